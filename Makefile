@@ -1,0 +1,52 @@
+# `make` builds build/aiesim. VARIANT=sanitize, coverage or debug builds under build/VARIANT.
+VERSION := 0.1.0
+VARIANT ?=
+BUILD := build$(if $(VARIANT),/$(VARIANT))
+SHARED ?= ../shared
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+MAKEFLAGS += --no-print-directory
+
+PACKAGES := glib-2.0 inih jansson libelf
+# Expanded on first use, so that `make deps test` asks pkg-config only after the install.
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES))))$(PACKAGE_CFLAGS)
+PACKAGE_LIBS = $(eval PACKAGE_LIBS := $(shell pkg-config --libs $(PACKAGES)))$(PACKAGE_LIBS)
+
+FLAGS_ := -O2 -g
+FLAGS_debug := -O0 -g
+FLAGS_sanitize := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FLAGS_coverage := -O0 -g --coverage
+CFLAGS ?= $(FLAGS_$(VARIANT))
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DAIESIM_VERSION='"$(VERSION)"' -I. $(WARNINGS) \
+	$(PACKAGE_CFLAGS) $(CPPFLAGS)
+LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lm
+
+sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
+LIBRARY := $(BUILD)/libaiesim.a
+
+.PHONY: all clean
+all: $(BUILD)/aiesim
+
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(LIBRARY): $(call objects,model alloc sim load driver fuzz)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/aiesim: $(call objects,cli) $(LIBRARY)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+clean:
+	rm -rf build
+
+include $(sort $(wildcard make/*.mk))
+-include $(shell find $(wildcard $(BUILD)/obj) /dev/null -name '*.d')

@@ -1,0 +1,33 @@
+/* The compiler half's front door: MLIR text at any stage in, a Program out. */
+#ifndef AIESIM_ALLOC_COMPILE_H
+#define AIESIM_ALLOC_COMPILE_H
+
+#include "model/finding.h"
+#include "model/program.h"
+
+enum allocator { ALLOCATOR_UPSTREAM, ALLOCATOR_SAFE };
+
+struct named_value {
+    const char *name;
+    int64_t value;
+};
+
+struct compile_options {
+    enum allocator allocator;
+    bool enforce_queue_depth, reclaim_bds;
+    bool explain;                  /* add a note for each task's ids, each poll and each release */
+    const char *device, *sequence; /* which of several; NULL: the main one */
+    /* Run-time scalars, named "argN" by their place among all the sequence's arguments. */
+    VEC(struct named_value) scalars;
+    /* Depths that replace the declared ones, by fifo name. */
+    VEC(struct named_value) fifo_depths;
+    /* Instructions from another compiler. They become the sequence, matched back to their ops
+     * where they can be, and a fault in compiling the MLIR's own sequence is no longer an error. */
+    const struct insn_list *instructions;
+};
+
+/* Everything is allocated in the findings' arena. False if the design is refused. */
+bool compile_mlir(const struct source_file *source, const struct compile_options *options,
+                  struct program *program, struct findings *findings);
+
+#endif

@@ -1,0 +1,30 @@
+CODE_FOLDERS := $(wildcard model alloc sim load driver fuzz viz cli tests)
+CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
+
+.PHONY: lint format lint-format lint-layers
+lint: lint-format lint-layers $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
+
+format:
+	@clang-format -i $(CODE)
+
+lint-format:
+	@clang-format --dry-run -Werror $(CODE)
+
+# A folder includes only itself and the folders listed for it.
+BELOW_model :=
+BELOW_alloc := model
+BELOW_sim := model
+BELOW_load := model alloc sim
+BELOW_driver := $(BELOW_load) load
+BELOW_fuzz := $(BELOW_driver) driver
+BELOW_viz := $(BELOW_driver) driver
+BELOW_cli := $(BELOW_fuzz) fuzz
+lint-layers:
+	@$(foreach folder,$(filter-out tests,$(CODE_FOLDERS)), \
+		! grep -rn '^#include "' $(folder) | \
+		grep -v $(foreach allowed,$(folder) $(BELOW_$(folder)),-e '#include "$(allowed)/') &&) true
+
+build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(CODE))
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@

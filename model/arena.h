@@ -1,0 +1,50 @@
+/* Memory that is released all at once, and growable arrays that live in it. */
+#ifndef AIESIM_MODEL_ARENA_H
+#define AIESIM_MODEL_ARENA_H
+
+#include <glib.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A zeroed arena is empty and ready for use. */
+struct arena {
+    struct arena_block *blocks;
+    char *next, *end;
+    size_t total; /* bytes held, for those who state a limit */
+};
+
+void *arena_alloc(struct arena *arena, size_t size); /* zeroed, aligned to 8 */
+void *arena_copy(struct arena *arena, const void *bytes, size_t size);
+char *arena_strndup(struct arena *arena, const char *text, size_t length);
+char *arena_strdup(struct arena *arena, const char *text);
+char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
+char *arena_vprintf(struct arena *arena, const char *format, va_list args) G_GNUC_PRINTF(2, 0);
+void arena_free(struct arena *arena);
+
+#define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
+#define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
+
+/* A typed array that grows. Growing moves the items, so keep indices, not pointers. */
+#define VEC(type)               \
+    struct {                    \
+        type *items;            \
+        size_t count, capacity; \
+    }
+
+void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_size);
+
+/* Appends one item and yields its address. `vec` is evaluated more than once. */
+#define VEC_ADD(arena, vec)                                                                       \
+    ((vec).count == (vec).capacity                                                                \
+         ? (void)((vec).items =                                                                   \
+                      vec_grow(arena, (void *)(vec).items, &(vec).capacity, sizeof *(vec).items)) \
+         : (void)0,                                                                               \
+     &(vec).items[(vec).count++])
+
+#define VEC_FOR(item, vec)                                                                       \
+    for (__typeof__(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; \
+         item++)
+
+#endif

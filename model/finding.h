@@ -1,0 +1,108 @@
+/* What the readers, the compiler half and the simulator tell the user. */
+#ifndef AIESIM_MODEL_FINDING_H
+#define AIESIM_MODEL_FINDING_H
+
+#include "model/actor.h"
+#include "model/arena.h"
+#include "model/origin.h"
+
+#define FINDING_KINDS(X)                                                   \
+    X(DROPPED_PUSH, "dropped-push")                                        \
+    X(BD_REUSE, "bd-reuse")                                                \
+    X(DEADLOCK, "deadlock")                                                \
+    X(BAD_TOKEN, "bad-token")                                              \
+    X(INVALID_BD, "invalid-bd")                                            \
+    X(OUT_OF_BOUNDS, "out-of-bounds")                                      \
+    X(LOCK_RANGE, "lock-range")                                            \
+    X(DATA_RACE, "data-race")                                              \
+    X(UNFINISHED, "unfinished")                                            \
+    X(WRONG_DATA, "wrong-data")                                            \
+    X(COMPILE, "compile")                                                  \
+    X(INPUT, "input")           /* a file or option that cannot be used */ \
+    X(UNMODELLED, "unmodelled") /* something not modelled, or not known */ \
+    X(LIMIT, "limit")           /* a stated limit was reached */           \
+    X(WATCHDOG, "watchdog")     /* correct, but slower than the driver allows */
+
+#define FINDING_KIND_ENUM(id, name) FINDING_##id,
+enum finding_kind { FINDING_KINDS(FINDING_KIND_ENUM) FINDING_KIND_COUNT };
+
+enum severity { SEVERITY_ERROR, SEVERITY_UNDECIDED, SEVERITY_WARNING, SEVERITY_NOTE };
+
+/* The values are the exit statuses. */
+enum verdict { VERDICT_OK, VERDICT_FAULT, VERDICT_REJECTED, VERDICT_UNDECIDED, VERDICT_RACE };
+
+struct note {
+    const char *message;
+    const struct origin *origin;
+};
+
+/* One link of a wait chain: `actor` waits for the next link's, at `lock` if there is one. */
+struct wait_link {
+    actor_id actor;
+    lock_id lock;
+    const char *message;
+    const struct origin *origin;
+};
+
+/* A number that might mend a finding. It is offered only after a run with it has passed. */
+struct mend {
+    enum { MEND_LOCK_INIT, MEND_FIFO_DEPTH, MEND_LENGTH, MEND_REPEAT, MEND_HOST_SIZE } kind;
+    lock_id lock;     /* MEND_LOCK_INIT */
+    actor_id actor;   /* MEND_LENGTH, MEND_REPEAT: the channel */
+    size_t insn;      /* MEND_LENGTH, MEND_REPEAT: the push; MEND_HOST_SIZE: the argument */
+    const char *fifo; /* MEND_FIFO_DEPTH */
+    uint64_t value;   /* words, runs or bytes; 0 where it must be searched for */
+};
+
+struct finding {
+    enum finding_kind kind;
+    enum severity severity;
+    bool some_timings; /* false: no timing avoids it */
+    bool nominal;      /* the nominal run shows it */
+    bool allowed;      /* reported, but it does not decide the verdict */
+    const char *message;
+    const struct origin *origin;
+    VEC(struct note) notes;
+    const char *hint;
+    unsigned repeats; /* further occurrences folded into this one */
+
+    /* The rest is filled in by the simulator alone. */
+    actor_id actor;              /* whom it concerns, or NO_ACTOR */
+    unsigned dispatch;           /* from 0 */
+    size_t insn;                 /* the controller's position at the time */
+    uint64_t cycle;              /* in the nominal run if `nominal`, else in the replay */
+    VEC(struct wait_link) chain; /* from the controller to the culprit */
+    VEC(const char *) replay;    /* SECTION.KEY=VALUE settings that make it happen */
+    VEC(struct mend) mends;
+};
+
+struct findings {
+    struct arena *arena; /* holds the findings and their texts */
+    VEC(struct finding *) list;
+    VEC(const char *) assumptions;
+};
+
+struct finding *findings_add(struct findings *findings, enum finding_kind kind,
+                             enum severity severity, const struct origin *origin,
+                             const char *format, ...) G_GNUC_PRINTF(5, 6);
+struct finding *findings_vadd(struct findings *findings, enum finding_kind kind,
+                              enum severity severity, const struct origin *origin,
+                              const char *format, va_list args) G_GNUC_PRINTF(5, 0);
+void finding_note(struct findings *findings, struct finding *finding, const struct origin *origin,
+                  const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* Lists an assumption, once however often it is made. */
+void findings_assume(struct findings *findings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Add an error of kind input or compile and return false, for `return refuse_input(...)`. */
+bool refuse_input(struct findings *findings, const struct origin *origin, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+bool refuse_design(struct findings *findings, const struct origin *origin, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+enum verdict findings_verdict(const struct findings *findings);
+
+const char *finding_kind_name(enum finding_kind kind);
+const char *severity_name(enum severity severity);
+const char *verdict_name(enum verdict verdict);
+
+#endif

@@ -1,0 +1,64 @@
+/* The controller's instruction set. A static configuration is a list of the same writes. */
+#ifndef AIESIM_MODEL_INSN_H
+#define AIESIM_MODEL_INSN_H
+
+#include "model/arena.h"
+#include "model/device.h"
+#include "model/origin.h"
+
+enum opcode {
+    OP_WRITE,             /* address, value */
+    OP_BLOCK_WRITE,       /* address, block */
+    OP_MASK_WRITE,        /* address, value, mask */
+    OP_MASK_POLL,         /* address, value, mask */
+    OP_SYNC,              /* sync: one token from each channel in a range of tiles */
+    OP_MERGE_SYNC,        /* value: that many tokens, from any channels */
+    OP_PATCH,             /* address (word 1 of a shim BD), patch */
+    OP_LOAD_PDI,          /* value: the image's id */
+    OP_CREATE_SCRATCHPAD, /* value: bytes */
+    OP_UPDATE,            /* address, update */
+    OP_PREEMPT,           /* value: level */
+    OP_NOTHING,           /* value: its code in the stream. No-ops, timers, register dumps */
+    OP_UNKNOWN,           /* value: its code in the stream. Could matter, and is not modelled */
+};
+
+enum update_function { UPDATE_MULTIPLY, UPDATE_ADD, UPDATE_SUBTRACT };
+
+/* Why the allocator put an instruction there, if the source did not ask for it. */
+enum insertion { FROM_SOURCE, FOR_QUEUE_SPACE, FOR_BD_RECLAIM };
+
+struct insn {
+    uint8_t op;        /* enum opcode */
+    uint8_t insertion; /* enum insertion */
+    bool names_tile;   /* a block write whose encoding repeats its column and row */
+    uint32_t address;
+    union {
+        struct {
+            uint32_t value, mask;
+        };
+        struct {
+            const uint32_t *words;
+            uint32_t count;
+        } block;
+        struct {
+            struct tile first;
+            uint8_t columns, rows, direction, channel;
+        } sync;
+        struct {
+            uint64_t offset; /* true bytes into the buffer: without the bias of later arguments */
+            uint32_t arg;
+        } patch;
+        struct {
+            uint32_t operand;
+            uint8_t index, function;
+        } update;
+    };
+    const struct origin *origin;
+};
+
+struct insn_list {
+    struct insn *items;
+    size_t count, capacity;
+};
+
+#endif

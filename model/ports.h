@@ -1,0 +1,47 @@
+/* Stream switch ports. A slave takes words into the switch and a master sends them out. */
+#ifndef AIESIM_MODEL_PORTS_H
+#define AIESIM_MODEL_PORTS_H
+
+#include "model/registers.h"
+
+/* Numbered as in the aie dialect. */
+enum bundle {
+    BUNDLE_CORE,
+    BUNDLE_DMA,
+    BUNDLE_FIFO,
+    BUNDLE_SOUTH,
+    BUNDLE_WEST,
+    BUNDLE_NORTH,
+    BUNDLE_EAST,
+    BUNDLE_PLIO,
+    BUNDLE_NOC,
+    BUNDLE_TRACE,
+    BUNDLE_CONTROL,
+    BUNDLE_COUNT,
+};
+
+enum port_side { MASTER, SLAVE };
+enum { MAX_PORTS = 25, SLOTS = 4, ARBITERS = 6, SELECTS = 4, MUX_DMA = 1 };
+
+struct port {
+    enum bundle bundle;
+    unsigned channel;
+};
+
+/* The port's register index, or -1 if the tile has no such port. */
+int port_index(enum tile_kind tile, enum port_side side, struct port port);
+/* The inverse; the bundle is BUNDLE_COUNT past the last port. */
+struct port port_at(enum tile_kind tile, enum port_side side, unsigned index);
+const char *bundle_name(enum bundle bundle);
+
+/* A shim's DMA channels join its switch at South ports, when their mux field holds MUX_DMA. */
+struct shim_dma_port {
+    unsigned south;
+    uint32_t mux_field; /* of REG_DEMUX for S2MM, of REG_MUX for MM2S */
+};
+extern const struct shim_dma_port shim_dma_ports[2][2]; /* by direction, then channel */
+
+/* Tokens reach the firmware through this South master of a shim. */
+enum { TOKEN_SOUTH_PORT = 0 };
+
+#endif

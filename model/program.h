@@ -1,0 +1,120 @@
+/* A Program: what the chip would be given, and what a person needs to read the result. */
+#ifndef AIESIM_MODEL_PROGRAM_H
+#define AIESIM_MODEL_PROGRAM_H
+
+#include "model/actor.h"
+#include "model/insn.h"
+#include "model/ports.h"
+
+struct core_program; /* model/core_program.h */
+
+struct image_core {
+    struct tile tile;
+    const struct core_program *code; /* NULL: it runs, but what it does is unknown */
+    const struct origin *origin;
+};
+
+/* A shim's channels are BUNDLE_DMA here; its token exit is South TOKEN_SOUTH_PORT. */
+struct flow_end {
+    struct tile tile;
+    struct port port;
+};
+
+/* One source and one destination of a flow that is not in the switch registers. */
+struct direct_flow {
+    struct flow_end from, to;
+    bool is_packet, keeps_header;
+    uint8_t packet_id;
+    const struct origin *origin;
+};
+
+struct cascade_link {
+    struct tile from, to;
+};
+
+/* Names are without the @. `fifo` is the objectFIFO that something was made for, or NULL. */
+struct named_buffer {
+    struct tile tile;
+    uint32_t address, bytes;
+    const char *name, *fifo;
+    const struct origin *origin;
+};
+
+struct named_lock {
+    lock_id lock;
+    const char *name, *fifo;
+    enum { COUNTS_UNKNOWN, COUNTS_FREE_OBJECTS, COUNTS_FULL_OBJECTS } counts;
+    const struct origin *origin;
+};
+
+struct named_channel {
+    actor_id channel;
+    const char *name; /* its fifo, else its shim allocation */
+    const struct origin *origin;
+};
+
+/* One configuration of the array: an aie.device, or a PDI. */
+struct image {
+    const char *name;
+    uint32_t pdi_id;
+    /* Sets up memories, locks, BDs, queues and switches. Each write has its op's origin. A listed
+     * core starts when the image is loaded; an unlisted one that a write enables is unknown. */
+    struct insn_list config;
+    VEC(struct image_core) cores;
+    VEC(struct direct_flow) flows;
+    VEC(struct cascade_link) cascades;
+    VEC(struct named_buffer) buffers;
+    VEC(struct named_lock) locks;
+    VEC(struct named_channel) channels;
+};
+
+struct element_type {
+    enum { ELEMENT_INTEGER, ELEMENT_UNSIGNED, ELEMENT_FLOAT, ELEMENT_BFLOAT, ELEMENT_OPAQUE } kind;
+    uint16_t bytes;
+};
+
+struct host_buffer {
+    uint64_t bytes; /* 0: not known, so no access is out of bounds */
+    struct element_type element;
+    const char *name;
+    const struct origin *origin;
+};
+
+/* What stands at the other end of a channel, in place of a route. It moves blocks of words. */
+struct far_end {
+    actor_id channel;
+    double rate;    /* bytes a cycle; 0: as fast as the stream */
+    uint64_t block; /* words; 0: one block of all the words */
+    uint64_t words; /* it stops after this many; UINT64_MAX: never */
+    uint64_t delay; /* cycles before the first block */
+    uint64_t stall; /* cycles after each block */
+    actor_id after; /* each block waits for one block of this channel's far end; or NO_ACTOR */
+    uint64_t ahead; /* blocks that need not wait for `after` */
+    const struct origin *origin;
+};
+
+/* Something that was read but cannot be simulated, and could matter. */
+struct gap {
+    const char *message;
+    const struct origin *origin;
+};
+
+struct program {
+    const struct device *device;
+    VEC(struct image) images;
+    const struct image *boot; /* loaded before the first dispatch. NULL: far ends are unknown */
+    struct insn_list sequence;
+    VEC(struct host_buffer) args;
+    VEC(const char *) kernels; /* external functions; core programs call them by index */
+    VEC(struct far_end) far_ends;
+    VEC(struct gap) gaps;
+};
+
+/* Each returns NULL when there is none; `image` may be NULL. */
+const struct image *program_image(const struct program *program, uint32_t pdi_id);
+const struct named_buffer *image_buffer_at(const struct image *image, struct tile tile,
+                                           uint32_t address);
+const struct named_lock *image_lock(const struct image *image, lock_id lock);
+const struct named_channel *image_channel(const struct image *image, actor_id channel);
+
+#endif

@@ -1,0 +1,45 @@
+#include "sim/memory.h"
+
+#include <string.h>
+
+struct memory memory_create(struct arena *arena, uint64_t size)
+{
+    uint64_t words = (size + 3) / 4;
+    return (struct memory){arena_alloc(arena, words * 4), arena_alloc(arena, words), size};
+}
+
+void memory_write(struct memory *memory, uint64_t offset, const void *bytes, uint64_t size)
+{
+    memcpy(memory->bytes + offset, bytes, size);
+    memory_mark(memory, offset, size, true);
+}
+
+static void mark_byte(struct memory *memory, uint64_t offset, bool known)
+{
+    unsigned bit = 1U << offset % 4;
+    uint8_t *entry = &memory->known[offset / 4];
+    *entry = (uint8_t)(known ? *entry | bit : *entry & ~bit);
+}
+
+void memory_mark(struct memory *memory, uint64_t offset, uint64_t size, bool known)
+{
+    uint64_t end = offset + size;
+    while (offset < end && offset % 4)
+        mark_byte(memory, offset++, known);
+    while (offset < end && end % 4)
+        mark_byte(memory, --end, known);
+    memset(memory->known + offset / 4, known ? WORD_KNOWN : 0, (end - offset) / 4);
+}
+
+bool memory_known(const struct memory *memory, uint64_t offset, uint64_t size)
+{
+    for (uint64_t at = offset, end = offset + size; at < end;) {
+        if (memory->known[at / 4] == WORD_KNOWN)
+            at = (at | 3) + 1;
+        else if (memory->known[at / 4] >> at % 4 & 1)
+            at++;
+        else
+            return false;
+    }
+    return true;
+}
