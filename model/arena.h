@@ -43,8 +43,8 @@ void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_s
          : (void)0,                                                                               \
      &(vec).items[(vec).count++])
 
-#define VEC_FOR(item, vec)                                                                       \
-    for (__typeof__(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; \
-         item++)
+#define VEC_FOR(item, vec)                             \
+    for (__typeof__(&*(vec).items) item = (vec).items; \
+         (vec).count && item < (vec).items + (vec).count; item++)
 
 #endif
