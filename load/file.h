@@ -1,0 +1,43 @@
+/* A file in memory, and what its content says that it is. */
+#ifndef AIESIM_LOAD_FILE_H
+#define AIESIM_LOAD_FILE_H
+
+#include "model/stream.h"
+
+enum { MAX_FILE_BYTES = 256 << 20 };
+
+enum file_kind {
+    FILE_UNKNOWN,
+    FILE_SCENARIO,
+    FILE_MLIR,
+    FILE_STREAM, /* instructions or a config.bin: any version, binary or hex text */
+    FILE_ELF,
+    FILE_XCLBIN,
+    FILE_PDI,
+    FILE_CDO,
+    FILE_CONTROL_PACKETS,
+};
+
+struct input_file {
+    /* The text of a scenario, MLIR or hex file ends in a NUL, and a BOM has been taken off. */
+    struct source_file source;
+    enum file_kind kind;
+    const uint8_t *bytes; /* all of the file, aligned to 8 and followed by a NUL */
+    size_t size;
+    struct word_span words; /* its whole words, or those that its hex text spells */
+};
+
+/* Reads any file, pipe or device up to the limit. NULL after a refusal at `named_at`, which may be
+ * NULL. An unknown kind is not refused here. Everything lives in the findings' arena. */
+const struct input_file *file_read(const char *path, const struct origin *named_at,
+                                   struct findings *findings);
+/* The same for bytes in hand, which are copied. */
+const struct input_file *file_from_bytes(const char *path, const void *bytes, size_t size,
+                                         struct findings *findings);
+
+/* "an instruction stream", "MLIR" and so on. */
+const char *file_kind_name(enum file_kind kind);
+/* The file as a whole. */
+const struct origin *file_origin(struct arena *arena, const struct input_file *file);
+
+#endif
