@@ -1,0 +1,50 @@
+/* One design on its way from the user's files to a verdict. */
+#ifndef AIESIM_DRIVER_JOB_H
+#define AIESIM_DRIVER_JOB_H
+
+#include "driver/request.h"
+#include "load/scenario/settings.h"
+
+struct job_file {
+    const char *role; /* "scenario", "mlir", "insts" or "config" */
+    const struct source_file *source;
+};
+
+/* It points into itself, so it must not be moved after job_init. */
+struct job {
+    struct arena arena;
+    struct findings findings;
+    struct settings settings;
+
+    VEC(struct job_file) files;
+    const struct source_file *mlir;       /* or NULL */
+    const struct insn_list *instructions; /* from a file; NULL if the sequence was made here */
+    struct program program;
+    struct sim_options options; /* the settings, tied to the program */
+
+    bool judged;
+    struct sim_result result;
+};
+
+void job_init(struct job *job);
+void job_free(struct job *job);
+
+/* Reads the request's files and settings, and makes the program and its options. False if they are
+ * refused; the findings say why. */
+bool job_open(struct job *job, const struct request *request);
+
+/* The same for one scenario or MLIR text in memory. `job->settings` may be changed beforehand. */
+bool job_open_scenario(struct job *job, const struct source_file *scenario);
+bool job_open_mlir(struct job *job, const struct source_file *mlir);
+
+/* Gives the open job its findings and result, with mends tried, --allow applied, and buffers and
+ * traces saved. `observer`, if any, sees the first timed run. */
+enum verdict job_judge(struct job *job, const struct observer *observer);
+
+/* One more run, which leaves the job as it is. `extra` are SECTION.KEY=VALUE settings on top of the
+ * job's, such as a finding's replay with "run.nominal=true". The result and what is found live in
+ * the arena of `findings`. */
+struct sim_result job_rerun(const struct job *job, const char *const *extra, size_t extra_count,
+                            const struct observer *observer, struct findings *findings);
+
+#endif

@@ -1,0 +1,106 @@
+/* Everything that a scenario file or the command line can say, checked but not yet tied to a
+ * design. */
+#ifndef AIESIM_LOAD_SCENARIO_SETTINGS_H
+#define AIESIM_LOAD_SCENARIO_SETTINGS_H
+
+#include "alloc/compile.h"
+#include "sim/sim.h"
+
+enum { SCENARIO_FORMAT = 1 };
+
+/* A value that is checked later, with the place where it was given. NULL text: not given. */
+struct text_setting {
+    const char *text;
+    const struct origin *origin;
+};
+
+struct named_number {
+    const char *name;
+    int64_t value;
+    const struct origin *origin;
+};
+
+struct named_numbers {
+    struct named_number *items;
+    size_t count, capacity;
+};
+
+struct text_settings {
+    struct text_setting *items;
+    size_t count, capacity;
+};
+
+struct timing_setting {
+    const struct timing_parameter *parameter;
+    double value;
+};
+
+/* The bytes of a host buffer, as a rule for making them. */
+struct contents {
+    enum { CONTENTS_NONE, CONTENTS_IOTA, CONTENTS_FILL, CONTENTS_RANDOM, CONTENTS_FILE } kind;
+    double first, step; /* iota and fill; `whole` holds them exactly when they are integers */
+    int64_t whole_first, whole_step;
+    bool is_whole;
+    const char *path;
+    const struct origin *origin;
+};
+
+struct arg_settings {
+    unsigned index;
+    const struct origin *origin;
+    struct contents init, expect;
+    uint64_t size; /* 0: as the design says */
+    int type;      /* index in element_names, from 1; 0: as the design says */
+    struct text_setting save;
+};
+
+struct allowance {
+    enum finding_kind kind;
+    const char *file; /* NULL: anywhere */
+    uint32_t line;    /* 0: anywhere in the file */
+    const struct origin *origin;
+};
+
+struct expectation {
+    const struct origin *origin;  /* NULL: there is no [expect] section */
+    int verdict, coverage;        /* the enum, plus 1; 0: any */
+    uint32_t findings, warnings;  /* a bit for each kind; FINDINGS_GIVEN once the key is set */
+    struct text_settings mention; /* words that the findings must contain */
+};
+#define KINDS_GIVEN (1U << FINDING_KIND_COUNT)
+
+struct settings {
+    struct text_setting mlir, insts, config, folder, device, sequence;
+    struct text_settings setup, steps; /* the lines of [setup] and [sequence] */
+    VEC(struct far_end) far_ends;
+
+    struct compile_options compile;
+    bool minimal_polls;
+    struct named_numbers depths, kernels;
+
+    struct sim_options run; /* without its timing, kernel costs, data and holds */
+    VEC(struct hold) holds;
+    VEC(struct timing_setting) timing;
+    VEC(struct arg_settings) args;
+
+    VEC(struct allowance) allowed;
+    bool mends;
+    struct text_setting trace;
+    struct expectation expect;
+};
+
+struct settings settings_defaults(void);
+
+/* A copy that can be changed without changing the original. */
+struct settings settings_copy(struct arena *arena, const struct settings *settings);
+
+/* Each of these allocates in the findings' arena, and on bad input adds an error and returns false.
+ * A path is relative to the file of `origin`, or without one to the current folder. */
+bool settings_set(struct settings *settings, const char *section, const char *key,
+                  const char *value, const struct origin *origin, struct findings *findings);
+/* `assignment` is SECTION.KEY=VALUE. */
+bool settings_assign(struct settings *settings, const char *assignment, struct findings *findings);
+bool settings_read(struct settings *settings, const struct source_file *scenario,
+                   struct findings *findings);
+
+#endif
