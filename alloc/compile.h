@@ -19,6 +19,10 @@ struct compile_options {
     const char *device, *sequence; /* which of several; NULL: the main one */
     /* Run-time scalars, named "argN" by their place among all the sequence's arguments. */
     VEC(struct named_value) scalars;
+    /* What aiecc's --alloc-scheme=basic-sequential, --packet-sw-objFifos, --skip-objectFifo-verify,
+     * --generate-ctrl-pkt-overlay and --cores-per-col (0: no limit) ask for. */
+    bool sequential_addresses, packet_fifos, skip_fifo_checks, control_overlay;
+    unsigned cores_per_column;
     /* Depths that replace the declared ones, by fifo name. */
     VEC(struct named_value) fifo_depths;
     /* Instructions from another compiler. They become the sequence, matched back to their ops
