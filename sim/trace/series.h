@@ -1,0 +1,58 @@
+/* An append-only array in order of time. It grows by chunks, so nothing is ever copied or moved. */
+#ifndef AIESIM_SIM_TRACE_SERIES_H
+#define AIESIM_SIM_TRACE_SERIES_H
+
+#include "model/arena.h"
+
+enum { SERIES_CHUNK = 128 };
+
+struct series {
+    VEC(char *) chunks;
+    size_t count;
+};
+
+static inline void *series_item(const struct series *series, size_t size, size_t index)
+{
+    return series->chunks.items[index / SERIES_CHUNK] + index % SERIES_CHUNK * size;
+}
+
+static inline void *series_add(struct arena *arena, struct series *series, size_t size)
+{
+    if (series->count % SERIES_CHUNK == 0)
+        *VEC_ADD(arena, series->chunks) = arena_alloc(arena, SERIES_CHUNK * size);
+    return series_item(series, size, series->count++);
+}
+
+static inline size_t series_until(const struct series *series, size_t size, size_t offset,
+                                  uint64_t cycle)
+{
+    size_t low = 0, high = series->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (*(const uint64_t *)((char *)series_item(series, size, middle) + offset) <= cycle)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+#define SERIES(type)       \
+    union {                \
+        struct series all; \
+        type *typed;       \
+    }
+
+#define SERIES_COUNT(series) ((series).all.count)
+#define SERIES_AT(series, index) \
+    ((__typeof__((series).typed))series_item(&(series).all, sizeof *(series).typed, index))
+#define SERIES_ADD(arena, series) \
+    ((__typeof__((series).typed))series_add(arena, &(series).all, sizeof *(series).typed))
+#define SERIES_LAST(series) \
+    (SERIES_COUNT(series) ? SERIES_AT(series, SERIES_COUNT(series) - 1) : NULL)
+/* How many items have a `member`, which must never fall, of at most `cycle`. */
+#define SERIES_UNTIL(series, member, cycle)             \
+    series_until(&(series).all, sizeof *(series).typed, \
+                 offsetof(__typeof__(*(series).typed), member), cycle)
+
+#endif
