@@ -15,7 +15,9 @@ struct named_value {
 struct compile_options {
     enum allocator allocator;
     bool enforce_queue_depth, reclaim_bds;
-    bool explain;                  /* add a note for each task's ids, each poll and each release */
+    bool quiet_bd_reuse; /* no warning where a freed task is not proved finished */
+    bool redispatched;   /* several dispatches must work: the safe allocator then assumes nothing */
+    bool explain;        /* add a note for each task's ids, each poll and each release */
     const char *device, *sequence; /* which of several; NULL: the main one */
     /* Run-time scalars, named "argN" by their place among all the sequence's arguments. */
     VEC(struct named_value) scalars;

@@ -99,6 +99,12 @@ struct gap {
     const struct origin *origin;
 };
 
+/* The allocator warned that it could not prove a BD idle where the sequence writes it again. */
+struct unproven_reuse {
+    struct finding *warning;
+    size_t insn; /* the first instruction that rewrites the BD */
+};
+
 struct program {
     const struct device *device;
     VEC(struct image) images;
@@ -108,6 +114,7 @@ struct program {
     VEC(const char *) kernels; /* external functions; core programs call them by index */
     VEC(struct far_end) far_ends;
     VEC(struct gap) gaps;
+    VEC(struct unproven_reuse) unproven_reuses; /* one warning may stand for several */
 };
 
 /* Each returns NULL when there is none; `image` may be NULL. */
