@@ -50,7 +50,7 @@
     X(switch_words,        8,     16,    "words that a switch holds on the way to another tile") \
     X(last_switch_words,   6,     12,    "words that the last switch of a route holds") \
     X(intake_words,        16,    32,    "words that an S2MM channel takes in while it waits for a lock") \
-    X(shim_lookahead,      0,     0,     "1: a shim MM2S channel takes a second task off its queue early") \
+    X(shim_lookahead,      0.5,   0.5,   "1: a shim MM2S channel holds a sixth task; 0: it drops it; between: not known") \
     X(token_depth,         0,     0,     "tokens that a channel may have waiting; 0: no limit")
 /* clang-format on */
 

@@ -42,7 +42,9 @@ struct sim_options {
     size_t hold_count;
     const char *order;  /* run.order: who goes first at each choice point, as a replay gives it */
     uint64_t max_steps; /* run.max_steps: 0 for the default */
-    bool terse;         /* skip witnesses and margins, which cost further runs */
+    unsigned
+        slack;  /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
+    bool terse; /* skip witnesses and margins, which cost further runs */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
     void (*progress)(void *context, const char *stage, double done);
