@@ -3,6 +3,7 @@
 #define AIESIM_DRIVER_JOB_H
 
 #include "driver/request.h"
+#include "load/load.h"
 #include "load/scenario/settings.h"
 
 struct job_file {
@@ -16,12 +17,16 @@ struct job {
     struct findings findings;
     struct settings settings;
 
-    VEC(struct job_file) files;
-    const struct source_file *mlir;       /* or NULL */
-    const struct insn_list *instructions; /* from a file; NULL if the sequence was made here */
+    const char *command; /* what repeats this job in a shell; NULL if it came from no request */
+    struct inputs inputs;
+    VEC(struct job_file) files;     /* those that were read, even if the job was then refused */
+    const struct source_file *mlir; /* or NULL */
+    bool compiled_here;             /* the sequence comes from the MLIR, not from instructions */
+    size_t polls_dropped;
     struct program program;
     struct sim_options options; /* the settings, tied to the program */
 
+    bool settled; /* every setting has been read, so [expect] holds whatever follows */
     bool judged;
     struct sim_result result;
 };
@@ -46,5 +51,12 @@ enum verdict job_judge(struct job *job, const struct observer *observer);
  * the arena of `findings`. */
 struct sim_result job_rerun(const struct job *job, const char *const *extra, size_t extra_count,
                             const struct observer *observer, struct findings *findings);
+
+/* Refuses an output that is one of the job's inputs. */
+bool job_may_write(struct job *job, const struct text_setting *path);
+
+/* Makes the job's program afresh under other settings, with options to run it. */
+bool job_build(const struct job *job, const struct settings *settings, struct program *program,
+               struct sim_options *options, struct findings *findings);
 
 #endif

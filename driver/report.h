@@ -13,6 +13,14 @@ void finding_append(GString *out, const struct finding *finding, bool colour);
 /* The whole report of a job: what ran, its findings and assumptions, and the closing line. */
 void job_append(GString *out, const struct job *job, bool colour);
 
+/* A space, then the word as a shell needs it written. */
+void shell_word_append(GString *out, const char *word);
+const char *coverage_name(enum coverage coverage);
+
+/* The first dispatch at nominal timing: on the array, and as the host sees it. */
+double job_array_us(const struct job *job);
+double job_host_us(const struct job *job);
+
 /* A JSON string, with any bytes that are not UTF-8 replaced; null for NULL. */
 json_t *json_text(const char *text);
 /* Objects with "verdict", "findings" and "assumptions", to which a command may add. */

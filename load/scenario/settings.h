@@ -6,7 +6,7 @@
 #include "alloc/compile.h"
 #include "sim/sim.h"
 
-enum { SCENARIO_FORMAT = 1 };
+enum { SCENARIO_FORMAT = 1, MAX_ARGUMENTS = 1024 };
 
 /* A value that is checked later, with the place where it was given. NULL text: not given. */
 struct text_setting {
@@ -50,7 +50,7 @@ struct arg_settings {
     const struct origin *origin;
     struct contents init, expect;
     uint64_t size; /* 0: as the design says */
-    int type;      /* index in element_names, from 1; 0: as the design says */
+    int type;      /* for element_type_at; 0: as the design says */
     struct text_setting save;
 };
 
@@ -62,9 +62,9 @@ struct allowance {
 };
 
 struct expectation {
-    const struct origin *origin;  /* NULL: there is no [expect] section */
+    bool given;
     int verdict, coverage;        /* the enum, plus 1; 0: any */
-    uint32_t findings, warnings;  /* a bit for each kind; FINDINGS_GIVEN once the key is set */
+    uint32_t findings, warnings;  /* a bit for each kind; KINDS_GIVEN once the key is set */
     struct text_settings mention; /* words that the findings must contain */
 };
 #define KINDS_GIVEN (1U << FINDING_KIND_COUNT)
@@ -75,7 +75,7 @@ struct settings {
     VEC(struct far_end) far_ends;
 
     struct compile_options compile;
-    bool minimal_polls;
+    bool minimal_polls, warn_bd_reuse;
     struct named_numbers depths, kernels;
 
     struct sim_options run; /* without its timing, kernel costs, data and holds */
@@ -93,6 +93,19 @@ struct settings settings_defaults(void);
 
 /* A copy that can be changed without changing the original. */
 struct settings settings_copy(struct arena *arena, const struct settings *settings);
+
+struct compile_options settings_compile_options(struct arena *arena,
+                                                const struct settings *settings);
+
+static inline struct far_end willing_far_end(actor_id channel, const struct origin *origin)
+{
+    return (struct far_end){
+        .channel = channel, .words = UINT64_MAX, .after = NO_ACTOR, .origin = origin};
+}
+
+/* The far end of `channel`, which starts as a willing one. */
+struct far_end *settings_far_end(struct arena *arena, struct settings *settings, actor_id channel,
+                                 const struct origin *origin);
 
 /* Each of these allocates in the findings' arena, and on bad input adds an error and returns false.
  * A path is relative to the file of `origin`, or without one to the current folder. */

@@ -1,0 +1,223 @@
+#include "driver/bind.h"
+
+#include "driver/output.h"
+#include "load/scenario/contents.h"
+#include "load/scenario/keys.h"
+#include "load/scenario/values.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The kernel's index; a name spelled exactly wins over one in another letter case. */
+static bool find_kernel(const struct program *program, const char *name, size_t *index)
+{
+    for (*index = 0; *index < program->kernels.count; ++*index)
+        if (strcmp(program->kernels.items[*index], name) == 0)
+            return true;
+    for (*index = 0; *index < program->kernels.count; ++*index)
+        if (same_name(program->kernels.items[*index], name))
+            return true;
+    return false;
+}
+
+static bool refuse_kernel(const struct program *program, const struct named_number *cost,
+                          struct findings *findings)
+{
+    struct guess guess = {.typed = cost->name};
+    VEC_FOR (kernel, program->kernels)
+        guess_consider(findings->arena, &guess, *kernel);
+    guess_consider(findings->arena, &guess, "default");
+    return refuse_input(findings, cost->origin, "the design calls no kernel named '%s'%s",
+                        cost->name, guess_text(findings->arena, &guess));
+}
+
+static bool bind_kernels(const struct settings *settings, const struct program *program,
+                         struct sim_options *options, struct findings *findings)
+{
+    if (!settings->kernels.count)
+        return true;
+    VEC_FOR (cost, settings->kernels)
+        if (same_name(cost->name, "default"))
+            options->timing.kernel = (double)cost->value;
+    uint64_t *cycles = ARENA_ARRAY(findings->arena, uint64_t, program->kernels.count + 1);
+    for (size_t i = 0; i < program->kernels.count; i++)
+        cycles[i] = (uint64_t)options->timing.kernel;
+    VEC_FOR (cost, settings->kernels) {
+        size_t index;
+        if (find_kernel(program, cost->name, &index))
+            cycles[index] = (uint64_t)cost->value;
+        else if (!same_name(cost->name, "default"))
+            return refuse_kernel(program, cost, findings);
+    }
+    options->kernel_cycles = cycles;
+    return true;
+}
+
+static bool wants_data(const struct arg_settings *arg)
+{
+    return arg->init.kind != CONTENTS_NONE || arg->expect.kind != CONTENTS_NONE || arg->save.text;
+}
+
+static bool bind_data(const struct arg_settings *arg, struct host_buffer *buffer,
+                      struct host_data *data, struct findings *findings)
+{
+    if (buffer->bytes > MAX_DATA_BYTES)
+        return refuse_input(findings, arg->origin,
+                            "argument %u has %" PRIu64 " bytes; data is simulated for up to %d",
+                            arg->index, buffer->bytes, MAX_DATA_BYTES);
+    struct byte_span init, expect;
+    if (!contents_make(&arg->init, arg->index, buffer, &init, findings) ||
+        !contents_make(&arg->expect, arg->index, buffer, &expect, findings))
+        return false;
+    *data = (struct host_data){
+        .init = init.bytes,
+        .init_bytes = init.size,
+        .expect = expect.bytes,
+        .expect_bytes = expect.size,
+        .expect_origin = arg->expect.origin,
+        .keep = arg->save.text != NULL,
+    };
+    return buffer->bytes || refuse_input(findings, arg->save.origin,
+                                         "the size of argument %u is not known; set arg%u.size",
+                                         arg->index, arg->index);
+}
+
+static bool bind_args(const struct settings *settings, struct program *program,
+                      struct sim_options *options, struct findings *findings)
+{
+    if (!settings->args.count)
+        return true;
+    size_t count = program->args.count;
+    struct host_data *data = ARENA_ARRAY(findings->arena, struct host_data, count + 1);
+    program->args.items =
+        count ? arena_copy(findings->arena, program->args.items, count * sizeof(struct host_buffer))
+              : NULL;
+    program->args.capacity = count;
+    VEC_FOR (arg, settings->args) {
+        if (arg->index >= count)
+            return refuse_input(findings, arg->origin,
+                                "there is no argument %u: the sequence has %zu, counted from 0",
+                                arg->index, count);
+        struct host_buffer *buffer = &program->args.items[arg->index];
+        if (arg->size)
+            buffer->bytes = arg->size;
+        if (arg->type)
+            buffer->element = element_type_at(arg->type);
+        if (!wants_data(arg))
+            continue;
+        if (!bind_data(arg, buffer, &data[arg->index], findings))
+            return false;
+        options->data = data;
+    }
+    return true;
+}
+
+static bool has_far_end(const struct program *program, actor_id channel)
+{
+    VEC_FOR (end, program->far_ends)
+        if (end->channel == channel)
+            return true;
+    return false;
+}
+
+static bool check_far_end(const struct program *program, const struct far_end *end,
+                          struct findings *findings)
+{
+    if (!device_has_tile(program->device, actor_tile(end->channel)))
+        return refuse_input(findings, end->origin, "%s has no %s", program->device->name,
+                            actor_text(end->channel).text);
+    if (end->after == NO_ACTOR)
+        return !end->ahead || refuse_input(findings, end->origin, "'ahead' needs 'after'");
+    return has_far_end(program, end->after) ||
+           refuse_input(findings, end->origin, "%s has no far end to wait for; add a section [%s]",
+                        actor_text(end->after).text, actor_text(end->after).text);
+}
+
+/* The scenario's far ends replace any that the program has for the same channels. */
+static bool bind_far_ends(const struct settings *settings, struct program *program,
+                          struct findings *findings)
+{
+    struct program before = *program;
+    memset(&program->far_ends, 0, sizeof program->far_ends);
+    VEC_FOR (end, settings->far_ends)
+        *VEC_ADD(findings->arena, program->far_ends) = *end;
+    VEC_FOR (end, before.far_ends)
+        if (!has_far_end(program, end->channel))
+            *VEC_ADD(findings->arena, program->far_ends) = *end;
+    VEC_FOR (end, settings->far_ends)
+        if (!check_far_end(program, end, findings))
+            return false;
+    return true;
+}
+
+static bool check_holds(const struct settings *settings, const struct program *program,
+                        struct findings *findings)
+{
+    VEC_FOR (hold, settings->holds)
+        for (int side = 0; side < 2; side++) {
+            actor_id actor = side ? hold->other : hold->actor;
+            if (!device_has_tile(program->device, actor_tile(actor)))
+                return refuse_input(findings, NULL, "run.hold names %s, which %s does not have",
+                                    actor_text(actor).text, program->device->name);
+        }
+    return true;
+}
+
+bool bind_settings(const struct settings *settings, struct program *program,
+                   struct sim_options *options, struct findings *findings)
+{
+    *options = settings->run;
+    options->timing = timing_defaults(program->device->arch);
+    VEC_FOR (setting, settings->timing)
+        *timing_value(&options->timing, setting->parameter) = setting->value;
+    options->holds = settings->holds.items;
+    options->hold_count = settings->holds.count;
+    return check_holds(settings, program, findings) &&
+           bind_kernels(settings, program, options, findings) &&
+           bind_args(settings, program, options, findings) &&
+           bind_far_ends(settings, program, findings);
+}
+
+/* Unknown bytes are saved as zeros. */
+static struct byte_span known_bytes(const struct memory *memory, const struct arg_settings *arg,
+                                    struct findings *findings)
+{
+    if (memory_known(memory, 0, memory->size))
+        return (struct byte_span){memory->bytes, memory->size};
+    uint8_t *bytes = arena_copy(findings->arena, memory->bytes, memory->size);
+    uint64_t unknown = 0, first = 0;
+    for (uint64_t at = memory->size; at-- > 0;)
+        if (!(memory->known[at / 4] >> at % 4 & 1)) {
+            bytes[at] = 0;
+            unknown++;
+            first = at;
+        }
+    struct finding *finding =
+        findings_add(findings, FINDING_UNMODELLED, SEVERITY_WARNING, arg->save.origin,
+                     "%" PRIu64 " of the %" PRIu64 " bytes of argument %u are unknown, from byte "
+                     "%" PRIu64 " on; %s holds zeros in their place",
+                     unknown, memory->size, arg->index, first, arg->save.text);
+    finding->hint = "a byte is unknown if an external kernel made it, or nothing gave it a value";
+    return (struct byte_span){bytes, memory->size};
+}
+
+bool save_buffers(const struct settings *settings, const struct program *program,
+                  const struct sim_result *result, struct findings *findings)
+{
+    VEC_FOR (arg, settings->args) {
+        if (!arg->save.text)
+            continue;
+        if (!result->buffers || !result->buffers[arg->index].bytes) {
+            findings_add(findings, FINDING_UNMODELLED, SEVERITY_WARNING, arg->save.origin,
+                         "%s is not written: the run gave no bytes", arg->save.text);
+            continue;
+        }
+        struct byte_span file = known_bytes(&result->buffers[arg->index], arg, findings);
+        if (has_extension(arg->save.text, ".npy"))
+            file =
+                npy_wrap(findings->arena, file, buffer_element(&program->args.items[arg->index]));
+        if (!write_output(arg->save.text, file.bytes, file.size, arg->save.origin, findings))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,260 @@
+#include "driver/mend.h"
+
+#include "driver/expect.h"
+#include "model/bd.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Work counts descriptors, instructions and bytes of MLIR, so the search repeats exactly. */
+enum { MOST_TRIALS = 64, MOST_WORK = 3000000, MLIR_BYTES_A_UNIT = 8, MOST_MENDS_OFFERED = 2 };
+
+enum outcome { FAILS, PASSES, CANNOT_RUN };
+
+struct search {
+    const struct job *job;
+    const struct mend *mend;
+    unsigned trials;
+    uint64_t work;
+};
+
+static struct insn_list copy_insns(struct arena *arena, const struct insn_list *insns)
+{
+    struct insn_list copy = {ARENA_ARRAY(arena, struct insn, insns->count + 1), insns->count,
+                             insns->count + 1};
+    for (size_t i = 0; i < insns->count; i++)
+        copy.items[i] = insns->items[i];
+    return copy;
+}
+
+static bool writes(const struct insn *insn, uint32_t address)
+{
+    return insn->op == OP_BLOCK_WRITE ? (address - insn->address) / 4 < insn->block.count
+                                      : insn->op == OP_WRITE && insn->address == address;
+}
+
+/* The word that the last write to `address` before `end` stores, made writable; or NULL. */
+static uint32_t *last_write(struct arena *arena, struct insn_list *insns, size_t end,
+                            uint32_t address)
+{
+    while (end-- > 0) {
+        struct insn *insn = &insns->items[end];
+        if (!writes(insn, address))
+            continue;
+        if (insn->op == OP_WRITE)
+            return &insn->value;
+        uint32_t *words = arena_copy(arena, insn->block.words, insn->block.count * sizeof *words);
+        insn->block.words = words;
+        return &words[(address - insn->address) / 4];
+    }
+    return NULL;
+}
+
+static bool change_lock(struct arena *arena, struct program *program, lock_id lock, uint64_t value)
+{
+    if (!program->boot || value > LOCK_MAX)
+        return false;
+    size_t boot = (size_t)(program->boot - program->images.items);
+    program->images.items =
+        arena_copy(arena, program->images.items, program->images.count * sizeof(struct image));
+    struct image *image = &program->images.items[boot];
+    program->boot = image;
+    image->config = copy_insns(arena, &image->config);
+    uint32_t address = reg_address(program->device, lock_tile(lock),
+                                   (struct reg){.kind = REG_LOCK, .index = lock_index(lock)});
+    uint32_t *word = last_write(arena, &image->config, image->config.count, address);
+    if (word)
+        *word = (uint32_t)value;
+    else
+        *VEC_ADD(arena, image->config) =
+            (struct insn){.op = OP_WRITE, .address = address, .value = (uint32_t)value};
+    return true;
+}
+
+static bool change_task(struct arena *arena, struct program *program, const struct mend *mend,
+                        uint64_t value)
+{
+    if (mend->insn >= program->sequence.count || program->sequence.items[mend->insn].op != OP_WRITE)
+        return false;
+    program->sequence = copy_insns(arena, &program->sequence);
+    uint32_t *push = &program->sequence.items[mend->insn].value;
+    if (mend->kind == MEND_REPEAT) {
+        *push = (*push & ~QUEUE_REPEAT) | field_put(QUEUE_REPEAT, (uint32_t)value - 1);
+        return value <= MAX_REPEAT + 1;
+    }
+    struct tile tile = actor_tile(mend->actor);
+    enum tile_kind kind = npu_tile_kind(tile.row);
+    struct reg bd = {.kind = REG_BD, .index = field_get(QUEUE_BD(kind), *push)};
+    uint32_t *first_word =
+        last_write(arena, &program->sequence, mend->insn, reg_address(program->device, tile, bd));
+    if (first_word)
+        bd_set(kind, first_word, BD_LENGTH, (uint32_t)value);
+    return first_word && value <= bd_field_max(kind, BD_LENGTH);
+}
+
+static bool change_size(struct arena *arena, struct program *program, size_t arg, uint64_t bytes)
+{
+    if (arg >= program->args.count)
+        return false;
+    program->args.items =
+        arena_copy(arena, program->args.items, program->args.count * sizeof(struct host_buffer));
+    program->args.items[arg].bytes = bytes;
+    return true;
+}
+
+static bool change_depth(struct search *search, uint64_t depth, struct program *program,
+                         struct sim_options *options, struct findings *findings)
+{
+    const struct job *job = search->job;
+    if (!job->mlir)
+        return false;
+    struct settings settings = settings_copy(findings->arena, &job->settings);
+    *VEC_ADD(findings->arena, settings.depths) =
+        (struct named_number){search->mend->fifo, (int64_t)depth, NULL};
+    search->work += job->inputs.mlir->size / MLIR_BYTES_A_UNIT;
+    return job_build(job, &settings, program, options, findings);
+}
+
+static bool change(struct search *search, uint64_t value, struct program *program,
+                   struct sim_options *options, struct findings *findings)
+{
+    const struct mend *mend = search->mend;
+    switch (mend->kind) {
+    case MEND_LOCK_INIT:
+        return change_lock(findings->arena, program, mend->lock, value);
+    case MEND_FIFO_DEPTH:
+        return change_depth(search, value, program, options, findings);
+    case MEND_HOST_SIZE:
+        return change_size(findings->arena, program, mend->insn, value);
+    default:
+        return change_task(findings->arena, program, mend, value);
+    }
+}
+
+static bool passes(const struct findings *findings)
+{
+    VEC_FOR (item, findings->list)
+        if (!(*item)->allowed &&
+            ((*item)->severity == SEVERITY_ERROR || (*item)->kind == FINDING_LIMIT))
+            return false;
+    return true;
+}
+
+static enum outcome try_value(struct search *search, uint64_t value)
+{
+    if (++search->trials > MOST_TRIALS || search->work > MOST_WORK)
+        return CANNOT_RUN;
+    const struct job *job = search->job;
+    if (job->options.progress)
+        job->options.progress(
+            job->options.progress_context, "trying mends",
+            MAX((double)search->trials / MOST_TRIALS, (double)search->work / MOST_WORK));
+    struct arena arena = {0};
+    struct findings findings = {.arena = &arena};
+    struct program program = job->program;
+    struct sim_options options = job->options;
+    enum outcome outcome = CANNOT_RUN;
+    if (change(search, value, &program, &options, &findings)) {
+        options.terse = true;
+        options.progress = NULL;
+        struct totals totals = simulate(&program, &options, NULL, &findings).totals;
+        search->work += totals.descriptors + program.sequence.count;
+        apply_allowances(&job->settings, &findings);
+        outcome = passes(&findings) ? PASSES : FAILS;
+    }
+    arena_free(&arena);
+    return outcome;
+}
+
+/* Climbs in growing strides to a value that passes, then halves the last stride. 0: none found. */
+static uint64_t least_passing(struct search *search)
+{
+    static const uint8_t rungs[] = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, LOCK_MAX};
+    uint64_t failing = 0, passing = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(rungs) && !passing; i++) {
+        enum outcome outcome = try_value(search, rungs[i]);
+        if (outcome == PASSES)
+            passing = rungs[i];
+        else
+            failing = rungs[i];
+    }
+    while (passing > failing + 1) {
+        uint64_t middle = (passing + failing) / 2;
+        if (try_value(search, middle) == PASSES)
+            passing = middle;
+        else
+            failing = middle;
+    }
+    return passing;
+}
+
+static const char *place_of(struct arena *arena, const struct origin *origin)
+{
+    return origin && origin->line ? arena_printf(arena, " at line %u", origin->line) : "";
+}
+
+static const char *lock_phrase(struct arena *arena, const struct program *program, lock_id lock)
+{
+    const struct named_lock *named = image_lock(program->boot, lock);
+    struct tile tile = lock_tile(lock);
+    return named && named->name
+               ? arena_printf(arena, "@%s%s", named->name, place_of(arena, named->origin))
+               : arena_printf(arena, "lock %u of tile %u,%u", lock_index(lock), tile.col, tile.row);
+}
+
+static const char *describe(struct job *job, const struct mend *mend, uint64_t value)
+{
+    struct arena *arena = &job->arena;
+    if (mend->kind == MEND_LOCK_INIT)
+        return arena_printf(arena, "start %s at %" PRIu64,
+                            lock_phrase(arena, &job->program, mend->lock), value);
+    if (mend->kind == MEND_FIFO_DEPTH)
+        return arena_printf(arena, "give @%s a depth of %" PRIu64, mend->fifo, value);
+    if (mend->kind == MEND_HOST_SIZE)
+        return arena_printf(arena, "make argument %zu hold %" PRIu64 " bytes", mend->insn, value);
+    const char *place = place_of(arena, job->program.sequence.items[mend->insn].origin);
+    const struct named_channel *named = image_channel(job->program.boot, mend->actor);
+    const char *channel = named && named->name ? arena_printf(arena, "@%s", named->name)
+                                               : arena_strdup(arena, actor_text(mend->actor).text);
+    return mend->kind == MEND_LENGTH
+               ? arena_printf(arena, "give the task started on %s%s a length of %" PRIu64 " words",
+                              channel, place, value)
+               : arena_printf(arena, "give the task started on %s%s a repeat count of %" PRIu64,
+                              channel, place, value - 1);
+}
+
+static struct finding *first_error(const struct findings *findings)
+{
+    VEC_FOR (item, findings->list)
+        if ((*item)->severity == SEVERITY_ERROR && !(*item)->allowed)
+            return *item;
+    return NULL;
+}
+
+void try_mends(struct job *job)
+{
+    struct finding *error = first_error(&job->findings);
+    if (!error)
+        return;
+    struct search search = {.job = job};
+    const char *offer = NULL;
+    unsigned offered = 0;
+    VEC_FOR (mend, error->mends) {
+        search.mend = mend;
+        uint64_t value = !mend->value                                ? least_passing(&search)
+                         : try_value(&search, mend->value) == PASSES ? mend->value
+                                                                     : 0;
+        if (!value)
+            continue;
+        const char *text = describe(job, mend, value);
+        offer = offer ? arena_printf(&job->arena, "%s, or %s", offer, text) : text;
+        if (++offered == MOST_MENDS_OFFERED)
+            break;
+    }
+    if (!offer)
+        return;
+    if (error->hint)
+        finding_note(&job->findings, error, NULL, "%s", error->hint);
+    error->hint = arena_printf(&job->arena, "%s: a run with %s change passes", offer,
+                               offered > 1 ? "either" : "that");
+}

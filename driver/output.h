@@ -1,0 +1,18 @@
+/* Output files, written whole or not at all. */
+#ifndef AIESIM_DRIVER_OUTPUT_H
+#define AIESIM_DRIVER_OUTPUT_H
+
+#include "model/finding.h"
+
+#include <stdio.h>
+
+/* On failure, adds an error at `named_at`, which may be NULL. */
+bool write_output(const char *path, const void *bytes, size_t size, const struct origin *named_at,
+                  struct findings *findings);
+bool write_output_with(const char *path, void (*write)(FILE *out, const void *context),
+                       const void *context, const struct origin *named_at,
+                       struct findings *findings);
+
+bool is_same_file(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,151 @@
+/* The report for programs. docs/commands.md lists the fields. */
+#include "driver/report.h"
+
+#include "driver/expect.h"
+
+#include <stdlib.h>
+
+const char *coverage_name(enum coverage coverage)
+{
+    static const char *const names[] = {"nominal", "sampled", "proved"};
+    return names[coverage];
+}
+
+double job_array_us(const struct job *job)
+{
+    return (double)job->result.cycles / job->options.timing.clock_mhz;
+}
+
+double job_host_us(const struct job *job)
+{
+    return job_array_us(job) + job->options.timing.dispatch_us;
+}
+
+json_t *json_text(const char *text)
+{
+    if (!text)
+        return json_null();
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+static json_t *json_count(uint64_t count)
+{
+    return json_integer((json_int_t)MIN(count, (uint64_t)INT64_MAX));
+}
+
+static json_t *placed(json_t *object, const struct origin *origin)
+{
+    bool known = origin && origin->file;
+    json_object_set_new(object, "file", json_text(known ? origin->file->path : NULL));
+    json_object_set_new(object, "line",
+                        known && origin->line ? json_count(origin->line) : json_null());
+    if (known && origin->column)
+        json_object_set_new(object, origin->line ? "column" : "offset", json_count(origin->column));
+    if (known && origin->user)
+        json_object_set_new(object, "source", placed(json_object(), origin->user));
+    return object;
+}
+
+static json_t *remark_json(const char *message, const struct origin *origin)
+{
+    return placed(json_pack("{so}", "message", json_text(message)), origin);
+}
+
+static json_t *actor_json(actor_id actor)
+{
+    return actor == NO_ACTOR ? json_null() : json_string(actor_text(actor).text);
+}
+
+static json_t *finding_json(const struct finding *finding)
+{
+    json_t *notes = json_array(), *chain = json_array(), *replay = json_array();
+    VEC_FOR (note, finding->notes)
+        json_array_append_new(notes, remark_json(note->message, note->origin));
+    VEC_FOR (link, finding->chain) {
+        json_t *item = remark_json(link->message, link->origin);
+        json_object_set_new(item, "actor", actor_json(link->actor));
+        json_array_append_new(chain, item);
+        /* A reader of the notes alone still gets the whole explanation, as the text gives it. */
+        if (link->message)
+            json_array_append_new(notes, remark_json(link->message, link->origin));
+    }
+    VEC_FOR (setting, finding->replay) {
+        json_array_append_new(replay, json_string("--set"));
+        json_array_append_new(replay, json_text(*setting));
+    }
+    json_t *object =
+        json_pack("{ss ss ss sb sb so}", "kind", finding_kind_name(finding->kind), "severity",
+                  severity_name(finding->severity), "timing",
+                  finding->some_timings ? "some" : "always", "nominal", finding->nominal, "allowed",
+                  finding->allowed, "message", json_text(finding->message));
+    json_object_update_new(
+        placed(object, finding->origin),
+        json_pack("{so so so so so so so so}", "notes", notes, "chain", chain, "hint",
+                  json_text(finding->hint), "replay", replay, "repeats",
+                  json_count(finding->repeats), "actor", actor_json(finding->actor), "dispatch",
+                  json_count(finding->dispatch), "cycle", json_count(finding->cycle)));
+    return object;
+}
+
+json_t *findings_json(const struct findings *findings)
+{
+    json_t *list = json_array(), *assumptions = json_array();
+    VEC_FOR (item, findings->list)
+        json_array_append_new(list, finding_json(*item));
+    VEC_FOR (assumption, findings->assumptions)
+        json_array_append_new(assumptions, json_text(*assumption));
+    return json_pack("{ss so so}", "verdict", verdict_name(findings_verdict(findings)), "findings",
+                     list, "assumptions", assumptions);
+}
+
+static json_t *inputs_json(const struct job *job)
+{
+    json_t *list = json_array();
+    VEC_FOR (file, job->files)
+        json_array_append_new(
+            list, json_pack("{ss so}", "role", file->role, "file", json_text(file->source->path)));
+    return list;
+}
+
+static json_t *totals_json(const struct totals *totals)
+{
+    return json_pack("{so so so so so}", "instructions", json_count(totals->instructions), "pushes",
+                     json_count(totals->pushes), "descriptors", json_count(totals->descriptors),
+                     "shim_mm2s_bytes", json_count(totals->shim_mm2s_bytes), "shim_s2mm_bytes",
+                     json_count(totals->shim_s2mm_bytes));
+}
+
+static json_t *result_json(const struct job *job)
+{
+    const struct sim_result *result = &job->result;
+    return json_pack("{ss so so sf sf so ss sb}", "coverage", coverage_name(result->coverage),
+                     "why_sampled", json_text(result->why_sampled), "cycles",
+                     json_count(result->cycles), "array_us", job_array_us(job), "host_us",
+                     job_host_us(job), "totals", totals_json(&result->totals), "device",
+                     job->program.device->name, "compiled_here", job->compiled_here);
+}
+
+json_t *job_json(const struct job *job)
+{
+    json_t *object = findings_json(&job->findings);
+    if (job->judged)
+        json_object_update_new(object, result_json(job));
+    json_object_set_new(object, "inputs", inputs_json(job));
+    if (job->inputs.choice)
+        json_object_set_new(object, "choice", json_text(job->inputs.choice));
+    if (job_is_test(job)) {
+        g_autofree char *unmet = unmet_expectation(job);
+        json_object_set_new(object, "expect",
+                            json_pack("{sb so}", "holds", !unmet, "message", json_text(unmet)));
+    }
+    return object;
+}
+
+void print_json(json_t *object)
+{
+    char *text = json_dumps(object, JSON_REAL_PRECISION(10));
+    puts(text);
+    free(text);
+    json_decref(object);
+}

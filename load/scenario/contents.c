@@ -1,0 +1,124 @@
+#include "load/scenario/contents.h"
+
+#include "load/file.h"
+#include "model/rng.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+struct element_type buffer_element(const struct host_buffer *buffer)
+{
+    struct element_type element = buffer->element;
+    bool usable = element.kind != ELEMENT_OPAQUE && element.bytes && element.bytes <= 8;
+    return usable ? element : (struct element_type){ELEMENT_INTEGER, 4};
+}
+
+static bool is_real(struct element_type element)
+{
+    return element.kind == ELEMENT_FLOAT || element.kind == ELEMENT_BFLOAT;
+}
+
+static uint64_t half_bits(double value)
+{
+    double size = fabs(value);
+    int exponent = MAX(size ? ilogb(size) : INT_MIN, -14);
+    double bits = (exponent + 14) * 1024.0 + rint(ldexp(size, 10 - exponent));
+    return (signbit(value) ? 0x8000U : 0) | (uint64_t)MIN(bits, 0x7C00);
+}
+
+/* Rounds to the nearest, and a tie to the even. */
+static uint64_t real_bits(struct element_type element, double value)
+{
+    union {
+        double real;
+        uint64_t bits;
+    } wide = {value};
+    union {
+        float real;
+        uint32_t bits;
+    } single = {(float)value};
+    if (element.kind == ELEMENT_BFLOAT)
+        return (single.bits + 0x7FFF + (single.bits >> 16 & 1)) >> 16;
+    return element.bytes == 8 ? wide.bits : element.bytes == 4 ? single.bits : half_bits(value);
+}
+
+static inline uint64_t element_bits(const struct contents *contents, struct element_type element,
+                                    uint64_t index, struct rng *rng)
+{
+    if (contents->kind == CONTENTS_RANDOM)
+        return is_real(element) ? real_bits(element, rng_below(rng, 1U << 24) * 0x1p-23 - 1)
+                                : rng_next(rng);
+    return is_real(element)
+               ? real_bits(element, contents->first + (double)index * contents->step)
+               : (uint64_t)contents->whole_first + index * (uint64_t)contents->whole_step;
+}
+
+static struct byte_span generate(struct arena *arena, const struct contents *contents,
+                                 struct element_type element, uint64_t size)
+{
+    /* Each element is stored as 8 bytes, whose surplus the next one overwrites. */
+    uint8_t *bytes = arena_alloc(arena, size + sizeof(uint64_t));
+    struct rng rng = {(uint64_t)contents->whole_first};
+    for (uint64_t at = 0, index = 0; at < size; at += element.bytes, index++) {
+        uint64_t bits = element_bits(contents, element, index, &rng);
+        memcpy(bytes + at, &bits, sizeof bits);
+    }
+    return (struct byte_span){bytes, size};
+}
+
+static bool read_contents(const struct contents *contents, unsigned arg, struct host_buffer *buffer,
+                          struct byte_span *bytes, struct findings *findings)
+{
+    const struct input_file *file = file_read(contents->path, contents->origin, findings);
+    if (!file)
+        return false;
+    *bytes = (struct byte_span){file->bytes, file->size};
+    const char *holds = "raw";
+    if (is_npy(*bytes) && !npy_unwrap(bytes, &holds, file_origin(findings->arena, file), findings))
+        return false;
+    if (!bytes->size)
+        return refuse_input(findings, contents->origin, "%s holds no data", contents->path);
+    if (!buffer->bytes)
+        buffer->bytes = bytes->size;
+    if (bytes->size > buffer->bytes)
+        return refuse_input(findings, contents->origin,
+                            "%s holds %" PRIu64 " bytes (%s), but argument %u has %" PRIu64
+                            "; if the host allocates more, set arg%u.size",
+                            contents->path, bytes->size, holds, arg, buffer->bytes, arg);
+    if (bytes->size < buffer->bytes)
+        findings_add(findings, FINDING_INPUT, SEVERITY_WARNING, contents->origin,
+                     "%s (%s) covers only the first %" PRIu64 " of the %" PRIu64
+                     " bytes of argument %u",
+                     contents->path, holds, bytes->size, buffer->bytes, arg);
+    return true;
+}
+
+static bool fits(const struct contents *contents, struct element_type element)
+{
+    int64_t span = element.bytes < 8 ? (int64_t)1 << 8 * element.bytes : 0;
+    return contents->is_whole &&
+           (contents->kind == CONTENTS_RANDOM || !span ||
+            (contents->whole_first >= -span / 2 && contents->whole_first < span));
+}
+
+bool contents_make(const struct contents *contents, unsigned arg, struct host_buffer *buffer,
+                   struct byte_span *bytes, struct findings *findings)
+{
+    *bytes = (struct byte_span){0};
+    if (contents->kind == CONTENTS_NONE)
+        return true;
+    if (contents->kind == CONTENTS_FILE)
+        return read_contents(contents, arg, buffer, bytes, findings);
+    struct element_type element = buffer_element(buffer);
+    if (!buffer->bytes)
+        return refuse_input(findings, contents->origin,
+                            "the size of argument %u is not known; set arg%u.size", arg, arg);
+    if (!is_real(element) && !fits(contents, element))
+        return refuse_input(findings, contents->origin,
+                            "argument %u holds %u-bit integers, which cannot have this value; "
+                            "arg%u.type names another type",
+                            arg, element.bytes * 8U, arg);
+    *bytes = generate(findings->arena, contents, element, buffer->bytes);
+    return true;
+}

@@ -1,0 +1,218 @@
+#include "load/scenario/keys.h"
+
+#include "load/scenario/values.h"
+
+#include <string.h>
+
+/* clang-format off */
+const struct section sections[SECTION_COUNT] = {
+    [SECTION_SCENARIO]   = {"scenario",   "the file itself"},
+    [SECTION_DESIGN]     = {"design",     "what to run; paths are relative to the scenario file"},
+    [SECTION_COMPILE]    = {"compile",    "how a runtime sequence becomes instructions"},
+    [SECTION_DEPTHS]     = {"depths",     "objectFIFO depths to try in place of the declared ones"},
+    [SECTION_KERNELS]    = {"kernels",    "what external kernels cost"},
+    [SECTION_ARG]        = {"argN",       "argument N of the runtime sequence, from 0"},
+    [SECTION_SCRATCHPAD] = {"scratchpad", "run-time parameters that the host writes"},
+    [SECTION_RUN]        = {"run",        "which runs are made"},
+    [SECTION_TIMING]     = {"timing",     "the timing model, in array cycles unless a key says otherwise"},
+    [SECTION_REPORT]     = {"report",     "what is made of the findings"},
+    [SECTION_EXPECT]     = {"expect",     "makes the scenario a test: the status is 0 exactly when this holds"},
+    [SECTION_SETUP]      = {"setup",      "steps and flows, one a line, that configure the array before the first dispatch"},
+    [SECTION_SEQUENCE]   = {"sequence",   "steps, one a line, in place of compiled instructions"},
+    [SECTION_FAR_END]    = {"CHANNEL",    "the far end of a channel, as in [shim 0,0 MM2S 0]"},
+};
+
+#define AT(member) offsetof(struct settings, member)
+#define ARG(member) offsetof(struct arg_settings, member)
+#define FAR(member) offsetof(struct far_end, member)
+#define KEY(section_, name_, type_, offset_, form_, ...) \
+    {.section = SECTION_##section_, .name = name_, .type = KEY_##type_, .offset = offset_, .form = form_, .help = __VA_ARGS__}
+#define FLAG(section, name, member, ...) KEY(section, name, FLAG, AT(member), "true|false", __VA_ARGS__)
+
+#define CYCLES_LIMIT 1e12
+#define HOST_BYTES_LIMIT 0x1p48
+#define CONTENTS_FORM "iota [FIRST [STEP]] | fill N | random [SEED] | file PATH"
+
+static const struct key keys_before_timing[] = {
+    KEY(SCENARIO, "format", FORMAT, 0, "N", "the version of this file format; 1 if left out", .least = 1, .most = 1e6),
+
+    KEY(DESIGN, "mlir",     PATH, AT(mlir),     "PATH", "the design, at any stage of lowering"),
+    KEY(DESIGN, "insts",    PATH, AT(insts),    "PATH", "compiled instructions, or an ELF that holds them"),
+    KEY(DESIGN, "config",   PATH, AT(config),   "PATH", "an xclbin, PDI or config.bin"),
+    KEY(DESIGN, "folder",   PATH, AT(folder),   "PATH", "a build folder to pick those files from"),
+    KEY(DESIGN, "device",   TEXT, AT(device),   "NAME", "which aie.device of several; without MLIR, the NPU, such as npu2", .option = "device"),
+    KEY(DESIGN, "sequence", TEXT, AT(sequence), "NAME", "which runtime sequence of several", .option = "sequence"),
+
+    KEY(COMPILE, "allocator", CHOICE, AT(compile.allocator), "upstream|safe", "mlir-aie's BD allocator (the default), or the one without its known hazards", .option = "allocator"),
+    FLAG(COMPILE, "enforce_queue_depth", compile.enforce_queue_depth, "poll before a push that may meet a full queue", .option = "no-enforce-queue-depth"),
+    FLAG(COMPILE, "reclaim_bds",   compile.reclaim_bds, "when BD ids run out, poll for an old task and take its ids", .option = "reclaim-bds"),
+    FLAG(COMPILE, "minimal_polls", minimal_polls,       "leave out the inserted polls that are proved needless", .option = "minimal-polls"),
+    FLAG(COMPILE, "explain",       compile.explain,     "note each task's BD ids, each poll and each release", .option = "explain"),
+    FLAG(COMPILE, "warn_bd_reuse", warn_bd_reuse,       "warn where a freed task is not proved finished (the default)"),
+    FLAG(COMPILE, "sequential_addresses", compile.sequential_addresses, "as aiecc --alloc-scheme=basic-sequential"),
+    FLAG(COMPILE, "packet_fifos",         compile.packet_fifos,         "as aiecc --packet-sw-objFifos"),
+    FLAG(COMPILE, "skip_fifo_checks",     compile.skip_fifo_checks,     "as aiecc --skip-objectFifo-verify"),
+    FLAG(COMPILE, "control_overlay",      compile.control_overlay,      "as aiecc --generate-ctrl-pkt-overlay"),
+    KEY(COMPILE, "cores_per_column", UNSIGNED, AT(compile.cores_per_column), "N", "as aiecc --cores-per-col; 0 for no limit", .most = 8),
+
+    KEY(DEPTHS,  "FIFO",   NAMED, AT(depths),  "N",      "objects in that objectFIFO", .least = 1, .most = LOCK_MAX),
+    KEY(KERNELS, "KERNEL", NAMED, AT(kernels), "CYCLES", "cycles a call; the key 'default' covers the kernels not named", .most = CYCLES_LIMIT),
+
+    KEY(ARG, "size",   COUNT,    ARG(size),   "BYTES",       "what the host allocates, where the memref type says otherwise", .least = 1, .most = HOST_BYTES_LIMIT),
+    KEY(ARG, "type",   CHOICE,   ARG(type),   "i8|i16|i32|i64|u8|u16|u32|u64|f32|f64|bf16", "the elements of iota, fill and random; by default the memref's, else i32", .least = 1),
+    KEY(ARG, "init",   CONTENTS, ARG(init),   CONTENTS_FORM, "the bytes before the first dispatch; a file is raw or .npy"),
+    KEY(ARG, "expect", CONTENTS, ARG(expect), CONTENTS_FORM, "the bytes that must be there after it"),
+    KEY(ARG, "save",   PATH,     ARG(save),   "PATH",        "where to write those bytes, raw or as .npy"),
+    KEY(ARG, "value",  SCALAR,   0,           "N",           "the value of a scalar argument", .least = -0x1p63, .most = 0x1p63),
+
+    KEY(SCRATCHPAD, "WORD", SCRATCHPAD, 0, "N", "the value of that word, 0 to 31", .least = INT32_MIN, .most = UINT32_MAX),
+
+    FLAG(RUN, "nominal", run.nominal, "one dispatch at the nominal timing, and no more", .option = "nominal"),
+    KEY(RUN, "dispatches", UNSIGNED, AT(run.dispatches), "N", "N dispatches in a row must work; by default one must, and a second is tried", .least = 1, .most = 100000, .option = "dispatches"),
+    FLAG(RUN, "races", run.races, "look for data races even in a nominal run"),
+    KEY(RUN, "jitter",    COUNT,  AT(run.jitter),    "SEED",  "give every actor a random speed; 0 for none", .most = 0x1p64),
+    KEY(RUN, "hold",      HOLD,   0,                 "ACTOR at STEP until ACTOR at STEP", "keep one actor back, as a replay does"),
+    KEY(RUN, "order",     STRING, AT(run.order),     "ORDER", "who goes first at each choice, as a replay gives it"),
+    KEY(RUN, "max_steps", COUNT,  AT(run.max_steps), "N",     "give up after this many steps; 0 for the default", .most = 0x1p63),
+    FLAG(RUN, "terse", run.terse, "skip replays and margins, which cost further runs"),
+};
+
+static const struct key keys_after_timing[] = {
+    KEY(REPORT, "allow", ALLOW, 0, "KIND[@FILE:LINE]", "report such findings, but pass", .option = "allow"),
+    FLAG(REPORT, "mends", mends, "rerun with changed numbers to find one that mends the first error", .option = "no-mends"),
+    KEY(REPORT, "trace", PATH, AT(trace), "FILE.json|FILE.vcd", "write the first timed run for Perfetto or a waveform viewer", .option = "trace"),
+
+    KEY(EXPECT, "verdict",  CHOICE, AT(expect.verdict),  "ok|fault|rejected|undecided|race", "the verdict; ok if this section says nothing of findings", .least = 1),
+    KEY(EXPECT, "findings", KINDS,  AT(expect.findings), "KIND...|none", "kinds that must be among the findings"),
+    KEY(EXPECT, "warnings", KINDS,  AT(expect.warnings), "KIND...|none", "kinds that must be among the warnings"),
+    KEY(EXPECT, "coverage", CHOICE, AT(expect.coverage), "nominal|sampled|proved", "how many timings the verdict covers", .least = 1),
+    KEY(EXPECT, "mentions", TEXTS,  AT(expect.mention),  "TEXT", "words that the findings must contain"),
+
+    KEY(FAR_END, "rate",  REAL,    FAR(rate),  "BYTES",   "bytes a cycle; by default as fast as the stream", .least = 1e-6, .most = 1e6),
+    KEY(FAR_END, "words", COUNT,   FAR(words), "N",       "it stops after this many words; by default never", .most = HOST_BYTES_LIMIT),
+    KEY(FAR_END, "block", COUNT,   FAR(block), "WORDS",   "it moves words in blocks of this size", .least = 1, .most = HOST_BYTES_LIMIT),
+    KEY(FAR_END, "delay", COUNT,   FAR(delay), "CYCLES",  "a pause before the first block", .most = CYCLES_LIMIT),
+    KEY(FAR_END, "stall", COUNT,   FAR(stall), "CYCLES",  "a pause after each block", .most = CYCLES_LIMIT),
+    KEY(FAR_END, "after", CHANNEL, FAR(after), "CHANNEL", "each block waits for one block at that channel's far end"),
+    KEY(FAR_END, "ahead", COUNT,   FAR(ahead), "BLOCKS",  "blocks that need not wait for 'after'", .most = HOST_BYTES_LIMIT),
+};
+/* clang-format on */
+
+struct element_type element_type_at(int choice)
+{
+    static const struct element_type types[] = {
+        {ELEMENT_INTEGER, 1},  {ELEMENT_INTEGER, 2},  {ELEMENT_INTEGER, 4},  {ELEMENT_INTEGER, 8},
+        {ELEMENT_UNSIGNED, 1}, {ELEMENT_UNSIGNED, 2}, {ELEMENT_UNSIGNED, 4}, {ELEMENT_UNSIGNED, 8},
+        {ELEMENT_FLOAT, 4},    {ELEMENT_FLOAT, 8},    {ELEMENT_BFLOAT, 2},
+    };
+    return types[choice - 1];
+}
+
+/* A parameter's range follows from its unit, which ends its name. Rates are divided by. */
+static struct key timing_key(const struct timing_parameter *parameter)
+{
+    static const struct {
+        const char *ending;
+        double least, most;
+    } ranges[] = {
+        {"aliased_rows_bytes", 0, 1e6},
+        {"_bytes", 1e-3, 1e6},
+        {"_mhz", 1e-3, 1e6},
+        {"_rate", 1e-3, 1},
+        {"_efficiency", 1e-3, 1},
+        {"_decay", 0, 1},
+        {"_lookahead", 0, 1},
+        {"_words", 0, 65536},
+        {"_depth", 0, 65536},
+        {"watchdog_us", 0, 1e12},
+        {"", 0, 1e9},
+    };
+    size_t unit = 0;
+    while (!g_str_has_suffix(parameter->name, ranges[unit].ending))
+        unit++;
+    return (struct key)KEY(TIMING, parameter->name, TIMING, 0, "N", parameter->meaning,
+                           .least = ranges[unit].least, .most = ranges[unit].most,
+                           .parameter = parameter);
+}
+
+size_t key_count(void)
+{
+    return G_N_ELEMENTS(keys_before_timing) + timing_parameter_count +
+           G_N_ELEMENTS(keys_after_timing);
+}
+
+struct key key_at(size_t index)
+{
+    if (index < G_N_ELEMENTS(keys_before_timing))
+        return keys_before_timing[index];
+    index -= G_N_ELEMENTS(keys_before_timing);
+    return index < timing_parameter_count ? timing_key(&timing_parameters[index])
+                                          : keys_after_timing[index - timing_parameter_count];
+}
+
+static bool names_far_end(const char *name, unsigned *index)
+{
+    actor_id actor = NO_ACTOR;
+    const char *rest = actor_parse(name, &actor);
+    actor &= (actor_id)~FAR_END_BIT;
+    *index = actor;
+    return rest && !*rest && actor_kind(actor) == ACTOR_CHANNEL;
+}
+
+static bool names_argument(const char *name, unsigned *index)
+{
+    guint64 number = 0;
+    bool found = g_ascii_strncasecmp(name, "arg", 3) == 0 &&
+                 g_ascii_string_to_unsigned(name + 3, 10, 0, MAX_ARGUMENTS - 1, &number, NULL);
+    *index = (unsigned)number;
+    return found;
+}
+
+bool section_find(const char *name, struct section_name *section, const struct origin *origin,
+                  struct findings *findings)
+{
+    for (section->id = 0; section->id < SECTION_COUNT; section->id++) {
+        section->index = 0;
+        if (section->id == SECTION_ARG       ? names_argument(name, &section->index)
+            : section->id == SECTION_FAR_END ? names_far_end(name, &section->index)
+                                             : same_name(name, sections[section->id].name))
+            return true;
+    }
+    if (strchr(name, ','))
+        return refuse_input(findings, origin,
+                            "[%s] is not a channel of an NPU; write it as [shim 0,0 MM2S 0]", name);
+    struct guess guess = {.typed = name};
+    for (enum section_id id = 0; id < SECTION_FAR_END; id++)
+        guess_consider(findings->arena, &guess, id == SECTION_ARG ? "arg0" : sections[id].name);
+    return refuse_input(findings, origin, "there is no section [%s]%s", name,
+                        guess_text(findings->arena, &guess));
+}
+
+static bool refuse_key(enum section_id section, const char *name, const struct origin *origin,
+                       struct findings *findings)
+{
+    struct guess guess = {.typed = name};
+    const char *elsewhere = NULL;
+    for (size_t i = 0; i < key_count(); i++) {
+        struct key key = key_at(i);
+        if (key.section == section)
+            guess_consider(findings->arena, &guess, key.name);
+        else if (same_name(key.name, name))
+            elsewhere = sections[key.section].name;
+    }
+    return refuse_input(findings, origin, "[%s] has no key '%s'%s", sections[section].name, name,
+                        elsewhere && !guess.best
+                            ? arena_printf(findings->arena, "; it belongs in [%s]", elsewhere)
+                            : guess_text(findings->arena, &guess));
+}
+
+bool key_find(enum section_id section, const char *name, struct key *key,
+              const struct origin *origin, struct findings *findings)
+{
+    for (size_t i = 0; i < key_count(); i++) {
+        *key = key_at(i);
+        if (key->section == section && (key_is_pattern(key) || same_name(key->name, name)))
+            return true;
+    }
+    return refuse_key(section, name, origin, findings);
+}

@@ -1,0 +1,266 @@
+#include "load/scenario/setup.h"
+
+#include "load/listing.h"
+#include "load/scenario/keys.h"
+#include "load/scenario/values.h"
+
+#include <string.h>
+
+struct builder {
+    const struct device *device;
+    struct image *image;
+    struct findings *findings;
+    const struct origin *origin;
+};
+
+static const struct device *find_device(const struct text_setting *name, struct findings *findings)
+{
+    const struct device *device = device_find(name->text ? name->text : "npu2");
+    if (device && device->is_npu)
+        return device;
+    struct guess guess = {.typed = name->text};
+    for (size_t i = 0; i < device_count; i++)
+        if (devices[i].is_npu)
+            guess_consider(findings->arena, &guess, devices[i].name);
+    refuse_input(findings, name->origin, "'%s' is not an NPU%s", name->text,
+                 guess_text(findings->arena, &guess));
+    return NULL;
+}
+
+static bool check_tile(const struct device *device, struct tile tile, const struct origin *origin,
+                       struct findings *findings)
+{
+    return device_has_tile(device, tile) ||
+           refuse_input(findings, origin, "%s has no tile %u,%u", device->name, tile.col, tile.row);
+}
+
+const char *take_channel(const char *text, const struct device *device, actor_id *channel,
+                         const struct origin *origin, struct findings *findings)
+{
+    const char *rest = actor_parse(text, channel);
+    if (!rest || actor_kind(*channel) != ACTOR_CHANNEL) {
+        refuse_input(findings, origin, "expected a channel, like 'shim 0,0 MM2S 0', at '%s'",
+                     text + strspn(text, " \t"));
+        return NULL;
+    }
+    return check_tile(device, actor_tile(*channel), origin, findings) ? rest : NULL;
+}
+
+/* As the compiler does: the row's packet id on every channel, and a packet flow to the firmware. */
+static void route_tokens(struct builder *builder, struct tile tile)
+{
+    struct arena *arena = builder->findings->arena;
+    unsigned id = default_controller_id(tile.row);
+    for (enum direction direction = S2MM; direction <= MM2S; direction++)
+        for (unsigned i = 0; i < tile_specs[npu_tile_kind(tile.row)].channels; i++)
+            *VEC_ADD(arena, builder->image->config) = (struct insn){
+                .op = OP_MASK_WRITE,
+                .address =
+                    reg_address(builder->device, tile, (struct reg){REG_CONTROL, direction, i, 0}),
+                .value = field_put(CONTROL_CONTROLLER_ID, id),
+                .mask = CONTROL_CONTROLLER_ID,
+                .origin = builder->origin,
+            };
+    *VEC_ADD(arena, builder->image->flows) = (struct direct_flow){
+        .from = {tile, {BUNDLE_CONTROL, 0}},
+        .to = {{tile.col, 0}, {BUNDLE_SOUTH, TOKEN_SOUTH_PORT}},
+        .is_packet = true,
+        .keeps_header = true,
+        .packet_id = (uint8_t)id,
+        .origin = builder->origin,
+    };
+}
+
+/* tokens = "tokens" TILE */
+static bool read_tokens(struct builder *builder, const char *text)
+{
+    actor_id channel;
+    const char *rest =
+        actor_parse(arena_printf(builder->findings->arena, "%s S2MM 0", text), &channel);
+    if (!rest || *rest || actor_kind(channel) != ACTOR_CHANNEL)
+        return refuse_input(builder->findings, builder->origin,
+                            "expected a tile, as in 'tokens mem 0,1'");
+    struct tile tile = actor_tile(channel);
+    if (tile.row > 0)
+        route_tokens(builder, tile);
+    return check_tile(builder->device, tile, builder->origin, builder->findings);
+}
+
+static struct flow_end flow_end_of(actor_id channel)
+{
+    return (struct flow_end){actor_tile(channel), {BUNDLE_DMA, actor_channel(channel)}};
+}
+
+static bool is_end(struct flow_end end, actor_id channel)
+{
+    return tile_equal(end.tile, actor_tile(channel)) && end.port.bundle == BUNDLE_DMA &&
+           end.port.channel == actor_channel(channel);
+}
+
+static const struct direct_flow *flow_at(const struct image *image, actor_id channel)
+{
+    VEC_FOR (flow, image->flows)
+        if (is_end(actor_direction(channel) == MM2S ? flow->from : flow->to, channel))
+            return flow;
+    return NULL;
+}
+
+static bool read_flow_options(struct builder *builder, const char *text, struct direct_flow *flow)
+{
+    for (const char **word = split_words(builder->findings->arena, text, "="); *word; word++) {
+        int64_t id;
+        if (same_name(*word, "packet") && word[1] && parse_whole(word[1], &id) && id >= 0 &&
+            id <= HEADER_ID) {
+            flow->is_packet = true;
+            flow->packet_id = (uint8_t)id;
+            word++;
+        } else if (same_name(*word, "keep_header")) {
+            flow->keeps_header = true;
+        } else {
+            return refuse_input(builder->findings, builder->origin,
+                                "a flow may end with packet=ID (0 to 31) and keep_header, not '%s'",
+                                text + strspn(text, " \t"));
+        }
+    }
+    return true;
+}
+
+/* flow = "flow" CHANNEL "->" CHANNEL ["packet=" ID] ["keep_header"] */
+static bool read_flow(struct builder *builder, const char *text)
+{
+    struct findings *findings = builder->findings;
+    actor_id from, to;
+    if (!(text = take_channel(text, builder->device, &from, builder->origin, findings)))
+        return false;
+    if (!(text = after_word(text, "->")))
+        return refuse_input(findings, builder->origin, "expected -> between a flow's channels");
+    if (!(text = take_channel(text, builder->device, &to, builder->origin, findings)))
+        return false;
+    if (actor_direction(from) != MM2S || actor_direction(to) != S2MM)
+        return refuse_input(findings, builder->origin,
+                            "a flow goes from an MM2S channel to an S2MM channel");
+    struct direct_flow flow = {flow_end_of(from), flow_end_of(to), .origin = builder->origin};
+    if (!read_flow_options(builder, text, &flow))
+        return false;
+    const struct direct_flow *rival = flow_at(builder->image, to);
+    if (rival && !(rival->is_packet && flow.is_packet))
+        return refuse_input(findings, builder->origin,
+                            "%s is already fed at line %u; only packet flows can merge",
+                            actor_text(to).text, rival->origin->line);
+    *VEC_ADD(findings->arena, builder->image->flows) = flow;
+    return true;
+}
+
+static bool read_setup_line(struct builder *builder, const char *line)
+{
+    const char *rest;
+    if ((rest = after_word(line, "flow")))
+        return read_flow(builder, rest);
+    if ((rest = after_word(line, "tokens")))
+        return read_tokens(builder, rest);
+    struct insn_list *config = &builder->image->config;
+    if (!listing_parse(line, builder->origin, config, builder->findings))
+        return false;
+    enum opcode op = config->items[config->count - 1].op;
+    return op == OP_WRITE || op == OP_BLOCK_WRITE || op == OP_MASK_WRITE ||
+           refuse_input(builder->findings, builder->origin,
+                        "[setup] only writes registers; this step belongs in [sequence]");
+}
+
+bool setup_begin(const struct settings *settings, struct program *program,
+                 struct findings *findings)
+{
+    if (!(program->device = find_device(&settings->device, findings)))
+        return false;
+    struct image *image = VEC_ADD(findings->arena, program->images);
+    *image = (struct image){.name = "setup"};
+    program->boot = image;
+    struct builder builder = {program->device, image, findings, NULL};
+    for (uint8_t column = 0; column < program->device->columns; column++)
+        route_tokens(&builder, (struct tile){column, 0});
+    VEC_FOR (line, settings->setup) {
+        builder.origin = line->origin;
+        if (!read_setup_line(&builder, line->text))
+            return false;
+    }
+    return true;
+}
+
+/* What the steps do with the shims and the host. */
+struct survey {
+    bool pushed[NPU_MAX_COLUMNS][2][2], switched[NPU_MAX_COLUMNS][2][2];
+    size_t arguments;
+};
+
+static void survey_write(struct survey *survey, uint32_t address, uint32_t value)
+{
+    struct tile tile = address_tile(address);
+    if (tile.row != 0 || tile.col >= NPU_MAX_COLUMNS)
+        return;
+    struct reg reg = reg_decode(TILE_SHIM, address_offset(address));
+    if (reg.kind == REG_QUEUE)
+        survey->pushed[tile.col][reg.direction][reg.index] = true;
+    if (reg.kind != REG_MUX && reg.kind != REG_DEMUX)
+        return;
+    enum direction direction = reg.kind == REG_MUX ? MM2S : S2MM;
+    for (unsigned i = 0; i < 2; i++)
+        survey->switched[tile.col][direction][i] |=
+            field_get(shim_dma_ports[direction][i].mux_field, value) == MUX_DMA;
+}
+
+static bool survey_insns(struct survey *survey, const struct device *device,
+                         const struct insn_list *insns, struct findings *findings)
+{
+    VEC_FOR (insn, *insns) {
+        if (!check_tile(device,
+                        insn->op == OP_SYNC ? insn->sync.first : address_tile(insn->address),
+                        insn->origin, findings))
+            return false;
+        if (insn->op == OP_WRITE || insn->op == OP_MASK_WRITE)
+            survey_write(survey, insn->address, insn->value);
+        for (uint32_t i = 0; insn->op == OP_BLOCK_WRITE && i < insn->block.count; i++)
+            survey_write(survey, insn->address + 4 * i, insn->block.words[i]);
+        if (insn->op == OP_PATCH && insn->patch.arg >= MAX_ARGUMENTS)
+            return refuse_input(findings, insn->origin, "a scenario has at most %d arguments",
+                                MAX_ARGUMENTS);
+        if (insn->op == OP_PATCH)
+            survey->arguments = MAX(survey->arguments, insn->patch.arg + 1U);
+    }
+    return true;
+}
+
+static void add_willing_far_ends(const struct survey *survey, struct program *program,
+                                 struct arena *arena)
+{
+    for (uint8_t column = 0; column < program->device->columns; column++)
+        for (enum direction direction = S2MM; direction <= MM2S; direction++)
+            for (unsigned i = 0; i < 2; i++) {
+                actor_id channel = channel_actor((struct tile){column, 0}, direction, i);
+                if (survey->pushed[column][direction][i] &&
+                    !survey->switched[column][direction][i] && !flow_at(program->boot, channel))
+                    *VEC_ADD(arena, program->far_ends) = willing_far_end(channel, NULL);
+            }
+}
+
+bool setup_finish(const struct settings *settings, struct program *program,
+                  struct findings *findings)
+{
+    struct survey survey = {0};
+    if (!survey_insns(&survey, program->device, &program->boot->config, findings) ||
+        !survey_insns(&survey, program->device, &program->sequence, findings))
+        return false;
+    VEC_FOR (end, settings->far_ends) {
+        const struct direct_flow *flow = flow_at(program->boot, end->channel);
+        if (flow)
+            return refuse_input(findings, end->origin,
+                                "%s has a flow at line %u, so it cannot have a far end too",
+                                actor_text(end->channel).text, flow->origin->line);
+    }
+    while (program->args.count < survey.arguments) {
+        const char *name = arena_printf(findings->arena, "arg%zu", program->args.count);
+        *VEC_ADD(findings->arena, program->args) =
+            (struct host_buffer){.element = {ELEMENT_INTEGER, 4}, .name = name};
+    }
+    add_willing_far_ends(&survey, program, findings->arena);
+    return true;
+}
