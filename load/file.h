@@ -19,7 +19,7 @@ enum file_kind {
 };
 
 struct input_file {
-    /* The text of a scenario, MLIR or hex file ends in a NUL, and a BOM has been taken off. */
+    /* The text of a scenario, MLIR or hex file ends in a NUL, and is UTF-8 with no BOM. */
     struct source_file source;
     enum file_kind kind;
     const uint8_t *bytes; /* all of the file, aligned to 8 and followed by a NUL */
@@ -35,6 +35,16 @@ const struct input_file *file_read(const char *path, const struct origin *named_
 const struct input_file *file_from_bytes(const char *path, const void *bytes, size_t size,
                                          struct findings *findings);
 
+/* Whether the start of a regular file promises MLIR or an NPU format. It spares reading the rest.
+ */
+bool file_is_promising(const char *path);
+
+/* The whole words among `size` bytes at `offset`. False if the file does not hold those bytes. */
+bool file_span(struct arena *arena, const struct input_file *file, uint64_t offset, uint64_t size,
+               struct word_span *span);
+
+/* Says what a file of no known kind seems to be, and returns false. */
+bool refuse_unknown_file(const struct input_file *file, struct findings *findings);
 /* "an instruction stream", "MLIR" and so on. */
 const char *file_kind_name(enum file_kind kind);
 /* The file as a whole. */

@@ -6,12 +6,16 @@
  *   sync shim 0,0 S2MM 0
  *   poll shim 0,0 MM2S 1 idle                      or: space
  *   lock mem 0,1 5 value=2
- *   write 0x0001D214 0x80000001                    raw: also maskwrite, maskpoll, blockwrite */
+ *   write 0x0001D214 0x80000001                    raw: also maskwrite, maskpoll, blockwrite
+ *
+ * Steps and the iteration wrap are true counts, though their registers hold one less. */
 #ifndef AIESIM_LOAD_LISTING_H
 #define AIESIM_LOAD_LISTING_H
 
 #include "model/finding.h"
 #include "model/insn.h"
+
+enum { MAX_LISTING_BYTES = 512 << 20 }; /* in the arena, past which no block is expanded */
 
 /* Appends the instruction's text, with no newline. */
 void listing_print(GString *text, const struct insn *insn);

@@ -3,14 +3,17 @@
 #define AIESIM_LOAD_LOAD_H
 
 #include "alloc/compile.h"
-#include "load/file.h"
+#include "load/binary/product.h"
+#include "load/census.h"
 
 /* Instructions and a config.bin share one format. ROLE_ANY tells them apart by what they do. */
 enum role { ROLE_ANY, ROLE_MLIR, ROLE_INSTRUCTIONS, ROLE_CONFIG };
 
 struct input {
     const struct input_file *file;
-    enum role role;
+    const struct product *product;
+    enum role role;              /* ROLE_ANY only for control packets */
+    const struct census *census; /* of a file of one stream; else NULL */
 };
 
 /* Starts zeroed. */
@@ -18,6 +21,8 @@ struct inputs {
     const struct input_file *scenario, *mlir;
     VEC(struct input) binaries;
     const char *choice; /* after a folder: a sentence that says which files were taken, and why */
+    /* From a folder: configurations that stand in for its MLIR, should that be refused. */
+    VEC(struct input) spares;
 };
 
 /* Adds a file, or the truest combination in a folder. A scenario is only noted: the caller reads
@@ -27,12 +32,20 @@ bool inputs_add(struct inputs *inputs, const char *path, enum role role,
 bool inputs_add_file(struct inputs *inputs, const struct input_file *file, enum role role,
                      struct findings *findings);
 
+/* Reads a binary file, and settles its role. */
+bool input_read(struct input *input, const struct input_file *file, enum role role,
+                struct findings *findings);
+
+/* The host buffer that instructions send to just the length of these packets, or -1. */
+int packets_buffer(const struct census *census, const struct word_span *packets);
+
 /* The newest entry of $NPU_CACHE_HOME or ~/.npu/cache, or NULL after a refusal. */
 const char *latest_cache_entry(struct findings *findings);
 
 /* Builds the Program, through compile_mlir if there is MLIR. `options->instructions` may hold a
  * scenario's own steps, which then stand in for a file of instructions. Without MLIR,
- * `options->device` may name the NPU, and `options->sequence` a stream of a full ELF. */
+ * `options->device` may name the NPU or one of an xclbin's PDIs, and `options->sequence` a stream
+ * of a full ELF. */
 bool inputs_load(const struct inputs *inputs, const struct compile_options *options,
                  struct program *program, struct findings *findings);
 

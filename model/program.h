@@ -78,6 +78,7 @@ struct host_buffer {
     struct element_type element;
     const char *name;
     const struct origin *origin;
+    const uint8_t *contents; /* all its `bytes`, where the build supplies them: control packets */
 };
 
 /* What stands at the other end of a channel, in place of a route. It moves blocks of words. */

@@ -1,0 +1,35 @@
+/* A Program in the making: what load.c, images.c and fit.c share. */
+#ifndef AIESIM_LOAD_ASSEMBLY_H
+#define AIESIM_LOAD_ASSEMBLY_H
+
+#include "load/load.h"
+
+struct assembly {
+    const struct inputs *inputs;
+    struct compile_options options;
+    struct program *program;
+    struct findings *findings;
+    struct arena *arena;
+
+    const struct input *instructions;    /* NULL if they come from MLIR or a scenario */
+    const struct product_stream *stream; /* likewise */
+    const struct census *census;         /* of `options.instructions`, if there are any */
+
+    const struct input_file *design; /* the MLIR, or the file that the boot image came from */
+    unsigned width;                  /* of the partition, if a file gives it */
+    unsigned configured_columns;
+};
+
+/* Makes the images of a Program that has no MLIR, from `configs` or a full ELF. */
+bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count);
+/* Mends the images made from MLIR where the stream's loads do not mean the MLIR's devices. */
+void images_follow_stream(struct assembly *assembly);
+
+/* The shim channels that the stream pushes and `joined` lacks, a bit for each. */
+uint32_t unjoined_channels(const struct census *stream, uint32_t joined);
+bool refuse_stray(const struct census *census, struct findings *findings);
+bool choose_device(struct assembly *assembly);
+/* Refuses a stream that cannot be for this design, and warns of one that may not be. */
+bool check_fit(struct assembly *assembly);
+
+#endif

@@ -1,0 +1,46 @@
+/* What a list of instructions does, read in order with no chip and no timing. */
+#ifndef AIESIM_LOAD_CENSUS_H
+#define AIESIM_LOAD_CENSUS_H
+
+#include "model/actor.h"
+#include "model/insn.h"
+
+enum { MAX_HOST_BUFFERS = 256, SHIM_CHANNELS = 4 * NPU_MAX_COLUMNS };
+
+struct census {
+    size_t ops[OP_UNKNOWN + 1];
+    size_t pushes, shim_pushes, unwritten_pushes; /* the last reach a shim BD not written before */
+    size_t bd_writes, shim_bd_writes;             /* pairs of an instruction and a BD */
+    uint64_t shim_bytes[2];                       /* by direction */
+    unsigned masters_enabled, cores_enabled;      /* at the end */
+    bool loads_programs;
+
+    unsigned columns_written; /* a bit for each */
+    unsigned columns;         /* up to the last that any instruction names */
+    const struct insn *widest;
+    const struct insn *stray; /* the first that no NPU could carry out, and why */
+    const char *why_stray;
+
+    const struct insn *first_push[SHIM_CHANNELS]; /* by shim_channel_index */
+    uint32_t joined; /* a bit for each shim channel whose mux was ever set to the DMA */
+
+    unsigned buffers;                    /* up to the last that is patched in */
+    uint64_t sent_end[MAX_HOST_BUFFERS]; /* how far shim channels read, were their BDs linear */
+};
+
+void census_take(struct census *census, const struct insn *insns, size_t count);
+const struct census *census_of(struct arena *arena, const struct insn_list *insns);
+
+static inline unsigned shim_channel_index(unsigned column, enum direction direction,
+                                          unsigned channel)
+{
+    return column * 4 + direction * 2 + channel;
+}
+
+static inline actor_id shim_channel_at(unsigned index)
+{
+    return channel_actor((struct tile){(uint8_t)(index / 4), 0}, index & 2 ? MM2S : S2MM,
+                         index & 1);
+}
+
+#endif

@@ -1,0 +1,131 @@
+/* Which NPU a stream is for, and whether it belongs with its design. Nothing in the files says. */
+#include "load/assembly.h"
+
+enum { NPU1_COLUMNS = 4, NPU1_PHYSICAL_COLUMNS = 5 };
+
+bool refuse_stray(const struct census *census, struct findings *findings)
+{
+    return !census->stray ||
+           refuse_input(findings, census->stray->origin, "this instruction %s", census->why_stray);
+}
+
+uint32_t unjoined_channels(const struct census *stream, uint32_t joined)
+{
+    uint32_t pushed = 0;
+    for (unsigned i = 0; i < SHIM_CHANNELS; i++)
+        pushed |= (uint32_t)(stream->first_push[i] != NULL) << i;
+    return pushed & ~joined & ~stream->joined;
+}
+
+bool choose_device(struct assembly *assembly)
+{
+    const char *name = assembly->options.device;
+    assembly->program->device = name ? device_find(name) : NULL;
+    if (assembly->program->device)
+        return assembly->program->device->is_npu ||
+               refuse_input(assembly->findings, NULL, "%s is not an NPU", name);
+    if (name && assembly->stream && !assembly->stream->kernel && !assembly->design)
+        return refuse_input(assembly->findings, NULL,
+                            "there is no device %s; try npu1, npu2, or a part such as npu2_4col",
+                            name);
+    const struct stream *stream = assembly->stream ? &assembly->stream->stream : NULL;
+    unsigned used = MAX(assembly->census->columns, assembly->configured_columns);
+    unsigned offered = assembly->width ? assembly->width : stream ? stream->columns : 0;
+    enum arch arch = stream ? stream->arch : ARCH_AIE2;
+    if (arch == ARCH_AIE2 && MAX(used, offered) > NPU1_PHYSICAL_COLUMNS) {
+        arch = ARCH_AIE2P;
+        if (stream)
+            findings_assume(assembly->findings,
+                            "the device is npu2, since npu1 has no %u columns; the stream says "
+                            "npu1, as all did before March 2025",
+                            MAX(used, offered));
+    }
+    offered = MIN(offered, arch == ARCH_AIE2 ? NPU1_COLUMNS : NPU_MAX_COLUMNS);
+    assembly->program->device = device_for(arch, MAX(used, offered));
+    return true;
+}
+
+static bool check_generation(const struct assembly *assembly, const char *design)
+{
+    const struct stream *stream = &assembly->stream->stream;
+    const struct device *device = assembly->program->device;
+    const struct input_file *file = assembly->instructions->file;
+    const struct origin *origin = file_origin(assembly->arena, file);
+    if (stream->arch == device->arch)
+        return true;
+    if (stream->arch == ARCH_AIE2P || stream->version == STREAM_LEGACY)
+        return refuse_input(assembly->findings, origin,
+                            "these instructions are for %s, and %s is for %s",
+                            stream->arch == ARCH_AIE2P ? "npu2" : "npu1", design, device->name);
+    /* Version 0.1 came back as a binary file two days before npu2 got its own header. */
+    if (stream->version == STREAM_0_1 && !file->words.lines && !assembly->options.device)
+        findings_add(assembly->findings, FINDING_INPUT, SEVERITY_WARNING, origin,
+                     "these instructions say npu1, and %s is for %s; they may be from different "
+                     "builds",
+                     design, device->name);
+    else
+        findings_assume(assembly->findings,
+                        "the stream is for %s; it says npu1, as all did before March 2025",
+                        device->name);
+    return true;
+}
+
+static uint32_t joined_channels(const struct image *image)
+{
+    struct census census;
+    census_take(&census, image->config.items, image->config.count);
+    VEC_FOR (flow, image->flows) {
+        if (flow->from.tile.row == 0 && flow->from.port.bundle == BUNDLE_DMA)
+            census.joined |=
+                1U << shim_channel_index(flow->from.tile.col, MM2S, flow->from.port.channel) %
+                          SHIM_CHANNELS;
+        if (flow->to.tile.row == 0 && flow->to.port.bundle == BUNDLE_DMA)
+            census.joined |=
+                1U << shim_channel_index(flow->to.tile.col, S2MM, flow->to.port.channel) %
+                          SHIM_CHANNELS;
+    }
+    return census.joined;
+}
+
+static void warn_of_unjoined(const struct assembly *assembly)
+{
+    uint32_t joined = 0;
+    VEC_FOR (image, assembly->program->images)
+        joined |= joined_channels(image);
+    uint32_t unjoined = unjoined_channels(assembly->census, joined);
+    if (!unjoined)
+        return;
+    unsigned first = (unsigned)__builtin_ctz(unjoined),
+             more = (unsigned)__builtin_popcount(unjoined) - 1;
+    struct finding *finding =
+        findings_add(assembly->findings, FINDING_INPUT, SEVERITY_WARNING,
+                     assembly->census->first_push[first]->origin,
+                     "this starts %s, which %s does not connect to anything",
+                     actor_text(shim_channel_at(first)).text, assembly->design->source.path);
+    if (more)
+        finding_note(assembly->findings, finding, NULL, "the same goes for %u more shim channel%s",
+                     more, more == 1 ? "" : "s");
+    finding->hint = "check that the instructions and the design come from the same build";
+}
+
+bool check_fit(struct assembly *assembly)
+{
+    const struct census *census = assembly->census;
+    const struct device *device = assembly->program->device;
+    const char *design = assembly->design ? assembly->design->source.path : "the chosen device";
+    if (assembly->stream && !check_generation(assembly, design))
+        return false;
+    unsigned columns = assembly->width ? MIN(assembly->width, device->columns) : device->columns;
+    if (census->columns > columns)
+        return refuse_input(assembly->findings, census->widest->origin,
+                            "this instruction uses column %u, and %s has only %u column%s%s",
+                            census->columns - 1, design, columns, columns == 1 ? "" : "s",
+                            assembly->design ? "; they cannot be from the same build" : "");
+    if (assembly->configured_columns > device->columns)
+        return refuse_input(assembly->findings, NULL,
+                            "%s configures %u columns, and %s has only %u", design,
+                            assembly->configured_columns, device->name, device->columns);
+    if (assembly->stream && assembly->design)
+        warn_of_unjoined(assembly);
+    return true;
+}

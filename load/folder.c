@@ -1,0 +1,210 @@
+/* Picks the truest combination of a folder's files, or names the choices. */
+#include "load/folder.h"
+
+#include <string.h>
+
+enum { CHOICES_SHOWN = 8, TELLING_LIKENESS = 3 };
+
+struct picker {
+    struct survey survey;
+    struct inputs *inputs;
+    const struct origin *named_at;
+    struct findings *findings;
+    GString *taken;
+};
+
+static bool same_content(const struct input_file *a, const struct input_file *b)
+{
+    return a && b && a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+/* Those of the highest rank, without copies. */
+static struct candidates best_of(struct arena *arena, const struct candidates *all)
+{
+    struct candidates best = {0};
+    VEC_FOR (candidate, *all) {
+        if (best.count && candidate->rank > best.items->rank)
+            best.count = 0;
+        if (!best.count || (candidate->rank == best.items->rank &&
+                            !same_content(candidate->input.file, best.items->input.file)))
+            *VEC_ADD(arena, best) = *candidate;
+    }
+    return best;
+}
+
+/* The only one, or the one whose name is clearly most like the stream's; else NULL. */
+static const struct candidate *partner(const struct candidates *best,
+                                       const struct candidate *stream)
+{
+    if (best->count == 1)
+        return best->items;
+    const struct candidate *closest = NULL;
+    size_t most = TELLING_LIKENESS - 1;
+    for (size_t i = 0; stream && i < best->count; i++) {
+        size_t likeness = name_likeness(stream->name, best->items[i].name);
+        if (likeness >= most)
+            closest = likeness > most ? &best->items[i] : NULL;
+        most = MAX(most, likeness);
+    }
+    return closest;
+}
+
+static void note_choice(struct picker *picker, struct finding *finding, const struct candidate *one,
+                        const struct candidate *other)
+{
+    g_autofree char *first = g_shell_quote(one->path);
+    g_autofree char *second = other ? g_shell_quote(other->path) : NULL;
+    finding_note(picker->findings, finding, NULL, "aiesim %s%s%s", first, second ? " " : "",
+                 second ? second : "");
+}
+
+/* Each choice comes with its partner among `others`, if it has a clear one. */
+static bool refuse_choices(struct picker *picker, const struct candidates *choices,
+                           const struct candidates *others)
+{
+    struct finding *finding =
+        findings_add(picker->findings, FINDING_INPUT, SEVERITY_ERROR, picker->named_at,
+                     "%s holds %zu builds, and nothing says which is meant; name the files of one",
+                     picker->survey.path, choices->count);
+    for (size_t i = 0; i < MIN(choices->count, CHOICES_SHOWN); i++)
+        note_choice(picker, finding, &choices->items[i], partner(others, &choices->items[i]));
+    if (choices->count > CHOICES_SHOWN)
+        finding_note(picker->findings, finding, NULL, "and %zu more",
+                     choices->count - CHOICES_SHOWN);
+    return false;
+}
+
+static bool take(struct picker *picker, const struct candidate *candidate)
+{
+    g_string_append_printf(picker->taken, "%s%s", picker->taken->len ? ", " : "", candidate->name);
+    if (candidate->input.product) {
+        *VEC_ADD(picker->findings->arena, picker->inputs->binaries) = candidate->input;
+        return true;
+    }
+    if (candidate->input.file)
+        return inputs_add_file(picker->inputs, candidate->input.file, ROLE_ANY, picker->findings);
+    return file_read(candidate->path, picker->named_at, picker->findings) != NULL;
+}
+
+static bool is_blank(const struct candidate *config)
+{
+    const struct product *product = config->input.product;
+    return product && product->configurations.count == 1 &&
+           !product->configurations.items->writes.count;
+}
+
+/* The configurations that go with the stream. False if there are several to choose from. */
+static bool pick_configs(struct picker *picker, const struct candidate *stream,
+                         struct candidates *picked)
+{
+    struct arena *arena = picker->findings->arena;
+    struct candidates useful = {0};
+    VEC_FOR (config, picker->survey.of[ROLE_CONFIG])
+        if (!is_blank(config))
+            *VEC_ADD(arena, useful) = *config;
+    *picked = best_of(arena, &useful);
+    bool loads = stream->input.census && stream->input.census->ops[OP_LOAD_PDI];
+    if (!picked->count || picked->items->input.file->kind == FILE_CDO ||
+        (loads && picked->items->input.file->kind != FILE_XCLBIN))
+        return true;
+    const struct candidate *config = partner(picked, stream);
+    if (config) {
+        *picked->items = *config;
+        picked->count = 1;
+    }
+    return config != NULL;
+}
+
+static bool take_configs(struct picker *picker, const struct candidates *streams, bool as_spares)
+{
+    const struct candidate *stream = streams->items;
+    struct candidates configs;
+    if (stream->input.product->is_full_elf)
+        return true;
+    if (!pick_configs(picker, stream, &configs))
+        return as_spares || refuse_choices(picker, &configs, streams);
+    VEC_FOR (config, configs)
+        if (!as_spares && !take(picker, config))
+            return false;
+        else if (as_spares && config->input.product)
+            *VEC_ADD(picker->findings->arena, picker->inputs->spares) = config->input;
+    return true;
+}
+
+static void take_packets(struct picker *picker, const struct census *stream)
+{
+    VEC_FOR (packets, picker->survey.of[ROLE_ANY])
+        if (stream && packets_buffer(stream, &packets->input.product->packets) >= 0) {
+            take(picker, packets);
+            return;
+        }
+}
+
+static bool refuse_barren(const struct picker *picker)
+{
+    const struct candidates *configs = &picker->survey.of[ROLE_CONFIG];
+    if (configs->count)
+        return refuse_input(picker->findings, picker->named_at,
+                            "%s holds a configuration (%s) but no instructions and no MLIR, so "
+                            "there is nothing to run; `aiesim dump` can show it",
+                            picker->survey.path, configs->items->name);
+    return refuse_input(picker->findings, picker->named_at,
+                        "%s holds no MLIR with an aie.device, and no instructions; for a cache of "
+                        "builds, name one entry or use --latest",
+                        picker->survey.path);
+}
+
+static bool pick(struct picker *picker)
+{
+    struct arena *arena = picker->findings->arena;
+    struct candidates streams = best_of(arena, &picker->survey.of[ROLE_INSTRUCTIONS]);
+    struct candidates designs = best_of(arena, &picker->survey.of[ROLE_MLIR]);
+    if (!streams.count && !designs.count)
+        return refuse_barren(picker);
+    if (streams.count > 1) {
+        struct candidates configs = best_of(arena, &picker->survey.of[ROLE_CONFIG]);
+        return refuse_choices(picker, &streams, designs.count ? &designs : &configs);
+    }
+    const struct candidate *stream = streams.count ? streams.items : NULL;
+    const struct candidate *design = partner(&designs, stream);
+    if (designs.count && !design)
+        return refuse_choices(picker, &designs, &streams);
+    if ((design && !take(picker, design)) || (stream && !take(picker, stream)))
+        return false;
+    if (!stream || !stream->input.product)
+        return true;
+    take_packets(picker, stream->input.census);
+    return take_configs(picker, &streams, design != NULL);
+}
+
+static const char *describe_choice(const struct picker *picker)
+{
+    const struct survey *survey = &picker->survey;
+    size_t streams = survey->of[ROLE_INSTRUCTIONS].count, designs = survey->of[ROLE_MLIR].count;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s %s: took %s", survey->sort, survey->path, picker->taken->str);
+    if (designs > 1)
+        g_string_append_printf(text, "; the MLIR is the closest to the chip of %zu", designs);
+    if (streams > 1)
+        g_string_append_printf(text, "; the instructions are the outermost of %zu", streams);
+    if (!streams || !designs)
+        g_string_append_printf(text, "; it has no %s", streams ? "MLIR" : "instructions");
+    return arena_strdup(picker->findings->arena, text->str);
+}
+
+bool inputs_add_folder(struct inputs *inputs, const char *path, const struct origin *named_at,
+                       struct findings *findings)
+{
+    g_autofree char *scenario = g_build_filename(path, "scenario.ini", NULL);
+    if (!inputs->scenario && g_file_test(scenario, G_FILE_TEST_IS_REGULAR))
+        return inputs_add(inputs, scenario, ROLE_ANY, named_at, findings);
+    g_autoptr(GString) taken = g_string_new(NULL);
+    struct picker picker = {.inputs = inputs, named_at, findings, taken};
+    if (!survey_folder(&picker.survey, path, named_at, findings))
+        return false;
+    const char *inner = picker.survey.inner_build;
+    if ((inner && !survey_folder(&picker.survey, inner, named_at, findings)) || !pick(&picker))
+        return false;
+    inputs->choice = describe_choice(&picker);
+    return true;
+}

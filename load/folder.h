@@ -1,0 +1,37 @@
+/* Build folders: survey.c finds and ranks their files, and folder.c picks among them. */
+#ifndef AIESIM_LOAD_FOLDER_H
+#define AIESIM_LOAD_FOLDER_H
+
+#include "load/load.h"
+
+enum { MAX_FOLDER_ENTRIES = 100000, MAX_FOLDER_FILES = 512, MAX_FOLDER_BYTES = 512 << 20 };
+
+struct candidate {
+    const char *path;
+    const char *name;   /* within the folder */
+    struct input input; /* no product for MLIR or a damaged file; no file if it cannot be read */
+    int rank;           /* among those of its role; the truest is highest */
+};
+
+struct candidates {
+    struct candidate *items;
+    size_t count, capacity;
+};
+
+struct survey {
+    const char *path;
+    const char *sort; /* "IRON cache entry", "aiecc project" or "build folder" */
+    struct candidates of[ROLE_CONFIG + 1];
+    const char *inner_build; /* a subfolder that has something, if the folder itself has not */
+};
+
+bool survey_folder(struct survey *survey, const char *path, const struct origin *named_at,
+                   struct findings *findings);
+
+/* The length of the longest run of characters in both names. */
+size_t name_likeness(const char *a, const char *b);
+
+bool inputs_add_folder(struct inputs *inputs, const char *path, const struct origin *named_at,
+                       struct findings *findings);
+
+#endif

@@ -1,0 +1,279 @@
+/* Which configuration is loaded at the start, and which one each load in the stream means. */
+#include "load/assembly.h"
+
+#include <string.h>
+
+#define NO_PDI_ID UINT32_MAX
+
+/* A configuration that could become an image. */
+struct offer {
+    const struct input *input;
+    const char *name;
+    uint32_t id;
+    struct insn_list writes;
+    const struct census *census;
+};
+
+struct offers {
+    struct offer *items;
+    size_t count, capacity;
+};
+
+/* A PDI id that the stream loads. */
+struct load {
+    const struct insn *insn;
+    bool only_resets; /* the stream then writes a whole configuration itself */
+};
+
+struct loads {
+    struct load *items;
+    size_t count, capacity;
+};
+
+static bool is_empty(const struct census *census)
+{
+    return !census->masters_enabled && !census->cores_enabled && !census->pushes;
+}
+
+static struct loads find_loads(const struct assembly *assembly)
+{
+    const struct insn_list *insns = assembly->options.instructions;
+    struct loads loads = {0};
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_int_hash, g_int_equal);
+    for (size_t i = 0; i < insns->count && loads.count < MAX_PARTS; i++) {
+        struct insn *insn = &insns->items[i];
+        if (insn->op != OP_LOAD_PDI || !g_hash_table_add(seen, &insn->value))
+            continue;
+        size_t end = i + 1;
+        while (end < insns->count && insns->items[end].op != OP_LOAD_PDI &&
+               insns->items[end].op != OP_PATCH)
+            end++;
+        struct census after;
+        census_take(&after, insn, end - i);
+        *VEC_ADD(assembly->arena, loads) = (struct load){insn, after.joined != 0};
+    }
+    return loads;
+}
+
+static void add_offers(struct arena *arena, struct offers *offers, const struct input *input)
+{
+    const struct product *product = input->product;
+    if (input->file->kind == FILE_STREAM)
+        *VEC_ADD(arena, *offers) =
+            (struct offer){input, input->file->source.path, 0, product->streams.items->stream.insns,
+                           input->census};
+    VEC_FOR (part, product->configurations)
+        *VEC_ADD(arena, *offers) =
+            (struct offer){input, part->name ? part->name : input->file->source.path, part->id,
+                           part->writes, census_of(arena, &part->writes)};
+}
+
+/* A build's CDOs are one configuration: programs, then the rest, then the core enables. */
+static void merge_cdos(struct arena *arena, struct offers *offers)
+{
+    enum { PROGRAMS, SETUP, ENABLES };
+    struct offer merged = *offers->items;
+    merged.writes = (struct insn_list){0};
+    for (int stage = PROGRAMS; stage <= ENABLES; stage++)
+        VEC_FOR (offer, *offers) {
+            const struct census *census = offer->census;
+            int its_stage = census->masters_enabled ? SETUP
+                            : census->cores_enabled ? ENABLES
+                                                    : PROGRAMS;
+            if (its_stage != stage)
+                continue;
+            if (stage == SETUP)
+                merged.input = offer->input, merged.name = offer->name;
+            VEC_FOR (write, offer->writes)
+                *VEC_ADD(arena, merged.writes) = *write;
+        }
+    merged.census = census_of(arena, &merged.writes);
+    *offers->items = merged;
+    offers->count = 1;
+}
+
+/* One build may be given in several forms; the most finished is taken. */
+static struct offers gather_offers(const struct assembly *assembly, const struct input *configs,
+                                   size_t count)
+{
+    static const enum file_kind kinds[] = {FILE_XCLBIN, FILE_PDI, FILE_CDO, FILE_STREAM};
+    struct offers offers = {0};
+    if (assembly->instructions && assembly->instructions->product->is_full_elf)
+        add_offers(assembly->arena, &offers, assembly->instructions);
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
+        for (size_t i = 0; i < count; i++) {
+            if (configs[i].role != ROLE_CONFIG || configs[i].file->kind != kinds[k])
+                continue;
+            if (!offers.count || offers.items->input->file->kind == kinds[k])
+                add_offers(assembly->arena, &offers, &configs[i]);
+            else
+                findings_assume(assembly->findings, "%s is not used: %s gives the configuration",
+                                configs[i].file->source.path,
+                                offers.items->input->file->source.path);
+        }
+    size_t routed = 0;
+    VEC_FOR (offer, offers)
+        routed += offer->census->masters_enabled > 0;
+    if (offers.count > 1 && offers.items->input->file->kind == FILE_CDO && routed <= 1)
+        merge_cdos(assembly->arena, &offers);
+    return offers;
+}
+
+static void add_empty_image(struct assembly *assembly, uint32_t id)
+{
+    *VEC_ADD(assembly->arena, assembly->program->images) = (struct image){"empty", .pdi_id = id};
+}
+
+static bool add_image(struct assembly *assembly, const struct offer *offer, uint32_t id)
+{
+    *VEC_ADD(assembly->arena, assembly->program->images) =
+        (struct image){offer->name, id, .config = offer->writes};
+    assembly->configured_columns = MAX(assembly->configured_columns, offer->census->columns);
+    assembly->design = offer->input->file;
+    assembly->width = offer->input->product->columns;
+    VEC_FOR (write, offer->writes)
+        if (write->op == OP_UNKNOWN || write->op == OP_MASK_POLL) {
+            *VEC_ADD(assembly->arena, assembly->program->gaps) =
+                (struct gap){"this configuration command is not modelled", write->origin};
+            break;
+        }
+    return refuse_stray(offer->census, assembly->findings);
+}
+
+static const char *list_names(struct arena *arena, const struct offers *offers)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    VEC_FOR (offer, *offers)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", offer->name);
+    return arena_strdup(arena, names->str);
+}
+
+/* Of an xclbin's PDIs, the one that the user names, or that connects what the stream starts. */
+static bool choose_boot(struct assembly *assembly, const struct offers *offers)
+{
+    const struct input_file *file = offers->items->input->file;
+    const char *wanted = assembly->options.device;
+    wanted = wanted && !device_find(wanted) ? wanted : NULL;
+    if (offers->items[offers->count - 1].input->file != file)
+        return refuse_input(
+            assembly->findings, NULL, "%s and %s are both configurations; give one of them",
+            file->source.path, offers->items[offers->count - 1].input->file->source.path);
+    struct offers fitting = {0};
+    VEC_FOR (offer, *offers)
+        if (wanted
+                ? strcmp(offer->name, wanted) == 0
+                : offers->count == 1 || !unjoined_channels(assembly->census, offer->census->joined))
+            *VEC_ADD(assembly->arena, fitting) = *offer;
+    const char *names = list_names(assembly->arena, fitting.count ? &fitting : offers);
+    if (wanted && !fitting.count)
+        return refuse_input(assembly->findings, NULL, "%s is neither an NPU nor one of: %s", wanted,
+                            names);
+    if (fitting.count != 1) {
+        *VEC_ADD(assembly->arena, assembly->program->gaps) = (struct gap){
+            arena_printf(assembly->arena,
+                         "it is not known which of its PDIs the instructions are for; choose with "
+                         "--set design.device=NAME from %s",
+                         names),
+            file_origin(assembly->arena, file)};
+        return true;
+    }
+    if (offers->count > 1 && !wanted)
+        findings_assume(assembly->findings,
+                        "the instructions are for %s of %s: no other connects their shim channels",
+                        names, file->source.path);
+    return add_image(assembly, fitting.items, NO_PDI_ID);
+}
+
+static bool link_by_id(struct assembly *assembly, const struct offers *offers,
+                       const struct loads *loads)
+{
+    VEC_FOR (load, *loads) {
+        const struct offer *found = NULL;
+        VEC_FOR (offer, *offers)
+            found = !found && offer->id == load->insn->value ? offer : found;
+        if (!found)
+            return refuse_input(assembly->findings, load->insn->origin,
+                                "this loads PDI %u, which the ELF does not hold",
+                                load->insn->value);
+        if (!add_image(assembly, found, found->id))
+            return false;
+    }
+    return true;
+}
+
+/* A bare PDI does not carry its id, so it can be matched only when there is no other choice. */
+static bool link_by_elimination(struct assembly *assembly, const struct offers *offers,
+                                const struct loads *loads)
+{
+    const struct load *open = NULL;
+    const struct offer *only = NULL;
+    size_t open_count = 0, offer_count = 0;
+    VEC_FOR (load, *loads)
+        if (load->only_resets) {
+            add_empty_image(assembly, load->insn->value);
+            findings_assume(assembly->findings,
+                            "PDI %u is empty: the stream writes a whole configuration after it",
+                            load->insn->value);
+        } else if (open_count++ == 0) {
+            open = load;
+        }
+    VEC_FOR (offer, *offers)
+        if (!is_empty(offer->census)) {
+            only = offer;
+            offer_count++;
+        }
+    if (open_count == 1 && offer_count == 1) {
+        findings_assume(assembly->findings, "PDI %u is %s", open->insn->value, only->name);
+        return add_image(assembly, only, open->insn->value);
+    }
+    if (open)
+        *VEC_ADD(assembly->arena, assembly->program->gaps) = (struct gap){
+            arena_printf(assembly->arena,
+                         "it is not known which configuration PDI %u is; the full ELF or the MLIR "
+                         "would say",
+                         open->insn->value),
+            open->insn->origin};
+    return true;
+}
+
+bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count)
+{
+    struct program *program = assembly->program;
+    struct offers offers = gather_offers(assembly, configs, count);
+    struct loads loads = find_loads(assembly);
+    enum file_kind kind = offers.count ? offers.items->input->file->kind : FILE_UNKNOWN;
+    if (kind == FILE_XCLBIN || (offers.count && kind != FILE_ELF && !loads.count)) {
+        if (!choose_boot(assembly, &offers))
+            return false;
+        offers.count = 0;
+    } else if (loads.count) {
+        add_empty_image(assembly, NO_PDI_ID);
+    }
+    bool boots = program->images.count > 0;
+    size_t gaps = program->gaps.count;
+    if (kind == FILE_ELF ? !link_by_id(assembly, &offers, &loads)
+                         : !link_by_elimination(assembly, &offers, &loads))
+        return false;
+    if (boots && (kind == FILE_ELF || program->gaps.count == gaps))
+        program->boot = program->images.items;
+    return true;
+}
+
+/* aiecc --expand-load-pdis adds empty devices and numbers all anew, after it wrote the MLIR. */
+void images_follow_stream(struct assembly *assembly)
+{
+    if (!assembly->census->ops[OP_LOAD_PDI])
+        return;
+    struct program *program = assembly->program;
+    struct loads loads = find_loads(assembly);
+    ptrdiff_t boot = program->boot ? program->boot - program->images.items : -1;
+    VEC_FOR (load, loads) {
+        struct image *image = (struct image *)program_image(program, load->insn->value);
+        if (!load->only_resets || (image && !image->config.count))
+            continue;
+        if (image)
+            image->pdi_id = NO_PDI_ID;
+        add_empty_image(assembly, load->insn->value);
+    }
+    program->boot = boot < 0 ? NULL : &program->images.items[boot];
+}

@@ -1,0 +1,186 @@
+#include "load/listing/forms.h"
+
+#define ALL UINT32_MAX
+#define BYTE(n) BITS(8 * (n) + 7, 8 * (n))
+#define SHIM (1U << TILE_SHIM)
+#define MEM (1U << TILE_MEM)
+#define CORE (1U << TILE_CORE)
+#define ANY (SHIM | MEM | CORE)
+
+/* clang-format off */
+#define FIELDS(...) .fields = (const struct field[]){__VA_ARGS__, {0}}
+#define NUMBER(text, mask)  {text, {AT_VALUE, mask}, .style = STYLE_NUMBER}
+#define NEEDED(text, mask)  {text, {AT_VALUE, mask}, .required = true}
+#define SHOWN(text, mask)   {text, {AT_VALUE, mask}, .always = true}
+#define FLAG(text, mask)    {text, {AT_VALUE, mask}, .style = STYLE_FLAG}
+#define SECOND(text, mask)  {text, {AT_MASK, mask}, .style = STYLE_NUMBER}
+#define BARE(text, word)    {text, {word, ALL}, STYLE_BARE, .required = true}
+#define MASK                {"mask", {AT_MASK, ALL}, STYLE_HEX, .enable = {AT_EXTRA, 1}}
+#define OR_WHOLE            {"value", {AT_VALUE, ALL}, .style = STYLE_WHOLE}, MASK
+#define BUFFER              {"arg", {AT_EXTRA, ALL}, .required = true}, \
+                            {"offset", {AT_VALUE, ALL}, .style = STYLE_WIDE}
+#define RANGE               SECOND("columns", BYTE(0)), SECOND("rows", BYTE(1))
+#define LOCK_OPERAND        {"value", {AT_REG_WORD, LOCK_REQUEST_VALUE}, STYLE_SIGNED, .required = true}
+#define PUSH(kind)          FIELDS(NEEDED("bd", QUEUE_BD(kind)), NUMBER("repeat", QUEUE_REPEAT), \
+                                   FLAG("token", QUEUE_TOKEN), OR_WHOLE)
+#define ONE_TILE            .preset = {{[AT_MASK] = 0x0101}}
+
+const struct form forms[] = {
+    {"bd", OP_BLOCK_WRITE, PLACE_INDEX, REG_BD, .tiles = ANY},
+    {"patch", OP_PATCH, PLACE_INDEX, REG_BD, SHIM, FIELDS(BUFFER), {{[AT_REG_WORD] = 1}}},
+    {"push", OP_WRITE, PLACE_CHANNEL, REG_QUEUE, SHIM | CORE, PUSH(TILE_SHIM)},
+    {"push", OP_WRITE, PLACE_CHANNEL, REG_QUEUE, MEM, PUSH(TILE_MEM)},
+    {"sync", OP_SYNC, PLACE_CHANNEL, REG_UNKNOWN, ANY, FIELDS(RANGE), ONE_TILE},
+    {"control", OP_WRITE, PLACE_CHANNEL, REG_CONTROL, ANY, FIELDS(
+        NUMBER("controller_id", CONTROL_CONTROLLER_ID), FLAG("reset", CONTROL_RESET),
+        FLAG("pause_stream", CONTROL_PAUSE_STREAM), FLAG("out_of_order", CONTROL_OUT_OF_ORDER),
+        FLAG("compression", CONTROL_COMPRESSION),
+        NUMBER("finish_on_tlast", CONTROL_FINISH_ON_TLAST), OR_WHOLE)},
+    {"poll", OP_MASK_POLL, PLACE_CHANNEL, REG_STATUS, ANY, FIELDS(
+        {"idle", {AT_MASK, ALL}, STYLE_CHOICE, .choice = STATUS_BUSY},
+        {"space", {AT_MASK, ALL}, STYLE_CHOICE, .choice = STATUS_QUEUE_FULL},
+        {"value", {AT_VALUE, ALL}, .style = STYLE_HEX},
+        {"mask", {AT_MASK, ALL}, STYLE_HEX, .required = true})},
+    {"lock", OP_WRITE, PLACE_INDEX, REG_LOCK, ANY, FIELDS(NEEDED("value", LOCK_VALUE), MASK)},
+    {"acquire", OP_MASK_POLL, PLACE_INDEX, REG_LOCK_REQUEST, ANY, FIELDS(LOCK_OPERAND),
+        {{[AT_VALUE] = 1, [AT_MASK] = 1, [AT_REG_WORD] = LOCK_REQUEST_ACQUIRE}}},
+    {"release", OP_MASK_POLL, PLACE_INDEX, REG_LOCK_REQUEST, ANY, FIELDS(LOCK_OPERAND),
+        {{[AT_VALUE] = 1, [AT_MASK] = 1}}},
+    {"bd-word", OP_WRITE, PLACE_INDEX, REG_BD, ANY, FIELDS(
+        {"word", {AT_REG_WORD, BD_WORDS - 1}, .required = true},
+        {"value", {AT_VALUE, ALL}, STYLE_HEX, .required = true}, MASK)},
+    {"master", OP_WRITE, PLACE_MASTER, REG_MASTER, ANY, FIELDS(
+        FLAG("enable", PORT_ENABLE), FLAG("packet", PORT_PACKET),
+        {"from", {AT_VALUE, MASTER_SLAVE}, STYLE_SLAVE, .always = true, .mode = CIRCUIT_MODE},
+        {"arbiter", {AT_VALUE, MASTER_ARBITER}, .always = true, .mode = PACKET_MODE},
+        {"selects", {AT_VALUE, MASTER_SELECTS}, STYLE_HEX, .mode = PACKET_MODE},
+        FLAG("drop_header", MASTER_DROP_HEADER), OR_WHOLE)},
+    {"slave", OP_WRITE, PLACE_SLAVE, REG_SLAVE, ANY, FIELDS(
+        FLAG("enable", PORT_ENABLE), FLAG("packet", PORT_PACKET), OR_WHOLE)},
+    {"slot", OP_WRITE, PLACE_SLAVE, REG_SLOT, ANY, FIELDS(
+        {"rule", {AT_REG_WORD, SLOTS - 1}, .always = true}, FLAG("enable", SLOT_ENABLE),
+        SHOWN("id", SLOT_ID), {"id_mask", {AT_VALUE, SLOT_MASK}, STYLE_HEX, .always = true},
+        SHOWN("arbiter", SLOT_ARBITER), SHOWN("select", SLOT_SELECT), OR_WHOLE)},
+    {"mux", OP_WRITE, PLACE_TILE, REG_MUX, SHIM, FIELDS(
+        NUMBER("mm2s0", BITS(11, 10)), NUMBER("mm2s1", BITS(15, 14)), OR_WHOLE)},
+    {"demux", OP_WRITE, PLACE_TILE, REG_DEMUX, SHIM, FIELDS(
+        NUMBER("s2mm0", BITS(5, 4)), NUMBER("s2mm1", BITS(7, 6)), OR_WHOLE)},
+    {"core-control", OP_WRITE, PLACE_TILE, REG_CORE_CONTROL, CORE, FIELDS(
+        FLAG("enable", CORE_ENABLE), FLAG("reset", CORE_RESET), OR_WHOLE)},
+
+    {"merge-sync", OP_MERGE_SYNC, FIELDS(NEEDED("tokens", BYTE(0)), SECOND("columns", BYTE(0)))},
+    {"load-pdi", OP_LOAD_PDI, FIELDS(NEEDED("id", BITS(15, 0)), SECOND("size", ALL),
+        {"address", {AT_ADDRESS, ALL}, .style = STYLE_HEX})},
+    {"scratchpad", OP_CREATE_SCRATCHPAD, FIELDS(NEEDED("bytes", ALL), SECOND("usage", BYTE(0)))},
+    {"update", OP_UPDATE, FIELDS(BARE("address", AT_ADDRESS),
+        {"index", {AT_MASK, BYTE(0)}, .required = true}, SECOND("function", BYTE(1)),
+        NEEDED("operand", ALL))},
+    {"preempt", OP_PREEMPT, FIELDS(SHOWN("level", BYTE(0)))},
+    {"nothing", OP_NOTHING, FIELDS(SHOWN("code", ALL), SECOND("id", ALL))},
+    {"unknown", OP_UNKNOWN, FIELDS(SHOWN("code", ALL))},
+
+    {"write", OP_WRITE, FIELDS(BARE("address", AT_ADDRESS), BARE("value", AT_VALUE))},
+    {"maskwrite", OP_MASK_WRITE, FIELDS(
+        BARE("address", AT_ADDRESS), BARE("value", AT_VALUE), BARE("mask", AT_MASK)),
+        {{[AT_EXTRA] = 1}}},
+    {"maskpoll", OP_MASK_POLL, FIELDS(
+        BARE("address", AT_ADDRESS), BARE("value", AT_VALUE), BARE("mask", AT_MASK))},
+    {"blockwrite", OP_BLOCK_WRITE, .place = PLACE_NONE},
+    {"patch-at", OP_PATCH, FIELDS(BARE("address", AT_ADDRESS), BUFFER)},
+    {"sync-at", OP_SYNC, FIELDS(SHOWN("column", BYTE(0)), SHOWN("row", BYTE(1)),
+        SHOWN("direction", BYTE(2)), SHOWN("channel", BYTE(3)), RANGE), ONE_TILE},
+    {0},
+};
+/* clang-format on */
+
+static struct bits bd_bits(enum tile_kind tile, enum bd_field field)
+{
+    return (struct bits){bd_fields[field].at[tile].word, bd_fields[field].at[tile].mask};
+}
+
+static enum field_style bd_style(enum bd_field field, uint32_t mask)
+{
+    if ((field >= BD_D0_STEP && field <= BD_D3_STEP) || field == BD_ITERATION_STEP ||
+        field == BD_ITERATION_WRAP)
+        return STYLE_PLUS_ONE;
+    if (field == BD_ACQUIRE_VALUE || field == BD_RELEASE_VALUE)
+        return STYLE_SIGNED;
+    if (field == BD_ADDRESS || field == BD_ADDRESS_HIGH)
+        return STYLE_HEX;
+    return __builtin_popcount(mask) == 1 ? STYLE_FLAG : STYLE_NUMBER;
+}
+
+void bd_form_for(enum tile_kind tile, struct bd_form *form)
+{
+    *form = (struct bd_form){0};
+    bd_set(tile, form->preset.words, BD_VALID, 1);
+    struct field *field = form->fields;
+    for (enum bd_field id = 0; id < BD_FIELD_COUNT; id++) {
+        struct bits at = bd_bits(tile, id);
+        if (!at.mask)
+            continue;
+        *field = (struct field){bd_fields[id].name, at, bd_style(id, at.mask),
+                                .always = id == BD_LENGTH};
+        if (id == BD_NEXT)
+            field->enable = bd_bits(tile, BD_USE_NEXT);
+        else if (id == BD_PACKET_ID)
+            field->enable = bd_bits(tile, BD_PACKET);
+        else if (id == BD_ACQUIRE_LOCK || id == BD_ACQUIRE_VALUE)
+            field->enable = bd_bits(tile, BD_ACQUIRE);
+        field++;
+    }
+}
+
+uint32_t sync_operand(struct tile tile, uint32_t direction, uint32_t channel)
+{
+    return tile.col | (uint32_t)tile.row << 8 | direction << 16 | channel << 24;
+}
+
+struct operands operands_of(const struct insn *insn)
+{
+    struct operands out = {{[AT_ADDRESS] = insn->address}};
+    uint32_t *words = out.words;
+    if (insn->op == OP_PATCH) {
+        words[AT_VALUE] = (uint32_t)insn->patch.offset;
+        words[AT_VALUE + 1] = (uint32_t)(insn->patch.offset >> 32);
+        words[AT_EXTRA] = insn->patch.arg;
+    } else if (insn->op == OP_SYNC) {
+        words[AT_VALUE] = sync_operand(insn->sync.first, insn->sync.direction, insn->sync.channel);
+        words[AT_MASK] = insn->sync.columns | (uint32_t)insn->sync.rows << 8;
+    } else if (insn->op == OP_UPDATE) {
+        words[AT_VALUE] = insn->update.operand;
+        words[AT_MASK] = insn->update.index | (uint32_t)insn->update.function << 8;
+    } else {
+        words[AT_VALUE] = insn->value;
+        words[AT_MASK] = insn->op == OP_WRITE ? 0 : insn->mask;
+        words[AT_EXTRA] = insn->op == OP_MASK_WRITE;
+    }
+    return out;
+}
+
+struct insn insn_of(enum opcode op, const struct operands *operands)
+{
+    const uint32_t *words = operands->words;
+    const uint8_t *first = (const uint8_t *)&words[AT_VALUE];
+    const uint8_t *second = (const uint8_t *)&words[AT_MASK];
+    struct insn insn = {(uint8_t)op, .address = words[AT_ADDRESS]};
+    if (op == OP_PATCH) {
+        insn.patch.offset = (uint64_t)words[AT_VALUE + 1] << 32 | words[AT_VALUE];
+        insn.patch.arg = words[AT_EXTRA];
+    } else if (op == OP_SYNC) {
+        insn.sync.first = (struct tile){first[0], first[1]};
+        insn.sync.direction = first[2];
+        insn.sync.channel = first[3];
+        insn.sync.columns = second[0];
+        insn.sync.rows = second[1];
+    } else if (op == OP_UPDATE) {
+        insn.update.operand = words[AT_VALUE];
+        insn.update.index = second[0];
+        insn.update.function = second[1];
+    } else {
+        insn.op = op == OP_WRITE && words[AT_EXTRA] ? OP_MASK_WRITE : insn.op;
+        insn.value = words[AT_VALUE];
+        insn.mask = words[AT_MASK];
+    }
+    return insn;
+}

@@ -1,0 +1,185 @@
+#include "load/load.h"
+
+#include "load/assembly.h"
+
+#include <string.h>
+
+enum { PACKET_PADDING = 32 };
+
+static bool stream_is_named(const struct product_stream *stream, const char *name)
+{
+    return g_strcmp0(stream->sequence, name) == 0 || g_strcmp0(stream->kernel, name) == 0 ||
+           g_strcmp0(stream->section, name) == 0;
+}
+
+static bool refuse_entry(const struct assembly *assembly, const char *problem)
+{
+    const struct input *input = assembly->instructions;
+    g_autoptr(GString) names = g_string_new(NULL);
+    VEC_FOR (stream, input->product->streams) {
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", stream->section);
+        if (stream->kernel)
+            g_string_append_printf(names, " (%s of %s)", stream->sequence, stream->kernel);
+    }
+    return refuse_input(assembly->findings, file_origin(assembly->arena, input->file),
+                        "%s; choose with --set design.sequence=NAME from %s", problem, names->str);
+}
+
+/* The entry point of a full ELF is the stream of its kernel `main`, wherever that comes. */
+static bool choose_stream(struct assembly *assembly)
+{
+    const struct product *product = assembly->instructions->product;
+    const char *wanted = assembly->options.sequence, *device = assembly->options.device;
+    if (!product->is_full_elf && product->streams.count == 1) {
+        assembly->stream = product->streams.items;
+        return true;
+    }
+    const char *kernel = device && !device_find(device) ? device : wanted ? NULL : "main";
+    size_t matches = 0;
+    VEC_FOR (stream, product->streams)
+        if ((!wanted || stream_is_named(stream, wanted)) &&
+            (!kernel || product->streams.count == 1 || g_strcmp0(stream->kernel, kernel) == 0)) {
+            assembly->stream = stream;
+            matches++;
+        }
+    if (matches != 1)
+        return refuse_entry(assembly, wanted && !matches
+                                          ? "the ELF has no such stream"
+                                          : "the ELF has several streams that could be meant");
+    if (wanted && assembly->stream->kernel) {
+        assembly->options.sequence = assembly->stream->sequence;
+        assembly->options.device = assembly->inputs->mlir ? assembly->stream->kernel : device;
+    }
+    return true;
+}
+
+static bool choose_instructions(struct assembly *assembly)
+{
+    VEC_FOR (input, assembly->inputs->binaries) {
+        if (input->role != ROLE_INSTRUCTIONS)
+            continue;
+        if (assembly->instructions || assembly->options.instructions)
+            return refuse_input(assembly->findings, NULL,
+                                "%s and %s both hold instructions; give one of them",
+                                assembly->instructions ? assembly->instructions->file->source.path
+                                                       : "the scenario's [sequence]",
+                                input->file->source.path);
+        assembly->instructions = input;
+    }
+    if (assembly->instructions) {
+        if (!choose_stream(assembly))
+            return false;
+        assembly->options.instructions = &assembly->stream->stream.insns;
+        assembly->census = assembly->instructions->census;
+    }
+    if (assembly->options.instructions && !assembly->census)
+        assembly->census = census_of(assembly->arena, assembly->options.instructions);
+    return !assembly->census || refuse_stray(assembly->census, assembly->findings);
+}
+
+static bool load_mlir(struct assembly *assembly)
+{
+    assembly->design = assembly->inputs->mlir;
+    if (!compile_mlir(&assembly->design->source, &assembly->options, assembly->program,
+                      assembly->findings))
+        return false;
+    VEC_FOR (input, assembly->inputs->binaries)
+        if (input->role == ROLE_CONFIG)
+            findings_assume(assembly->findings, "%s is not used: the MLIR gives the configuration",
+                            input->file->source.path);
+    if (assembly->stream)
+        images_follow_stream(assembly);
+    return true;
+}
+
+static bool load_binaries(struct assembly *assembly, const struct input *configs, size_t count)
+{
+    if (!assembly->options.instructions)
+        return refuse_input(assembly->findings,
+                            count ? file_origin(assembly->arena, configs->file) : NULL,
+                            "there are no instructions to run; give them, or the MLIR, as well");
+    assembly->design = NULL;
+    *assembly->program = (struct program){.sequence = *assembly->options.instructions};
+    return images_from_binaries(assembly, configs, count) && choose_device(assembly);
+}
+
+/* A folder's MLIR was good enough for the compiler that made its other files, so a refusal here
+ * need not be the end. */
+static bool load_spares(struct assembly *assembly, size_t first_finding)
+{
+    const struct inputs *inputs = assembly->inputs;
+    struct findings *findings = assembly->findings;
+    if (!assembly->stream ||
+        (!inputs->spares.count && !assembly->instructions->product->is_full_elf))
+        return false;
+    for (size_t i = first_finding; i < findings->list.count; i++)
+        findings->list.items[i]->severity = SEVERITY_WARNING;
+    const struct input *instead =
+        inputs->spares.count ? inputs->spares.items : assembly->instructions;
+    findings_add(findings, FINDING_INPUT, SEVERITY_WARNING,
+                 file_origin(assembly->arena, inputs->mlir),
+                 "this MLIR cannot be used, so the configuration is taken from %s and the cores "
+                 "are unknown",
+                 instead->file->source.path);
+    return load_binaries(assembly, inputs->spares.items, inputs->spares.count);
+}
+
+static void add_patched_buffers(struct assembly *assembly)
+{
+    struct program *program = assembly->program;
+    for (size_t arg = program->args.count; arg < assembly->census->buffers; arg++)
+        *VEC_ADD(assembly->arena, program->args) = (struct host_buffer){
+            .element = {ELEMENT_INTEGER, 4},
+            .name = arena_printf(assembly->arena, "arg%zu", arg),
+        };
+}
+
+int packets_buffer(const struct census *census, const struct word_span *packets)
+{
+    for (int arg = (int)census->buffers - 1; arg >= 0; arg--)
+        if (census->sent_end[arg] && 4 * packets->count - census->sent_end[arg] < PACKET_PADDING)
+            return arg;
+    return -1;
+}
+
+static void supply_packets(struct assembly *assembly, const struct word_span *packets)
+{
+    struct origin origin = word_origin(packets, 0);
+    const struct origin *kept = arena_copy(assembly->arena, &origin, sizeof origin);
+    int arg = assembly->census ? packets_buffer(assembly->census, packets) : -1;
+    if (arg < 0) {
+        *VEC_ADD(assembly->arena, assembly->program->gaps) = (struct gap){
+            "no host buffer that the instructions send has the size of these control packets; "
+            "name theirs with `init = file` in a scenario",
+            kept};
+        return;
+    }
+    struct host_buffer *buffer = &assembly->program->args.items[arg];
+    buffer->contents = (const uint8_t *)packets->words;
+    buffer->bytes = 4 * packets->count;
+    buffer->origin = kept;
+    findings_assume(assembly->findings, "arg%d holds the control packets of %s", arg,
+                    packets->file->path);
+}
+
+bool inputs_load(const struct inputs *inputs, const struct compile_options *options,
+                 struct program *program, struct findings *findings)
+{
+    struct assembly assembly = {inputs, *options, program, findings, .arena = findings->arena};
+    if (!choose_instructions(&assembly))
+        return false;
+    size_t first_finding = findings->list.count;
+    bool loaded = inputs->mlir
+                      ? load_mlir(&assembly) || load_spares(&assembly, first_finding)
+                      : load_binaries(&assembly, inputs->binaries.items, inputs->binaries.count);
+    if (!loaded || (assembly.census && !check_fit(&assembly)))
+        return false;
+    if (assembly.census)
+        add_patched_buffers(&assembly);
+    if (assembly.stream && assembly.stream->packets.count)
+        supply_packets(&assembly, &assembly.stream->packets);
+    VEC_FOR (input, inputs->binaries)
+        if (input->file->kind == FILE_CONTROL_PACKETS)
+            supply_packets(&assembly, &input->product->packets);
+    return true;
+}
