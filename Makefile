@@ -9,8 +9,13 @@ SHARED ?= ../shared
 .SECONDARY:
 MAKEFLAGS += --no-print-directory
 
+# What is installed decides what is built, so after `deps` a fresh make takes the other goals.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+include make/deps.make
+else
+
 PACKAGES := glib-2.0 inih jansson libelf
-# Expanded on first use, so that `make deps test` asks pkg-config only after the install.
+# Expanded on first use, so that `make clean` needs no pkg-config.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES))))$(PACKAGE_CFLAGS)
 PACKAGE_LIBS = $(eval PACKAGE_LIBS := $(shell pkg-config --libs $(PACKAGES)))$(PACKAGE_LIBS)
@@ -32,7 +37,7 @@ LIBRARY := $(BUILD)/libaiesim.a
 .PHONY: all clean
 all: $(BUILD)/aiesim
 
-$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+$(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
@@ -50,3 +55,5 @@ clean:
 
 include $(sort $(wildcard make/*.mk))
 -include $(shell find $(wildcard $(BUILD)/obj) /dev/null -name '*.d')
+
+endif

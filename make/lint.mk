@@ -1,14 +1,17 @@
 CODE_FOLDERS := $(wildcard model alloc sim load driver fuzz viz cli tests)
 CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
 
-.PHONY: lint format lint-format lint-layers
-lint: lint-format lint-layers $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
+.PHONY: lint format lint-format lint-layers lint-shell
+lint: lint-format lint-layers lint-shell $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
 
 format:
 	@clang-format -i $(CODE)
 
 lint-format:
 	@clang-format --dry-run -Werror $(CODE)
+
+lint-shell:
+	@shellcheck .ci/run $(shell find packaging tests -name '*.sh' -o -name '*.bash')
 
 # A folder includes only itself and the folders listed for it.
 BELOW_model :=

@@ -21,4 +21,19 @@ run/%: $(BUILD)/% $(if $(wildcard cli),$(BUILD)/aiesim)
 	@echo "ok $* ($$(grep -c '^\[ *OK *\]' $<.log) tests)"
 
 .PHONY: test
-test: $(TEST_MAINS:%.c=run/%)
+test: $(TEST_MAINS:%.c=run/%) test-docs
+	@echo "$$(cat $(TEST_PROGRAMS:=.log) | grep -c '^\[ *OK *\]') passed, 0 failed"
+
+.PHONY: test-docs update-docs coverage
+DOCUMENTS := $(wildcard README.md docs/*.md)
+test-docs: $(if $(wildcard cli),all)
+	@$(TEST_ENVIRONMENT) python3 tests/tools/run_docs.py $(DOCUMENTS)
+
+update-docs: all
+	@$(BUILD)/aiesim keys --markdown >docs/keys.md
+	@$(TEST_ENVIRONMENT) python3 tests/tools/run_docs.py --update $(DOCUMENTS)
+
+coverage:
+	@find build/coverage -name '*.gcda' -delete 2>/dev/null || true
+	@$(MAKE) VARIANT=coverage test
+	@python3 tests/tools/coverage.py build/coverage/obj
