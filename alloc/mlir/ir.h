@@ -24,7 +24,7 @@ struct ir_type {
     bool is_unsigned;
     uint32_t bits;                 /* of a scalar or of one element; 0 if not known */
     uint32_t rank;                 /* the rest is for memrefs and vectors */
-    const struct ir_type *element; /* bits and element are those of the innermost scalar */
+    const struct ir_type *element; /* a scalar, or a vector in a memref of vectors */
     const int64_t *shape;
     int64_t elements;       /* their product, or IR_DYNAMIC */
     const int64_t *strides; /* of a strided layout, else NULL */

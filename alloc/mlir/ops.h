@@ -235,7 +235,8 @@ enum predicate {
     X(expand_mode) X(state_table_idx) X(kind) X(min_value) X(max_value) X(offset_multiple) \
     X(func) X(func_arg) X(type) X(event) X(label) X(broadcast) X(trigger) X(register) X(field) \
     X(buffer_size) X(routing) X(egress_shim_col) X(reuse_output_buffer) X(trace_buffer) \
-    X(trace_slices) X(scratchpad_parameters) X(cases) X(msg) X(predicate) X(constant)
+    X(trace_slices) X(scratchpad_parameters) X(cases) X(msg) X(predicate) X(constant) \
+    X(operandSegmentSizes) X(case_operand_segments)
 /* clang-format on */
 
 #define IR_OP_ENUM(id, name) IR_##id,

@@ -1,0 +1,144 @@
+/* The ops of the aie dialects whose text no format describes. */
+#include "alloc/mlir/text/parser.h"
+
+/* `, 0, 64, [dimensions], [padding], pad_value = 0`, where any may be left out. */
+static void parse_positional_bd(struct parser *p, struct draft *draft)
+{
+    PARSE_FORMAT(p, draft, "{,I}{,I}", KEY_offset, KEY_len);
+    while (accept(p, ',')) {
+        if (peek(p) != '[') {
+            PARSE_FORMAT(p, draft, "pad_value=I", KEY_pad_value);
+            return;
+        }
+        struct ir_attr list = parse_attr(p);
+        if (list.count)
+            push_attr(p, ir_field(list.items, KEY_size) ? KEY_dimensions : KEY_pad_dimensions,
+                      list);
+    }
+}
+
+void parse_dma_bd(struct parser *p, struct draft *draft)
+{
+    PARSE_FORMAT(p, draft, "(M", 0);
+    if (accept(p, ':'))
+        parse_type(p);
+    if (peek(p) == ',')
+        parse_positional_bd(p, draft);
+    else
+        PARSE_FORMAT(p, draft, "{offset=NU}{len=NU}", KEY_offset, KEY_len);
+    if (peek(p) != ')')
+        PARSE_FORMAT(p, draft, "{sizes=A}{strides=A}{pad A}{pad_value=I}", KEY_sizes, KEY_strides,
+                     KEY_pad_dimensions, KEY_pad_value);
+    PARSE_FORMAT(p, draft, "){bd_id_val NU}", KEY_bd_id_val);
+}
+
+void parse_dma(struct parser *p, struct draft *draft)
+{
+    PARSE_FORMAT(p, draft, "(E,I{,loop=A}{,repeat_count=I})T[G", KEY_direction, KEY_channel,
+                 KEY_loop, KEY_repeat_count);
+    while (accept(p, ','))
+        parse_region(p, draft);
+    expect(p, ']');
+}
+
+static void parse_consumers(struct parser *p)
+{
+    size_t first = p->attrs.count;
+    expect(p, '{');
+    do {
+        PUSH(p, operands, parse_value(p));
+        bool walks = ACCEPT(p, "dimensionsFromStream") || ACCEPT(p, "fromStream");
+        push_attr(p, KEY_NONE,
+                  walks ? conform_attr(p, p->cursor, KEY_dimensions, parse_attr(p))
+                        : ir_list(p->ir, 0));
+    } while (accept(p, ','));
+    expect(p, '}');
+    push_attr(p, KEY_dimensionsFromStream, pop_items(p, first, ATTR_LIST));
+}
+
+void parse_fifo(struct parser *p, struct draft *draft)
+{
+    PARSE_FORMAT(p, draft, "S(Z", KEY_sym_name);
+    if (ACCEPT(p, "dimensionsToStream") || ACCEPT(p, "toStream"))
+        PARSE_FORMAT(p, draft, "A", KEY_dimensionsToStream);
+    expect(p, ',');
+    parse_consumers(p);
+    PARSE_FORMAT(p, draft, ",A)", KEY_depth);
+    if (peek(p) == '{')
+        parse_dictionary(p, true);
+    expect(p, ':');
+    const struct ir_type *type = parse_type(p);
+    PUSH(p, types, type);
+    push_attr(p, KEY_elem_type, IR_TYPE(type));
+    if (ACCEPT(p, "->"))
+        push_attr(p, KEY_consumer_type, IR_TYPE(parse_type(p)));
+    if (accept(p, '='))
+        PARSE_FORMAT(p, draft, "A", KEY_initValues);
+}
+
+void parse_external_buffers(struct parser *p, struct draft *draft)
+{
+    PARSE_FORMAT(p, draft, "S(Z,", KEY_symbol);
+    char closer = accept(p, '[') ? ']' : '}';
+    if (closer == '}')
+        expect(p, '{');
+    do
+        PARSE_FORMAT(p, draft, "M", 0);
+    while (accept(p, ','));
+    expect(p, closer);
+    expect(p, ')');
+}
+
+static struct ir_attr parse_trace_value(struct parser *p)
+{
+    if (!accept(p, '<'))
+        return parse_attr(p);
+    struct ir_attr value = parse_attr(p);
+    expect(p, '>');
+    return value;
+}
+
+/* Takes `key = value`, if that is next. */
+static bool accept_trace_setting(struct parser *p)
+{
+    struct cursor start = p->cursor;
+    struct slice word = peek_word(p);
+    advance(p, word.length);
+    if (!word.length || !accept(p, '=')) {
+        p->cursor = start;
+        return false;
+    }
+    enum ir_key key = find_key(p, word);
+    struct ir_attr value = parse_trace_value(p);
+    if (key != KEY_NONE)
+        push_attr(p, key, value);
+    return true;
+}
+
+void parse_trace_item(struct parser *p, struct draft *draft)
+{
+    VEC(struct ir_attr) items = {0};
+    for (;;) {
+        if (accept(p, ',') || accept_trace_setting(p))
+            continue;
+        struct slice word = peek_word(p);
+        bool is_bare_word = word.length && p->cursor.line == draft->origin->line &&
+                            !memchr(word.text, '.', word.length) && !slice_is(word, "loc");
+        if (!is_bare_word && peek(p) != '<' &&
+            (peek(p) != '"' || p->cursor.line != draft->origin->line))
+            break;
+        struct ir_attr item = parse_trace_value(p);
+        *VEC_ADD(p->ir->arena, items) = item;
+    }
+    push_attr(
+        p, KEY_items,
+        (struct ir_attr){.kind = ATTR_LIST, .count = (uint32_t)items.count, .items = items.items});
+}
+
+void parse_trace_body(struct parser *p, struct draft *draft)
+{
+    PARSE_FORMAT(p, draft, "S(Z)", KEY_sym_name);
+    while (accept_trace_setting(p))
+        accept(p, ',');
+    PARSE_FORMAT(p, draft, "G", 0);
+}

@@ -1,0 +1,104 @@
+/* dense<...> literals, as the bytes that they would put in memory. */
+#include "alloc/mlir/text/parser.h"
+
+#include <math.h>
+
+enum { MAX_DENSE_BYTES = 64 << 20 };
+
+/* Rounds to the nearest, ties to even. */
+static uint64_t float_bits(double real, int bits, int fraction_bits)
+{
+    int bias = (1 << (bits - fraction_bits - 2)) - 1, exponent;
+    uint64_t infinity = (uint64_t)(2 * bias + 1) << fraction_bits, magnitude = infinity;
+    if (isfinite(real)) {
+        frexp(real, &exponent);
+        exponent = real == 0 ? 1 - bias : MAX(exponent - 1, 1 - bias);
+        magnitude = ((uint64_t)(exponent + bias - 1) << fraction_bits) +
+                    (uint64_t)nearbyint(ldexp(fabs(real), fraction_bits - exponent));
+    }
+    return (uint64_t)(signbit(real) != 0) << (bits - 1) | MIN(magnitude, infinity);
+}
+
+static bool is_readable(const struct ir_type *element)
+{
+    if (element->kind == TYPE_FLOAT || element->kind == TYPE_BFLOAT)
+        return element->bits == 16 || element->bits == 32 || element->bits == 64;
+    return (element->kind == TYPE_INTEGER || element->kind == TYPE_INDEX) && element->bits <= 64;
+}
+
+static uint64_t parse_element(struct parser *p, const struct ir_type *type)
+{
+    if (ACCEPT(p, "true"))
+        return 1;
+    if (ACCEPT(p, "false"))
+        return 0;
+    if (type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX || !at_number(p) || !at_float(p))
+        return (uint64_t)scan_integer(p);
+    int fraction = type->kind == TYPE_BFLOAT ? 7
+                   : type->bits == 16        ? 10
+                   : type->bits == 32        ? 23
+                                             : 52;
+    return float_bits(scan_float(p), (int)type->bits, fraction);
+}
+
+/* The nesting of the lists is not checked, only the number of elements. */
+static void parse_elements(struct parser *p, const struct ir_type *element)
+{
+    while (peek(p) != '>') {
+        if (accept(p, '[') || accept(p, ']') || accept(p, ','))
+            continue;
+        uint64_t bits = parse_element(p, element);
+        for (uint32_t shift = 0; shift < element->bits; shift += 8)
+            PUSH(p, bytes, (uint8_t)(bits >> shift));
+    }
+}
+
+static void parse_hex(struct parser *p)
+{
+    if (strncmp(p->cursor.at + 1, "0x", 2) != 0)
+        fail_expecting(p, "\"0x\" and hexadecimal digits");
+    for (const char *at = p->cursor.at + 3; *at != '"'; at += 2) {
+        if (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1]))
+            FAIL(p, "this string must hold two hexadecimal digits for each byte");
+        PUSH(p, bytes, (uint8_t)(g_ascii_xdigit_value(at[0]) * 16 + g_ascii_xdigit_value(at[1])));
+    }
+}
+
+/* After the word. With no type of its own, it has the one last read, which is its buffer's. */
+struct ir_attr parse_dense(struct parser *p)
+{
+    struct cursor start = p->cursor;
+    if (peek(p) != '<')
+        fail_expecting(p, "'<'");
+    skip_token(p);
+    const struct ir_type *type = p->types.count ? p->types.items[p->types.count - 1] : &ir_other;
+    if (accept(p, ':'))
+        type = parse_type(p);
+    p->literal_type = type;
+    struct cursor end = p->cursor;
+    p->cursor = start;
+    if (!type->element || type->elements == IR_DYNAMIC)
+        FAIL(p, "these values need a type with a fixed shape");
+    if (ir_type_bytes(type) > MAX_DENSE_BYTES)
+        FAIL(p, "initial values are limited to %d MiB", MAX_DENSE_BYTES >> 20);
+    advance(p, 1);
+    bool is_list = peek(p) == '[';
+    p->bytes.count = 0;
+    if (peek(p) == '"') {
+        parse_hex(p);
+    } else if (is_readable(type->element)) {
+        parse_elements(p, type->element);
+    } else {
+        p->cursor = end;
+        return (struct ir_attr){.kind = ATTR_OTHER};
+    }
+    size_t element_bytes = MAX((type->bits + 7) / 8, 1), size = p->bytes.count;
+    bool is_splat = !is_list && size == element_bytes;
+    if (!is_splat && size != (size_t)type->elements * element_bytes && size != ir_type_bytes(type))
+        fail_at(p, origin_at(p, start), "there are %zu values here, but the type has %" PRId64,
+                size / element_bytes, type->elements);
+    struct ir_dense *dense = ARENA_NEW(p->ir->arena, struct ir_dense);
+    *dense = (struct ir_dense){arena_copy(p->ir->arena, p->bytes.items, size), size, is_splat};
+    p->cursor = end;
+    return (struct ir_attr){.kind = ATTR_DENSE, .dense = dense};
+}

@@ -1,0 +1,146 @@
+/* Attribute keys: their other spellings, and what each may hold. */
+#include "alloc/mlir/text/parser.h"
+
+struct key_name {
+    const char *text;
+    uint16_t length, key;
+};
+
+#define SPELT(text, key) {text, sizeof(text) - 1, KEY_##key},
+#define PLAIN(key) {#key, sizeof(#key) - 1, KEY_##key},
+
+/* clang-format off */
+static const struct key_name key_names[] = {
+    IR_KEYS(PLAIN)
+    SPELT("aiex.reserved_bd_ids", reserved_bd_ids) SPELT("buffer_sym_name", buffer)
+    SPELT("channel_dir", direction) SPELT("channelDir", direction) SPELT("channel_index", channel)
+    SPELT("static_len", len) SPELT("static_offset", offset) SPELT("static_offsets", offsets)
+    SPELT("static_sizes", sizes) SPELT("static_strides", strides) SPELT("ID", id)
+    SPELT("sourceBundle", source_bundle) SPELT("sourceChannel", source_channel)
+    SPELT("destBundle", dest_bundle) SPELT("destChannel", dest_channel)
+    SPELT("elemNumber", depth) SPELT("elemType", elem_type) SPELT("consumerElemType", consumer_type)
+    SPELT("dimensionsFromStreamPerConsumer", dimensionsFromStream) SPELT("objFifo_name", symbol)
+    SPELT("runtime_sequence_symbol", callee) SPELT("case_values", cases) SPELT("wrap", size)
+    SPELT("operand_segment_sizes", operandSegmentSizes) SPELT("tileType", tile_type)
+};
+
+/* Keys that are not listed hold a number. */
+enum holds { HOLDS_NUMBER, HOLDS_TEXT, HOLDS_NUMBERS, HOLDS_TEXTS, HOLDS_LIST, HOLDS_FIELDS, HOLDS_TYPE, HOLDS_ANY };
+#define TEXT(key) [KEY_##key] = HOLDS_TEXT
+#define NUMBERS(key) [KEY_##key] = HOLDS_NUMBERS
+#define TEXTS(key) [KEY_##key] = HOLDS_TEXTS
+#define LIST(key) [KEY_##key] = HOLDS_LIST
+#define FIELDS(key) [KEY_##key] = HOLDS_FIELDS
+#define TYPE(key) [KEY_##key] = HOLDS_TYPE
+#define ANY(key) [KEY_##key] = HOLDS_ANY
+static const uint8_t holdings[KEY_COUNT] = {
+    TEXT(sym_name), TEXT(symbol), TEXT(callee), TEXT(allocation_scheme), TEXT(link_with),
+    TEXT(elf_file), TEXT(endpoint), TEXT(offset_parameter), TEXT(length_parameter),
+    TEXT(size_parameter), TEXT(repeat_parameter), TEXT(fifoName), TEXT(produceLock),
+    TEXT(consumeLock), TEXT(pool), TEXT(metadata), TEXT(buffer), TEXT(device_ref),
+    NUMBERS(reserved_bd_ids), NUMBERS(values), NUMBERS(offsets), NUMBERS(sizes), NUMBERS(strides),
+    NUMBERS(cons_dma_channels), NUMBERS(src_offsets), NUMBERS(dst_offsets), NUMBERS(bd_tags),
+    NUMBERS(channel_dirs), NUMBERS(channel_indices), NUMBERS(lock_inits), NUMBERS(head_bd_ids),
+    NUMBERS(repeat_counts), NUMBERS(partition), NUMBERS(data), NUMBERS(operandSegmentSizes),
+    TEXTS(fifoIns), TEXTS(fifoOuts), TEXTS(buffers), TEXTS(locks), TEXTS(dispatch), TEXTS(turns),
+    TEXTS(from), TEXTS(to), TEXTS(link_files), TEXTS(link_merge_files),
+    LIST(dimensions), LIST(pad_dimensions), LIST(dimensionsToStream), LIST(dimensionsFromStream),
+    LIST(padDimensions), LIST(initValues), LIST(cons_ports), LIST(segments), LIST(dispatchPackets),
+    FIELDS(controller_id), FIELDS(iteration), FIELDS(transport), FIELDS(prod_port),
+    FIELDS(release_strategy), FIELDS(core_push), TYPE(elem_type), TYPE(consumer_type),
+    ANY(name), ANY(device), ANY(items), ANY(initial_value), ANY(packet), ANY(depth), ANY(mode),
+    ANY(alloc), ANY(packet_type), ANY(expand_mode), ANY(kind), ANY(type), ANY(event), ANY(label),
+    ANY(trigger), ANY(register), ANY(field), ANY(routing), ANY(trace_buffer), ANY(trace_slices),
+    ANY(scratchpad_parameters), ANY(cases), ANY(msg), ANY(constant), ANY(processor_bus),
+};
+
+#define BUNDLES "Core DMA FIFO South West North East PLIO NOC Trace TileControl"
+static const char *const enum_words[KEY_COUNT] = {
+    [KEY_direction] = "S2MM MM2S",
+    [KEY_action] = "Acquire Release AcquireGreaterEqual",
+    [KEY_blocking] = "NonBlocking Blocking",
+    [KEY_bundle] = BUNDLES, [KEY_source_bundle] = BUNDLES, [KEY_dest_bundle] = BUNDLES,
+    [KEY_inputDir] = BUNDLES, [KEY_outputDir] = BUNDLES,
+    [KEY_port] = "Produce Consume",
+    [KEY_drains] = "fills drains",
+    [KEY_func] = "mul incr decr",
+    [KEY_tile_type] = "CoreTile MemTile ShimNOCTile ShimPLTile",
+    [KEY_predicate] = "eq ne slt sle sgt sge ult ule ugt uge",
+};
+/* clang-format on */
+
+enum ir_key find_key(struct parser *p, struct slice text)
+{
+    static const struct key_name unknown = {"", 0, KEY_NONE};
+    struct name *name = names_intern(&p->scratch, &p->keys, text.text, text.length);
+    for (size_t i = 0; !name->meaning && i < G_N_ELEMENTS(key_names); i++)
+        if (key_names[i].length == text.length && strcmp(key_names[i].text, name->text) == 0)
+            name->meaning = (void *)&key_names[i];
+    if (!name->meaning)
+        name->meaning = (void *)&unknown;
+    return ((const struct key_name *)name->meaning)->key;
+}
+
+/* The place of an attribute's word among `words`, or its number if that is one of theirs. */
+static int64_t enum_value(const char *words, struct ir_attr attr)
+{
+    const char *word = attr.kind != ATTR_STRING                       ? ""
+                       : g_ascii_strcasecmp(attr.string, "Ctrl") == 0 ? "TileControl"
+                                                                      : attr.string;
+    size_t length = strlen(word);
+    for (int64_t index = 0; *words; index++) {
+        const char *end = strchrnul(words, ' ');
+        if (attr.kind == ATTR_INT
+                ? attr.integer == index
+                : (size_t)(end - words) == length && g_ascii_strncasecmp(words, word, length) == 0)
+            return index;
+        words = end + (*end != 0);
+    }
+    return -1;
+}
+
+static bool holds(enum holds holding, const struct ir_attr *attr)
+{
+    switch (holding) {
+    case HOLDS_NUMBER:
+        return attr->kind == ATTR_INT || attr->kind == ATTR_VALUE;
+    case HOLDS_TEXT:
+        return attr->kind == ATTR_STRING;
+    case HOLDS_NUMBERS:
+    case HOLDS_TEXTS:
+        for (uint32_t i = 0; i < attr->count; i++)
+            if (!holds(holding == HOLDS_TEXTS ? HOLDS_TEXT : HOLDS_NUMBER, &attr->items[i]))
+                return false;
+        return attr->kind == ATTR_LIST;
+    case HOLDS_LIST:
+        return attr->kind == ATTR_LIST;
+    case HOLDS_FIELDS:
+        return attr->kind == ATTR_DICT;
+    case HOLDS_TYPE:
+        return attr->kind == ATTR_TYPE;
+    default:
+        return true;
+    }
+}
+
+struct ir_attr conform_attr(struct parser *p, struct cursor where, enum ir_key key,
+                            struct ir_attr attr)
+{
+    static const char *const wanted[] = {"a whole number",  "a name", "a list of whole numbers",
+                                         "a list of names", "a list", "an #aie attribute",
+                                         "a type"};
+    if (enum_words[key] && attr.kind != ATTR_VALUE) {
+        int64_t value = enum_value(enum_words[key], attr);
+        if (value < 0)
+            fail_at(p, origin_at(p, where), "expected one of: %s", enum_words[key]);
+        return IR_INT(value);
+    }
+    if (holdings[key] == HOLDS_TEXTS && attr.kind == ATTR_STRING) {
+        struct ir_attr list = ir_list(p->ir, 1);
+        *list.items = attr;
+        return list;
+    }
+    if (!holds(holdings[key], &attr))
+        fail_at(p, origin_at(p, where), "'%s' must be %s", ir_key_name(key), wanted[holdings[key]]);
+    return attr;
+}
