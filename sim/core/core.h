@@ -11,9 +11,9 @@ enum core_action_kind {
     CORE_RELEASE,       /* lock, value */
     CORE_WRITE,         /* address, value: a register of its own tile, such as a task queue */
     CORE_POLL,          /* address, value, mask */
-    CORE_PUT,           /* words, on its stream port or, with `cascade`, on the cascade */
+    CORE_PUT,           /* words, on stream port `value` or, with `cascade`, on the cascade */
     CORE_GET,           /* the same; the engine fills `data` and `known` before the next call */
-    CORE_BUSY,          /* it has computed for long without an action; call again */
+    CORE_BUSY,          /* it goes round a loop without an action; call again */
     CORE_END,
     CORE_OUT_OF_BOUNDS, /* message: it cannot go on */
     CORE_UNDECIDED,     /* message: what it does next rests on something unknown, or on a limit */
@@ -24,7 +24,7 @@ struct core_access {
     enum { ACCESS_READ, ACCESS_WRITE, ACCESS_KERNEL } kind;
     struct tile tile;
     uint32_t address, bytes;
-    bool sparse; /* only some of the bytes in that range are touched */
+    bool sparse; /* only some of the bytes in that range are touched, perhaps none */
     const struct origin *origin;
 };
 
@@ -48,6 +48,8 @@ struct core_action {
     uint32_t *data; /* up to CORE_TRANSFER_WORDS, with an entry of `known` each */
     uint8_t *known;
     const char *message;
+    /* CORE_BUSY: only a write to what it has read can end this. Each call costs 1/16 more. */
+    bool spins;
     bool needs_data; /* CORE_UNDECIDED: an unknown byte of memory was the cause */
 };
 
@@ -60,6 +62,7 @@ struct core_environment {
      * steers costs its time in one step. Time and actions are the same either way. */
     bool with_data;
     bool list_accesses;
+    bool without_replay; /* interpret every step, to check the shortcut against */
 };
 
 struct core;
@@ -67,8 +70,8 @@ struct core;
 struct core *core_create(const struct core_environment *environment,
                          const struct core_program *program);
 void core_restart(struct core *core);
-/* Computes up to the next action. That stays valid, and the caller's to fill, until the next call.
- */
+/* Computes up to the next action. That stays valid until the next call. Actions are reused, so the
+ * caller writes nothing but the data of a CORE_GET. */
 struct core_action *core_next(struct core *core);
 /* Equal for two states that act alike from here on. Counters of endless loops are left out. */
 uint64_t core_fingerprint(const struct core *core);
