@@ -57,6 +57,11 @@ enum step_kind {
     STEP_PUSH,
     STEP_RESET,
     STEP_RAW,
+    /* The rest outline a sequence whose control flow depends on run-time values: see paths.h. */
+    STEP_LOOP,
+    STEP_BRANCH,
+    STEP_WHILE,
+    STEP_MOVE,
 };
 
 struct step {
@@ -64,7 +69,8 @@ struct step {
     bool token : 1;         /* of a start, copy or push */
     bool has_parameter : 1; /* the repeat count is scratchpad entry `parameter` */
     bool guarded : 1;       /* a queue-space poll goes before the push */
-    bool late : 1;          /* only the lowering sees it: a push that re-arms a fifo */
+    bool rearms : 1;        /* a reset that is part of re-arming a fifo */
+    bool unproven : 1;      /* a free, in rolled code, of a task that may still be running */
     bool opaque : 1;        /* made of run-time values, so that the queue model cannot use it */
     uint8_t repeat, parameter;
     struct dma_channel channel;
@@ -72,6 +78,7 @@ struct step {
         uint32_t task;
         uint32_t bd;  /* STEP_PUSH */
         uint32_t raw; /* index in `raws` */
+        uint32_t detail; /* index in an outline's scopes or moves */
     };
     const struct origin *origin;
 };
@@ -84,7 +91,14 @@ struct sequence {
     VEC(struct task) tasks;
     VEC(struct step) steps;
     struct insn_list raws;
-    struct sequence_context *context; /* what only MLIR can say */
+    struct finding *long_repeat; /* the warning, once it has been given */
+
+    /* The rest is what only MLIR can say. */
+    enum { IDS_ALLOCATED, IDS_FROM_POOL, IDS_GIVEN } ids;
+    bool guards_placed;      /* by the analysis of rolled control flow */
+    uint8_t *controller_ids; /* by tile_number: the id plus 1, or 0 for none. NULL: the defaults */
+    VEC(const struct origin *) dma_ops; /* static programs written as aie.dma, not dma_start */
+    bool *reported;      /* by channel_number: its queue has had an overflow warning */
 };
 
 /* The program must have its device and images. Everything lives in the findings' arena. */
@@ -107,6 +121,11 @@ void sequence_reset(struct sequence *sequence, struct dma_channel channel,
                     const struct origin *origin);
 /* Any instruction, emitted as it is. The allocator heeds syncs, status polls and PDI loads. */
 void sequence_raw(struct sequence *sequence, const struct insn *insn);
+
+static inline struct step *last_step(struct sequence *sequence)
+{
+    return &sequence->steps.items[sequence->steps.count - 1];
+}
 
 /* Assigns BD ids, inserts polls and fills program->sequence. False if the sequence is refused. */
 bool sequence_lower(struct sequence *sequence);

@@ -1,0 +1,248 @@
+/* The audit's walk: instructions in, and at the end what the next dispatch would inherit. */
+#include "alloc/sequence/audit_books.h"
+
+enum { MAX_WALKS = 12 };
+
+static void begin_walk(struct audit *audit)
+{
+    struct lowering *lowering = audit->lowering;
+    *audit = (struct audit){
+        .lowering = lowering,
+        .walks = audit->walks + 1,
+        .lessons = audit->lessons,
+        .avoided = audit->avoided,
+        .last_load = audit->last_load,
+        .tiles = ARENA_ARRAY(lowering->arena, struct audit_tile *, tile_count(lowering->device)),
+        .freed = ARENA_ARRAY(lowering->arena, bool, lowering->sequence->tasks.count),
+        .image = lowering->sequence->home,
+    };
+}
+
+struct audit *audit_new(struct lowering *lowering)
+{
+    struct arena *arena = lowering->arena;
+    struct audit *audit = ARENA_NEW(arena, struct audit);
+    audit->lowering = lowering;
+    audit->lessons = ARENA_ARRAY(arena, struct tile_lessons *, tile_count(lowering->device));
+    audit->avoided = ARENA_ARRAY(arena, bd_ids, lowering->sequence->tasks.count);
+    VEC_FOR (insn, lowering->sequence->raws)
+        if (insn->op == OP_LOAD_PDI)
+            audit->last_load = insn;
+    begin_walk(audit);
+    return audit;
+}
+
+static void adopt_static_programs(struct audit *audit, struct audit_tile *tile)
+{
+    struct lowering *lowering = audit->lowering;
+    const struct static_tile *programs = static_tile(lowering->statics, audit->image, tile->tile);
+    tile->static_bds = programs->held;
+    for (bd_ids ids = programs->held; ids; ids &= ids - 1)
+        tile->links.words[__builtin_ctzll(ids)] = programs->links.words[__builtin_ctzll(ids)];
+    for (unsigned slot = 0; slot < TILE_CHANNELS; slot++) {
+        const struct static_channel *program = &programs->channels[slot];
+        struct audit_channel *channel = &tile->channels[slot];
+        channel->static_pushes = program->pushes;
+        channel->out_of_order = program->out_of_order;
+        channel->endless = program->out_of_order ? 0 : program->endless;
+        channel->endless_origin = program->origin;
+        channel->caught_up |= audit->array_was_reset;
+    }
+    /* Until its first load, a later dispatch runs on what the last load left. */
+    if (!audit->load && audit->last_load && lowering->sequence->options.redispatched) {
+        const struct image *last =
+            program_image(lowering->sequence->program, audit->last_load->value);
+        tile->static_bds |= static_tile(lowering->statics, last, tile->tile)->held;
+    }
+}
+
+struct audit_tile *audit_tile(struct audit *audit, struct tile at)
+{
+    const struct device *device = audit->lowering->device;
+    struct audit_tile **tile = &audit->tiles[tile_number(device, at)];
+    if (*tile)
+        return *tile;
+    *tile = ARENA_NEW(audit->lowering->arena, struct audit_tile);
+    (*tile)->tile = at;
+    (*tile)->kind = device_tile_kind(device, at.row);
+    for (unsigned id = 0; id < MAX_BDS; id++)
+        (*tile)->bds[id].task = NO_TASK;
+    adopt_static_programs(audit, *tile);
+    return *tile;
+}
+
+struct tile_lessons *audit_lessons(struct audit *audit, struct tile tile)
+{
+    struct tile_lessons **lessons = &audit->lessons[tile_number(audit->lowering->device, tile)];
+    if (!*lessons)
+        *lessons = ARENA_NEW(audit->lowering->arena, struct tile_lessons);
+    return *lessons;
+}
+
+static void reload_tile(struct audit *audit, struct audit_tile *tile, bool certain,
+                        const struct origin *origin)
+{
+    for (unsigned slot = 0; slot < TILE_CHANNELS; slot++)
+        (certain ? stop_channel : doubt_tokens)(&tile->channels[slot], origin);
+    if (certain) {
+        tile->links = (struct bd_links){0};
+        for (unsigned id = 0; id < MAX_BDS; id++)
+            tile->bds[id] = (struct audit_bd){.task = NO_TASK};
+    }
+    adopt_static_programs(audit, tile);
+}
+
+/* The firmware skips a load of the PDI that it loaded last. For a sequence's first load, that
+ * is the boot image in one dispatch and the sequence's own last load in the next. */
+static void audit_load(struct audit *audit, const struct insn *load)
+{
+    const struct sequence *sequence = audit->lowering->sequence;
+    if (audit->load && audit->load->value == load->value)
+        return;
+    bool certain = audit->load || (load->value != audit->last_load->value &&
+                                   !(sequence->home && sequence->home->pdi_id == load->value));
+    audit->load = load;
+    audit->image = program_image(sequence->program, load->value);
+    audit->array_was_reset |= certain;
+    for (size_t i = 0; i < tile_count(audit->lowering->device); i++)
+        if (audit->tiles[i])
+            reload_tile(audit, audit->tiles[i], certain, load->origin);
+}
+
+static bool audit_sync(struct audit *audit, const struct insn *sync)
+{
+    const struct device *device = audit->lowering->device;
+    unsigned columns = MIN(sync->sync.first.col + sync->sync.columns, device->columns);
+    unsigned rows = MIN(sync->sync.first.row + sync->sync.rows, device->rows);
+    for (unsigned col = sync->sync.first.col; col < columns; col++)
+        for (unsigned row = sync->sync.first.row; row < rows; row++) {
+            struct dma_channel channel = {
+                {(uint8_t)col, (uint8_t)row}, sync->sync.direction, sync->sync.channel};
+            if (channel_exists(device, channel) && !audit_wait(audit, channel, sync->origin))
+                return false;
+        }
+    return true;
+}
+
+static void audit_merge_sync(struct audit *audit, const struct insn *sync)
+{
+    for (size_t i = 0; i < tile_count(audit->lowering->device); i++)
+        for (unsigned slot = 0; audit->tiles[i] && slot < TILE_CHANNELS; slot++)
+            doubt_tokens(&audit->tiles[i]->channels[slot], sync->origin);
+}
+
+static bool audit_write(struct audit *audit, const struct insn *insn,
+                        const struct register_write *write)
+{
+    enum reg_kind kind = write->reg.kind;
+    if (kind != REG_BD && kind != REG_QUEUE && kind != REG_CONTROL)
+        return true;
+    struct audit_tile *tile = audit_tile(audit, write->tile);
+    if (kind == REG_BD)
+        return audit_bd_write(audit, tile, insn, write);
+    unsigned slot = write->reg.direction * MAX_CHANNELS + write->reg.index;
+    if (kind == REG_QUEUE)
+        return audit_push(audit, tile, slot, write->value, insn->origin);
+    if (write->mask & CONTROL_OUT_OF_ORDER)
+        tile->channels[slot].out_of_order = write->value & CONTROL_OUT_OF_ORDER;
+    if (write->value & write->mask & CONTROL_RESET && tile->kind != TILE_SHIM)
+        stop_channel(&tile->channels[slot], insn->origin);
+    return true;
+}
+
+bool audit_insn(struct audit *audit, const struct insn *insn)
+{
+    const struct device *device = audit->lowering->device;
+    struct dma_channel channel;
+    struct register_write write;
+    switch (insn->op) {
+    case OP_SYNC:
+        audit->waits++;
+        return audit_sync(audit, insn);
+    case OP_MERGE_SYNC:
+        audit->waits++;
+        audit_merge_sync(audit, insn);
+        return true;
+    case OP_MASK_POLL:
+        audit->waits += insn->insertion == FROM_SOURCE;
+        if (poll_channel(device, insn, &channel))
+            audit_poll(audit, channel, insn);
+        return true;
+    case OP_LOAD_PDI:
+        audit_load(audit, insn);
+        return true;
+    default:
+        for (uint32_t n = 0; nth_write(device, insn, n, &write); n++)
+            if (!audit_write(audit, insn, &write))
+                return false;
+        return true;
+    }
+}
+
+static bool check_tokens_left(struct audit *audit, const struct audit_tile *tile, unsigned slot)
+{
+    struct lowering *lowering = audit->lowering;
+    const struct audit_channel *channel = &tile->channels[slot];
+    bool may_be_left = channel->tokens_taken < channel->tokens.count;
+    if (!channel->waited_on ||
+        !(lowering->sequence->options.redispatched ? may_be_left : channel->sure_tokens))
+        return true;
+    struct finding *error = findings_add(
+        lowering->findings, FINDING_COMPILE, SEVERITY_ERROR,
+        channel->tokens.items[channel->tokens.count - 1].origin,
+        "no wait takes this token, so in the next dispatch a wait on %s would return early",
+        channel_text(lowering->device, slot_channel(tile->tile, slot)).text);
+    error->hint = "wait for it, or push without a token; --allocator upstream lets it pass";
+    return false;
+}
+
+/* Inputs are seldom awaited: a later wait for the output implies that they are over. That is
+ * taken on trust unless the user asks for several dispatches. */
+static struct leftover find_leftover(const struct audit *audit, const struct audit_tile *tile,
+                                     unsigned slot)
+{
+    const struct audit_channel *channel = &tile->channels[slot];
+    bool trusted =
+        channel->waits_at_push < audit->waits && !audit->lowering->sequence->options.redispatched;
+    struct leftover leftover = {.endless = channel->endless, .origin = channel->last_push};
+    if (!trusted && !channel->drains_trace && channel->last_use)
+        for (unsigned id = 0; id < MAX_BDS; id++)
+            if (channel->last_use[id] > channel->finished)
+                leftover.bds |= bd_bit(id);
+    return leftover;
+}
+
+/* True if it is news. */
+static bool learn_leftover(struct audit *audit, const struct audit_tile *tile, unsigned slot)
+{
+    struct leftover found = find_leftover(audit, tile, slot);
+    if (!found.bds)
+        return false;
+    struct leftover *known = &audit_lessons(audit, tile->tile)->leftovers[slot];
+    bool news = found.bds & ~known->bds;
+    found.bds |= known->bds;
+    *known = found;
+    return news;
+}
+
+enum audit_result audit_finish(struct audit *audit)
+{
+    struct lowering *lowering = audit->lowering;
+    bool again = audit->clash;
+    for (size_t i = 0; i < tile_count(lowering->device); i++)
+        for (unsigned slot = 0; audit->tiles[i] && slot < TILE_CHANNELS; slot++) {
+            if (!check_tokens_left(audit, audit->tiles[i], slot))
+                return AUDIT_REFUSED;
+            again |= !audit->clash && learn_leftover(audit, audit->tiles[i], slot);
+        }
+    if (!again)
+        return AUDIT_PASSED;
+    if (audit->walks == MAX_WALKS) {
+        refuse_design(lowering->findings, audit->clash,
+                      "no choice of ids was found that keeps the tasks clear of the BDs that "
+                      "copies and raw instructions use; pin the tasks' ids");
+        return AUDIT_REFUSED;
+    }
+    begin_walk(audit);
+    return AUDIT_AGAIN;
+}

@@ -1,0 +1,194 @@
+/* The audit of queues and tokens. */
+#include "alloc/sequence/audit_books.h"
+
+static struct audit_channel *audit_channel(struct audit *audit, struct dma_channel channel)
+{
+    return &audit_tile(audit, channel.tile)->channels[channel_slot(channel)];
+}
+
+bool audit_never_drains(struct audit *audit, struct dma_channel channel)
+{
+    return audit_channel(audit, channel)->endless;
+}
+
+bool refuse_behind_loop(struct lowering *lowering, struct dma_channel channel,
+                        const struct origin *push, const struct origin *loop)
+{
+    struct finding *error =
+        findings_add(lowering->findings, FINDING_COMPILE, SEVERITY_ERROR, push,
+                     "this task never runs: it is queued on %s behind a BD chain that never ends",
+                     channel_text(lowering->device, channel).text);
+    finding_note(lowering->findings, error, loop, "that chain is started here");
+    error->hint = "give that chain an end, or reset the channel first";
+    return false;
+}
+
+static void finish_through(struct audit_channel *channel, uint32_t push)
+{
+    channel->finished = MAX(channel->finished, push);
+    if (push)
+        channel->static_pushes = 0;
+}
+
+void audit_poll(struct audit *audit, struct dma_channel on, const struct insn *poll)
+{
+    struct audit_channel *channel = audit_channel(audit, on);
+    uint32_t left = poll_bound(poll);
+    if (!left) {
+        finish_through(channel, channel->pushed);
+        channel->static_pushes = 0;
+        channel->caught_up = true;
+    } else if (channel->pushed < left) {
+        channel->static_pushes = MIN(channel->static_pushes, left - channel->pushed);
+    } else if (channel->pushed - left >= channel->maybe_dropped) {
+        /* Were one of the newest pushes dropped, an older one could be left in its place. */
+        finish_through(channel, channel->pushed - left);
+        channel->static_pushes = 0;
+    }
+}
+
+static void emit_poll(struct audit *audit, struct dma_channel channel, uint32_t mask,
+                      enum insertion why, const struct origin *origin)
+{
+    struct insn poll = status_poll(audit->lowering->device, channel, mask, why, origin);
+    emit_insn(audit->lowering, &poll); /* a poll is never refused */
+}
+
+bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot,
+              const struct origin *origin)
+{
+    struct lowering *lowering = audit->lowering;
+    const struct tile_lessons *lessons = audit->lessons[tile_number(lowering->device, tile->tile)];
+    struct audit_channel *channel = &tile->channels[slot];
+    if (!lessons || !lessons->leftovers[slot].bds || channel->caught_up)
+        return true;
+    channel->caught_up = true;
+    struct dma_channel on = slot_channel(tile->tile, slot);
+    /* A poll behind a static program could hang the very first dispatch. */
+    if (!lessons->leftovers[slot].endless && !channel->static_pushes &&
+        channel_can_be_polled(lowering->device, on)) {
+        EXPLAIN(lowering, origin,
+                "poll until %s is idle: the dispatch before this one may have left work on it",
+                channel_text(lowering->device, on).text);
+        emit_poll(audit, on, STATUS_BUSY, FOR_BD_RECLAIM, origin);
+        return true;
+    }
+    if (!lowering->sequence->options.redispatched)
+        return true;
+    struct finding *error = findings_add(
+        lowering->findings, FINDING_COMPILE, SEVERITY_ERROR, origin,
+        "in a second dispatch this meets work that the first left on %s, and no poll can wait "
+        "for that",
+        channel_text(lowering->device, on).text);
+    finding_note(lowering->findings, error, lessons->leftovers[slot].origin,
+                 "this push is not known to be over when the sequence ends");
+    return false;
+}
+
+/* The running task has left the queue, so a push is safe behind QUEUE_DEPTH unfinished ones. */
+static void make_room(struct audit *audit, struct audit_channel *channel, struct dma_channel on,
+                      const struct origin *origin)
+{
+    struct lowering *lowering = audit->lowering;
+    uint32_t ahead = channel->pushed - channel->finished + channel->static_pushes;
+    if (ahead <= QUEUE_DEPTH)
+        return;
+    struct step push = {.channel = on, .origin = origin};
+    guard_push(lowering->sequence, &push, ahead);
+    if (!push.guarded) {
+        channel->maybe_dropped = channel->pushed + 1;
+        return;
+    }
+    EXPLAIN(lowering, origin,
+            "poll for room in the queue of %s: with raw and static pushes, %u may be ahead",
+            channel_text(lowering->device, on).text, ahead);
+    emit_poll(audit, on, STATUS_QUEUE_FULL, FOR_QUEUE_SPACE, origin);
+}
+
+bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uint32_t command,
+                const struct origin *origin)
+{
+    struct lowering *lowering = audit->lowering;
+    struct audit_channel *channel = &tile->channels[slot];
+    struct dma_channel on = slot_channel(tile->tile, slot);
+    if (channel->endless)
+        return refuse_behind_loop(lowering, on, origin, channel->endless_origin);
+    if (!catch_up(audit, tile, slot, origin))
+        return false;
+    make_room(audit, channel, on, origin);
+    channel->pushed++;
+    channel->last_push = origin;
+    channel->waits_at_push = audit->waits;
+
+    bool endless;
+    unsigned head = field_get(QUEUE_BD(tile->kind), command);
+    bd_ids chain = follow_chain(&tile->links, tile->kind, head, &endless);
+    for (bd_ids ids = chain; ids; ids &= ids - 1)
+        audit_bd_push(audit, tile, slot, (unsigned)__builtin_ctzll(ids), origin);
+    /* A header on a receiving BD does nothing; only the lowering of traces writes one. */
+    channel->drains_trace =
+        chain && on.direction == S2MM && tile->bds[head].has_header && tile->bds[head].raw_pushed;
+    if (endless && !channel->out_of_order) {
+        channel->endless = chain;
+        channel->endless_origin = origin;
+    } else if (command & QUEUE_TOKEN) {
+        *VEC_ADD(lowering->arena, channel->tokens) = (struct audit_token){channel->pushed, origin};
+        channel->sure_tokens++;
+    }
+    return true;
+}
+
+void doubt_tokens(struct audit_channel *channel, const struct origin *killer)
+{
+    if (channel->sure_tokens)
+        channel->killer = killer;
+    channel->sure_tokens = 0;
+}
+
+void stop_channel(struct audit_channel *channel, const struct origin *killer)
+{
+    doubt_tokens(channel, killer);
+    channel->finished = channel->pushed;
+    channel->static_pushes = 0;
+    channel->endless = 0;
+    channel->caught_up = true;
+}
+
+static void report_doubt(struct audit *audit, struct audit_channel *channel, struct dma_channel on,
+                         const struct origin *origin)
+{
+    struct findings *findings = audit->lowering->findings;
+    struct finding *finding = findings_add(
+        findings, FINDING_COMPILE, channel->sure_tokens ? SEVERITY_WARNING : SEVERITY_ERROR, origin,
+        "this wait may %s: a token of %s may or may not have been lost",
+        channel->sure_tokens ? "return early" : "never return",
+        channel_text(audit->lowering->device, on).text);
+    finding_note(findings, finding, channel->tokens.items[channel->tokens_taken].origin,
+                 "the token is due from this push");
+    finding_note(findings, finding, channel->killer, "this may come between");
+    finding->hint = "take the token before the reset or load";
+    channel->doubt_reported = true;
+}
+
+bool audit_wait(struct audit *audit, struct dma_channel on, const struct origin *origin)
+{
+    struct lowering *lowering = audit->lowering;
+    struct audit_channel *channel = audit_channel(audit, on);
+    size_t tokens = channel->tokens.count - channel->tokens_taken;
+    channel->waited_on = true;
+    /* A raw wait may be for a task that a core or a control packet pushed. */
+    if (!tokens)
+        return current_step(lowering)->kind != STEP_AWAIT ||
+               refuse_design(lowering->findings, origin,
+                             "this await never returns: no token is left to come from %s",
+                             channel_text(lowering->device, on).text);
+    if (!channel->sure_tokens || (tokens > channel->sure_tokens && !channel->doubt_reported))
+        report_doubt(audit, channel, on, origin);
+    if (!channel->sure_tokens)
+        return false;
+    channel->sure_tokens--;
+    uint32_t push = channel->tokens.items[channel->tokens_taken++].push;
+    if (push > channel->finished)
+        finish_through(channel, push);
+    return true;
+}

@@ -1,0 +1,170 @@
+#include "alloc/sequence/channel.h"
+
+#include <stdio.h>
+
+bd_ids reachable_bds(const struct device *device, struct dma_channel channel)
+{
+    enum tile_kind kind = device_tile_kind(device, channel.tile.row);
+    if (kind != TILE_MEM)
+        return bd_bit(tile_specs[kind].bds) - 1;
+    return (bd_bit(MAX_BDS / 2) - 1) << (channel.index & 1 ? MAX_BDS / 2 : 0);
+}
+
+bd_ids task_bds(const struct task *task)
+{
+    bd_ids ids = 0;
+    for (uint32_t i = 0; i < task->bd_count; i++)
+        ids |= bd_bit(task->bds[i].id);
+    return ids;
+}
+
+struct short_text tile_text(const struct device *device, struct tile tile)
+{
+    struct short_text out;
+    g_snprintf(out.text, sizeof out.text, "%s %u,%u",
+               tile_specs[device_tile_kind(device, tile.row)].name, tile.col, tile.row);
+    return out;
+}
+
+struct short_text channel_text(const struct device *device, struct dma_channel channel)
+{
+    struct short_text out;
+    g_snprintf(out.text, sizeof out.text, "%s %s %u", tile_text(device, channel.tile).text,
+               direction_name(channel.direction), channel.index);
+    return out;
+}
+
+struct short_text task_text(const struct task *task)
+{
+    struct short_text out = {"the task"};
+    if (task->name)
+        g_snprintf(out.text, sizeof out.text, "task %s", task->name);
+    return out;
+}
+
+struct short_text bds_text(bd_ids ids)
+{
+    struct short_text out;
+    size_t length = g_strlcpy(out.text, ids & (ids - 1) ? "BDs" : "BD", sizeof out.text);
+    for (; ids; ids &= ids - 1)
+        length += (size_t)g_snprintf(out.text + length, sizeof out.text - length, " %d%s",
+                                     __builtin_ctzll(ids), ids & (ids - 1) ? "," : "");
+    return out;
+}
+
+uint32_t channel_register(const struct device *device, struct dma_channel channel,
+                          enum reg_kind kind)
+{
+    return reg_address(device, channel.tile,
+                       (struct reg){kind, channel.direction, channel.index, 0});
+}
+
+uint32_t bd_register(const struct device *device, struct tile tile, unsigned id, unsigned word)
+{
+    return reg_address(device, tile, (struct reg){.kind = REG_BD, .index = id, .word = word});
+}
+
+bool channel_can_be_polled(const struct device *device, struct dma_channel channel)
+{
+    return device->is_npu || device->arch == ARCH_AIE2 || channel.tile.row > 0;
+}
+
+bool sync_channel(const struct device *device, const struct insn *insn, struct dma_channel *channel)
+{
+    if (insn->op != OP_SYNC || insn->sync.columns != 1 || insn->sync.rows != 1)
+        return false;
+    *channel = (struct dma_channel){insn->sync.first, insn->sync.direction, insn->sync.channel};
+    return channel_exists(device, *channel);
+}
+
+static bool decode(const struct device *device, uint32_t address, struct tile *tile,
+                   struct reg *reg)
+{
+    *tile = address_tile(address);
+    if (!device_has_tile(device, *tile))
+        return false;
+    *reg = reg_decode(device_tile_kind(device, tile->row), address_offset(address));
+    return true;
+}
+
+bool poll_channel(const struct device *device, const struct insn *insn, struct dma_channel *channel)
+{
+    struct tile tile;
+    struct reg reg;
+    if (insn->op != OP_MASK_POLL || !decode(device, insn->address, &tile, &reg))
+        return false;
+    *channel = (struct dma_channel){tile, (uint8_t)reg.direction, (uint8_t)reg.index};
+    return reg.kind == REG_STATUS;
+}
+
+unsigned poll_bound(const struct insn *poll)
+{
+    if ((poll->mask & STATUS_BUSY) == STATUS_BUSY && !(poll->value & STATUS_BUSY))
+        return 0;
+    /* The largest queue size that satisfies the poll has every untested bit set. */
+    return field_get(STATUS_QUEUE_SIZE, poll->value | ~poll->mask) + 1;
+}
+
+struct insn status_poll(const struct device *device, struct dma_channel channel, uint32_t mask,
+                        enum insertion why, const struct origin *origin)
+{
+    return (struct insn){
+        .op = OP_MASK_POLL,
+        .insertion = (uint8_t)why,
+        .address = channel_register(device, channel, REG_STATUS),
+        .mask = mask,
+        .origin = origin,
+    };
+}
+
+bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
+               struct register_write *write)
+{
+    if (n >= (insn->op == OP_BLOCK_WRITE ? insn->block.count : 1))
+        return false;
+    write->mask = UINT32_MAX;
+    switch (insn->op) {
+    case OP_WRITE:
+        write->value = insn->value;
+        break;
+    case OP_BLOCK_WRITE:
+        write->value = insn->block.words[n];
+        break;
+    case OP_MASK_WRITE:
+        write->value = insn->value & insn->mask;
+        write->mask = insn->mask;
+        break;
+    case OP_UPDATE: /* at a queue register, the operand holds the BD id and the token bit */
+        write->value = insn->update.operand;
+        write->mask = 0;
+        break;
+    case OP_PATCH:
+        write->value = write->mask = 0;
+        break;
+    default:
+        return false;
+    }
+    return decode(device, insn->address + 4 * n, &write->tile, &write->reg) &&
+           write->reg.kind != REG_DATA_MEMORY && write->reg.kind != REG_PROGRAM_MEMORY;
+}
+
+void record_link(struct bd_links *links, enum tile_kind kind, const struct register_write *write)
+{
+    uint32_t *word = &links->words[write->reg.index];
+    if (write->reg.word == bd_fields[BD_NEXT].at[kind].word)
+        *word = (*word & ~write->mask) | (write->value & write->mask);
+}
+
+bd_ids follow_chain(const struct bd_links *links, enum tile_kind kind, unsigned head, bool *endless)
+{
+    bd_ids chain = 0;
+    *endless = false;
+    for (unsigned id = head; id < tile_specs[kind].bds && !*endless;) {
+        chain |= bd_bit(id);
+        if (!(links->words[id] & bd_fields[BD_USE_NEXT].at[kind].mask))
+            break;
+        id = field_get(bd_fields[BD_NEXT].at[kind].mask, links->words[id]);
+        *endless = chain & bd_bit(id);
+    }
+    return chain;
+}

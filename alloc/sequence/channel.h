@@ -1,0 +1,107 @@
+/* DMA channels: their numbers, names and registers, and what an instruction does to them. */
+#ifndef AIESIM_ALLOC_SEQUENCE_CHANNEL_H
+#define AIESIM_ALLOC_SEQUENCE_CHANNEL_H
+
+#include "alloc/sequence/steps.h"
+
+enum { TILE_CHANNELS = 2 * MAX_CHANNELS };
+
+static inline size_t tile_count(const struct device *device)
+{
+    return (size_t)device->columns * device->rows;
+}
+
+static inline size_t tile_number(const struct device *device, struct tile tile)
+{
+    return (size_t)tile.col * device->rows + tile.row;
+}
+
+static inline size_t channel_count(const struct device *device)
+{
+    return tile_count(device) * TILE_CHANNELS;
+}
+
+/* Its place among the channels of its tile. */
+static inline unsigned channel_slot(struct dma_channel channel)
+{
+    return channel.direction * (unsigned)MAX_CHANNELS + channel.index;
+}
+
+static inline struct dma_channel slot_channel(struct tile tile, unsigned slot)
+{
+    return (struct dma_channel){tile, (uint8_t)(slot / MAX_CHANNELS),
+                                (uint8_t)(slot % MAX_CHANNELS)};
+}
+
+static inline size_t channel_number(const struct device *device, struct dma_channel channel)
+{
+    return tile_number(device, channel.tile) * TILE_CHANNELS + channel_slot(channel);
+}
+
+static inline bool channel_equal(struct dma_channel a, struct dma_channel b)
+{
+    return tile_equal(a.tile, b.tile) && channel_slot(a) == channel_slot(b);
+}
+
+static inline bool channel_exists(const struct device *device, struct dma_channel channel)
+{
+    return device_has_tile(device, channel.tile) && channel.direction <= MM2S &&
+           channel.index < tile_specs[device_tile_kind(device, channel.tile.row)].channels;
+}
+
+/* A set of BD ids. */
+typedef uint64_t bd_ids;
+
+static inline bd_ids bd_bit(unsigned id)
+{
+    return UINT64_C(1) << id;
+}
+
+bd_ids reachable_bds(const struct device *device, struct dma_channel channel);
+bd_ids task_bds(const struct task *task);
+
+/* "shim 0,0 MM2S 1"; "shim 0,0"; "task %send" or "the task"; "BD 3" or "BDs 0, 1" */
+struct short_text {
+    char text[200];
+};
+struct short_text channel_text(const struct device *device, struct dma_channel channel);
+struct short_text tile_text(const struct device *device, struct tile tile);
+struct short_text task_text(const struct task *task);
+struct short_text bds_text(bd_ids ids);
+
+uint32_t channel_register(const struct device *device, struct dma_channel channel,
+                          enum reg_kind kind);
+uint32_t bd_register(const struct device *device, struct tile tile, unsigned id, unsigned word);
+/* False for the shim of an AIE2P Versal part, whose registers are not the NPU's. */
+bool channel_can_be_polled(const struct device *device, struct dma_channel channel);
+
+/* The channel of a sync over one tile, or of a poll of a status register. */
+bool sync_channel(const struct device *device, const struct insn *insn,
+                  struct dma_channel *channel);
+bool poll_channel(const struct device *device, const struct insn *insn,
+                  struct dma_channel *channel);
+/* How many pushes can be unfinished once that poll has returned; the running one counts. */
+unsigned poll_bound(const struct insn *poll);
+struct insn status_poll(const struct device *device, struct dma_channel channel, uint32_t mask,
+                        enum insertion why, const struct origin *origin);
+
+struct register_write {
+    struct tile tile;
+    struct reg reg;
+    uint32_t value, mask; /* the mask is 0 where the value is not known */
+};
+
+/* The writes that an instruction makes outside the memories: call with 0, 1, ... until false. */
+bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
+               struct register_write *write);
+
+/* For each BD of a tile, the word that names the next. */
+struct bd_links {
+    uint32_t words[MAX_BDS];
+};
+
+void record_link(struct bd_links *links, enum tile_kind kind, const struct register_write *write);
+bd_ids follow_chain(const struct bd_links *links, enum tile_kind kind, unsigned head,
+                      bool *endless);
+
+#endif

@@ -1,0 +1,104 @@
+#include "alloc/sequence/lowering.h"
+
+#include "alloc/sequence/allocator.h"
+#include "alloc/sequence/audit.h"
+#include "alloc/sequence/pool.h"
+
+static bool has_tasks(const struct sequence *sequence)
+{
+    VEC_FOR (step, sequence->steps)
+        if (step->kind == STEP_CONFIGURE)
+            return true;
+    return false;
+}
+
+/* Sizes the instruction list once, for the usual case. */
+static void reserve_instructions(struct lowering *lowering)
+{
+    const struct sequence *sequence = lowering->sequence;
+    size_t count = 0;
+    VEC_FOR (step, sequence->steps) {
+        if (step->kind == STEP_CONFIGURE || step->kind == STEP_COPY)
+            count += 2 * (size_t)task_at(lowering, step->task)->bd_count;
+        count += step_pushes(step) ? 2U + step->token : step->kind != STEP_FREE;
+    }
+    *lowering->out = (struct insn_list){ARENA_ARRAY(lowering->arena, struct insn, count), 0, count};
+}
+
+static bool walk(struct lowering *lowering)
+{
+    struct sequence *sequence = lowering->sequence;
+    lowering->queues = ARENA_ARRAY(lowering->arena, struct queue, channel_count(lowering->device));
+    bool needs_ids = has_tasks(sequence);
+    struct allocator_state *allocator =
+        needs_ids && sequence->ids == IDS_ALLOCATED ? allocator_new(lowering) : NULL;
+    struct pool_allocator *pool =
+        needs_ids && sequence->ids == IDS_FROM_POOL ? pool_allocator_new(lowering) : NULL;
+    for (lowering->now = 0; lowering->now < sequence->steps.count; lowering->now++) {
+        struct step *step = current_step(lowering);
+        if ((allocator && !allocator_step(allocator, step)) ||
+            (pool && !pool_allocator_step(pool, step)) || !emit_step(lowering, step))
+            return false;
+    }
+    return true;
+}
+
+/* What the audit learns from one walk may change the choices of the next. */
+static bool walk_until_sound(struct lowering *lowering)
+{
+    struct sequence *sequence = lowering->sequence;
+    size_t findings = lowering->findings->list.count;
+    size_t reuses = sequence->program->unproven_reuses.count;
+    size_t channels = channel_count(lowering->device);
+    const bool *reported = sequence->reported;
+    lowering->audit = audit_new(lowering);
+    for (;;) {
+        sequence->reported = arena_copy(lowering->arena, reported, channels);
+        enum audit_result result = walk(lowering) ? audit_finish(lowering->audit) : AUDIT_REFUSED;
+        if (result != AUDIT_AGAIN)
+            return result == AUDIT_PASSED;
+        lowering->findings->list.count = findings;
+        sequence->program->unproven_reuses.count = reuses;
+        lowering->out->count = 0;
+    }
+}
+
+bool lower_steps(struct sequence *sequence)
+{
+    struct statics statics;
+    statics_init(&statics, sequence);
+    struct lowering lowering = {
+        .sequence = sequence,
+        .device = sequence->program->device,
+        .findings = sequence->findings,
+        .arena = sequence->findings->arena,
+        .statics = &statics,
+        .out = &sequence->program->sequence,
+    };
+    reserve_instructions(&lowering);
+    return sequence->options.allocator == ALLOCATOR_SAFE ? walk_until_sound(&lowering)
+                                                         : walk(&lowering);
+}
+
+static bool check_awaits(struct sequence *sequence)
+{
+    VEC_FOR (step, sequence->steps) {
+        if (step->kind != STEP_AWAIT || sequence->tasks.items[step->task].token)
+            continue;
+        const struct task *task = &sequence->tasks.items[step->task];
+        struct finding *error =
+            findings_add(sequence->findings, FINDING_COMPILE, SEVERITY_ERROR, step->origin,
+                         "%s cannot be awaited, because it issues no token", task_text(task).text);
+        finding_note(sequence->findings, error, task->origin, "it is configured here");
+        error->hint = "give the task issue_token = true";
+        return false;
+    }
+    return true;
+}
+
+bool sequence_lower(struct sequence *sequence)
+{
+    bool checked = sequence->ids == IDS_ALLOCATED && has_tasks(sequence);
+    return check_awaits(sequence) && (!checked || check_channel_use(sequence)) &&
+           lower_steps(sequence);
+}

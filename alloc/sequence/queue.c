@@ -1,0 +1,122 @@
+#include "alloc/sequence/queue.h"
+
+void queue_push(struct queue *queue, bool token)
+{
+    if (!token && !queue->lost_track)
+        queue->tokenless |= (uint16_t)(1U << queue->count);
+    queue->count++;
+}
+
+static uint32_t pushes_before_token(const struct queue *queue)
+{
+    return (uint32_t)__builtin_ctz(~(unsigned)queue->tokenless);
+}
+
+void queue_await(struct queue *queue)
+{
+    uint32_t retired = pushes_before_token(queue) + 1;
+    if (queue->lost_track || retired > queue->count)
+        return;
+    queue->count -= retired;
+    queue->tokenless >>= retired;
+}
+
+void queue_make_room(struct queue *queue)
+{
+    if (!queue_is_full(queue))
+        return;
+    uint32_t retired = queue->count - (QUEUE_DEPTH - 1);
+    queue->lost_track |= pushes_before_token(queue) < retired;
+    queue->tokenless = queue->lost_track ? 0 : queue->tokenless >> retired;
+    queue->count -= retired;
+}
+
+bool step_pushes(const struct step *step)
+{
+    return step->kind == STEP_START || step->kind == STEP_COPY || step->kind == STEP_PUSH;
+}
+
+bool step_awaits(const struct sequence *sequence, const struct step *step,
+                 struct dma_channel *channel)
+{
+    *channel = step->channel;
+    return step->kind == STEP_AWAIT ||
+           (step->kind == STEP_RAW && !step->opaque &&
+            sync_channel(sequence->program->device, &sequence->raws.items[step->raw], channel));
+}
+
+const struct insn *step_polls(const struct sequence *sequence, const struct step *step,
+                              struct dma_channel *channel)
+{
+    if (step->kind != STEP_RAW || step->opaque)
+        return NULL;
+    const struct insn *insn = &sequence->raws.items[step->raw];
+    return poll_channel(sequence->program->device, insn, channel) ? insn : NULL;
+}
+
+bool queue_is_enforced(const struct sequence *sequence, struct dma_channel channel)
+{
+    return sequence->options.enforce_queue_depth &&
+           channel_can_be_polled(sequence->program->device, channel);
+}
+
+void guard_push(struct sequence *sequence, struct step *push, uint32_t outstanding)
+{
+    const struct device *device = sequence->program->device;
+    push->guarded = queue_is_enforced(sequence, push->channel);
+    bool *reported = &sequence->reported[channel_number(device, push->channel)];
+    if (push->guarded || *reported)
+        return;
+    *reported = true;
+    struct finding *warning =
+        findings_add(sequence->findings, FINDING_COMPILE, SEVERITY_WARNING, push->origin,
+                     "the queue of %s may be full at this push, which would then be dropped: "
+                     "it holds %d tasks, and %u earlier pushes are not known to be over",
+                     channel_text(device, push->channel).text, QUEUE_DEPTH, outstanding);
+    warning->hint = "wait for a token of this channel before pushing again";
+    if (sequence->options.enforce_queue_depth)
+        finding_note(sequence->findings, warning, NULL,
+                     "no poll can guard it: this channel of %s has no known status register",
+                     device->name);
+}
+
+struct channel_use {
+    struct queue queue;
+    uint32_t tokens;
+};
+
+static void count_push(struct sequence *sequence, struct step *step, struct channel_use *use)
+{
+    /* Copies and raw pushes are guarded later, and count here only for their tokens. */
+    if (step->kind != STEP_START && !step->token)
+        return;
+    if (step->kind == STEP_START && queue_is_full(&use->queue)) {
+        guard_push(sequence, step, use->queue.count);
+        queue_make_room(&use->queue);
+    }
+    queue_push(&use->queue, step->token);
+    use->tokens += step->token;
+}
+
+bool check_channel_use(struct sequence *sequence)
+{
+    const struct device *device = sequence->program->device;
+    struct channel_use *uses =
+        ARENA_ARRAY(sequence->findings->arena, struct channel_use, channel_count(device));
+    VEC_FOR (step, sequence->steps) {
+        struct dma_channel channel;
+        if (step_pushes(step)) {
+            count_push(sequence, step, &uses[channel_number(device, step->channel)]);
+        } else if (step_awaits(sequence, step, &channel)) {
+            struct channel_use *use = &uses[channel_number(device, channel)];
+            if (step->kind == STEP_AWAIT && !use->tokens)
+                return refuse_design(sequence->findings, step->origin,
+                                     "this await never returns: no push before it leaves a token "
+                                     "to take on %s",
+                                     channel_text(device, channel).text);
+            use->tokens -= use->tokens > 0;
+            queue_await(&use->queue);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,111 @@
+/* When a tile runs out of ids: takes back those of a task that is over, or polls until one is. */
+#include "alloc/sequence/allocator.h"
+#include "alloc/sequence/audit.h"
+
+static void drop_released(const struct allocator_state *allocator, struct generator *generator)
+{
+    size_t kept = 0;
+    VEC_FOR (number, generator->holders)
+        if (!allocator->tasks[*number].released)
+            generator->holders.items[kept++] = *number;
+    generator->holders.count = kept;
+}
+
+static bool is_candidate(const struct allocator_state *allocator, uint32_t number, bd_ids wanted)
+{
+    const struct task *task = task_at(allocator->lowering, number);
+    return allocator->tasks[number].last_push && task->last_start < allocator->lowering->now &&
+           task_bds(task) & wanted;
+}
+
+static uint32_t pushes_behind(struct allocator_state *allocator, uint32_t number)
+{
+    return channel_books(allocator, task_at(allocator->lowering, number)->channel)->pushed -
+           allocator->tasks[number].last_push;
+}
+
+/* Lower is better: a task with pushes behind it needs no idle channel; then the oldest. */
+static uint64_t rank(struct allocator_state *allocator, uint32_t number)
+{
+    return (uint64_t)!pushes_behind(allocator, number) << 32 | allocator->tasks[number].started_at;
+}
+
+static uint32_t choose_victim(struct allocator_state *allocator, struct generator *generator,
+                              bd_ids wanted)
+{
+    struct lowering *lowering = allocator->lowering;
+    uint32_t victim = NO_TASK;
+    VEC_FOR (number, generator->holders) {
+        struct dma_channel channel = task_at(lowering, *number)->channel;
+        if (!is_candidate(allocator, *number, wanted))
+            continue;
+        if (is_finished(allocator, *number))
+            return *number;
+        if (channel_can_be_polled(lowering->device, channel) &&
+            !(lowering->audit && audit_never_drains(lowering->audit, channel)) &&
+            (victim == NO_TASK || rank(allocator, *number) < rank(allocator, victim)))
+            victim = *number;
+    }
+    return victim;
+}
+
+/* A poll tests bits, so the bound on the queue is the largest 2^k - 1 below `behind`. */
+static uint32_t mask_that_proves(uint32_t behind)
+{
+    if (!behind)
+        return STATUS_BUSY;
+    uint32_t bound = behind >= 4 ? 3 : behind >= 2 ? 1 : 0;
+    return STATUS_QUEUE_SIZE & ~field_put(STATUS_QUEUE_SIZE, bound);
+}
+
+/* Unless each is to be explained, a tile's polls are folded into its first. */
+static void remark(struct allocator_state *allocator, const struct task *victim,
+                   const struct insn *poll)
+{
+    struct lowering *lowering = allocator->lowering;
+    struct finding **latest = &tile_books(allocator, victim->channel.tile)->reclaim_remark;
+    if (*latest && !lowering->sequence->options.explain) {
+        (*latest)->repeats++;
+        return;
+    }
+    *latest = findings_add(lowering->findings, FINDING_COMPILE, SEVERITY_NOTE, poll->origin,
+                           "no BD is free, so a poll waits until %s %s, and takes back %s",
+                           channel_text(lowering->device, victim->channel).text,
+                           poll_bound(poll) ? "has moved on in its queue" : "is idle",
+                           bds_text(task_bds(victim)).text);
+    finding_note(lowering->findings, *latest, victim->origin, "it waits for %s",
+                 task_text(victim).text);
+}
+
+static void poll_for(struct allocator_state *allocator, uint32_t victim, const struct task *task)
+{
+    struct lowering *lowering = allocator->lowering;
+    struct dma_channel channel = task_at(lowering, victim)->channel;
+    struct insn poll =
+        status_poll(lowering->device, channel, mask_that_proves(pushes_behind(allocator, victim)),
+                    FOR_BD_RECLAIM, task->origin);
+    remark(allocator, task_at(lowering, victim), &poll);
+    note_drained(channel_books(allocator, channel), poll_bound(&poll));
+    queue_make_room(&lowering->queues[channel_number(lowering->device, channel)]);
+    emit_insn(lowering, &poll); /* a poll is never refused */
+}
+
+bool reclaim_for(struct allocator_state *allocator, const struct task *task)
+{
+    struct lowering *lowering = allocator->lowering;
+    struct generator *generator = generator_for(allocator, task);
+    drop_released(allocator, generator);
+    uint32_t number =
+        choose_victim(allocator, generator, reachable_bds(lowering->device, task->channel));
+    if (number == NO_TASK)
+        return false;
+    const struct task *victim = task_at(lowering, number);
+    if (is_finished(allocator, number))
+        EXPLAIN(lowering, task->origin, "%s releases %s: no BD is free, and it is known to be over",
+                task_text(victim).text, bds_text(task_bds(victim)).text);
+    else
+        poll_for(allocator, number, task);
+    generator->assigned &= ~task_bds(victim);
+    allocator->tasks[number].released = allocator->tasks[number].settled = true;
+    return true;
+}

@@ -1,0 +1,70 @@
+#include "alloc/sequence/statics.h"
+
+void statics_init(struct statics *statics, const struct sequence *sequence)
+{
+    struct arena *arena = sequence->findings->arena;
+    *statics = (struct statics){
+        .program = sequence->program,
+        .arena = arena,
+        .tiles = ARENA_ARRAY(arena, struct static_tile **, sequence->program->images.count),
+    };
+}
+
+static void record_write(struct static_tile *tile, enum tile_kind kind,
+                         const struct register_write *write, const struct origin *origin)
+{
+    if (write->reg.kind == REG_BD) {
+        tile->held |= bd_bit(write->reg.index);
+        record_link(&tile->links, kind, write);
+        return;
+    }
+    struct static_channel *channel =
+        &tile->channels[write->reg.direction * MAX_CHANNELS + write->reg.index];
+    if (write->reg.kind == REG_CONTROL) {
+        channel->out_of_order |= (write->value & CONTROL_OUT_OF_ORDER) != 0;
+        return;
+    }
+    bool endless;
+    bd_ids chain =
+        follow_chain(&tile->links, kind, field_get(QUEUE_BD(kind), write->value), &endless);
+    channel->pushes++;
+    if (endless && !channel->endless) {
+        channel->endless = chain;
+        channel->origin = origin;
+    }
+}
+
+static void read_writes(struct statics *statics, const struct image *image,
+                        struct static_tile **tiles, bool pushes)
+{
+    const struct device *device = statics->program->device;
+    struct register_write write;
+    VEC_FOR (insn, image->config)
+        for (uint32_t n = 0; nth_write(device, insn, n, &write); n++) {
+            enum reg_kind kind = write.reg.kind;
+            if (pushes ? kind != REG_QUEUE : kind != REG_BD && kind != REG_CONTROL)
+                continue;
+            struct static_tile **tile = &tiles[tile_number(device, write.tile)];
+            if (!*tile)
+                *tile = ARENA_NEW(statics->arena, struct static_tile);
+            record_write(*tile, device_tile_kind(device, write.tile.row), &write, insn->origin);
+        }
+}
+
+const struct static_tile *static_tile(struct statics *statics, const struct image *image,
+                                      struct tile tile)
+{
+    static const struct static_tile empty;
+    if (!image)
+        return &empty;
+    const struct device *device = statics->program->device;
+    struct static_tile ***tiles = &statics->tiles[image - statics->program->images.items];
+    if (!*tiles) {
+        *tiles = ARENA_ARRAY(statics->arena, struct static_tile *, tile_count(device));
+        /* BDs first, since a chain may be written after its push. */
+        read_writes(statics, image, *tiles, false);
+        read_writes(statics, image, *tiles, true);
+    }
+    const struct static_tile *found = (*tiles)[tile_number(device, tile)];
+    return found ? found : &empty;
+}
