@@ -7,8 +7,8 @@
 /* A channel's pushes are numbered from 1, and it runs them in that order. */
 struct channel_books {
     uint32_t pushed;
-    uint32_t awaited;  /* the last push that a wait has proved over */
-    uint32_t finished; /* the last that a wait or a poll has */
+    uint32_t awaited;     /* the last push that a wait has proved over */
+    uint32_t finished;    /* the last that a wait or a poll has */
     VEC(uint32_t) tokens; /* the pushes that send one */
     size_t tokens_taken;
     VEC(uint32_t) pending; /* awaited tasks that cannot give their ids back yet */
@@ -17,7 +17,7 @@ struct channel_books {
 };
 
 struct task_books {
-    uint32_t last_push; /* on its channel; 0 if it has not been started */
+    uint32_t last_push;  /* on its channel; 0 if it has not been started */
     uint32_t started_at; /* the step of that push */
     uint32_t era;
     bool released; /* its ids went back, by any route */

@@ -112,8 +112,8 @@ static void audit_load(struct audit *audit, const struct insn *load)
 static bool audit_sync(struct audit *audit, const struct insn *sync)
 {
     const struct device *device = audit->lowering->device;
-    unsigned columns = MIN(sync->sync.first.col + sync->sync.columns, device->columns);
-    unsigned rows = MIN(sync->sync.first.row + sync->sync.rows, device->rows);
+    unsigned columns = MIN((unsigned)sync->sync.first.col + sync->sync.columns, device->columns);
+    unsigned rows = MIN((unsigned)sync->sync.first.row + sync->sync.rows, device->rows);
     for (unsigned col = sync->sync.first.col; col < columns; col++)
         for (unsigned row = sync->sync.first.row; row < rows; row++) {
             struct dma_channel channel = {

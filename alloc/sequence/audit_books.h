@@ -12,10 +12,10 @@ struct audit_token {
 /* Pushes are numbered from 1, and run in that order. */
 struct audit_channel {
     uint32_t pushed, finished;
-    uint32_t maybe_dropped;  /* the last push that may have met a full queue */
-    uint32_t static_pushes;  /* made by the image, and not known to be over */
-    uint32_t waits_at_push;  /* the audit's count of waits at its last push */
-    uint32_t *last_use;      /* for each BD, the last push that runs it */
+    uint32_t maybe_dropped; /* the last push that may have met a full queue */
+    uint32_t static_pushes; /* made by the image, and not known to be over */
+    uint32_t waits_at_push; /* the audit's count of waits at its last push */
+    uint32_t *last_use;     /* for each BD, the last push that runs it */
     const struct origin *last_push;
 
     VEC(struct audit_token) tokens;
@@ -31,9 +31,9 @@ struct audit_channel {
 };
 
 struct audit_bd {
-    uint32_t task;   /* who wrote it, or NO_TASK */
-    uint16_t users;  /* a bit for each channel slot that may be running it */
-    bool raw_pushed; /* since it was written */
+    uint32_t task;    /* who wrote it, or NO_TASK */
+    uint16_t users;   /* a bit for each channel slot that may be running it */
+    bool raw_pushed;  /* since it was written */
     bool raw_written; /* at some time, as a whole */
     bool has_header;
     const struct origin *origin;

@@ -102,6 +102,6 @@ struct bd_links {
 
 void record_link(struct bd_links *links, enum tile_kind kind, const struct register_write *write);
 bd_ids follow_chain(const struct bd_links *links, enum tile_kind kind, unsigned head,
-                      bool *endless);
+                    bool *endless);
 
 #endif

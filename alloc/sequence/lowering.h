@@ -31,11 +31,11 @@ static inline struct step *current_step(const struct lowering *lowering)
 }
 
 /* Adds a note. The arguments cost nothing unless the user asked for explanations. */
-#define EXPLAIN(lowering, origin, ...)                                                          \
-    do {                                                                                        \
-        if ((lowering)->sequence->options.explain)                                              \
-            findings_add((lowering)->findings, FINDING_COMPILE, SEVERITY_NOTE, origin,          \
-                         __VA_ARGS__);                                                          \
+#define EXPLAIN(lowering, origin, ...)                                                 \
+    do {                                                                               \
+        if ((lowering)->sequence->options.explain)                                     \
+            findings_add((lowering)->findings, FINDING_COMPILE, SEVERITY_NOTE, origin, \
+                         __VA_ARGS__);                                                 \
     } while (0)
 
 /* Both are false if the safe allocator refuses an instruction. */

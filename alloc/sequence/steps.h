@@ -76,8 +76,8 @@ struct step {
     struct dma_channel channel;
     union {
         uint32_t task;
-        uint32_t bd;  /* STEP_PUSH */
-        uint32_t raw; /* index in `raws` */
+        uint32_t bd;     /* STEP_PUSH */
+        uint32_t raw;    /* index in `raws` */
         uint32_t detail; /* index in an outline's scopes or moves */
     };
     const struct origin *origin;
@@ -98,7 +98,7 @@ struct sequence {
     bool guards_placed;      /* by the analysis of rolled control flow */
     uint8_t *controller_ids; /* by tile_number: the id plus 1, or 0 for none. NULL: the defaults */
     VEC(const struct origin *) dma_ops; /* static programs written as aie.dma, not dma_start */
-    bool *reported;      /* by channel_number: its queue has had an overflow warning */
+    bool *reported; /* by channel_number: its queue has had an overflow warning */
 };
 
 /* The program must have its device and images. Everything lives in the findings' arena. */
