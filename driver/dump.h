@@ -1,0 +1,21 @@
+/* A binary build product, decoded for people and for programs. */
+#ifndef AIESIM_DRIVER_DUMP_H
+#define AIESIM_DRIVER_DUMP_H
+
+#include "load/binary/product.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+enum dump_detail {
+    DUMP_SUMMARY,
+    DUMP_STEPS, /* but for the words of core programs */
+    DUMP_FULL,
+};
+
+/* Every line is a step that a scenario's [sequence] reads, or a comment. */
+void dump_text(FILE *out, const struct product *product, enum dump_detail detail);
+/* Adds to `object`. The counts of the entry stream are also at its top level. */
+void dump_json(json_t *object, const struct product *product, enum dump_detail detail);
+
+#endif
