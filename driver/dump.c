@@ -127,10 +127,11 @@ static void print_configuration(struct sink *sink, const struct configuration *p
 {
     struct census census;
     census_take(&census, part->writes.items, part->writes.count);
-    fprintf(sink->out,
-            "\n; %s: %zu commands; %zu BDs, %zu queue starts, %u switch masters, %u cores enabled\n",
-            part->name ? part->name : "configuration", part->writes.count, census.bd_writes,
-            census.pushes, census.masters_enabled, census.cores_enabled);
+    fprintf(
+        sink->out,
+        "\n; %s: %zu commands; %zu BDs, %zu queue starts, %u switch masters, %u cores enabled\n",
+        part->name ? part->name : "configuration", part->writes.count, census.bd_writes,
+        census.pushes, census.masters_enabled, census.cores_enabled);
     list_insns(sink, &part->writes);
 }
 

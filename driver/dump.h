@@ -13,7 +13,7 @@ enum dump_detail {
     DUMP_FULL,
 };
 
-/* Every line is a step that a scenario's [sequence] reads, or a comment. */
+/* But for control packets, each line is a comment or a step that a [sequence] reads. */
 void dump_text(FILE *out, const struct product *product, enum dump_detail detail);
 /* Adds to `object`. The counts of the entry stream are also at its top level. */
 void dump_json(json_t *object, const struct product *product, enum dump_detail detail);

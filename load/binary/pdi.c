@@ -16,17 +16,20 @@ bool is_pdi(const struct word_span *span)
     return span->count >= TABLE && memcmp(span->words, signature, sizeof signature) == 0;
 }
 
-/* A header's last word is the complement of the sum of the others. */
+/* A header's last word is the complement of the sum of the others. Transforming a PDI fills in
+ * words that were 0, and leaves the checksum as it was. */
 static bool check_header(const struct word_span *span, size_t at, const char *what,
                          struct findings *findings)
 {
     if (at + HEADER_WORDS > span->count)
         return refuse_word(findings, span, MIN(at, span->count),
                            "the PDI is truncated: its %s is missing", what);
-    uint32_t sum = 0;
+    uint32_t sum = 0, added = 0;
     for (size_t i = 0; i < HEADER_WORDS; i++)
         sum += span->words[at + i];
-    return sum == UINT32_MAX ||
+    for (size_t i = PARTITION_TRANSFORM; i < HEADER_WORDS - 1; i++)
+        added += span->words[at + i];
+    return sum == UINT32_MAX || sum - added == UINT32_MAX ||
            refuse_word(findings, span, at, "the PDI is damaged: its %s fails its checksum", what);
 }
 

@@ -12,7 +12,8 @@ struct step {
     struct tile tile;
     enum tile_kind kind;
     struct reg reg;
-    bool placed; /* the tile and register exist */
+    uint32_t masked; /* the bits that a masked write changes */
+    bool placed;     /* the tile and register exist */
     struct operands operands;
 };
 
@@ -20,6 +21,7 @@ static struct step step_of(const struct insn *insn)
 {
     struct step step = {address_tile(insn->address), .operands = operands_of(insn)};
     bool syncs = insn->op == OP_SYNC;
+    step.masked = insn->op == OP_MASK_WRITE ? insn->mask : 0;
     step.tile = syncs ? insn->sync.first : step.tile;
     step.kind = npu_tile_kind(step.tile.row);
     step.reg = syncs ? (struct reg){REG_UNKNOWN, insn->sync.direction, .index = insn->sync.channel}
@@ -121,8 +123,10 @@ static void print_fields(GString *text, const struct field *fields, const struct
             assumed.words[field->enable.word] |= field->enable.mask;
     for (const struct field *field = fields; field->name; field++) {
         bool whole = missed.words[field->at.word] != 0;
-        if (whole != (field->style == STYLE_WHOLE) || !in_mode(field, operands) ||
-            printed.words[field->at.word] & field->at.mask || !is_shown(field, operands, &assumed))
+        bool shown = is_shown(field, operands, &assumed) ||
+                     (field->style == STYLE_FLAG && step->masked & field->at.mask);
+        if (!shown || whole != (field->style == STYLE_WHOLE) || !in_mode(field, operands) ||
+            printed.words[field->at.word] & field->at.mask)
             continue;
         printed.words[field->at.word] |= field->at.mask;
         print_field(text, field, step);
