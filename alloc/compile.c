@@ -1,0 +1,111 @@
+/* Runs the passes in order. Each leaves alone what is lowered already, so any stage is accepted. */
+#include "alloc/compile.h"
+
+#include "alloc/core/compile.h"
+#include "alloc/design/design.h"
+#include "alloc/fifo/fifo.h"
+#include "alloc/layout/layout.h"
+#include "alloc/mlir/parse.h"
+#include "alloc/sequence/sequence.h"
+
+#include <string.h>
+
+enum { MAX_DEVICES = 1024 };
+
+typedef bool device_pass(struct ir *ir, struct ir_op *device);
+
+static device_pass *const lowering[] = {
+    place_tiles,     lower_traces,  lower_fifos,        lower_parameters, assign_lock_ids,
+    verify_programs, assign_bd_ids, add_control_routes, assign_addresses,
+};
+
+static bool verify_module(struct ir *ir)
+{
+    int64_t devices = 0;
+    IR_FOR_OPS (op, ir_body(ir->module)) {
+        if (op->kind > IR_DEVICE && op->kind < IR_FUNC && op->kind != IR_PARAMETER)
+            return ir_error(ir, op, "%s must be inside an aie.device, such as aie.device(npu2)", ir_op_name(op));
+        if (op->kind != IR_DEVICE)
+            continue;
+        if (devices == MAX_DEVICES)
+            return ir_error(ir, op, "a file is limited to %d devices", MAX_DEVICES);
+        ir_set_int(ir, op, KEY_id, ++devices);
+        if (!select_device(ir, op) || !verify_structure(ir, op))
+            return false;
+    }
+    return devices || refuse_input(ir->findings, ir->module->origin, "this file has no aie.device");
+}
+
+static bool compile_device(struct ir *ir, struct ir_op *device)
+{
+    select_device(ir, device);
+    for (size_t i = 0; i < G_N_ELEMENTS(lowering); i++)
+        if (!lowering[i](ir, device))
+            return false;
+    struct image *image = VEC_ADD(ir->arena, ir->program->images);
+    return build_image(ir, device, image) && cores_compile(ir, device, image);
+}
+
+static struct element_type element_type(const struct ir_type *type)
+{
+    struct element_type element = {ELEMENT_OPAQUE, (uint16_t)MAX(type->bits / 8, 1)};
+    if (type->kind == TYPE_FLOAT || type->kind == TYPE_BFLOAT)
+        element.kind = type->kind == TYPE_FLOAT ? ELEMENT_FLOAT : ELEMENT_BFLOAT;
+    else if (type->kind == TYPE_INTEGER && type->bits % 8 == 0)
+        element.kind = type->is_unsigned ? ELEMENT_UNSIGNED : ELEMENT_INTEGER;
+    return element;
+}
+
+static void add_host_buffers(struct ir *ir, const struct ir_op *sequence)
+{
+    const struct ir_block *body = ir_body(sequence);
+    for (const struct ir_value *arg = body->args; arg < body->args + body->arg_count; arg++)
+        if (arg->type->kind == TYPE_MEMREF)
+            *VEC_ADD(ir->arena, ir->program->args) = (struct host_buffer){
+                ir_type_bytes(arg->type), element_type(arg->type->element), arg->name, sequence->origin};
+}
+
+/* The sequence is compiled only to be compared, so what it reports is thrown away. */
+static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
+{
+    const struct insn_list *given = ir->options->instructions;
+    struct insn_list *adopted = &ir->program->sequence, own = {0};
+    *adopted = (struct insn_list){arena_copy(ir->arena, given->items, given->count * sizeof *given->items), given->count, given->count};
+    if (!sequence)
+        return;
+    struct program program = *ir->program;
+    struct compile_options options = *ir->options;
+    struct ir trial = *ir;
+    program.sequence = own;
+    options.allocator = ALLOCATOR_UPSTREAM;
+    options.explain = false;
+    trial.findings = &(struct findings){.arena = ir->arena};
+    trial.program = &program;
+    trial.options = &options;
+    sequence_compile(&trial, sequence, &own);
+    match_instructions(&own, adopted);
+}
+
+bool compile_mlir(const struct source_file *source, const struct compile_options *options,
+                  struct program *program, struct findings *findings)
+{
+    struct ir ir = {.arena = findings->arena, .findings = findings, .options = options, .program = program};
+    struct entry_point entry;
+    if (!mlir_parse(&ir, source) || !verify_module(&ir) || !choose_entry_point(&ir, &entry) || !number_parameters(&ir))
+        return false;
+    IR_FOR_OPS (op, ir_body(ir.module))
+        if (op->kind == IR_DEVICE && !compile_device(&ir, op))
+            return false;
+    select_device(&ir, entry.device);
+    program->device = ir.device;
+    program->boot = program_image(program, (uint32_t)ir_get_int(entry.device, KEY_id, 0));
+    if (entry.sequence)
+        add_host_buffers(&ir, entry.sequence);
+    if (options->instructions)
+        adopt_instructions(&ir, entry.sequence);
+    else if (entry.sequence)
+        return sequence_compile(&ir, entry.sequence, &program->sequence);
+    else
+        ir_gap(&ir, entry.device, "this device has no runtime sequence, so nothing drives it");
+    return true;
+}

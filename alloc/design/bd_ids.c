@@ -1,0 +1,258 @@
+/* Ids for the BDs of static programs: pinned ones, then shared tags, then the lowest that is free. */
+#include "alloc/design/design.h"
+#include "alloc/design/programs.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct static_bd {
+    struct ir_op *op;
+    struct tile tile;
+    enum tile_kind kind;
+    unsigned channel;
+    uint64_t *taken; /* its tile's ids, a bit for each */
+};
+
+struct numbering {
+    struct ir *ir;
+    struct ir_op *device;
+    uint64_t *taken; /* by tile */
+    VEC(struct static_bd) bds;
+    VEC(struct static_bd *) tagged; /* by tag, then as in `bds` */
+};
+
+static uint64_t id_bit(int64_t id)
+{
+    return id >= 0 && id < MAX_BDS ? UINT64_C(1) << id : 0;
+}
+
+static int64_t id_of(const struct static_bd *bd)
+{
+    return ir_get_int(bd->op, KEY_bd_id, -1);
+}
+
+static int64_t tag_of(const struct static_bd *bd)
+{
+    return ir_get_int(bd->op, KEY_bd_tag, -1);
+}
+
+static uint64_t reachable_ids(const struct static_bd *bd)
+{
+    uint64_t half = id_bit(MAX_BDS / 2) - 1;
+    return bd->kind != TILE_MEM ? id_bit(tile_specs[bd->kind].bds) - 1 : bd->channel & 1 ? half << MAX_BDS / 2 : half;
+}
+
+static void give_id(struct numbering *numbering, const struct static_bd *bd, int64_t id)
+{
+    *bd->taken |= id_bit(id);
+    ir_set_int(numbering->ir, bd->op, KEY_bd_id, id);
+}
+
+static void collect_program(struct numbering *numbering, struct ir_op *program)
+{
+    struct ir *ir = numbering->ir;
+    struct tile tile = ir_op_tile(program);
+    mark_chains(program);
+    IR_FOR_BLOCKS (block, program->regions) {
+        struct ir_op *op = ir_first(block, IR_DMA_BD);
+        if (op)
+            *VEC_ADD(ir->arena, numbering->bds) = (struct static_bd){
+                op, tile, op_tile_kind(ir, program), op->mark ? (unsigned)ir_get_int(op->mark, KEY_channel, 0) : 0,
+                &numbering->taken[tile_slot(ir, tile)]};
+    }
+}
+
+static void reserve_listed_ids(struct numbering *numbering, struct ir_op *op)
+{
+    const struct ir_attr *reserved = ir_get(op, KEY_reserved_bd_ids);
+    struct tile tile;
+    for (uint32_t i = 0; i < ir_count(reserved) && ir_tile(op->results, &tile); i++)
+        numbering->taken[tile_slot(numbering->ir, tile)] |= id_bit(ir_attr_int(&reserved->items[i], -1));
+}
+
+static bool take_pinned_ids(struct numbering *numbering)
+{
+    VEC_FOR (bd, numbering->bds) {
+        if (*bd->taken & id_bit(id_of(bd)))
+            return ir_error(numbering->ir, bd->op, "BD %" PRId64 " of tile %u,%u is already taken", id_of(bd), bd->tile.col, bd->tile.row);
+        *bd->taken |= id_bit(id_of(bd));
+    }
+    return true;
+}
+
+/* Ids that the tasks of a sequence pin are kept from the BDs that are still to be numbered. */
+static void reserve_task_ids(struct numbering *numbering, const struct ir_op *sequence)
+{
+    for (const struct ir_op *op = sequence; op; op = ir_walk(sequence, op))
+        if (op->kind == IR_DMA_BD && ir_parent(op)->kind == IR_CONFIGURE_TASK)
+            numbering->taken[tile_slot(numbering->ir, ir_op_tile(ir_parent(op)))] |= id_bit(ir_get_int(op, KEY_bd_id, -1));
+}
+
+static int compare_tags(const void *left, const void *right)
+{
+    const struct static_bd *a = *(struct static_bd *const *)left, *b = *(struct static_bd *const *)right;
+    return tag_of(a) != tag_of(b) ? (tag_of(a) > tag_of(b)) - (tag_of(a) < tag_of(b)) : (a > b) - (a < b);
+}
+
+/* The receivers of a broadcast share a tag, and a header names their BD by one id. */
+static bool number_tag(struct numbering *numbering, struct static_bd **group, size_t count)
+{
+    uint64_t possible = UINT64_MAX, pinned = 0;
+    for (size_t i = 0; i < count; i++) {
+        pinned |= id_bit(id_of(group[i]));
+        if (pinned & (pinned - 1))
+            return ir_error(numbering->ir, group[i]->op, "the BDs with tag %" PRId64 " are pinned to different ids", tag_of(*group));
+        possible &= reachable_ids(group[i]) & (id_of(group[i]) < 0 ? ~*group[i]->taken : UINT64_MAX);
+        for (size_t j = 0; j < i && possible; j++)
+            if (group[j]->taken == group[i]->taken)
+                possible = 0;
+    }
+    possible &= pinned ? pinned : UINT64_MAX;
+    if (!possible)
+        return ir_error(numbering->ir, group[0]->op, "no one id is free for every BD with tag %" PRId64, tag_of(*group));
+    for (size_t i = 0; i < count; i++)
+        give_id(numbering, group[i], __builtin_ctzll(possible));
+    return true;
+}
+
+static bool number_shared_tags(struct numbering *numbering)
+{
+    VEC_FOR (bd, numbering->bds)
+        if (tag_of(bd) >= 0)
+            *VEC_ADD(numbering->ir->arena, numbering->tagged) = bd;
+    struct static_bd **tagged = numbering->tagged.items;
+    size_t count = numbering->tagged.count;
+    if (count)
+        qsort((void *)tagged, count, sizeof *tagged, compare_tags);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && tag_of(tagged[end]) == tag_of(tagged[first]);)
+            end++;
+        if (end - first > 1 && !number_tag(numbering, tagged + first, end - first))
+            return false;
+    }
+    return true;
+}
+
+static bool number_bd(struct numbering *numbering, const struct static_bd *bd)
+{
+    uint64_t reachable = reachable_ids(bd), available = reachable & ~*bd->taken;
+    if (id_of(bd) >= 0)
+        return (reachable & id_bit(id_of(bd))) ||
+               ir_error(numbering->ir, bd->op, "mem tile channel %u cannot use BD %" PRId64 ": even channels have 0 to 23, odd ones 24 to 47", bd->channel, id_of(bd));
+    if (!available)
+        return ir_error(numbering->ir, bd->op, "tile %u,%u has no id left for this BD: all %d that channel %u can use are taken",
+                        bd->tile.col, bd->tile.row, __builtin_popcountll(reachable), bd->channel);
+    give_id(numbering, bd, __builtin_ctzll(available));
+    return true;
+}
+
+static bool link_bd(struct ir *ir, struct ir_op *bd)
+{
+    const struct ir_op *last = bd->block->last;
+    if (!last->successor_count)
+        return true;
+    const struct ir_block *block = last->successors->block;
+    const struct ir_op *next = ir_first(block, IR_DMA_BD);
+    ir_unset(bd, KEY_next_bd_id);
+    if (next)
+        ir_set(ir, bd, KEY_next_bd_id, *ir_get(next, KEY_bd_id));
+    return next || (block->first && block->first->kind == IR_END) ||
+           ir_error(ir, bd, "the block after this BD must hold another BD, or just aie.end");
+}
+
+/* The id of the BD with that tag, on `tile` unless that is NULL; or -1. */
+static int64_t tagged_id(const struct numbering *numbering, int64_t tag, const struct tile *tile)
+{
+    VEC_FOR (bd, numbering->tagged)
+        if (tag_of(*bd) == tag && (!tile || tile_equal((*bd)->tile, *tile)))
+            return id_of(*bd);
+    return -1;
+}
+
+static bool resolve_tag(struct numbering *numbering, struct ir_op *op)
+{
+    struct ir *ir = numbering->ir;
+    const struct ir_op *core = op->kind == IR_CORE_PUSH ? ir_ancestor(op, IR_CORE) : NULL;
+    enum ir_key key = core ? KEY_bd_tag : KEY_out_of_order_tag;
+    if (!ir_get(op, key))
+        return true;
+    struct tile tile = core ? ir_op_tile(core) : (struct tile){0};
+    int64_t tag = ir_get_int(op, key, -1), id = tagged_id(numbering, tag, core ? &tile : NULL);
+    if (id < 0)
+        return ir_error(ir, op, "no BD %shas the tag %" PRId64, core ? "of this core's tile " : "", tag);
+    ir_unset(op, key);
+    ir_set_int(ir, op, core ? KEY_bd_id : KEY_out_of_order_id, id);
+    return true;
+}
+
+static const struct ir_op *find_start(const struct numbering *numbering, const struct ir_op *binding, unsigned index)
+{
+    struct tile tile = {0};
+    ir_tile(binding->operands[index], &tile);
+    VEC_FOR (bd, numbering->bds) {
+        const struct ir_op *start = bd->op->mark;
+        if (start && bd->kind != TILE_SHIM && tile_equal(bd->tile, tile) &&
+            bd->channel == ir_attr_int(ir_item(ir_get(binding, KEY_channel_indices), index), -1) &&
+            ir_get_flag(start, KEY_direction) == (ir_attr_int(ir_item(ir_get(binding, KEY_channel_dirs), index), 0) != 0))
+            return start;
+    }
+    return NULL;
+}
+
+/* A binding that cannot be completed is left for its first use to refuse. */
+static void complete_binding(const struct numbering *numbering, struct ir_op *binding)
+{
+    struct ir *ir = numbering->ir;
+    if (ir_get(binding, KEY_head_bd_ids) || ir_get(binding, KEY_repeat_counts))
+        return;
+    struct ir_attr heads = ir_list(ir, ir_count(ir_get(binding, KEY_channel_dirs))), repeats = ir_list(ir, heads.count);
+    for (unsigned i = 0; i < heads.count; i++) {
+        const struct ir_op *start = find_start(numbering, binding, i);
+        if (!start)
+            return;
+        heads.items[i] = IR_INT(ir_get_int(first_bd(start), KEY_bd_id, 0));
+        repeats.items[i] = IR_INT(ir_get_int(start, KEY_repeat_count, 0));
+    }
+    ir_set(ir, binding, KEY_head_bd_ids, heads);
+    ir_set(ir, binding, KEY_repeat_counts, repeats);
+}
+
+static bool number_all(struct numbering *numbering)
+{
+    bool has_unnumbered = false;
+    VEC_FOR (bd, numbering->bds)
+        has_unnumbered |= id_of(bd) < 0;
+    IR_FOR_OPS (op, ir_body(numbering->device))
+        if (op->kind == IR_SEQUENCE && has_unnumbered)
+            reserve_task_ids(numbering, op);
+    if (!number_shared_tags(numbering))
+        return false;
+    VEC_FOR (bd, numbering->bds)
+        if (!number_bd(numbering, bd))
+            return false;
+    VEC_FOR (bd, numbering->bds)
+        if (!link_bd(numbering->ir, bd->op))
+            return false;
+    return true;
+}
+
+bool assign_bd_ids(struct ir *ir, struct ir_op *device)
+{
+    struct numbering numbering = {ir, device, .taken = TILE_TABLE(ir, uint64_t)};
+    IR_FOR_OPS (op, ir_body(device))
+        if (op->kind == IR_TILE)
+            reserve_listed_ids(&numbering, op);
+    for (enum ir_kind kind = IR_MEM; kind <= IR_SHIM_DMA; kind++)
+        IR_FOR_OPS (op, ir_body(device))
+            if (op->kind == kind)
+                collect_program(&numbering, op);
+    if (!take_pinned_ids(&numbering) || !number_all(&numbering))
+        return false;
+    for (struct ir_op *op = device; op; op = ir_walk(device, op)) {
+        if ((op->kind == IR_DMA_BD || op->kind == IR_CORE_PUSH) && !resolve_tag(&numbering, op))
+            return false;
+        if (op->kind == IR_REARM_BINDING)
+            complete_binding(&numbering, op);
+    }
+    return true;
+}

@@ -1,0 +1,83 @@
+/* Which of a file's devices and sequences is run. */
+#include "alloc/design/design.h"
+
+#include <string.h>
+
+static bool is_named(const struct ir_op *op, const char *name)
+{
+    return name && strcmp(ir_get_string(op, KEY_sym_name), name + (*name == '@')) == 0;
+}
+
+static struct ir_op *find_named(const struct ir_op *parent, enum ir_kind kind, const char *name)
+{
+    IR_FOR_OPS (op, ir_body(parent))
+        if (op->kind == kind && is_named(op, name))
+            return op;
+    return NULL;
+}
+
+static const char *list_names(struct ir *ir, const struct ir_op *parent, enum ir_kind kind, unsigned *count)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    *count = 0;
+    IR_FOR_OPS (op, ir_body(parent))
+        if (op->kind == kind)
+            g_string_append_printf(names, "%s@%s", (*count)++ ? ", " : "", ir_get_string(op, KEY_sym_name));
+    return *count ? arena_strdup(ir->arena, names->str) : "none";
+}
+
+static bool refuse_name(struct ir *ir, const struct ir_op *parent, enum ir_kind kind, const char *name)
+{
+    unsigned count;
+    return refuse_input(ir->findings, parent->origin, "there is no %s @%s here; the choices are: %s",
+                        kind == IR_DEVICE ? "device" : "sequence", name + (*name == '@'), list_names(ir, parent, kind, &count));
+}
+
+static void state_guess(struct ir *ir, const struct ir_op *op)
+{
+    const char *noun = op->kind == IR_DEVICE ? "device" : "sequence";
+    unsigned count = 0;
+    IR_FOR_OPS (other, op->block)
+        count += other->kind == op->kind;
+    if (count > 1)
+        findings_assume(ir->findings, "the %s to run is @%s, of %s; design.%s chooses another", noun,
+                        ir_get_string(op, KEY_sym_name), list_names(ir, ir_parent(op), op->kind, &count), noun);
+}
+
+/* The device with the sequence that was asked for, else @main, else one that loads others. */
+static int merit(const struct ir *ir, const struct ir_op *device)
+{
+    const struct ir_op *sequence = ir_first(ir_body(device), IR_SEQUENCE);
+    if (!sequence)
+        return is_named(device, "main");
+    return 2 + (ir_first(ir_body(sequence), IR_CONFIGURE) != NULL) + 2 * is_named(device, "main") +
+           4 * (find_named(device, IR_SEQUENCE, ir->options->sequence) != NULL);
+}
+
+static struct ir_op *likeliest_device(struct ir *ir)
+{
+    struct ir_op *best = ir_first(ir_body(ir->module), IR_DEVICE);
+    int best_merit = 0;
+    IR_FOR_OPS (op, ir_body(ir->module))
+        if (op->kind == IR_DEVICE && merit(ir, op) > best_merit)
+            best_merit = merit(ir, best = op);
+    if (!is_named(best, "main"))
+        state_guess(ir, best);
+    return best;
+}
+
+bool choose_entry_point(struct ir *ir, struct entry_point *entry)
+{
+    const char *device = ir->options->device, *sequence = ir->options->sequence;
+    entry->device = device ? find_named(ir->module, IR_DEVICE, device) : likeliest_device(ir);
+    if (!entry->device)
+        return device && refuse_name(ir, ir->module, IR_DEVICE, device);
+    if (sequence) {
+        entry->sequence = find_named(entry->device, IR_SEQUENCE, sequence);
+        return entry->sequence || refuse_name(ir, entry->device, IR_SEQUENCE, sequence);
+    }
+    entry->sequence = ir_first(ir_body(entry->device), IR_SEQUENCE);
+    if (entry->sequence)
+        state_guess(ir, entry->sequence);
+    return true;
+}

@@ -1,0 +1,162 @@
+/* The user's names for buffers, locks and channels. In a file that another compiler lowered, the
+ * fifos are recovered from the names that it gave: in_cons_buff_0, in_1_cons_prod_lock_0. */
+#include "alloc/design/builder.h"
+
+#include <string.h>
+
+struct channel_use {
+    const struct ir_op *op; /* its dma_start or shim allocation */
+    const char *name;
+    bool is_sure; /* a link's buffers bear the name of only one of its fifos */
+    bool is_broadcast;
+    actor_id source;
+};
+
+struct naming {
+    struct builder *builder;
+    struct arena *arena;
+    struct name_table stems; /* each means its fifo's name */
+    struct channel_use *channels;
+};
+
+static size_t without_suffix(const char *name, size_t length, const char *suffix)
+{
+    size_t size = strlen(suffix);
+    return length > size && memcmp(name + length - size, suffix, size) == 0 ? length - size : length;
+}
+
+static size_t without_number(const char *name, size_t length)
+{
+    size_t end = length;
+    while (end > 0 && g_ascii_isdigit(name[end - 1]))
+        end--;
+    return end < length ? without_suffix(name, end, "_") : length;
+}
+
+/* The length of what stands before `part` and its number; 0 if the name is not of that pattern. */
+static size_t stem_length(const char *name, const char *part, const char *late_part)
+{
+    size_t length = name ? without_number(name, strlen(name)) : 0;
+    size_t stem = MIN(without_suffix(name, length, part), without_suffix(name, length, late_part));
+    return stem < length ? stem : 0;
+}
+
+static size_t without_consumer(const char *stem, size_t length)
+{
+    return without_suffix(stem, without_suffix(stem, length, "__cons"), "_cons");
+}
+
+static struct name *find_stem(struct naming *naming, const char *name, size_t length)
+{
+    struct name *stem = names_intern(naming->arena, &naming->stems, name, length);
+    if (!stem->meaning)
+        stem->meaning = arena_strndup(naming->arena, name, without_consumer(name, length));
+    return stem;
+}
+
+static const char *fifo_of(struct naming *naming, const struct ir_op *op, size_t stem)
+{
+    const char *fifo = ir_get_string(op, KEY_fifoName);
+    return fifo || !stem ? fifo : find_stem(naming, ir_get_string(op, KEY_sym_name), stem)->meaning;
+}
+
+static size_t buffer_stem(const struct ir_op *buffer)
+{
+    return stem_length(ir_get_string(buffer, KEY_sym_name), "_buff", "__buf");
+}
+
+static const char *own_name(const struct ir_op *op)
+{
+    const char *name = ir_get_string(op, KEY_sym_name);
+    return name ? name : op->results->name;
+}
+
+static void name_buffer(struct naming *naming, const struct ir_op *op)
+{
+    *VEC_ADD(naming->arena, naming->builder->image->buffers) = (struct named_buffer){
+        ir_op_tile(op), (uint32_t)ir_get_int(op, KEY_address, 0), (uint32_t)ir_type_bytes(op->results->type),
+        own_name(op) ? own_name(op) : "buffer", fifo_of(naming, op, buffer_stem(op)), op->origin};
+}
+
+static void name_lock(struct naming *naming, const struct ir_op *op)
+{
+    const char *name = ir_get_string(op, KEY_sym_name);
+    size_t free_stem = stem_length(name, "_prod_lock", "__prodlock"), full_stem = stem_length(name, "_cons_lock", "__conslock");
+    int64_t counts = free_stem ? COUNTS_FREE_OBJECTS : full_stem ? COUNTS_FULL_OBJECTS : COUNTS_UNKNOWN;
+    if (own_name(op))
+        *VEC_ADD(naming->arena, naming->builder->image->locks) = (struct named_lock){
+            tile_lock(ir_op_tile(op), (unsigned)ir_get_int(op, KEY_lockID, 0)), own_name(op),
+            fifo_of(naming, op, free_stem + full_stem), (uint64_t)ir_get_int(op, KEY_counts, counts) % 3, op->origin};
+}
+
+static struct channel_use *note_channel(struct naming *naming, struct tile tile, const struct ir_op *op)
+{
+    actor_id actor = channel_actor(tile, (enum direction)ir_get_int(op, KEY_direction, 0), (unsigned)ir_get_int(op, KEY_channel, 0));
+    struct channel_use *use = &naming->channels[actor];
+    use->op = op;
+    use->source = actor_direction(actor) == S2MM ? circuit_source(naming->builder, actor, &use->is_broadcast) : NO_ACTOR;
+    return use;
+}
+
+static void note_start(struct naming *naming, struct tile tile, const struct ir_op *start)
+{
+    struct channel_use *use = note_channel(naming, tile, start);
+    const struct ir_op *buffer = first_bd(start) ? ir_operand(first_bd(start), 0)->op : NULL;
+    size_t length = buffer ? buffer_stem(buffer) : 0;
+    if (ir_get(start, KEY_fifoName)) {
+        use->name = ir_get_string(start, KEY_fifoName);
+        use->is_sure = true;
+    } else if (length && !use->is_sure) {
+        struct name *stem = find_stem(naming, ir_get_string(buffer, KEY_sym_name), length);
+        size_t fifo = without_consumer(stem->text, length);
+        /* Only the consumers of a broadcast are numbered. */
+        if (fifo < length && use->is_broadcast)
+            stem->meaning = arena_strndup(naming->arena, stem->text, without_number(stem->text, fifo));
+        use->name = stem->meaning;
+        use->is_sure = (fifo < length) == !ir_get_flag(start, KEY_direction);
+    }
+}
+
+static void note_allocation(struct naming *naming, const struct ir_op *op)
+{
+    struct channel_use *use = note_channel(naming, ir_op_tile(op), op);
+    const char *name = ir_get_string(op, KEY_sym_name);
+    use->name = arena_strndup(naming->arena, name, without_suffix(name, strlen(name), "_shim_alloc"));
+    use->is_sure = true;
+}
+
+/* Both ends of a circuit carry one fifo. */
+static void name_channels(struct naming *naming)
+{
+    for (struct channel_use *use = naming->channels; use < naming->channels + FAR_END_BIT; use++) {
+        struct channel_use *source = use->op && use->source != NO_ACTOR ? &naming->channels[use->source] : use;
+        if (source->is_sure != use->is_sure)
+            source->name = use->name = source->is_sure ? source->name : use->name;
+    }
+    for (actor_id actor = 0; actor < FAR_END_BIT; actor++) {
+        const struct channel_use *use = &naming->channels[actor];
+        if (use->op && use->name)
+            *VEC_ADD(naming->arena, naming->builder->image->channels) = (struct named_channel){actor, use->name, use->op->origin};
+    }
+}
+
+void add_names(struct builder *builder)
+{
+    g_autofree struct channel_use *channels = g_new0(struct channel_use, FAR_END_BIT);
+    struct naming naming = {builder, builder->ir->arena, .channels = channels};
+    IR_FOR_OPS (op, ir_body(builder->device)) {
+        if (op->kind == IR_SHIM_ALLOCATION)
+            note_allocation(&naming, op);
+        else if (is_dma_program(op))
+            IR_FOR_BLOCKS (block, op->regions)
+                if (block_start(block))
+                    note_start(&naming, ir_op_tile(op), block->last);
+    }
+    name_channels(&naming);
+    IR_FOR_OPS (op, ir_body(builder->device)) {
+        if (op->kind == IR_BUFFER)
+            name_buffer(&naming, op);
+        else if (op->kind == IR_LOCK)
+            name_lock(&naming, op);
+    }
+}

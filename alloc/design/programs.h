@@ -1,0 +1,45 @@
+/* Static DMA programs, and the registers that their BDs come to. */
+#ifndef AIESIM_ALLOC_DESIGN_PROGRAMS_H
+#define AIESIM_ALLOC_DESIGN_PROGRAMS_H
+
+#include "alloc/mlir/ir.h"
+#include "model/bd.h"
+
+/* A table with an item for each tile of the device, and a tile's place in it. */
+#define TILE_TABLE(ir, type) ARENA_ARRAY((ir)->arena, type, (size_t)(ir)->device->columns *(ir)->device->rows)
+
+static inline size_t tile_slot(const struct ir *ir, struct tile tile)
+{
+    return (size_t)tile.col * ir->device->rows + tile.row;
+}
+
+static inline bool is_dma_program(const struct ir_op *op)
+{
+    return op->kind >= IR_MEM && op->kind <= IR_SHIM_DMA;
+}
+
+static inline enum tile_kind op_tile_kind(const struct ir *ir, const struct ir_op *op)
+{
+    return device_tile_kind(ir->device, ir_op_tile(op).row);
+}
+
+/* The dma_start that ends a block, or NULL. */
+static inline struct ir_op *block_start(const struct ir_block *block)
+{
+    return block->last && block->last->kind == IR_DMA_START ? block->last : NULL;
+}
+
+/* NULL for a chain of no BDs. */
+static inline struct ir_op *first_bd(const struct ir_op *start)
+{
+    return ir_first(start->successors->block, IR_DMA_BD);
+}
+
+/* A BD's `mark` is the dma_start whose chain reaches it first, or NULL. */
+void mark_chains(struct ir_op *program);
+bool verify_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *bd);
+/* False, with an error, if a number does not fit its field. */
+bool encode_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *bd,
+               uint32_t words[BD_WORDS]);
+
+#endif
