@@ -1,7 +1,6 @@
 /* Runs the passes in order. Each leaves alone what is lowered already, so any stage is accepted. */
 #include "alloc/compile.h"
 
-#include "alloc/core/compile.h"
 #include "alloc/design/design.h"
 #include "alloc/fifo/fifo.h"
 #include "alloc/layout/layout.h"
@@ -12,6 +11,8 @@
 
 enum { MAX_DEVICES = 1024 };
 
+bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image);
+
 typedef bool device_pass(struct ir *ir, struct ir_op *device);
 
 static device_pass *const lowering[] = {
@@ -21,19 +22,20 @@ static device_pass *const lowering[] = {
 
 static bool verify_module(struct ir *ir)
 {
-    int64_t devices = 0;
+    int64_t count = 0;
     IR_FOR_OPS (op, ir_body(ir->module)) {
         if (op->kind > IR_DEVICE && op->kind < IR_FUNC && op->kind != IR_PARAMETER)
-            return ir_error(ir, op, "%s must be inside an aie.device, such as aie.device(npu2)", ir_op_name(op));
+            return ir_error(ir, op, "%s must be inside an aie.device, such as aie.device(npu2)",
+                            ir_op_name(op));
         if (op->kind != IR_DEVICE)
             continue;
-        if (devices == MAX_DEVICES)
+        if (count == MAX_DEVICES)
             return ir_error(ir, op, "a file is limited to %d devices", MAX_DEVICES);
-        ir_set_int(ir, op, KEY_id, ++devices);
+        ir_set_int(ir, op, KEY_id, ++count);
         if (!select_device(ir, op) || !verify_structure(ir, op))
             return false;
     }
-    return devices || refuse_input(ir->findings, ir->module->origin, "this file has no aie.device");
+    return count || refuse_input(ir->findings, ir->module->origin, "this file has no aie.device");
 }
 
 static bool compile_device(struct ir *ir, struct ir_op *device)
@@ -61,8 +63,11 @@ static void add_host_buffers(struct ir *ir, const struct ir_op *sequence)
     const struct ir_block *body = ir_body(sequence);
     for (const struct ir_value *arg = body->args; arg < body->args + body->arg_count; arg++)
         if (arg->type->kind == TYPE_MEMREF)
-            *VEC_ADD(ir->arena, ir->program->args) = (struct host_buffer){
-                ir_type_bytes(arg->type), element_type(arg->type->element), arg->name, sequence->origin};
+            *VEC_ADD(ir->arena, ir->program->args) =
+                (struct host_buffer){.bytes = ir_type_bytes(arg->type),
+                                     .element = element_type(arg->type->element),
+                                     .name = arg->name,
+                                     .origin = sequence->origin};
 }
 
 /* The sequence is compiled only to be compared, so what it reports is thrown away. */
@@ -70,7 +75,9 @@ static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
 {
     const struct insn_list *given = ir->options->instructions;
     struct insn_list *adopted = &ir->program->sequence, own = {0};
-    *adopted = (struct insn_list){arena_copy(ir->arena, given->items, given->count * sizeof *given->items), given->count, given->count};
+    *adopted =
+        (struct insn_list){arena_copy(ir->arena, given->items, given->count * sizeof *given->items),
+                           given->count, given->count};
     if (!sequence)
         return;
     struct program program = *ir->program;
@@ -89,9 +96,11 @@ static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
 bool compile_mlir(const struct source_file *source, const struct compile_options *options,
                   struct program *program, struct findings *findings)
 {
-    struct ir ir = {.arena = findings->arena, .findings = findings, .options = options, .program = program};
+    struct ir ir = {
+        .arena = findings->arena, .findings = findings, .options = options, .program = program};
     struct entry_point entry;
-    if (!mlir_parse(&ir, source) || !verify_module(&ir) || !choose_entry_point(&ir, &entry) || !number_parameters(&ir))
+    if (!mlir_parse(&ir, source) || !verify_module(&ir) || !choose_entry_point(&ir, &entry) ||
+        !number_parameters(&ir))
         return false;
     IR_FOR_OPS (op, ir_body(ir.module))
         if (op->kind == IR_DEVICE && !compile_device(&ir, op))

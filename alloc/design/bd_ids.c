@@ -1,4 +1,5 @@
-/* Ids for the BDs of static programs: pinned ones, then shared tags, then the lowest that is free. */
+/* Ids for the BDs of static programs: pinned ones, then shared tags, then the lowest that is free.
+ */
 #include "alloc/design/design.h"
 #include "alloc/design/programs.h"
 
@@ -39,7 +40,9 @@ static int64_t tag_of(const struct static_bd *bd)
 static uint64_t reachable_ids(const struct static_bd *bd)
 {
     uint64_t half = id_bit(MAX_BDS / 2) - 1;
-    return bd->kind != TILE_MEM ? id_bit(tile_specs[bd->kind].bds) - 1 : bd->channel & 1 ? half << MAX_BDS / 2 : half;
+    return bd->kind != TILE_MEM ? id_bit(tile_specs[bd->kind].bds) - 1
+           : bd->channel & 1    ? half << MAX_BDS / 2
+                                : half;
 }
 
 static void give_id(struct numbering *numbering, const struct static_bd *bd, int64_t id)
@@ -56,9 +59,10 @@ static void collect_program(struct numbering *numbering, struct ir_op *program)
     IR_FOR_BLOCKS (block, program->regions) {
         struct ir_op *op = ir_first(block, IR_DMA_BD);
         if (op)
-            *VEC_ADD(ir->arena, numbering->bds) = (struct static_bd){
-                op, tile, op_tile_kind(ir, program), op->mark ? (unsigned)ir_get_int(op->mark, KEY_channel, 0) : 0,
-                &numbering->taken[tile_slot(ir, tile)]};
+            *VEC_ADD(ir->arena, numbering->bds) =
+                (struct static_bd){op, tile, op_tile_kind(ir, program),
+                                   op->mark ? (unsigned)ir_get_int(op->mark, KEY_channel, 0) : 0,
+                                   &numbering->taken[tile_slot(ir, tile)]};
     }
 }
 
@@ -67,14 +71,16 @@ static void reserve_listed_ids(struct numbering *numbering, struct ir_op *op)
     const struct ir_attr *reserved = ir_get(op, KEY_reserved_bd_ids);
     struct tile tile;
     for (uint32_t i = 0; i < ir_count(reserved) && ir_tile(op->results, &tile); i++)
-        numbering->taken[tile_slot(numbering->ir, tile)] |= id_bit(ir_attr_int(&reserved->items[i], -1));
+        numbering->taken[tile_slot(numbering->ir, tile)] |=
+            id_bit(ir_attr_int(&reserved->items[i], -1));
 }
 
 static bool take_pinned_ids(struct numbering *numbering)
 {
     VEC_FOR (bd, numbering->bds) {
         if (*bd->taken & id_bit(id_of(bd)))
-            return ir_error(numbering->ir, bd->op, "BD %" PRId64 " of tile %u,%u is already taken", id_of(bd), bd->tile.col, bd->tile.row);
+            return ir_error(numbering->ir, bd->op, "BD %" PRId64 " of tile %u,%u is already taken",
+                            id_of(bd), bd->tile.col, bd->tile.row);
         *bd->taken |= id_bit(id_of(bd));
     }
     return true;
@@ -85,13 +91,16 @@ static void reserve_task_ids(struct numbering *numbering, const struct ir_op *se
 {
     for (const struct ir_op *op = sequence; op; op = ir_walk(sequence, op))
         if (op->kind == IR_DMA_BD && ir_parent(op)->kind == IR_CONFIGURE_TASK)
-            numbering->taken[tile_slot(numbering->ir, ir_op_tile(ir_parent(op)))] |= id_bit(ir_get_int(op, KEY_bd_id, -1));
+            numbering->taken[tile_slot(numbering->ir, ir_op_tile(ir_parent(op)))] |=
+                id_bit(ir_get_int(op, KEY_bd_id, -1));
 }
 
 static int compare_tags(const void *left, const void *right)
 {
-    const struct static_bd *a = *(struct static_bd *const *)left, *b = *(struct static_bd *const *)right;
-    return tag_of(a) != tag_of(b) ? (tag_of(a) > tag_of(b)) - (tag_of(a) < tag_of(b)) : (a > b) - (a < b);
+    const struct static_bd *a = *(struct static_bd *const *)left,
+                           *b = *(struct static_bd *const *)right;
+    return tag_of(a) != tag_of(b) ? (tag_of(a) > tag_of(b)) - (tag_of(a) < tag_of(b))
+                                  : (a > b) - (a < b);
 }
 
 /* The receivers of a broadcast share a tag, and a header names their BD by one id. */
@@ -101,15 +110,19 @@ static bool number_tag(struct numbering *numbering, struct static_bd **group, si
     for (size_t i = 0; i < count; i++) {
         pinned |= id_bit(id_of(group[i]));
         if (pinned & (pinned - 1))
-            return ir_error(numbering->ir, group[i]->op, "the BDs with tag %" PRId64 " are pinned to different ids", tag_of(*group));
-        possible &= reachable_ids(group[i]) & (id_of(group[i]) < 0 ? ~*group[i]->taken : UINT64_MAX);
+            return ir_error(numbering->ir, group[i]->op,
+                            "the BDs with tag %" PRId64 " are pinned to different ids",
+                            tag_of(*group));
+        possible &=
+            reachable_ids(group[i]) & (id_of(group[i]) < 0 ? ~*group[i]->taken : UINT64_MAX);
         for (size_t j = 0; j < i && possible; j++)
             if (group[j]->taken == group[i]->taken)
                 possible = 0;
     }
     possible &= pinned ? pinned : UINT64_MAX;
     if (!possible)
-        return ir_error(numbering->ir, group[0]->op, "no one id is free for every BD with tag %" PRId64, tag_of(*group));
+        return ir_error(numbering->ir, group[0]->op,
+                        "no one id is free for every BD with tag %" PRId64, tag_of(*group));
     for (size_t i = 0; i < count; i++)
         give_id(numbering, group[i], __builtin_ctzll(possible));
     return true;
@@ -138,10 +151,15 @@ static bool number_bd(struct numbering *numbering, const struct static_bd *bd)
     uint64_t reachable = reachable_ids(bd), available = reachable & ~*bd->taken;
     if (id_of(bd) >= 0)
         return (reachable & id_bit(id_of(bd))) ||
-               ir_error(numbering->ir, bd->op, "mem tile channel %u cannot use BD %" PRId64 ": even channels have 0 to 23, odd ones 24 to 47", bd->channel, id_of(bd));
+               ir_error(numbering->ir, bd->op,
+                        "mem tile channel %u cannot use BD %" PRId64
+                        ": even channels have 0 to 23, odd ones 24 to 47",
+                        bd->channel, id_of(bd));
     if (!available)
-        return ir_error(numbering->ir, bd->op, "tile %u,%u has no id left for this BD: all %d that channel %u can use are taken",
-                        bd->tile.col, bd->tile.row, __builtin_popcountll(reachable), bd->channel);
+        return ir_error(
+            numbering->ir, bd->op,
+            "tile %u,%u has no id left for this BD: all %d that channel %u can use are taken",
+            bd->tile.col, bd->tile.row, __builtin_popcountll(reachable), bd->channel);
     give_id(numbering, bd, __builtin_ctzll(available));
     return true;
 }
@@ -179,13 +197,15 @@ static bool resolve_tag(struct numbering *numbering, struct ir_op *op)
     struct tile tile = core ? ir_op_tile(core) : (struct tile){0};
     int64_t tag = ir_get_int(op, key, -1), id = tagged_id(numbering, tag, core ? &tile : NULL);
     if (id < 0)
-        return ir_error(ir, op, "no BD %shas the tag %" PRId64, core ? "of this core's tile " : "", tag);
+        return ir_error(ir, op, "no BD %shas the tag %" PRId64, core ? "of this core's tile " : "",
+                        tag);
     ir_unset(op, key);
     ir_set_int(ir, op, core ? KEY_bd_id : KEY_out_of_order_id, id);
     return true;
 }
 
-static const struct ir_op *find_start(const struct numbering *numbering, const struct ir_op *binding, unsigned index)
+static const struct ir_op *find_start(const struct numbering *numbering,
+                                      const struct ir_op *binding, unsigned index)
 {
     struct tile tile = {0};
     ir_tile(binding->operands[index], &tile);
@@ -193,7 +213,8 @@ static const struct ir_op *find_start(const struct numbering *numbering, const s
         const struct ir_op *start = bd->op->mark;
         if (start && bd->kind != TILE_SHIM && tile_equal(bd->tile, tile) &&
             bd->channel == ir_attr_int(ir_item(ir_get(binding, KEY_channel_indices), index), -1) &&
-            ir_get_flag(start, KEY_direction) == (ir_attr_int(ir_item(ir_get(binding, KEY_channel_dirs), index), 0) != 0))
+            ir_get_flag(start, KEY_direction) ==
+                (ir_attr_int(ir_item(ir_get(binding, KEY_channel_dirs), index), 0) != 0))
             return start;
     }
     return NULL;
@@ -205,7 +226,8 @@ static void complete_binding(const struct numbering *numbering, struct ir_op *bi
     struct ir *ir = numbering->ir;
     if (ir_get(binding, KEY_head_bd_ids) || ir_get(binding, KEY_repeat_counts))
         return;
-    struct ir_attr heads = ir_list(ir, ir_count(ir_get(binding, KEY_channel_dirs))), repeats = ir_list(ir, heads.count);
+    struct ir_attr heads = ir_list(ir, ir_count(ir_get(binding, KEY_channel_dirs))),
+                   repeats = ir_list(ir, heads.count);
     for (unsigned i = 0; i < heads.count; i++) {
         const struct ir_op *start = find_start(numbering, binding, i);
         if (!start)

@@ -24,7 +24,8 @@ struct insn *add_write(struct builder *builder, const struct ir_op *op, struct t
                        struct reg reg, uint32_t value);
 
 struct port op_port(const struct ir_op *op, enum ir_key bundle, enum ir_key channel);
-bool refuse_port(struct ir *ir, const struct ir_op *op, struct tile tile, enum port_side side, struct port port);
+bool refuse_port(struct ir *ir, const struct ir_op *op, struct tile tile, enum port_side side,
+                 struct port port);
 /* Whether the packets of a flow or masterset still have their header when they leave by `port`. */
 bool keeps_header(const struct ir_op *op, struct tile tile, struct port port);
 

@@ -16,21 +16,26 @@ static struct ir_op *find_named(const struct ir_op *parent, enum ir_kind kind, c
     return NULL;
 }
 
-static const char *list_names(struct ir *ir, const struct ir_op *parent, enum ir_kind kind, unsigned *count)
+static const char *list_names(struct ir *ir, const struct ir_op *parent, enum ir_kind kind,
+                              unsigned *count)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     *count = 0;
     IR_FOR_OPS (op, ir_body(parent))
         if (op->kind == kind)
-            g_string_append_printf(names, "%s@%s", (*count)++ ? ", " : "", ir_get_string(op, KEY_sym_name));
+            g_string_append_printf(names, "%s@%s", (*count)++ ? ", " : "",
+                                   ir_get_string(op, KEY_sym_name));
     return *count ? arena_strdup(ir->arena, names->str) : "none";
 }
 
-static bool refuse_name(struct ir *ir, const struct ir_op *parent, enum ir_kind kind, const char *name)
+static bool refuse_name(struct ir *ir, const struct ir_op *parent, enum ir_kind kind,
+                        const char *name)
 {
     unsigned count;
-    return refuse_input(ir->findings, parent->origin, "there is no %s @%s here; the choices are: %s",
-                        kind == IR_DEVICE ? "device" : "sequence", name + (*name == '@'), list_names(ir, parent, kind, &count));
+    return refuse_input(ir->findings, parent->origin,
+                        "there is no %s @%s here; the choices are: %s",
+                        kind == IR_DEVICE ? "device" : "sequence", name + (*name == '@'),
+                        list_names(ir, parent, kind, &count));
 }
 
 static void state_guess(struct ir *ir, const struct ir_op *op)
@@ -40,8 +45,9 @@ static void state_guess(struct ir *ir, const struct ir_op *op)
     IR_FOR_OPS (other, op->block)
         count += other->kind == op->kind;
     if (count > 1)
-        findings_assume(ir->findings, "the %s to run is @%s, of %s; design.%s chooses another", noun,
-                        ir_get_string(op, KEY_sym_name), list_names(ir, ir_parent(op), op->kind, &count), noun);
+        findings_assume(ir->findings, "the %s to run is @%s, of %s; design.%s chooses another",
+                        noun, ir_get_string(op, KEY_sym_name),
+                        list_names(ir, ir_parent(op), op->kind, &count), noun);
 }
 
 /* The device with the sequence that was asked for, else @main, else one that loads others. */

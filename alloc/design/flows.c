@@ -6,7 +6,9 @@
 static const struct switch_state *switch_at(const struct builder *builder, struct tile tile)
 {
     static const struct switch_state untouched;
-    const struct switch_state *state = device_has_tile(builder->ir->device, tile) ? builder->switches[tile_slot(builder->ir, tile)] : NULL;
+    const struct switch_state *state = device_has_tile(builder->ir->device, tile)
+                                           ? builder->switches[tile_slot(builder->ir, tile)]
+                                           : NULL;
     return state ? state : &untouched;
 }
 
@@ -19,12 +21,14 @@ static enum direction feeding(enum port_side side)
 static int switch_port(const struct builder *builder, struct flow_end end, enum port_side side)
 {
     if (end.tile.row == 0 && end.port.bundle == BUNDLE_DMA && end.port.channel < 2)
-        end.port = (struct port){BUNDLE_SOUTH, shim_dma_ports[feeding(side)][end.port.channel].south};
+        end.port =
+            (struct port){BUNDLE_SOUTH, shim_dma_ports[feeding(side)][end.port.channel].south};
     return port_index(device_tile_kind(builder->ir->device, end.tile.row), side, end.port);
 }
 
 /* The reverse, for a South port that the mux joins to a channel. */
-static struct flow_end through_mux(const struct builder *builder, struct flow_end end, enum port_side side)
+static struct flow_end through_mux(const struct builder *builder, struct flow_end end,
+                                   enum port_side side)
 {
     for (unsigned channel = 0; channel < 2 && end.port.bundle == BUNDLE_SOUTH; channel++)
         if (switch_at(builder, end.tile)->muxed[feeding(side)][channel] &&
@@ -33,10 +37,11 @@ static struct flow_end through_mux(const struct builder *builder, struct flow_en
     return end;
 }
 
-static bool read_end(const struct builder *builder, const struct ir_op *op, enum port_side side, struct flow_end *end)
+static bool read_end(const struct builder *builder, const struct ir_op *op, enum port_side side,
+                     struct flow_end *end)
 {
     bool is_circuit = op->kind == IR_FLOW;
-    end->port = !is_circuit ? op_port(op, KEY_bundle, KEY_channel)
+    end->port = !is_circuit     ? op_port(op, KEY_bundle, KEY_channel)
                 : side == SLAVE ? op_port(op, KEY_source_bundle, KEY_source_channel)
                                 : op_port(op, KEY_dest_bundle, KEY_dest_channel);
     ir_tile(op->operands[is_circuit && side == MASTER], &end->tile);
@@ -47,7 +52,8 @@ static bool read_end(const struct builder *builder, const struct ir_op *op, enum
 
 static bool same_end(struct flow_end a, struct flow_end b)
 {
-    return tile_equal(a.tile, b.tile) && a.port.bundle == b.port.bundle && a.port.channel == b.port.channel;
+    return tile_equal(a.tile, b.tile) && a.port.bundle == b.port.bundle &&
+           a.port.channel == b.port.channel;
 }
 
 /* The router leaves packet flows in the file, beside the switchboxes that it made of them. */
@@ -60,30 +66,36 @@ static bool is_routed(const struct builder *builder, const struct direct_flow *f
     if (!source->rules[slave])
         return source->circuits[slave] > 0;
     IR_FOR_OPS (rule, ir_body(source->rules[slave]))
-        if (((flow->packet_id ^ ir_get_int(rule, KEY_value, 0)) & ir_get_int(rule, KEY_mask, 0)) == 0)
+        if (((flow->packet_id ^ ir_get_int(rule, KEY_value, 0)) & ir_get_int(rule, KEY_mask, 0)) ==
+            0)
             return true;
     return false;
 }
 
-/* `latest` has, for each port of each tile, 1 more than the index of the last flow that ends there. */
-static bool add_flow(struct builder *builder, const struct ir_op *op, struct direct_flow flow, size_t *latest)
+/* `latest` has, for each port of each tile, 1 more than the index of the last flow that ends there.
+ */
+static bool add_flow(struct builder *builder, const struct ir_op *op, struct direct_flow flow,
+                     size_t *latest)
 {
     enum { MAX_FLOWS = 1 << 16 };
     struct ir *ir = builder->ir;
     struct image *image = builder->image;
     if (!ir->device->is_npu || is_routed(builder, &flow))
         return true;
-    size_t *slot = &latest[tile_slot(ir, flow.to.tile) * MAX_PORTS + (size_t)switch_port(builder, flow.to, MASTER)];
+    size_t *slot = &latest[tile_slot(ir, flow.to.tile) * MAX_PORTS +
+                           (size_t)switch_port(builder, flow.to, MASTER)];
     const struct direct_flow *earlier = *slot ? &image->flows.items[*slot - 1] : NULL;
     if (earlier && !earlier->is_packet && !flow.is_packet && same_end(earlier->from, flow.from))
         return true;
     if (earlier && !(earlier->is_packet && flow.is_packet)) {
         ir_error(ir, op, "%s : %u of tile %u,%u already has a source; only packet flows can merge",
-                 bundle_name(flow.to.port.bundle), flow.to.port.channel, flow.to.tile.col, flow.to.tile.row);
+                 bundle_name(flow.to.port.bundle), flow.to.port.channel, flow.to.tile.col,
+                 flow.to.tile.row);
         return ir_note(ir, &(struct ir_op){.origin = earlier->origin}, "the other flow is here");
     }
     if (image->flows.count == MAX_FLOWS)
-        return ir_error(ir, op, "a device is limited to %d pairs of a source and a destination", MAX_FLOWS);
+        return ir_error(ir, op, "a device is limited to %d pairs of a source and a destination",
+                        MAX_FLOWS);
     *VEC_ADD(ir->arena, image->flows) = flow;
     *slot = image->flows.count;
     return true;
@@ -119,8 +131,9 @@ bool add_direct_flows(struct builder *builder)
     g_autofree size_t *latest = g_new0(size_t, (size_t)device->columns * device->rows * MAX_PORTS);
     IR_FOR_OPS (op, ir_body(builder->device)) {
         struct direct_flow flow = {.origin = op->origin};
-        if (op->kind == IR_FLOW && !(read_end(builder, op, SLAVE, &flow.from) &&
-                                     read_end(builder, op, MASTER, &flow.to) && add_flow(builder, op, flow, latest)))
+        if (op->kind == IR_FLOW &&
+            !(read_end(builder, op, SLAVE, &flow.from) && read_end(builder, op, MASTER, &flow.to) &&
+              add_flow(builder, op, flow, latest)))
             return false;
         if (op->kind == IR_PACKET_FLOW && !add_packet_flows(builder, op, latest))
             return false;
@@ -134,20 +147,24 @@ static struct flow_end facing(struct flow_end end)
     static const struct {
         int columns, rows;
         enum bundle opposite;
-    } steps[] = {{0, -1, BUNDLE_NORTH}, {-1, 0, BUNDLE_EAST}, {0, 1, BUNDLE_SOUTH}, {1, 0, BUNDLE_WEST}};
+    } steps[] = {
+        {0, -1, BUNDLE_NORTH}, {-1, 0, BUNDLE_EAST}, {0, 1, BUNDLE_SOUTH}, {1, 0, BUNDLE_WEST}};
     unsigned side = (unsigned)end.port.bundle - BUNDLE_SOUTH;
     if (side >= G_N_ELEMENTS(steps))
         return end;
-    struct tile tile = {(uint8_t)(end.tile.col + steps[side].columns), (uint8_t)(end.tile.row + steps[side].rows)};
+    struct tile tile = {(uint8_t)(end.tile.col + steps[side].columns),
+                        (uint8_t)(end.tile.row + steps[side].rows)};
     return (struct flow_end){tile, {steps[side].opposite, end.port.channel}};
 }
 
 static actor_id sender_at(struct flow_end end)
 {
-    return end.port.bundle == BUNDLE_DMA ? channel_actor(end.tile, MM2S, end.port.channel) : NO_ACTOR;
+    return end.port.bundle == BUNDLE_DMA ? channel_actor(end.tile, MM2S, end.port.channel)
+                                         : NO_ACTOR;
 }
 
-static actor_id direct_source(const struct builder *builder, struct flow_end end, bool *is_broadcast)
+static actor_id direct_source(const struct builder *builder, struct flow_end end,
+                              bool *is_broadcast)
 {
     VEC_FOR (flow, builder->image->flows) {
         if (flow->is_packet || !same_end(flow->to, end))

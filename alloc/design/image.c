@@ -8,8 +8,10 @@ struct insn *add_write(struct builder *builder, const struct ir_op *op, struct t
                        struct reg reg, uint32_t value)
 {
     struct insn *insn = VEC_ADD(builder->ir->arena, builder->image->config);
-    *insn = (struct insn){.op = OP_WRITE, .address = reg_address(builder->ir->device, tile, reg),
-                          .value = value, .origin = op->origin};
+    *insn = (struct insn){.op = OP_WRITE,
+                          .address = reg_address(builder->ir->device, tile, reg),
+                          .value = value,
+                          .origin = op->origin};
     return insn;
 }
 
@@ -30,7 +32,9 @@ static bool fill_buffer(struct builder *builder, const struct ir_op *op)
     int64_t address = ir_get_int(op, KEY_address, 0);
     uint64_t bytes = ir_type_bytes(op->results->type);
     if (address < 0 || (uint64_t)address + bytes > spec->memory_bytes)
-        return ir_error(ir, op, "%" PRIu64 " bytes at address %" PRId64 " do not fit in the %u of a %s tile", bytes, address, spec->memory_bytes, spec->name);
+        return ir_error(
+            ir, op, "%" PRIu64 " bytes at address %" PRId64 " do not fit in the %u of a %s tile",
+            bytes, address, spec->memory_bytes, spec->name);
     if (!initial || !bytes)
         return true;
     if (address % 4 != 0)
@@ -39,7 +43,9 @@ static bool fill_buffer(struct builder *builder, const struct ir_op *op)
         return ir_error(ir, op, "the initial value is larger than the buffer");
     uint32_t count;
     const uint32_t *words = ir_dense_words(ir, initial->dense, op->results->type, &count);
-    add_block_write(builder, op, ir_op_tile(op), (struct reg){REG_DATA_MEMORY, .index = (uint32_t)address / 4}, words, MIN(count, (uint32_t)(bytes + 3) / 4));
+    add_block_write(builder, op, ir_op_tile(op),
+                    (struct reg){REG_DATA_MEMORY, .index = (uint32_t)address / 4}, words,
+                    MIN(count, (uint32_t)(bytes + 3) / 4));
     return true;
 }
 
@@ -48,10 +54,14 @@ static bool set_lock(struct builder *builder, const struct ir_op *op)
     const struct tile_spec *spec = &tile_specs[op_tile_kind(builder->ir, op)];
     int64_t id = ir_get_int(op, KEY_lockID, -1), value = ir_get_int(op, KEY_init, 0);
     if (id < 0 || id >= spec->locks)
-        return ir_error(builder->ir, op, "a %s tile has locks 0 to %u, not %" PRId64, spec->name, spec->locks - 1, id);
+        return ir_error(builder->ir, op, "a %s tile has locks 0 to %u, not %" PRId64, spec->name,
+                        spec->locks - 1, id);
     if (value < 0 || value > LOCK_MAX)
-        return ir_error(builder->ir, op, "a lock counts from 0 to %d, so it cannot start at %" PRId64, LOCK_MAX, value);
-    add_write(builder, op, ir_op_tile(op), (struct reg){REG_LOCK, .index = (uint32_t)id}, (uint32_t)value);
+        return ir_error(builder->ir, op,
+                        "a lock counts from 0 to %d, so it cannot start at %" PRId64, LOCK_MAX,
+                        value);
+    add_write(builder, op, ir_op_tile(op), (struct reg){REG_LOCK, .index = (uint32_t)id},
+              (uint32_t)value);
     return true;
 }
 
@@ -59,16 +69,19 @@ static bool write_bd(struct builder *builder, const struct ir_op *program, const
 {
     struct ir *ir = builder->ir;
     uint32_t *words = ARENA_ARRAY(ir->arena, uint32_t, BD_WORDS);
-    add_block_write(builder, bd, ir_op_tile(program), (struct reg){REG_BD, .index = (uint32_t)ir_get_int(bd, KEY_bd_id, 0)},
-                    words, tile_specs[op_tile_kind(ir, program)].bd_words);
+    add_block_write(builder, bd, ir_op_tile(program),
+                    (struct reg){REG_BD, .index = (uint32_t)ir_get_int(bd, KEY_bd_id, 0)}, words,
+                    tile_specs[op_tile_kind(ir, program)].bd_words);
     return encode_bd(ir, program, bd, words);
 }
 
-static void start_channel(struct builder *builder, const struct ir_op *program, const struct ir_op *start)
+static void start_channel(struct builder *builder, const struct ir_op *program,
+                          const struct ir_op *start)
 {
     struct tile tile = ir_op_tile(program);
     const struct ir_op *head = first_bd(start);
-    struct reg reg = {REG_CONTROL, (enum direction)ir_get_int(start, KEY_direction, 0), (uint32_t)ir_get_int(start, KEY_channel, 0), 0};
+    struct reg reg = {REG_CONTROL, (enum direction)ir_get_int(start, KEY_direction, 0),
+                      (uint32_t)ir_get_int(start, KEY_channel, 0), 0};
     bool is_out_of_order = ir_get_flag(start, KEY_out_of_order);
     if (is_out_of_order)
         add_write(builder, start, tile, reg, CONTROL_OUT_OF_ORDER);
@@ -105,8 +118,9 @@ bool build_image(struct ir *ir, struct ir_op *device, struct image *image)
     image->pdi_id = (uint32_t)ir_get_int(device, KEY_id, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
         IR_FOR_OPS (op, ir_body(device))
-            if (op->kind == order[i] &&
-                !(op->kind == IR_LOCK ? set_lock : op->kind == IR_BUFFER ? fill_buffer : load_program)(&builder, op))
+            if (op->kind == order[i] && !(op->kind == IR_LOCK     ? set_lock
+                                          : op->kind == IR_BUFFER ? fill_buffer
+                                                                  : load_program)(&builder, op))
                 return false;
     if (!configure_switches(&builder) || !add_direct_flows(&builder) || !add_cascades(&builder))
         return false;

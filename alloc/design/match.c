@@ -1,7 +1,8 @@
 /* Finds the ops behind the instructions of another compiler.
  *
  * Versions differ in BD ids, polls and controller writes, but agree on the order of what they do to
- * each register. So instructions are sorted into lanes by their target, and paired within a lane. */
+ * each register. So instructions are sorted into lanes by their target, and paired within a lane.
+ */
 #include "alloc/design/design.h"
 #include "model/bd.h"
 
@@ -13,7 +14,8 @@ struct lane {
 static struct reg target(const struct insn *insn)
 {
     bool has_address = insn->op <= OP_MASK_POLL || insn->op == OP_PATCH || insn->op == OP_UPDATE;
-    return has_address ? reg_decode(npu_tile_kind(address_tile(insn->address).row), address_offset(insn->address))
+    return has_address ? reg_decode(npu_tile_kind(address_tile(insn->address).row),
+                                    address_offset(insn->address))
                        : (struct reg){.kind = REG_UNKNOWN};
 }
 
@@ -22,7 +24,8 @@ static struct lane *lane_of(struct arena *arena, struct name_table *lanes, const
     struct reg reg = target(insn);
     uint32_t key[2] = {insn->op, insn->address};
     if (insn->op == OP_SYNC)
-        key[1] = tile_address(insn->sync.first, (uint32_t)insn->sync.direction << 8 | insn->sync.channel);
+        key[1] = tile_address(insn->sync.first,
+                              (uint32_t)insn->sync.direction << 8 | insn->sync.channel);
     else if (reg.kind == REG_BD) /* all of a tile's BDs are one lane */
         key[1] = tile_address(address_tile(insn->address), 0xFFFFFU - reg.word);
     struct name *name = names_intern(arena, lanes, (const char *)key, sizeof key);
@@ -35,8 +38,10 @@ static struct lane *lane_of(struct arena *arena, struct name_table *lanes, const
 static const struct insn *next_partner(struct lane *lane, const struct insn *insn)
 {
     const struct insn *own = lane->paired < lane->own.count ? lane->own.items[lane->paired] : NULL;
-    bool is_alike = own && own->address == insn->address && (insn->op != OP_WRITE || own->value == insn->value);
-    if (!own || (lane->own.count != lane->foreign_count && (!is_alike || insn->op == OP_MASK_POLL))) {
+    bool is_alike =
+        own && own->address == insn->address && (insn->op != OP_WRITE || own->value == insn->value);
+    if (!own ||
+        (lane->own.count != lane->foreign_count && (!is_alike || insn->op == OP_MASK_POLL))) {
         lane->paired = lane->own.count;
         return NULL;
     }

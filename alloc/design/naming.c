@@ -22,7 +22,8 @@ struct naming {
 static size_t without_suffix(const char *name, size_t length, const char *suffix)
 {
     size_t size = strlen(suffix);
-    return length > size && memcmp(name + length - size, suffix, size) == 0 ? length - size : length;
+    return length > size && memcmp(name + length - size, suffix, size) == 0 ? length - size
+                                                                            : length;
 }
 
 static size_t without_number(const char *name, size_t length)
@@ -73,28 +74,40 @@ static const char *own_name(const struct ir_op *op)
 
 static void name_buffer(struct naming *naming, const struct ir_op *op)
 {
-    *VEC_ADD(naming->arena, naming->builder->image->buffers) = (struct named_buffer){
-        ir_op_tile(op), (uint32_t)ir_get_int(op, KEY_address, 0), (uint32_t)ir_type_bytes(op->results->type),
-        own_name(op) ? own_name(op) : "buffer", fifo_of(naming, op, buffer_stem(op)), op->origin};
+    *VEC_ADD(naming->arena, naming->builder->image->buffers) =
+        (struct named_buffer){ir_op_tile(op),
+                              (uint32_t)ir_get_int(op, KEY_address, 0),
+                              (uint32_t)ir_type_bytes(op->results->type),
+                              own_name(op) ? own_name(op) : "buffer",
+                              fifo_of(naming, op, buffer_stem(op)),
+                              op->origin};
 }
 
 static void name_lock(struct naming *naming, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_sym_name);
-    size_t free_stem = stem_length(name, "_prod_lock", "__prodlock"), full_stem = stem_length(name, "_cons_lock", "__conslock");
-    int64_t counts = free_stem ? COUNTS_FREE_OBJECTS : full_stem ? COUNTS_FULL_OBJECTS : COUNTS_UNKNOWN;
+    size_t free_stem = stem_length(name, "_prod_lock", "__prodlock"),
+           full_stem = stem_length(name, "_cons_lock", "__conslock");
+    int64_t counts = free_stem   ? COUNTS_FREE_OBJECTS
+                     : full_stem ? COUNTS_FULL_OBJECTS
+                                 : COUNTS_UNKNOWN;
     if (own_name(op))
-        *VEC_ADD(naming->arena, naming->builder->image->locks) = (struct named_lock){
-            tile_lock(ir_op_tile(op), (unsigned)ir_get_int(op, KEY_lockID, 0)), own_name(op),
-            fifo_of(naming, op, free_stem + full_stem), (uint64_t)ir_get_int(op, KEY_counts, counts) % 3, op->origin};
+        *VEC_ADD(naming->arena, naming->builder->image->locks) =
+            (struct named_lock){tile_lock(ir_op_tile(op), (unsigned)ir_get_int(op, KEY_lockID, 0)),
+                                own_name(op), fifo_of(naming, op, free_stem + full_stem),
+                                (uint64_t)ir_get_int(op, KEY_counts, counts) % 3, op->origin};
 }
 
-static struct channel_use *note_channel(struct naming *naming, struct tile tile, const struct ir_op *op)
+static struct channel_use *note_channel(struct naming *naming, struct tile tile,
+                                        const struct ir_op *op)
 {
-    actor_id actor = channel_actor(tile, (enum direction)ir_get_int(op, KEY_direction, 0), (unsigned)ir_get_int(op, KEY_channel, 0));
+    actor_id actor = channel_actor(tile, (enum direction)ir_get_int(op, KEY_direction, 0),
+                                   (unsigned)ir_get_int(op, KEY_channel, 0));
     struct channel_use *use = &naming->channels[actor];
     use->op = op;
-    use->source = actor_direction(actor) == S2MM ? circuit_source(naming->builder, actor, &use->is_broadcast) : NO_ACTOR;
+    use->source = actor_direction(actor) == S2MM
+                      ? circuit_source(naming->builder, actor, &use->is_broadcast)
+                      : NO_ACTOR;
     return use;
 }
 
@@ -111,7 +124,8 @@ static void note_start(struct naming *naming, struct tile tile, const struct ir_
         size_t fifo = without_consumer(stem->text, length);
         /* Only the consumers of a broadcast are numbered. */
         if (fifo < length && use->is_broadcast)
-            stem->meaning = arena_strndup(naming->arena, stem->text, without_number(stem->text, fifo));
+            stem->meaning =
+                arena_strndup(naming->arena, stem->text, without_number(stem->text, fifo));
         use->name = stem->meaning;
         use->is_sure = (fifo < length) == !ir_get_flag(start, KEY_direction);
     }
@@ -121,7 +135,8 @@ static void note_allocation(struct naming *naming, const struct ir_op *op)
 {
     struct channel_use *use = note_channel(naming, ir_op_tile(op), op);
     const char *name = ir_get_string(op, KEY_sym_name);
-    use->name = arena_strndup(naming->arena, name, without_suffix(name, strlen(name), "_shim_alloc"));
+    use->name =
+        arena_strndup(naming->arena, name, without_suffix(name, strlen(name), "_shim_alloc"));
     use->is_sure = true;
 }
 
@@ -129,14 +144,16 @@ static void note_allocation(struct naming *naming, const struct ir_op *op)
 static void name_channels(struct naming *naming)
 {
     for (struct channel_use *use = naming->channels; use < naming->channels + FAR_END_BIT; use++) {
-        struct channel_use *source = use->op && use->source != NO_ACTOR ? &naming->channels[use->source] : use;
+        struct channel_use *source =
+            use->op && use->source != NO_ACTOR ? &naming->channels[use->source] : use;
         if (source->is_sure != use->is_sure)
             source->name = use->name = source->is_sure ? source->name : use->name;
     }
     for (actor_id actor = 0; actor < FAR_END_BIT; actor++) {
         const struct channel_use *use = &naming->channels[actor];
         if (use->op && use->name)
-            *VEC_ADD(naming->arena, naming->builder->image->channels) = (struct named_channel){actor, use->name, use->op->origin};
+            *VEC_ADD(naming->arena, naming->builder->image->channels) =
+                (struct named_channel){actor, use->name, use->op->origin};
     }
 }
 

@@ -25,12 +25,15 @@ static bool verify_start(struct ir *ir, const struct ir_op *program, const struc
 {
     enum tile_kind kind = op_tile_kind(ir, program);
     enum direction direction = (enum direction)ir_get_int(start, KEY_direction, 0);
-    int64_t channel = ir_get_int(start, KEY_channel, -1), repeat = ir_get_int(start, KEY_repeat_count, 0);
+    int64_t channel = ir_get_int(start, KEY_channel, -1),
+            repeat = ir_get_int(start, KEY_repeat_count, 0);
     if (!ir_get(start, KEY_channel))
-        return ir_error(ir, start, "@%s is not an endpoint that was given a channel", ir_get_string(start, KEY_endpoint));
+        return ir_error(ir, start, "@%s is not an endpoint that was given a channel",
+                        ir_get_string(start, KEY_endpoint));
     if (channel < 0 || channel >= tile_specs[kind].channels)
         return ir_error(ir, start, "a %s tile has no %s channel %" PRId64 "; it has %u each way",
-                        tile_specs[kind].name, direction_name(direction), channel, tile_specs[kind].channels);
+                        tile_specs[kind].name, direction_name(direction), channel,
+                        tile_specs[kind].channels);
     if (repeat < 0 || repeat > MAX_REPEAT)
         return ir_error(ir, start, "a repeat count is 0 to %d, not %" PRId64, MAX_REPEAT, repeat);
     if (ir_get_flag(start, KEY_out_of_order) && direction != S2MM)
@@ -43,7 +46,8 @@ static bool verify_start(struct ir *ir, const struct ir_op *program, const struc
     started[direction][channel] = start;
     if (!earlier)
         return true;
-    ir_error(ir, start, "this program starts %s %" PRId64 " twice", direction_name(direction), channel);
+    ir_error(ir, start, "this program starts %s %" PRId64 " twice", direction_name(direction),
+             channel);
     return ir_note(ir, earlier, "it is first started here");
 }
 
@@ -51,10 +55,12 @@ static bool verify_block(struct ir *ir, const struct ir_op *program, const struc
 {
     const struct ir_op *bd = ir_first(block, IR_DMA_BD), *use = ir_first(block, IR_USE_LOCK);
     if (!bd)
-        return !use || ir_error(ir, use, "a DMA uses a lock only as part of a BD, and this block has none");
+        return !use ||
+               ir_error(ir, use, "a DMA uses a lock only as part of a BD, and this block has none");
     for (const struct ir_op *op = bd->next; op; op = op->next)
         if (op->kind == IR_DMA_BD || op->kind == IR_DMA_START)
-            return ir_error(ir, op, "each BD needs a block of its own, which ends in aie.next_bd or aie.end");
+            return ir_error(
+                ir, op, "each BD needs a block of its own, which ends in aie.next_bd or aie.end");
     return verify_bd(ir, program, bd);
 }
 
@@ -65,8 +71,9 @@ static bool verify_program(struct ir *ir, struct ir_op *program)
     struct tile tile = ir_op_tile(program);
     enum tile_kind kind = op_tile_kind(ir, program);
     if (program->kind != suited[kind])
-        return ir_error(ir, program, "tile %u,%u is a %s tile, whose program is an %s", tile.col, tile.row,
-                        tile_specs[kind].name, ir_op_name(&(struct ir_op){.kind = suited[kind]}));
+        return ir_error(ir, program, "tile %u,%u is a %s tile, whose program is an %s", tile.col,
+                        tile.row, tile_specs[kind].name,
+                        ir_op_name(&(struct ir_op){.kind = suited[kind]}));
     IR_FOR_BLOCKS (block, program->regions)
         if (block_start(block) && !verify_start(ir, program, block->last, started))
             return false;
@@ -81,7 +88,8 @@ static bool verify_allocation(struct ir *ir, const struct ir_op *op)
 {
     int64_t channel = ir_get_int(op, KEY_channel, 0);
     if (op_tile_kind(ir, op) != TILE_SHIM)
-        return ir_error(ir, op, "@%s must be on a shim tile, in row 0", ir_get_string(op, KEY_sym_name));
+        return ir_error(ir, op, "@%s must be on a shim tile, in row 0",
+                        ir_get_string(op, KEY_sym_name));
     return (channel >= 0 && channel < tile_specs[TILE_SHIM].channels) ||
            ir_error(ir, op, "a shim has channels 0 and 1, not %" PRId64, channel);
 }

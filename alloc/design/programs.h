@@ -6,7 +6,8 @@
 #include "model/bd.h"
 
 /* A table with an item for each tile of the device, and a tile's place in it. */
-#define TILE_TABLE(ir, type) ARENA_ARRAY((ir)->arena, type, (size_t)(ir)->device->columns *(ir)->device->rows)
+#define TILE_TABLE(ir, type) \
+    ARENA_ARRAY((ir)->arena, type, (size_t)(ir)->device->columns *(ir)->device->rows)
 
 static inline size_t tile_slot(const struct ir *ir, struct tile tile)
 {

@@ -29,16 +29,38 @@ bool select_device(struct ir *ir, const struct ir_op *device)
 static enum ir_kind required_parent(enum ir_kind kind)
 {
     switch (kind) {
-    case IR_CORE: case IR_MEM: case IR_MEMTILE_DMA: case IR_SHIM_DMA: case IR_FLOW:
-    case IR_PACKET_FLOW: case IR_SWITCHBOX: case IR_SHIM_MUX: case IR_CASCADE_FLOW:
-    case IR_CONFIGURE_CASCADE: case IR_SHIM_ALLOCATION: case IR_FIFO: case IR_FIFO_LINK:
-    case IR_FIFO_ALLOCATE: case IR_FIFO_EXTERNAL: case IR_POOL: case IR_CORE_ENDPOINT:
-    case IR_DMA_ENDPOINT: case IR_ROUTE_ENDPOINT: case IR_ROUTE: case IR_REARM_BINDING:
-    case IR_SEQUENCE: case IR_BD_CHAIN: case IR_TRACE: case IR_TRACE_CONFIG:
+    case IR_CORE:
+    case IR_MEM:
+    case IR_MEMTILE_DMA:
+    case IR_SHIM_DMA:
+    case IR_FLOW:
+    case IR_PACKET_FLOW:
+    case IR_SWITCHBOX:
+    case IR_SHIM_MUX:
+    case IR_CASCADE_FLOW:
+    case IR_CONFIGURE_CASCADE:
+    case IR_SHIM_ALLOCATION:
+    case IR_FIFO:
+    case IR_FIFO_LINK:
+    case IR_FIFO_ALLOCATE:
+    case IR_FIFO_EXTERNAL:
+    case IR_POOL:
+    case IR_CORE_ENDPOINT:
+    case IR_DMA_ENDPOINT:
+    case IR_ROUTE_ENDPOINT:
+    case IR_ROUTE:
+    case IR_REARM_BINDING:
+    case IR_SEQUENCE:
+    case IR_BD_CHAIN:
+    case IR_TRACE:
+    case IR_TRACE_CONFIG:
         return IR_DEVICE;
-    case IR_PACKET_SOURCE: case IR_PACKET_DEST:
+    case IR_PACKET_SOURCE:
+    case IR_PACKET_DEST:
         return IR_PACKET_FLOW;
-    case IR_AMSEL: case IR_MASTERSET: case IR_PACKET_RULES:
+    case IR_AMSEL:
+    case IR_MASTERSET:
+    case IR_PACKET_RULES:
         return IR_SWITCHBOX;
     case IR_RULE:
         return IR_PACKET_RULES;
@@ -51,7 +73,8 @@ static enum ir_kind required_parent(enum ir_kind kind)
 
 static bool is_plain(const struct ir_op *op)
 {
-    return op->kind == IR_UNKNOWN || (op->kind >= IR_CONSTANT && op->kind != IR_STORE && op->kind != IR_COPY);
+    return op->kind == IR_UNKNOWN ||
+           (op->kind >= IR_CONSTANT && op->kind != IR_STORE && op->kind != IR_COPY);
 }
 
 /* Ops in cores, functions and sequences are left to those who compile them. */
@@ -66,12 +89,18 @@ static bool may_hold(const struct ir_op *parent, const struct ir_op *op)
         return parent->kind == IR_SWITCHBOX || parent->kind == IR_SHIM_MUX;
     switch (parent->kind) {
     case IR_DEVICE:
-        return is_plain(op) || (op->kind >= IR_TILE && op->kind <= IR_LOCK) || op->kind == IR_FUNC ||
-               op->kind == IR_PARAMETER || op->kind == IR_EVENT;
-    case IR_MEM: case IR_MEMTILE_DMA: case IR_SHIM_DMA:
+        return is_plain(op) || (op->kind >= IR_TILE && op->kind <= IR_LOCK) ||
+               op->kind == IR_FUNC || op->kind == IR_PARAMETER || op->kind == IR_EVENT;
+    case IR_MEM:
+    case IR_MEMTILE_DMA:
+    case IR_SHIM_DMA:
         return is_plain(op) || op->kind == IR_USE_LOCK || op->kind == IR_DMA_BD ||
                op->kind == IR_NEXT_BD || op->kind == IR_END || op->kind == IR_BR;
-    case IR_PACKET_FLOW: case IR_SWITCHBOX: case IR_SHIM_MUX: case IR_PACKET_RULES: case IR_POOL:
+    case IR_PACKET_FLOW:
+    case IR_SWITCHBOX:
+    case IR_SHIM_MUX:
+    case IR_PACKET_RULES:
+    case IR_POOL:
         return op->kind == IR_UNKNOWN;
     default:
         return true;
@@ -80,9 +109,14 @@ static bool may_hold(const struct ir_op *parent, const struct ir_op *op)
 
 static bool is_retired(const char *name)
 {
-    static const char *const prefixes[] = {"aie.objectfifo.register_process", "aiex.token",
-                                           "aiex.useToken", "aiex.memcpy", "aiex.herd", "aiex.place",
-                                           "aiex.route", "aiex.cert."};
+    static const char *const prefixes[] = {"aie.objectfifo.register_process",
+                                           "aiex.token",
+                                           "aiex.useToken",
+                                           "aiex.memcpy",
+                                           "aiex.herd",
+                                           "aiex.place",
+                                           "aiex.route",
+                                           "aiex.cert."};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(name, prefixes[i]))
             return true;
@@ -105,7 +139,8 @@ static bool verify_unknown(struct ir *ir, const struct ir_op *op)
     const char *name = ir_op_name(op);
     if (is_retired(name))
         return ir_error(ir, op, "%s has no meaning on an NPU", name);
-    bool is_code = ir_ancestor(op, IR_CORE) || ir_ancestor(op, IR_FUNC) || ir_ancestor(op, IR_SEQUENCE);
+    bool is_code =
+        ir_ancestor(op, IR_CORE) || ir_ancestor(op, IR_FUNC) || ir_ancestor(op, IR_SEQUENCE);
     if (!is_code && could_matter(op))
         ir_gap(ir, op, "%s is not an op that aiesim knows, and it may change the design", name);
     return true;
@@ -116,7 +151,8 @@ static bool verify_coordinate(struct ir *ir, const struct ir_op *op, enum ir_key
 {
     int64_t value = ir_get_int(op, key, 0);
     return (value >= 0 && value < count) ||
-           ir_error(ir, op, "%s has no %s %" PRId64 "; its last is %u", ir->device->name, noun, value, count - 1);
+           ir_error(ir, op, "%s has no %s %" PRId64 "; its last is %u", ir->device->name, noun,
+                    value, count - 1);
 }
 
 static bool verify_symbol(struct ir *ir, const struct ir_op *op)
@@ -133,7 +169,8 @@ static bool verify_op(struct ir *ir, const struct ir_op *device, const struct ir
 {
     const struct ir_op *parent = ir_parent(op);
     if (!may_hold(parent, op))
-        return ir_error(ir, op, "%s cannot stand directly in %s", ir_op_name(op), ir_op_name(parent));
+        return ir_error(ir, op, "%s cannot stand directly in %s", ir_op_name(op),
+                        ir_op_name(parent));
     if (op->kind == IR_UNKNOWN)
         return verify_unknown(ir, op);
     if (op->kind == IR_TILE || op->kind == IR_LOGICAL_TILE)

@@ -12,13 +12,17 @@ struct switchbox {
 
 struct port op_port(const struct ir_op *op, enum ir_key bundle, enum ir_key channel)
 {
-    return (struct port){(enum bundle)ir_get_int(op, bundle, 0), (unsigned)MIN((uint64_t)ir_get_int(op, channel, 0), INT_MAX)};
+    return (struct port){(enum bundle)ir_get_int(op, bundle, 0),
+                         (unsigned)MIN((uint64_t)ir_get_int(op, channel, 0), INT_MAX)};
 }
 
-bool refuse_port(struct ir *ir, const struct ir_op *op, struct tile tile, enum port_side side, struct port port)
+bool refuse_port(struct ir *ir, const struct ir_op *op, struct tile tile, enum port_side side,
+                 struct port port)
 {
-    return ir_error(ir, op, "%s tile %u,%u has no %s port %s : %u", tile_specs[device_tile_kind(ir->device, tile.row)].name,
-                    tile.col, tile.row, side == SLAVE ? "source" : "destination", bundle_name(port.bundle), port.channel);
+    return ir_error(ir, op, "%s tile %u,%u has no %s port %s : %u",
+                    tile_specs[device_tile_kind(ir->device, tile.row)].name, tile.col, tile.row,
+                    side == SLAVE ? "source" : "destination", bundle_name(port.bundle),
+                    port.channel);
 }
 
 static bool find_port(const struct switchbox *box, const struct ir_op *op, enum port_side side,
@@ -29,12 +33,14 @@ static bool find_port(const struct switchbox *box, const struct ir_op *op, enum 
     return found >= 0 || refuse_port(box->builder->ir, op, box->tile, side, port);
 }
 
-static void write_port(const struct switchbox *box, const struct ir_op *op, enum reg_kind kind, uint32_t index, uint32_t value)
+static void write_port(const struct switchbox *box, const struct ir_op *op, enum reg_kind kind,
+                       uint32_t index, uint32_t value)
 {
     add_write(box->builder, op, box->tile, (struct reg){kind, .index = index}, PORT_ENABLE | value);
 }
 
-static bool claim_master(const struct switchbox *box, const struct ir_op *op, struct port port, uint32_t *index)
+static bool claim_master(const struct switchbox *box, const struct ir_op *op, struct port port,
+                         uint32_t *index)
 {
     if (!find_port(box, op, MASTER, port, index))
         return false;
@@ -42,13 +48,15 @@ static bool claim_master(const struct switchbox *box, const struct ir_op *op, st
     box->state->masters[*index] = op;
     if (!earlier)
         return true;
-    ir_error(box->builder->ir, op, "%s : %u of this switch is driven twice", bundle_name(port.bundle), port.channel);
+    ir_error(box->builder->ir, op, "%s : %u of this switch is driven twice",
+             bundle_name(port.bundle), port.channel);
     return ir_note(box->builder->ir, earlier, "it is first driven here");
 }
 
 static bool refuse_mixed_slave(const struct switchbox *box, const struct ir_op *op)
 {
-    return ir_error(box->builder->ir, op, "a source port has either circuits or one set of packet rules");
+    return ir_error(box->builder->ir, op,
+                    "a source port has either circuits or one set of packet rules");
 }
 
 static bool connect(const struct switchbox *box, const struct ir_op *op)
@@ -65,14 +73,17 @@ static bool connect(const struct switchbox *box, const struct ir_op *op)
     return true;
 }
 
-static bool read_amsel(const struct switchbox *box, const struct ir_op *user, unsigned operand, uint32_t *arbiter, uint32_t *select)
+static bool read_amsel(const struct switchbox *box, const struct ir_op *user, unsigned operand,
+                       uint32_t *arbiter, uint32_t *select)
 {
     const struct ir_op *amsel = ir_operand_op(user, operand, IR_AMSEL);
     if (!amsel)
-        return ir_error(box->builder->ir, user, "%s needs the result of an aie.amsel", ir_op_name(user));
+        return ir_error(box->builder->ir, user, "%s needs the result of an aie.amsel",
+                        ir_op_name(user));
     int64_t id = ir_get_int(amsel, KEY_arbiterID, 0), msel = ir_get_int(amsel, KEY_msel, 0);
     if (id < 0 || id >= ARBITERS || msel < 0 || msel >= SELECTS)
-        return ir_error(box->builder->ir, amsel, "a switch has %d arbiters, each with %d selects", ARBITERS, SELECTS);
+        return ir_error(box->builder->ir, amsel, "a switch has %d arbiters, each with %d selects",
+                        ARBITERS, SELECTS);
     *arbiter = (uint32_t)id;
     *select = (uint32_t)msel;
     return true;
@@ -80,7 +91,8 @@ static bool read_amsel(const struct switchbox *box, const struct ir_op *user, un
 
 bool keeps_header(const struct ir_op *op, struct tile tile, struct port port)
 {
-    bool leads_to_memory = port.bundle == BUNDLE_DMA || (tile.row == 0 && port.bundle == BUNDLE_SOUTH);
+    bool leads_to_memory =
+        port.bundle == BUNDLE_DMA || (tile.row == 0 && port.bundle == BUNDLE_SOUTH);
     return ir_get_int(op, KEY_keep_pkt_header, !leads_to_memory) != 0;
 }
 
@@ -120,7 +132,8 @@ static bool set_rules(const struct switchbox *box, const struct ir_op *op)
             return ir_error(box->builder->ir, rule, "a source port has room for %d rules", SLOTS);
         if (!read_amsel(box, rule, 0, &arbiter, &select))
             return false;
-        add_write(box->builder, rule, box->tile, (struct reg){REG_SLOT, .index = slave, .word = slot++},
+        add_write(box->builder, rule, box->tile,
+                  (struct reg){REG_SLOT, .index = slave, .word = slot++},
                   SLOT_ENABLE | field_put(SLOT_ID, (uint32_t)ir_get_int(rule, KEY_value, 0)) |
                       field_put(SLOT_MASK, (uint32_t)ir_get_int(rule, KEY_mask, 0)) |
                       field_put(SLOT_SELECT, select) | field_put(SLOT_ARBITER, arbiter));
@@ -130,15 +143,21 @@ static bool set_rules(const struct switchbox *box, const struct ir_op *op)
 
 static bool connect_mux(const struct switchbox *box, const struct ir_op *op)
 {
-    struct port from = op_port(op, KEY_source_bundle, KEY_source_channel), to = op_port(op, KEY_dest_bundle, KEY_dest_channel);
+    struct port from = op_port(op, KEY_source_bundle, KEY_source_channel),
+                to = op_port(op, KEY_dest_bundle, KEY_dest_channel);
     enum direction direction = from.bundle == BUNDLE_DMA ? MM2S : S2MM;
     struct port dma = direction == MM2S ? from : to, north = direction == MM2S ? to : from;
     if (dma.bundle != BUNDLE_DMA)
         return true; /* programmable logic, which an NPU lacks: the port stays silent */
-    if (box->kind != TILE_SHIM || dma.channel > 1 || north.bundle != BUNDLE_NORTH || north.channel != shim_dma_ports[direction][dma.channel].south)
-        return ir_error(box->builder->ir, op, "a shim mux joins MM2S 0 and 1 to North 3 and 7, and North 2 and 3 to S2MM 0 and 1");
+    if (box->kind != TILE_SHIM || dma.channel > 1 || north.bundle != BUNDLE_NORTH ||
+        north.channel != shim_dma_ports[direction][dma.channel].south)
+        return ir_error(
+            box->builder->ir, op,
+            "a shim mux joins MM2S 0 and 1 to North 3 and 7, and North 2 and 3 to S2MM 0 and 1");
     uint32_t field = shim_dma_ports[direction][dma.channel].mux_field;
-    struct insn *insn = add_write(box->builder, op, box->tile, (struct reg){.kind = direction == MM2S ? REG_MUX : REG_DEMUX}, field_put(field, MUX_DMA));
+    struct insn *insn = add_write(box->builder, op, box->tile,
+                                  (struct reg){.kind = direction == MM2S ? REG_MUX : REG_DEMUX},
+                                  field_put(field, MUX_DMA));
     insn->op = OP_MASK_WRITE;
     insn->mask = field;
     box->state->muxed[direction][dma.channel] = true;
@@ -154,7 +173,8 @@ static bool configure_switch(struct builder *builder, const struct ir_op *contai
         *state = ARENA_NEW(ir->arena, struct switch_state);
     struct switchbox box = {builder, tile, op_tile_kind(ir, container), *state};
     IR_FOR_OPS (op, ir_body(container))
-        if ((op->kind == IR_CONNECT && !(container->kind == IR_SHIM_MUX ? connect_mux : connect)(&box, op)) ||
+        if ((op->kind == IR_CONNECT &&
+             !(container->kind == IR_SHIM_MUX ? connect_mux : connect)(&box, op)) ||
             (op->kind == IR_MASTERSET && !set_master(&box, op)) ||
             (op->kind == IR_PACKET_RULES && !set_rules(&box, op)))
             return false;
