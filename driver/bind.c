@@ -70,8 +70,8 @@ static bool bind_data(const struct arg_settings *arg, struct host_buffer *buffer
         !contents_make(&arg->expect, arg->index, buffer, &expect, findings))
         return false;
     *data = (struct host_data){
-        .init = init.bytes,
-        .init_bytes = init.size,
+        .init = init.bytes ? init.bytes : data->init,
+        .init_bytes = init.bytes ? init.size : data->init_bytes,
         .expect = expect.bytes,
         .expect_bytes = expect.size,
         .expect_origin = arg->expect.origin,
@@ -85,20 +85,28 @@ static bool bind_data(const struct arg_settings *arg, struct host_buffer *buffer
 static bool bind_args(const struct settings *settings, struct program *program,
                       struct sim_options *options, struct findings *findings)
 {
-    if (!settings->args.count)
-        return true;
     size_t count = program->args.count;
     struct host_data *data = ARENA_ARRAY(findings->arena, struct host_data, count + 1);
     program->args.items =
         count ? arena_copy(findings->arena, program->args.items, count * sizeof(struct host_buffer))
               : NULL;
     program->args.capacity = count;
+    for (size_t i = 0; i < count; i++)
+        if (program->args.items[i].contents) {
+            data[i].init = program->args.items[i].contents;
+            data[i].init_bytes = program->args.items[i].bytes;
+            options->data = data;
+        }
     VEC_FOR (arg, settings->args) {
         if (arg->index >= count)
             return refuse_input(findings, arg->origin,
                                 "there is no argument %u: the sequence has %zu, counted from 0",
                                 arg->index, count);
         struct host_buffer *buffer = &program->args.items[arg->index];
+        if (arg->size && buffer->contents && arg->size != buffer->bytes)
+            return refuse_input(findings, arg->origin,
+                                "argument %u holds the build's control packets, which fix its size",
+                                arg->index);
         if (arg->size)
             buffer->bytes = arg->size;
         if (arg->type)

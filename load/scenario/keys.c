@@ -59,7 +59,7 @@ static const struct key keys_before_timing[] = {
     KEY(KERNELS, "KERNEL", NAMED, AT(kernels), "CYCLES", "cycles a call; the key 'default' covers the kernels not named", .most = CYCLES_LIMIT),
 
     KEY(ARG, "size",   COUNT,    ARG(size),   "BYTES",       "what the host allocates, where the memref type says otherwise", .least = 1, .most = HOST_BYTES_LIMIT),
-    KEY(ARG, "type",   CHOICE,   ARG(type),   "i8|i16|i32|i64|u8|u16|u32|u64|f32|f64|bf16", "the elements of iota, fill and random; by default the memref's, else i32", .least = 1),
+    KEY(ARG, "type",   CHOICE,   ARG(type),   "i8|i16|i32|i64|u8|u16|u32|u64|f16|f32|f64|bf16", "the elements of iota, fill and random; by default the memref's, else i32", .least = 1),
     KEY(ARG, "init",   CONTENTS, ARG(init),   CONTENTS_FORM, "the bytes before the first dispatch; a file is raw or .npy"),
     KEY(ARG, "expect", CONTENTS, ARG(expect), CONTENTS_FORM, "the bytes that must be there after it"),
     KEY(ARG, "save",   PATH,     ARG(save),   "PATH",        "where to write those bytes, raw or as .npy"),
@@ -103,7 +103,7 @@ struct element_type element_type_at(int choice)
     static const struct element_type types[] = {
         {ELEMENT_INTEGER, 1},  {ELEMENT_INTEGER, 2},  {ELEMENT_INTEGER, 4},  {ELEMENT_INTEGER, 8},
         {ELEMENT_UNSIGNED, 1}, {ELEMENT_UNSIGNED, 2}, {ELEMENT_UNSIGNED, 4}, {ELEMENT_UNSIGNED, 8},
-        {ELEMENT_FLOAT, 4},    {ELEMENT_FLOAT, 8},    {ELEMENT_BFLOAT, 2},
+        {ELEMENT_FLOAT, 2}, {ELEMENT_FLOAT, 4},  {ELEMENT_FLOAT, 8},    {ELEMENT_BFLOAT, 2},
     };
     return types[choice - 1];
 }

@@ -212,9 +212,8 @@ static bool survey_insns(struct survey *survey, const struct device *device,
                          const struct insn_list *insns, struct findings *findings)
 {
     VEC_FOR (insn, *insns) {
-        if (!check_tile(device,
-                        insn->op == OP_SYNC ? insn->sync.first : address_tile(insn->address),
-                        insn->origin, findings))
+        struct tile tile = insn->op == OP_SYNC ? insn->sync.first : address_tile(insn->address);
+        if (insn->op <= OP_PATCH && !check_tile(device, tile, insn->origin, findings))
             return false;
         if (insn->op == OP_WRITE || insn->op == OP_MASK_WRITE)
             survey_write(survey, insn->address, insn->value);
