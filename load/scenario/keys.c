@@ -103,7 +103,7 @@ struct element_type element_type_at(int choice)
     static const struct element_type types[] = {
         {ELEMENT_INTEGER, 1},  {ELEMENT_INTEGER, 2},  {ELEMENT_INTEGER, 4},  {ELEMENT_INTEGER, 8},
         {ELEMENT_UNSIGNED, 1}, {ELEMENT_UNSIGNED, 2}, {ELEMENT_UNSIGNED, 4}, {ELEMENT_UNSIGNED, 8},
-        {ELEMENT_FLOAT, 2}, {ELEMENT_FLOAT, 4},  {ELEMENT_FLOAT, 8},    {ELEMENT_BFLOAT, 2},
+        {ELEMENT_FLOAT, 2},    {ELEMENT_FLOAT, 4},    {ELEMENT_FLOAT, 8},    {ELEMENT_BFLOAT, 2},
     };
     return types[choice - 1];
 }

@@ -24,8 +24,9 @@ struct ran run_shell(const char *format, ...)
     struct ran result = {0};
     int status;
     assert_non_null(g_getenv("AIESIM"));
-    assert_true(g_spawn_sync(NULL, argv, NULL, G_SPAWN_STDIN_FROM_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-                             NULL, NULL, &result.out, &result.err, &status, NULL));
+    assert_true(g_spawn_sync(NULL, argv, NULL,
+                             G_SPAWN_STDIN_FROM_DEV_NULL | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+                             NULL, &result.out, &result.err, &status, NULL));
     result.status = WEXITSTATUS(status);
     if (!WIFEXITED(status) || result.status > 125 || strstr(result.err, "Sanitizer") ||
         strstr(result.err, "runtime error"))

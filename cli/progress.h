@@ -1,0 +1,16 @@
+/* A line on a terminal that says how far long work has come. */
+#ifndef AIESIM_CLI_PROGRESS_H
+#define AIESIM_CLI_PROGRESS_H
+
+#include "sim/sim.h"
+
+struct progress {
+    int64_t began, next_due; /* microseconds */
+    bool shown;
+};
+
+/* Does nothing unless standard error is a terminal. */
+void progress_attach(struct progress *progress, struct sim_options *options);
+void progress_clear(struct progress *progress);
+
+#endif
