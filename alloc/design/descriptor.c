@@ -261,7 +261,7 @@ static bool encode_dimensions(const struct descriptor *bd)
             return false;
     }
     const struct ir_attr *iteration = ir_get(bd->op, KEY_iteration);
-    return !iteration ||
+    return ir_attr_int(ir_field(iteration, KEY_size), 1) == 1 ||
            (put(bd, BD_ITERATION_WRAP, ir_attr_int(ir_field(iteration, KEY_size), 1) - 1) &&
             put(bd, BD_ITERATION_STEP,
                 MAX(in_words(bd, ir_attr_int(ir_field(iteration, KEY_stride), 0)), 1) - 1) &&
@@ -280,6 +280,9 @@ static void encode_lock(const struct descriptor *bd, const struct ir_op *use)
            (uint32_t)(action == LOCK_ACQUIRE_AT_LEAST ? -value : value));
     if (!releases)
         bd_set(bd->kind, bd->words, BD_ACQUIRE, ir_get_int(use, KEY_acq_en, 1) != 0);
+    /* With one lock op, its lock fills the other field too, where it does nothing. */
+    if (use == ir_first(use->block, IR_USE_LOCK))
+        bd_set(bd->kind, bd->words, releases ? BD_ACQUIRE_LOCK : BD_RELEASE_LOCK, id);
 }
 
 static bool encode_host_access(const struct descriptor *bd)
@@ -299,6 +302,8 @@ bool encode_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *o
 {
     struct descriptor bd = describe(ir, program, op);
     const struct ir_attr *packet = ir_get(op, KEY_packet), *next = ir_get(op, KEY_next_bd_id);
+    if (op->mark && ir_get_flag(op->mark, KEY_out_of_order))
+        next = NULL; /* each header picks its own BD */
     bd.words = words;
     IR_FOR_OPS (use, op->block)
         if (use->kind == IR_USE_LOCK)

@@ -20,8 +20,7 @@ void mark_chains(struct ir_op *program)
     }
 }
 
-static bool verify_start(struct ir *ir, const struct ir_op *program, const struct ir_op *start,
-                         const struct ir_op *started[2][MAX_CHANNELS])
+static bool verify_start(struct ir *ir, const struct ir_op *program, const struct ir_op *start)
 {
     enum tile_kind kind = op_tile_kind(ir, program);
     enum direction direction = (enum direction)ir_get_int(start, KEY_direction, 0);
@@ -40,15 +39,7 @@ static bool verify_start(struct ir *ir, const struct ir_op *program, const struc
         return ir_error(ir, start, "only a receiving (S2MM) channel can run out of order");
     if (ir_get_flag(start, KEY_pad_value) && (kind != TILE_MEM || direction != MM2S))
         return ir_error(ir, start, "only a mem tile's sending (MM2S) channel has a pad value");
-    if (ir_get_flag(start, KEY_core_pushes))
-        return true;
-    const struct ir_op *earlier = started[direction][channel];
-    started[direction][channel] = start;
-    if (!earlier)
-        return true;
-    ir_error(ir, start, "this program starts %s %" PRId64 " twice", direction_name(direction),
-             channel);
-    return ir_note(ir, earlier, "it is first started here");
+    return true;
 }
 
 static bool verify_block(struct ir *ir, const struct ir_op *program, const struct ir_block *block)
@@ -67,7 +58,7 @@ static bool verify_block(struct ir *ir, const struct ir_op *program, const struc
 static bool verify_program(struct ir *ir, struct ir_op *program)
 {
     static const enum ir_kind suited[TILE_KINDS] = {IR_SHIM_DMA, IR_MEMTILE_DMA, IR_MEM};
-    const struct ir_op *started[2][MAX_CHANNELS] = {0};
+
     struct tile tile = ir_op_tile(program);
     enum tile_kind kind = op_tile_kind(ir, program);
     if (program->kind != suited[kind])
@@ -75,7 +66,7 @@ static bool verify_program(struct ir *ir, struct ir_op *program)
                         tile.row, tile_specs[kind].name,
                         ir_op_name(&(struct ir_op){.kind = suited[kind]}));
     IR_FOR_BLOCKS (block, program->regions)
-        if (block_start(block) && !verify_start(ir, program, block->last, started))
+        if (block_start(block) && !verify_start(ir, program, block->last))
             return false;
     mark_chains(program);
     IR_FOR_BLOCKS (block, program->regions)
@@ -84,14 +75,12 @@ static bool verify_program(struct ir *ir, struct ir_op *program)
     return true;
 }
 
+/* Its channel matters only if a sequence uses it. */
 static bool verify_allocation(struct ir *ir, const struct ir_op *op)
 {
-    int64_t channel = ir_get_int(op, KEY_channel, 0);
-    if (op_tile_kind(ir, op) != TILE_SHIM)
-        return ir_error(ir, op, "@%s must be on a shim tile, in row 0",
-                        ir_get_string(op, KEY_sym_name));
-    return (channel >= 0 && channel < tile_specs[TILE_SHIM].channels) ||
-           ir_error(ir, op, "a shim has channels 0 and 1, not %" PRId64, channel);
+    return op_tile_kind(ir, op) == TILE_SHIM ||
+           ir_error(ir, op, "@%s must be on a shim tile, in row 0",
+                    ir_get_string(op, KEY_sym_name));
 }
 
 static bool verify_core(struct ir *ir, const struct ir_op *core, const struct ir_op **cores)
