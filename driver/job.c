@@ -192,6 +192,19 @@ bool job_open_mlir(struct job *job, const struct source_file *mlir)
     return open_design(job);
 }
 
+/* The compiler's warnings were found first, but must not hide the error. */
+static void sort_by_severity(struct findings *findings)
+{
+    size_t count = findings->list.count, sorted = 0;
+    struct finding **found = ARENA_ARRAY(findings->arena, struct finding *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        found[i] = findings->list.items[i];
+    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
+        for (size_t i = 0; i < count; i++)
+            if (found[i]->severity == severity)
+                findings->list.items[sorted++] = found[i];
+}
+
 enum verdict job_judge(struct job *job, const struct observer *observer)
 {
     job->result = job->settings.trace.text
@@ -203,6 +216,7 @@ enum verdict job_judge(struct job *job, const struct observer *observer)
     if (job->settings.mends && !job->options.nominal && !job->options.terse)
         try_mends(job);
     save_buffers(&job->settings, &job->program, &job->result, &job->findings);
+    sort_by_severity(&job->findings);
     return findings_verdict(&job->findings);
 }
 
