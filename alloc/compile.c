@@ -1,6 +1,7 @@
 /* Runs the passes in order. Each leaves alone what is lowered already, so any stage is accepted. */
 #include "alloc/compile.h"
 
+#include "alloc/core/compile.h"
 #include "alloc/design/design.h"
 #include "alloc/fifo/fifo.h"
 #include "alloc/layout/layout.h"
@@ -10,8 +11,6 @@
 #include <string.h>
 
 enum { MAX_DEVICES = 1024 };
-
-bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image);
 
 typedef bool device_pass(struct ir *ir, struct ir_op *device);
 

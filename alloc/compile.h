@@ -12,6 +12,12 @@ struct named_value {
     int64_t value;
 };
 
+/* The locks that an external kernel takes itself, as in "acquire in 1, call, release out 1". */
+struct kernel_locks {
+    const char *name, *steps;
+    const struct origin *origin;
+};
+
 struct compile_options {
     enum allocator allocator;
     bool enforce_queue_depth, reclaim_bds;
@@ -27,6 +33,7 @@ struct compile_options {
     unsigned cores_per_column;
     /* Depths that replace the declared ones, by fifo name. */
     VEC(struct named_value) fifo_depths;
+    VEC(struct kernel_locks) kernel_locks;
     /* Instructions from another compiler. They become the sequence, matched back to their ops
      * where they can be, and a fault in compiling the MLIR's own sequence is no longer an error. */
     const struct insn_list *instructions;

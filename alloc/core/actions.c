@@ -1,0 +1,166 @@
+/* The ops that others can see: locks, fifos, streams and task queues. */
+#include "alloc/core/translate.h"
+#include "model/registers.h"
+
+#include <inttypes.h>
+
+enum { CASCADE_WORDS = 16, STREAM_WORDS = 4 };
+
+void check_reach(struct translator *t, struct tile tile, const char *what, const char *name)
+{
+    struct tile own = t->graph->tile;
+    int east = tile.col - own.col, north = tile.row - own.row;
+    if (tile.row < 2 || tile.row >= NPU_ROWS ||
+        !(east == 0 ? ABS(north) <= 1 : east == -1 && north == 0))
+        refuse(t,
+               "core %u,%u cannot reach %s%s%s on tile %u,%u: only its own tile and the core tiles "
+               "to its south, west and north are in reach",
+               own.col, own.row, name ? what : "a ", name ? " @" : "", name ? name : what, tile.col,
+               tile.row);
+}
+
+struct node *lock_constant(struct translator *t, struct tile tile, int64_t index, const char *name)
+{
+    check_reach(t, tile, "lock", name);
+    lock_id lock = tile_lock(tile, (unsigned)index % tile_specs[TILE_CORE].locks);
+    bool is_listed = t->is_refused;
+    VEC_FOR (listed, t->graph->locks)
+        is_listed |= *listed == lock;
+    if (!is_listed)
+        *VEC_ADD(t->arena, t->graph->locks) = lock;
+    return constant(t, lock);
+}
+
+struct node *bind_lock(struct translator *t, const struct ir_op *lock)
+{
+    return lock_constant(t, ir_op_tile(lock), ir_get_int(lock, KEY_lockID, 0),
+                         ir_get_string(lock, KEY_sym_name));
+}
+
+static void translate_use_lock(struct translator *t, const struct ir_op *op)
+{
+    int64_t action = ir_get_int(op, KEY_action, 0);
+    if (action != LOCK_RELEASE && !ir_get_int(op, KEY_blocking, 1))
+        stop(t, "tries a lock without waiting for it, which is not modelled");
+    act(t, (struct node){action == LOCK_RELEASE   ? DO_RELEASE
+                         : action == LOCK_ACQUIRE ? DO_ACQUIRE_EQUAL
+                                                  : DO_ACQUIRE,
+                         .in = {operand(t, op, 0), attribute(t, ir_get(op, KEY_value), 1)}});
+}
+
+static void use_locks(struct translator *t, const struct ir_op *op, unsigned first_operand,
+                      enum core_op use, struct node *objects)
+{
+    struct node *value =
+        wide(t, DO_MULTIPLY, objects, attribute(t, ir_get(op, KEY_repeatCount), 1));
+    for (unsigned i = first_operand; i < op->operand_count; i++)
+        act(t, (struct node){(uint8_t)use, .in = {operand(t, op, i), value}});
+}
+
+static struct binding fifo_object(struct translator *t, const struct ir_op *op, struct node *first,
+                                  unsigned depth, unsigned object)
+{
+    const struct ir_type *type = op->results[object].type;
+    struct binding chosen = *binding_of(t, op->operands[object % depth]);
+    for (unsigned i = 1; i < depth && spend(t->graph, 1); i++) {
+        struct node *is_first =
+            calculate(t, (struct node){DO_COMPARE, 1, ORDER_EQUAL, .in = {first, constant(t, i)}});
+        chosen = choose_memref(t, type, is_first,
+                               *binding_of(t, op->operands[(i + object) % depth]), chosen);
+    }
+    chosen.value = step_address(t, type, chosen.value, attribute(t, ir_get(op, KEY_offset), 0),
+                                constant(t, 1));
+    return chosen;
+}
+
+/* alloc/fifo/fifo.h gives the meaning of these two ops. */
+static void translate_fifo_use(struct translator *t, const struct ir_op *op)
+{
+    uint64_t index = (uint64_t)ir_get_int(op, KEY_index, -1);
+    int64_t depth = ir_get_int(op, KEY_depth, 0);
+    bool is_acquire = op->kind == IR_FIFO_ACQUIRE;
+    if (index >= t->variable_count / 2 || depth < 1 || (is_acquire && depth > op->operand_count)) {
+        stop(t, "uses an objectFIFO that has no objects on its tile");
+        return;
+    }
+    spend(t->graph, t->variable_count);
+    t->variables = arena_copy(t->arena, t->variables, t->variable_count * sizeof(struct node *));
+    struct node **first = &t->variables[2 * index], **held = first + 1;
+    struct node *size = attribute(t, ir_get(op, KEY_size), 1);
+    if (is_acquire) {
+        struct node *wanted = wide(t, DO_MAX, *held, size);
+        use_locks(t, op, (unsigned)depth, DO_ACQUIRE, wide(t, DO_SUBTRACT, wanted, *held));
+        *held = wanted;
+        for (unsigned i = 0; i < op->result_count; i++)
+            bind_value(t, &op->results[i], fifo_object(t, op, *first, (unsigned)depth, i));
+    } else {
+        use_locks(t, op, 0, DO_RELEASE, size);
+        *held = wide(t, DO_SUBTRACT, *held, size);
+        *first = wide(t, DO_REMAINDER_UNSIGNED, wide(t, DO_ADD, *first, size), constant(t, depth));
+    }
+}
+
+static void translate_transfer(struct translator *t, const struct ir_op *op)
+{
+    bool is_cascade = op->kind == IR_PUT_CASCADE || op->kind == IR_GET_CASCADE;
+    bool is_put = op->kind == IR_PUT_CASCADE || op->kind == IR_PUT_STREAM;
+    const struct ir_type *type = is_put             ? ir_operand(op, !is_cascade)->type
+                                 : op->result_count ? op->results->type
+                                                    : &ir_other;
+    uint64_t words =
+        is_cascade ? CASCADE_WORDS : CLAMP((ir_type_bytes(type) + 3) / 4, 1, STREAM_WORDS);
+    uint8_t bits = (uint8_t)scalar_bits(type);
+    act(t, (struct node){is_put ? DO_PUT : DO_GET, bits, is_cascade,
+                         .in = {is_cascade ? constant(t, 0) : operand(t, op, 0),
+                                constant(t, (int64_t)words),
+                                is_put ? operand(t, op, !is_cascade) : NULL}});
+    if (is_put || !bits)
+        bind_unknown_results(t, op, "a value too wide to be tracked");
+    else
+        bind_value(t, op->results,
+                   (struct binding){.value = append(t, (struct node){DO_RECEIVE, .bits = bits})});
+}
+
+static struct node *queue_field(struct translator *t, struct node *value, uint32_t field,
+                                const char *name)
+{
+    struct node *most = constant(t, field_get(field, UINT32_MAX));
+    if (is_constant(value) && (uint64_t)value->number > (uint64_t)most->number)
+        refuse(t, "%s is %" PRId64 ", but must be from 0 to %" PRId64, name, value->number,
+               most->number);
+    return wide(t, DO_MULTIPLY, wide(t, DO_AND, value, most), constant(t, field_put(field, 1)));
+}
+
+static void translate_queue_use(struct translator *t, const struct ir_op *op)
+{
+    struct reg reg = {op->kind == IR_CORE_PUSH ? REG_QUEUE : REG_STATUS,
+                      ir_get_int(op, KEY_direction, 0) ? MM2S : S2MM,
+                      .index = (uint32_t)ir_get_int(op, KEY_channel, 0)};
+    if (reg.index >= tile_specs[TILE_CORE].channels) {
+        refuse(t, "a core's tile has no channel %" PRId64, ir_get_int(op, KEY_channel, 0));
+        return;
+    }
+    struct node *address = constant(t, reg_address(t->ir->device, t->graph->tile, reg));
+    if (op->kind == IR_CORE_POLL) {
+        act(t, (struct node){DO_POLL,
+                             .in = {address, constant(t, 0), constant(t, STATUS_QUEUE_FULL)}});
+        return;
+    }
+    struct node *bd = attribute(t, ir_get(op, KEY_bd_id), 0);
+    struct node *repeat = attribute(t, ir_get(op, KEY_repeat_count), 0);
+    bd = queue_field(t, bd, QUEUE_BD(TILE_CORE), "bd_id");
+    repeat = queue_field(t, repeat, QUEUE_REPEAT, "repeat_count");
+    act(t, (struct node){DO_WRITE, .in = {address, wide(t, DO_OR, bd, repeat)}});
+}
+
+void translate_action(struct translator *t, const struct ir_op *op)
+{
+    if (op->kind == IR_USE_LOCK)
+        translate_use_lock(t, op);
+    else if (op->kind == IR_FIFO_ACQUIRE || op->kind == IR_FIFO_RELEASE)
+        translate_fifo_use(t, op);
+    else if (op->kind == IR_CORE_PUSH || op->kind == IR_CORE_POLL)
+        translate_queue_use(t, op);
+    else
+        translate_transfer(t, op);
+}

@@ -1,0 +1,140 @@
+#include "alloc/core/compile.h"
+#include "alloc/core/translate.h"
+
+enum { WORK_LIMIT = 1 << 27 };
+
+static struct group *group_named(struct translator *t, const char *name)
+{
+    const struct ir_op *buffer = name ? ir_symbol(t->ir, t->device, name) : NULL;
+    return buffer && buffer->kind == IR_BUFFER && ir_parent(buffer) == t->device ? buffer->mark
+                                                                                 : NULL;
+}
+
+/* Notes who besides the cores uses each buffer. Returns whether the sequence polls. */
+static bool note_users(struct translator *t, const struct ir_op *root)
+{
+    bool polls = false;
+    for (const struct ir_op *op = root; op; op = ir_walk(root, op)) {
+        polls |= op->kind == IR_MASKPOLL;
+        if (op->kind == IR_DMA_BD || op->kind == IR_START_CHAIN || op->kind == IR_START_CHAIN_FOR) {
+            for (unsigned i = 0; i < op->operand_count; i++) {
+                const struct ir_op *buffer = ir_operand(op, i)->op;
+                while (buffer && buffer->kind >= IR_SUBVIEW && buffer->kind <= IR_MEMREF_CAST)
+                    buffer = spend(t->graph, 1) ? ir_operand(buffer, 0)->op : NULL;
+                if (buffer && buffer->kind == IR_BUFFER && ir_parent(buffer) == t->device)
+                    ((struct group *)buffer->mark)->is_moved = true;
+            }
+        } else if (root->kind == IR_SEQUENCE) {
+            struct group *group = group_named(t, ir_get_string(op, KEY_buffer));
+            if (group)
+                group->is_set_by_sequence = true;
+        }
+    }
+    return polls;
+}
+
+/* Marks each buffer's op with a group of its own. */
+static void survey_device(struct translator *t)
+{
+    const struct ir_block *body = ir_body(t->device);
+    IR_FOR_OPS (op, body)
+        if (op->kind == IR_BUFFER) {
+            struct group *group = op->mark = group_create(t);
+            group->is_initialised = ir_get(op, KEY_initial_value) != NULL;
+        }
+    bool polls = false;
+    IR_FOR_OPS (op, body) {
+        if (op->kind == IR_FUNC)
+            count_fifos_in_function(t, op);
+        else if (op->kind == IR_MEM || op->kind == IR_SEQUENCE || op->kind == IR_BD_CHAIN)
+            polls |= note_users(t, op);
+    }
+    /* The controller may be waiting for a word that a core stores. */
+    IR_FOR_OPS (op, body)
+        if (polls && op->kind == IR_BUFFER)
+            ((struct group *)op->mark)->steers = !((struct group *)op->mark)->is_moved;
+}
+
+/* A core with a binary of its own, and nothing in its body, does things that are not known. */
+static bool has_code(const struct ir_op *core)
+{
+    const struct ir_block *body = ir_body(core);
+    return !ir_get(core, KEY_elf_file) || (body && body->first && body->first->kind != IR_END);
+}
+
+static bool build_graph(struct translator *t, const struct ir_op *core)
+{
+    struct graph *graph = t->graph;
+    graph->tile = ir_op_tile(core);
+    translate_core(t, core);
+    if (t->is_refused || !spend(graph, 0))
+        return false;
+    tidy_graph(graph);
+    find_loops(graph);
+    find_regions(graph);
+    return spend(graph, 0);
+}
+
+static void finish_graphs(struct ir *ir, struct graph *graphs, size_t count, struct image *image)
+{
+    find_certainty(graphs, count);
+    for (size_t i = 0; i < count; i++)
+        summarise_regions(&graphs[i]);
+    if (!spend(graphs, 0))
+        return;
+    slice_graphs(graphs, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct core_program *code = emit_program(&graphs[i], ir->arena);
+        VEC_FOR (core, image->cores)
+            if (tile_equal(core->tile, graphs[i].tile))
+                core->code = code;
+    }
+}
+
+static void compile_all(struct translator *t, struct graph *graphs, struct image *image)
+{
+    size_t count = 0;
+    t->graph = graphs;
+    survey_device(t);
+    IR_FOR_OPS (op, ir_body(t->device)) {
+        if (op->kind != IR_CORE || !has_code(op))
+            continue;
+        t->graph = &graphs[count++];
+        if (!build_graph(t, op))
+            return;
+    }
+    finish_graphs(t->ir, graphs, count, image);
+}
+
+bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
+{
+    IR_FOR_OPS (op, ir_body(device))
+        if (op->kind == IR_CORE)
+            *VEC_ADD(ir->arena, image->cores) =
+                (struct image_core){ir_op_tile(op), NULL, op->origin};
+    if (!image->cores.count || !ir->device->is_npu)
+        return true;
+
+    struct arena scratch = {0};
+    int64_t budget = WORK_LIMIT;
+    g_autoptr(GHashTable) kernels = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < ir->program->kernels.count; i++)
+        g_hash_table_insert(kernels, (void *)ir->program->kernels.items[i],
+                            GSIZE_TO_POINTER(i + 1));
+    struct translator t = {ir, device, &scratch,
+                           ARENA_ARRAY(&scratch, struct binding *, ir->value_count),
+                           .kernels = kernels};
+    struct graph *graphs = ARENA_ARRAY(&scratch, struct graph, image->cores.count);
+    for (size_t i = 0; i < image->cores.count; i++)
+        graphs[i] = (struct graph){&scratch, .budget = &budget};
+    compile_all(&t, graphs, image);
+    arena_free(&scratch);
+    if (budget < 0 && !t.is_refused) {
+        VEC_FOR (core, image->cores)
+            core->code = NULL;
+        ir_gap(
+            ir, device,
+            "the cores' bodies, with their calls inlined, are past the limit of size or nesting");
+    }
+    return !t.is_refused;
+}

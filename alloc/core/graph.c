@@ -1,0 +1,116 @@
+#include "alloc/core/graph.h"
+
+enum { NODE_WORK = 64 }; /* a node counts for its memory, and for the passes that visit it */
+
+struct group *group_root(struct group *group)
+{
+    while (group->merged) {
+        if (group->merged->merged)
+            group->merged = group->merged->merged;
+        group = group->merged;
+    }
+    return group;
+}
+
+void group_merge(struct group *a, struct group *b)
+{
+    a = group_root(a);
+    b = group_root(b);
+    if (a == b)
+        return;
+    b->merged = a;
+    a->is_moved |= b->is_moved;
+    a->is_set_by_sequence |= b->is_set_by_sequence;
+    a->is_initialised |= b->is_initialised;
+    a->is_stored |= b->is_stored;
+    a->steers |= b->steers;
+}
+
+struct block *block_create(struct graph *graph)
+{
+    spend(graph, NODE_WORK);
+    graph->block_count++;
+    return ARENA_NEW(graph->arena, struct block);
+}
+
+struct node *node_constant(struct graph *graph, int64_t number)
+{
+    spend(graph, NODE_WORK);
+    struct node *node = ARENA_NEW(graph->arena, struct node);
+    node->op = NODE_CONSTANT;
+    node->number = number;
+    return node;
+}
+
+struct node *node_append(struct graph *graph, struct block *block, struct node node)
+{
+    spend(graph, NODE_WORK);
+    struct node *added = ARENA_NEW(graph->arena, struct node);
+    *added = node;
+    added->block = block;
+    added->next = NULL;
+    *(block->last ? &block->last->next : &block->first) = added;
+    return block->last = added;
+}
+
+static struct node *same_as_operand(const struct node *node)
+{
+    struct node *a = node->in[0], *b = node->in[1], *c = node->in[2];
+    switch (node->op) {
+    case DO_SELECT:
+        return is_constant(a) ? (a->number ? b : c) : b == c ? b : NULL;
+    case DO_MULTIPLY:
+    case DO_TIMES:
+        return is_number(a, 1) ? b : is_number(b, 1) ? a : NULL;
+    case DO_INDEX:
+        return is_number(b, 0) || is_number(c, 0) ? a : NULL;
+    case DO_ADD:
+        return is_number(a, 0) ? b : is_number(b, 0) ? a : NULL;
+    default:
+        return NULL;
+    }
+}
+
+struct node *node_calculate(struct graph *graph, struct block *block, struct node node)
+{
+    struct node *same = same_as_operand(&node);
+    if (same)
+        return same;
+    int64_t in[3] = {0}, result;
+    bool is_foldable = true;
+    for (unsigned i = 0; i < 3 && node.in[i] && is_foldable; i++) {
+        is_foldable = is_constant(node.in[i]);
+        in[i] = node.in[i]->number;
+    }
+    if (is_foldable && core_compute(node.op, node.bits, node.mode, in[0], in[1], in[2], &result))
+        return node_constant(graph, result);
+    return node_append(graph, block, node);
+}
+
+struct node *node_wide(struct graph *graph, struct block *block, enum core_op op, struct node *a,
+                       struct node *b)
+{
+    return node_calculate(graph, block, (struct node){(uint8_t)op, 64, .in = {a, b}});
+}
+
+struct node *node_index(struct graph *graph, struct block *block, struct node *base,
+                        struct node *index, struct node *stride)
+{
+    if (!is_constant(stride))
+        return node_wide(graph, block, DO_ADD, base,
+                         node_wide(graph, block, DO_MULTIPLY, index, stride));
+    return node_calculate(graph, block, (struct node){DO_INDEX, 64, .in = {base, index, stride}});
+}
+
+void remove_nodes(struct block *block, bool (*goes)(const struct node *node))
+{
+    block->last = NULL;
+    for (struct node **link = &block->first; *link;) {
+        if (goes(*link)) {
+            *link = (*link)->next;
+        } else {
+            block->last = *link;
+            link = &block->last->next;
+        }
+    }
+}

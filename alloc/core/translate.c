@@ -1,0 +1,197 @@
+#include "alloc/core/translate.h"
+
+enum { DEPTH_LIMIT = 256, FIFO_LIMIT = 4096 };
+
+struct node *constant(struct translator *t, int64_t number)
+{
+    return node_constant(t->graph, number);
+}
+
+struct node *append(struct translator *t, struct node node)
+{
+    node.origin = t->op->origin;
+    return node_append(t->graph, t->block, node);
+}
+
+struct node *calculate(struct translator *t, struct node node)
+{
+    node.origin = t->op->origin;
+    return node_calculate(t->graph, t->block, node);
+}
+
+struct node *wide(struct translator *t, enum core_op op, struct node *a, struct node *b)
+{
+    return node_wide(t->graph, t->block, op, a, b);
+}
+
+void charge_ops(struct translator *t)
+{
+    if (!t->uncharged_ops)
+        return;
+    struct node *amount = constant(t, t->uncharged_ops * CHARGE_UNIT);
+    append(t, (struct node){DO_CHARGE, .in = {amount, amount}, .number = SCALAR_OPS});
+    t->uncharged_ops = 0;
+}
+
+void act(struct translator *t, struct node action)
+{
+    charge_ops(t);
+    append(t, action);
+    struct block *next = block_create(t->graph);
+    /* What follows an end is still translated, into blocks that nothing leads to. */
+    if (action.op < DO_END)
+        t->block->to[0] = next;
+    t->block = next;
+}
+
+void stop(struct translator *t, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    act(t, (struct node){DO_STOP, .text = arena_vprintf(t->ir->arena, format, args)});
+    va_end(args);
+}
+
+void refuse(struct translator *t, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (!t->is_refused)
+        findings_vadd(t->ir->findings, FINDING_COMPILE, SEVERITY_ERROR, t->op->origin, format,
+                      args);
+    va_end(args);
+    t->is_refused = true;
+}
+
+void bind_value(struct translator *t, const struct ir_value *value, struct binding binding)
+{
+    binding.graph = t->graph;
+    if (!binding.base)
+        binding.base = binding.value;
+    if (!binding.group && value->type->kind == TYPE_MEMREF)
+        binding.group = group_create(t);
+    struct binding *kept = t->bindings[value->id] = ARENA_NEW(t->arena, struct binding);
+    *kept = binding;
+}
+
+static bool is_bound(const struct translator *t, const struct ir_value *value)
+{
+    return t->bindings[value->id] && t->bindings[value->id]->graph == t->graph;
+}
+
+/* A value from outside the core is a buffer, a lock, or something constant that is made of them. */
+static void bind_outer_value(struct translator *t, const struct ir_value *value)
+{
+    const struct ir_op *op = value->op, *parent = op ? ir_parent(op) : NULL;
+    if (op && op->kind == IR_BUFFER)
+        bind_value(t, value, bind_buffer(t, op));
+    else if (op && op->kind == IR_LOCK)
+        bind_value(t, value, (struct binding){.value = bind_lock(t, op)});
+    else if (op && op->kind == IR_EXTERNAL_BUFFER)
+        refuse(t, "a core cannot reach an external buffer; only a shim's DMA can");
+    else if (parent && (parent == t->device || parent->kind == IR_MODULE) &&
+             op->kind >= IR_CONSTANT)
+        translate_op(t, op, NULL);
+    if (!is_bound(t, value))
+        bind_value(t, value, (struct binding){.value = t->graph->unknown});
+}
+
+const struct binding *binding_of(struct translator *t, struct ir_value *value)
+{
+    value = ir_resolve(value);
+    if (!is_bound(t, value))
+        bind_outer_value(t, value);
+    t->bindings[value->id]->value->is_used = true;
+    return t->bindings[value->id];
+}
+
+struct node *operand(struct translator *t, const struct ir_op *op, unsigned index)
+{
+    return binding_of(t, op->operands[index])->value;
+}
+
+struct node *attribute(struct translator *t, const struct ir_attr *attr, int64_t fallback)
+{
+    struct ir_value *value = ir_attr_value(attr);
+    return value ? binding_of(t, value)->value : constant(t, ir_attr_int(attr, fallback));
+}
+
+static void dispatch(struct translator *t, const struct ir_op *op, const struct exits *exits)
+{
+    switch (op->kind) {
+    case IR_USE_LOCK:
+    case IR_FIFO_ACQUIRE:
+    case IR_FIFO_RELEASE:
+    case IR_PUT_STREAM:
+    case IR_GET_STREAM:
+    case IR_PUT_CASCADE:
+    case IR_GET_CASCADE:
+    case IR_CORE_PUSH:
+    case IR_CORE_POLL:
+        translate_action(t, op);
+        break;
+    case IR_CALL:
+        translate_call(t, op);
+        break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_COPY:
+        translate_access(t, op);
+        break;
+    case IR_EVENT:
+    case IR_ASSERT:
+    case IR_TILE:
+    case IR_BUFFER:
+    case IR_LOCK:
+        break;
+    default:
+        if (op->kind == IR_END || (op->kind >= IR_RETURN && op->kind <= IR_SWITCH))
+            translate_control(t, op, exits);
+        else if (op->kind >= IR_GET_GLOBAL && op->kind <= IR_MEMREF_CAST)
+            translate_view(t, op);
+        else if (!translate_arithmetic(t, op))
+            translate_opaque(t, op);
+    }
+}
+
+void translate_op(struct translator *t, const struct ir_op *op, const struct exits *exits)
+{
+    const struct ir_op *around = t->op;
+    t->op = op;
+    if (++t->depth > DEPTH_LIMIT)
+        *t->graph->budget = -1;
+    if (spend(t->graph, 16))
+        dispatch(t, op, exits);
+    t->depth--;
+    t->op = around;
+}
+
+/* Two for each fifo index under `root`. A function's acquires use its caller's numbering. */
+static unsigned count_variables(struct translator *t, const struct ir_op *root)
+{
+    int64_t count = 0;
+    for (const struct ir_op *op = root; op; op = ir_walk(root, op)) {
+        if (op->kind == IR_FIFO_ACQUIRE || op->kind == IR_FIFO_RELEASE)
+            count = MAX(count, ir_get_int(op, KEY_index, 0) + 1);
+        else if (op->kind == IR_CALL)
+            count = MAX(count, t->fifos_in_functions);
+    }
+    return 2 * (unsigned)MIN(count, FIFO_LIMIT);
+}
+
+void count_fifos_in_function(struct translator *t, const struct ir_op *function)
+{
+    t->fifos_in_functions = MAX(t->fifos_in_functions, count_variables(t, function) / 2);
+}
+
+void translate_core(struct translator *t, const struct ir_op *core)
+{
+    t->op = core;
+    t->block = t->graph->entry = block_create(t->graph);
+    t->graph->unknown = append(t, (struct node){DO_UNKNOWN, .text = "a value"});
+    t->variable_count = count_variables(t, core);
+    t->variables = ARENA_ARRAY(t->arena, struct node *, t->variable_count);
+    for (unsigned i = 0; i < t->variable_count; i++)
+        t->variables[i] = constant(t, 0);
+    translate_blocks(t, core->regions, &(struct exits){0});
+}

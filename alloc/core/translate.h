@@ -1,0 +1,129 @@
+/* Translates a core's ops into a graph. */
+#ifndef AIESIM_ALLOC_CORE_TRANSLATE_H
+#define AIESIM_ALLOC_CORE_TRANSLATE_H
+
+#include "alloc/core/graph.h"
+#include "alloc/mlir/ir.h"
+
+/* What an IR value stands for. */
+struct binding {
+    const struct graph *graph; /* the core that it is valid in */
+    struct node *value;        /* of a memref: the address of its first element */
+    /* The rest is for memrefs. Sizes and strides count elements; those that the type gives win. */
+    struct node *base; /* where its offset counts from */
+    struct group *group;
+    struct node **sizes, **strides;
+    unsigned rank; /* of those two */
+};
+
+/* Where a terminator's values go. */
+struct join {
+    struct block *block;
+    const struct ir_value *values;
+    struct binding *bindings;
+    unsigned count;
+};
+
+/* The blocks of one IR region. */
+struct labels {
+    struct join *joins; /* by index; with no block until something leads there */
+    uint32_t count;
+    VEC(const struct ir_block *) waiting;
+};
+
+/* The ways out of the IR region being translated. Each may be NULL. */
+struct exits {
+    struct join *yield, *back; /* `back` is where scf.condition goes while it holds */
+    struct node *next_index;   /* an scf.for yields this before its own values */
+    struct labels *labels;
+};
+
+struct call {
+    const struct ir_op *function;
+    const struct call *caller;
+};
+
+struct translator {
+    struct ir *ir;
+    struct ir_op *device;
+    struct arena *arena;       /* freed once the device's cores are compiled */
+    struct binding **bindings; /* by value id */
+    GHashTable *kernels;       /* name to 1 + index */
+    uint32_t group_count, fifos_in_functions;
+    size_t private_bytes;
+    bool is_refused;
+
+    /* Of the core at hand. */
+    struct graph *graph;
+    struct block *block; /* NULL after a terminator */
+    const struct ir_op *op;
+    const struct call *calls; /* being inlined */
+    struct node **variables;  /* `first` and `held` of each fifo; copied when one changes */
+    unsigned variable_count, depth;
+    int64_t uncharged_ops;
+};
+
+/* translate.c */
+void count_fifos_in_function(struct translator *t, const struct ir_op *function);
+void translate_core(struct translator *t, const struct ir_op *core);
+void translate_op(struct translator *t, const struct ir_op *op, const struct exits *exits);
+const struct binding *binding_of(struct translator *t, struct ir_value *value);
+void bind_value(struct translator *t, const struct ir_value *value, struct binding binding);
+struct node *operand(struct translator *t, const struct ir_op *op, unsigned index);
+struct node *attribute(struct translator *t, const struct ir_attr *attr, int64_t fallback);
+struct node *constant(struct translator *t, int64_t number);
+struct node *append(struct translator *t, struct node node);
+struct node *calculate(struct translator *t, struct node node);
+struct node *wide(struct translator *t, enum core_op op, struct node *a, struct node *b);
+void charge_ops(struct translator *t);
+void act(struct translator *t, struct node action);
+void stop(struct translator *t, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void refuse(struct translator *t, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* control.c */
+void translate_blocks(struct translator *t, const struct ir_region *region,
+                      const struct exits *exits);
+void translate_control(struct translator *t, const struct ir_op *op, const struct exits *exits);
+void translate_inline(struct translator *t, const struct ir_op *call, const struct ir_op *function);
+/* Opens a loop of `trips` trips and returns its index. */
+struct node *open_loop(struct translator *t, struct node *trips, struct block **exit);
+void close_loop(struct translator *t, struct node *index, struct block *exit);
+
+/* arithmetic.c. Each is false if the op is not one that it can compute. */
+bool translate_arithmetic(struct translator *t, const struct ir_op *op);
+bool translate_float(struct translator *t, const struct ir_op *op);
+unsigned scalar_bits(const struct ir_type *type); /* 0 unless a register can hold the type */
+
+/* memrefs.c */
+struct group *group_create(struct translator *t);
+struct binding bind_buffer(struct translator *t, const struct ir_op *op);
+struct binding choose_memref(struct translator *t, const struct ir_type *type,
+                             struct node *condition, struct binding a, struct binding b);
+struct node *memref_size(struct translator *t, const struct binding *memref,
+                         const struct ir_type *type, unsigned dimension);
+struct node *memref_stride(struct translator *t, const struct binding *memref,
+                           const struct ir_type *type, unsigned dimension);
+void set_rank(struct translator *t, struct binding *memref, unsigned rank);
+struct node *element_bytes(struct translator *t, const struct ir_type *type);
+/* The address after `count` steps of `stride` elements. */
+struct node *step_address(struct translator *t, const struct ir_type *type, struct node *address,
+                          struct node *count, struct node *stride);
+void translate_view(struct translator *t, const struct ir_op *op);
+
+/* accesses.c */
+void translate_access(struct translator *t, const struct ir_op *op);
+bool translate_vector_access(struct translator *t, const struct ir_op *op);
+void touch_memref(struct translator *t, struct ir_value *memref, unsigned mode);
+
+/* actions.c */
+void check_reach(struct translator *t, struct tile tile, const char *what, const char *name);
+struct node *lock_constant(struct translator *t, struct tile tile, int64_t index, const char *name);
+struct node *bind_lock(struct translator *t, const struct ir_op *lock);
+void translate_action(struct translator *t, const struct ir_op *op);
+
+/* kernels.c */
+void translate_call(struct translator *t, const struct ir_op *op);
+void translate_opaque(struct translator *t, const struct ir_op *op);
+void bind_unknown_results(struct translator *t, const struct ir_op *op, const char *what);
+
+#endif
