@@ -1,0 +1,150 @@
+/* Gives each endpoint a channel of its tile. */
+#include "alloc/fifo/plan.h"
+
+struct tile_channels {
+    const struct ir_op *users[2][MAX_CHANNELS];  /* by direction, then channel */
+    struct endpoint *senders[MAX_CHANNELS];      /* the latest pinned to each */
+    int64_t descriptors[2];                      /* of the even channels, of the odd ones */
+};
+
+struct assignment {
+    struct plan *plan;
+    struct tile_channels *tiles;
+};
+
+/* Who chooses first. Spilled buffers are within reach of the low channels only. */
+enum urgency { PINNED, SPILLED, ORDINARY, HAND_PROGRAMMED, NEEDS_NONE };
+
+static struct tile_channels *channels_of(const struct assignment *assignment, struct tile tile)
+{
+    return &assignment->tiles[tile_slot(assignment->plan->ir->device, tile)];
+}
+
+static void reserve(struct assignment *assignment, const struct ir_op *op, struct tile tile)
+{
+    int64_t channel = ir_get_int(op, KEY_channel, UNASSIGNED);
+    bool sends = ir_get_int(op, KEY_direction, S2MM) == MM2S;
+    if (channel >= 0 && channel < MAX_CHANNELS)
+        channels_of(assignment, tile)->users[sends][channel] = op;
+}
+
+static enum urgency urgency_of(const struct plan *plan, const struct endpoint *end)
+{
+    if (end->kind == END_CORE || end->bundle == BUNDLE_CORE)
+        return NEEDS_NONE;
+    if (end->channel != UNASSIGNED)
+        return PINNED;
+    if (end->kind == END_BARE)
+        return plan_tile_kind(plan, end->at) == TILE_SHIM ? ORDINARY : HAND_PROGRAMMED;
+    for (int64_t i = 0; i < end->pool->depth; i++) {
+        struct tile tile;
+        if (ir_tile(end->pool->buffers[i], &tile) && !tile_equal(tile, end->at))
+            return SPILLED;
+    }
+    return ORDINARY;
+}
+
+static void take(struct assignment *assignment, struct endpoint *end, int64_t channel)
+{
+    struct tile_channels *tile = channels_of(assignment, end->at);
+    end->channel = channel;
+    tile->users[end->drains][channel] = end->op;
+    tile->descriptors[channel & 1] += end->pool ? endpoint_descriptors(end) : 1;
+}
+
+static bool core_can_push(const struct endpoint *end)
+{
+    return end && end->op->kind == IR_FIFO && end->kind == END_DMA && end->drains &&
+           pool_endpoint(end->pool, END_CORE, false);
+}
+
+/* Fifos that a core fills can share a channel: it pushes each object, and headers part them. */
+static void share_channel(struct endpoint *end)
+{
+    end->core_pushes = true;
+    end->routes.items[0]->is_packet = true;
+}
+
+static bool take_pinned(struct assignment *assignment, struct endpoint *end)
+{
+    struct ir *ir = assignment->plan->ir;
+    const struct tile_spec *spec = &tile_specs[plan_tile_kind(assignment->plan, end->at)];
+    const char *direction = direction_name(endpoint_direction(end));
+    struct tile_channels *tile = channels_of(assignment, end->at);
+    if (end->channel >= spec->channels)
+        return ir_error(ir, end->op, "@%s is pinned to %s %ld, but a %s tile has %u channels",
+                        end->name, direction, end->channel, spec->name, spec->channels);
+    const struct ir_op *user = tile->users[end->drains][end->channel];
+    if (user && !(core_can_push(end) && core_can_push(tile->senders[end->channel])))
+        return ir_error(ir, end->op, "@%s is pinned to %s %ld of tile (%u, %u), which is taken",
+                        end->name, direction, end->channel, end->at.col, end->at.row) ||
+               ir_note(ir, user, "by this");
+    if (user) {
+        share_channel(end);
+        share_channel(tile->senders[end->channel]);
+    }
+    if (end->drains)
+        tile->senders[end->channel] = end;
+    take(assignment, end, end->channel);
+    return true;
+}
+
+static bool refuse_full_tile(struct assignment *assignment, const struct endpoint *end,
+                             unsigned usable)
+{
+    struct ir *ir = assignment->plan->ir;
+    const char *direction = direction_name(endpoint_direction(end));
+    ir_error(ir, end->tile->op, "tile (%u, %u) has no %s channel left for @%s: all %u are taken",
+             end->at.col, end->at.row, direction, end->name, usable);
+    for (unsigned i = 0; i < usable; i++)
+        ir_note(ir, channels_of(assignment, end->at)->users[end->drains][i], "%s %u is used here",
+                direction, i);
+    return ir_note(ir, end->op, "and this needs another");
+}
+
+/* The lowest free channel; for a hand-written program, the lowest whose BDs are least in use. */
+static bool take_free(struct assignment *assignment, struct endpoint *end, enum urgency urgency)
+{
+    enum tile_kind kind = plan_tile_kind(assignment->plan, end->at);
+    const struct tile_channels *tile = channels_of(assignment, end->at);
+    unsigned usable = tile_specs[kind].channels;
+    if (urgency == SPILLED)
+        usable = MIN(usable, MEM_NEIGHBOUR_CHANNELS);
+    int64_t best = UNASSIGNED;
+    for (unsigned i = 0; i < usable; i++)
+        if (!tile->users[end->drains][i] &&
+            (best == UNASSIGNED || (urgency == HAND_PROGRAMMED && kind == TILE_MEM &&
+                                    tile->descriptors[i & 1] < tile->descriptors[best & 1])))
+            best = i;
+    if (best == UNASSIGNED)
+        return refuse_full_tile(assignment, end, usable);
+    take(assignment, end, best);
+    return true;
+}
+
+bool assign_channels(struct plan *plan)
+{
+    struct arena *arena = plan->ir->arena;
+    if (!plan->endpoints.count)
+        return true;
+    struct assignment assignment = {
+        plan, ARENA_ARRAY(arena, struct tile_channels, tile_slots(plan->ir->device))};
+    VEC_FOR (start, plan->starts)
+        if (ir_parent(*start)->operand_count)
+            reserve(&assignment, *start, ir_op_tile(ir_parent(*start)));
+    IR_FOR_OPS (op, ir_body(plan->device))
+        if (op->kind == IR_SHIM_ALLOCATION)
+            reserve(&assignment, op, ir_op_tile(op));
+    enum urgency *urgencies = ARENA_ARRAY(arena, enum urgency, plan->endpoints.count);
+    for (size_t i = 0; i < plan->endpoints.count; i++)
+        urgencies[i] = urgency_of(plan, plan->endpoints.items[i]);
+    for (enum urgency urgency = PINNED; urgency < NEEDS_NONE; urgency++)
+        for (size_t i = 0; i < plan->endpoints.count; i++) {
+            struct endpoint *end = plan->endpoints.items[i];
+            if (urgencies[i] == urgency &&
+                !(urgency == PINNED ? take_pinned(&assignment, end)
+                                    : take_free(&assignment, end, urgency)))
+                return false;
+        }
+    return true;
+}

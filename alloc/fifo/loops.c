@@ -1,0 +1,244 @@
+/* Static counts of a core's accesses. Only the ops around the accesses are looked at. */
+#include "alloc/fifo/loops.h"
+
+/* A for with this many trips is meant to run for ever. */
+#define ENDLESS_TRIPS ((INT64_C(1) << 24) - 2)
+enum { MAX_EVENTS = 4096, MAX_ROUNDS = 256, MAX_STEPS = 1 << 20, MAX_FOLD_DEPTH = 12 };
+
+/* Consecutive accesses of one endpoint. */
+struct span {
+    struct ir_op *const *first, *const *end;
+};
+
+bool is_inside(const struct ir_op *op, const struct ir_op *ancestor)
+{
+    while (op && op != ancestor)
+        op = ir_parent(op);
+    return op != NULL;
+}
+
+/* Removes from `rest` the first child of `parent` that holds accesses, and gives those. */
+static struct ir_op *take_child(const struct ir_op *parent, struct span *rest, struct span *inside)
+{
+    struct ir_op *child = *rest->first;
+    while (ir_parent(child) != parent)
+        child = ir_parent(child);
+    inside->first = rest->first;
+    while (rest->first < rest->end && is_inside(*rest->first, child))
+        rest->first++;
+    inside->end = rest->first;
+    return child;
+}
+
+static struct span all_accesses(const struct endpoint *end)
+{
+    return (struct span){end->accesses.items, end->accesses.items + end->accesses.count};
+}
+
+static bool constant_operand(const struct ir_op *op, unsigned index, int64_t *number)
+{
+    return ir_operand_op(op, index, IR_CONSTANT) && ir_fold(ir_operand(op, index), number);
+}
+
+static int64_t count_trips(const struct ir_op *op)
+{
+    int64_t lower, upper, step;
+    if (op->kind != IR_FOR || !constant_operand(op, 0, &lower) ||
+        !constant_operand(op, 1, &upper) || !constant_operand(op, 2, &step) || step <= 0)
+        return UNKNOWN_COUNT;
+    if (upper <= lower)
+        return 0;
+    uint64_t trips = ((uint64_t)upper - (uint64_t)lower - 1) / (uint64_t)step + 1;
+    return (int64_t)MIN(trips, (uint64_t)COUNT_CEILING);
+}
+
+bool is_endless_while(const struct ir_op *op)
+{
+    int64_t goes_on = 0;
+    if (op->kind != IR_WHILE)
+        return false;
+    const struct ir_op *test = ir_body(op)->first;
+    while (test && test->kind == IR_CONSTANT)
+        test = test->next;
+    return test && test->kind == IR_CONDITION && constant_operand(test, 0, &goes_on) && goes_on;
+}
+
+bool is_endless_loop(const struct ir_op *op)
+{
+    return is_endless_while(op) || count_trips(op) >= ENDLESS_TRIPS;
+}
+
+int64_t count_runs(const struct ir_op *op)
+{
+    int64_t runs = 1;
+    while (op->block->index == 0) {
+        op = ir_parent(op);
+        if (op->kind == IR_CORE || op->kind == IR_SEQUENCE)
+            return runs < COUNT_CEILING ? runs : UNKNOWN_COUNT;
+        int64_t trips = count_trips(op);
+        if (trips == UNKNOWN_COUNT || trips >= ENDLESS_TRIPS)
+            break;
+        runs = count_times(runs, trips);
+    }
+    return UNKNOWN_COUNT;
+}
+
+/* Negative after a release of more than is held. */
+static int64_t held_after_access(const struct ir_op *op, int64_t held)
+{
+    int64_t size = ir_get_int(op, KEY_size, 0);
+    return op->kind == IR_FIFO_ACQUIRE ? MAX(held, size) : held - size;
+}
+
+/* A loop counts only if a second pass leaves as many held as the first. */
+static int64_t held_after(const struct ir_op *parent, struct span rest, int64_t held, int *steps)
+{
+    while (held >= 0 && rest.first < rest.end) {
+        struct span inside;
+        const struct ir_op *child = take_child(parent, &rest, &inside);
+        int64_t trips = count_trips(child);
+        if (++*steps > MAX_STEPS || (child != *inside.first && trips == UNKNOWN_COUNT))
+            return UNKNOWN_COUNT;
+        if (child == *inside.first)
+            held = held_after_access(child, held);
+        else if (trips > 0)
+            held = held_after(child, inside, held, steps);
+        if (trips > 1 && held_after(child, inside, held, steps) != held)
+            return UNKNOWN_COUNT;
+    }
+    return MAX(held, UNKNOWN_COUNT);
+}
+
+int64_t held_at_end(const struct endpoint *end)
+{
+    int steps = 0;
+    return held_after(end->core, all_accesses(end), 0, &steps);
+}
+
+/* The value of the counter of a loop that is being unrolled. */
+struct counter {
+    const struct ir_value *value;
+    int64_t number;
+    const struct counter *outer;
+};
+
+static bool fold(struct ir_value *value, const struct counter *counters, int depth, int64_t *number)
+{
+    for (const struct counter *counter = counters; counter; counter = counter->outer)
+        if (counter->value == value) {
+            *number = counter->number;
+            return true;
+        }
+    const struct ir_op *op = value->op;
+    int64_t operands[3] = {0};
+    if (op && op->kind == IR_CONSTANT)
+        return ir_fold(value, number);
+    if (!op || op->operand_count > G_N_ELEMENTS(operands) || depth == MAX_FOLD_DEPTH)
+        return false;
+    for (unsigned i = 0; i < op->operand_count; i++)
+        if (!fold(ir_operand(op, i), counters, depth + 1, &operands[i]))
+            return false;
+    return ir_evaluate(op, operands, number);
+}
+
+struct flattening {
+    struct arena *arena;
+    op_list events;
+    int steps;
+};
+
+static bool flatten(struct flattening *flat, const struct ir_op *parent, struct span rest,
+                    const struct counter *counters);
+
+static bool flatten_loop(struct flattening *flat, const struct ir_op *loop, struct span inside,
+                         const struct counter *counters)
+{
+    int64_t trips = count_trips(loop), step = 0;
+    struct counter counter = {ir_body(loop)->args, 0, counters};
+    if (trips == UNKNOWN_COUNT || trips > MAX_EVENTS)
+        return false;
+    constant_operand(loop, 0, &counter.number);
+    constant_operand(loop, 2, &step);
+    for (int64_t trip = 0; trip < trips; trip++) {
+        counter.number += trip ? step : 0;
+        if (!flatten(flat, loop, inside, &counter))
+            return false;
+    }
+    return true;
+}
+
+static bool flatten_branch(struct flattening *flat, const struct ir_op *branch, struct span inside,
+                           const struct counter *counters)
+{
+    int64_t condition;
+    if (!fold(ir_operand(branch, 0), counters, 0, &condition))
+        return false;
+    while (inside.first < inside.end) {
+        struct span part;
+        const struct ir_op *child = take_child(branch, &inside, &part);
+        if (child->block->region == &branch->regions[condition ? 0 : 1] &&
+            !flatten(flat, branch, part, counters))
+            return false;
+    }
+    return true;
+}
+
+/* Lists the accesses in the order that one pass of `parent` makes them. */
+static bool flatten(struct flattening *flat, const struct ir_op *parent, struct span rest,
+                    const struct counter *counters)
+{
+    bool is_known = true;
+    while (is_known && rest.first < rest.end) {
+        struct span inside;
+        struct ir_op *child = take_child(parent, &rest, &inside);
+        if (++flat->steps > MAX_STEPS)
+            return false;
+        if (child == *inside.first)
+            *VEC_ADD(flat->arena, flat->events) = child;
+        else if (child->kind == IR_FOR)
+            is_known = flatten_loop(flat, child, inside, counters);
+        else
+            is_known = child->kind == IR_IF && flatten_branch(flat, child, inside, counters);
+        is_known &= flat->events.count <= MAX_EVENTS;
+    }
+    return is_known;
+}
+
+/* Once a round ends holding what it began with, it takes exactly what it releases. */
+static bool settle(const op_list *events, struct period *period)
+{
+    int64_t held = 0;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        int64_t before = held;
+        period->objects = 0;
+        VEC_FOR (op, *events) {
+            if ((*op)->kind == IR_FIFO_RELEASE)
+                period->objects += ir_get_int(*op, KEY_size, 0);
+            else if (!period->first_acquire)
+                period->first_acquire = *op;
+            held = held_after_access(*op, held);
+            if (held < 0)
+                return false;
+        }
+        if (held == before)
+            return true;
+    }
+    return false;
+}
+
+bool find_period(struct plan *plan, const struct endpoint *end, struct period *period)
+{
+    if (!end->accesses.count)
+        return false;
+    struct span all = all_accesses(end);
+    struct flattening flat = {.arena = plan->ir->arena};
+    for (const struct ir_op *loop = *all.first; loop != end->core; loop = ir_parent(loop)) {
+        flat.events.count = 0;
+        if ((loop->kind == IR_FOR || is_endless_while(loop)) && is_inside(all.end[-1], loop) &&
+            flatten(&flat, loop, all, NULL)) {
+            *period = (struct period){.loop = loop};
+            return settle(&flat.events, period);
+        }
+    }
+    return false;
+}

@@ -1,0 +1,95 @@
+/* Makers of common ops. */
+#include "alloc/layout/build.h"
+
+bool tile_reaches_memory(const struct device *device, struct tile user, struct tile owner)
+{
+    enum tile_kind kind = device_tile_kind(device, user.row);
+    int east = owner.col - user.col, north = owner.row - user.row;
+    if (kind == TILE_SHIM || kind != device_tile_kind(device, owner.row))
+        return false;
+    if (kind == TILE_MEM)
+        return north == 0 && ABS(east) <= 1;
+    return east == 0 ? ABS(north) <= 1 : east == -1 && north == 0;
+}
+
+struct ir_op *make_on(struct ir *ir, enum ir_kind kind, const struct origin *origin,
+                      struct ir_value *operand, unsigned results)
+{
+    struct ir_op *op = ir_create(ir, kind, origin, 1, results, 0);
+    op->operands[0] = operand;
+    return op;
+}
+
+struct ir_op *make_buffer(struct ir *ir, const struct origin *origin, struct ir_value *tile,
+                          const struct ir_type *type, const char *name)
+{
+    struct ir_op *op = make_on(ir, IR_BUFFER, origin, tile, 1);
+    op->results->type = type;
+    ir_set(ir, op, KEY_sym_name, IR_STRING(name));
+    return op;
+}
+
+struct ir_op *make_lock(struct ir *ir, const struct origin *origin, struct ir_value *tile,
+                        int64_t initial, const char *name)
+{
+    struct ir_op *op = make_on(ir, IR_LOCK, origin, tile, 1);
+    ir_set_int(ir, op, KEY_init, initial);
+    ir_set(ir, op, KEY_sym_name, IR_STRING(name));
+    return op;
+}
+
+struct ir_op *make_use_lock(struct ir *ir, const struct origin *origin, struct ir_value *lock,
+                            enum lock_action action, int64_t value)
+{
+    struct ir_op *op = make_on(ir, IR_USE_LOCK, origin, lock, 0);
+    ir_set_int(ir, op, KEY_action, action);
+    ir_set_int(ir, op, KEY_value, value);
+    return op;
+}
+
+struct ir_op *make_packet_flow(struct ir *ir, const struct origin *origin, int64_t id,
+                               bool keeps_header)
+{
+    struct ir_op *op = ir_create(ir, IR_PACKET_FLOW, origin, 0, 0, 1);
+    ir_add_block(ir, op->regions, 0);
+    ir_set_int(ir, op, KEY_id, id);
+    if (keeps_header)
+        ir_set_int(ir, op, KEY_keep_pkt_header, true);
+    return op;
+}
+
+void add_packet_port(struct ir *ir, struct ir_op *flow, enum ir_kind kind, struct ir_value *tile,
+                     struct port port)
+{
+    struct ir_op *op = ir_append(ir_body(flow), make_on(ir, kind, flow->origin, tile, 0));
+    ir_set_int(ir, op, KEY_bundle, port.bundle);
+    ir_set_int(ir, op, KEY_channel, port.channel);
+}
+
+const struct ir_type *make_row_type(struct ir *ir, const struct ir_type *element, int64_t elements)
+{
+    struct ir_type *type = ARENA_NEW(ir->arena, struct ir_type);
+    *type = (struct ir_type){.kind = TYPE_MEMREF,
+                             .bits = element->bits,
+                             .rank = 1,
+                             .element = element,
+                             .shape = &type->elements,
+                             .elements = elements};
+    return type;
+}
+
+struct ir_value *build_constant(struct builder at, const struct ir_type *type, int64_t number)
+{
+    return ir_insert_before(at.next, ir_constant(at.ir, at.next->origin, type, number))->results;
+}
+
+struct ir_value *build_value(struct builder at, enum ir_kind kind, const struct ir_type *type,
+                             struct ir_value *first, struct ir_value *second)
+{
+    struct ir_op *op = ir_create(at.ir, kind, at.next->origin, second ? 2 : 1, 1, 0);
+    op->operands[0] = first;
+    if (second)
+        op->operands[1] = second;
+    op->results->type = type;
+    return ir_insert_before(at.next, op)->results;
+}

@@ -1,0 +1,50 @@
+/* What the fifo and layout passes share: questions about tiles, and makers of common ops. */
+#ifndef AIESIM_ALLOC_LAYOUT_BUILD_H
+#define AIESIM_ALLOC_LAYOUT_BUILD_H
+
+#include "alloc/mlir/ir.h"
+
+enum { PACKET_IDS = 32 };
+
+/* For tables with an entry for each tile of the device. */
+static inline size_t tile_slots(const struct device *device)
+{
+    return (size_t)device->columns * device->rows;
+}
+
+static inline size_t tile_slot(const struct device *device, struct tile tile)
+{
+    return (size_t)tile.col * device->rows + tile.row;
+}
+
+/* A core reaches its own memory and that to its north, south and west; a mem tile its own and
+ * that to its east and west. */
+bool tile_reaches_memory(const struct device *device, struct tile user, struct tile owner);
+
+/* Each maker returns a loose op. */
+struct ir_op *make_on(struct ir *ir, enum ir_kind kind, const struct origin *origin,
+                      struct ir_value *operand, unsigned results);
+struct ir_op *make_buffer(struct ir *ir, const struct origin *origin, struct ir_value *tile,
+                          const struct ir_type *type, const char *name);
+struct ir_op *make_lock(struct ir *ir, const struct origin *origin, struct ir_value *tile,
+                        int64_t initial, const char *name);
+struct ir_op *make_use_lock(struct ir *ir, const struct origin *origin, struct ir_value *lock,
+                            enum lock_action action, int64_t value);
+struct ir_op *make_packet_flow(struct ir *ir, const struct origin *origin, int64_t id,
+                               bool keeps_header);
+/* Appends a source or a destination, as `kind` says. */
+void add_packet_port(struct ir *ir, struct ir_op *flow, enum ir_kind kind, struct ir_value *tile,
+                     struct port port);
+const struct ir_type *make_row_type(struct ir *ir, const struct ir_type *element, int64_t elements);
+
+/* Adds ops in order, each before `next`, with its origin. */
+struct builder {
+    struct ir *ir;
+    struct ir_op *next;
+};
+struct ir_value *build_constant(struct builder at, const struct ir_type *type, int64_t number);
+/* An op of one operand, or of two if there is a `second`. */
+struct ir_value *build_value(struct builder at, enum ir_kind kind, const struct ir_type *type,
+                             struct ir_value *first, struct ir_value *second);
+
+#endif
