@@ -52,8 +52,9 @@ static bool attach_to_fifo(struct plan *plan, struct fifo *fifo, struct ir_op *c
     struct tile tile = ir_op_tile(core);
     struct fifo_end *end = drains ? fifo_consumer_on(fifo, tile) : fifo->ends;
     if (!end || !tile_equal(end->at, tile))
-        return ir_error(plan->ir, core, "tile (%u, %u) is not a %s of @%s, but its core acts as one",
-                        tile.col, tile.row, drains ? "consumer" : "producer", fifo->name) ||
+        return ir_error(plan->ir, core,
+                        "tile (%u, %u) is not a %s of @%s, but its core acts as one", tile.col,
+                        tile.row, drains ? "consumer" : "producer", fifo->name) ||
                ir_note(plan->ir, op, "here");
     if (end->is_stream)
         return ir_error(plan->ir, op, "this end of @%s is a stream port: it has no objects",
@@ -80,7 +81,7 @@ bool declare_access(struct plan *plan, struct ir_op *op)
     if (!core)
         return ir_error(plan->ir, op, "%s must stand in the body of a core", ir_op_name(op));
     if (!require_range(plan, op, "the number of objects", ir_get_int(op, KEY_size, -1), acquires,
-                       MAX_FIFO_DEPTH - 1))
+                       LOCK_MAX))
         return false;
     if (target && target->kind == IR_CORE_ENDPOINT && ir_parent(target) == plan->device)
         return attach_to_endpoint(plan, target->mark, core, op);

@@ -85,12 +85,9 @@ static void allocate_locks(struct allocation *allocation, struct pool *pool)
     }
 }
 
-static gint larger_objects_first(gconstpointer a, gconstpointer b, gpointer unused)
+static int64_t larger_objects_first(const void *pool)
 {
-    (void)unused;
-    uint64_t first = ir_type_bytes((*(struct pool *const *)a)->type);
-    uint64_t second = ir_type_bytes((*(struct pool *const *)b)->type);
-    return (first < second) - (first > second);
+    return -(int64_t)ir_type_bytes(((const struct pool *)pool)->type);
 }
 
 /* Mem tiles serve their largest objects first, so that it is small ones that spill. */
@@ -101,7 +98,7 @@ static struct pool **order_pools(struct plan *plan)
     VEC_FOR (pool, plan->pools)
         if (plan_tile_kind(plan, (*pool)->at) == TILE_MEM)
             order[count++] = *pool;
-    g_qsort_with_data((void *)order, (gint)count, sizeof *order, larger_objects_first, NULL);
+    sort_by_key((void *)order, count, larger_objects_first);
     VEC_FOR (pool, plan->pools)
         if (plan_tile_kind(plan, (*pool)->at) != TILE_MEM)
             order[count++] = *pool;

@@ -2,9 +2,9 @@
 #include "alloc/fifo/plan.h"
 
 struct tile_channels {
-    const struct ir_op *users[2][MAX_CHANNELS];  /* by direction, then channel */
-    struct endpoint *senders[MAX_CHANNELS];      /* the latest pinned to each */
-    int64_t descriptors[2];                      /* of the even channels, of the odd ones */
+    const struct ir_op *users[2][MAX_CHANNELS]; /* by direction, then channel */
+    struct endpoint *senders[MAX_CHANNELS];     /* the latest pinned to each */
+    int64_t descriptors[2];                     /* of the even channels, of the odd ones */
 };
 
 struct assignment {

@@ -67,9 +67,10 @@ static bool check_dma(struct plan *plan, const struct endpoint *end)
     size_t segments = end->segments.count;
     if ((end->dimensions && end->dimensions->count != segments) ||
         (end->padding && end->padding->count != segments))
-        return ir_error(plan->ir, end->op,
-                        "@%s works %zu segments, so its dimensions and padding need a list for each",
-                        end->name, segments);
+        return ir_error(
+            plan->ir, end->op,
+            "@%s works %zu segments, so its dimensions and padding need a list for each", end->name,
+            segments);
     if (end->padding && !end->drains)
         return ir_error(plan->ir, end->op, "@%s receives, and only a sender pads", end->name);
     if (end->pad_value && !end->padding)

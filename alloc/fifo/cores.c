@@ -1,139 +1,235 @@
-/* Gives acquires and releases their buffers and locks, and adds the pushes that cores make. */
+/* Turns acquires and releases into lock ops, a choice of buffers, and the pushes that cores make.
+ */
 #include "alloc/fifo/plan.h"
 
-static void resolve_access(struct plan *plan, const struct endpoint *end, struct ir_op *op,
-                           int64_t index)
-{
-    struct ir *ir = plan->ir;
-    const struct pool *pool = end->pool;
-    bool acquires = op->kind == IR_FIFO_ACQUIRE;
-    size_t count = 0, buffers = acquires ? (size_t)pool->depth : 0;
-    op->operands = ARENA_ARRAY(ir->arena, struct ir_value *, buffers + end->segments.count);
-    for (; count < buffers; count++)
-        op->operands[count] = pool->buffers[count];
-    for (size_t i = 0; i < end->segments.count; i++) {
-        struct ir_value *lock = endpoint_segment(end, i)->locks[acquires == end->drains];
-        if (lock)
-            op->operands[count++] = lock;
-    }
-    op->operand_count = (uint16_t)count;
-    ir_unset(op, KEY_symbol);
-    ir_unset(op, KEY_port);
-    ir_set_int(ir, op, KEY_index, index);
-    ir_set_int(ir, op, KEY_depth, pool->depth);
-    ir_set_int(ir, op, KEY_repeatCount, pool->repeat);
-    if (acquires)
-        ir_set_int(ir, op, KEY_offset, endpoint_segment(end, 0)->offset);
-}
-
-/* A word of the core's own, which counts the objects released, modulo something. */
-struct tally {
-    struct ir_value *word, *zero;
-    int64_t modulus;
+/* A word of the core's own. With no `word` it is always 0. */
+struct counter {
+    struct ir_value *word, *index;
 };
 
-static void store_tally(struct builder at, struct tally tally, struct ir_value *value)
+struct rotation {
+    const struct endpoint *end;
+    const struct endpoint *receiver; /* an endless out-of-order channel that the core keeps going */
+    struct counter first;            /* the buffer of the oldest object held */
+    struct counter held;             /* only where `known_held` will not do */
+    struct counter released;         /* for `receiver` */
+    int64_t known_held;
+};
+
+static struct ir_value *number(struct builder at, int64_t value)
 {
-    struct ir_op *store = ir_create(at.ir, IR_STORE, at.next->origin, 3, 0, 0);
-    store->operands[0] = value;
-    store->operands[1] = tally.word;
-    store->operands[2] = tally.zero;
-    ir_insert_before(at.next, store);
+    return build_constant(at, &ir_i32, value);
 }
 
-static struct tally start_tally(struct ir *ir, const struct endpoint *end, int64_t modulus)
+static struct ir_value *calculate(struct builder at, enum ir_kind kind, struct ir_value *a,
+                                  int64_t b)
+{
+    return build_value(at, kind, &ir_i32, a, number(at, b));
+}
+
+static struct ir_value *equals(struct builder at, struct ir_value *a, int64_t b)
+{
+    struct ir_value *result = build_value(at, IR_CMPI, &ir_i1, a, number(at, b));
+    ir_set_int(at.ir, result->op, KEY_predicate, CMP_EQ);
+    return result;
+}
+
+static struct ir_op *build_of_three(struct builder at, enum ir_kind kind, unsigned results,
+                                    struct ir_value *const operands[3])
+{
+    struct ir_op *op = ir_create(at.ir, kind, at.next->origin, 3, results, 0);
+    memcpy((void *)op->operands, (const void *)operands, 3 * sizeof *operands);
+    return ir_insert_before(at.next, op);
+}
+
+static struct ir_value *load(struct builder at, struct counter counter)
+{
+    return counter.word ? build_value(at, IR_LOAD, &ir_i32, counter.word, counter.index)
+                        : number(at, 0);
+}
+
+static void store(struct builder at, struct counter counter, struct ir_value *value)
+{
+    build_of_three(at, IR_STORE, 0, (struct ir_value *[]){value, counter.word, counter.index});
+}
+
+static void advance(struct builder at, struct counter counter, int64_t step, int64_t modulus)
+{
+    if (step % modulus != 0)
+        store(at, counter,
+              calculate(at, IR_REMUI, calculate(at, IR_ADDI, load(at, counter), step), modulus));
+}
+
+static struct counter start_counter(struct ir *ir, const struct endpoint *end)
 {
     struct builder at = {ir, ir_body(end->core)->first};
-    struct ir_op *word = ir_insert_before(at.next, ir_create(ir, IR_ALLOC, end->op->origin, 0, 1, 0));
-    word->results->type = make_row_type(ir, &ir_i32, 1);
-    struct tally tally = {word->results, build_constant(at, &ir_index, 0), modulus};
-    store_tally(at, tally, build_constant(at, &ir_i32, 0));
-    return tally;
+    struct ir_op *word = ir_create(ir, IR_ALLOC, end->op->origin, 0, 1, 0);
+    ir_insert_before(at.next, word)->results->type = make_row_type(ir, &ir_i32, 1);
+    struct counter counter = {word->results, build_constant(at, &ir_index, 0)};
+    store(at, counter, number(at, 0));
+    return counter;
 }
 
-/* Counts one object, and gives the count before it. */
-static struct ir_value *advance_tally(struct builder at, struct tally tally)
+/* True if nothing is held whenever control may pass from one block's accesses to another's. */
+static bool held_is_static(const struct endpoint *end)
 {
-    struct ir_value *count = build_value(at, IR_LOAD, &ir_i32, tally.word, tally.zero);
-    struct ir_value *next = build_value(at, IR_ADDI, &ir_i32, count, build_constant(at, &ir_i32, 1));
-    store_tally(at, tally,
-                build_value(at, IR_REMUI, &ir_i32, next, build_constant(at, &ir_i32, tally.modulus)));
-    return count;
+    const struct ir_block *block = NULL;
+    int64_t held = 0;
+    VEC_FOR (op, end->accesses) {
+        if (held != 0 && (*op)->block != block)
+            return false;
+        block = (*op)->block;
+        held = held_after_access(*op, held);
+    }
+    return held == 0 || block == ir_body(end->core);
 }
 
-/* If count == wanted: wait for room in the channel's queue, and push. Gives the push. */
-static struct ir_op *push_if(struct builder at, struct ir_value *count, int64_t wanted,
-                             enum direction direction, int64_t channel)
+static void use_locks(struct builder at, const struct endpoint *end, enum lock_action action,
+                      struct ir_attr amount)
+{
+    bool of_full_objects = (action != LOCK_RELEASE) == end->drains;
+    for (size_t i = 0; i < end->segments.count; i++) {
+        struct ir_value *lock = endpoint_segment(end, i)->locks[of_full_objects];
+        if (!lock || (amount.kind == ATTR_INT && amount.integer <= 0))
+            continue;
+        struct ir_op *use = make_use_lock(at.ir, at.next->origin, lock, action, 0);
+        ir_set(at.ir, ir_insert_before(at.next, use), KEY_value, amount);
+    }
+}
+
+/* An acquire names all that the core wants to hold, so it takes only what is missing. */
+static void take_missing(struct builder at, const struct rotation *rotation, int64_t size)
+{
+    int64_t repeat = rotation->end->pool->repeat;
+    struct ir_attr amount = IR_INT((size - rotation->known_held) * repeat);
+    if (rotation->held.word) {
+        struct ir_value *before = load(at, rotation->held);
+        struct ir_value *after = calculate(at, IR_MAXSI, before, size);
+        struct ir_value *missing = build_value(at, IR_SUBI, &ir_i32, after, before);
+        store(at, rotation->held, after);
+        amount = IR_VALUE(repeat == 1 ? missing : calculate(at, IR_MULI, missing, repeat));
+    }
+    use_locks(at, rotation->end, LOCK_ACQUIRE_AT_LEAST, amount);
+}
+
+/* The endpoint's part of an object, as the type that the acquire gives. */
+static struct ir_value *view_part(struct builder at, const struct endpoint *end,
+                                  struct ir_value *object, const struct ir_type *type)
+{
+    int64_t offset = endpoint_segment(end, 0)->offset;
+    if (offset == 0 && ir_type_equal(type, object->type))
+        return object;
+    struct ir_type *plain = arena_copy(at.ir->arena, type, sizeof *type);
+    plain->strides = NULL;
+    plain->offset = 0;
+    return build_value(at, IR_VIEW, plain, object,
+                       build_constant(at, &ir_index, offset * end->pool->type->bits / 8));
+}
+
+static void choose_objects(struct builder at, const struct rotation *rotation,
+                           struct ir_op *acquire)
+{
+    const struct pool *pool = rotation->end->pool;
+    struct ir_value *first = rotation->first.word ? load(at, rotation->first) : NULL;
+    for (unsigned k = 0; k < acquire->result_count; k++) {
+        struct ir_value *object = pool->buffers[k % pool->depth];
+        for (int64_t turn = 1; first && turn < pool->depth; turn++) {
+            struct ir_value *choice[] = {equals(at, first, turn),
+                                         pool->buffers[(turn + k) % pool->depth], object};
+            object = build_of_three(at, IR_SELECT, 1, choice)->results;
+            object->type = choice[2]->type;
+        }
+        ir_replace(&acquire->results[k],
+                   view_part(at, rotation->end, object, acquire->results[k].type));
+    }
+}
+
+/* If `is_due`: wait for room in the channel's queue, and push the tagged BD. Gives the push. */
+static struct ir_op *push_if(struct builder at, struct ir_value *is_due, enum direction direction,
+                             int64_t channel, int64_t tag)
 {
     static const enum ir_kind steps[] = {IR_CORE_POLL, IR_CORE_PUSH};
     struct ir *ir = at.ir;
-    struct ir_value *is_due =
-        build_value(at, IR_CMPI, &ir_i1, count, build_constant(at, &ir_i32, wanted));
-    ir_set_int(ir, is_due->op, KEY_predicate, CMP_EQ);
-    struct ir_op *branch = ir_insert_before(at.next, ir_create(ir, IR_IF, at.next->origin, 1, 0, 2));
-    branch->operands[0] = is_due;
+    struct ir_op *branch = ir_create(ir, IR_IF, at.next->origin, 1, 0, 2);
+    ir_insert_before(at.next, branch)->operands[0] = is_due;
     struct ir_block *block = ir_add_block(ir, branch->regions, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
         struct ir_op *op = ir_append(block, ir_create(ir, steps[i], branch->origin, 0, 0, 0));
         ir_set_int(ir, op, KEY_direction, direction);
         ir_set_int(ir, op, KEY_channel, channel);
     }
+    ir_set_int(ir, block->last, KEY_bd_tag, tag);
     return ir_append(block, ir_create(ir, IR_YIELD, branch->origin, 0, 0, 0))->prev;
 }
 
-static void push_released_buffer(struct builder at, const struct endpoint *end,
-                                 struct ir_value *count)
+static void push_oldest_buffer(struct builder at, const struct rotation *rotation)
 {
+    const struct endpoint *end = rotation->end;
     const struct ir_attr *tags = ir_field(end->push, KEY_bd_tags);
-    int64_t channel = ir_attr_int(ir_field(end->push, KEY_channel), 0);
+    struct ir_value *first = load(at, rotation->first);
     for (uint32_t i = 0; i < tags->count; i++)
-        ir_set_int(at.ir, push_if(at, count, i, end->drains ? S2MM : MM2S, channel), KEY_bd_tag,
-                   ir_attr_int(ir_item(tags, i), 0));
+        push_if(at, equals(at, first, i), end->drains ? S2MM : MM2S,
+                ir_attr_int(ir_field(end->push, KEY_channel), 0), ir_attr_int(ir_item(tags, i), 0));
 }
 
 /* An out-of-order push takes at most 256 packets, so the core keeps one more push queued. */
-static void top_up_receiver(struct builder at, const struct endpoint *receiver,
-                            struct ir_value *count)
+static void top_up_receiver(struct builder at, const struct rotation *rotation)
 {
+    const struct endpoint *receiver = rotation->receiver;
+    struct ir_value *is_due = equals(at, load(at, rotation->released), 0);
     for (size_t i = 0; i < receiver->segments.count; i++) {
-        struct ir_op *push = push_if(at, count, 0, S2MM, receiver->channel);
-        ir_set_int(at.ir, push, KEY_bd_tag, receiver->first_tag);
+        struct ir_op *push = push_if(at, is_due, S2MM, receiver->channel, receiver->first_tag);
         ir_set_int(at.ir, push, KEY_repeat_count, MAX_REPEAT);
         ir_set_int(at.ir, push, KEY_out_of_order, true);
     }
+    advance(at, rotation->released, 1, MAX_REPEAT + 1);
 }
 
-static void add_pushes(struct ir *ir, const struct endpoint *end)
+static void release(struct builder at, const struct rotation *rotation, int64_t size)
 {
-    const struct endpoint *receiver = pool_endpoint(end->pool, END_DMA, false);
-    if (!end->push && !(end->drains && receiver && receiver->out_of_order && !receiver->iterations))
-        return;
-    struct tally tally = start_tally(ir, end, end->push ? end->pool->depth : MAX_REPEAT + 1);
+    const struct endpoint *end = rotation->end;
+    use_locks(at, end, LOCK_RELEASE, IR_INT(size * end->pool->repeat));
+    if (rotation->held.word)
+        store(at, rotation->held, calculate(at, IR_SUBI, load(at, rotation->held), size));
+    for (int64_t i = 0; rotation->receiver && i < size; i++)
+        top_up_receiver(at, rotation);
+    for (int64_t i = 0; end->push && i < size; i++) {
+        push_oldest_buffer(at, rotation);
+        advance(at, rotation->first, 1, end->pool->depth);
+    }
+    if (!end->push)
+        advance(at, rotation->first, size, end->pool->depth);
+}
+
+static void lower_endpoint(struct ir *ir, const struct endpoint *end)
+{
+    const struct endpoint *filler = pool_endpoint(end->pool, END_DMA, false);
+    struct rotation rotation = {.end = end};
+    if (end->pool->depth > 1)
+        rotation.first = start_counter(ir, end);
+    if (!held_is_static(end))
+        rotation.held = start_counter(ir, end);
+    if (end->drains && filler && filler->out_of_order && !filler->iterations) {
+        rotation.receiver = filler;
+        rotation.released = start_counter(ir, end);
+    }
     VEC_FOR (op, end->accesses) {
-        if ((*op)->kind != IR_FIFO_RELEASE)
-            continue;
-        /* A stand-in after the release lends its origin and its place to what is built. */
-        struct builder at = {ir, ir_insert_after(*op, ir_create(ir, IR_EVENT, (*op)->origin, 0, 0, 0))};
-        for (int64_t i = MIN(ir_get_int(*op, KEY_size, 0), end->pool->depth); i > 0; i--) {
-            struct ir_value *count = advance_tally(at, tally);
-            if (end->push)
-                push_released_buffer(at, end, count);
-            else
-                top_up_receiver(at, receiver, count);
+        struct builder at = {ir, *op};
+        int64_t size = ir_get_int(*op, KEY_size, 0);
+        if ((*op)->kind == IR_FIFO_ACQUIRE) {
+            take_missing(at, &rotation, size);
+            choose_objects(at, &rotation, *op);
+        } else {
+            release(at, &rotation, size);
         }
-        ir_erase(at.next);
+        rotation.known_held = held_after_access(*op, rotation.known_held);
+        ir_erase(*op);
     }
 }
 
 void lower_accesses(struct plan *plan)
 {
-    int64_t *used = ARENA_ARRAY(plan->ir->arena, int64_t, tile_slots(plan->ir->device));
-    VEC_FOR (end, plan->endpoints) {
-        if (!(*end)->accesses.count)
-            continue;
-        int64_t index = used[tile_slot(plan->ir->device, (*end)->at)]++;
-        VEC_FOR (op, (*end)->accesses)
-            resolve_access(plan, *end, *op, index);
-        add_pushes(plan->ir, *end);
-    }
+    VEC_FOR (end, plan->endpoints)
+        if ((*end)->accesses.count)
+            lower_endpoint(plan->ir, *end);
 }

@@ -110,9 +110,10 @@ static bool check_consumer_type(struct plan *plan, const struct fifo *fifo)
         return ir_error(plan->ir, fifo->op, "the two object types of @%s differ in their element",
                         fifo->name);
     if (sent->elements % taken->elements != 0)
-        return ir_error(plan->ir, fifo->op,
-                        "@%s sends objects of %ld elements, which do not divide into objects of %ld",
-                        fifo->name, sent->elements, taken->elements);
+        return ir_error(
+            plan->ir, fifo->op,
+            "@%s sends objects of %ld elements, which do not divide into objects of %ld",
+            fifo->name, sent->elements, taken->elements);
     return true;
 }
 

@@ -83,13 +83,6 @@ int64_t count_runs(const struct ir_op *op)
     return UNKNOWN_COUNT;
 }
 
-/* Negative after a release of more than is held. */
-static int64_t held_after_access(const struct ir_op *op, int64_t held)
-{
-    int64_t size = ir_get_int(op, KEY_size, 0);
-    return op->kind == IR_FIFO_ACQUIRE ? MAX(held, size) : held - size;
-}
-
 /* A loop counts only if a second pass leaves as many held as the first. */
 static int64_t held_after(const struct ir_op *parent, struct span rest, int64_t held, int *steps)
 {

@@ -4,9 +4,8 @@
 
 #include "alloc/layout/build.h"
 
-enum { UNASSIGNED = -1, MAX_FIFO_DEPTH = 1024, MAX_FIFO_COUNT = 65536 };
+enum { UNASSIGNED = -1, MAX_FIFO_DEPTH = 256, MAX_FIFO_COUNT = 65536 };
 
-typedef VEC(struct ir_op *) op_list;
 typedef VEC(struct endpoint *) endpoint_list;
 
 /* A part of every object, with a lock pair of its own. Both arrays are by enum fifo_port. */
@@ -125,6 +124,13 @@ static inline int64_t endpoint_repeat(const struct endpoint *end)
 static inline int64_t endpoint_descriptors(const struct endpoint *end)
 {
     return end->pool->depth * (int64_t)end->segments.count;
+}
+
+/* Negative after a release of more than is held. */
+static inline int64_t held_after_access(const struct ir_op *op, int64_t held)
+{
+    int64_t size = ir_get_int(op, KEY_size, 0);
+    return op->kind == IR_FIFO_ACQUIRE ? MAX(held, size) : held - size;
 }
 
 /* plan.c. What is new is not yet in the plan's lists. */

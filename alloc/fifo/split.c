@@ -242,7 +242,8 @@ bool split_fifo(struct plan *plan, struct fifo *fifo)
     if (fifo->allocate && (!fifo->link || owns_link) &&
         !both_ends_reach(plan, fifo, ir_op_tile(fifo->allocate)))
         return ir_error(plan->ir, fifo->allocate,
-                        "the two ends of @%s do not both reach the memory of this tile", fifo->name);
+                        "the two ends of @%s do not both reach the memory of this tile",
+                        fifo->name);
     if (owns_link)
         *VEC_ADD(plan->ir->arena, plan->pools) = fifo->link->pool;
     struct ir_value *tile = shared_tile(plan, fifo);

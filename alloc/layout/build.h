@@ -6,6 +6,8 @@
 
 enum { PACKET_IDS = 32 };
 
+typedef VEC(struct ir_op *) op_list;
+
 /* For tables with an entry for each tile of the device. */
 static inline size_t tile_slots(const struct device *device)
 {
@@ -20,6 +22,14 @@ static inline size_t tile_slot(const struct device *device, struct tile tile)
 /* A core reaches its own memory and that to its north, south and west; a mem tile its own and
  * that to its east and west. */
 bool tile_reaches_memory(const struct device *device, struct tile user, struct tile owner);
+
+/* The device's ops of one kind, at any depth outside its sequences, in text order. */
+op_list find_static_ops(struct ir *ir, const struct ir_op *device, enum ir_kind kind);
+/* The packet id of a tile op's tokens; it is given the usual one if it has none. */
+int64_t controller_id(struct ir *ir, struct ir_op *tile);
+
+/* Sorts an array of pointers by rising key; equals keep their order. */
+void sort_by_key(void *pointers, size_t count, int64_t (*key)(const void *item));
 
 /* Each maker returns a loose op. */
 struct ir_op *make_on(struct ir *ir, enum ir_kind kind, const struct origin *origin,

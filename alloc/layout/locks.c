@@ -1,0 +1,60 @@
+/* Gives each lock without an id the lowest that its tile has left. */
+#include "alloc/layout/build.h"
+#include "alloc/layout/layout.h"
+
+static const struct tile_spec *spec_of(const struct ir *ir, const struct ir_op *lock)
+{
+    return &tile_specs[device_tile_kind(ir->device, ir_op_tile(lock).row)];
+}
+
+static bool refuse_duplicate(struct ir *ir, const op_list *locks, const struct ir_op *lock)
+{
+    struct tile tile = ir_op_tile(lock);
+    int64_t id = ir_get_int(lock, KEY_lockID, 0);
+    struct ir_op *const *first = locks->items;
+    while (!tile_equal(ir_op_tile(*first), tile) || ir_get_int(*first, KEY_lockID, -1) != id)
+        first++;
+    return ir_error(ir, lock, "lock %ld of tile (%u, %u) is declared twice", id, tile.col,
+                    tile.row) ||
+           ir_note(ir, *first, "first here");
+}
+
+static bool reserve_id(struct ir *ir, const op_list *locks, const struct ir_op *lock,
+                       uint64_t *taken)
+{
+    const struct tile_spec *spec = spec_of(ir, lock);
+    int64_t id = ir_get_int(lock, KEY_lockID, -1);
+    if (id < 0 || id >= spec->locks)
+        return ir_error(ir, lock, "a %s tile has locks 0 to %u", spec->name, spec->locks - 1U);
+    if (*taken >> id & 1)
+        return refuse_duplicate(ir, locks, lock);
+    *taken |= UINT64_C(1) << id;
+    return true;
+}
+
+static bool choose_id(struct ir *ir, struct ir_op *lock, uint64_t *taken)
+{
+    int id = ~*taken ? __builtin_ctzll(~*taken) : MAX_LOCKS;
+    struct tile tile = ir_op_tile(lock);
+    if (id >= spec_of(ir, lock)->locks)
+        return ir_error(ir, lock, "this needs a lock, and all %u of tile (%u, %u) are taken",
+                        spec_of(ir, lock)->locks, tile.col, tile.row);
+    *taken |= UINT64_C(1) << id;
+    ir_set_int(ir, lock, KEY_lockID, id);
+    return true;
+}
+
+bool assign_lock_ids(struct ir *ir, struct ir_op *device)
+{
+    uint64_t *taken = ARENA_ARRAY(ir->arena, uint64_t, tile_slots(ir->device));
+    op_list locks = find_static_ops(ir, device, IR_LOCK);
+    VEC_FOR (lock, locks)
+        if (ir_get(*lock, KEY_lockID) &&
+            !reserve_id(ir, &locks, *lock, &taken[tile_slot(ir->device, ir_op_tile(*lock))]))
+            return false;
+    VEC_FOR (lock, locks)
+        if (!ir_get(*lock, KEY_lockID) &&
+            !choose_id(ir, *lock, &taken[tile_slot(ir->device, ir_op_tile(*lock))]))
+            return false;
+    return true;
+}

@@ -1,0 +1,274 @@
+/* Scratchpad parameters: their places in the table, and how their values reach the cores. */
+#include "alloc/layout/build.h"
+#include "alloc/layout/layout.h"
+
+enum { MAX_PARAMETERS = 32 };
+
+enum use_kind { USE_OFFSET, USE_LENGTH, USE_SIZE, USE_REPEAT, USE_READ, USE_KINDS };
+
+static const struct {
+    const char *what;
+    enum ir_key name, index;
+} uses[USE_KINDS] = {
+    {"an offset", KEY_offset_parameter, KEY_offset_state_table_idx},
+    {"a length", KEY_length_parameter, KEY_length_state_table_idx},
+    {"a size", KEY_size_parameter, KEY_size_state_table_idx},
+    {"a repeat count", KEY_repeat_parameter, KEY_repeat_state_table_idx},
+    {"a value for a core", KEY_symbol, KEY_state_table_idx},
+};
+
+/* The mark of a parameter's op. */
+struct parameter {
+    int64_t index;
+    op_list users[USE_KINDS];
+};
+
+static bool record_use(struct ir *ir, struct ir_op *op, enum use_kind kind)
+{
+    const char *name = ir_get_string(op, uses[kind].name);
+    if (!name)
+        return true;
+    const struct ir_op *declaration = ir_symbol(ir, op, name);
+    if (!declaration || declaration->kind != IR_PARAMETER)
+        return ir_error(ir, op, "there is no scratchpad parameter @%s", name);
+    const struct ir_type *type = ir_get(declaration, KEY_elem_type)->type;
+    if (kind != USE_READ && (type->kind != TYPE_INTEGER || type->bits != 32))
+        return ir_error(ir, op, "@%s must be an i32 to serve as %s", name, uses[kind].what) ||
+               ir_note(ir, declaration, "it is declared here");
+    if (kind == USE_READ && !ir_ancestor(op, IR_CORE))
+        return ir_error(ir, op, "only a core can read a parameter");
+    struct parameter *parameter = declaration->mark;
+    ir_set_int(ir, op, uses[kind].index, parameter->index);
+    *VEC_ADD(ir->arena, parameter->users[kind]) = op;
+    return true;
+}
+
+static bool record_uses(struct ir *ir, struct ir_op *op)
+{
+    if (op->kind == IR_READ_PARAMETER || op->kind == IR_START_TASK)
+        return record_use(ir, op, op->kind == IR_START_TASK ? USE_REPEAT : USE_READ);
+    return (op->kind != IR_DMA_BD && op->kind != IR_MEMCPY_ND) ||
+           (record_use(ir, op, USE_OFFSET) && record_use(ir, op, USE_LENGTH) &&
+            record_use(ir, op, USE_SIZE));
+}
+
+static bool refuse_mixture(struct ir *ir, const struct ir_op *declaration, enum use_kind a,
+                           enum use_kind b)
+{
+    const struct parameter *parameter = declaration->mark;
+    return parameter->users[a].count && parameter->users[b].count &&
+           !(ir_error(ir, declaration,
+                      "@%s serves as %s and as %s, which the host must encode differently",
+                      ir_get_string(declaration, KEY_sym_name), uses[a].what, uses[b].what) ||
+             ir_note(ir, parameter->users[a].items[0], "the one here") ||
+             ir_note(ir, parameter->users[b].items[0], "the other here"));
+}
+
+/* The host shifts a value for a core by 2 bits, and a repeat count by 16. A length can undo the 2.
+ */
+static bool settle_encoding(struct ir *ir, struct ir_op *declaration)
+{
+    const struct parameter *parameter = declaration->mark;
+    for (enum use_kind kind = 0; kind < USE_KINDS; kind++)
+        if (kind != USE_REPEAT && refuse_mixture(ir, declaration, USE_REPEAT, kind))
+            return false;
+    if (refuse_mixture(ir, declaration, USE_OFFSET, USE_READ))
+        return false;
+    bool is_read = parameter->users[USE_READ].count;
+    VEC_FOR (op, parameter->users[USE_LENGTH])
+        ir_set_int(ir, *op, KEY_length_core_encoded, is_read);
+    if (!ir_get(declaration, KEY_kind))
+        ir_set(ir, declaration, KEY_kind,
+               IR_STRING(parameter->users[USE_REPEAT].count ? "repeat"
+                         : is_read                          ? "core"
+                                                            : "addr"));
+    return true;
+}
+
+bool number_parameters(struct ir *ir)
+{
+    op_list declarations = {0};
+    for (struct ir_op *op = ir->module; (op = ir_walk(ir->module, op));) {
+        if (op->kind != IR_PARAMETER)
+            continue;
+        struct parameter *parameter = op->mark = ARENA_NEW(ir->arena, struct parameter);
+        parameter->index = ir_get_int(op, KEY_state_table_idx, (int64_t)declarations.count);
+        if (parameter->index < 0 || parameter->index >= MAX_PARAMETERS)
+            return ir_error(ir, op, "the scratchpad has room for %d parameters", MAX_PARAMETERS);
+        ir_set_int(ir, op, KEY_state_table_idx, parameter->index);
+        *VEC_ADD(ir->arena, declarations) = op;
+    }
+    for (struct ir_op *op = ir->module; (op = ir_walk(ir->module, op));)
+        if (!record_uses(ir, op))
+            return false;
+    VEC_FOR (op, declarations)
+        if (!settle_encoding(ir, *op))
+            return false;
+    return true;
+}
+
+/* What a sync has to do in one device. */
+struct delivery {
+    struct ir *ir;
+    op_list buffers; /* each holds the value of its state_table_idx for one core */
+    op_list locks;   /* each lets one core go */
+    int64_t entries; /* of the table */
+    bool is_needed;  /* something in the device uses a parameter that is not lowered yet */
+};
+
+/* mlir-aie puts these right after the tile, and then what it makes for fifos before them. */
+static struct ir_op *put_on_tile(struct ir_op *op)
+{
+    struct ir_op *anchor = ir_operand(op, 0)->op;
+    while (anchor->next && (anchor->next->kind == IR_BUFFER || anchor->next->kind == IR_LOCK) &&
+           ir_get(anchor->next, KEY_fifoName))
+        anchor = anchor->next;
+    return ir_insert_after(anchor, op);
+}
+
+static struct ir_value *buffer_for(struct delivery *delivery, const struct ir_op *core,
+                                   const struct ir_op *read)
+{
+    struct ir *ir = delivery->ir;
+    struct tile tile = ir_op_tile(core);
+    const char *name = arena_printf(ir->arena, "__param_%s_%u_%u", ir_get_string(read, KEY_symbol),
+                                    tile.col, tile.row);
+    struct ir_op *buffer = ir_symbol(ir, core, name);
+    if (buffer && buffer->kind == IR_BUFFER)
+        return buffer->results;
+    /* An update writes two words. */
+    buffer =
+        make_buffer(ir, read->origin, ir_operand(core, 0), make_row_type(ir, &ir_i32, 2), name);
+    ir_set(ir, buffer, KEY_state_table_idx, *ir_get(read, KEY_state_table_idx));
+    return (*VEC_ADD(ir->arena, delivery->buffers) = put_on_tile(buffer))->results;
+}
+
+static void lower_read(struct delivery *delivery, const struct ir_op *core, struct ir_op *read)
+{
+    static const struct ir_type half_word = {.kind = TYPE_INTEGER, .bits = 16};
+    const struct ir_type *type = read->results->type;
+    struct builder at = {delivery->ir, read};
+    struct ir_value *value = build_value(at, IR_LOAD, &ir_i32, buffer_for(delivery, core, read),
+                                         build_constant(at, &ir_index, 0));
+    value = build_value(at, IR_SHRUI, &ir_i32, value, build_constant(at, &ir_i32, 2));
+    bool is_integer = type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX;
+    if (type->bits != 32)
+        value = build_value(at, type->bits > 32 ? IR_EXTUI : IR_TRUNCI,
+                            is_integer ? type : &half_word, value, NULL);
+    if (!is_integer)
+        value = build_value(at, IR_BITCAST, type, value, NULL);
+    ir_replace(read->results, value);
+    ir_erase(read);
+}
+
+/* A core that waits in a loop takes the lock back to 0; one that waits once only tests it. */
+static void lower_core(struct delivery *delivery, struct ir_op *core)
+{
+    struct ir *ir = delivery->ir;
+    op_list reads = {0}, waits = {0};
+    for (struct ir_op *op = core; (op = ir_walk(core, op));)
+        if (op->kind == IR_READ_PARAMETER || op->kind == IR_WAIT_PARAMETERS)
+            *VEC_ADD(ir->arena, *(op->kind == IR_READ_PARAMETER ? &reads : &waits)) = op;
+    VEC_FOR (read, reads)
+        lower_read(delivery, core, *read);
+    delivery->is_needed |= reads.count || waits.count;
+    if (!waits.count && !ir_get_int(core, KEY_emit_parameter_sync_preamble, reads.count > 0))
+        return;
+    struct tile tile = ir_op_tile(core);
+    const char *name = arena_printf(ir->arena, "parameters_ready_%u_%u", tile.col, tile.row);
+    struct ir_op *lock = put_on_tile(make_lock(ir, core->origin, ir_operand(core, 0), 0, name));
+    *VEC_ADD(ir->arena, delivery->locks) = lock;
+    if (!waits.count)
+        ir_prepend(ir_body(core), make_use_lock(ir, core->origin, lock->results, LOCK_ACQUIRE, 1));
+    VEC_FOR (wait, waits) {
+        ir_insert_before(
+            *wait, make_use_lock(ir, (*wait)->origin, lock->results, LOCK_ACQUIRE_AT_LEAST, 1));
+        ir_erase(*wait);
+    }
+}
+
+static struct ir_op *add_step(struct ir *ir, struct ir_op *sync, enum ir_kind kind,
+                              const struct ir_op *buffer)
+{
+    struct ir_op *op = ir_insert_before(sync, ir_create(ir, kind, sync->origin, 0, 0, 0));
+    if (buffer) {
+        ir_set(ir, op, KEY_buffer, *ir_get(buffer, KEY_sym_name));
+        ir_set_int(ir, op, KEY_address, 0);
+    }
+    return op;
+}
+
+/* An update adds to what is there, so each buffer is cleared first. */
+static void lower_sync(const struct delivery *delivery, struct ir_op *sync)
+{
+    struct ir *ir = delivery->ir;
+    ir_set_int(ir, add_step(ir, sync, IR_CREATE_SCRATCHPAD, NULL), KEY_size, 4 * delivery->entries);
+    VEC_FOR (buffer, delivery->buffers) {
+        ir_set_int(ir, add_step(ir, sync, IR_WRITE32, *buffer), KEY_value, 0);
+        struct ir_op *update = add_step(ir, sync, IR_UPDATE_SCRATCHPAD, *buffer);
+        ir_set(ir, update, KEY_state_table_idx, *ir_get(*buffer, KEY_state_table_idx));
+        ir_set_int(ir, update, KEY_func, UPDATE_ADD);
+        ir_set_int(ir, update, KEY_func_arg, 0);
+    }
+    VEC_FOR (lock, delivery->locks) {
+        struct ir_op *set = make_on(ir, IR_SET_LOCK, sync->origin, (*lock)->results, 0);
+        ir_set_int(ir, ir_insert_before(sync, set), KEY_value, 1);
+    }
+    ir_erase(sync);
+}
+
+static bool names_parameter(const struct ir_op *op)
+{
+    for (enum use_kind kind = 0; kind < USE_READ; kind++)
+        if (ir_get(op, uses[kind].name))
+            return true;
+    return false;
+}
+
+/* A sync that nobody wrote comes first, but after the loads that would undo it. */
+static void lower_sequence(const struct delivery *delivery, struct ir_op *sequence)
+{
+    struct ir *ir = delivery->ir;
+    op_list syncs = {0};
+    struct ir_op *last_load = NULL;
+    bool is_needed = delivery->is_needed, has_table = false;
+    for (struct ir_op *op = sequence; (op = ir_walk(sequence, op));) {
+        if (op->kind == IR_SYNC_PARAMETERS)
+            *VEC_ADD(ir->arena, syncs) = op;
+        if (op->kind == IR_LOAD_PDI && ir_parent(op) == sequence)
+            last_load = op;
+        is_needed |= names_parameter(op);
+        has_table |= op->kind == IR_CREATE_SCRATCHPAD;
+    }
+    is_needed &= !syncs.count && (delivery->is_needed || !has_table);
+    if (ir_get_int(sequence, KEY_emit_parameter_sync_preamble, is_needed)) {
+        struct ir_op *sync = ir_create(ir, IR_SYNC_PARAMETERS, sequence->origin, 0, 0, 0);
+        lower_sync(delivery, last_load ? ir_insert_after(last_load, sync)
+                                       : ir_prepend(ir_body(sequence), sync));
+    }
+    VEC_FOR (sync, syncs)
+        lower_sync(delivery, *sync);
+}
+
+static int64_t count_entries(const struct ir_op *holder)
+{
+    int64_t entries = 0;
+    IR_FOR_OPS (op, ir_body(holder))
+        if (op->kind == IR_PARAMETER || op->kind == IR_DEVICE)
+            entries =
+                MAX(entries, op->kind == IR_DEVICE ? count_entries(op)
+                                                   : ir_get_int(op, KEY_state_table_idx, 0) + 1);
+    return entries;
+}
+
+bool lower_parameters(struct ir *ir, struct ir_op *device)
+{
+    struct delivery delivery = {.ir = ir, .entries = count_entries(ir->module)};
+    IR_FOR_OPS (op, ir_body(device))
+        if (op->kind == IR_CORE && ir_operand_op(op, 0, IR_TILE))
+            lower_core(&delivery, op);
+    IR_FOR_OPS (op, ir_body(device))
+        if (op->kind == IR_SEQUENCE)
+            lower_sequence(&delivery, op);
+    return true;
+}
