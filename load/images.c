@@ -35,6 +35,11 @@ static bool is_empty(const struct census *census)
     return !census->masters_enabled && !census->cores_enabled && !census->pushes;
 }
 
+static bool has_full_elf(const struct assembly *assembly)
+{
+    return assembly->instructions && assembly->instructions->product->is_full_elf;
+}
+
 static struct loads find_loads(const struct assembly *assembly)
 {
     const struct insn_list *insns = assembly->options.instructions;
@@ -98,7 +103,7 @@ static struct offers gather_offers(const struct assembly *assembly, const struct
 {
     static const enum file_kind kinds[] = {FILE_XCLBIN, FILE_PDI, FILE_CDO, FILE_STREAM};
     struct offers offers = {0};
-    if (assembly->instructions && assembly->instructions->product->is_full_elf)
+    if (has_full_elf(assembly))
         add_offers(assembly->arena, &offers, assembly->instructions);
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
         for (size_t i = 0; i < count; i++) {
@@ -241,7 +246,7 @@ bool images_from_binaries(struct assembly *assembly, const struct input *configs
     struct program *program = assembly->program;
     struct offers offers = gather_offers(assembly, configs, count);
     struct loads loads = find_loads(assembly);
-    enum file_kind kind = offers.count ? offers.items->input->file->kind : FILE_UNKNOWN;
+    enum file_kind kind = has_full_elf(assembly) ? FILE_ELF : offers.count ? offers.items->input->file->kind : FILE_UNKNOWN;
     if (kind == FILE_XCLBIN || (offers.count && kind != FILE_ELF && !loads.count)) {
         if (!choose_boot(assembly, &offers))
             return false;

@@ -1,0 +1,104 @@
+#include "tests/support/parsers.h"
+
+#include "driver/dump.h"
+#include "driver/report.h"
+#include "load/listing.h"
+#include "load/scenario/npy.h"
+#include "tests/load/products.h"
+
+enum { FEW_STEPS = 2000, FEW_DISPATCHES = 3, FEW_LINES = 256 };
+
+static enum verdict finish(struct job *job)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    VEC_FOR (finding, job->findings.list)
+        finding_append(text, *finding, false);
+    json_decref(findings_json(&job->findings));
+    enum verdict verdict = findings_verdict(&job->findings);
+    job_free(job);
+    return verdict;
+}
+
+static void run_briefly(struct job *job)
+{
+    struct sim_options *run = &job->settings.run;
+    run->max_steps = FEW_STEPS;
+    run->dispatches = MIN(run->dispatches, FEW_DISPATCHES);
+    if (job_build(job, &job->settings, &job->program, &job->options, &job->findings))
+        simulate(&job->program, &job->options, NULL, &job->findings);
+    else
+        g_assert(findings_verdict(&job->findings) != VERDICT_OK);
+}
+
+static void check_listing(const struct insn_list *insns, struct findings *findings)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    struct insn_list again = {0};
+    for (size_t i = 0; i < MIN(insns->count, FEW_LINES); i++) {
+        listing_print(g_string_truncate(line, 0), &insns->items[i]);
+        if (!listing_parse(line->str, NULL, &again, findings))
+            g_error("cannot read back: %s", line->str);
+    }
+}
+
+enum verdict try_binary(const uint8_t *bytes, size_t size)
+{
+    struct job job;
+    job_init(&job);
+    const struct input_file *file = file_from_bytes("input", bytes, size, &job.findings);
+    struct input input;
+    if (!file || !input_read(&input, file, ROLE_ANY, &job.findings))
+        return finish(&job);
+    *VEC_ADD(&job.arena, job.inputs.binaries) = input;
+    json_t *dump = json_object();
+    dump_json(dump, input.product, input.product->words_written > size ? DUMP_SUMMARY : DUMP_STEPS);
+    json_decref(dump);
+    VEC_FOR (stream, input.product->streams)
+        check_listing(&stream->stream.insns, &job.findings);
+    if (input.role != ROLE_INSTRUCTIONS) {
+        struct blob steps = make_stream(&job.arena, "npu2", STREAM_0_1, loopback_steps);
+        inputs_add_file(&job.inputs, file_from_bytes("steps", steps.bytes, steps.size, &job.findings),
+                        ROLE_ANY, &job.findings);
+    }
+    run_briefly(&job);
+    return finish(&job);
+}
+
+static void forget_files(struct contents *contents)
+{
+    if (contents->kind == CONTENTS_FILE)
+        contents->kind = CONTENTS_NONE;
+}
+
+enum verdict try_scenario(const uint8_t *bytes, size_t size)
+{
+    struct job job;
+    job_init(&job);
+    struct byte_span array = {bytes, size};
+    const char *holds;
+    if (is_npy(array)) {
+        if (npy_unwrap(&array, &holds, NULL, &job.findings))
+            g_assert(array.bytes >= bytes && array.bytes + array.size <= bytes + size);
+        return finish(&job);
+    }
+    const struct input_file *file = file_from_bytes("input.ini", bytes, size, &job.findings);
+    if (file && file->kind == FILE_SCENARIO &&
+        settings_read(&job.settings, &file->source, &job.findings)) {
+        VEC_FOR (arg, job.settings.args) {
+            forget_files(&arg->init);
+            forget_files(&arg->expect);
+        }
+        run_briefly(&job);
+    }
+    return finish(&job);
+}
+
+enum verdict try_mlir(const uint8_t *bytes, size_t size)
+{
+    struct job job;
+    job_init(&job);
+    job.inputs.mlir = file_from_bytes("input.mlir", bytes, size, &job.findings);
+    if (job.inputs.mlir && job.inputs.mlir->kind == FILE_MLIR)
+        run_briefly(&job);
+    return finish(&job);
+}
