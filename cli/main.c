@@ -16,6 +16,7 @@ static const struct command {
 } commands[] = {
     {"view", view_command, "show the run in a window"},
     {"compile", compile_command, "turn a runtime sequence into instructions"},
+    {"dump", dump_command, "decode instructions or a configuration"},
     {"init", init_command, "write a scenario file for a design"},
     {"keys", keys_command, "list every scenario key"},
 };

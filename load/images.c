@@ -246,7 +246,9 @@ bool images_from_binaries(struct assembly *assembly, const struct input *configs
     struct program *program = assembly->program;
     struct offers offers = gather_offers(assembly, configs, count);
     struct loads loads = find_loads(assembly);
-    enum file_kind kind = has_full_elf(assembly) ? FILE_ELF : offers.count ? offers.items->input->file->kind : FILE_UNKNOWN;
+    enum file_kind kind = has_full_elf(assembly) ? FILE_ELF
+                          : offers.count         ? offers.items->input->file->kind
+                                                 : FILE_UNKNOWN;
     if (kind == FILE_XCLBIN || (offers.count && kind != FILE_ELF && !loads.count)) {
         if (!choose_boot(assembly, &offers))
             return false;

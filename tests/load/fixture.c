@@ -1,6 +1,7 @@
 #include "tests/load/fixture.h"
 
 #include "load/listing.h"
+#include "tests/support/command.h"
 
 int fixture_open(void **state)
 {
@@ -14,6 +15,24 @@ int fixture_close(void **state)
     arena_free(*state);
     g_free(*state);
     return 0;
+}
+
+int scratch_fixture_open(void **state)
+{
+    return fixture_open(state) || enter_scratch(&((struct fixture *)*state)->scratch);
+}
+
+int scratch_fixture_close(void **state)
+{
+    return leave_scratch(&((struct fixture *)*state)->scratch) || fixture_close(state);
+}
+
+void put_blob(const char *path, struct blob blob)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    assert_true(g_file_set_contents_full(path, (const char *)blob.bytes, (gssize)blob.size,
+                                         G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
 }
 
 const char *take_messages(struct findings *findings)

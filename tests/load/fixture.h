@@ -8,6 +8,7 @@
 struct fixture {
     struct arena arena;
     struct findings findings;
+    void *scratch;
 };
 
 int fixture_open(void **state);
@@ -22,6 +23,15 @@ int fixture_close(void **state);
     static void name##_body(struct arena *arena G_GNUC_UNUSED,               \
                             struct findings *findings G_GNUC_UNUSED)
 #define WITH_FIXTURE(name) cmocka_unit_test_setup_teardown(name, fixture_open, fixture_close)
+
+/* The test also runs in an empty folder of its own. */
+int scratch_fixture_open(void **state);
+int scratch_fixture_close(void **state);
+#define IN_SCRATCH(name) \
+    cmocka_unit_test_setup_teardown(name, scratch_fixture_open, scratch_fixture_close)
+
+/* Makes the folders on the way. */
+void put_blob(const char *path, struct blob blob);
 
 /* All messages, notes and assumptions so far, one a line. They are then forgotten. */
 const char *take_messages(struct findings *findings);

@@ -3,47 +3,14 @@
 #include "tests/load/fixture.h"
 
 #include <fcntl.h>
-#include <ftw.h>
-#include <glib/gstdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 static const char source[] = "module { aie.device(npu2) { aie.runtime_sequence() {} } }";
-static const char routed[] =
-    "module { aie.device(npu2) { %t = aie.tile(0, 0) aie.switchbox(%t) {} aie.runtime_sequence() {} } }";
+static const char routed[] = "module { aie.device(npu2) { %t = aie.tile(0, 0) aie.switchbox(%t) {} "
+                             "aie.runtime_sequence() {} } }";
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int type G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-    return remove(path);
-}
-
-/* Each test runs in an empty folder of its own. */
-static int enter_scratch(void **state)
-{
-    g_autofree char *folder = g_dir_make_tmp("aiesim-XXXXXX", NULL);
-    return folder ? g_chdir(folder) || fixture_open(state) : 1;
-}
-
-static int leave_scratch(void **state)
-{
-    g_autofree char *folder = g_get_current_dir();
-    return g_chdir("/") || nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) || fixture_close(state);
-}
-
-#define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
-
-static void put(const char *path, struct blob blob)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_mkdir_with_parents(folder, 0700);
- g_remove(path);
-    assert_true(g_file_set_contents_full(path, (const char *)blob.bytes, (gssize)blob.size,
-                                         G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-}
-
-#define PUT_SAMPLE(path, name) put(path, sample_named(arena, name))
-#define PUT_TEXT(path, text) put(path, blob_of(arena, text, strlen(text)))
+#define PUT_SAMPLE(path, name) put_blob(path, sample_named(arena, name))
+#define PUT_TEXT(path, text) put_blob(path, blob_of(arena, text, strlen(text)))
 
 /* The choice, or the refusal. */
 static const char *choice_in(const char *folder, struct findings *findings)
@@ -61,7 +28,7 @@ READER_TEST(the_truest_files_of_a_build_are_taken)
     assert_string_equal(choice_in("p/build", findings),
                         "build folder p/build: took insts.txt; it has no MLIR");
     PUT_SAMPLE("p/build/aie.mlir.prj/init.bin", "init.cdo");
-    put("p/build/aie.mlir.prj/enable.bin", make_cdo(arena, "core-control core 0,2 enable"));
+    put_blob("p/build/aie.mlir.prj/enable.bin", make_cdo(arena, "core-control core 0,2 enable"));
     assert_contains(choice_in("p/build", findings), "enable.bin, aie.mlir.prj/init.bin;");
     PUT_SAMPLE("p/build/final.xclbin", "final.xclbin");
     assert_contains(choice_in("p/build", findings), "took insts.txt, final.xclbin;");
@@ -80,8 +47,8 @@ READER_TEST(the_outermost_stream_is_taken)
     PUT_SAMPLE("f/a.bin", "insts.bin");
     PUT_SAMPLE("f/copy.bin", "insts.bin");
     assert_contains(choice_in("f", findings), "took a.bin;");
-    put("f/main.bin", make_stream(arena, "npu2", STREAM_0_1, "load-pdi id=1"));
-    put("f/empty.pdi", make_pdi(arena, make_cdo(arena, ""), 0));
+    put_blob("f/main.bin", make_stream(arena, "npu2", STREAM_0_1, "load-pdi id=1"));
+    put_blob("f/empty.pdi", make_pdi(arena, make_cdo(arena, ""), 0));
     PUT_SAMPLE("f/one.pdi", "main.pdi");
     assert_contains(choice_in("f", findings), "took main.bin, one.pdi;");
     PUT_SAMPLE("f/aie.elf", "full.elf");
@@ -94,7 +61,8 @@ READER_TEST(several_builds_are_named_in_pairs)
     PUT_TEXT("f/aie_512.mlir.prj/input_physical.mlir", arena_printf(arena, "%s\n", routed));
     assert_contains(choice_in("f", findings), "holds 2 builds");
     PUT_SAMPLE("f/insts_512.txt", "insts.txt");
-    assert_contains(choice_in("f", findings), "took aie_512.mlir.prj/input_physical.mlir, insts_512");
+    assert_contains(choice_in("f", findings),
+                    "took aie_512.mlir.prj/input_physical.mlir, insts_512");
     assert_contains(choice_in("f/aie_256.mlir.prj", findings), "it has no instructions");
     PUT_SAMPLE("f/insts_256.txt", "insts.bin");
     const char *refusal = choice_in("f", findings);
@@ -104,7 +72,7 @@ READER_TEST(several_builds_are_named_in_pairs)
     PUT_SAMPLE("g/insts.bin", "insts.bin");
     for (unsigned i = 1; i <= 9; i++) {
         struct blob pdi = sample_named(arena, "main.pdi");
-        put(arena_printf(arena, "g/%u a.xclbin", i), make_xclbin(arena, i, &pdi, 1));
+        put_blob(arena_printf(arena, "g/%u a.xclbin", i), make_xclbin(arena, i, &pdi, 1));
     }
     refusal = choice_in("g", findings);
     assert_contains(refusal, "aiesim 'g/8 a.xclbin' 'g/insts.bin'\nand 1 more");
@@ -119,7 +87,7 @@ READER_TEST(a_folder_with_nothing_to_run_says_so)
     assert_contains(choice_in("f", findings), "a configuration (final.xclbin) but no instructions");
     struct blob cut = sample_named(arena, "insts.bin");
     cut.size /= 2;
-    put("f/insts.bin", cut);
+    put_blob("f/insts.bin", cut);
     assert_contains(choice_in("f", findings), "the stream is truncated");
     PUT_TEXT("f/insts.bin", "06030100\n00000104\noops\n");
     assert_contains(choice_in("f", findings), "eight hex digits");
@@ -131,9 +99,9 @@ READER_TEST(a_folder_with_nothing_to_run_says_so)
 READER_TEST(packets_are_taken_only_if_they_are_sent)
 {
     PUT_SAMPLE("f/insts.bin", "insts.bin");
-    put("f/long.bin", make_packets(arena, 50));
+    put_blob("f/long.bin", make_packets(arena, 50));
     assert_contains(choice_in("f", findings), "took insts.bin;");
-    put("f/sent.bin", make_packets(arena, 6));
+    put_blob("f/sent.bin", make_packets(arena, 6));
     assert_contains(choice_in("f", findings), "took insts.bin, sent.bin;");
 }
 

@@ -16,8 +16,9 @@ static struct outcome load_with(struct findings *findings, struct compile_option
     struct outcome outcome = {.loaded = true};
     for (size_t i = 0; i < count && outcome.loaded; i++) {
         const char name[] = {(char)('a' + i), 0};
-        outcome.loaded = inputs_add_file(
-            &inputs, file_from_bytes(name, blobs[i].bytes, blobs[i].size, findings), ROLE_ANY, findings);
+        outcome.loaded =
+            inputs_add_file(&inputs, file_from_bytes(name, blobs[i].bytes, blobs[i].size, findings),
+                            ROLE_ANY, findings);
     }
     outcome.loaded = outcome.loaded && inputs_load(&inputs, &options, &outcome.program, findings);
     VEC_FOR (gap, outcome.program.gaps)
@@ -26,7 +27,7 @@ static struct outcome load_with(struct findings *findings, struct compile_option
     return outcome;
 }
 
-#define LOAD_WITH(option, ...)                                                            \
+#define LOAD_WITH(option, ...)                                                          \
     load_with(findings, (struct compile_options){option}, (struct blob[]){__VA_ARGS__}, \
               sizeof((struct blob[]){__VA_ARGS__}) / sizeof(struct blob))
 #define LOAD(...) LOAD_WITH(.device = NULL, __VA_ARGS__)
@@ -39,7 +40,8 @@ static void assert_boots_loopback(struct arena *arena, struct outcome outcome)
     struct insn_list config = parse_steps(arena, loopback_config);
     assert_true(outcome.loaded);
     assert_non_null(outcome.program.boot);
-    assert_string_equal(listing_of(arena, &outcome.program.boot->config), listing_of(arena, &config));
+    assert_string_equal(listing_of(arena, &outcome.program.boot->config),
+                        listing_of(arena, &config));
     assert_string_equal(listing_of(arena, &outcome.program.sequence), loopback_steps);
 }
 
@@ -107,13 +109,15 @@ READER_TEST(a_stream_from_another_build_is_noticed)
     assert_true(outcome.loaded);
     assert_contains(outcome.said, "warning: this starts shim 0,0 S2MM 1, which a does not connect");
     assert_contains(outcome.said, "1 more shim channel");
-    assert_refused(LOAD_WITH(.device = "npu2_1col", PDI("lock mem 2,1 0 value=1"), SAMPLE("insts.bin")),
-                   "configures 3 columns");
+    assert_refused(
+        LOAD_WITH(.device = "npu2_1col", PDI("lock mem 2,1 0 value=1"), SAMPLE("insts.bin")),
+        "configures 3 columns");
 }
 
 READER_TEST(files_that_cannot_go_together_are_refused)
 {
-    assert_refused(LOAD(SAMPLE("insts.bin"), SAMPLE("insts.txt")), "a and b both hold instructions");
+    assert_refused(LOAD(SAMPLE("insts.bin"), SAMPLE("insts.txt")),
+                   "a and b both hold instructions");
     assert_refused(LOAD(SAMPLE("config.bin")), "no instructions to run");
     assert_refused(LOAD(SAMPLE("main.pdi"), SAMPLE("main.pdi"), SAMPLE("insts.bin")),
                    "a and b are both configurations");
@@ -202,10 +206,13 @@ READER_TEST(an_unmodelled_configuration_command_is_a_gap)
 
 READER_TEST(control_packets_become_the_buffer_that_is_sent)
 {
-    struct blob sending = STREAM("npu2", "%sbd shim 0,0 2 length=9\npatch shim 0,0 2 arg=2 offset=24\n"
-                                         "push shim 0,0 MM2S 1 bd=2", loopback_steps);
+    struct blob sending = STREAM("npu2",
+                                 "%sbd shim 0,0 2 length=9\npatch shim 0,0 2 arg=2 offset=24\n"
+                                 "push shim 0,0 MM2S 1 bd=2",
+                                 loopback_steps);
     struct blob packets = make_packets(arena, 5);
-    const struct elf_section sections[] = {{".ctrltext", sending, NULL}, {".ctrldata", packets, NULL}};
+    const struct elf_section sections[] = {{".ctrltext", sending, NULL},
+                                           {".ctrldata", packets, NULL}};
     const struct outcome outcomes[] = {LOAD(packets, sending), LOAD(make_elf(arena, sections, 2))};
     for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++) {
         const struct host_buffer *buffer = &outcomes[i].program.args.items[2];
@@ -239,13 +246,14 @@ READER_TEST(mlir_gives_the_design_for_instructions)
     assert_int_equal(outcome.program.args.items->bytes, 64);
     assert_contains(LOAD(STREAM("npu1", "%s", loopback_steps), design(arena, "npu2")).said,
                     "warning: these instructions say npu1");
-    assert_refused(LOAD(SAMPLE("insts.bin"), design(arena, "npu1")), "are for npu2, and b is for npu1");
+    assert_refused(LOAD(SAMPLE("insts.bin"), design(arena, "npu1")),
+                   "are for npu2, and b is for npu1");
 }
 
 READER_TEST(an_expanded_load_does_not_configure_twice)
 {
-    struct outcome outcome = LOAD(
-        design(arena, "npu2"), STREAM("npu2", "load-pdi id=1\n%s%s", loopback_config, loopback_steps));
+    struct outcome outcome = LOAD(design(arena, "npu2"), STREAM("npu2", "load-pdi id=1\n%s%s",
+                                                                loopback_config, loopback_steps));
     assert_true(outcome.loaded);
     assert_int_equal(program_image(&outcome.program, 1)->config.count, 0);
 }

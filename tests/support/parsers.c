@@ -57,8 +57,9 @@ enum verdict try_binary(const uint8_t *bytes, size_t size)
         check_listing(&stream->stream.insns, &job.findings);
     if (input.role != ROLE_INSTRUCTIONS) {
         struct blob steps = make_stream(&job.arena, "npu2", STREAM_0_1, loopback_steps);
-        inputs_add_file(&job.inputs, file_from_bytes("steps", steps.bytes, steps.size, &job.findings),
-                        ROLE_ANY, &job.findings);
+        inputs_add_file(&job.inputs,
+                        file_from_bytes("steps", steps.bytes, steps.size, &job.findings), ROLE_ANY,
+                        &job.findings);
     }
     run_briefly(&job);
     return finish(&job);
