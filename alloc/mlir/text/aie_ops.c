@@ -110,7 +110,7 @@ static bool accept_trace_setting(struct parser *p)
     }
     enum ir_key key = find_key(p, word);
     struct ir_attr value = parse_trace_value(p);
-    if (key != KEY_NONE)
+    if (key != KEY_NONE && key != KEY_sym_name)
         push_attr(p, key, value);
     return true;
 }

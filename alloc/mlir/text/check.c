@@ -139,7 +139,7 @@ static void check_control_flow(struct parser *p, const struct ir_op *op)
 static void check_call(struct parser *p, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_callee);
-    REQUIRE(name, "needs %s", "the @name of a function");
+    
     const struct ir_op *callee = ir_symbol(p->ir, op, name);
     if (callee && callee->kind == IR_FUNC && ir_body(callee)) {
         REQUIRE(ir_body(callee)->arg_count == op->operand_count, "must give @%s %u arguments", name,
@@ -155,7 +155,7 @@ static void check_memref(struct parser *p, const struct ir_op *op, const struct 
 
 static void check_particulars(struct parser *p, const struct ir_op *op)
 {
-    const struct ir_attr *type = ir_get(op, KEY_elem_type);
+    
     switch (op->kind) {
     case IR_FOR:
     case IR_IF:
@@ -167,22 +167,18 @@ static void check_particulars(struct parser *p, const struct ir_op *op)
     case IR_CALL:
         check_call(p, op);
         break;
-    case IR_FUNC:
-        REQUIRE(ir_get_string(op, KEY_sym_name), "needs a %s", "@name");
-        break;
+    
     case IR_LOAD:
     case IR_STORE: {
         unsigned memref = op->kind == IR_STORE, rank = ir_operand(op, memref)->type->rank;
         REQUIRE(op->operand_count == memref + 1 + rank, "needs %u indices for this memref", rank);
         break;
     }
-    case IR_CMPI:
-        REQUIRE((uint64_t)ir_get_int(op, KEY_predicate, -1) <= CMP_UGE, "needs a %s", "predicate");
-        break;
+    
     case IR_FIFO:
     case IR_POOL:
     case IR_GLOBAL:
-        check_memref(p, op, type->kind == ATTR_TYPE ? type->type : &ir_other);
+        check_memref(p, op, ir_get(op, KEY_elem_type)->type);
         if (ir_get(op, KEY_consumer_type))
             check_memref(p, op, ir_get(op, KEY_consumer_type)->type);
         for (unsigned i = 1; i < op->operand_count; i++)

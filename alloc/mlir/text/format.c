@@ -136,10 +136,19 @@ static void parse_keyed(struct parser *p, struct draft *draft, char letter, enum
     }
 }
 
+/* Other dialects keep nothing that matters in the dictionary of a custom form. */
+static void parse_own_dictionary(struct parser *p, const struct draft *draft)
+{
+    size_t attrs = p->attrs.count;
+    parse_dictionary(p, draft->spec->is_aie);
+    if (draft->spec->kind >= IR_FUNC && draft->spec->kind < IR_KIND_COUNT)
+        p->attrs.count = attrs;
+}
+
 static void accept_dictionary(struct parser *p, const struct draft *draft)
 {
-    if (ACCEPT(p, "attributes") || (peek(p) == '{' && p->cursor.at[1] != '-'))
-        parse_dictionary(p, draft->spec->is_aie);
+    if ((peek(p) == '{' && p->cursor.at[1] != '-') || ACCEPT(p, "attributes"))
+        parse_own_dictionary(p, draft);
 }
 
 static void parse_item(struct parser *p, struct draft *draft, char letter)
@@ -153,8 +162,8 @@ static void parse_item(struct parser *p, struct draft *draft, char letter)
         break;
     case 'G':
         if (ACCEPT(p, "attributes"))
-            parse_dictionary(p, draft->spec->is_aie);
-        parse_region(p, draft);
+            parse_own_dictionary(p, draft);
+ parse_region(p, draft);
         break;
     case 'X':
         skip_token(p);

@@ -145,28 +145,41 @@ static void list_cases(struct parser *p, const struct draft *draft)
     push_attr(p, KEY_cases, list);
 }
 
+static void conform_attrs(struct parser *p, const struct draft *draft, struct cursor start)
+{
+    unsigned kind = draft->spec->kind;
+    for (size_t i = draft->attrs; i < p->attrs.count; i++) {
+        enum ir_key key = p->attrs.items[i].key;
+        for (size_t j = 0; j < G_N_ELEMENTS(renamings); j++)
+            if (renamings[j].kind == kind && renamings[j].from == p->attrs.items[i].key)
+                key = renamings[j].to;
+        if (kind != IR_CONSTANT && (kind < IR_TRACE_MODE || kind > IR_TRACE_HOST_CONFIG))
+            p->attrs.items[i] = conform_attr(p, start, key, p->attrs.items[i]);
+        p->attrs.items[i].key = (uint16_t)key;
+    }
+}
+
 void parse_generic(struct parser *p, struct draft *draft)
 {
-    const struct op_spec *spec = draft->spec;
+    struct cursor start = p->cursor;
     PARSE_FORMAT(p, draft, "(W)", 0);
     if (accept(p, '['))
         while (!accept(p, ']'))
             PARSE_FORMAT(p, draft, "B{,}", 0);
     if (accept(p, '<')) {
-        parse_dictionary(p, spec->is_aie);
+        parse_dictionary(p, false);
         expect(p, '>');
     }
     if (accept(p, '('))
         while (!accept(p, ')'))
             PARSE_FORMAT(p, draft, "G{,}", 0);
-    PARSE_FORMAT(p, draft, "T", 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(renamings); i++) {
-        struct ir_attr *attr =
-            renamings[i].kind == spec->kind ? draft_attr(p, draft, renamings[i].from) : NULL;
-        if (attr)
-            attr->key = renamings[i].to;
-    }
-    if (spec->kind == IR_SWITCH)
+    if (peek(p) == '{')
+        parse_dictionary(p, false);
+    PARSE_FORMAT(p, draft, "U", 0);
+    if (draft->spec->kind == IR_UNKNOWN)
+        return;
+    conform_attrs(p, draft, start);
+    if (draft->spec->kind == IR_SWITCH)
         list_cases(p, draft);
     distribute_operands(p, draft);
 }

@@ -42,6 +42,7 @@ static const uint8_t holdings[KEY_COUNT] = {
     NUMBERS(cons_dma_channels), NUMBERS(src_offsets), NUMBERS(dst_offsets), NUMBERS(bd_tags),
     NUMBERS(channel_dirs), NUMBERS(channel_indices), NUMBERS(lock_inits), NUMBERS(head_bd_ids),
     NUMBERS(repeat_counts), NUMBERS(partition), NUMBERS(data), NUMBERS(operandSegmentSizes),
+    NUMBERS(case_operand_segments),
     TEXTS(fifoIns), TEXTS(fifoOuts), TEXTS(buffers), TEXTS(locks), TEXTS(dispatch), TEXTS(turns),
     TEXTS(from), TEXTS(to), TEXTS(link_files), TEXTS(link_merge_files),
     LIST(dimensions), LIST(pad_dimensions), LIST(dimensionsToStream), LIST(dimensionsFromStream),
@@ -103,13 +104,13 @@ static bool holds(enum holds holding, const struct ir_attr *attr)
 {
     switch (holding) {
     case HOLDS_NUMBER:
-        return attr->kind == ATTR_INT || attr->kind == ATTR_VALUE;
+        return attr->kind == ATTR_INT;
     case HOLDS_TEXT:
         return attr->kind == ATTR_STRING;
     case HOLDS_NUMBERS:
     case HOLDS_TEXTS:
         for (uint32_t i = 0; i < attr->count; i++)
-            if (!holds(holding == HOLDS_TEXTS ? HOLDS_TEXT : HOLDS_NUMBER, &attr->items[i]))
+            if (holding == HOLDS_TEXTS ? attr->items[i].kind != ATTR_STRING : attr->items[i].kind != ATTR_INT && attr->items[i].kind != ATTR_VALUE)
                 return false;
         return attr->kind == ATTR_LIST;
     case HOLDS_LIST:
@@ -129,7 +130,7 @@ struct ir_attr conform_attr(struct parser *p, struct cursor where, enum ir_key k
     static const char *const wanted[] = {"a whole number",  "a name", "a list of whole numbers",
                                          "a list of names", "a list", "an #aie attribute",
                                          "a type"};
-    if (enum_words[key] && attr.kind != ATTR_VALUE) {
+    if (enum_words[key]) {
         int64_t value = enum_value(enum_words[key], attr);
         if (value < 0)
             fail_at(p, origin_at(p, where), "expected one of: %s", enum_words[key]);

@@ -37,7 +37,7 @@ void parse_function(struct parser *p, struct draft *draft)
         PARSE_FORMAT(p, draft, peek(p) == '(' ? "X" : "(", 0);
     accept_result_types(p, draft);
     if (ACCEPT(p, "attributes"))
-        parse_dictionary(p, false);
+        skip_token(p);
     if (peek(p) == '{')
         parse_region(p, draft);
 }

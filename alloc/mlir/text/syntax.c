@@ -208,8 +208,7 @@ static struct op_spec *new_spec(struct parser *p, const struct name *name)
     spec->name = name->text;
     spec->kind = known < end ? known->kind : IR_UNKNOWN;
     spec->syntax = known < end && known->syntax ? known->syntax : syntax_of(spec->kind);
-    spec->is_aie = g_str_has_prefix(text, "aie") && !g_str_has_prefix(text, "aie.trace.") &&
-                   spec->kind != IR_UNKNOWN;
+    spec->is_aie = g_str_has_prefix(text, "aie") && spec->kind != IR_UNKNOWN && spec->syntax->parse != parse_trace_item;
     derive_shape(spec);
     return spec;
 }
