@@ -30,7 +30,8 @@ enum predicate {
 
 /* clang-format off */
 #define IR_OPS(X) \
-    /* Any other op: (every value it names) {name} [regions] -> results, whose types may be TYPE_OTHER */ \
+    /* Any other op: (every value it names) {name} [regions] -> results, whose types may be TYPE_OTHER. \
+     * arith.cmpf keeps {predicate: a word or a number}; {permutation_map} is there if it was written. */ \
     X(UNKNOWN, "?") \
     X(MODULE, "builtin.module")  /* [devices, scratchpad parameters]; nested modules are flattened */ \
     X(DEVICE, "aie.device")      /* {device: its word, @sym_name} [one block, with no aie.end] */ \
@@ -236,7 +237,7 @@ enum predicate {
     X(func) X(func_arg) X(type) X(event) X(label) X(broadcast) X(trigger) X(register) X(field) \
     X(buffer_size) X(routing) X(egress_shim_col) X(reuse_output_buffer) X(trace_buffer) \
     X(trace_slices) X(scratchpad_parameters) X(cases) X(msg) X(predicate) X(constant) \
-    X(operandSegmentSizes) X(case_operand_segments)
+    X(permutation_map) X(operandSegmentSizes) X(case_operand_segments)
 /* clang-format on */
 
 #define IR_OP_ENUM(id, name) IR_##id,

@@ -25,7 +25,8 @@ static const struct ir_type *result_type(const struct ir_op *op, const struct ir
 {
     if (op->kind == IR_LOAD && written->kind == TYPE_MEMREF)
         return written->element;
-    return op->kind == IR_CMPI && written->kind != TYPE_VECTOR ? &ir_i1 : written;
+    bool compares = op->kind == IR_CMPI || (op->kind == IR_UNKNOWN && ir_get(op, KEY_predicate));
+ return compares && written->kind != TYPE_VECTOR ? &ir_i1 : written;
 }
 
 /* The results have the last of the types that were written. One type may serve them all. */
@@ -52,6 +53,15 @@ static void adopt_regions(struct parser *p, const struct draft *draft, struct ir
         IR_FOR_BLOCKS (block, &op->regions[i])
             block->region = &op->regions[i];
     }
+}
+
+static void describe_unknown(struct parser *p, const struct draft *draft, struct ir_op *op)
+{
+    static const enum ir_key kept[] = {KEY_predicate, KEY_permutation_map};
+    ir_set(p->ir, op, KEY_name, IR_STRING(draft->spec->name));
+    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
+        if (draft_attr(p, draft, kept[i]))
+            ir_set(p->ir, op, kept[i], *draft_attr(p, draft, kept[i]));
 }
 
 static struct ir_op *build_op(struct parser *p, const struct draft *draft, size_t named_results)
@@ -83,7 +93,7 @@ static struct ir_op *build_op(struct parser *p, const struct draft *draft, size_
             ir_set(ir, op, p->attrs.items[i].key, p->attrs.items[i]);
     }
     if (op->kind == IR_UNKNOWN)
-        ir_set(ir, op, KEY_name, IR_STRING(spec->name));
+        describe_unknown(p, draft, op);
     adopt_regions(p, draft, op);
     type_results(p, draft, op);
     return op;

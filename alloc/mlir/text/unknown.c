@@ -84,6 +84,8 @@ static void take_token(struct parser *p, struct draft *draft, struct typing *typ
         parse_successor(p);
     else if (peek(p) == '{' && at_region(p))
         parse_region(p, draft);
+    else if (peek(p) == '{')
+        parse_dictionary(p, false);
     else if (ACCEPT(p, "->") || ACCEPT(p, "to") || ACCEPT(p, "into"))
         leads_to_result = true;
     else if (at_type(p) ||
@@ -113,12 +115,22 @@ static bool at_end(struct parser *p)
 {
     if (!peek(p) || peek(p) == '}' || at_location(p))
         return true;
-    return starts_line(p) && (peek(p) == '^' || peek(p) == '#' || at_op(p));
+    if (starts_line(p))
+        return peek(p) == '^' || peek(p) == '#' || at_op(p);
+    /* Within a line, `%i =` may as well be part of this op. */
+    struct cursor start = p->cursor;
+    bool found = (peek(p) != '%' || (at_result_names(p) && accept(p, '='))) && at_op_name(p);
+    p->cursor = start;
+    return found;
 }
 
 void parse_unknown(struct parser *p, struct draft *draft)
 {
     struct typing typing = {0};
+    if (strcmp(draft->spec->name, "arith.cmpf") == 0) {
+        struct slice word = scan_word(p);
+        push_attr(p, KEY_predicate, IR_STRING(arena_strndup(p->ir->arena, word.text, word.length)));
+    }
     for (unsigned depth = 0; depth || !at_end(p);) {
         if (!typing.is_result_next && (accept(p, '(') || accept(p, '[')))
             depth++;

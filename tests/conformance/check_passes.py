@@ -1,0 +1,85 @@
+"""Upstream's pass tests must be accepted or refused as upstream does, at the same line."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from pathlib import Path
+
+from corpus import Score, aiesim, cause, findings, in_parallel, read_table, shared
+
+CAUSES = Path(__file__).with_name("pass_exceptions.tsv")
+AIE2_DEVICE = re.compile(r"aie\.device\s*\((npu|xcve)")
+
+
+def upstream_lines(case: Path) -> set[int]:
+    errors = case.with_name(case.name + ".err.txt")
+    text = errors.read_text(encoding="utf-8") if errors.exists() else ""
+    return {int(line) for line in re.findall(r"\.mlir\S*?:(\d+):\d+: error", text)}
+
+
+def source_of(case: Path) -> Path:
+    return case.with_name(case.name + ".mlir")
+
+
+def options(flags: str) -> list[str]:
+    settings = {
+        "compile.fifo_checks=false": "skip-verify=true" in flags,
+        "compile.packet_fifos=true": "packet-sw-objFifos=true" in flags,
+    }
+    words = ["--allocator", "upstream", "--no-enforce-queue-depth"]
+    for setting, wanted in settings.items():
+        words += ["--set", setting] * wanted
+    return words
+
+
+def first_refusal(source: Path, flags: str) -> dict[str, object] | None:
+    """Upstream compiles every sequence of a file, and aiesim one at a time."""
+    text = re.sub(r"//.*", "", source.read_text(encoding="utf-8"))
+    names = re.findall(r"aie\.runtime_sequence\s*@(\w+)", text)
+    choices = [["--set", f"design.sequence={name}"] for name in names] if len(names) > 1 else [[]]
+    with tempfile.TemporaryDirectory() as folder:
+        for choice in choices:
+            report = aiesim("compile", source, "-o", Path(folder, "out"), *options(flags), *choice)
+            if report["verdict"] not in ("ok", "undecided"):
+                return report
+    return None
+
+
+def difference(row: dict[str, str]) -> str | None:
+    case = shared() / "golden" / "passes" / row["case"]
+    expected = upstream_lines(case)
+    report = first_refusal(source_of(case), row["flags"])
+    if report is None:
+        return f"accepted, but upstream refuses line {min(expected)}" if expected else None
+    lines = {finding.get("line") for finding in findings(report, "error")}
+    if lines & expected:
+        return None
+    theirs = f"refuses line {min(expected)}" if expected else "accepts"
+    return f"upstream {theirs}; here, line {min(lines, default=0)} is {cause(report)}"
+
+
+def main() -> None:
+    folder = shared() / "golden" / "passes"
+    rows = [
+        row
+        for row in read_table(folder / "index.tsv")
+        if AIE2_DEVICE.search(source_of(folder / row["case"]).read_text(encoding="utf-8"))
+    ]
+    causes = {case: row["cause"] for row in read_table(CAUSES) for case in row["cases"].split()}
+    problems = dict(zip((row["case"] for row in rows), in_parallel(difference, rows)))
+    differing = {case for case, problem in problems.items() if problem}
+    print(f"as upstream, at the same line: {len(rows) - len(differing)} of {len(rows)}")
+    for case in sorted(differing & causes.keys()):
+        print(f"  {case}: {causes[case]}")
+    for case in causes:
+        problem = problems[case] or ""
+        stale = "agrees now: remove it from the exceptions" if not problem else None
+        problems[case] = problem if re.search("crash|timeout", problem) else stale
+    score = Score()
+    score.count("pass tests as upstream, or listed with a cause", problems)
+    score.finish()
+
+
+if __name__ == "__main__":
+    main()
