@@ -2,7 +2,6 @@
 #include "alloc/compile.h"
 
 #include "alloc/core/compile.h"
-#include "alloc/core/compile.h"
 #include "alloc/design/design.h"
 #include "alloc/fifo/fifo.h"
 #include "alloc/layout/layout.h"

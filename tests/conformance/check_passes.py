@@ -24,7 +24,7 @@ def source_of(case: Path) -> Path:
 
 def options(flags: str) -> list[str]:
     settings = {
-        "compile.fifo_checks=false": "skip-verify=true" in flags,
+        "compile.skip_fifo_checks=true": "skip-verify=true" in flags,
         "compile.packet_fifos=true": "packet-sw-objFifos=true" in flags,
     }
     words = ["--allocator", "upstream", "--no-enforce-queue-depth"]

@@ -139,7 +139,7 @@ static void check_control_flow(struct parser *p, const struct ir_op *op)
 static void check_call(struct parser *p, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_callee);
-    
+
     const struct ir_op *callee = ir_symbol(p->ir, op, name);
     if (callee && callee->kind == IR_FUNC && ir_body(callee)) {
         REQUIRE(ir_body(callee)->arg_count == op->operand_count, "must give @%s %u arguments", name,
@@ -155,7 +155,7 @@ static void check_memref(struct parser *p, const struct ir_op *op, const struct 
 
 static void check_particulars(struct parser *p, const struct ir_op *op)
 {
-    
+
     switch (op->kind) {
     case IR_FOR:
     case IR_IF:
@@ -167,14 +167,14 @@ static void check_particulars(struct parser *p, const struct ir_op *op)
     case IR_CALL:
         check_call(p, op);
         break;
-    
+
     case IR_LOAD:
     case IR_STORE: {
         unsigned memref = op->kind == IR_STORE, rank = ir_operand(op, memref)->type->rank;
         REQUIRE(op->operand_count == memref + 1 + rank, "needs %u indices for this memref", rank);
         break;
     }
-    
+
     case IR_FIFO:
     case IR_POOL:
     case IR_GLOBAL:

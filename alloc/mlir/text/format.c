@@ -163,7 +163,7 @@ static void parse_item(struct parser *p, struct draft *draft, char letter)
     case 'G':
         if (ACCEPT(p, "attributes"))
             parse_own_dictionary(p, draft);
- parse_region(p, draft);
+        parse_region(p, draft);
         break;
     case 'X':
         skip_token(p);

@@ -110,7 +110,9 @@ static bool holds(enum holds holding, const struct ir_attr *attr)
     case HOLDS_NUMBERS:
     case HOLDS_TEXTS:
         for (uint32_t i = 0; i < attr->count; i++)
-            if (holding == HOLDS_TEXTS ? attr->items[i].kind != ATTR_STRING : attr->items[i].kind != ATTR_INT && attr->items[i].kind != ATTR_VALUE)
+            if (holding == HOLDS_TEXTS
+                    ? attr->items[i].kind != ATTR_STRING
+                    : attr->items[i].kind != ATTR_INT && attr->items[i].kind != ATTR_VALUE)
                 return false;
         return attr->kind == ATTR_LIST;
     case HOLDS_LIST:

@@ -26,7 +26,7 @@ static const struct ir_type *result_type(const struct ir_op *op, const struct ir
     if (op->kind == IR_LOAD && written->kind == TYPE_MEMREF)
         return written->element;
     bool compares = op->kind == IR_CMPI || (op->kind == IR_UNKNOWN && ir_get(op, KEY_predicate));
- return compares && written->kind != TYPE_VECTOR ? &ir_i1 : written;
+    return compares && written->kind != TYPE_VECTOR ? &ir_i1 : written;
 }
 
 /* The results have the last of the types that were written. One type may serve them all. */

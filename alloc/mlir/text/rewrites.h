@@ -23,14 +23,15 @@ static inline void move_before(struct ir_op *anchor, struct ir_op *op)
     ir_insert_before(anchor, op);
 }
 
-static inline void default_attr(struct parser *p, struct ir_op *op, enum ir_key key, struct ir_attr attr)
+static inline void default_attr(struct parser *p, struct ir_op *op, enum ir_key key,
+                                struct ir_attr attr)
 {
     if (!ir_get(op, key))
         ir_set(p->ir, op, key, attr);
 }
 
 static inline struct ir_op *add_op(struct parser *p, struct ir_block *block, enum ir_kind kind,
-                            const struct ir_op *like)
+                                   const struct ir_op *like)
 {
     return ir_append(block, ir_create(p->ir, kind, like->origin, 0, 0, 0));
 }

@@ -16,7 +16,7 @@
 #define TRACE_ITEM {"", .parse = parse_trace_item}
 
 static const struct op_syntax syntaxes[RAW_KIND_END] = {
-    [IR_UNKNOWN] = {"W", .results = AS_TYPED, .parse = parse_unknown},
+    [IR_UNKNOWN] = {"W", .parse = parse_unknown},
     [IR_MODULE] = {"{S}G", {K(name)}},
     [IR_DEVICE] = {"(A){S}G", {K(device), K(sym_name)}},
     [IR_TILE] = {"(I,I)", {K(col), K(row)}, .results = 1},
@@ -208,7 +208,8 @@ static struct op_spec *new_spec(struct parser *p, const struct name *name)
     spec->name = name->text;
     spec->kind = known < end ? known->kind : IR_UNKNOWN;
     spec->syntax = known < end && known->syntax ? known->syntax : syntax_of(spec->kind);
-    spec->is_aie = g_str_has_prefix(text, "aie") && spec->kind != IR_UNKNOWN && spec->syntax->parse != parse_trace_item;
+    spec->is_aie = g_str_has_prefix(text, "aie") && spec->kind != IR_UNKNOWN &&
+                   spec->syntax->parse != parse_trace_item;
     derive_shape(spec);
     return spec;
 }

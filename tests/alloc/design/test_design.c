@@ -28,12 +28,18 @@ static const char *last_message(const struct build *build)
 /* `ops` starts on line 2. */
 static bool compile_ops(struct build *build, const char *ops)
 {
-    return compile_file(build, arena_printf(&build->arena,
-        "!m = memref<64xi16> aie.device(npu2) { aie.runtime_sequence() { } "
-        "%%s = aie.tile(1, 0) %%m = aie.tile(1, 1) %%c = aie.tile(1, 2) %%e = aie.tile(2, 1) "
-        "%%b = aie.buffer(%%c) {address = 2048} : !m %%mb = aie.buffer(%%m) {address = 64} : !m "
-        "%%east = aie.buffer(%%e) {address = 0} : !m %%host = aie.external_buffer {address = 0x100000040} : !m "
-        "%%n = ub.poison : i32 %%l = aie.lock(%%c, 3) {init = 2}\n%s}", ops));
+    return compile_file(
+        build,
+        arena_printf(
+            &build->arena,
+            "!m = memref<64xi16> aie.device(npu2) { aie.runtime_sequence() { } "
+            "%%s = aie.tile(1, 0) %%m = aie.tile(1, 1) %%c = aie.tile(1, 2) %%e = aie.tile(2, 1) "
+            "%%b = aie.buffer(%%c) {address = 2048} : !m %%mb = aie.buffer(%%m) {address = 64} : "
+            "!m "
+            "%%east = aie.buffer(%%e) {address = 0} : !m %%host = aie.external_buffer {address = "
+            "0x100000040} : !m "
+            "%%n = ub.poison : i32 %%l = aie.lock(%%c, 3) {init = 2}\n%s}",
+            ops));
 }
 
 static const struct image *image_of(struct build *build, const char *ops)
@@ -69,68 +75,128 @@ static void assert_words(const struct image *image, uint32_t address, const char
 TEST(wrong_designs_are_refused_at_their_line)
 {
     static const char *const cases[][2] = {
-{"aie.tile(8, 0)", "npu2 has no column 8"},
-{"aie.tile(0, -1)", "no row -1"},
-{"aie.use_lock(%l, Release, 1)", "cannot stand directly in aie.device"},
-{"aie.core(%c) { aie.flow(%c, DMA : 0, %m, DMA : 0) }", "cannot stand directly in aie.core"},
-{"aie.mem(%c) { aie.connect<DMA : 0, DMA : 0> }", "cannot stand"},
-{"aiex.token(0)\n", "no meaning on an NPU"},
-{"aie.buffer(%c) {sym_name = \"x\"} : !m aie.buffer(%c) {sym_name = \"x\"} : !m", "@x is defined twice"},
-{"aie.core(%m) { }", "has no core"},
-{"aie.core(%c) { } aie.core(%c) { }", "second core"},
-{"aie.shim_dma_allocation @x(%m, MM2S, 0)", "on a shim tile"},
-{"aie.mem(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) }] }", "whose program is an aie.memtile_dma"},
-{"aie.mem(%c) { aie.dma(S2MM, 2) [{ aie.dma_bd(%b : !m) }] }", "no S2MM channel 2"},
-{"aie.mem(%c) { aie.dma(S2MM, 0, repeat_count = 256) [{ aie.dma_bd(%b : !m) }] }", "0 to 255"},
-{"aie.mem(%c) { aie.dma(MM2S, 0) {out_of_order} [{ aie.dma_bd(%b : !m) }] }", "out of order"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) {pad_value = 1} [{ aie.dma_bd(%b : !m) }] }", "has a pad value"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.use_lock(%l, Release, 1) }] }", "this block has none"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.dma_bd(%b : !m) }] }", "a block of its own"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m len = %n) }] }", "'len' must be a constant"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m offset = -4) }] }", "-4 is out of range"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) }] }", "cannot reach a buffer on tile 1,1"},
-{"aie.memtile_dma(%m) { aie.dma(MM2S, 4) [{ aie.dma_bd(%east : !m) }] }", "cannot reach a buffer on tile 2,1"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%host : !m) }] }", "needs an aie.buffer"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m len = 3) }] }", "length must be whole"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m offset = 1 len = 2) }] }", "offset must be whole"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m len = 40000) }] }", "20000 in its length field"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {burst_length = 64} }] }", "has a burst length"},
-{"aie.shim_dma(%s) { aie.dma(S2MM, 0) [{ aie.dma_bd(%host : !m) {burst_length = 96} }] }", "from 64 to 512"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_id = 16} }] }", "BDs are 0 to 15"},
-{"aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) {bd_id = 24} }] }", "channel 0 cannot use BD 24"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_id = 1} }, { aie.dma_bd(%b : !m) {bd_id = 1} }] }", "BD 1 of tile 1,2 is already taken"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.use_lock(%l, Release, 1) aie.use_lock(%l, Release, 1) }] }", "release only one lock"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.use_lock(%l, Release, %n) }] }", "must be constants"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.use_lock(%l, Release, 64) }] }", "64 cannot be used"},
-{"aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) aie.use_lock(%l, Release, 1) }] }", "cannot reach a lock"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [1, 1, 1, 2] strides = [2, 2, 2, 1]) }] }", "at most 3 dimensions"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [2, 2] strides = [0, 1]) }] }", "must be positive"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [2] strides = [2]) }] }", "innermost stride must be 1"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [9, 8] strides = [8, 1]) }] }", "reach element 71 of a buffer that has 64"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [2] strides = [1] pad [<const_pad_before = 2, const_pad_after = 2>]) }] }", "can pad"},
-{"aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m pad [<const_pad_before = 2, const_pad_after = 2>]) }] }", "but sizes for 0"},
-{"aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m sizes = [64] strides = [1] pad [<const_pad_before = 2, const_pad_after = 2>]) }] }", "sends 68 elements"},
-{"aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m sizes = [2] strides = [1] pad [<const_pad_before = 1, const_pad_after = 1>]) }] }", "innermost padding"},
-{"aie.mem(%c) { aie.dma_start(S2MM, 0, ^a, ^b) ^a: aie.dma_bd(%b : !m) aie.next_bd ^b ^b: aie.dma_start(MM2S, 0, ^c, ^c) ^c: }", "or just aie.end"},
-{"%x = aie.tile(0, 2) {aiex.reserved_bd_ids = array<i32: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15>} %y = aie.buffer(%x) : !m aie.mem(%x) { aie.dma(S2MM, 0) [{ aie.dma_bd(%y : !m) }] }", "no id left"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_tag = 1, bd_id = 1} }] } aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) {bd_tag = 1, bd_id = 2} }] }", "pinned to different ids"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_tag = 1} }] } aie.memtile_dma(%m) { aie.dma(S2MM, 1) [{ aie.dma_bd(%mb : !m) {bd_tag = 1} }] }", "no one id is free"},
-{"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {out_of_order_tag = 5} }] }", "no BD has the tag 5"},
-{"aie.core(%c) { aie.dma_push_queue(MM2S : 0) {bd_tag = 5} }", "of this core's tile"},
-{"aie.lock(%c, 5) {init = 64}", "cannot start at 64"},
-{"aie.switchbox(%c) { aie.connect<DMA : 2, South : 0> }", "no source port DMA : 2"},
-{"aie.switchbox(%c) { aie.connect<DMA : 0, South : 0> aie.connect<DMA : 1, South : 0> }", "driven twice"},
-{"aie.switchbox(%c) { aie.connect<DMA : 0, South : 0> aie.packet_rules(DMA : 0) { } }", "either circuits or"},
-{"aie.switchbox(%c) { aie.masterset(DMA : 0, %n) }", "result of an aie.amsel"},
-{"aie.switchbox(%c) { %a = aie.amsel<6> (0) aie.masterset(DMA : 0, %a) }", "6 arbiters"},
-{"aie.switchbox(%c) { %a = aie.amsel<0> (0) %z = aie.amsel<1> (0) aie.masterset(DMA : 0, %a, %z) }", "only one arbiter"},
-{"aie.switchbox(%c) { %a = aie.amsel<0> (0) aie.packet_rules(DMA : 0) { aie.rule(1, 1, %a) aie.rule(1, 1, %a) aie.rule(1, 1, %a) aie.rule(1, 1, %a) aie.rule(1, 1, %a) } }", "room for 4 rules"},
-{"aie.shim_mux(%s) { aie.connect<DMA : 0, North : 2> }", "a shim mux joins"},
-{"aie.flow(%s, DMA : 0, %c, DMA : 2)", "no destination port DMA : 2"},
-{"aie.flow(%s, DMA : 0, %c, DMA : 0) aie.flow(%m, DMA : 0, %c, DMA : 0)", "already has a source"},
-{"aie.packet_flow(32) { }", "0 to 31"},
-{"aie.cascade_flow(%c, %m)", "next core east or south"},
-{"aie.configure_cascade(%c, East, East)", "North or West"},
+        {"aie.tile(8, 0)", "npu2 has no column 8"},
+        {"aie.tile(0, -1)", "no row -1"},
+        {"aie.use_lock(%l, Release, 1)", "cannot stand directly in aie.device"},
+        {"aie.core(%c) { aie.flow(%c, DMA : 0, %m, DMA : 0) }",
+         "cannot stand directly in aie.core"},
+        {"aie.mem(%c) { aie.connect<DMA : 0, DMA : 0> }", "cannot stand"},
+        {"aiex.token(0)\n", "no meaning on an NPU"},
+        {"aie.buffer(%c) {sym_name = \"x\"} : !m aie.buffer(%c) {sym_name = \"x\"} : !m",
+         "@x is defined twice"},
+        {"aie.core(%m) { }", "has no core"},
+        {"aie.core(%c) { } aie.core(%c) { }", "second core"},
+        {"aie.shim_dma_allocation @x(%m, MM2S, 0)", "on a shim tile"},
+        {"aie.mem(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) }] }",
+         "whose program is an aie.memtile_dma"},
+        {"aie.mem(%c) { aie.dma(S2MM, 2) [{ aie.dma_bd(%b : !m) }] }", "no S2MM channel 2"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0, repeat_count = 256) [{ aie.dma_bd(%b : !m) }] }",
+         "0 to 255"},
+        {"aie.mem(%c) { aie.dma(MM2S, 0) {out_of_order} [{ aie.dma_bd(%b : !m) }] }",
+         "out of order"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) {pad_value = 1} [{ aie.dma_bd(%b : !m) }] }",
+         "has a pad value"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.use_lock(%l, Release, 1) }] }",
+         "this block has none"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.dma_bd(%b : !m) }] }",
+         "a block of its own"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m len = %n) }] }",
+         "'len' must be a constant"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m offset = -4) }] }",
+         "-4 is out of range"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) }] }",
+         "cannot reach a buffer on tile 1,1"},
+        {"aie.memtile_dma(%m) { aie.dma(MM2S, 4) [{ aie.dma_bd(%east : !m) }] }",
+         "cannot reach a buffer on tile 2,1"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%host : !m) }] }", "needs an aie.buffer"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m len = 3) }] }",
+         "length must be whole"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m offset = 1 len = 2) }] }",
+         "offset must be whole"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m len = 40000) }] }",
+         "20000 in its length field"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {burst_length = 64} }] }",
+         "has a burst length"},
+        {"aie.shim_dma(%s) { aie.dma(S2MM, 0) [{ aie.dma_bd(%host : !m) {burst_length = 96} }] }",
+         "from 64 to 512"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_id = 16} }] }",
+         "BDs are 0 to 15"},
+        {"aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) {bd_id = 24} }] }",
+         "channel 0 cannot use BD 24"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_id = 1} }, { aie.dma_bd(%b : "
+         "!m) {bd_id = 1} }] }",
+         "BD 1 of tile 1,2 is already taken"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.use_lock(%l, Release, 1) "
+         "aie.use_lock(%l, Release, 1) }] }",
+         "release only one lock"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.use_lock(%l, Release, %n) }] }",
+         "must be constants"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) aie.use_lock(%l, Release, 64) }] }",
+         "64 cannot be used"},
+        {"aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) aie.use_lock(%l, Release, "
+         "1) }] }",
+         "cannot reach a lock"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [1, 1, 1, 2] strides = [2, "
+         "2, 2, 1]) }] }",
+         "at most 3 dimensions"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [2, 2] strides = [0, 1]) }] "
+         "}",
+         "must be positive"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [2] strides = [2]) }] }",
+         "innermost stride must be 1"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [9, 8] strides = [8, 1]) }] "
+         "}",
+         "reach element 71 of a buffer that has 64"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m sizes = [2] strides = [1] pad "
+         "[<const_pad_before = 2, const_pad_after = 2>]) }] }",
+         "can pad"},
+        {"aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m pad [<const_pad_before = "
+         "2, const_pad_after = 2>]) }] }",
+         "but sizes for 0"},
+        {"aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m sizes = [64] strides = [1] "
+         "pad [<const_pad_before = 2, const_pad_after = 2>]) }] }",
+         "sends 68 elements"},
+        {"aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m sizes = [2] strides = [1] "
+         "pad [<const_pad_before = 1, const_pad_after = 1>]) }] }",
+         "innermost padding"},
+        {"aie.mem(%c) { aie.dma_start(S2MM, 0, ^a, ^b) ^a: aie.dma_bd(%b : !m) aie.next_bd ^b ^b: "
+         "aie.dma_start(MM2S, 0, ^c, ^c) ^c: }",
+         "or just aie.end"},
+        {"%x = aie.tile(0, 2) {aiex.reserved_bd_ids = array<i32: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, "
+         "11, 12, 13, 14, 15>} %y = aie.buffer(%x) : !m aie.mem(%x) { aie.dma(S2MM, 0) [{ "
+         "aie.dma_bd(%y : !m) }] }",
+         "no id left"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_tag = 1, bd_id = 1} }] } "
+         "aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) {bd_tag = 1, bd_id = 2} "
+         "}] }",
+         "pinned to different ids"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {bd_tag = 1} }] } "
+         "aie.memtile_dma(%m) { aie.dma(S2MM, 1) [{ aie.dma_bd(%mb : !m) {bd_tag = 1} }] }",
+         "no one id is free"},
+        {"aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%b : !m) {out_of_order_tag = 5} }] }",
+         "no BD has the tag 5"},
+        {"aie.core(%c) { aie.dma_push_queue(MM2S : 0) {bd_tag = 5} }", "of this core's tile"},
+        {"aie.lock(%c, 5) {init = 64}", "cannot start at 64"},
+        {"aie.switchbox(%c) { aie.connect<DMA : 2, South : 0> }", "no source port DMA : 2"},
+        {"aie.switchbox(%c) { aie.connect<DMA : 0, South : 0> aie.connect<DMA : 1, South : 0> }",
+         "driven twice"},
+        {"aie.switchbox(%c) { aie.connect<DMA : 0, South : 0> aie.packet_rules(DMA : 0) { } }",
+         "either circuits or"},
+        {"aie.switchbox(%c) { aie.masterset(DMA : 0, %n) }", "result of an aie.amsel"},
+        {"aie.switchbox(%c) { %a = aie.amsel<6> (0) aie.masterset(DMA : 0, %a) }", "6 arbiters"},
+        {"aie.switchbox(%c) { %a = aie.amsel<0> (0) %z = aie.amsel<1> (0) aie.masterset(DMA : 0, "
+         "%a, %z) }",
+         "only one arbiter"},
+        {"aie.switchbox(%c) { %a = aie.amsel<0> (0) aie.packet_rules(DMA : 0) { aie.rule(1, 1, %a) "
+         "aie.rule(1, 1, %a) aie.rule(1, 1, %a) aie.rule(1, 1, %a) aie.rule(1, 1, %a) } }",
+         "room for 4 rules"},
+        {"aie.shim_mux(%s) { aie.connect<DMA : 0, North : 2> }", "a shim mux joins"},
+        {"aie.flow(%s, DMA : 0, %c, DMA : 2)", "no destination port DMA : 2"},
+        {"aie.flow(%s, DMA : 0, %c, DMA : 0) aie.flow(%m, DMA : 0, %c, DMA : 0)",
+         "already has a source"},
+        {"aie.packet_flow(32) { }", "0 to 31"},
+        {"aie.cascade_flow(%c, %m)", "next core east or south"},
+        {"aie.configure_cascade(%c, East, East)", "North or West"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct build build = {0};
@@ -145,14 +211,17 @@ TEST(wrong_designs_are_refused_at_their_line)
 TEST(programs_become_bds_and_pushes)
 {
     struct build build = {0};
-    const struct image *image = image_of(&build,
+    const struct image *image = image_of(
+        &build,
         "aie.buffer(%c) {address = 4096} : memref<3xi16> = dense<7>\n"
         "aie.mem(%c) { aie.dma(MM2S, 1) {loop = false, repeat_count = 2} [{\n"
         "  aie.use_lock(%l, AcquireGreaterEqual, 2) aie.dma_bd_packet(1, 5)\n"
         "  aie.dma_bd(%b : !m offset = 2 len = 8 sizes = [2, 4] strides = [8, 1])\n"
         "  aie.use_lock(%l, Release, 1) }, {\n"
-        "  aie.dma_bd(%b : !m) {bd_id = 0, iteration = #aie.bd_iteration<size = 2, stride = 4, current = 1>} }] }\n"
-        "aie.memtile_dma(%m) { aie.dma(MM2S, 1) {pad_value = 9} [{ aie.dma_bd(%east : !m len = 8 sizes = [2] strides = [1]\n"
+        "  aie.dma_bd(%b : !m) {bd_id = 0, iteration = #aie.bd_iteration<size = 2, stride = 4, "
+        "current = 1>} }] }\n"
+        "aie.memtile_dma(%m) { aie.dma(MM2S, 1) {pad_value = 9} [{ aie.dma_bd(%east : !m len = 8 "
+        "sizes = [2] strides = [1]\n"
         "  pad [<const_pad_before = 2, const_pad_after = 4>]) }] }\n"
         "aie.shim_dma(%s) { aie.dma(S2MM, 0) {loop = false} [{ aie.dma_bd(%host : !m) }] }");
     assert_words(image, 0x2201000, "70007 7");
@@ -163,7 +232,9 @@ TEST(programs_become_bds_and_pushes)
     assert_int_equal(written(image, 0x221DE1C), 0x20001);
     assert_words(image, 0x21A0300, "4 58c0000 20000 0 0 40000 0 80000000");
     assert_int_equal(written(image, 0x21A063C), 24);
-    assert_int_equal(written(image, reg_address(build.program.device, (struct tile){1, 1}, (struct reg){REG_PAD_VALUE, MM2S, 1, 0})), 9);
+    assert_int_equal(written(image, reg_address(build.program.device, (struct tile){1, 1},
+                                                (struct reg){REG_PAD_VALUE, MM2S, 1, 0})),
+                     9);
     assert_words(image, 0x201D000, "20 40 1 0 c0000000 2000000 0 2000000");
     assert_int_equal(written(image, 0x201D204), QUEUE_TOKEN);
     arena_free(&build.arena);
@@ -172,16 +243,20 @@ TEST(programs_become_bds_and_pushes)
 TEST(a_tag_gets_one_id_on_every_tile)
 {
     struct build build = {0};
-    const struct image *image = image_of(&build,
-        "aie.mem(%c) { aie.dma(S2MM, 0) {out_of_order} [{ aie.dma_bd(%b : !m) }, { aie.dma_bd(%b : !m) {bd_tag = 7} }] }\n"
-        "aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m) {bd_id = 0, out_of_order_tag = 7} }]\n"
-        "  aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) {bd_tag = 7} }] }\n"
-        "aie.runtime_sequence @other() { aiex.dma_configure_task(%c, MM2S, 0) { aie.dma_bd(%b : !m) {bd_id = 1} } }");
+    const struct image *image =
+        image_of(&build, "aie.mem(%c) { aie.dma(S2MM, 0) {out_of_order} [{ aie.dma_bd(%b : !m) }, "
+                         "{ aie.dma_bd(%b : !m) {bd_tag = 7} }] }\n"
+                         "aie.memtile_dma(%m) { aie.dma(MM2S, 0) [{ aie.dma_bd(%mb : !m) {bd_id = "
+                         "0, out_of_order_tag = 7} }]\n"
+                         "  aie.dma(S2MM, 0) [{ aie.dma_bd(%mb : !m) {bd_tag = 7} }] }\n"
+                         "aie.runtime_sequence @other() { aiex.dma_configure_task(%c, MM2S, 0) { "
+                         "aie.dma_bd(%b : !m) {bd_id = 1} } }");
     assert_int_equal(written(image, 0x221DE00), CONTROL_OUT_OF_ORDER);
     assert_null(write_to(image, 0x221D020));
     assert_int_equal(bd_get(TILE_CORE, write_to(image, 0x221D040)->block.words, BD_USE_NEXT), 0);
     assert_int_equal(written(image, 0x21A0604), 2);
-    assert_int_equal(bd_get(TILE_MEM, write_to(image, 0x21A0000)->block.words, BD_OUT_OF_ORDER_ID), 2);
+    assert_int_equal(bd_get(TILE_MEM, write_to(image, 0x21A0000)->block.words, BD_OUT_OF_ORDER_ID),
+                     2);
     arena_free(&build.arena);
 }
 
@@ -189,17 +264,22 @@ TEST(a_rearm_binding_learns_its_head_and_repeat_count)
 {
     struct build build = {.options.sequence = "rearm"};
     image_of(&build,
-        "aie.mem(%c) { aie.dma(MM2S, 0) [{ aie.dma_bd(%b : !m) }] aie.dma(S2MM, 1, repeat_count = 4) [{ aie.dma_bd(%b : !m) }] }\n"
-        "aie.objectfifo_rearm_binding @r channels(%c : index) locks(%l : index) {channel_dirs = array<i32: 0>, channel_indices = array<i32: 1>, lock_inits = array<i32: 1>}\n"
-        "aie.runtime_sequence @rearm() { aiex.dma_channel_reset_for(@r) }");
-    assert_int_equal(written(&(struct image){.config = build.program.sequence}, 0x221DE0C), 0x40001);
+             "aie.mem(%c) { aie.dma(MM2S, 0) [{ aie.dma_bd(%b : !m) }] aie.dma(S2MM, 1, "
+             "repeat_count = 4) [{ aie.dma_bd(%b : !m) }] }\n"
+             "aie.objectfifo_rearm_binding @r channels(%c : index) locks(%l : index) {channel_dirs "
+             "= array<i32: 0>, channel_indices = array<i32: 1>, lock_inits = array<i32: 1>}\n"
+             "aie.runtime_sequence @rearm() { aiex.dma_channel_reset_for(@r) }");
+    assert_int_equal(written(&(struct image){.config = build.program.sequence}, 0x221DE0C),
+                     0x40001);
     arena_free(&build.arena);
 }
 
-static const struct direct_flow *flow_into(const struct image *image, unsigned row, unsigned channel)
+static const struct direct_flow *flow_into(const struct image *image, unsigned row,
+                                           unsigned channel)
 {
     VEC_FOR (flow, image->flows)
-        if (flow->to.tile.row == row && flow->to.port.bundle == BUNDLE_DMA && flow->to.port.channel == channel)
+        if (flow->to.tile.row == row && flow->to.port.bundle == BUNDLE_DMA &&
+            flow->to.port.channel == channel)
             return flow;
     return NULL;
 }
@@ -207,12 +287,16 @@ static const struct direct_flow *flow_into(const struct image *image, unsigned r
 TEST(only_flows_without_a_route_are_direct)
 {
     struct build build = {0};
-    const struct image *image = image_of(&build,
-        "aie.switchbox(%c) { %a = aie.amsel<2> (1) aie.masterset(DMA : 0, %a) aie.packet_rules(DMA : 0) { aie.rule(30, 4, %a) } aie.connect<DMA : 1, DMA : 1> }\n"
+    const struct image *image = image_of(
+        &build,
+        "aie.switchbox(%c) { %a = aie.amsel<2> (1) aie.masterset(DMA : 0, %a) aie.packet_rules(DMA "
+        ": 0) { aie.rule(30, 4, %a) } aie.connect<DMA : 1, DMA : 1> }\n"
         "aie.packet_flow(5) { aie.packet_source<%c, DMA : 0> aie.packet_dest<%c, DMA : 0> }\n"
         "aie.flow(%c, DMA : 1, %c, DMA : 1)\n"
-        "aie.shim_mux(%s) { aie.connect<DMA : 1, North : 7> } aie.flow(%s, South : 7, %m, DMA : 2)\n"
-        "aie.packet_flow(6) { aie.packet_source<%c, DMA : 0> aie.packet_dest<%m, DMA : 3> } {keep_pkt_header = true}");
+        "aie.shim_mux(%s) { aie.connect<DMA : 1, North : 7> } aie.flow(%s, South : 7, %m, DMA : "
+        "2)\n"
+        "aie.packet_flow(6) { aie.packet_source<%c, DMA : 0> aie.packet_dest<%m, DMA : 3> } "
+        "{keep_pkt_header = true}");
     assert_int_equal(written(image, 0x223F004), 0xC0000092);
     assert_int_equal(written(image, 0x223F210), 0x041E0112);
     assert_int_equal(written(image, 0x223F008), 0x80000002);
@@ -227,10 +311,11 @@ TEST(only_flows_without_a_route_are_direct)
 TEST(cascades_join_cores_that_face_each_other)
 {
     struct build build = {0};
-    const struct image *image = image_of(&build,
-        "%x = aie.tile(2, 2) %y = aie.tile(1, 3) %z = aie.tile(2, 3)\n"
-        "aie.core(%c) { } aie.core(%x) { } aie.core(%y) { aie.put_cascade(%n : i32) } aie.core(%z) { }\n"
-        "aie.cascade_flow(%c, %x) aie.configure_cascade(%z, North, South)");
+    const struct image *image =
+        image_of(&build, "%x = aie.tile(2, 2) %y = aie.tile(1, 3) %z = aie.tile(2, 3)\n"
+                         "aie.core(%c) { } aie.core(%x) { } aie.core(%y) { aie.put_cascade(%n : "
+                         "i32) } aie.core(%z) { }\n"
+                         "aie.cascade_flow(%c, %x) aie.configure_cascade(%z, North, South)");
     assert_int_equal(image->cascades.count, 2);
     assert_int_equal(image->cascades.items[0].to.col, 2);
     assert_int_equal(image->cascades.items[1].from.row, 3);
@@ -241,11 +326,15 @@ TEST(cascades_join_cores_that_face_each_other)
 TEST(fifos_are_recovered_from_names)
 {
     struct build build = {0};
-    const struct image *image = image_of(&build,
-        "%x = aie.buffer(%c) {sym_name = \"w_1_cons_buff_0\"} : !m %y = aie.buffer(%m) {sym_name = \"in_0_cons_buff_0\"} : !m\n"
-        "aie.lock(%c, 0) {sym_name = \"w_1_cons_prod_lock_0\"} aie.lock(%m, 0) {sym_name = \"in_0_cons_cons_lock\"}\n"
+    const struct image *image = image_of(
+        &build,
+        "%x = aie.buffer(%c) {sym_name = \"w_1_cons_buff_0\"} : !m %y = aie.buffer(%m) {sym_name = "
+        "\"in_0_cons_buff_0\"} : !m\n"
+        "aie.lock(%c, 0) {sym_name = \"w_1_cons_prod_lock_0\"} aie.lock(%m, 0) {sym_name = "
+        "\"in_0_cons_cons_lock\"}\n"
         "aie.mem(%c) { aie.dma(S2MM, 0) [{ aie.dma_bd(%x : !m) }] }\n"
-        "aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%y : !m) }] aie.dma(MM2S, 0) [{ aie.dma_bd(%y : !m) }] }\n"
+        "aie.memtile_dma(%m) { aie.dma(S2MM, 0) [{ aie.dma_bd(%y : !m) }] aie.dma(MM2S, 0) [{ "
+        "aie.dma_bd(%y : !m) }] }\n"
         "aie.shim_dma_allocation @in_0_shim_alloc(%s, MM2S, 0) aie.flow(%s, DMA : 0, %m, DMA : 0)\n"
         "aie.switchbox(%m) { aie.connect<DMA : 0, North : 1> }\n"
         "aie.switchbox(%c) { aie.connect<South : 1, DMA : 0> aie.connect<South : 1, North : 0> }");
@@ -277,7 +366,8 @@ TEST(the_device_and_sequence_are_chosen)
 {
     static const char text[] =
         "aie.device(npu1) @idle { }\n"
-        "aie.device(npu2) @a { aie.runtime_sequence @p(%n: i32, %x: memref<2x3xbf16>) { } aie.runtime_sequence @q(%y: memref<?xui8>) { } }\n"
+        "aie.device(npu2) @a { aie.runtime_sequence @p(%n: i32, %x: memref<2x3xbf16>) { } "
+        "aie.runtime_sequence @q(%y: memref<?xui8>) { } }\n"
         "aie.device(npu2) @b { aie.runtime_sequence @r(%z: memref<1xf32>) { } }";
     struct build build = {0};
     assert_true(compile_file(&build, text));
@@ -318,7 +408,9 @@ TEST(foreign_instructions_find_their_ops)
         {OP_SYNC, .sync = {{1, 0}, 1, 1, MM2S, 0}},
         {OP_WRITE, .address = 0x221F000},
     };
-    struct build build = {.options = {.sequence = "run", .instructions = &(struct insn_list){given, G_N_ELEMENTS(given), 0}}};
+    struct build build = {
+        .options = {.sequence = "run",
+                    .instructions = &(struct insn_list){given, G_N_ELEMENTS(given), 0}}};
     image_of(&build, ops);
     assert_int_equal(build.findings.list.count, 0);
     g_autoptr(GString) sound = g_string_new(ops);
@@ -335,16 +427,16 @@ TEST(foreign_instructions_find_their_ops)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(wrong_designs_are_refused_at_their_line),
-cmocka_unit_test(programs_become_bds_and_pushes),
-cmocka_unit_test(a_tag_gets_one_id_on_every_tile),
-cmocka_unit_test(a_rearm_binding_learns_its_head_and_repeat_count),
-cmocka_unit_test(only_flows_without_a_route_are_direct),
-cmocka_unit_test(cascades_join_cores_that_face_each_other),
-cmocka_unit_test(fifos_are_recovered_from_names),
-cmocka_unit_test(an_unknown_op_is_a_gap_only_if_it_could_matter),
-cmocka_unit_test(the_device_and_sequence_are_chosen),
-cmocka_unit_test(foreign_instructions_find_their_ops),
-   };
+        cmocka_unit_test(wrong_designs_are_refused_at_their_line),
+        cmocka_unit_test(programs_become_bds_and_pushes),
+        cmocka_unit_test(a_tag_gets_one_id_on_every_tile),
+        cmocka_unit_test(a_rearm_binding_learns_its_head_and_repeat_count),
+        cmocka_unit_test(only_flows_without_a_route_are_direct),
+        cmocka_unit_test(cascades_join_cores_that_face_each_other),
+        cmocka_unit_test(fifos_are_recovered_from_names),
+        cmocka_unit_test(an_unknown_op_is_a_gap_only_if_it_could_matter),
+        cmocka_unit_test(the_device_and_sequence_are_chosen),
+        cmocka_unit_test(foreign_instructions_find_their_ops),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,8 @@
 static void write_type(GString *out, const struct ir_type *type)
 {
     static const char *const kinds[] = {"?", "index", "i", "f", "bf", "memref", "vector"};
-    g_string_append_printf(out, "%s%s", type->is_unsigned && !type->element ? "u" : "", kinds[type->kind]);
+    g_string_append_printf(out, "%s%s", type->is_unsigned && !type->element ? "u" : "",
+                           kinds[type->kind]);
     for (uint32_t i = 0; i < type->rank; i++)
         g_string_append_printf(out, " %" PRId64, MAX(type->shape[i], -1));
     if (type->element)
@@ -110,7 +111,8 @@ static const char *parse_into(struct ir *ir, struct arena *arena, const char *te
     if (mlir_parse(ir, source))
         return NULL;
     const struct finding *error = ir->findings->list.items[0];
-    return arena_printf(arena, "%u:%u: %s", error->origin->line, error->origin->column, error->message);
+    return arena_printf(arena, "%u:%u: %s", error->origin->line, error->origin->column,
+                        error->message);
 }
 
 const char *parse_and_print(struct arena *arena, const char *text)
