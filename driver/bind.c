@@ -34,6 +34,13 @@ static bool refuse_kernel(const struct program *program, const struct named_numb
 static bool bind_kernels(const struct settings *settings, const struct program *program,
                          struct sim_options *options, struct findings *findings)
 {
+    VEC_FOR (locks, settings->compile.kernel_locks) {
+        size_t index;
+        if (!find_kernel(program, locks->name, &index) ||
+            strcmp(program->kernels.items[index], locks->name) != 0)
+            return refuse_kernel(program, &(struct named_number){locks->name, 0, locks->origin},
+                                 findings);
+    }
     if (!settings->kernels.count)
         return true;
     VEC_FOR (cost, settings->kernels)

@@ -97,9 +97,24 @@ static void copy_from_dimension(struct translator *t, struct element from, struc
     close_loop(t, index, exit);
 }
 
-void translate_access(struct translator *t, const struct ir_op *op)
+static void use_variable(struct translator *t, const struct ir_op *op, unsigned variable)
 {
     if (op->kind == IR_STORE) {
+        spend(t->graph, 8 * (size_t)t->variable_count);
+        t->variables =
+            arena_copy(t->arena, t->variables, t->variable_count * sizeof(struct node *));
+        t->variables[variable] = operand(t, op, 0);
+    } else if (op->result_count) {
+        bind_value(t, op->results, (struct binding){.value = t->variables[variable]});
+    }
+}
+
+void translate_access(struct translator *t, const struct ir_op *op)
+{
+    unsigned variable = t->variable_of[ir_operand(op, op->kind == IR_STORE)->id];
+    if (variable && variable <= t->variable_count) {
+        use_variable(t, op, variable - 1);
+    } else if (op->kind == IR_STORE) {
         store(t, indexed(t, op, 1), operand(t, op, 0));
     } else if (op->kind == IR_LOAD) {
         struct node *value = load(t, indexed(t, op, 0));

@@ -1,4 +1,4 @@
-/* The ops that others can see: locks, fifos, streams and task queues. */
+/* The ops that others can see: locks, streams and task queues. */
 #include "alloc/core/translate.h"
 #include "model/registers.h"
 
@@ -46,58 +46,6 @@ static void translate_use_lock(struct translator *t, const struct ir_op *op)
                          : action == LOCK_ACQUIRE ? DO_ACQUIRE_EQUAL
                                                   : DO_ACQUIRE,
                          .in = {operand(t, op, 0), attribute(t, ir_get(op, KEY_value), 1)}});
-}
-
-static void use_locks(struct translator *t, const struct ir_op *op, unsigned first_operand,
-                      enum core_op use, struct node *objects)
-{
-    struct node *value =
-        wide(t, DO_MULTIPLY, objects, attribute(t, ir_get(op, KEY_repeatCount), 1));
-    for (unsigned i = first_operand; i < op->operand_count; i++)
-        act(t, (struct node){(uint8_t)use, .in = {operand(t, op, i), value}});
-}
-
-static struct binding fifo_object(struct translator *t, const struct ir_op *op, struct node *first,
-                                  unsigned depth, unsigned object)
-{
-    const struct ir_type *type = op->results[object].type;
-    struct binding chosen = *binding_of(t, op->operands[object % depth]);
-    for (unsigned i = 1; i < depth && spend(t->graph, 1); i++) {
-        struct node *is_first =
-            calculate(t, (struct node){DO_COMPARE, 1, ORDER_EQUAL, .in = {first, constant(t, i)}});
-        chosen = choose_memref(t, type, is_first,
-                               *binding_of(t, op->operands[(i + object) % depth]), chosen);
-    }
-    chosen.value = step_address(t, type, chosen.value, attribute(t, ir_get(op, KEY_offset), 0),
-                                constant(t, 1));
-    return chosen;
-}
-
-/* alloc/fifo/fifo.h gives the meaning of these two ops. */
-static void translate_fifo_use(struct translator *t, const struct ir_op *op)
-{
-    uint64_t index = (uint64_t)ir_get_int(op, KEY_index, -1);
-    int64_t depth = ir_get_int(op, KEY_depth, 0);
-    bool is_acquire = op->kind == IR_FIFO_ACQUIRE;
-    if (index >= t->variable_count / 2 || depth < 1 || (is_acquire && depth > op->operand_count)) {
-        stop(t, "uses an objectFIFO that has no objects on its tile");
-        return;
-    }
-    spend(t->graph, t->variable_count);
-    t->variables = arena_copy(t->arena, t->variables, t->variable_count * sizeof(struct node *));
-    struct node **first = &t->variables[2 * index], **held = first + 1;
-    struct node *size = attribute(t, ir_get(op, KEY_size), 1);
-    if (is_acquire) {
-        struct node *wanted = wide(t, DO_MAX, *held, size);
-        use_locks(t, op, (unsigned)depth, DO_ACQUIRE, wide(t, DO_SUBTRACT, wanted, *held));
-        *held = wanted;
-        for (unsigned i = 0; i < op->result_count; i++)
-            bind_value(t, &op->results[i], fifo_object(t, op, *first, (unsigned)depth, i));
-    } else {
-        use_locks(t, op, 0, DO_RELEASE, size);
-        *held = wide(t, DO_SUBTRACT, *held, size);
-        *first = wide(t, DO_REMAINDER_UNSIGNED, wide(t, DO_ADD, *first, size), constant(t, depth));
-    }
 }
 
 static void translate_transfer(struct translator *t, const struct ir_op *op)
@@ -157,8 +105,6 @@ void translate_action(struct translator *t, const struct ir_op *op)
 {
     if (op->kind == IR_USE_LOCK)
         translate_use_lock(t, op);
-    else if (op->kind == IR_FIFO_ACQUIRE || op->kind == IR_FIFO_RELEASE)
-        translate_fifo_use(t, op);
     else if (op->kind == IR_CORE_PUSH || op->kind == IR_CORE_POLL)
         translate_queue_use(t, op);
     else

@@ -43,12 +43,9 @@ static void survey_device(struct translator *t)
             group->is_initialised = ir_get(op, KEY_initial_value) != NULL;
         }
     bool polls = false;
-    IR_FOR_OPS (op, body) {
-        if (op->kind == IR_FUNC)
-            count_fifos_in_function(t, op);
-        else if (op->kind == IR_MEM || op->kind == IR_SEQUENCE || op->kind == IR_BD_CHAIN)
+    IR_FOR_OPS (op, body)
+        if (op->kind == IR_MEM || op->kind == IR_SEQUENCE || op->kind == IR_BD_CHAIN)
             polls |= note_users(t, op);
-    }
     /* The controller may be waiting for a word that a core stores. */
     IR_FOR_OPS (op, body)
         if (polls && op->kind == IR_BUFFER)
@@ -124,6 +121,7 @@ bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
     struct translator t = {ir, device, &scratch,
                            ARENA_ARRAY(&scratch, struct binding *, ir->value_count),
                            .kernels = kernels};
+    t.variable_of = ARENA_ARRAY(&scratch, uint16_t, ir->value_count);
     struct graph *graphs = ARENA_ARRAY(&scratch, struct graph, image->cores.count);
     for (size_t i = 0; i < image->cores.count; i++)
         graphs[i] = (struct graph){&scratch, .budget = &budget};

@@ -124,13 +124,14 @@ void translate_call(struct translator *t, const struct ir_op *op)
         t->calls = call.caller;
         return;
     }
-    if (t->ir->options)
-        VEC_FOR (kernel, t->ir->options->kernel_locks)
-            if (!strcmp(kernel->name, name)) {
-                call_with_locks(t, op, kernel);
-                return;
-            }
-    call_kernel(t, op, name);
+    const struct kernel_locks *locks = NULL;
+    VEC_FOR (kernel, t->ir->options->kernel_locks)
+        if (!strcmp(kernel->name, name))
+            locks = kernel;
+    if (locks)
+        call_with_locks(t, op, locks);
+    else
+        call_kernel(t, op, name);
 }
 
 static bool may_act(const struct ir_op *op)

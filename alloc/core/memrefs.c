@@ -215,7 +215,7 @@ static struct binding derive_view(struct translator *t, const struct ir_op *op)
 void translate_view(struct translator *t, const struct ir_op *op)
 {
     struct binding view;
-    if (op->result_count != 1)
+    if (op->result_count != 1 || t->variable_of[op->results->id])
         return;
     if (op->kind == IR_GET_GLOBAL) {
         view = bind_global(t, op);

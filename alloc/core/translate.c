@@ -1,6 +1,6 @@
 #include "alloc/core/translate.h"
 
-enum { DEPTH_LIMIT = 256, FIFO_LIMIT = 4096 };
+enum { DEPTH_LIMIT = 256, VARIABLE_LIMIT = 256 };
 
 struct node *constant(struct translator *t, int64_t number)
 {
@@ -120,8 +120,6 @@ static void dispatch(struct translator *t, const struct ir_op *op, const struct 
 {
     switch (op->kind) {
     case IR_USE_LOCK:
-    case IR_FIFO_ACQUIRE:
-    case IR_FIFO_RELEASE:
     case IR_PUT_STREAM:
     case IR_GET_STREAM:
     case IR_PUT_CASCADE:
@@ -166,22 +164,26 @@ void translate_op(struct translator *t, const struct ir_op *op, const struct exi
     t->op = around;
 }
 
-/* Two for each fifo index under `root`. A function's acquires use its caller's numbering. */
-static unsigned count_variables(struct translator *t, const struct ir_op *root)
+/* A variable is a memref of one scalar that the core allocates, and only loads and stores. */
+static unsigned find_variables(struct translator *t, const struct ir_op *core)
 {
-    int64_t count = 0;
-    for (const struct ir_op *op = root; op; op = ir_walk(root, op)) {
-        if (op->kind == IR_FIFO_ACQUIRE || op->kind == IR_FIFO_RELEASE)
-            count = MAX(count, ir_get_int(op, KEY_index, 0) + 1);
-        else if (op->kind == IR_CALL)
-            count = MAX(count, t->fifos_in_functions);
+    uint16_t count = 0;
+    for (const struct ir_op *op = core; op; op = ir_walk(core, op)) {
+        const struct ir_type *type =
+            op->kind == IR_ALLOC && op->result_count ? op->results->type : NULL;
+        if (type && type->elements == 1 && type->element && scalar_bits(type->element) &&
+            count < VARIABLE_LIMIT)
+            t->variable_of[op->results->id] = ++count;
     }
-    return 2 * (unsigned)MIN(count, FIFO_LIMIT);
-}
-
-void count_fifos_in_function(struct translator *t, const struct ir_op *function)
-{
-    t->fifos_in_functions = MAX(t->fifos_in_functions, count_variables(t, function) / 2);
+    for (const struct ir_op *op = core; op && count; op = ir_walk(core, op)) {
+        for (unsigned i = 0; i < op->operand_count; i++)
+            if (op->kind != (i ? IR_STORE : IR_LOAD))
+                t->variable_of[ir_operand(op, i)->id] = 0;
+        for (unsigned i = 0; i < op->successor_count; i++)
+            for (unsigned k = 0; k < op->successors[i].operand_count; k++)
+                t->variable_of[ir_resolve(op->successors[i].operands[k])->id] = 0;
+    }
+    return count;
 }
 
 void translate_core(struct translator *t, const struct ir_op *core)
@@ -189,9 +191,9 @@ void translate_core(struct translator *t, const struct ir_op *core)
     t->op = core;
     t->block = t->graph->entry = block_create(t->graph);
     t->graph->unknown = append(t, (struct node){DO_UNKNOWN, .text = "a value"});
-    t->variable_count = count_variables(t, core);
+    t->variable_count = find_variables(t, core);
     t->variables = ARENA_ARRAY(t->arena, struct node *, t->variable_count);
     for (unsigned i = 0; i < t->variable_count; i++)
-        t->variables[i] = constant(t, 0);
+        t->variables[i] = t->graph->unknown;
     translate_blocks(t, core->regions, &(struct exits){0});
 }

@@ -48,8 +48,9 @@ struct translator {
     struct ir_op *device;
     struct arena *arena;       /* freed once the device's cores are compiled */
     struct binding **bindings; /* by value id */
+    uint16_t *variable_of;     /* the same; 1 + index for a memref that is kept in a register */
     GHashTable *kernels;       /* name to 1 + index */
-    uint32_t group_count, fifos_in_functions;
+    uint32_t group_count;
     size_t private_bytes;
     bool is_refused;
 
@@ -58,13 +59,12 @@ struct translator {
     struct block *block; /* NULL after a terminator */
     const struct ir_op *op;
     const struct call *calls; /* being inlined */
-    struct node **variables;  /* `first` and `held` of each fifo; copied when one changes */
+    struct node **variables;  /* their present values; copied when one changes */
     unsigned variable_count, depth;
     int64_t uncharged_ops;
 };
 
 /* translate.c */
-void count_fifos_in_function(struct translator *t, const struct ir_op *function);
 void translate_core(struct translator *t, const struct ir_op *core);
 void translate_op(struct translator *t, const struct ir_op *op, const struct exits *exits);
 const struct binding *binding_of(struct translator *t, struct ir_value *value);

@@ -11,6 +11,7 @@ const struct section sections[SECTION_COUNT] = {
     [SECTION_COMPILE]    = {"compile",    "how a runtime sequence becomes instructions"},
     [SECTION_DEPTHS]     = {"depths",     "objectFIFO depths to try in place of the declared ones"},
     [SECTION_KERNELS]    = {"kernels",    "what external kernels cost"},
+    [SECTION_KERNEL_LOCKS] = {"kernel_locks", "the locks that external kernels take themselves"},
     [SECTION_ARG]        = {"argN",       "argument N of the runtime sequence, from 0"},
     [SECTION_SCRATCHPAD] = {"scratchpad", "run-time parameters that the host writes"},
     [SECTION_RUN]        = {"run",        "which runs are made"},
@@ -57,6 +58,7 @@ static const struct key keys_before_timing[] = {
 
     KEY(DEPTHS,  "FIFO",   NAMED, AT(depths),  "N",      "objects in that objectFIFO", .least = 1, .most = LOCK_MAX),
     KEY(KERNELS, "KERNEL", NAMED, AT(kernels), "CYCLES", "cycles a call; the key 'default' covers the kernels not named", .most = CYCLES_LIMIT),
+    KEY(KERNEL_LOCKS, "KERNEL", LOCK_STEPS, 0, "STEP, ...", "what one call does, in order; a step is 'acquire LOCK [N]', 'release LOCK [N]' or 'call'"),
 
     KEY(ARG, "size",   COUNT,    ARG(size),   "BYTES",       "what the host allocates, where the memref type says otherwise", .least = 1, .most = HOST_BYTES_LIMIT),
     KEY(ARG, "type",   CHOICE,   ARG(type),   "i8|i16|i32|i64|u8|u16|u32|u64|f16|f32|f64|bf16", "the elements of iota, fill and random; by default the memref's, else i32", .least = 1),

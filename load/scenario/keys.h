@@ -10,6 +10,7 @@ enum section_id {
     SECTION_COMPILE,
     SECTION_DEPTHS,
     SECTION_KERNELS,
+    SECTION_KERNEL_LOCKS,
     SECTION_ARG,
     SECTION_SCRATCHPAD,
     SECTION_RUN,
@@ -42,6 +43,7 @@ enum key_type {
     KEY_CHANNEL,  /* actor_id */
     KEY_FORMAT,   /* the rest are stored by code of their own */
     KEY_SCALAR,
+    KEY_LOCK_STEPS,
     KEY_SCRATCHPAD,
     KEY_TIMING,
     KEY_HOLD,
@@ -74,7 +76,7 @@ static inline bool key_repeats(const struct key *key)
 /* Its name stands for any that the user chooses. */
 static inline bool key_is_pattern(const struct key *key)
 {
-    return key->type == KEY_NAMED || key->type == KEY_SCRATCHPAD;
+    return key->type == KEY_NAMED || key->type == KEY_LOCK_STEPS || key->type == KEY_SCRATCHPAD;
 }
 
 struct section_name {

@@ -32,6 +32,7 @@ struct settings settings_copy(struct arena *arena, const struct settings *settin
     struct settings copy = *settings;
     UNSHARE(arena, copy.far_ends);
     UNSHARE(arena, copy.compile.scalars);
+    UNSHARE(arena, copy.compile.kernel_locks);
     UNSHARE(arena, copy.depths);
     UNSHARE(arena, copy.kernels);
     UNSHARE(arena, copy.holds);
@@ -341,6 +342,10 @@ static bool store(const struct assignment *given)
         /* fall through */
     case KEY_TEXT:
         *(struct text_setting *)field = text;
+        return true;
+    case KEY_LOCK_STEPS:
+        *VEC_ADD(given->arena, given->settings->compile.kernel_locks) = (struct kernel_locks){
+            given->name + (given->name[0] == '@'), given->value, given->origin};
         return true;
     case KEY_TEXTS:
         *VEC_ADD(given->arena, *(struct text_settings *)field) = text;
