@@ -174,7 +174,7 @@ static bool link_bd(struct ir *ir, struct ir_op *bd)
     ir_unset(bd, KEY_next_bd_id);
     if (next)
         ir_set(ir, bd, KEY_next_bd_id, *ir_get(next, KEY_bd_id));
-    return next || (block->first && block->first->kind == IR_END) ||
+    return next || !bd->mark || (block->first && block->first->kind == IR_END) ||
            ir_error(ir, bd, "the block after this BD must hold another BD, or just aie.end");
 }
 

@@ -2,22 +2,32 @@
 
 #include <string.h>
 
+static uint64_t mix(uint64_t hash, const char *text, size_t size)
+{
+    uint64_t word = 0;
+    memcpy(&word, text, size);
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 32;
+}
+
+/* The last piece may overlap the one before it. */
 static uint32_t hash_text(const char *text, size_t length)
 {
     uint64_t hash = length;
-    for (; length >= 8; text += 8, length -= 8) {
-        uint64_t word;
-        memcpy(&word, text, 8);
-        hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-        hash ^= hash >> 32;
+    if (length >= 8) {
+        for (size_t i = 0; i + 8 < length; i += 8)
+            hash = mix(hash, text + i, 8);
+        return (uint32_t)(mix(hash, text + length - 8, 8) * 0x9E3779B97F4A7C15U >> 32);
     }
+    if (length >= 4)
+        return (uint32_t)mix(mix(hash, text, 4), text + length - 4, 4);
     for (size_t i = 0; i < length; i++)
-        hash = hash * 131 + (uint8_t)text[i];
-    return (uint32_t)(hash * 0x9E3779B97F4A7C15U >> 32);
+        hash = mix(hash, text + i, 1);
+    return (uint32_t)hash;
 }
 
-static struct name *find(const struct name_table *table, const char *text, size_t length,
-                         uint32_t hash)
+static inline struct name *find(const struct name_table *table, const char *text, size_t length,
+                                uint32_t hash)
 {
     struct name *name = table->count ? table->buckets[hash & (table->capacity - 1)] : NULL;
     while (name &&
@@ -33,7 +43,7 @@ static void link_name(struct name_table *table, struct name *name)
     *bucket = name;
 }
 
-static void grow(struct arena *arena, struct name_table *table)
+G_GNUC_NO_INLINE static void grow(struct arena *arena, struct name_table *table)
 {
     struct name_table old = *table;
     table->capacity = old.capacity ? 4 * old.capacity : 64;

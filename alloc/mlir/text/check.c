@@ -20,11 +20,11 @@ void check_shape(struct parser *p, const struct ir_op *op)
         REQUIRE(ir_get(op, spec->needs[i]), "needs '%s'", ir_key_name(spec->needs[i]));
     if (op->kind == IR_UNKNOWN)
         return;
-    unsigned operands = (unsigned)strlen(spec->operands);
+    unsigned operands = spec->operand_count;
     REQUIRE(op->operand_count == operands || (op->operand_count > operands && spec->is_variadic) ||
                 (op->kind == IR_SHIM_ALLOCATION && !op->operand_count && ir_get(op, KEY_col)),
             "takes %u operands, not %u", operands, op->operand_count);
-    unsigned cases = ir_count(ir_get(op, KEY_cases));
+    unsigned cases = op->kind >= IR_FUNC ? ir_count(ir_get(op, KEY_cases)) : 0;
     unsigned regions = spec->regions + (op->kind == IR_INDEX_SWITCH ? cases : 0);
     REQUIRE(op->region_count == regions || spec->kind == RAW_DMA, "takes %u regions, not %u",
             regions, op->region_count);

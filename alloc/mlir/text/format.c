@@ -13,8 +13,14 @@
 
 static bool takes_key(char letter)
 {
-    return letter == 'I' || letter == 'N' || letter == 'E' || letter == 'S' || letter == 'A' ||
-           letter == 'L' || letter == 'Y';
+    static const bool keyed[128] = {
+        ['I'] = 1, ['N'] = 1, ['E'] = 1, ['S'] = 1, ['A'] = 1, ['L'] = 1, ['Y'] = 1};
+    return keyed[(unsigned char)letter];
+}
+
+static bool is_item(char c)
+{
+    return c >= 'A' && c <= 'Z';
 }
 
 static bool is_lower(char c)
@@ -24,10 +30,12 @@ static bool is_lower(char c)
 
 static size_t literal_length(const char *format)
 {
+    if (!is_lower(*format))
+        return *format == '-' ? 2 : 1;
     size_t length = 1;
-    while (is_lower(*format) && is_lower(format[length]))
+    while (is_lower(format[length]))
         length++;
-    return *format == '-' ? 2 : length;
+    return length;
 }
 
 void derive_shape(struct op_spec *spec)
@@ -40,7 +48,7 @@ void derive_shape(struct op_spec *spec)
         spec->regions = (uint8_t)(spec->regions + (*at == 'G'));
         spec->successors = (uint8_t)(spec->successors + (*at == 'B'));
         if (strchr("VZKM", *at))
-            spec->operands[strlen(spec->operands)] = *at;
+            spec->operands[spec->operand_count++] = *at;
         if (*at == 'N')
             spec->numbers[spec->number_count++] = *key;
         if (takes_key(*at) && depth == 0)
@@ -76,19 +84,21 @@ static bool at_item(struct parser *p, char letter)
     }
 }
 
-/* Whether the text has the literals that start a group, and then its first item. */
-static bool at_group(struct parser *p, const char *format)
+/* Takes the literals that start a group, if they are there and its first item follows them.
+ * Returns the rest of the format, or NULL. */
+static const char *enter_group(struct parser *p, const char *format)
 {
-    if (!g_ascii_isupper(*format) && peek(p) != *format)
-        return false;
+    if (!is_item(*format) && peek(p) != *format)
+        return NULL;
     struct cursor start = p->cursor;
-    bool matches = true;
-    for (; matches && !g_ascii_isupper(*format) && *format != '}' && *format != '{';
-         format += literal_length(format))
-        matches = *format == ' ' || accept_text(p, format, literal_length(format));
-    matches = matches && at_item(p, *format);
+    for (size_t length; format && !is_item(*format) && *format != '}';) {
+        length = literal_length(format);
+        format = *format == ' ' || accept_text(p, format, length) ? format + length : NULL;
+    }
+    if (format && at_item(p, *format))
+        return format;
     p->cursor = start;
-    return matches;
+    return NULL;
 }
 
 static struct ir_attr parse_plain_number(struct parser *p)
@@ -185,26 +195,32 @@ static void parse_item(struct parser *p, struct draft *draft, char letter)
     }
 }
 
+/* Groups do not nest. Returns the closing brace. */
+static const char *skip_group(const char *format, const uint16_t **keys)
+{
+    for (; *format != '}'; format++)
+        *keys += takes_key(*format);
+    return format;
+}
+
 void parse_format(struct parser *p, struct draft *draft, const char *format, const uint16_t *keys)
 {
-    for (; *format; format++) {
-        if (*format >= 'A' && *format <= 'Z') {
-            if (takes_key(*format))
-                parse_keyed(p, draft, *format, *keys++);
-            else
-                parse_item(p, draft, *format);
-        } else if (*format == '{') {
-            for (int depth = !at_group(p, format + 1); depth; keys += takes_key(*format)) {
-                format++;
-                depth += (*format == '{') - (*format == '}');
-            }
-        } else if (is_lower(*format) || *format == '-') {
-            size_t length = literal_length(format);
+    while (*format) {
+        char letter = *format++;
+        if (takes_key(letter)) {
+            parse_keyed(p, draft, letter, *keys++);
+        } else if (is_item(letter)) {
+            parse_item(p, draft, letter);
+        } else if (letter == '{') {
+            const char *rest = enter_group(p, format);
+            format = rest ? rest : skip_group(format, &keys) + 1;
+        } else if (is_lower(letter) || letter == '-') {
+            size_t length = literal_length(--format);
             if (!accept_text(p, format, length))
                 expect_text(p, arena_strndup(&p->scratch, format, length));
-            format += length - 1;
-        } else if (*format != '}' && *format != ' ' && !accept(p, *format)) {
-            expect(p, *format);
+            format += length;
+        } else if (letter != '}' && letter != ' ' && !accept(p, letter)) {
+            expect(p, letter);
         }
     }
 }

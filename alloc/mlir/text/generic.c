@@ -81,7 +81,7 @@ static void take_numbers(struct surplus *surplus)
     const struct op_spec *spec = surplus->draft->spec;
     bool is_segmented = draft_attr(p, surplus->draft, KEY_operandSegmentSizes);
     for (size_t i = 0; i < spec->number_count && surplus->next < p->operands.count; i++)
-        if (!is_segmented || segment(surplus, KEY_operandSegmentSizes, strlen(spec->operands) + i))
+        if (!is_segmented || segment(surplus, KEY_operandSegmentSizes, spec->operand_count + i))
             take_number(surplus, spec->numbers[i]);
     if (spec->kind != IR_BLOCKWRITE_VALUES)
         return;
@@ -107,7 +107,7 @@ static void take_bd_operands(struct surplus *surplus)
 static void distribute_operands(struct parser *p, struct draft *draft)
 {
     const struct op_spec *spec = draft->spec;
-    size_t kept = draft->operands + strlen(spec->operands);
+    size_t kept = draft->operands + spec->operand_count;
     struct surplus surplus = {p, draft, kept};
     if (spec->is_variadic || p->operands.count < kept)
         return;

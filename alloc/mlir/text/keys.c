@@ -93,7 +93,8 @@ static int64_t enum_value(const char *words, struct ir_attr attr)
         const char *end = strchrnul(words, ' ');
         if (attr.kind == ATTR_INT
                 ? attr.integer == index
-                : (size_t)(end - words) == length && g_ascii_strncasecmp(words, word, length) == 0)
+                : (size_t)(end - words) == length && (*words | 32) == (*word | 32) &&
+                      g_ascii_strncasecmp(words, word, length) == 0)
             return index;
         words = end + (*end != 0);
     }

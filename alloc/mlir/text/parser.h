@@ -131,7 +131,7 @@ struct op_spec {
     const struct op_syntax *syntax;
     char operands[4]; /* the format's letters for those that it always has */
     bool is_variadic, is_aie;
-    uint8_t regions, successors, need_count, number_count;
+    uint8_t operand_count, regions, successors, need_count, number_count;
     uint16_t needs[12], numbers[6];
 };
 
@@ -144,7 +144,7 @@ struct origin *origin_at(struct parser *p, struct cursor cursor);
 void enter_nesting(struct parser *p);
 void skip_space(struct parser *p);
 void expect(struct parser *p, char punctuation);
-bool accept_text(struct parser *p, const char *text, size_t length);
+
 void expect_text(struct parser *p, const char *text);
 #define ACCEPT(p, literal) accept_text(p, literal, sizeof(literal) - 1)
 struct slice peek_word(const struct parser *p);
@@ -186,6 +186,26 @@ static inline bool is_digit(char c)
 static inline bool is_letter(char c)
 {
     return (unsigned)((c | 32) - 'a') < 26 || c == '_';
+}
+
+extern const bool word_parts[256];
+
+static inline bool is_word_part(char c)
+{
+    return word_parts[(unsigned char)c];
+}
+
+/* A word must be whole: "to" is not taken from "token". */
+static inline bool accept_text(struct parser *p, const char *text, size_t length)
+{
+    const char *at = p->cursor.at;
+    for (size_t i = 0; i < length; i++)
+        if (at[i] != text[i])
+            return false;
+    if (is_letter(*text) && is_word_part(at[length]))
+        return false;
+    advance(p, length);
+    return true;
 }
 
 static inline bool at_number(const struct parser *p)

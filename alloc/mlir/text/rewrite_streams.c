@@ -13,8 +13,8 @@ static struct ir_op *add_after(struct parser *p, struct ir_op *anchor, const cha
                                const struct ir_op *like)
 {
     const struct op_spec *spec = find_op(p, (struct slice){name, strlen(name)});
-    struct ir_op *op = ir_create(p->ir, (enum ir_kind)spec->kind, like->origin,
-                                 (unsigned)strlen(spec->operands), 0, spec->regions);
+    struct ir_op *op = ir_create(p->ir, (enum ir_kind)spec->kind, like->origin, spec->operand_count,
+                                 0, spec->regions);
     op->mark = (void *)spec;
     return ir_insert_after(anchor, op);
 }

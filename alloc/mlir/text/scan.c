@@ -19,10 +19,10 @@ void fail_at(struct parser *p, const struct origin *origin, const char *format, 
     longjmp(p->failure, 1);
 }
 
-static bool is_word_part(char c)
-{
-    return is_letter(c) || is_digit(c) || c == '.' || c == '$';
-}
+const bool word_parts[256] = {
+    ['a' ... 'z'] = true, ['A' ... 'Z'] = true, ['0' ... '9'] = true,
+    ['_'] = true,         ['.'] = true,         ['$'] = true,
+};
 
 void fail_expecting(struct parser *p, const char *what)
 {
@@ -72,16 +72,6 @@ void expect(struct parser *p, char punctuation)
 {
     if (!accept(p, punctuation))
         fail_expecting(p, (const char[]){'\'', punctuation, '\'', 0});
-}
-
-bool accept_text(struct parser *p, const char *text, size_t length)
-{
-    const char *at = p->cursor.at;
-    if (*at != *text || strncmp(at, text, length) != 0 ||
-        (is_letter(*text) && is_word_part(at[length])))
-        return false;
-    advance(p, length);
-    return true;
 }
 
 void expect_text(struct parser *p, const char *text)
@@ -163,7 +153,7 @@ const char *scan_symbol(struct parser *p)
 }
 
 /* Up to 64 bits of either sign; larger unsigned numbers wrap, as they do in an i64. */
-int64_t scan_integer(struct parser *p)
+G_GNUC_NO_INLINE static int64_t scan_any_integer(struct parser *p)
 {
     if (!at_number(p))
         fail_expecting(p, "a whole number");
@@ -185,6 +175,19 @@ int64_t scan_integer(struct parser *p)
         FAIL(p, "this number does not fit in 64 bits");
     advance(p, (size_t)(at - p->cursor.at));
     return (int64_t)(negative ? 0 - number : number);
+}
+
+int64_t scan_integer(struct parser *p)
+{
+    const char *at = p->cursor.at;
+    size_t length = 0;
+    int64_t number = 0;
+    for (; length < 18 && is_digit(at[length]); length++)
+        number = number * 10 + (at[length] - '0');
+    if (length == 0 || is_word_part(at[length]))
+        return scan_any_integer(p);
+    advance(p, length);
+    return number;
 }
 
 bool at_float(const struct parser *p)
