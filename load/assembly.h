@@ -1,4 +1,4 @@
-/* A Program in the making: what load.c, images.c and fit.c share. */
+/* A Program in the making: what the stages of inputs_load share. */
 #ifndef AIESIM_LOAD_ASSEMBLY_H
 #define AIESIM_LOAD_ASSEMBLY_H
 
@@ -22,8 +22,10 @@ struct assembly {
 
 /* Makes the images of a Program that has no MLIR, from `configs` or a full ELF. */
 bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count);
-/* Mends the images made from MLIR where the stream's loads do not mean the MLIR's devices. */
-void images_follow_stream(struct assembly *assembly);
+/* Whether the stream writes a whole configuration after the load at `at`. */
+bool is_expanded_load(const struct insn_list *insns, size_t at);
+/* Gives such loads images that fit, in a Program made from MLIR. */
+void follow_expanded_loads(struct assembly *assembly);
 
 /* The shim channels that the stream pushes and `joined` lacks, a bit for each. */
 uint32_t unjoined_channels(const struct census *stream, uint32_t joined);

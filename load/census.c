@@ -56,7 +56,10 @@ static void note_shim_push(struct walk *walk, unsigned column, struct reg queue,
         census->shim_bytes[queue.direction] += bytes * (field_get(QUEUE_REPEAT, value) + 1);
         if (bd->patch && queue.direction == MM2S) {
             uint64_t *end = &census->sent_end[bd->patch->patch.arg];
-            *end = MAX(*end, bd->patch->patch.offset + bytes);
+            uint64_t moves = MIN(bd_get(TILE_SHIM, bd->words, BD_ITERATION_WRAP),
+                                 field_get(QUEUE_REPEAT, value));
+            uint64_t step = 4 * (bd_get(TILE_SHIM, bd->words, BD_ITERATION_STEP) + UINT64_C(1));
+            *end = MAX(*end, bd->patch->patch.offset + moves * step + bytes);
         }
         if (bd_get(TILE_SHIM, bd->words, BD_USE_NEXT))
             id = bd_get(TILE_SHIM, bd->words, BD_NEXT);

@@ -25,7 +25,7 @@ struct census {
     uint32_t joined; /* a bit for each shim channel whose mux was ever set to the DMA */
 
     unsigned buffers;                    /* up to the last that is patched in */
-    uint64_t sent_end[MAX_HOST_BUFFERS]; /* how far shim channels read, were their BDs linear */
+    uint64_t sent_end[MAX_HOST_BUFFERS]; /* how far shim channels read, but for dimensions */
 };
 
 void census_take(struct census *census, const struct insn *insns, size_t count);

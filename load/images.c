@@ -45,17 +45,10 @@ static struct loads find_loads(const struct assembly *assembly)
     const struct insn_list *insns = assembly->options.instructions;
     struct loads loads = {0};
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int_hash, g_int_equal);
-    for (size_t i = 0; i < insns->count && loads.count < MAX_PARTS; i++) {
+    for (size_t i = 0; i < insns->count; i++) {
         struct insn *insn = &insns->items[i];
-        if (insn->op != OP_LOAD_PDI || !g_hash_table_add(seen, &insn->value))
-            continue;
-        size_t end = i + 1;
-        while (end < insns->count && insns->items[end].op != OP_LOAD_PDI &&
-               insns->items[end].op != OP_PATCH)
-            end++;
-        struct census after;
-        census_take(&after, insn, end - i);
-        *VEC_ADD(assembly->arena, loads) = (struct load){insn, after.joined != 0};
+        if (insn->op == OP_LOAD_PDI && g_hash_table_add(seen, &insn->value))
+            *VEC_ADD(assembly->arena, loads) = (struct load){insn, is_expanded_load(insns, i)};
     }
     return loads;
 }
@@ -264,23 +257,4 @@ bool images_from_binaries(struct assembly *assembly, const struct input *configs
     if (boots && (kind == FILE_ELF || program->gaps.count == gaps))
         program->boot = program->images.items;
     return true;
-}
-
-/* aiecc --expand-load-pdis adds empty devices and numbers all anew, after it wrote the MLIR. */
-void images_follow_stream(struct assembly *assembly)
-{
-    if (!assembly->census->ops[OP_LOAD_PDI])
-        return;
-    struct program *program = assembly->program;
-    struct loads loads = find_loads(assembly);
-    ptrdiff_t boot = program->boot ? program->boot - program->images.items : -1;
-    VEC_FOR (load, loads) {
-        struct image *image = (struct image *)program_image(program, load->insn->value);
-        if (!load->only_resets || (image && !image->config.count))
-            continue;
-        if (image)
-            image->pdi_id = NO_PDI_ID;
-        add_empty_image(assembly, load->insn->value);
-    }
-    program->boot = boot < 0 ? NULL : &program->images.items[boot];
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PACKET_PADDING = 32 };
+enum { PACKET_PADDING = 32, MAX_LOADS = 10000 };
 
 static bool stream_is_named(const struct product_stream *stream, const char *name)
 {
@@ -74,6 +74,9 @@ static bool choose_instructions(struct assembly *assembly)
     }
     if (assembly->options.instructions && !assembly->census)
         assembly->census = census_of(assembly->arena, assembly->options.instructions);
+    if (assembly->census && assembly->census->ops[OP_LOAD_PDI] > MAX_LOADS)
+        return refuse_input(assembly->findings, assembly->options.instructions->items->origin,
+                            "the instructions load more than the limit of %d PDIs", MAX_LOADS);
     return !assembly->census || refuse_stray(assembly->census, assembly->findings);
 }
 
@@ -87,8 +90,8 @@ static bool load_mlir(struct assembly *assembly)
         if (input->role == ROLE_CONFIG)
             findings_assume(assembly->findings, "%s is not used: the MLIR gives the configuration",
                             input->file->source.path);
-    if (assembly->stream)
-        images_follow_stream(assembly);
+    if (assembly->stream && assembly->census->ops[OP_LOAD_PDI])
+        follow_expanded_loads(assembly);
     return true;
 }
 

@@ -52,6 +52,10 @@ bool read_pdi(struct product *product, const struct word_span *span, struct find
         return refuse_word(findings, span, at + PARTITION_ATTRIBUTES,
                            "the PDI's partition is not a CDO, so it configures no NPU");
     size_t first = partition[PARTITION_DATA], length = partition[PARTITION_LENGTH];
+    bool transformed = partition[PARTITION_TRANSFORM] == 1;
+    /* A transformed PDI keeps the length that it had before. */
+    if (transformed && first <= span->count)
+        length = span->count - first;
     if (first + length > span->count)
         return refuse_word(findings, span, at + PARTITION_LENGTH,
                            "the PDI is truncated: its header promises %zu bytes, and only %zu are "
@@ -59,7 +63,7 @@ bool read_pdi(struct product *product, const struct word_span *span, struct find
                            4 * (first + length), 4 * span->count);
     struct word_span cdo = {span->words + first, length, span->file,
                             .offset = span->offset + 4 * first};
-    if (partition[PARTITION_TRANSFORM] == 1)
+    if (transformed)
         return read_transformed_cdo(product, &cdo, partition[PARTITION_RUN_BYTES], findings);
     return read_cdo(product, &cdo, findings);
 }

@@ -228,11 +228,12 @@ READER_TEST(damage_is_refused_with_its_cause)
     }
 }
 
-/* Legacy streams and control packets state no length, so some of their cuts cannot be seen. */
+/* Three formats state no true length, so some of their cuts cannot be seen. */
 READER_TEST(every_truncation_is_refused)
 {
     for (const struct sample *sample = make_samples(arena); sample->name; sample++) {
-        if (strstr(sample->name, "legacy") || strstr(sample->name, "packets"))
+        if (strstr(sample->name, "legacy") || strstr(sample->name, "packets") ||
+            strstr(sample->name, "transformed"))
             continue;
         for (struct blob cut = {sample->blob.bytes, 0, 0}; cut.size + 1 < sample->blob.size;
              cut.size++) {

@@ -255,7 +255,8 @@ READER_TEST(an_expanded_load_does_not_configure_twice)
     struct outcome outcome = LOAD(design(arena, "npu2"), STREAM("npu2", "load-pdi id=1\n%s%s",
                                                                 loopback_config, loopback_steps));
     assert_true(outcome.loaded);
-    assert_int_equal(program_image(&outcome.program, 1)->config.count, 0);
+    const struct program *program = &outcome.program;
+    assert_int_equal(program_image(program, program->sequence.items->value)->config.count, 0);
 }
 
 int main(void)

@@ -1,0 +1,86 @@
+/* aiecc --expand-load-pdis turns each load into the load of an empty PDI, which resets the array,
+ * and the configuration's own writes. It does so, and numbers the PDIs anew, after the MLIR is
+ * saved. */
+#include "load/assembly.h"
+
+enum { FIRST_FREE_ID = 1 << 16 }; /* a stream's ids have 16 bits */
+
+bool is_expanded_load(const struct insn_list *insns, size_t at)
+{
+    size_t end = at + 1;
+    while (end < insns->count && insns->items[end].op != OP_LOAD_PDI &&
+           insns->items[end].op != OP_PATCH)
+        end++;
+    struct census after;
+    census_take(&after, insns->items + at, end - at);
+    return after.joined != 0;
+}
+
+struct places {
+    size_t *items;
+    size_t count, capacity;
+};
+
+static struct places find_every_load(struct arena *arena, const struct insn_list *insns)
+{
+    struct places places = {0};
+    for (size_t i = 0; i < insns->count; i++)
+        if (insns->items[i].op == OP_LOAD_PDI)
+            *VEC_ADD(arena, places) = i;
+    return places;
+}
+
+/* Empty if it does not compile. */
+static struct insn_list own_sequence(const struct assembly *assembly)
+{
+    struct compile_options options = assembly->options;
+    struct findings quiet = {.arena = assembly->arena};
+    struct program program = {0};
+    options.instructions = NULL;
+    bool compiled = compile_mlir(&assembly->design->source, &options, &program, &quiet);
+    return compiled ? program.sequence : (struct insn_list){0};
+}
+
+/* An image that writes nothing, with the cores and names of `device` if that is known. Loading the
+ * PDI that is loaded already does nothing, so the stream's id is kept as a part of the new one. */
+static uint32_t add_shell(struct assembly *assembly, const struct image *device, uint32_t stream_id)
+{
+    struct program *program = assembly->program;
+    uint32_t number = device ? (uint32_t)(device - program->images.items) + 2 : 1;
+    struct image shell = device ? *device : (struct image){.name = "empty"};
+    shell.pdi_id = number * FIRST_FREE_ID + stream_id;
+    shell.config = (struct insn_list){0};
+    shell.flows.count = 0;
+    if (!program_image(program, shell.pdi_id))
+        *VEC_ADD(assembly->arena, program->images) = shell;
+    return shell.pdi_id;
+}
+
+/* The MLIR's own sequence loads the same devices in the same order, which says whose cores run. */
+void follow_expanded_loads(struct assembly *assembly)
+{
+    struct program *program = assembly->program;
+    struct insn_list *sequence = &program->sequence, own = {0};
+    struct places loads = find_every_load(assembly->arena, sequence), own_loads = {0};
+    ptrdiff_t boot = program->boot ? program->boot - program->images.items : -1;
+    bool begun = false;
+    for (size_t i = 0; i < loads.count; i++) {
+        if (!is_expanded_load(sequence, loads.items[i]))
+            continue;
+        if (!begun) {
+            own = own_sequence(assembly);
+            own_loads = find_every_load(assembly->arena, &own);
+            sequence->items =
+                arena_copy(assembly->arena, sequence->items, sequence->count * sizeof(struct insn));
+            sequence->capacity = sequence->count;
+            begun = true;
+        }
+        const struct image *device =
+            own_loads.count == loads.count
+                ? program_image(program, own.items[own_loads.items[i]].value)
+                : NULL;
+        struct insn *load = &sequence->items[loads.items[i]];
+        load->value = add_shell(assembly, device, load->value);
+    }
+    program->boot = boot < 0 ? NULL : &program->images.items[boot];
+}
