@@ -56,7 +56,7 @@ static const struct op_syntax syntaxes[RAW_KIND_END] = {
     [IR_SHIM_ALLOCATION] = {"S({Z,}E,I{,I}{,A})", {K(sym_name), K(direction), K(channel), K(col), K(packet)}},
 
     [IR_FIFO] = {"ZW", .needs = {K(sym_name), K(depth), K(elem_type)}, .parse = parse_fifo},
-    [IR_FIFO_LINK] = {"A->A{({A}{,}{A})}", {K(fifoIns), K(fifoOuts), K(src_offsets), K(dst_offsets)}},
+    [IR_FIFO_LINK] = {"A->A{(}{A}{,}{A}{)}", {K(fifoIns), K(fifoOuts), K(src_offsets), K(dst_offsets)}},
     [IR_FIFO_ALLOCATE] = {"S(Z)", {K(symbol)}},
     [IR_FIFO_EXTERNAL] = {"ZW", .needs = {K(symbol)}, .parse = parse_external_buffers},
     [IR_FIFO_ACQUIRE] = {FIFO_ACCESS, .results = AS_TYPED},
