@@ -1,0 +1,94 @@
+/* The clock: in each cycle, each mover whose turn has come takes one step if it can. */
+#include "tests/oracle/clocked.h"
+
+struct clocked {
+    struct plain plain;
+    struct plain_state state;
+    struct plain_record record;
+    struct rng rng;
+    unsigned period[PLAIN_MOVERS], busy[PLAIN_MOVERS];
+    bool stalls;
+    uint32_t errors;
+};
+
+static bool take_step(struct clocked *run, unsigned mover)
+{
+    struct plain_effect effect;
+    if (run->errors || !plain_step(&run->plain, &run->state, mover, &effect))
+        return false;
+    run->errors = effect.errors;
+    run->busy[mover] = run->period[mover];
+    if (run->stalls && rng_below(&run->rng, 16) == 0)
+        run->busy[mover] += rng_below(&run->rng, 64);
+    return true;
+}
+
+/* Returns false if the mover only waited. */
+static bool tick(struct clocked *run, unsigned mover)
+{
+    if (run->busy[mover] == 0)
+        return take_step(run, mover);
+    run->busy[mover]--;
+    return true;
+}
+
+static bool tick_array(struct clocked *run)
+{
+    bool active = false;
+    for (unsigned mover = 1; mover < plain_mover_count(&run->plain); mover++)
+        active |= tick(run, mover);
+    return active;
+}
+
+static void come_to_rest(struct clocked *run)
+{
+    while (tick_array(run)) {
+    }
+}
+
+static void run_dispatch(struct clocked *run, enum pace pace)
+{
+    uint8_t dispatch = run->state.dispatch;
+    for (bool active = true; active && run->state.dispatch == dispatch;) {
+        if (pace == PACE_SLOW)
+            come_to_rest(run);
+        active = pace == PACE_RANDOM ? tick(run, 0) : take_step(run, 0);
+        if (pace == PACE_RANDOM || !active)
+            active |= tick_array(run);
+    }
+    if (!run->errors && run->state.dispatch == dispatch)
+        run->errors = KIND_BIT(FINDING_DEADLOCK);
+    come_to_rest(run);
+}
+
+static uint64_t argument_bytes(const struct plain *plain)
+{
+    uint64_t bytes = 0;
+    for (unsigned arg = 0; arg < plain->rig->program.args.count; arg++)
+        for (uint32_t word = 0; word < plain->rig->program.args.items[arg].bytes / 4; word++)
+            bytes = outcome_add_word(bytes, plain_load(plain, PLAIN_HOST + arg, word));
+    return bytes;
+}
+
+struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed)
+{
+    static const unsigned periods[] = {0, 0, 0, 1, 2, 5, 12, 40};
+    g_autofree struct clocked *run = g_new0(struct clocked, 1);
+    g_autoptr(GHashTable) memory = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct outcome outcome = {0};
+    run->record.memory = memory;
+    run->rng.state = seed;
+    run->stalls = seed % 2;
+    for (unsigned mover = 0; seed && mover < PLAIN_MOVERS; mover++)
+        run->period[mover] = periods[rng_below(&run->rng, G_N_ELEMENTS(periods))];
+    plain_start(&run->plain, rig, &run->record, &run->state);
+    come_to_rest(run);
+    for (unsigned dispatch = 0; dispatch < rig->options.dispatches && !run->errors; dispatch++) {
+        run_dispatch(run, pace);
+        if (dispatch == 0 && !run->errors)
+            outcome.bytes = argument_bytes(&run->plain);
+    }
+    outcome.errors = run->errors;
+    outcome.order = outcome_order(run->record.history);
+    return outcome;
+}

@@ -1,0 +1,36 @@
+/* Runs the plain model cycle by cycle, with a speed for each of its movers. */
+#ifndef AIESIM_TESTS_ORACLE_CLOCKED_H
+#define AIESIM_TESTS_ORACLE_CLOCKED_H
+
+#include "tests/oracle/plain.h"
+
+enum pace {
+    PACE_SLOW,   /* the array comes to rest before each instruction */
+    PACE_FREE,   /* instructions take no time */
+    PACE_RANDOM, /* the controller has a speed like any other mover */
+};
+
+/* What a run came to, in parts that can be compared one by one. */
+struct outcome {
+    uint32_t errors; /* KIND_BITs. The rest means nothing after an error */
+    uint64_t order;  /* every channel's tasks and BDs, in their order */
+    uint64_t bytes;  /* the arguments as the first dispatch left them, and which words are known */
+};
+
+static inline uint64_t outcome_add_word(uint64_t bytes, struct plain_value word)
+{
+    return hash_mix(bytes, word.known ? word.value : UINT64_MAX);
+}
+
+static inline uint64_t outcome_order(const uint64_t *histories)
+{
+    uint64_t order = 0;
+    for (unsigned actor = 0; actor < FAR_END_BIT; actor++)
+        order += histories[actor] ? hash_mix(histories[actor], actor) : 0;
+    return order;
+}
+
+/* `seed` picks the speeds; with 0, everything takes a step each cycle. */
+struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed);
+
+#endif
