@@ -38,7 +38,7 @@ struct short_text task_text(const struct task *task)
 {
     struct short_text out = {"the task"};
     if (task->name)
-        g_snprintf(out.text, sizeof out.text, "task %s", task->name);
+        g_snprintf(out.text, sizeof out.text, "task %s%s", task->ssa_name ? "%" : "", task->name);
     return out;
 }
 

@@ -42,7 +42,10 @@ struct task {
     const char *name; /* for messages, or NULL */
     const struct origin *origin;
 
-    /* The rest is filled in as steps are added. */
+    /* The rest is filled in from MLIR, or as steps are added. */
+    bool ssa_name;       /* the name is shown with a % */
+    bool runtime_repeat; /* `repeat` comes from a run-time value */
+    uint8_t extra_runs;  /* for each run asked for, where decomposition made the BD iterate */
     bool aligned_head;   /* some start has a repeat parameter */
     uint16_t tile_twin;  /* which of several declarations of its tile it names */
     uint32_t last_start; /* index of that step; 0 if there is none */

@@ -1,0 +1,100 @@
+#include "alloc/sequence/completion.h"
+
+#include <string.h>
+
+enum { FRESH_IDENTITY = MAX_TASK_VARIABLES + 1 };
+
+static bool has_bit(const uint8_t *bits, unsigned index)
+{
+    return bits[index / 8] >> index % 8 & 1;
+}
+
+static void set_bit(uint8_t *bits, unsigned index)
+{
+    bits[index / 8] |= (uint8_t)(1U << index % 8);
+}
+
+void completion_normalise(struct completion *state, unsigned variables)
+{
+    uint8_t names[FRESH_IDENTITY + 1] = {0};
+    uint8_t forgotten[sizeof state->forgotten] = {0};
+    uint8_t used = 0;
+    for (unsigned i = 0; i < variables; i++) {
+        uint8_t old = state->identities[i];
+        if (old && !names[old])
+            names[old] = ++used;
+        if (old && has_bit(state->forgotten, old))
+            set_bit(forgotten, names[old]);
+        state->identities[i] = names[old];
+    }
+    for (unsigned i = 0; i < state->count; i++)
+        state->owners[i] = names[state->owners[i]];
+    memcpy(state->forgotten, forgotten, sizeof forgotten);
+}
+
+void completion_configure(struct completion *state, unsigned variable)
+{
+    state->identities[variable] = FRESH_IDENTITY;
+}
+
+static void drop_oldest(struct completion *state, unsigned dropped)
+{
+    for (unsigned i = 0; i < state->count; i++) {
+        bool stays = i + dropped < state->count;
+        state->owners[i] = stays ? state->owners[i + dropped] : 0;
+        state->tokens[i] = stays && state->tokens[i + dropped];
+    }
+    state->count = (uint8_t)(state->count - dropped);
+}
+
+/* Keeps the newest `limit` pushes. Unless `proved`, the others may still be running. */
+static void keep_newest(struct completion *state, unsigned limit, bool proved)
+{
+    if (proved && state->count >= limit)
+        memset(state->forgotten, 0, sizeof state->forgotten);
+    if (state->count <= limit)
+        return;
+    for (unsigned i = 0; i < state->count - limit; i++) {
+        state->lost_track |= state->tokens[i];
+        if (!proved && state->owners[i])
+            set_bit(state->forgotten, state->owners[i]);
+    }
+    drop_oldest(state, state->count - limit);
+}
+
+void completion_push(struct completion *state, unsigned owner, bool token)
+{
+    state->owners[state->count] = (uint8_t)owner;
+    state->tokens[state->count++] = token;
+    keep_newest(state, QUEUE_DEPTH + 1, false);
+}
+
+void completion_await(struct completion *state)
+{
+    for (unsigned i = 0; i < state->count && !state->lost_track; i++)
+        if (state->tokens[i]) {
+            drop_oldest(state, i + 1);
+            memset(state->forgotten, 0, sizeof state->forgotten);
+            return;
+        }
+}
+
+/* Room in the queue leaves one task running and QUEUE_DEPTH - 1 waiting. */
+void completion_room(struct completion *state)
+{
+    keep_newest(state, QUEUE_DEPTH, !state->may_have_dropped);
+}
+
+/* The tokens are still there to be taken. */
+void completion_idle(struct completion *state)
+{
+    memset(state->owners, 0, sizeof state->owners);
+    memset(state->forgotten, 0, sizeof state->forgotten);
+}
+
+bool completion_proves(const struct completion *state, unsigned variable)
+{
+    uint8_t owner = state->identities[variable];
+    return owner && !has_bit(state->forgotten, owner) &&
+           !memchr(state->owners, owner, state->count);
+}

@@ -1,0 +1,28 @@
+/* Along one path and for one channel: which tasks are known to be over. */
+#ifndef AIESIM_ALLOC_SEQUENCE_COMPLETION_H
+#define AIESIM_ALLOC_SEQUENCE_COMPLETION_H
+
+#include "model/device.h"
+
+enum { MAX_TASK_VARIABLES = 254 };
+
+/* Each execution of a configure has an identity, from 1. Equal states have equal bytes. */
+struct completion {
+    uint8_t count; /* of pushes that may be unfinished, oldest first */
+    uint8_t owners[QUEUE_DEPTH + 2];
+    bool tokens[QUEUE_DEPTH + 2];
+    bool lost_track, may_have_dropped;
+    uint8_t identities[MAX_TASK_VARIABLES]; /* by task variable */
+    uint8_t forgotten[32]; /* a bit for each owner pushed out of the list unproven */
+};
+
+/* Renumbers identities in order of appearance, so that a loop reaches a fixed point. */
+void completion_normalise(struct completion *state, unsigned variables);
+void completion_configure(struct completion *state, unsigned variable);
+void completion_push(struct completion *state, unsigned owner, bool token);
+void completion_await(struct completion *state);
+void completion_room(struct completion *state);
+void completion_idle(struct completion *state);
+bool completion_proves(const struct completion *state, unsigned variable);
+
+#endif

@@ -1,0 +1,218 @@
+#include "alloc/sequence/pattern.h"
+
+#include <inttypes.h>
+
+enum { WORD_BITS = 32, SEARCH_LIMIT = 1 << 18 };
+
+int64_t pattern_multiply(int64_t a, int64_t b)
+{
+    int64_t product;
+    if (__builtin_mul_overflow(a, b, &product))
+        return (a < 0) == (b < 0) ? PATTERN_HUGE : -PATTERN_HUGE;
+    return CLAMP(product, -PATTERN_HUGE, PATTERN_HUGE);
+}
+
+int64_t pattern_elements(const struct pattern *pattern)
+{
+    return pattern_multiply(pattern_multiply(pattern->sizes[0], pattern->sizes[1]),
+                            pattern->sizes[2]);
+}
+
+int64_t pattern_words(const struct pattern *pattern, int64_t elements)
+{
+    return pattern_multiply(elements, pattern->bits) / WORD_BITS;
+}
+
+static bool is_whole_words(const struct pattern *pattern, int64_t elements)
+{
+    return pattern_multiply(elements, pattern->bits) % WORD_BITS == 0;
+}
+
+bool pattern_is_contiguous(const struct pattern *pattern)
+{
+    const int64_t *sizes = pattern->sizes;
+    const int64_t *strides = pattern->strides;
+    return strides[0] == 1 && (sizes[1] == 1 || strides[1] == sizes[0]) &&
+           (sizes[2] == 1 || strides[2] == pattern_multiply(sizes[0], sizes[1]));
+}
+
+bool pattern_is_linear(const struct pattern *pattern)
+{
+    if (pattern->tile == TILE_SHIM)
+        return pattern_is_contiguous(pattern);
+    return pattern->strides[0] == 1 && pattern->sizes[1] == 1 && pattern->sizes[2] == 1 &&
+           !pattern->strides[1] && !pattern->strides[2];
+}
+
+static int64_t wrap_field(const struct pattern *pattern, unsigned dimension)
+{
+    int64_t size = pattern->sizes[dimension];
+    return dimension == 0 ? pattern_words(pattern, size) : dimension == ITERATION ? size - 1 : size;
+}
+
+static int64_t step_field(const struct pattern *pattern, unsigned dimension)
+{
+    int64_t words = pattern_words(pattern, pattern->strides[dimension]);
+    bool steps = dimension == 0 ? pattern->bits <= WORD_BITS : pattern->sizes[dimension] > 1;
+    return steps && words > 0 ? words - 1 : 0;
+}
+
+static int64_t largest_wrap(const struct pattern *pattern, unsigned dimension)
+{
+    return bd_field_max(pattern->tile, dimension == ITERATION ? BD_ITERATION_WRAP : BD_D0_WRAP);
+}
+
+G_GNUC_PRINTF(2, 3) static bool misfit(struct short_text *why, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (why)
+        g_vsnprintf(why->text, sizeof why->text, format, args);
+    va_end(args);
+    return false;
+}
+
+static bool dimension_fits(const struct pattern *pattern, unsigned d, struct short_text *why)
+{
+    static const char *const names[] = {"innermost", "second", "third", "outermost"};
+    int64_t size = pattern->sizes[d];
+    int64_t stride = pattern->strides[d];
+    if (size < 1)
+        return misfit(why, "the %s size is %" PRId64 ", but must be at least 1", names[d], size);
+    if (d == 0 && !is_whole_words(pattern, size))
+        return misfit(why,
+                      "the innermost size, %" PRId64 " elements of %u bits, is not a whole "
+                      "number of 32-bit words",
+                      size, pattern->bits);
+    if (size > 1 && stride < (d == ITERATION ? 0 : 1))
+        return misfit(why, "the %s stride is %" PRId64 ", but must be at least %d", names[d],
+                      stride, d != ITERATION);
+    if (!is_whole_words(pattern, stride) && !(d == 0 && stride == 1))
+        return misfit(why,
+                      "the %s stride, %" PRId64 " elements of %u bits, is not a whole number "
+                      "of 32-bit words",
+                      names[d], stride, pattern->bits);
+    bool wraps = d == ITERATION || (d < 2 && !pattern_is_linear(pattern));
+    if (wraps && wrap_field(pattern, d) > largest_wrap(pattern, d))
+        return misfit(why,
+                      "the %s size is %" PRId64 "%s, but a %s tile's BD holds at most %" PRId64,
+                      names[d], d ? size : wrap_field(pattern, d), d ? "" : " words",
+                      tile_specs[pattern->tile].name, largest_wrap(pattern, d) + (d == ITERATION));
+    uint32_t largest_step = bd_field_max(pattern->tile, BD_D0_STEP);
+    if (step_field(pattern, d) > largest_step)
+        return misfit(
+            why, "the %s stride is %" PRId64 " words, but a %s tile's BD holds at most %u",
+            names[d], step_field(pattern, d) + 1, tile_specs[pattern->tile].name, largest_step + 1);
+    return true;
+}
+
+bool pattern_fits(const struct pattern *pattern, struct short_text *why)
+{
+    for (unsigned d = 0; d < DIMENSIONS; d++)
+        if (!dimension_fits(pattern, d, why))
+            return false;
+    return true;
+}
+
+void pattern_encode(const struct pattern *pattern, uint32_t *words)
+{
+    enum tile_kind tile = pattern->tile;
+    if (!pattern_is_linear(pattern)) {
+        bd_set(tile, words, BD_D0_WRAP, (uint32_t)wrap_field(pattern, 0));
+        bd_set(tile, words, BD_D1_WRAP, (uint32_t)wrap_field(pattern, 1));
+        bd_set(tile, words, BD_D0_STEP, (uint32_t)step_field(pattern, 0));
+        bd_set(tile, words, BD_D1_STEP, (uint32_t)step_field(pattern, 1));
+        bd_set(tile, words, BD_D2_STEP, (uint32_t)step_field(pattern, 2));
+    }
+    /* With a stride of 0, the repeat count alone sends the same data again. */
+    if (pattern->strides[ITERATION] > 0) {
+        bd_set(tile, words, BD_ITERATION_WRAP, (uint32_t)wrap_field(pattern, ITERATION));
+        bd_set(tile, words, BD_ITERATION_STEP, (uint32_t)step_field(pattern, ITERATION));
+    }
+}
+
+void pattern_open_end(struct pattern *pattern)
+{
+    if (pattern_is_linear(pattern) || pattern->sizes[2] != 1 || pattern->sizes[1] == 1)
+        return;
+    pattern->sizes[2] = pattern->sizes[1];
+    pattern->strides[2] = pattern->strides[1];
+    pattern->sizes[1] = 1;
+    pattern->strides[1] = 0;
+}
+
+static bool decompose(const struct pattern *pattern, struct pieces *pieces);
+
+static bool try_factor(const struct pattern *pattern, unsigned d, int64_t inner,
+                       struct pieces *pieces)
+{
+    if (d == 0 && !is_whole_words(pattern, inner))
+        return false;
+    struct pattern factored = *pattern;
+    for (unsigned above = ITERATION; above > d + 1; above--) {
+        factored.sizes[above] = pattern->sizes[above - 1];
+        factored.strides[above] = pattern->strides[above - 1];
+    }
+    factored.sizes[d] = inner;
+    factored.sizes[d + 1] = pattern->sizes[d] / inner;
+    factored.strides[d + 1] = pattern_multiply(inner, pattern->strides[d]);
+    unsigned count = pieces->count;
+    if (decompose(&factored, pieces))
+        return true;
+    pieces->count = count;
+    return false;
+}
+
+/* Tries the divisors from the largest down. */
+static bool factor(const struct pattern *pattern, unsigned d, struct pieces *pieces)
+{
+    int64_t size = pattern->sizes[d];
+    int64_t divisor = 2;
+    for (; divisor * divisor <= size && pieces->work++ < SEARCH_LIMIT; divisor++)
+        if (size % divisor == 0 && try_factor(pattern, d, size / divisor, pieces))
+            return true;
+    while (--divisor >= 2 && pieces->work++ < SEARCH_LIMIT)
+        if (size % divisor == 0 && try_factor(pattern, d, divisor, pieces))
+            return true;
+    return false;
+}
+
+static bool cut_outermost(const struct pattern *pattern, struct pieces *pieces)
+{
+    unsigned d = ITERATION;
+    while (d && pattern->sizes[d] <= 1)
+        d--;
+    int64_t chunk = largest_wrap(pattern, d) + (d == ITERATION);
+    if (d == 0)
+        chunk = chunk * WORD_BITS / pattern->bits;
+    if (chunk < 1 || pattern->sizes[d] <= chunk)
+        return false;
+    for (int64_t done = 0; done < pattern->sizes[d]; done += chunk) {
+        struct pattern piece = *pattern;
+        piece.sizes[d] = MIN(chunk, pattern->sizes[d] - done);
+        piece.offset += pattern_multiply(done, pattern->strides[d]);
+        if (!decompose(&piece, pieces))
+            return false;
+    }
+    return true;
+}
+
+static bool decompose(const struct pattern *pattern, struct pieces *pieces)
+{
+    if (pieces->work++ >= SEARCH_LIMIT || pieces->count == tile_specs[pattern->tile].bds)
+        return false;
+    if (pattern_fits(pattern, NULL)) {
+        pieces->items[pieces->count++] = *pattern;
+        return true;
+    }
+    for (unsigned d = 0; d < ITERATION && pattern->sizes[ITERATION] == 1; d++)
+        if (factor(pattern, d, pieces))
+            return true;
+    return cut_outermost(pattern, pieces);
+}
+
+bool pattern_decompose(const struct pattern *pattern, struct pieces *pieces)
+{
+    pieces->count = pieces->work = 0;
+    return decompose(pattern, pieces);
+}

@@ -1,0 +1,44 @@
+/* Access patterns: whether a BD can hold one, its fields, and how to break up one too large. */
+#ifndef AIESIM_ALLOC_SEQUENCE_PATTERN_H
+#define AIESIM_ALLOC_SEQUENCE_PATTERN_H
+
+#include "alloc/sequence/channel.h"
+
+enum { DIMENSIONS = 4, ITERATION = 3 };
+
+/* In elements, innermost first. The last dimension steps once for each run of the BD. */
+struct pattern {
+    int64_t sizes[DIMENSIONS], strides[DIMENSIONS];
+    int64_t offset;
+    uint32_t bits; /* of an element */
+    enum tile_kind tile;
+};
+
+/* Products stop at PATTERN_HUGE, which no field can hold and which leaves room to add. */
+#define PATTERN_HUGE (INT64_C(1) << 56)
+int64_t pattern_multiply(int64_t a, int64_t b);
+
+/* Of one run. */
+int64_t pattern_elements(const struct pattern *pattern);
+int64_t pattern_words(const struct pattern *pattern, int64_t elements);
+bool pattern_is_contiguous(const struct pattern *pattern);
+/* Whether the BD can do without its three inner dimensions. */
+bool pattern_is_linear(const struct pattern *pattern);
+
+/* If a BD cannot hold it, and `why` is not NULL, that says so in words. */
+bool pattern_fits(const struct pattern *pattern, struct short_text *why);
+/* Sets the step and wrap fields. The pattern must fit. */
+void pattern_encode(const struct pattern *pattern, uint32_t *words);
+/* Moves the outermost walk to dimension 2, which has no wrap, so that added length continues it. */
+void pattern_open_end(struct pattern *pattern);
+
+struct pieces {
+    struct pattern items[MAX_BDS];
+    unsigned count;
+    uint32_t work; /* steps that the search took */
+};
+
+/* Patterns that fit, and that walk the same elements in the same order. */
+bool pattern_decompose(const struct pattern *pattern, struct pieces *pieces);
+
+#endif

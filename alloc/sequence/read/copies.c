@@ -1,0 +1,138 @@
+/* dma_memcpy_nd: one BD with an id of the user's choice, written and pushed at once. */
+#include "alloc/sequence/read/reader.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Which copy uses each id, among those of one sequence that name the same allocation. */
+struct copy_ids {
+    struct copy_ids *next;
+    const struct ir_op *sequence;
+    const char *allocation;
+    const struct ir_op *users[MAX_BDS]; /* the sequence itself stands for several */
+};
+
+static struct copy_ids *ids_in_use(struct sequence_reader *reader, const struct ir_op *copy)
+{
+    const struct ir_op *sequence = ir_ancestor(copy, IR_SEQUENCE);
+    const char *allocation = ir_get_string(copy, KEY_metadata);
+    for (struct copy_ids *ids = reader->copy_ids; ids; ids = ids->next)
+        if (ids->sequence == sequence && !strcmp(ids->allocation, allocation))
+            return ids;
+    struct copy_ids *ids = ARENA_NEW(reader->ir->arena, struct copy_ids);
+    *ids =
+        (struct copy_ids){.next = reader->copy_ids, .sequence = sequence, .allocation = allocation};
+    for (const struct ir_op *op = sequence; (op = ir_walk(sequence, op));) {
+        if (op->kind != IR_MEMCPY_ND || g_strcmp0(ir_get_string(op, KEY_metadata), allocation) != 0)
+            continue;
+        int64_t id = ir_get_int(op, KEY_id, 0);
+        if (id >= 0 && id < MAX_BDS)
+            ids->users[id] = ids->users[id] ? sequence : op;
+    }
+    return reader->copy_ids = ids;
+}
+
+static unsigned next_piece_id(struct sequence_reader *reader, const struct ir_op *op, unsigned id,
+                              unsigned limit)
+{
+    struct copy_ids *ids = ids_in_use(reader, op);
+    while (id < limit && ids->users[id] && ids->users[id] != op)
+        id++;
+    if (id >= limit) {
+        read_error(reader, op, "this pattern needs several BDs, and the ids above its own run out");
+        return 0;
+    }
+    ids->users[id] = op;
+    return id;
+}
+
+static struct pattern read_pattern(struct sequence_reader *reader, const struct ir_op *op,
+                                   enum tile_kind tile)
+{
+    struct pattern pattern = {.bits = element_bits(reader, op), .tile = tile};
+    int64_t offsets[DIMENSIONS];
+    read_dimensions(reader, op, KEY_offsets, offsets);
+    read_dimensions(reader, op, KEY_sizes, pattern.sizes);
+    read_dimensions(reader, op, KEY_strides, pattern.strides);
+    for (unsigned d = 0; d < DIMENSIONS; d++)
+        pattern.offset += pattern_multiply(offsets[d], pattern.strides[d]);
+    if (pattern_is_contiguous(&pattern) && pattern.sizes[1] > 0 && pattern.sizes[2] > 0) {
+        pattern.sizes[0] = pattern_elements(&pattern);
+        pattern.sizes[1] = pattern.sizes[2] = 1;
+        pattern.strides[1] = pattern.strides[2] = 0;
+    }
+    if (ir_get(op, KEY_length_state_table_idx))
+        pattern_open_end(&pattern);
+    return pattern;
+}
+
+static void check_buffer_type(struct sequence_reader *reader, const struct ir_op *op)
+{
+    const struct ir_type *type = ir_operand(op, 0)->type;
+    if (type->bits > 32 && type->element && type->element->kind != TYPE_OTHER)
+        read_error(reader, op, "a copy's elements have at most 32 bits, not %u", type->bits);
+    if (ir_type_bytes(type) && ir_type_bytes(type) < 4)
+        read_error(reader, op, "a copy's buffer must hold at least one 32-bit word");
+}
+
+/* The host makes this check for a walk that it works out itself. */
+static void check_bounds(struct sequence_reader *reader, const struct ir_op *op,
+                         const struct pattern *pattern, const struct task_bd *bd)
+{
+    const struct ir_block *body = ir_body(reader->root);
+    uint64_t bytes = 0;
+    for (uint32_t i = 0, buffers = 0; i < body->arg_count; i++)
+        if (body->args[i].type->kind == TYPE_MEMREF && buffers++ == bd->arg)
+            bytes = ir_type_bytes(body->args[i].type);
+    int64_t last = 0;
+    for (unsigned d = 0; d < DIMENSIONS; d++)
+        last += pattern_multiply(pattern->sizes[d] - 1, pattern->strides[d]);
+    uint64_t end = bd->address + (uint64_t)pattern_multiply(last + 1, pattern->bits) / 8;
+    if (bytes && end > bytes)
+        read_error(reader, op, "this reaches byte %" PRIu64 " of a host buffer of %" PRIu64, end,
+                   bytes);
+}
+
+static void build_bd(struct sequence_reader *reader, const struct ir_op *op,
+                     const struct pattern *pattern, const struct ir_attr *packet,
+                     struct task_bd *bd)
+{
+    bool starts_empty = !pattern->sizes[0] && ir_get(op, KEY_length_state_table_idx);
+    if (!starts_empty && !check_pattern(reader, op, pattern))
+        return;
+    pattern_encode(pattern, bd->words);
+    set_length(reader, op, pattern, pattern_elements(pattern), bd);
+    set_header(reader, op, pattern->tile, packet, bd->words);
+    set_bus_fields(reader, op, pattern->tile, bd->words);
+    set_zero_padding(reader, op, pattern->tile, bd->words);
+    set_updates(reader, op, pattern, bd);
+    if (set_host_address(reader, op, pattern, bd) && reader->saw_runtime)
+        check_bounds(reader, op, pattern, bd);
+}
+
+void read_copy(struct sequence_reader *reader, const struct ir_op *op)
+{
+    struct task copy = {.bd_count = 1, .origin = op->origin};
+    const struct ir_op *allocation = read_allocation(reader, op, KEY_metadata, &copy.channel);
+    if (!allocation)
+        return;
+    check_buffer_type(reader, op);
+    enum tile_kind tile = device_tile_kind(reader->device, copy.channel.tile.row);
+    unsigned id = read_field(reader, op, KEY_id, 0, tile_specs[tile].bds - 1U);
+    const struct ir_attr *packet = ir_get(ir_get(op, KEY_packet) ? op : allocation, KEY_packet);
+    struct pattern pattern = read_pattern(reader, op, tile);
+    struct pieces pieces;
+    split_pattern(reader, op, &pattern, &pieces);
+    for (unsigned i = 0; i < pieces.count && !reader->failed; i++, id++) {
+        if (pieces.count > 1)
+            id = next_piece_id(reader, op, id, tile_specs[tile].bds);
+        copy.bds = ARENA_NEW(reader->ir->arena, struct task_bd);
+        *copy.bds = (struct task_bd){.pinned = true, .id = (uint8_t)id, .origin = op->origin};
+        if (!is_guessing(reader))
+            build_bd(reader, op, &pieces.items[i], packet, copy.bds);
+        copy.repeat = (uint32_t)pieces.items[i].sizes[ITERATION] - 1;
+        copy.token = copy.channel.direction == S2MM ||
+                     (i + 1 == pieces.count && ir_get_flag(op, KEY_issue_token));
+        sequence_copy(reader->sequence, &copy);
+    }
+}
