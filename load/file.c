@@ -53,7 +53,7 @@ static const struct input_file *recognise(const char *path, const uint8_t *bytes
         .kind = recognise_binary(bytes, size),
         .bytes = bytes,
         .size = size,
-        .words = {(const uint32_t *)bytes, size / 4, &file->source},
+        .words = {(const uint32_t *)bytes, size / 4, .file = &file->source},
     };
     const char *text = file->kind == FILE_UNKNOWN ? text_of(findings->arena, bytes, size) : NULL;
     if (!text || g_str_has_prefix(text, "ML\xEFR"))
