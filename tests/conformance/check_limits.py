@@ -127,7 +127,7 @@ def design(sequence: str, core: str = "", depth: int = 2, elements: int = 64) ->
   %shim = aie.tile(0, 0)
   %core = aie.tile(0, 2)
   aie.objectfifo @out(%core, {{%shim}}, {depth} : i32) : !aie.objectfifo<memref<64xi32>>
-  %buffer = aie.buffer(%core) : memref<4xi32>
+  %buffer = aie.buffer(%core) : memref<4xi32> = dense<0>
   aie.core(%core) {{
     {CONSTANTS}
     scf.for %round = %c0 to %huge step %c1 {{
@@ -151,8 +151,9 @@ SPIN = """%old = memref.load %buffer[%c0] : memref<4xi32>
       %step = arith.index_cast %round : index to i32
       %new = arith.xori %old, %step : i32
       memref.store %new, %buffer[%c0] : memref<4xi32>
-      %same = arith.cmpi eq, %new, %old : i32
-      scf.if %same { memref.store %step, %buffer[%c1] : memref<4xi32> }"""
+      %rare = arith.constant -4 : i32
+      %found = arith.cmpi eq, %new, %rare : i32
+      scf.if %found { GIVE }""".replace("GIVE", GIVE)
 DRAIN = """aiex.npu.dma_memcpy_nd(%data[0, 0, 0, 0][1, 1, 1, 64][0, 0, 0, 1])
       {id = 0 : i64, metadata = @out} : memref<SIZExi32>
     aiex.npu.dma_wait {symbol = @out}
@@ -172,6 +173,7 @@ def scenario(steps: str, more: str = "") -> bytes:
 OVERSIZED: dict[str, Callable[[], bytes]] = {
     "a header that promises 4 GiB": lambda: words(0x06040100, 0x108, 1 << 28, 0xFFFFFFFC),
     "10 million ops": lambda: stream(words(5) * 10_000_000, 10_000_000),
+    "8 million pushes": lambda: stream(shim_bd(64) + push(0) * 8_000_000, 8_000_002),
     "10 million legacy ops": lambda: legacy(0) + bytes(40_000_000),
     "10 million configuration commands": lambda: writes(10_000_000),
     "a fill of 16 GiB": lambda: cdo(words(0x4010C, 0, 0x100000, 0xFFFFFFFF, 1)),
@@ -179,7 +181,8 @@ OVERSIZED: dict[str, Callable[[], bytes]] = {
     "one PDI listed 100,000 times": lambda: xclbin(pdi(writes(10_000)), 100_000),
     "a wait on an endless chain": lambda: stream(shim_bd(64, 3 << 25) + push(1 << 31) + SYNC, 4),
     "an endless chain of empty BDs": lambda: stream(shim_bd(0, 3 << 25) + push(1 << 31) + SYNC, 4),
-    "100 MiB of MLIR": lambda: design(DRAIN * 700_000, core=SPIN) + b"}",
+    "100 MiB of MLIR with a mistake at its end": lambda: design(DRAIN * 700_000) + b"}",
+    "240 MiB of MLIR": lambda: design(DRAIN * 1_550_000),
     "regions nested 100,000 deep": lambda: b"module {" * 100_000,
     "attributes nested 100,000 deep": lambda: b"module attributes {a = " + b"[" * 100_000,
     "types nested 100,000 deep": lambda: b"!a = " + b"memref<" * 100_000,
@@ -193,7 +196,7 @@ OVERSIZED: dict[str, Callable[[], bytes]] = {
     "a million blocks of a megabyte": lambda: scenario("loop 999999\nblockwrite 0x100000 1*131072\nend"),
     "100 MiB of scenario steps": lambda: scenario(STEPS * 1_000_000),
     "a scenario line of 100 MiB": lambda: scenario("x" * (100 * MIB)),
-    "a host buffer of a petabyte": lambda: scenario(STEPS, f"[arg0]\nsize = {HUGE}\ninit = iota 1"),
+    "a host buffer of a terabyte": lambda: scenario(STEPS, f"[arg0]\nsize = {1 << 40}\ninit = iota 1"),
     "a data file with no end": lambda: scenario(STEPS, "[arg0]\ninit = file /dev/zero"),
 }
 
