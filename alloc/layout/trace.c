@@ -212,9 +212,9 @@ static bool start_drain(struct tracing *tracing)
     ir_set_int(ir, bd, KEY_valid_bd, true);
     ir_set_int(ir, bd, KEY_burst_length, DRAIN_BURST_BYTES);
     struct ir_op *patch = add(tracing, ir_create(ir, IR_ADDRESS_PATCH, origin, 0, 0, 0));
-    ir_set_int(ir, patch, KEY_addr,
-               reg_address(ir->device, tracing->exit,
-                           (struct reg){REG_BD, .index = DRAIN_BD, .word = 1}));
+    ir_set_int(
+        ir, patch, KEY_addr,
+        reg_address(ir->device, tracing->exit, (struct reg){REG_BD, .index = DRAIN_BD, .word = 1}));
     struct ir_op *control = write_exit(
         tracing, reg_offset(TILE_SHIM, (struct reg){REG_CONTROL, S2MM, tracing->channel, 0}),
         field_put(CONTROL_CONTROLLER_ID, (uint32_t)controller_id(ir, tracing->shim->op)));
@@ -286,8 +286,9 @@ static bool inline_writes(struct ir *ir, const struct ir_op *device, struct ir_o
     if (!trace->writes.count)
         encode_trace(ir, trace);
     VEC_FOR (write, trace->writes)
-        ir_insert_before(start, make_write(ir, write->origin, trace->tile,
-                                           unit_register(trace->unit, write->offset), write->value));
+        ir_insert_before(start,
+                         make_write(ir, write->origin, trace->tile,
+                                    unit_register(trace->unit, write->offset), write->value));
     return true;
 }
 

@@ -1,7 +1,13 @@
 /* Turns the settings of a trace unit into register values. */
 #include "alloc/layout/trace.h"
 
-enum { SLOTS_A_WORD = 4, EVENT_SLOTS = 8, PORT_IS_MASTER = 0x20, START_SHIFT = 16, STOP_SHIFT = 24 };
+enum {
+    SLOTS_A_WORD = 4,
+    EVENT_SLOTS = 8,
+    PORT_IS_MASTER = 0x20,
+    START_SHIFT = 16,
+    STOP_SHIFT = 24
+};
 
 struct encoder {
     struct ir *ir;
@@ -83,7 +89,8 @@ static void set_slot(const struct encoder *encoder, uint32_t offset, unsigned sl
     set_field(encoder, offset + 4 * (slot / SLOTS_A_WORD), 8 * (slot % SLOTS_A_WORD), value);
 }
 
-/* The third combination takes the first two as its inputs, and has no fields of its own for them. */
+/* The third combination takes the first two as its inputs, and has no fields of its own for them.
+ */
 static void encode_combination(const struct encoder *encoder)
 {
     static const char *const logic[] = {"AND", "AND_NOT", "OR", "OR_NOT", NULL};
@@ -132,7 +139,8 @@ static void encode_control(const struct encoder *encoder)
     else if (kind == IR_TRACE_PACKET)
         encode_packet(encoder);
     else if (kind == IR_TRACE_MODE && encoder->trace->unit == UNIT_CORE)
-        set_field(encoder, TRACE_CONTROL, 0, choice_of(encoder, item_of(encoder, 0), modes, "mode"));
+        set_field(encoder, TRACE_CONTROL, 0,
+                  choice_of(encoder, item_of(encoder, 0), modes, "mode"));
 }
 
 static void encode_port(const struct encoder *encoder)
@@ -144,7 +152,8 @@ static void encode_port(const struct encoder *encoder)
     while (port.bundle < BUNDLE_COUNT && g_strcmp0(name, bundle_name(port.bundle)) != 0)
         port.bundle++;
     enum tile_kind kind = device_tile_kind(encoder->ir->device, encoder->trace->tile.row);
-    int index = port.bundle < BUNDLE_COUNT ? port_index(kind, is_master ? MASTER : SLAVE, port) : -1;
+    int index =
+        port.bundle < BUNDLE_COUNT ? port_index(kind, is_master ? MASTER : SLAVE, port) : -1;
     set_slot(encoder, PORT_SELECTION, slot_of(encoder, EVENT_SLOTS),
              known(encoder, index, "port") | (is_master ? PORT_IS_MASTER : 0));
 }
@@ -194,13 +203,20 @@ static const struct named_number registers[] = {
 
 /* Each with its lowest bit. */
 static const struct named_number fields[] = {
-    {"Mode", 0},         {"Trace_Start_Event", START_SHIFT},
-    {"ID", 0},           {"Trace_Stop_Event", STOP_SHIFT},
-    {"Packet_Type", 12}, {"Reset_Event", 8},
-    {"Trace_Event0", 0}, {"Trace_Event1", 8},
-    {"Trace_Event2", 16}, {"Trace_Event3", 24},
-    {"Trace_Event4", 0}, {"Trace_Event5", 8},
-    {"Trace_Event6", 16}, {"Trace_Event7", 24},
+    {"Mode", 0},
+    {"Trace_Start_Event", START_SHIFT},
+    {"ID", 0},
+    {"Trace_Stop_Event", STOP_SHIFT},
+    {"Packet_Type", 12},
+    {"Reset_Event", 8},
+    {"Trace_Event0", 0},
+    {"Trace_Event1", 8},
+    {"Trace_Event2", 16},
+    {"Trace_Event3", 24},
+    {"Trace_Event4", 0},
+    {"Trace_Event5", 8},
+    {"Trace_Event6", 16},
+    {"Trace_Event7", 24},
     {NULL, 0},
 };
 
