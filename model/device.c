@@ -33,6 +33,7 @@ const struct device devices[] = {
     NPU("npu2", ARCH_AIE2P, 8),
     {"xcve2302", ARCH_AIE2, 17, 4, 1, false, 0xCCC},
     {"xcve2802", ARCH_AIE2, 38, 11, 2, false, 0xCC0C0C0CC},
+    {"xcve3858", ARCH_AIE2P, 36, 7, 2, false, 0xFFFFFFFFF},
 };
 const size_t device_count = G_N_ELEMENTS(devices);
 

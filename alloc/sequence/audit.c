@@ -11,6 +11,7 @@ static void begin_walk(struct audit *audit)
         .walks = audit->walks + 1,
         .lessons = audit->lessons,
         .avoided = audit->avoided,
+        .silenced = audit->silenced,
         .last_load = audit->last_load,
         .tiles = ARENA_ARRAY(lowering->arena, struct audit_tile *, tile_count(lowering->device)),
         .freed = ARENA_ARRAY(lowering->arena, bool, lowering->sequence->tasks.count),
@@ -179,21 +180,45 @@ bool audit_insn(struct audit *audit, const struct insn *insn)
     }
 }
 
-static bool check_tokens_left(struct audit *audit, const struct audit_tile *tile, unsigned slot)
+/* A token that outlives its dispatch makes a wait in the next return early. The newest tokens are
+ * the ones left over, so their pushes can do without. */
+static bool withhold_spare_tokens(struct audit *audit, const struct audit_tile *tile, unsigned slot)
 {
     struct lowering *lowering = audit->lowering;
     const struct audit_channel *channel = &tile->channels[slot];
-    bool may_be_left = channel->tokens_taken < channel->tokens.count;
-    if (!channel->waited_on ||
-        !(lowering->sequence->options.redispatched ? may_be_left : channel->sure_tokens))
-        return true;
-    struct finding *error = findings_add(
-        lowering->findings, FINDING_COMPILE, SEVERITY_ERROR,
-        channel->tokens.items[channel->tokens.count - 1].origin,
-        "no wait takes this token, so in the next dispatch a wait on %s would return early",
-        channel_text(lowering->device, slot_channel(tile->tile, slot)).text);
-    error->hint = "wait for it, or push without a token; --allocator upstream lets it pass";
-    return false;
+    size_t sure = channel->tokens.count - channel->sure_tokens;
+    size_t first = lowering->sequence->options.redispatched ? channel->tokens_taken : sure;
+    for (size_t i = first; channel->waited_on && i < channel->tokens.count; i++) {
+        struct step *step = channel->tokens.items[i].step;
+        if (i < sure || step->kind == STEP_RAW)
+            return refuse_design(
+                lowering->findings, step->origin,
+                "this token may outlive the dispatch, and make a wait on %s in the next return "
+                "early",
+                channel_text(lowering->device, slot_channel(tile->tile, slot)).text);
+        step->token = false;
+        *VEC_ADD(lowering->arena, audit->silenced) = step;
+    }
+    return true;
+}
+
+static void report_withheld_tokens(const struct audit *audit)
+{
+    struct finding *warning = NULL;
+    const struct step *first = NULL;
+    VEC_FOR (step, audit->silenced) {
+        if (warning && channel_equal((*step)->channel, first->channel)) {
+            warning->repeats++;
+            continue;
+        }
+        first = *step;
+        warning = findings_add(
+            audit->lowering->findings, FINDING_COMPILE, SEVERITY_WARNING, first->origin,
+            "no wait takes this push's token, which would make a wait on %s in the next dispatch "
+            "return early; the push is made without one",
+            channel_text(audit->lowering->device, first->channel).text);
+        warning->hint = "add the missing wait, or do not ask for this token";
+    }
 }
 
 /* Inputs are seldom awaited: a later wait for the output implies that they are over. That is
@@ -228,15 +253,18 @@ static bool learn_leftover(struct audit *audit, const struct audit_tile *tile, u
 enum audit_result audit_finish(struct audit *audit)
 {
     struct lowering *lowering = audit->lowering;
+    size_t silenced = audit->silenced.count;
     bool again = audit->clash;
     for (size_t i = 0; i < tile_count(lowering->device); i++)
         for (unsigned slot = 0; audit->tiles[i] && slot < TILE_CHANNELS; slot++) {
-            if (!check_tokens_left(audit, audit->tiles[i], slot))
+            if (!withhold_spare_tokens(audit, audit->tiles[i], slot))
                 return AUDIT_REFUSED;
             again |= !audit->clash && learn_leftover(audit, audit->tiles[i], slot);
         }
-    if (!again)
+    if (!again && audit->silenced.count == silenced) {
+        report_withheld_tokens(audit);
         return AUDIT_PASSED;
+    }
     if (audit->walks == MAX_WALKS) {
         refuse_design(lowering->findings, audit->clash,
                       "no choice of ids was found that keeps the tasks clear of the BDs that "

@@ -6,7 +6,7 @@
 
 struct audit_token {
     uint32_t push;
-    const struct origin *origin;
+    struct step *step;
 };
 
 /* Pushes are numbered from 1, and run in that order. */
@@ -66,6 +66,7 @@ struct audit {
     unsigned walks;
     struct tile_lessons **lessons; /* by tile_number; NULL where there are none */
     bd_ids *avoided;               /* by task: ids that raw writes take while it is alive */
+    VEC(struct step *) silenced;   /* pushes whose tokens no wait would take */
     const struct insn *last_load;  /* of the whole sequence */
 
     /* The rest starts afresh with each walk. */

@@ -132,7 +132,8 @@ bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uin
         channel->endless = chain;
         channel->endless_origin = origin;
     } else if (command & QUEUE_TOKEN) {
-        *VEC_ADD(lowering->arena, channel->tokens) = (struct audit_token){channel->pushed, origin};
+        *VEC_ADD(lowering->arena, channel->tokens) =
+            (struct audit_token){channel->pushed, current_step(lowering)};
         channel->sure_tokens++;
     }
     return true;
@@ -163,7 +164,7 @@ static void report_doubt(struct audit *audit, struct audit_channel *channel, str
         "this wait may %s: a token of %s may or may not have been lost",
         channel->sure_tokens ? "return early" : "never return",
         channel_text(audit->lowering->device, on).text);
-    finding_note(findings, finding, channel->tokens.items[channel->tokens_taken].origin,
+    finding_note(findings, finding, channel->tokens.items[channel->tokens_taken].step->origin,
                  "the token is due from this push");
     finding_note(findings, finding, channel->killer, "this may come between");
     finding->hint = "take the token before the reset or load";

@@ -121,9 +121,10 @@ bool sequence_compile(struct ir *ir, struct ir_op *sequence_op, struct insn_list
         if (!read_with_values(&reader, &with_values))
             return false;
     }
-    if (!sequence_lower(reader.sequence))
-        return false;
+    bool lowered = sequence_lower(reader.sequence);
     *out = ir->program->sequence;
+    if (!lowered)
+        return false;
     return channel_can_be_polled(reader.device, (struct dma_channel){0}) ||
            ir_error(ir, sequence_op,
                     "no instructions can be written for %s: the registers of its "

@@ -39,6 +39,7 @@ static struct ir_block *expand_dma(struct parser *p, struct ir_block *block, str
 {
     struct ir_region *region = block->region;
     struct ir_op *start = add_op(p, block, IR_DMA_START, dma), *link = start;
+    ir_set_int(p->ir, start, KEY_loop, 1); /* tells it from a dma_start that the user wrote */
     for (unsigned i = 0; i < dma->attr_count; i++)
         ir_set(p->ir, start, dma->attrs[i].key, dma->attrs[i]);
     for (unsigned i = 0; i < dma->region_count; i++) {

@@ -44,7 +44,8 @@ static bool read_run(struct sequence_reader *reader, const struct ir_op *op)
         return false;
     for (unsigned i = 0; i < reader->depth; i++)
         if (reader->callers[i] == callee)
-            return read_error(reader, callee, "this sequence ends up running itself");
+            return read_error(reader, reader->root, "this sequence never ends: @%s runs itself",
+                              ir_get_string(callee, KEY_sym_name));
     if (reader->depth == MAX_RUN_DEPTH)
         return read_error(reader, op,
                           "sequences run each other more than %d deep, which is the "

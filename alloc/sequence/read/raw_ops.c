@@ -187,7 +187,8 @@ static void read_writebd(struct sequence_reader *reader, const struct ir_op *op)
         (struct insn){.op = OP_BLOCK_WRITE,
                       .address = bd_register(reader->device, tile, id, 0),
                       .block = {words, tile_specs[kind].bd_words}});
-    if (ir_get(op, KEY_ddr_id) && kind == TILE_SHIM)
+    /* The oldest spelling, which has no row, names its host buffer itself. */
+    if (ir_get(op, KEY_ddr_id) && !ir_get(op, KEY_row))
         add_patch(reader, op, bd_register(reader->device, tile, id, 1), KEY_ddr_id,
                   KEY_buffer_offset);
 }

@@ -135,14 +135,15 @@ static int64_t set_padding(struct sequence_reader *reader, const struct source_b
         int64_t pad = ir_attr_int(ir_field(&pads->items[count - 1 - d],
                                            i % 2 ? KEY_const_pad_after : KEY_const_pad_before),
                                   0);
-        int64_t units = d ? pad : pattern_words(&padded, pad);
-        if (units < 0 || units > bd_field_max(TILE_MEM, field) ||
-            (!d && pattern_multiply(pad, padded.bits) % 32))
+        if (pad < 0 || pad > bd_field_max(TILE_MEM, field))
             read_error(reader, op, "a padding of %" PRId64 " does not fit the field %s", pad,
                        bd_fields[field].name);
-        bd_set(TILE_MEM, words, field, (uint32_t)units);
+        bd_set(TILE_MEM, words, field, (uint32_t)pad);
         padded.sizes[d] += reader->failed ? 0 : pad;
     }
+    if (padded.bits != 32 && padded.sizes[0] != source->pattern.sizes[0])
+        ir_warn(reader->ir, op,
+                "in a task, the innermost padding counts 32-bit words, not elements");
     return pattern_elements(&padded);
 }
 
