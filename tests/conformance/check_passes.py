@@ -23,8 +23,9 @@ def source_of(case: Path) -> Path:
 
 
 def options(flags: str) -> list[str]:
+    verifies = "objectfifo-verify" in flags or "stateful-transform" in flags
     settings = {
-        "compile.skip_fifo_checks=true": "skip-verify=true" in flags,
+        "compile.skip_fifo_checks=true": not verifies or "skip-verify=true" in flags,
         "compile.packet_fifos=true": "packet-sw-objFifos=true" in flags,
     }
     words = ["--allocator", "upstream", "--no-enforce-queue-depth"]
