@@ -80,14 +80,13 @@ static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
     if (!sequence)
         return;
     struct program program = *ir->program;
-    struct compile_options options = *ir->options;
+
     struct ir trial = *ir;
     program.sequence = own;
-    options.allocator = ALLOCATOR_UPSTREAM;
-    options.explain = false;
+
     trial.findings = &(struct findings){.arena = ir->arena};
     trial.program = &program;
-    trial.options = &options;
+
     sequence_compile(&trial, sequence, &own);
     match_instructions(&own, adopted);
 }
@@ -95,8 +94,14 @@ static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
 bool compile_mlir(const struct source_file *source, const struct compile_options *options,
                   struct program *program, struct findings *findings)
 {
+    struct compile_options in_effect = *options;
+    if (options->instructions) {
+        /* Their compiler accepted the design, and may be older than the fifo checks. */
+        in_effect.skip_fifo_checks = true;
+        in_effect.allocator = ALLOCATOR_UPSTREAM;
+    }
     struct ir ir = {
-        .arena = findings->arena, .findings = findings, .options = options, .program = program};
+        .arena = findings->arena, .findings = findings, .options = &in_effect, .program = program};
     struct entry_point entry;
     if (!mlir_parse(&ir, source) || !verify_module(&ir) || !choose_entry_point(&ir, &entry) ||
         !number_parameters(&ir))
