@@ -64,6 +64,7 @@ static struct node *load(struct translator *t, struct element element)
     if (bits)
         node = (struct node){DO_LOAD, (uint8_t)bits, (uint8_t)((bits + 7) / 8),
                              .in = {element.address}, .group = element.memref->group};
+    group_root(element.memref->group)->is_loaded = true;
     t->uncharged_ops++;
     return touched->other = append(t, node);
 }

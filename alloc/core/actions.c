@@ -1,5 +1,6 @@
 /* The ops that others can see: locks, streams and task queues. */
 #include "alloc/core/translate.h"
+#include "alloc/layout/build.h"
 #include "model/registers.h"
 
 #include <inttypes.h>
@@ -9,9 +10,7 @@ enum { CASCADE_WORDS = 16, STREAM_WORDS = 4 };
 void check_reach(struct translator *t, struct tile tile, const char *what, const char *name)
 {
     struct tile own = t->graph->tile;
-    int east = tile.col - own.col, north = tile.row - own.row;
-    if (tile.row < 2 || tile.row >= NPU_ROWS ||
-        !(east == 0 ? ABS(north) <= 1 : east == -1 && north == 0))
+    if (!device_has_tile(t->ir->device, tile) || !tile_reaches_memory(t->ir->device, own, tile))
         refuse(t,
                "core %u,%u cannot reach %s%s%s on tile %u,%u: only its own tile and the core tiles "
                "to its south, west and north are in reach",

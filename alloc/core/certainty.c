@@ -2,14 +2,14 @@
 #include "alloc/core/graph.h"
 
 /* A kernel is taken to leave run-time parameters alone: a buffer that the sequence sets by name, or
- * that nothing else could have filled. */
+ * that a core loads and nothing else could have filled. */
 static bool forgets_parameters(const struct node *node)
 {
     if (node->op != DO_FORGET || node->mode != TOUCH_KERNEL)
         return false;
     const struct group *group = group_root(node->group);
-    return !group->is_moved &&
-           (group->is_set_by_sequence || !(group->is_initialised || group->is_stored));
+    return !group->is_moved && (group->is_set_by_sequence ||
+                                (group->is_loaded && !group->is_initialised && !group->is_stored));
 }
 
 static unsigned control_certainty(const struct graph *graph, const struct block *block)

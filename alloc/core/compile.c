@@ -1,13 +1,18 @@
 #include "alloc/core/compile.h"
 #include "alloc/core/translate.h"
 
-enum { WORK_LIMIT = 1 << 27 };
+enum { WORK_LIMIT = 1 << 27, VIEW_LIMIT = 64 };
 
 static struct group *group_named(struct translator *t, const char *name)
 {
     const struct ir_op *buffer = name ? ir_symbol(t->ir, t->device, name) : NULL;
     return buffer && buffer->kind == IR_BUFFER && ir_parent(buffer) == t->device ? buffer->mark
                                                                                  : NULL;
+}
+
+static bool is_view(const struct ir_op *op)
+{
+    return op && op->kind >= IR_SUBVIEW && op->kind <= IR_MEMREF_CAST;
 }
 
 /* Notes who besides the cores uses each buffer. Returns whether the sequence polls. */
@@ -19,8 +24,8 @@ static bool note_users(struct translator *t, const struct ir_op *root)
         if (op->kind == IR_DMA_BD || op->kind == IR_START_CHAIN || op->kind == IR_START_CHAIN_FOR) {
             for (unsigned i = 0; i < op->operand_count; i++) {
                 const struct ir_op *buffer = ir_operand(op, i)->op;
-                while (buffer && buffer->kind >= IR_SUBVIEW && buffer->kind <= IR_MEMREF_CAST)
-                    buffer = spend(t->graph, 1) ? ir_operand(buffer, 0)->op : NULL;
+                for (int views = 0; views < VIEW_LIMIT && is_view(buffer); views++)
+                    buffer = ir_operand(buffer, 0)->op;
                 if (buffer && buffer->kind == IR_BUFFER && ir_parent(buffer) == t->device)
                     ((struct group *)buffer->mark)->is_moved = true;
             }
@@ -88,19 +93,39 @@ static void finish_graphs(struct ir *ir, struct graph *graphs, size_t count, str
     }
 }
 
-static void compile_all(struct translator *t, struct graph *graphs, struct image *image)
+/* Only a load lets one core's code depend on what another's does. */
+static bool cores_load_buffers(const struct ir_op *device)
 {
+    IR_FOR_OPS (root, ir_body(device))
+        for (const struct ir_op *op = root; op && (root->kind == IR_CORE || root->kind == IR_FUNC);
+             op = ir_walk(root, op))
+            if ((op->kind == IR_LOAD || op->kind == IR_COPY) && !ir_operand_op(op, 0, IR_ALLOC))
+                return true;
+    return false;
+}
+
+/* Cores that are independent are finished one by one, each in the memory of the last. */
+static void compile_all(struct translator *t, int64_t *budget, struct image *image)
+{
+    struct graph *graphs = ARENA_ARRAY(t->device_arena, struct graph, image->cores.count);
     size_t count = 0;
-    t->graph = graphs;
+    bool are_independent = !cores_load_buffers(t->device);
     survey_device(t);
     IR_FOR_OPS (op, ir_body(t->device)) {
         if (op->kind != IR_CORE || !has_code(op))
             continue;
         t->graph = &graphs[count++];
+        *t->graph = (struct graph){t->arena, .budget = budget};
         if (!build_graph(t, op))
             return;
+        if (are_independent) {
+            finish_graphs(t->ir, graphs, count, image);
+            arena_free(t->arena);
+            count = 0;
+        }
     }
-    finish_graphs(t->ir, graphs, count, image);
+    if (count)
+        finish_graphs(t->ir, graphs, count, image);
 }
 
 bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
@@ -112,20 +137,24 @@ bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
     if (!image->cores.count || !ir->device->is_npu)
         return true;
 
-    struct arena scratch = {0};
+    struct arena scratch = {0}, graph_scratch = {0};
     int64_t budget = WORK_LIMIT;
     g_autoptr(GHashTable) kernels = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < ir->program->kernels.count; i++)
         g_hash_table_insert(kernels, (void *)ir->program->kernels.items[i],
                             GSIZE_TO_POINTER(i + 1));
-    struct translator t = {ir, device, &scratch,
-                           ARENA_ARRAY(&scratch, struct binding *, ir->value_count),
-                           .kernels = kernels};
-    t.variable_of = ARENA_ARRAY(&scratch, uint16_t, ir->value_count);
-    struct graph *graphs = ARENA_ARRAY(&scratch, struct graph, image->cores.count);
-    for (size_t i = 0; i < image->cores.count; i++)
-        graphs[i] = (struct graph){&scratch, .budget = &budget};
-    compile_all(&t, graphs, image);
+    struct translator t = {
+        .ir = ir,
+        .device = device,
+        .device_arena = &scratch,
+        .bindings = ARENA_ARRAY(&scratch, struct binding *, ir->value_count),
+        .bound_in = ARENA_ARRAY(&scratch, uint16_t, ir->value_count),
+        .variable_of = ARENA_ARRAY(&scratch, uint16_t, ir->value_count),
+        .kernels = kernels,
+        .arena = &graph_scratch,
+    };
+    compile_all(&t, &budget, image);
+    arena_free(&graph_scratch);
     arena_free(&scratch);
     if (budget < 0 && !t.is_refused) {
         VEC_FOR (core, image->cores)

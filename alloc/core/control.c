@@ -195,6 +195,12 @@ void translate_blocks(struct translator *t, const struct ir_region *region,
         labels.count = MAX(labels.count, block->index + 1);
     spend(t->graph, 8 * (size_t)labels.count);
     labels.joins = ARENA_ARRAY(t->arena, struct join, labels.count);
+    labels.ways_in = ARENA_ARRAY(t->arena, uint32_t, labels.count);
+    IR_FOR_BLOCKS (block, region) {
+        labels.ways_in[block->index] += block == region->first;
+        for (unsigned i = 0; block->last && i < block->last->successor_count; i++)
+            labels.ways_in[block->last->successors[i].block->index]++;
+    }
     own.labels = &labels;
     translate_block(t, region->first, &own);
     while (labels.waiting.count && spend(t->graph, 1)) {
@@ -208,11 +214,21 @@ static void go_to(struct translator *t, const struct ir_successor *successor, st
 {
     const struct ir_block *block = successor->block;
     struct join *join = &labels->joins[block->index];
-    if (!join->block) {
-        *join = make_join(t, block->args, block->arg_count);
+    if (!join->block)
         *VEC_ADD(t->arena, labels->waiting) = block;
+    if (labels->ways_in[block->index] != 1) {
+        if (!join->block)
+            *join = make_join(t, block->args, block->arg_count);
+        jump(t, join, NULL, successor->operands, successor->operand_count);
+        return;
     }
-    jump(t, join, NULL, successor->operands, successor->operand_count);
+    /* With one way in, the block carries on from here. */
+    for (unsigned i = 0; i < block->arg_count; i++)
+        bind_value(t, &block->args[i], *binding_of(t, successor->operands[i]));
+    charge_ops(t);
+    t->block->variables = t->variables;
+    join->block = t->block;
+    t->block = NULL;
 }
 
 static void translate_for(struct translator *t, const struct ir_op *op)

@@ -22,6 +22,7 @@ void group_merge(struct group *a, struct group *b)
     a->is_moved |= b->is_moved;
     a->is_set_by_sequence |= b->is_set_by_sequence;
     a->is_initialised |= b->is_initialised;
+    a->is_loaded |= b->is_loaded;
     a->is_stored |= b->is_stored;
     a->steers |= b->steers;
 }

@@ -17,7 +17,7 @@ struct group {
     struct group *merged;
     uint32_t id;
     uint8_t certainty;
-    bool is_moved, is_set_by_sequence, is_initialised, is_stored;
+    bool is_moved, is_set_by_sequence, is_initialised, is_loaded, is_stored;
     bool steers; /* the lean code loads from it, so it must store to it too */
 };
 

@@ -5,7 +5,7 @@ enum { PRIVATE_BYTE_LIMIT = 1 << 24, BUFFER_LIMIT = 4096 };
 
 struct group *group_create(struct translator *t)
 {
-    struct group *group = ARENA_NEW(t->arena, struct group);
+    struct group *group = ARENA_NEW(t->device_arena, struct group);
     group->id = t->group_count++;
     return group;
 }

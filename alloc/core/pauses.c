@@ -56,6 +56,27 @@ static bool update(const struct liveness *liveness, const struct block *block)
     return changes;
 }
 
+/* A block that is stamped is up to date with its successors. */
+static void propagate(const struct liveness *liveness, struct graph *graph)
+{
+    graph->stamp++;
+    for (bool changed = true; changed && spend(graph, graph->blocks.count * liveness->words);) {
+        changed = false;
+        for (size_t at = graph->blocks.count; at--;) {
+            struct block *block = graph->blocks.items[at];
+            if (block->stamp == graph->stamp)
+                continue;
+            block->stamp = graph->stamp;
+            if (!update(liveness, block))
+                continue;
+            for (uint32_t i = 0; i < block->from_count; i++) {
+                block->from[i]->stamp = 0;
+                changed |= block->from[i]->order >= block->order;
+            }
+        }
+    }
+}
+
 static const struct core_pause *make_pause(const struct liveness *liveness, struct graph *graph,
                                            const struct block *block, struct arena *arena)
 {
@@ -89,11 +110,7 @@ const struct core_pause **find_pauses(struct graph *graph, struct node *const *b
         return NULL;
     /* No block has order 0. */
     liveness.set = liveness.on_entry = ARENA_ARRAY(graph->arena, uint64_t, size);
-    for (bool changed = true; changed && spend(graph, size);) {
-        changed = false;
-        for (size_t at = graph->blocks.count; at--;)
-            changed |= update(&liveness, graph->blocks.items[at]);
-    }
+    propagate(&liveness, graph);
     const struct core_pause **pauses =
         ARENA_ARRAY(graph->arena, const struct core_pause *, graph->blocks.count + 1);
     VEC_FOR (block, graph->blocks)

@@ -65,7 +65,7 @@ void refuse(struct translator *t, const char *format, ...)
 
 void bind_value(struct translator *t, const struct ir_value *value, struct binding binding)
 {
-    binding.graph = t->graph;
+    t->bound_in[value->id] = t->core_number;
     if (!binding.base)
         binding.base = binding.value;
     if (!binding.group && value->type->kind == TYPE_MEMREF)
@@ -76,7 +76,7 @@ void bind_value(struct translator *t, const struct ir_value *value, struct bindi
 
 static bool is_bound(const struct translator *t, const struct ir_value *value)
 {
-    return t->bindings[value->id] && t->bindings[value->id]->graph == t->graph;
+    return t->bound_in[value->id] == t->core_number;
 }
 
 /* A value from outside the core is a buffer, a lock, or something constant that is made of them. */
@@ -189,8 +189,9 @@ static unsigned find_variables(struct translator *t, const struct ir_op *core)
 void translate_core(struct translator *t, const struct ir_op *core)
 {
     t->op = core;
+    t->core_number++;
     t->block = t->graph->entry = block_create(t->graph);
-    t->graph->unknown = append(t, (struct node){DO_UNKNOWN, .text = "a value"});
+    t->graph->unknown = append(t, (struct node){DO_UNKNOWN, .certainty = DATA, .text = "a value"});
     t->variable_count = find_variables(t, core);
     t->variables = ARENA_ARRAY(t->arena, struct node *, t->variable_count);
     for (unsigned i = 0; i < t->variable_count; i++)

@@ -7,8 +7,7 @@
 
 /* What an IR value stands for. */
 struct binding {
-    const struct graph *graph; /* the core that it is valid in */
-    struct node *value;        /* of a memref: the address of its first element */
+    struct node *value; /* of a memref: the address of its first element */
     /* The rest is for memrefs. Sizes and strides count elements; those that the type gives win. */
     struct node *base; /* where its offset counts from */
     struct group *group;
@@ -27,6 +26,7 @@ struct join {
 /* The blocks of one IR region. */
 struct labels {
     struct join *joins; /* by index; with no block until something leads there */
+    uint32_t *ways_in;
     uint32_t count;
     VEC(const struct ir_block *) waiting;
 };
@@ -46,15 +46,18 @@ struct call {
 struct translator {
     struct ir *ir;
     struct ir_op *device;
-    struct arena *arena;       /* freed once the device's cores are compiled */
-    struct binding **bindings; /* by value id */
-    uint16_t *variable_of;     /* the same; 1 + index for a memref that is kept in a register */
-    GHashTable *kernels;       /* name to 1 + index */
+    struct arena *device_arena; /* holds the groups and these tables */
+    struct binding **bindings;  /* by value id */
+    uint16_t *bound_in;         /* the same: the core whose binding that is */
+    uint16_t *variable_of;      /* the same; 1 + index for a memref that is kept in a register */
+    GHashTable *kernels;        /* name to 1 + index */
     uint32_t group_count;
     size_t private_bytes;
     bool is_refused;
 
     /* Of the core at hand. */
+    uint16_t core_number; /* from 1 */
+    struct arena *arena;  /* freed once its program is made */
     struct graph *graph;
     struct block *block; /* NULL after a terminator */
     const struct ir_op *op;
