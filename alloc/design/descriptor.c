@@ -166,10 +166,9 @@ static bool verify_dimensions(const struct descriptor *bd)
 
 static bool verify_padding(const struct descriptor *bd)
 {
-    const struct ir_op *start = bd->op->mark;
     double padded = 1;
-    if (bd->kind != TILE_MEM || (start && ir_get_int(start, KEY_direction, 0) != MM2S))
-        return ir_error(bd->ir, bd->op, "only a mem tile's sending (MM2S) channel can pad");
+    if (bd->kind != TILE_MEM)
+        return ir_error(bd->ir, bd->op, "only a mem tile can pad");
     if (ir_count(bd->pads) != ir_count(bd->sizes))
         return ir_error(bd->ir, bd->op, "there is padding for %u dimensions, but sizes for %u",
                         ir_count(bd->pads), ir_count(bd->sizes));

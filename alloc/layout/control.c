@@ -17,9 +17,19 @@ struct control_use {
     bool sends, receives;
 };
 
+/* iree-amd-aie carries tokens on a circuit. */
+static void note_circuit(struct ir *ir, const struct ir_op *circuit, const struct ir_op *at,
+                         struct control_use *uses)
+{
+    if (ir_get_int(circuit, KEY_source_bundle, 0) == BUNDLE_CONTROL)
+        uses[tile_slot(ir->device, ir_op_tile(at))].sends = true;
+}
+
 static void note_control_use(struct ir *ir, const struct ir_op *holder, struct control_use *uses)
 {
     IR_FOR_OPS (op, ir_body(holder)) {
+        if (op->kind == IR_CONNECT)
+            note_circuit(ir, op, holder, uses);
         if (ir_get_int(op, KEY_bundle, 0) != BUNDLE_CONTROL ||
             (holder->kind == IR_PACKET_FLOW && !op->operand_count))
             continue;
@@ -67,6 +77,8 @@ bool add_control_routes(struct ir *ir, struct ir_op *device)
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_PACKET_FLOW || op->kind == IR_SWITCHBOX)
             note_control_use(ir, op, uses);
+        else if (op->kind == IR_FLOW)
+            note_circuit(ir, op, op, uses);
     IR_FOR_OPS (op, ir_body(device)) {
         struct tile tile;
         if (op->kind != IR_TILE || !ir_tile(op->results, &tile))

@@ -166,7 +166,7 @@ static inline void advance(struct parser *p, size_t length)
 {
     p->cursor.at += length;
     p->cursor.at += *p->cursor.at == ' ';
-    if ((unsigned char)*p->cursor.at <= ' ' || *p->cursor.at == '/')
+    if ((signed char)*p->cursor.at <= ' ' || *p->cursor.at == '/')
         skip_space(p);
 }
 

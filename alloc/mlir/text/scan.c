@@ -59,6 +59,8 @@ void skip_space(struct parser *p)
             p->cursor.line_start = ++at;
         } else if (*at >= '\t' && *at <= '\r') {
             at++;
+        } else if (at[0] == '\xC2' && at[1] == '\xA0') { /* a no-break space, from a web page */
+            at += 2;
         } else if (at[0] == '/' && at[1] == '/') {
             at += strcspn(at, "\r\n");
         } else {

@@ -161,7 +161,7 @@ struct op_name {
 
 static const struct op_name op_names[] = {
     IR_OPS(CANONICAL)
-    OP("module", IR_MODULE) OP("return", IR_RETURN) OP("call", IR_CALL) OP("aie.debug", IR_EVENT)
+    OP("module", IR_MODULE) OP("return", IR_RETURN) OP("call", IR_CALL) OP("assert", IR_ASSERT) OP("aie.debug", IR_EVENT)
     OP("aie.dma", RAW_DMA) OP("aie.dma_bd_packet", RAW_BD_PACKET) OP("aie.wire", RAW_WIRE)
     OP("aie.get_buffer", RAW_GET_BUFFER) OP("aie.objectfifo.subview.access", RAW_ACCESS)
     OP("aiex.multicast", RAW_MULTICAST) OP("aiex.multi_dest", RAW_MULTI_DEST)

@@ -37,7 +37,7 @@ bool at_region(struct parser *p)
     struct cursor start = p->cursor;
     if (!accept(p, '{'))
         return false;
-    bool found = peek(p) == '^' || peek(p) == '%' || peek(p) == '}';
+    bool found = peek(p) == '^' || peek(p) == '}' || (peek(p) == '%' && at_op(p));
     if (!found && at_op(p)) {
         bool is_on_new_line = p->cursor.line != start.line;
         skip_token(p);
@@ -45,23 +45,6 @@ bool at_region(struct parser *p)
     }
     p->cursor = start;
     return found;
-}
-
-/* What has been seen of the op's types. Only some places surely hold those of its results. */
-struct typing {
-    bool is_result_next;
-    unsigned seen;
-    const struct ir_type *last;
-};
-
-static void take_types(struct parser *p, const struct draft *draft, struct typing *typing)
-{
-    if (typing->is_result_next) {
-        parse_types(p, draft);
-    } else {
-        typing->last = parse_type(p);
-        typing->seen++;
-    }
 }
 
 /* A name that is not defined is taken for an argument of the region that follows. */
@@ -75,27 +58,41 @@ static void take_value(struct parser *p)
         PUSH(p, arguments, ((struct argument){name, &ir_other}));
 }
 
-static void take_token(struct parser *p, struct draft *draft, struct typing *typing)
+/* Outside brackets, a type after one of these words is surely that of a result. */
+static bool accept_result_types(struct parser *p, const struct draft *draft)
 {
-    bool leads_to_result = false;
+    if (!ACCEPT(p, "->") && !ACCEPT(p, "to") && !ACCEPT(p, "into"))
+        return false;
+    struct cursor start = p->cursor;
+    accept(p, '(');
+    bool has_types = at_type(p);
+    p->cursor = start;
+    if (has_types)
+        parse_types(p, draft);
+    return true;
+}
+
+static void take_token(struct parser *p, struct draft *draft)
+{
     if (peek(p) == '%')
         take_value(p);
     else if (peek(p) == '^')
         parse_successor(p);
-    else if (peek(p) == '{' && at_region(p))
-        parse_region(p, draft);
-    else if (peek(p) == '{')
-        parse_dictionary(p, false);
-    else if (ACCEPT(p, "->") || ACCEPT(p, "to") || ACCEPT(p, "into"))
-        leads_to_result = true;
-    else if (at_type(p) ||
-             (typing->is_result_next && *p->cursor.at == '(' && p->cursor.at[1] != '%'))
-        take_types(p, draft, typing);
-    else if (peek(p) == '@' || peek(p) == '#')
-        advance(p, 1), skip_token(p);
+    else if (ACCEPT(p, "attributes"))
+        skip_token(p); /* even an empty dictionary is no region */
+    else if (ACCEPT(p, "permutation_map"))
+        push_attr(p, KEY_permutation_map, IR_INT(1));
+    else if (peek(p) == '@' || peek(p) == '#' || peek(p) == '!')
+        advance(p, 1 + strspn(p->cursor.at + 1, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.$"));
+    else if (!peek(p) || strchr(")]}", peek(p)))
+        fail_at(p, draft->origin, "the brackets of this op do not match");
     else
         skip_token(p);
-    typing->is_result_next = leads_to_result;
+}
+
+static bool accept_any(struct parser *p, const char *brackets)
+{
+    return peek(p) && strchr(brackets, peek(p)) && accept(p, peek(p));
 }
 
 static bool at_location(const struct parser *p)
@@ -126,27 +123,28 @@ static bool at_end(struct parser *p)
 
 void parse_unknown(struct parser *p, struct draft *draft)
 {
-    struct typing typing = {0};
-    if (strcmp(draft->spec->name, "arith.cmpf") == 0) {
-        struct slice word = scan_word(p);
-        push_attr(p, KEY_predicate, IR_STRING(arena_strndup(p->ir->arena, word.text, word.length)));
-    }
-    for (unsigned depth = 0; depth || !at_end(p);) {
-        if (!typing.is_result_next && (accept(p, '(') || accept(p, '[')))
+    const struct ir_type *last_type = NULL;
+    unsigned types = 0;
+    if (strcmp(draft->spec->name, "arith.cmpf") == 0)
+        push_attr(p, KEY_predicate, parse_attr(p));
+    for (size_t depth = 0; depth || !at_end(p);) {
+        if (peek(p) == '{' && at_region(p)) {
+            parse_region(p, draft);
+        } else if (accept_any(p, "([{")) {
             depth++;
-        else if (depth && (accept(p, ')') || accept(p, ']')))
+        } else if (depth && accept_any(p, ")]}")) {
             depth--;
-        else if (!peek(p) || strchr(")]}", peek(p)))
-            fail_at(p, draft->origin, "the brackets of this op do not match");
-        else if (typing.is_result_next &&
-                 (peek(p) == '[' || (peek(p) == '(' && p->cursor.at[1] == '%')))
-            typing.is_result_next = false;
-        else
-            take_token(p, draft, &typing);
+        } else if (!depth && at_type(p)) {
+            last_type = parse_type(p);
+            types++;
+        } else if (depth || !accept_result_types(p, draft)) {
+            take_token(p, draft);
+        }
     }
     for (size_t i = draft->arguments; i < p->arguments.count; i++)
         PUSH(p, operands, use_name(p, p->arguments.items[i].name, p->cursor));
-    if (p->types.count == draft->types && typing.last &&
-        (typing.last->kind == TYPE_VECTOR || (typing.seen == 1 && !typing.last->element)))
-        PUSH(p, types, typing.last);
+    /* Otherwise a last vector, or a lone scalar, is the result's type by MLIR's conventions. */
+    if (p->types.count == draft->types && last_type &&
+        (last_type->kind == TYPE_VECTOR || (types == 1 && !last_type->element)))
+        PUSH(p, types, last_type);
 }

@@ -308,6 +308,17 @@ TEST(only_flows_without_a_route_are_direct)
     arena_free(&build.arena);
 }
 
+TEST(a_circuit_can_carry_the_tokens)
+{
+    struct build build = {0};
+    const struct image *image = image_of(&build, "aie.flow(%s, CTRL : 0, %s, SOUTH : 0)");
+    assert_int_equal(image->flows.count, 1);
+    assert_false(image->flows.items[0].is_packet);
+    assert_int_equal(
+        image_of(&build, "aie.switchbox(%s) { aie.connect<CTRL : 0, SOUTH : 0> }")->flows.count, 0);
+    arena_free(&build.arena);
+}
+
 TEST(cascades_join_cores_that_face_each_other)
 {
     struct build build = {0};
@@ -432,6 +443,7 @@ int main(void)
         cmocka_unit_test(a_tag_gets_one_id_on_every_tile),
         cmocka_unit_test(a_rearm_binding_learns_its_head_and_repeat_count),
         cmocka_unit_test(only_flows_without_a_route_are_direct),
+        cmocka_unit_test(a_circuit_can_carry_the_tokens),
         cmocka_unit_test(cascades_join_cores_that_face_each_other),
         cmocka_unit_test(fifos_are_recovered_from_names),
         cmocka_unit_test(an_unknown_op_is_a_gap_only_if_it_could_matter),

@@ -44,9 +44,11 @@ static const struct {
       "\"aie.dma_bd\"(%b, %one, %n) <{operandSegmentSizes = array<i32: 1, 0, 1, 0, 0, 1>, packet = "
       "#aie.packet_info<pkt_id = 3, pkt_type = 1>}> : (!m, i32, i32) -> ()"}},
     {"[aie.dma_start(){direction=0 "
-     "channel=1}^1^3;|aie.dma_bd(%b);aie.next_bd()^2;|aie.dma_bd(%b);aie.next_bd()^1;|aie.end();]",
+     "channel=1 "
+     "loop=1}^1^3;|aie.dma_bd(%b);aie.next_bd()^2;|aie.dma_bd(%b);aie.next_bd()^1;|aie.end();]",
      {"aie.mem(%t) { aie.dma(S2MM, 1) [{ aie.dma_bd(%b : !m) }, { aie.dma_bd(%b : !m) }] }",
-      "aie.mem(%t) { %s = aie.dma_start(\"S2MM\", 1, ^a, ^end) ^a: aie.dma_bd(%b : !m) aie.next_bd "
+      "aie.mem(%t) { %s = aie.dma_start(\"S2MM\", 1, ^a, ^end) {loop} ^a: aie.dma_bd(%b : !m) "
+      "aie.next_bd "
       "^b ^b: aie.dma_bd(%b : !m) aie.next_bd ^a ^end: aie.end }"}},
     {"repeat_count=2 loop=0}^1^2;|aie.dma_bd(%b);aie.end();|aie.end();]",
      {"aie.mem(%t) { aie.dma(MM2S, 0, loop = false, repeat_count = 2) [{ aie.dma_bd(%b : !m) }] "
@@ -215,6 +217,8 @@ static const struct {
      {"%x = vector.load %b[%one] : !m, vector<4xi32>\n%y = aievec.srs %x, %n {shift = 1 : i8} :\n "
       "vector<4xi32>, i32, vector<4xi16>"}},
     {"arith.cmpf(%n,%n):i1;aie.event();", {"%x = arith.cmpf olt, %n, %n : f32 aie.event(0)"}},
+    {"odd.set(%n,%t,%b):vector 2 i8;",
+     {"%x = odd.set %n, {%t} to (8, 1) [%b] {a.b = 1 : i8}\xC2\xA0: vector<2xi8>"}},
     {"arith.sitofp(%n):f32;",
      {"%x = arith.sitofp %n : i32 to f32",
       "%x = \"arith.sitofp\"(%n) {a = #x.y<(1)>, id = \"text\"} : (i32) -> f32"}},
