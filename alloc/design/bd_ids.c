@@ -62,7 +62,7 @@ static void collect_program(struct numbering *numbering, struct ir_op *program)
             *VEC_ADD(ir->arena, numbering->bds) =
                 (struct static_bd){op, tile, op_tile_kind(ir, program),
                                    op->mark ? (unsigned)ir_get_int(op->mark, KEY_channel, 0) : 0,
-                                   &numbering->taken[tile_slot(ir, tile)]};
+                                   &numbering->taken[tile_slot(ir->device, tile)]};
     }
 }
 
@@ -71,7 +71,7 @@ static void reserve_listed_ids(struct numbering *numbering, struct ir_op *op)
     const struct ir_attr *reserved = ir_get(op, KEY_reserved_bd_ids);
     struct tile tile;
     for (uint32_t i = 0; i < ir_count(reserved) && ir_tile(op->results, &tile); i++)
-        numbering->taken[tile_slot(numbering->ir, tile)] |=
+        numbering->taken[tile_slot(numbering->ir->device, tile)] |=
             id_bit(ir_attr_int(&reserved->items[i], -1));
 }
 
@@ -91,7 +91,7 @@ static void reserve_task_ids(struct numbering *numbering, const struct ir_op *se
 {
     for (const struct ir_op *op = sequence; op; op = ir_walk(sequence, op))
         if (op->kind == IR_DMA_BD && ir_parent(op)->kind == IR_CONFIGURE_TASK)
-            numbering->taken[tile_slot(numbering->ir, ir_op_tile(ir_parent(op)))] |=
+            numbering->taken[tile_slot(numbering->ir->device, ir_op_tile(ir_parent(op)))] |=
                 id_bit(ir_get_int(op, KEY_bd_id, -1));
 }
 

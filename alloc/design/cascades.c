@@ -15,9 +15,9 @@ static bool join_cascade(struct builder *builder, const struct ir_op *op, struct
     if (device_tile_kind(ir->device, to.row) != TILE_CORE ||
         !(is_east || (to.col == from.col && to.row + 1 == from.row)))
         return ir_error(ir, op, "a cascade runs from a core to the next core east or south");
-    ends[tile_slot(ir, from)].sends = true;
-    ends[tile_slot(ir, from)].sends_east = is_east;
-    ends[tile_slot(ir, to)].takes_west = is_east;
+    ends[tile_slot(ir->device, from)].sends = true;
+    ends[tile_slot(ir->device, from)].sends_east = is_east;
+    ends[tile_slot(ir->device, to)].takes_west = is_east;
     return true;
 }
 
@@ -49,20 +49,20 @@ bool add_cascades(struct builder *builder)
     IR_FOR_OPS (op, ir_body(builder->device)) {
         if ((op->kind == IR_CASCADE_FLOW && !join_cascade(builder, op, ends)) ||
             (op->kind == IR_CONFIGURE_CASCADE &&
-             !configure_cascade(builder, op, &ends[tile_slot(ir, ir_op_tile(op))])))
+             !configure_cascade(builder, op, &ends[tile_slot(ir->device, ir_op_tile(op))])))
             return false;
         if (op->kind == IR_CORE)
-            ends[tile_slot(ir, ir_op_tile(op))].is_core = true;
+            ends[tile_slot(ir->device, ir_op_tile(op))].is_core = true;
     }
     IR_FOR_OPS (op, ir_body(builder->device)) {
         if (op->kind != IR_CORE)
             continue;
         struct tile from = ir_op_tile(op);
-        struct cascade_ends source = ends[tile_slot(ir, from)];
+        struct cascade_ends source = ends[tile_slot(ir->device, from)];
         struct tile to = {(uint8_t)(from.col + source.sends_east),
                           (uint8_t)(from.row - !source.sends_east)};
-        if (device_has_tile(ir->device, to) && ends[tile_slot(ir, to)].is_core &&
-            ends[tile_slot(ir, to)].takes_west == source.sends_east &&
+        if (device_has_tile(ir->device, to) && ends[tile_slot(ir->device, to)].is_core &&
+            ends[tile_slot(ir->device, to)].takes_west == source.sends_east &&
             (source.sends || puts_cascade(op)))
             *VEC_ADD(ir->arena, builder->image->cascades) = (struct cascade_link){from, to};
     }

@@ -7,7 +7,7 @@ static const struct switch_state *switch_at(const struct builder *builder, struc
 {
     static const struct switch_state untouched;
     const struct switch_state *state = device_has_tile(builder->ir->device, tile)
-                                           ? builder->switches[tile_slot(builder->ir, tile)]
+                                           ? builder->switches[tile_slot(builder->ir->device, tile)]
                                            : NULL;
     return state ? state : &untouched;
 }
@@ -72,18 +72,21 @@ static bool is_routed(const struct builder *builder, const struct direct_flow *f
     return false;
 }
 
-/* `latest` has, for each port of each tile, 1 more than the index of the last flow that ends there.
- */
+/* For each master port of a tile, 1 more than the index of the last flow that ends there. */
+struct arrivals {
+    uint32_t latest[MAX_PORTS];
+};
+
 static bool add_flow(struct builder *builder, const struct ir_op *op, struct direct_flow flow,
-                     size_t *latest)
+                     struct arrivals *arrivals)
 {
     enum { MAX_FLOWS = 1 << 16 };
     struct ir *ir = builder->ir;
     struct image *image = builder->image;
     if (!ir->device->is_npu || is_routed(builder, &flow))
         return true;
-    size_t *slot = &latest[tile_slot(ir, flow.to.tile) * MAX_PORTS +
-                           (size_t)switch_port(builder, flow.to, MASTER)];
+    uint32_t *slot = &arrivals[tile_slot(ir->device, flow.to.tile)]
+                          .latest[switch_port(builder, flow.to, MASTER)];
     const struct direct_flow *earlier = *slot ? &image->flows.items[*slot - 1] : NULL;
     if (earlier && !earlier->is_packet && !flow.is_packet && same_end(earlier->from, flow.from))
         return true;
@@ -97,11 +100,12 @@ static bool add_flow(struct builder *builder, const struct ir_op *op, struct dir
         return ir_error(ir, op, "a device is limited to %d pairs of a source and a destination",
                         MAX_FLOWS);
     *VEC_ADD(ir->arena, image->flows) = flow;
-    *slot = image->flows.count;
+    *slot = (uint32_t)image->flows.count;
     return true;
 }
 
-static bool add_packet_flows(struct builder *builder, const struct ir_op *op, size_t *latest)
+static bool add_packet_flows(struct builder *builder, const struct ir_op *op,
+                             struct arrivals *arrivals)
 {
     int64_t id = ir_get_int(op, KEY_id, 0);
     struct direct_flow flow = {.is_packet = true, .packet_id = (uint8_t)id, .origin = op->origin};
@@ -118,7 +122,7 @@ static bool add_packet_flows(struct builder *builder, const struct ir_op *op, si
             if (!read_end(builder, dest, MASTER, &flow.to))
                 return false;
             flow.keeps_header = keeps_header(op, flow.to.tile, flow.to.port);
-            if (!add_flow(builder, op, flow, latest))
+            if (!add_flow(builder, op, flow, arrivals))
                 return false;
         }
     }
@@ -127,15 +131,14 @@ static bool add_packet_flows(struct builder *builder, const struct ir_op *op, si
 
 bool add_direct_flows(struct builder *builder)
 {
-    const struct device *device = builder->ir->device;
-    g_autofree size_t *latest = g_new0(size_t, (size_t)device->columns * device->rows * MAX_PORTS);
+    struct arrivals *arrivals = TILE_TABLE(builder->ir, struct arrivals);
     IR_FOR_OPS (op, ir_body(builder->device)) {
         struct direct_flow flow = {.origin = op->origin};
         if (op->kind == IR_FLOW &&
             !(read_end(builder, op, SLAVE, &flow.from) && read_end(builder, op, MASTER, &flow.to) &&
-              add_flow(builder, op, flow, latest)))
+              add_flow(builder, op, flow, arrivals)))
             return false;
-        if (op->kind == IR_PACKET_FLOW && !add_packet_flows(builder, op, latest))
+        if (op->kind == IR_PACKET_FLOW && !add_packet_flows(builder, op, arrivals))
             return false;
     }
     return true;

@@ -55,9 +55,10 @@ struct pushes {
 };
 
 /* What is left unpaired belongs to the push that it prepares. */
-static void attribute_to_pushes(struct insn_list *foreign, const bool *is_paired)
+static void attribute_to_pushes(struct arena *arena, struct insn_list *foreign,
+                                const bool *is_paired)
 {
-    g_autofree struct pushes *tiles = g_new0(struct pushes, TILE_LIMIT);
+    struct pushes *tiles = ARENA_ARRAY(arena, struct pushes, TILE_LIMIT);
     for (size_t i = foreign->count; i-- > 0;) {
         struct insn *insn = &foreign->items[i];
         struct tile tile = address_tile(insn->address);
@@ -98,6 +99,6 @@ void match_instructions(const struct insn_list *own, struct insn_list *foreign)
             insn->insertion = partner->insertion;
         }
     }
-    attribute_to_pushes(foreign, is_paired);
+    attribute_to_pushes(&arena, foreign, is_paired);
     arena_free(&arena);
 }

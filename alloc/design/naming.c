@@ -149,11 +149,11 @@ static void name_channels(struct naming *naming)
         if (source->is_sure != use->is_sure)
             source->name = use->name = source->is_sure ? source->name : use->name;
     }
-    for (actor_id actor = 0; actor < FAR_END_BIT; actor++) {
+    for (unsigned actor = 0; actor < FAR_END_BIT; actor++) {
         const struct channel_use *use = &naming->channels[actor];
         if (use->op && use->name)
             *VEC_ADD(naming->arena, naming->builder->image->channels) =
-                (struct named_channel){actor, use->name, use->op->origin};
+                (struct named_channel){(actor_id)actor, use->name, use->op->origin};
     }
 }
 

@@ -86,10 +86,10 @@ static bool verify_allocation(struct ir *ir, const struct ir_op *op)
 static bool verify_core(struct ir *ir, const struct ir_op *core, const struct ir_op **cores)
 {
     struct tile tile = ir_op_tile(core);
-    const struct ir_op *earlier = cores[tile_slot(ir, tile)];
+    const struct ir_op *earlier = cores[tile_slot(ir->device, tile)];
     if (op_tile_kind(ir, core) != TILE_CORE)
         return ir_error(ir, core, "tile %u,%u has no core", tile.col, tile.row);
-    cores[tile_slot(ir, tile)] = core;
+    cores[tile_slot(ir->device, tile)] = core;
     if (!earlier)
         return true;
     ir_error(ir, core, "tile %u,%u is given a second core", tile.col, tile.row);

@@ -5,14 +5,8 @@
 #include "alloc/mlir/ir.h"
 #include "model/bd.h"
 
-/* A table with an item for each tile of the device, and a tile's place in it. */
-#define TILE_TABLE(ir, type) \
-    ARENA_ARRAY((ir)->arena, type, (size_t)(ir)->device->columns *(ir)->device->rows)
-
-static inline size_t tile_slot(const struct ir *ir, struct tile tile)
-{
-    return (size_t)tile.col * ir->device->rows + tile.row;
-}
+/* A table with an item for each tile_slot. */
+#define TILE_TABLE(ir, type) ARENA_ARRAY((ir)->arena, type, tile_slots((ir)->device))
 
 static inline bool is_dma_program(const struct ir_op *op)
 {

@@ -168,7 +168,7 @@ static bool configure_switch(struct builder *builder, const struct ir_op *contai
 {
     struct ir *ir = builder->ir;
     struct tile tile = ir_op_tile(container);
-    struct switch_state **state = &builder->switches[tile_slot(ir, tile)];
+    struct switch_state **state = &builder->switches[tile_slot(ir->device, tile)];
     if (!*state)
         *state = ARENA_NEW(ir->arena, struct switch_state);
     struct switchbox box = {builder, tile, op_tile_kind(ir, container), *state};

@@ -8,17 +8,6 @@ enum { PACKET_IDS = 32 };
 
 typedef VEC(struct ir_op *) op_list;
 
-/* For tables with an entry for each tile of the device. */
-static inline size_t tile_slots(const struct device *device)
-{
-    return (size_t)device->columns * device->rows;
-}
-
-static inline size_t tile_slot(const struct device *device, struct tile tile)
-{
-    return (size_t)tile.col * device->rows + tile.row;
-}
-
 /* A core reaches its own memory and that to its north, south and west; a mem tile its own and
  * that to its east and west. */
 bool tile_reaches_memory(const struct device *device, struct tile user, struct tile owner);

@@ -179,6 +179,17 @@ bool ir_tile(struct ir_value *value, struct tile *tile);
 /* The same for an op's first operand, where the design is placed and verified. */
 struct tile ir_op_tile(const struct ir_op *op);
 
+/* For tables with an entry for each tile of the device. */
+static inline size_t tile_slots(const struct device *device)
+{
+    return (size_t)device->columns * device->rows;
+}
+
+static inline size_t tile_slot(const struct device *device, struct tile tile)
+{
+    return (size_t)tile.col * device->rows + tile.row;
+}
+
 bool ir_type_equal(const struct ir_type *a, const struct ir_type *b);
 /* Rounded up; 0 where the shape or the element is not known. */
 uint64_t ir_type_bytes(const struct ir_type *type);

@@ -6,9 +6,9 @@
 enum { MAX_DENSE_BYTES = 64 << 20 };
 
 /* Rounds to the nearest, ties to even. */
-static uint64_t float_bits(double real, int bits, int fraction_bits)
+static uint64_t float_bits(double real, int bits, int exponent_bits)
 {
-    int bias = (1 << (bits - fraction_bits - 2)) - 1, exponent;
+    int fraction_bits = bits - 1 - exponent_bits, bias = (1 << (exponent_bits - 1)) - 1, exponent;
     uint64_t infinity = (uint64_t)(2 * bias + 1) << fraction_bits, magnitude = infinity;
     if (isfinite(real)) {
         frexp(real, &exponent);
@@ -34,11 +34,10 @@ static uint64_t parse_element(struct parser *p, const struct ir_type *type)
         return 0;
     if (type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX || !at_number(p) || !at_float(p))
         return (uint64_t)scan_integer(p);
-    int fraction = type->kind == TYPE_BFLOAT ? 7
-                   : type->bits == 16        ? 10
-                   : type->bits == 32        ? 23
-                                             : 52;
-    return float_bits(scan_float(p), (int)type->bits, fraction);
+    int exponent_bits = type->bits == 64                               ? 11
+                        : type->bits == 16 && type->kind == TYPE_FLOAT ? 5
+                                                                       : 8;
+    return float_bits(scan_float(p), (int)type->bits, exponent_bits);
 }
 
 /* The nesting of the lists is not checked, only the number of elements. */

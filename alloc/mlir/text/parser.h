@@ -258,7 +258,7 @@ void close_scope(struct parser *p, const struct binding *outer);
 void check_early_uses(struct parser *p);
 
 /* syntax.c */
-const struct op_spec *find_op(struct parser *p, struct slice name);
+const struct op_spec *find_op(struct parser *p, struct slice text);
 
 /* format.c */
 void derive_shape(struct op_spec *spec);

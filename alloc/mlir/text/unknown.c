@@ -78,8 +78,6 @@ static void take_token(struct parser *p, struct draft *draft)
         take_value(p);
     else if (peek(p) == '^')
         parse_successor(p);
-    else if (ACCEPT(p, "attributes"))
-        skip_token(p); /* even an empty dictionary is no region */
     else if (ACCEPT(p, "permutation_map"))
         push_attr(p, KEY_permutation_map, IR_INT(1));
     else if (peek(p) == '@' || peek(p) == '#' || peek(p) == '!')
@@ -128,7 +126,9 @@ void parse_unknown(struct parser *p, struct draft *draft)
     if (strcmp(draft->spec->name, "arith.cmpf") == 0)
         push_attr(p, KEY_predicate, parse_attr(p));
     for (size_t depth = 0; depth || !at_end(p);) {
-        if (peek(p) == '{' && at_region(p)) {
+        if (ACCEPT(p, "attributes")) {
+            skip_token(p); /* even an empty dictionary is no region */
+        } else if (peek(p) == '{' && at_region(p)) {
             parse_region(p, draft);
         } else if (accept_any(p, "([{")) {
             depth++;

@@ -203,6 +203,7 @@ TEST(wrong_designs_are_refused_at_their_line)
         bool compiled = compile_ops(&build, cases[i][0]);
         assert_contains(last_message(&build), cases[i][1]);
         assert_false(compiled);
+        g_assert_nonnull(build.findings.list.items);
         assert_int_equal(build.findings.list.items[0]->origin->line, 2);
         arena_free(&build.arena);
     }
@@ -366,6 +367,7 @@ TEST(an_unknown_op_is_a_gap_only_if_it_could_matter)
     struct build build = {0};
     image_of(&build, "air.channel @x [1, 1]\naie.plio(0)\nsome.wrapper {\naie.novelty\n}\n");
     assert_int_equal(build.program.gaps.count, 2);
+    g_assert_nonnull(build.program.gaps.items);
     assert_int_equal(build.program.gaps.items[0].origin->line, 4);
     assert_true(compile_file(&build, "aie.device(npu1) { aie.tile(4, 2) }"));
     assert_int_equal(build.program.device->columns, 5);
@@ -382,6 +384,7 @@ TEST(the_device_and_sequence_are_chosen)
         "aie.device(npu2) @b { aie.runtime_sequence @r(%z: memref<1xf32>) { } }";
     struct build build = {0};
     assert_true(compile_file(&build, text));
+    g_assert_nonnull(build.program.boot);
     assert_int_equal(build.program.boot->pdi_id, 2);
     assert_int_equal(build.program.args.count, 1);
     assert_int_equal(build.program.args.items[0].bytes, 12);
@@ -427,6 +430,7 @@ TEST(foreign_instructions_find_their_ops)
     g_autoptr(GString) sound = g_string_new(ops);
     g_string_replace(sound, "\naiex.dma_await_task(%t) }", "}", 1);
     image_of(&build, sound->str);
+    g_assert_nonnull(build.program.sequence.items);
     static const uint32_t lines[] = {4, 3, 4, 4, 5, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         const struct origin *origin = build.program.sequence.items[i].origin;
