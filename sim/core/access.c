@@ -61,18 +61,12 @@ static inline bool is_inside(const struct memory *memory, struct place place, un
     return place.address >= 0 && (uint64_t)place.address + bytes <= memory->size;
 }
 
-static inline bool is_word(struct place place, unsigned bytes)
-{
-    return bytes == 4 && (place.address & 3) == 0;
-}
-
 bool run_load(struct core *core, const struct core_insn *insn)
 {
     struct core_value *result = &core->registers[insn->result];
     uint32_t cause = core->registers[insn->a].cause;
     struct place place;
     bool is_located = locate(core, insn->a, &place);
-    core->replay.is_recording = false;
     *result = (struct core_value){0, cause ? cause : (uint32_t)(insn - core->code) + 2};
     if (!is_located)
         return true;
@@ -80,12 +74,9 @@ bool run_load(struct core *core, const struct core_insn *insn)
     if (!is_inside(memory, place, insn->mode))
         return leave_memory(core, insn, place, insn->mode);
     uint64_t at = (uint64_t)place.address, number = 0;
-    if (is_word(place, insn->mode) && memory->known[at / 4] == WORD_KNOWN)
-        memcpy(&number, memory->bytes + at, 4);
-    else if (memory_known(memory, at, insn->mode))
-        memcpy(&number, memory->bytes + at, insn->mode);
-    else
+    if (!memory_known(memory, at, insn->mode))
         return true;
+    memcpy(&number, memory->bytes + at, insn->mode);
     *result = (struct core_value){sign_extend(number, insn->bits), 0};
     return true;
 }
@@ -175,7 +166,6 @@ bool run_store(struct core *core, const struct core_insn *insn)
 {
     const struct core_value *value = &core->registers[insn->c];
     struct place place;
-    core->replay.is_recording = false;
     if (!locate(core, insn->a, &place)) {
         cover_whole_buffers(core, insn);
         return true;
@@ -184,12 +174,7 @@ bool run_store(struct core *core, const struct core_insn *insn)
     if (!is_inside(memory, place, insn->mode))
         return leave_memory(core, insn, place, insn->mode);
     uint64_t at = (uint64_t)place.address, number = zero_extend(value->number, insn->bits);
-    if (is_word(place, insn->mode)) {
-        memcpy(memory->bytes + at, &number, 4);
-        memory->known[at / 4] = value->cause ? 0 : WORD_KNOWN;
-    } else {
-        memcpy(memory->bytes + at, &number, insn->mode);
-        memory_mark(memory, at, insn->mode, !value->cause);
-    }
+    memcpy(memory->bytes + at, &number, insn->mode);
+    memory_mark(memory, at, insn->mode, !value->cause);
     return true;
 }

@@ -1,6 +1,8 @@
 /* The interpreter. */
 #include "sim/core/state.h"
 
+#include <string.h>
+
 enum { STEP_LIMIT = 1 << 28 };
 
 static uint32_t cause_at(const struct core *core, const struct core_insn *insn)
@@ -107,6 +109,45 @@ static bool run_seldom(struct core *core, const struct core_insn *insn)
     }
 }
 
+/* The memory that a load or store of one aligned word is in, unless that needs a closer look. */
+static inline struct memory *word_memory(const struct core *core, const struct core_insn *insn,
+                                         const struct core_value *pointer)
+{
+    uint64_t buffer = ((uint64_t)pointer->number >> POINTER_BITS) - 1;
+    uint64_t address = zero_extend(pointer->number, POINTER_BITS);
+    if (insn->bits != 32 || pointer->cause || address % 4 || buffer >= core->program->buffer_count)
+        return NULL;
+    struct memory *memory = core->memories[buffer];
+    return memory && address + 4 <= memory->size ? memory : NULL;
+}
+
+static inline bool load(struct core *core, const struct core_insn *insn,
+                        const struct core_value *pointer, struct core_value *result)
+{
+    const struct memory *memory = word_memory(core, insn, pointer);
+    uint32_t address = (uint32_t)pointer->number;
+    int32_t word;
+    core->replay.is_recording = false;
+    if (!memory || memory->known[address / 4] != WORD_KNOWN)
+        return run_load(core, insn);
+    memcpy(&word, memory->bytes + address, sizeof word);
+    *result = (struct core_value){word, 0};
+    return true;
+}
+
+static inline bool store(struct core *core, const struct core_insn *insn,
+                         const struct core_value *pointer, const struct core_value *value)
+{
+    struct memory *memory = word_memory(core, insn, pointer);
+    uint32_t address = (uint32_t)pointer->number, word = (uint32_t)value->number;
+    core->replay.is_recording = false;
+    if (!memory)
+        return run_store(core, insn);
+    memory->known[address / 4] = value->cause ? 0 : WORD_KNOWN;
+    memcpy(memory->bytes + address, &word, sizeof word);
+    return true;
+}
+
 static void interpret(struct core *core)
 {
     const struct core_insn *next = core->next, *code = core->code, *passed_spin = NULL;
@@ -142,11 +183,11 @@ static void interpret(struct core *core)
             result->cause = a->cause;
             break;
         case DO_LOAD:
-            if (!run_load(core, insn))
+            if (!load(core, insn, a, result))
                 return;
             break;
         case DO_STORE:
-            if (!run_store(core, insn))
+            if (!store(core, insn, a, &registers[insn->c]))
                 return;
             break;
         case DO_JUMP:
