@@ -23,7 +23,7 @@ static void find_live_at_end(const struct liveness *liveness, const struct block
         for (unsigned i = 0; i < 2 && block->to[i]; i++)
             liveness->set[word] |= liveness->on_entry[block->to[i]->order * liveness->words + word];
     }
-    for (uint32_t i = 0; block->arguments && i < block->to[0]->phi_count; i++)
+    for (uint32_t i = 0; block->to[0] && i < block->to[0]->phi_count; i++)
         if (block->to[0]->phis[i]->needed & LEAN)
             mark(liveness, block->arguments[i], true);
     if (!block->region || block->region->needed & LEAN)
