@@ -11,11 +11,12 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus import Score, aiesim, cause, in_parallel, read_table, shared
+from corpus import Score, aiesim_with_values, cause, in_parallel, read_table, shared
 
 AS_UPSTREAM = ("--allocator", "upstream", "--no-enforce-queue-depth")
 AS_SAFE = ("--allocator", "safe", "--no-enforce-queue-depth")
 SEQUENCE_PASSES = ("assign-runtime", "decompose", "dma-t", "lower-", "materialize", "unroll")
+CONTROLLER_ID_WRITE = re.compile(rb"\x03\0{7}.{4}\0{4}.{4}\0\x1f\0\0\x1c\0\0\0", re.DOTALL)
 # The golden was made with an aiecc flag that rewrites the sequence afterwards.
 REWRITING_FLAGS = ("--expand-load-pdis", "--load-pdi-to-ctrl-pkt", "--get-ctrlpkt")
 
@@ -32,7 +33,7 @@ def compiled(source: Path, *options: str) -> bytes | str:
     """The instructions, or why there are none."""
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "insts.bin"
-        report = aiesim("compile", source, "-o", output, *options)
+        report = aiesim_with_values("compile", source, "-o", output, *options)
         return output.read_bytes() if output.exists() else cause(report)
 
 
@@ -46,10 +47,10 @@ def difference(ours: bytes | str, theirs: bytes) -> str | None:
     if ours == theirs:
         return None
     if len(ours) != len(theirs):
-        return f"{words(ours)[2]} instructions against {words(theirs)[2]}"
+        return f"{len(ours)} bytes against {len(theirs)}"
     pairs = [(a, b) for a, b in zip(words(ours), words(theirs)) if a != b]
     if all(a - b == 0x20000 for a, b in pairs):
-        return "a mem tile task's address has its window's base, which older mlir-aie omits on npu1"
+        return "a mem tile task's address has its window's base, which mlir-aie omits on npu1"
     return f"{len(pairs)} words differ, the first {pairs[0][0]:#x} against {pairs[0][1]:#x}"
 
 
@@ -64,14 +65,23 @@ def against_golden(case: Case) -> str | None:
         options.append("--full-elf")
     problem = difference(compiled(case.source, *options), case.golden.read_bytes())
     rewriting = [flag for flag in flags(case) if flag in REWRITING_FLAGS]
-    return f"{problem}; the golden was made with {rewriting[0]}" if problem and rewriting else problem
+    if problem and rewriting:
+        return f"{problem}; the golden was made with {rewriting[0]}"
+    if problem and "aiex.configure" in case.source.read_text():
+        return f"{problem}; ids restart at a PDI load, and in the golden's mlir-aie they do not"
+    return problem
 
 
 def safe_against_upstream(case: Case) -> str | None:
     upstream = compiled(case.source, *AS_UPSTREAM, *case.choice)
     if isinstance(upstream, str):
         return None
-    return difference(compiled(case.source, *AS_SAFE, *case.choice), upstream)
+    problem = difference(compiled(case.source, *AS_SAFE, *case.choice), upstream)
+    if problem:
+        report = aiesim_with_values("compile", case.source, "--explain", *AS_SAFE, *case.choice)
+        messages = (finding["message"] for finding in report["findings"])
+        problem = next((text for text in messages if "dispatch" in text), problem)
+    return problem
 
 
 def cases(pattern: str) -> list[Case]:
@@ -84,18 +94,19 @@ def cases(pattern: str) -> list[Case]:
     return found
 
 
-def compiled_with_values(source: Path, *options: str) -> bytes | str:
-    """Gives the value 4 to each run-time scalar that is asked for."""
-    stream = compiled(source, *AS_UPSTREAM, *options)
-    asked = re.search(r"\[(arg\d+)\] value", stream) if isinstance(stream, str) else None
-    return compiled_with_values(source, *options, f"--set={asked[1]}.value=4") if asked else stream
+def without_controller_ids(stream: bytes | str) -> bytes | str:
+    """A pass that runs alone knows no controller ids. The header's counts go with them."""
+    return stream if isinstance(stream, str) else CONTROLLER_ID_WRITE.sub(b"", stream[16:])
 
 
 def before_and_after(row: dict[str, str]) -> tuple[bytes | str, bytes | str]:
     """A pass's input, and the output that upstream made of it, both compiled here."""
     case = shared() / "golden" / "passes" / row["case"]
     before, after = (case.with_name(case.name + end) for end in (".mlir", ".out.mlir"))
-    return compiled_with_values(before), compiled_with_values(after)
+    return (
+        without_controller_ids(compiled(before, *AS_UPSTREAM)),
+        without_controller_ids(compiled(after, *AS_UPSTREAM)),
+    )
 
 
 def pass_outputs() -> dict[str, str | None]:
@@ -134,7 +145,7 @@ def main() -> None:
         problems = dict(zip((case.name for case in chosen), in_parallel(check, chosen)))
         score.count(what, problems, math.ceil(0.95 * len(chosen)))
     outputs = pass_outputs()
-    score.count("a pass's input and output compile alike", outputs, math.ceil(0.85 * len(outputs)))
+    score.count("a pass's input and output compile alike", outputs, math.ceil(0.95 * len(outputs)))
     score.count("tasks_10k", {"tasks_10k": large_sequence()})
     score.finish()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
@@ -50,6 +51,15 @@ def aiesim(*words: str | Path, timeout: float = 60) -> Report:
         return {"verdict": "crash", "findings": [], "status": done.returncode}
     report: Report = json.loads(done.stdout)
     return report | {"status": done.returncode}
+
+
+def aiesim_with_values(*words: str | Path, value: int = 4) -> Report:
+    """The same, with `value` for each run-time scalar that the sequence asks for."""
+    report = aiesim(*words)
+    asked = re.search(r"\[(arg\d+)\] value", cause(report))
+    if not asked:
+        return report
+    return aiesim_with_values(*words, f"--set={asked[1]}.value={value}", value=value)
 
 
 def findings(report: Report, *severities: str) -> list[Report]:

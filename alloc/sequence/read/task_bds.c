@@ -110,6 +110,9 @@ static void set_address(struct sequence_reader *reader, const struct source_bd *
         return;
     }
     int64_t window = reach(reader, op, buffer, source->channel);
+    /* On AIE2, mlir-aie leaves the window out of a task's address, which then lies in the west. */
+    if (reader->device->arch == ARCH_AIE2 && reader->ir->options->allocator == ALLOCATOR_UPSTREAM)
+        window = 0;
     bd->addressing = ADDRESS_OF_TILE;
     bd->address =
         (uint64_t)(window * MEM_WINDOW_BYTES + ir_get_int(buffer, KEY_address, 0) + offset) / 4;
