@@ -6,7 +6,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from corpus import Score, aiesim, cause, findings, in_parallel, read_table, shared
+from corpus import Score, aiesim_with_values, cause, findings, in_parallel, read_table, shared
 
 CAUSES = Path(__file__).with_name("pass_exceptions.tsv")
 AIE2_DEVICE = re.compile(r"aie\.device\s*\((npu|xcve)")
@@ -39,9 +39,12 @@ def first_refusal(source: Path, flags: str) -> dict[str, object] | None:
     text = re.sub(r"//.*", "", source.read_text(encoding="utf-8"))
     names = re.findall(r"aie\.runtime_sequence\s*@(\w+)", text)
     choices = [["--set", f"design.sequence={name}"] for name in names] if len(names) > 1 else [[]]
+    if len(names) > 1 and re.search(r"aie\.runtime_sequence\s*\(", text):
+        choices.append([])
     with tempfile.TemporaryDirectory() as folder:
         for choice in choices:
-            report = aiesim("compile", source, "-o", Path(folder, "out"), *options(flags), *choice)
+            output = Path(folder, "out")
+            report = aiesim_with_values("compile", source, "-o", output, *options(flags), *choice)
             if report["verdict"] not in ("ok", "undecided"):
                 return report
     return None
