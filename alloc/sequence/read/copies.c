@@ -56,7 +56,8 @@ static struct pattern read_pattern(struct sequence_reader *reader, const struct 
     read_dimensions(reader, op, KEY_strides, pattern.strides);
     for (unsigned d = 0; d < DIMENSIONS; d++)
         pattern.offset += pattern_multiply(offsets[d], pattern.strides[d]);
-    if (!reader->saw_runtime && pattern_is_contiguous(&pattern) && pattern.sizes[1] > 0 && pattern.sizes[2] > 0) {
+    if (!reader->saw_runtime && pattern_is_contiguous(&pattern) && pattern.sizes[1] > 0 &&
+        pattern.sizes[2] > 0) {
         pattern.sizes[0] = pattern_elements(&pattern);
         pattern.sizes[1] = pattern.sizes[2] = 1;
         pattern.strides[1] = pattern.strides[2] = 0;

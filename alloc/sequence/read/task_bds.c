@@ -174,7 +174,11 @@ static void set_walk(struct sequence_reader *reader, const struct source_bd *sou
     if (source->has_dimensions && !grows && source->length != walked && source->length != sent)
         read_error(reader, op,
                    "the length is %" PRId64 " elements, but the three inner sizes walk %" PRId64
-                   "%s", source->length, sent, pattern.sizes[ITERATION] > 1 ? "; the fourth size counts runs and is no part of the length" : "");
+                   "%s",
+                   source->length, sent,
+                   pattern.sizes[ITERATION] > 1
+                       ? "; the fourth size counts runs and is no part of the length"
+                       : "");
 }
 
 static void build_bd(struct sequence_reader *reader, const struct source_bd *source,
