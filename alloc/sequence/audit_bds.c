@@ -39,6 +39,9 @@ bool audit_allows(struct audit *audit, uint32_t task, unsigned id, uint32_t excu
     bd_ids barred = tile->static_bds | audit->avoided[task] | (lessons ? lessons->reserved : 0);
     if (!(barred & bd_bit(id)) && !is_needed(audit, tile, id, excused))
         return true;
+    if (audit->passed_over & bd_bit(id))
+        return false;
+    audit->passed_over |= bd_bit(id);
     EXPLAIN(lowering, task_at(lowering, task)->origin, "%s passes over BD %u: %s",
             task_text(task_at(lowering, task)).text, id,
             barred & bd_bit(id) ? "a copy, a raw instruction or a static program needs it"
@@ -145,6 +148,7 @@ static bool begin_write(struct audit *audit, struct audit_tile *tile, const stru
                  insn->block.count >= tile_specs[tile->kind].bd_words;
     if (step->kind == STEP_RAW || (step->kind == STEP_COPY && whole))
         return raw_write(audit, tile, id, whole, insn->origin);
+    audit->passed_over = 0;
     if (whole)
         tile->bds[id] = (struct audit_bd){
             .task = step->task, .raw_written = tile->bds[id].raw_written, .origin = insn->origin};

@@ -76,6 +76,7 @@ struct audit {
     const struct insn *load; /* the latest so far */
     bool array_was_reset;
     uint32_t waits;
+    bd_ids passed_over;         /* for the task being configured, and explained already */
     const struct origin *clash; /* a raw instruction that met a task's BD */
 };
 
