@@ -2,21 +2,39 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20, HUGE_PAGE = 2 << 20 };
 
 struct arena_block {
     struct arena_block *next;
+    size_t mapped; /* its size if it is from mmap, else 0 */
     uint64_t bytes[];
 };
 
-static void *add_block(struct arena *arena, size_t size)
+static void *link_block(struct arena *arena, struct arena_block *block, size_t size)
 {
-    struct arena_block *block = g_malloc0(sizeof *block + size);
     block->next = arena->blocks;
     arena->blocks = block;
     arena->total += size;
     return block->bytes;
+}
+
+static void *add_block(struct arena *arena, size_t size)
+{
+    return link_block(arena, g_malloc0(sizeof(struct arena_block) + size), size);
+}
+
+/* A large arena would spend a third of its time faulting in small pages. */
+static void *add_huge_page(struct arena *arena)
+{
+    struct arena_block *block =
+        mmap(NULL, HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        g_error("out of memory");
+    madvise(block, HUGE_PAGE, MADV_HUGEPAGE);
+    block->mapped = HUGE_PAGE;
+    return link_block(arena, block, HUGE_PAGE);
 }
 
 void *arena_alloc(struct arena *arena, size_t size)
@@ -26,8 +44,9 @@ void *arena_alloc(struct arena *arena, size_t size)
         size_t block_size = CLAMP(arena->total, FIRST_BLOCK, LARGEST_BLOCK);
         if (size > block_size / 2)
             return add_block(arena, size);
-        arena->next = add_block(arena, block_size);
-        arena->end = arena->next + block_size;
+        bool is_huge = block_size == LARGEST_BLOCK;
+        arena->next = is_huge ? add_huge_page(arena) : add_block(arena, block_size);
+        arena->end = arena->next + (is_huge ? HUGE_PAGE - sizeof(struct arena_block) : block_size);
     }
     void *bytes = arena->next;
     arena->next += size;
@@ -69,7 +88,10 @@ void arena_free(struct arena *arena)
 {
     while (arena->blocks) {
         struct arena_block *next = arena->blocks->next;
-        g_free(arena->blocks);
+        if (arena->blocks->mapped)
+            munmap(arena->blocks, arena->blocks->mapped);
+        else
+            g_free(arena->blocks);
         arena->blocks = next;
     }
     *arena = (struct arena){0};
