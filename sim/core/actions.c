@@ -86,7 +86,6 @@ bool run_action(struct core *core, const struct core_insn *insn)
     action->kind = kinds[insn->op - DO_ACQUIRE];
     action->origin = insn->origin;
     action->value = (int32_t)b->number;
-    action->spins = insn->op == DO_SPIN;
     if (insn->op <= DO_RELEASE) {
         action->lock = (lock_id)((uint64_t)a->number % LOCK_LIMIT);
     } else if (insn->op <= DO_POLL) {

@@ -30,7 +30,7 @@ void core_restart(struct core *core)
     memcpy(core->registers, program->registers, program->register_count * sizeof *core->registers);
     core->next = core->code;
     core->pause = &program->start;
-    core->action = (struct core_action){0};
+    core->busy_calls = core->spun = 0;
     core->replay.stop = NULL;
     core->replay.is_ahead = false;
 }

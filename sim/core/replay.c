@@ -84,7 +84,6 @@ static void catch_up(struct core *core)
     core->pause = stop->next[-1].pause;
     for (uint32_t i = 0; i < core->pause->value_count; i++)
         core->registers[core->pause->registers[i]] = stop->values[i];
-    core->action.spins = false;
     core->replay.is_ahead = false;
 }
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { STEP_LIMIT = 1 << 28 };
+enum { STEP_LIMIT = 1 << 28, PATIENT_CALLS = 4096 };
 
 static uint32_t cause_at(const struct core *core, const struct core_insn *insn)
 {
@@ -225,18 +225,31 @@ static void interpret(struct core *core)
                                 STEP_LIMIT));
 }
 
+/* A core whose state still changes may get to an action by itself, so it is given a while. */
+static void notice_spinning(struct core *core)
+{
+    struct core_action *action = &core->action;
+    uint64_t fingerprint = core_fingerprint(core);
+    action->spins = core->busy_calls > PATIENT_CALLS ||
+                    (core->busy_calls && fingerprint == core->busy_fingerprint);
+    core->busy_calls++;
+    core->busy_fingerprint = fingerprint;
+    if (!action->spins)
+        return;
+    action->cycles = MAX(action->cycles, 16 + core->spun / 16);
+    core->spun = MIN(core->spun + action->cycles, (uint64_t)CORE_COUNT_LIMIT);
+}
+
 void core_run(struct core *core)
 {
     struct core_action *action = &core->action;
-    if (!action->spins)
-        core->spun = 0;
     *action =
         (struct core_action){.kernel = NO_KERNEL, .lock = NO_LOCK, .accesses = core->accesses};
     core->cycles = 0;
     interpret(core);
     action->cycles = (uint64_t)MIN(core->cycles + 0.5, (double)CORE_COUNT_LIMIT);
-    if (action->spins) {
-        action->cycles = MAX(action->cycles, 16 + core->spun / 16);
-        core->spun = MIN(core->spun + action->cycles, (uint64_t)CORE_COUNT_LIMIT);
-    }
+    if (action->kind == CORE_BUSY)
+        notice_spinning(core);
+    else
+        core->busy_calls = core->spun = 0;
 }

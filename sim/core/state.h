@@ -51,7 +51,8 @@ struct core {
 
     struct core_action action;
     double cycles;
-    uint64_t spun;
+    /* Since the last action that was not CORE_BUSY. */
+    uint64_t busy_calls, busy_fingerprint, spun;
     uint32_t skipped_cause;
     struct core_access *accesses;
     uint32_t *accessed_buffers;

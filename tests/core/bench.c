@@ -59,7 +59,7 @@ struct runner bench_start(struct bench *bench, struct core_environment environme
 const char *describe_action(struct arena *arena, const struct core_action *action)
 {
     static const char *const names[] = {"acquire", "equal", "release", "write", "poll",     "put",
-                                        "get",     "spin",  "end",     "out",   "undecided"};
+                                        "get",     "busy",  "end",     "out",   "undecided"};
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t i = 0; i < action->access_count; i++) {
         const struct core_access *access = &action->accesses[i];
@@ -68,7 +68,7 @@ const char *describe_action(struct arena *arena, const struct core_action *actio
     }
     if (action->cycles)
         g_string_append_printf(text, "%" PRIu64 ": ", action->cycles);
-    g_string_append(text, names[action->kind]);
+    g_string_append(text, action->spins ? "spin" : names[action->kind]);
     if (action->kind <= CORE_RELEASE)
         g_string_append_printf(text, " %u %d", lock_index(action->lock), action->value);
     else if (action->kind <= CORE_POLL)

@@ -224,7 +224,10 @@ TEST(a_loop_with_no_action_costs_little)
         {TAKE "cf.br ^spin ^spin: cf.br ^spin ^never:", "acquire 1 1; end", NULL},
         {"scf.for %i = %c0 to %forever step %c1 {" CALL_K "}", "K0+256 114841790497947648: end", NULL},
         {"scf.for %i = %c0 to %forever step %c1 { memref.store %i1, %b[%c0] : memref<64xi32> }",
-         "W256+4 16: spin; W256+4 17: spin; W256+4 18: spin; W256+4 19: spin; W256+4 20: spin; W256+4 21: spin", NULL},
+         "W256+4 6: busy; W256+4 16: spin; W256+4 17: spin; W256+4 18: spin; W256+4 19: spin; W256+4 20: spin", NULL},
+        {"scf.for %i = %c0 to %forever step %c1 {" PARAMETER_N "%now = arith.cmpi sgt, %i, %n : index scf.if %now {" TAKE "} }",
+         "R512+4 8: busy; R512+4 8: busy; R512+4 3: acquire 1 1; R512+4 4: acquire 1 1; R512+4 4: acquire 1 1;"
+         " R512+4 4: acquire 1 1", NULL},
     };
     CHECK(examples);
 }
@@ -244,7 +247,7 @@ TEST(a_poll_lets_time_pass_until_its_word_changes)
         uint64_t cycles = 0;
         for (int calls = 0; calls < 400; calls++) {
             const struct core_action *action = core_next(runner.core);
-            assert_true(action->kind == CORE_BUSY && action->spins);
+            assert_true(action->kind == CORE_BUSY && action->spins == (calls > 0));
             cycles += action->cycles;
         }
         assert_true(cycles > UINT64_C(1000000000000));
