@@ -114,7 +114,10 @@ void allocate_pools(struct plan *plan)
             use_of(&allocation, ir_op_tile(op))->bytes += ir_type_bytes(op->results->type);
     struct pool **order = order_pools(plan);
     for (size_t i = 0; i < plan->pools.count; i++) {
-        if (!order[i]->buffers)
+        /* On a shim, a pool that names no buffers leaves its transfers to the sequence. */
+        if (!order[i]->buffers && plan_tile_kind(plan, order[i]->at) == TILE_SHIM)
+            order[i]->depth = 0;
+        else if (!order[i]->buffers)
             allocate_buffers(&allocation, order[i]);
         if (pool_needs_locks(plan, order[i]))
             allocate_locks(&allocation, order[i]);

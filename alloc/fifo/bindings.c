@@ -44,8 +44,7 @@ static bool bind_start(struct plan *plan, struct ir_op *start)
         return true;
     const struct endpoint *end = named_endpoint(plan, start, KEY_endpoint);
     const struct ir_op *program = ir_parent(start);
-    if (!end || end->bundle != BUNDLE_DMA || !program->operand_count ||
-        !tile_equal(end->at, ir_op_tile(program)) ||
+    if (!end || end->bundle != BUNDLE_DMA || !tile_equal(end->at, ir_op_tile(program)) ||
         ir_get_int(start, KEY_direction, S2MM) != endpoint_direction(end))
         return ir_error(plan->ir, start,
                         "@%s is not a DMA route endpoint of this tile and direction", name);
@@ -118,8 +117,11 @@ static bool bind_reset(struct plan *plan, struct ir_op *reset)
     if (!fifo)
         return true;
     const char *name = arena_printf(ir->arena, "%s_rearm", fifo);
+    const struct ir_op *bearer;
+    while ((bearer = ir_symbol(ir, plan->device, name)) && bearer->kind != IR_REARM_BINDING)
+        name = arena_printf(ir->arena, "%s_", name);
     ir_set(ir, reset, KEY_symbol, IR_STRING(name));
-    if (ir_symbol(ir, plan->device, name))
+    if (bearer)
         return true;
     struct rearm rearm = gather_rearm(plan, fifo);
     if (!rearm.operands.count)

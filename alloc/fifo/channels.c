@@ -130,8 +130,7 @@ bool assign_channels(struct plan *plan)
     struct assignment assignment = {
         plan, ARENA_ARRAY(arena, struct tile_channels, tile_slots(plan->ir->device))};
     VEC_FOR (start, plan->starts)
-        if (ir_parent(*start)->operand_count)
-            reserve(&assignment, *start, ir_op_tile(ir_parent(*start)));
+        reserve(&assignment, *start, ir_op_tile(ir_parent(*start)));
     IR_FOR_OPS (op, ir_body(plan->device))
         if (op->kind == IR_SHIM_ALLOCATION)
             reserve(&assignment, op, ir_op_tile(op));

@@ -21,9 +21,7 @@ static bool check_pool(struct plan *plan, const struct pool *pool)
         return ir_error(plan->ir, pool->op,
                         "an object of @%s has %ld elements, but its parts add up to %ld",
                         pool->name, pool->type->elements, covered);
-    if (!pool->buffers && plan_tile_kind(plan, pool->at) == TILE_SHIM)
-        return ir_error(plan->ir, pool->op, "a shim has no memory for the objects of @%s",
-                        pool->name);
+
     for (size_t i = 0; i < ir_count(pool->initial); i++) {
         const struct ir_attr *object = ir_item(pool->initial, i);
         if (object->kind != ATTR_DENSE ||
@@ -84,6 +82,8 @@ static bool check_dma(struct plan *plan, const struct endpoint *end)
 static bool check_core(struct plan *plan, const struct endpoint *end)
 {
     int64_t depth = end->pool->depth;
+    if (plan_tile_kind(plan, end->pool->at) == TILE_SHIM)
+        return ir_error(plan->ir, end->op, "a core cannot reach the objects of a pool on a shim");
     if (end->push && ir_count(ir_field(end->push, KEY_bd_tags)) != depth)
         return ir_error(plan->ir, end->op, "@%s needs a tag to push for each of its %ld buffers",
                         end->name, depth);

@@ -169,8 +169,7 @@ static bool check_end(struct plan *plan, const struct fifo *fifo, const struct f
 bool declare_fifo(struct plan *plan, struct ir_op *op)
 {
     const struct ir_attr *own_type = ir_get(op, KEY_consumer_type);
-    if (!require_tiles(plan, op, op->operand_count) ||
-        !require_object_type(plan, op, ir_get(op, KEY_elem_type)) ||
+    if (!require_object_type(plan, op, ir_get(op, KEY_elem_type)) ||
         (own_type && !require_object_type(plan, op, own_type)))
         return false;
     struct fifo *fifo = op->mark = ARENA_NEW(plan->ir->arena, struct fifo);
@@ -194,8 +193,9 @@ bool declare_fifo(struct plan *plan, struct ir_op *op)
 static bool declare_allocate(struct plan *plan, struct fifo *fifo, struct ir_op *op)
 {
     if (fifo->allocate)
-        return ir_error(plan->ir, op, "@%s has been given a tile already", fifo->name) ||
-               ir_note(plan->ir, fifo->allocate, "here");
+        return ir_error(plan->ir, fifo->op, "the objects of @%s are placed twice", fifo->name) ||
+               ir_note(plan->ir, fifo->allocate, "first here") ||
+               ir_note(plan->ir, op, "and again here");
     if (fifo->end_count > 2 || fifo->wants_dma || fifo->ends[0].dimensions)
         return ir_error(plan->ir, op,
                         "@%s needs a DMA or a stream, so it has no shared memory to place",
@@ -226,6 +226,6 @@ static bool declare_external(struct plan *plan, struct fifo *fifo, struct ir_op 
 bool declare_placement(struct plan *plan, struct ir_op *op)
 {
     struct fifo *fifo = find_fifo(plan, op, ir_get_string(op, KEY_symbol));
-    return fifo && require_tiles(plan, op, 1) &&
+    return fifo &&
            (op->kind == IR_FIFO_ALLOCATE ? declare_allocate : declare_external)(plan, fifo, op);
 }

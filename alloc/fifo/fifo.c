@@ -23,7 +23,7 @@ static void note_tag(struct plan *plan, const struct ir_op *op)
 }
 
 /* The one walk over the whole device; the stages work from its lists. */
-static bool gather(struct plan *plan, op_list *declarations)
+static void gather(struct plan *plan, op_list *declarations)
 {
     struct arena *arena = plan->ir->arena;
     for (struct ir_op *op = plan->device; (op = ir_walk(plan->device, op));) {
@@ -37,12 +37,10 @@ static bool gather(struct plan *plan, op_list *declarations)
             *VEC_ADD(arena, plan->named_tasks) = op;
         else if (op->kind == IR_DMA_BD)
             note_tag(plan, op);
-        else if (is_declaration(op) && ir_parent(op) != plan->device)
-            return ir_error(plan->ir, op, "%s must stand directly in the device", ir_op_name(op));
+
         else if (is_declaration(op))
             *VEC_ADD(arena, *declarations) = op;
     }
-    return true;
 }
 
 static bool read_holder(struct plan *plan, struct ir_op *op)
@@ -118,8 +116,8 @@ bool lower_fifos(struct ir *ir, struct ir_op *device)
 {
     struct plan plan = {.ir = ir, .device = device};
     op_list declarations = {0};
-    if (!check_depth_options(ir) || !gather(&plan, &declarations) ||
-        !make_plan(&plan, &declarations) || !verify(&plan))
+    gather(&plan, &declarations);
+    if (!check_depth_options(ir) || !make_plan(&plan, &declarations) || !verify(&plan))
         return false;
     allocate_pools(&plan);
     if (!assign_channels(&plan) || !emit_flows(&plan) || !emit_dma_programs(&plan) ||

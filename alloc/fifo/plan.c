@@ -117,14 +117,6 @@ int64_t chosen_depth(const struct plan *plan, const char *name, int64_t declared
     return declared;
 }
 
-bool require_tiles(struct plan *plan, const struct ir_op *op, unsigned count)
-{
-    for (unsigned i = 0; i < count; i++)
-        if (!ir_operand_op(op, i, IR_TILE))
-            return ir_error(plan->ir, op, "operand %u of %s is not a tile", i, ir_op_name(op));
-    return true;
-}
-
 bool require_object_type(struct plan *plan, const struct ir_op *op, const struct ir_attr *type)
 {
     if (type && type->kind == ATTR_TYPE && type->type->kind == TYPE_MEMREF && type->type->bits &&

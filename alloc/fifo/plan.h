@@ -152,7 +152,7 @@ const char *reset_fifo(const struct plan *plan, const struct ir_op *reset);
 int64_t chosen_depth(const struct plan *plan, const char *name, int64_t declared);
 
 /* Each refuses the op unless what it is given is fit for a pool. */
-bool require_tiles(struct plan *plan, const struct ir_op *op, unsigned count);
+
 bool require_object_type(struct plan *plan, const struct ir_op *op, const struct ir_attr *type);
 bool require_range(struct plan *plan, const struct ir_op *op, const char *what, int64_t value,
                    int64_t low, int64_t high);

@@ -63,7 +63,7 @@ static bool read_segments(struct plan *plan, struct pool *pool)
 
 bool read_pool(struct plan *plan, struct ir_op *op)
 {
-    if (!require_tiles(plan, op, 1) || !require_object_type(plan, op, ir_get(op, KEY_elem_type)))
+    if (!require_object_type(plan, op, ir_get(op, KEY_elem_type)))
         return false;
     struct pool *pool = op->mark = new_pool(plan, op, ir_operand(op, 0));
     const char *symbol = ir_get_string(op, KEY_sym_name), *fifo = ir_get_string(op, KEY_fifoName);
@@ -139,8 +139,7 @@ bool read_endpoint(struct plan *plan, struct ir_op *op)
     enum endpoint_kind kind = op->kind == IR_CORE_ENDPOINT  ? END_CORE
                               : op->kind == IR_DMA_ENDPOINT ? END_DMA
                                                             : END_BARE;
-    if (!require_tiles(plan, op, 1) ||
-        !require_range(plan, op, "channelIndex", ir_get_int(op, KEY_channelIndex, 0), 0, INT32_MAX))
+    if (!require_range(plan, op, "channelIndex", ir_get_int(op, KEY_channelIndex, 0), 0, INT32_MAX))
         return false;
     struct endpoint *end = op->mark = new_endpoint(plan, kind, op, ir_operand(op, 0));
     end->fifo = ir_get_string(op, KEY_fifoName);

@@ -177,9 +177,9 @@ static bool add_buffer(struct ir *ir, struct memory *memory, struct ir_op *op)
 {
     enum { CORE_BUS_BYTES = 32, MEM_BUS_BYTES = 4 };
     enum tile_kind kind = device_tile_kind(ir->device, ir_op_tile(op).row);
-    const struct ir_op *tile = ir_operand_op(op, 0, IR_TILE);
+    const struct ir_op *tile = ir_operand(op, 0)->op;
     struct piece *piece = ARENA_NEW(ir->arena, struct piece);
-    if (!tile || kind == TILE_SHIM)
+    if (kind == TILE_SHIM)
         return ir_error(ir, op, "a buffer must lie on a core tile or a mem tile");
     *piece = (struct piece){.op = op,
                             .bytes = (int64_t)MIN(ir_type_bytes(op->results->type), UINT32_MAX),
@@ -201,9 +201,9 @@ static bool add_buffer(struct ir *ir, struct memory *memory, struct ir_op *op)
 bool assign_addresses(struct ir *ir, struct ir_op *device)
 {
     struct memory *memories = ARENA_ARRAY(ir->arena, struct memory, tile_slots(ir->device));
-    op_list buffers = find_static_ops(ir, device, IR_BUFFER);
-    VEC_FOR (op, buffers)
-        if (!add_buffer(ir, &memories[tile_slot(ir->device, ir_op_tile(*op))], *op))
+    IR_FOR_OPS (op, ir_body(device))
+        if (op->kind == IR_BUFFER &&
+            !add_buffer(ir, &memories[tile_slot(ir->device, ir_op_tile(op))], op))
             return false;
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_CORE)

@@ -12,16 +12,6 @@ bool tile_reaches_memory(const struct device *device, struct tile user, struct t
     return east == 0 ? ABS(north) <= 1 : east == -1 && north == 0;
 }
 
-op_list find_static_ops(struct ir *ir, const struct ir_op *device, enum ir_kind kind)
-{
-    op_list found = {0};
-    IR_FOR_OPS (top, ir_body(device))
-        for (struct ir_op *op = top; op && top->kind != IR_SEQUENCE; op = ir_walk(top, op))
-            if (op->kind == kind)
-                *VEC_ADD(ir->arena, found) = op;
-    return found;
-}
-
 static gint compare_keys(gconstpointer a, gconstpointer b, gpointer context)
 {
     int64_t (*const *key)(const void *) = context;

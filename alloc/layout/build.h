@@ -12,8 +12,6 @@ typedef VEC(struct ir_op *) op_list;
  * that to its east and west. */
 bool tile_reaches_memory(const struct device *device, struct tile user, struct tile owner);
 
-/* The device's ops of one kind, at any depth outside its sequences, in text order. */
-op_list find_static_ops(struct ir *ir, const struct ir_op *device, enum ir_kind kind);
 /* The packet id of a tile op's tokens; it is given the usual one if it has none. */
 int64_t controller_id(struct ir *ir, struct ir_op *tile);
 

@@ -30,8 +30,7 @@ static void note_control_use(struct ir *ir, const struct ir_op *holder, struct c
     IR_FOR_OPS (op, ir_body(holder)) {
         if (op->kind == IR_CONNECT)
             note_circuit(ir, op, holder, uses);
-        if (ir_get_int(op, KEY_bundle, 0) != BUNDLE_CONTROL ||
-            (holder->kind == IR_PACKET_FLOW && !op->operand_count))
+        if (ir_get_int(op, KEY_bundle, 0) != BUNDLE_CONTROL || op->kind == IR_UNKNOWN)
             continue;
         struct tile tile = ir_op_tile(holder->kind == IR_SWITCHBOX ? holder : op);
         struct control_use *use = &uses[tile_slot(ir->device, tile)];
@@ -39,8 +38,7 @@ static void note_control_use(struct ir *ir, const struct ir_op *holder, struct c
         if (op->kind == IR_PACKET_RULES)
             use->sends = true;
         else if (op->kind == IR_PACKET_SOURCE)
-            use->sends |= ir_operand_op(op, 0, IR_TILE) &&
-                          ir_get_int(holder, KEY_id, 0) == controller_id(ir, ir_operand(op, 0)->op);
+            use->sends |= ir_get_int(holder, KEY_id, 0) == controller_id(ir, ir_operand(op, 0)->op);
         else
             use->receives = true;
     }
@@ -81,6 +79,11 @@ bool add_control_routes(struct ir *ir, struct ir_op *device)
             note_circuit(ir, op, op, uses);
     IR_FOR_OPS (op, ir_body(device)) {
         struct tile tile;
+        if (ir->options->control_overlay && op->kind == IR_TILE && ir_tile(op->results, &tile))
+            add_inward_routes(ir, device, tile, uses);
+    }
+    IR_FOR_OPS (op, ir_body(device)) {
+        struct tile tile;
         if (op->kind != IR_TILE || !ir_tile(op->results, &tile))
             continue;
         controller_id(ir, op);
@@ -89,8 +92,6 @@ bool add_control_routes(struct ir *ir, struct ir_op *device)
             add_route(ir, device, op->results, op->results,
                       (struct port){BUNDLE_SOUTH, TOKEN_SOUTH_PORT}, true);
         *sends = true;
-        if (ir->options->control_overlay)
-            add_inward_routes(ir, device, tile, uses);
     }
     return true;
 }

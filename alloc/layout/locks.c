@@ -47,7 +47,10 @@ static bool choose_id(struct ir *ir, struct ir_op *lock, uint64_t *taken)
 bool assign_lock_ids(struct ir *ir, struct ir_op *device)
 {
     uint64_t *taken = ARENA_ARRAY(ir->arena, uint64_t, tile_slots(ir->device));
-    op_list locks = find_static_ops(ir, device, IR_LOCK);
+    op_list locks = {0};
+    IR_FOR_OPS (op, ir_body(device))
+        if (op->kind == IR_LOCK)
+            *VEC_ADD(ir->arena, locks) = op;
     VEC_FOR (lock, locks)
         if (ir_get(*lock, KEY_lockID) &&
             !reserve_id(ir, &locks, *lock, &taken[tile_slot(ir->device, ir_op_tile(*lock))]))

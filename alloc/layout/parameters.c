@@ -113,7 +113,7 @@ struct delivery {
     op_list buffers; /* each holds the value of its state_table_idx for one core */
     op_list locks;   /* each lets one core go */
     int64_t entries; /* of the table */
-    bool is_needed;  /* something in the device uses a parameter that is not lowered yet */
+    bool is_needed;  /* a core reads or waits */
 };
 
 /* mlir-aie puts these right after the tile, and then what it makes for fifos before them. */
@@ -225,7 +225,8 @@ static bool names_parameter(const struct ir_op *op)
     return false;
 }
 
-/* A sync that nobody wrote comes first, but after the loads that would undo it. */
+/* A sync that nobody wrote comes first, but after any load that would undo what it gives
+ * the cores. */
 static void lower_sequence(const struct delivery *delivery, struct ir_op *sequence)
 {
     struct ir *ir = delivery->ir;
@@ -235,7 +236,7 @@ static void lower_sequence(const struct delivery *delivery, struct ir_op *sequen
     for (struct ir_op *op = sequence; (op = ir_walk(sequence, op));) {
         if (op->kind == IR_SYNC_PARAMETERS)
             *VEC_ADD(ir->arena, syncs) = op;
-        if (op->kind == IR_LOAD_PDI && ir_parent(op) == sequence)
+        if (op->kind == IR_LOAD_PDI && ir_parent(op) == sequence && delivery->is_needed)
             last_load = op;
         is_needed |= names_parameter(op);
         has_table |= op->kind == IR_CREATE_SCRATCHPAD;
@@ -265,7 +266,7 @@ bool lower_parameters(struct ir *ir, struct ir_op *device)
 {
     struct delivery delivery = {.ir = ir, .entries = count_entries(ir->module)};
     IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_CORE && ir_operand_op(op, 0, IR_TILE))
+        if (op->kind == IR_CORE)
             lower_core(&delivery, op);
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_SEQUENCE)

@@ -313,10 +313,6 @@ static bool read_site(struct ir *ir, struct ir_op *op, struct site *site)
     int64_t col = ir_get_int(op, KEY_col, ANYWHERE), row = ir_get_int(op, KEY_row, ANYWHERE);
     int64_t type = ir_get_int(op, KEY_tile_type, LOGICAL_CORE);
     bool is_logical = op->kind == IR_LOGICAL_TILE;
-    int64_t lowest = is_logical ? ANYWHERE : 0;
-    if (col < lowest || col >= device->columns || row < lowest || row >= device->rows)
-        return ir_error(ir, op, "this tile is outside %s, which has %u columns and %u rows",
-                        device->name, device->columns, device->rows);
     *site = (struct site){.op = op, .is_logical = is_logical, .col = (int)col, .row = (int)row};
     site->kind = type == LOGICAL_CORE ? TILE_CORE : type == LOGICAL_MEM ? TILE_MEM : TILE_SHIM;
     if (is_logical && row != ANYWHERE && device_tile_kind(device, (unsigned)row) != site->kind)

@@ -108,11 +108,11 @@ static int number_in_run(const struct event_run *run, enum trace_unit unit, cons
 
 int event_number(enum trace_unit unit, const char *name)
 {
-    const char *scope = strrchr(name, ':');
+
     int number = NO_EVENT;
     for (size_t i = 0; i < G_N_ELEMENTS(runs) && number == NO_EVENT; i++)
         if (runs[i].at[unit].indices)
-            number = number_in_run(&runs[i], unit, scope ? scope + 1 : name);
+            number = number_in_run(&runs[i], unit, name);
     return number;
 }
 

@@ -94,6 +94,8 @@ static struct ir_attr parse_trace_value(struct parser *p)
     if (!accept(p, '<'))
         return parse_attr(p);
     struct ir_attr value = parse_attr(p);
+    if (ACCEPT(p, "::")) /* an event, after the name of its enum */
+        value = parse_attr(p);
     expect(p, '>');
     return value;
 }
