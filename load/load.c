@@ -72,12 +72,14 @@ static bool choose_instructions(struct assembly *assembly)
         assembly->options.instructions = &assembly->stream->stream.insns;
         assembly->census = assembly->instructions->census;
     }
-    if (assembly->options.instructions && !assembly->census)
+    if (!assembly->options.instructions)
+        return true;
+    if (!assembly->census)
         assembly->census = census_of(assembly->arena, assembly->options.instructions);
-    if (assembly->census && assembly->census->ops[OP_LOAD_PDI] > MAX_LOADS)
+    if (assembly->census->ops[OP_LOAD_PDI] > MAX_LOADS)
         return refuse_input(assembly->findings, assembly->options.instructions->items->origin,
                             "the instructions load more than the limit of %d PDIs", MAX_LOADS);
-    return !assembly->census || refuse_stray(assembly->census, assembly->findings);
+    return refuse_stray(assembly->census, assembly->findings);
 }
 
 static bool load_mlir(struct assembly *assembly)

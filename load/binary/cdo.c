@@ -64,8 +64,10 @@ bool is_cdo(const struct word_span *span)
 static bool begin(struct reader *reader)
 {
     const struct word_span *span = reader->span;
-    if (!is_cdo(span) || span->count < HEADER_WORDS)
-        return refuse_word(reader->findings, span, 0, "expected the 20-byte header of a CDO");
+    if (!is_cdo(span) || span->count < HEADER_WORDS) {
+        refuse_word(reader->findings, span, 0, "expected the 20-byte header of a CDO");
+        return false;
+    }
     struct arena *arena = reader->findings->arena;
     struct origin origin = word_origin(span, 0);
     struct configuration *configuration = VEC_ADD(arena, reader->product->configurations);
