@@ -95,11 +95,20 @@ static bool make_plan(struct plan *plan, const op_list *declarations)
            check_shapes(plan);
 }
 
+/* Instructions from elsewhere show that the user's compiler, an older one, took the design. */
 static bool verify(struct plan *plan)
 {
-    return plan->ir->options->skip_fifo_checks ||
-           (check_connections(plan) && check_cores(plan) && check_dispatch_volumes(plan) &&
-            check_out_of_order(plan));
+    const struct ir *ir = plan->ir;
+    if (ir->options->skip_fifo_checks || (check_connections(plan) && check_cores(plan) &&
+                                          check_dispatch_volumes(plan) && check_out_of_order(plan)))
+        return true;
+    struct finding *refusal = ir->findings->list.items[ir->findings->list.count - 1];
+    if (ir->options->instructions)
+        refusal->severity = SEVERITY_WARNING;
+    else
+        refusal->hint = "older compilers do not check this; --set compile.skip_fifo_checks=true "
+                        "goes on as they do";
+    return ir->options->instructions != NULL;
 }
 
 static bool check_depth_options(struct ir *ir)

@@ -36,7 +36,7 @@ static bool choose_id(struct ir *ir, struct ir_op *lock, uint64_t *taken)
 {
     int id = ~*taken ? __builtin_ctzll(~*taken) : MAX_LOCKS;
     struct tile tile = ir_op_tile(lock);
-    if (id >= spec_of(ir, lock)->locks)
+    if (id == MAX_LOCKS || id >= spec_of(ir, lock)->locks)
         return ir_error(ir, lock, "this needs a lock, and all %u of tile (%u, %u) are taken",
                         spec_of(ir, lock)->locks, tile.col, tile.row);
     *taken |= UINT64_C(1) << id;

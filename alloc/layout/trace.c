@@ -254,10 +254,12 @@ static void reset_timer_at_start(struct tracing *tracing, const struct trace *tr
 static bool connect_traces(struct tracing *tracing)
 {
     tracing->sequence = ir_first(ir_body(tracing->device), IR_SEQUENCE);
-    if (tracing->sequence)
-        tracing->host_config = ir_first(ir_body(tracing->sequence), IR_TRACE_HOST_CONFIG);
+    if (!tracing->sequence)
+        return ir_error(tracing->ir, tracing->device,
+                        "a design with traces needs a runtime sequence");
+    tracing->host_config = ir_first(ir_body(tracing->sequence), IR_TRACE_HOST_CONFIG);
     if (!tracing->host_config)
-        return ir_error(tracing->ir, tracing->sequence ? tracing->sequence : tracing->device,
+        return ir_error(tracing->ir, tracing->sequence,
                         "a design with traces needs aie.trace.host_config in its first sequence");
     if (!assign_packet_ids(tracing) || !choose_exit(tracing))
         return false;

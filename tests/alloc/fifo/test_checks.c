@@ -211,6 +211,13 @@ TEST(a_waiting_core_moves_what_a_dispatch_moves)
     };
     CHECK_LOWERING(TILES, &(struct compile_options){.sequence = "run"}, cases);
 }
+
+TEST(a_design_that_comes_with_instructions_is_only_warned_of)
+{
+    static const struct lowering_case cases[] = {
+        {INPUT("") CORE("%a", TAKE(CONSUME(f))), "warning 3: this core ends still holding|accepted"}};
+    CHECK_LOWERING(TILES, &(struct compile_options){.instructions = &(struct insn_list){0}}, cases);
+}
 /* clang-format on */
 
 int main(void)
@@ -223,6 +230,7 @@ int main(void)
         cmocka_unit_test(a_core_ends_holding_nothing),
         cmocka_unit_test(an_endless_loop_advances),
         cmocka_unit_test(a_waiting_core_moves_what_a_dispatch_moves),
+        cmocka_unit_test(a_design_that_comes_with_instructions_is_only_warned_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
