@@ -38,7 +38,7 @@ struct sequence_reader {
     struct sequence *sequence;
     struct value *values; /* by ir_value id */
     size_t work;
-    bool failed;
+    bool failed, warned_of_padding;
     bool saw_runtime; /* the current op has read a run-time value */
 
     /* The first reading knows no run-time value and makes an outline. If it met any, a second

@@ -144,9 +144,12 @@ static int64_t set_padding(struct sequence_reader *reader, const struct source_b
         bd_set(TILE_MEM, words, field, (uint32_t)pad);
         padded.sizes[d] += reader->failed ? 0 : pad;
     }
-    if (padded.bits != 32 && padded.sizes[0] != source->pattern.sizes[0])
+    if (padded.bits != 32 && padded.sizes[0] != source->pattern.sizes[0] &&
+        !reader->warned_of_padding) {
+        reader->warned_of_padding = true;
         ir_warn(reader->ir, op,
                 "in a task, the innermost padding counts 32-bit words, not elements");
+    }
     return pattern_elements(&padded);
 }
 
@@ -329,9 +332,10 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
         source.packet = ir_get(op, KEY_packet);
     reader->saw_runtime = false;
     read_shape(reader, &source);
+    read_id(reader, &source, given_id, bd);
     bool may_split = task->bd_count == 1 && source.has_dimensions && !reader->saw_runtime &&
                      !ir_get(op, KEY_pad_dimensions) && !ir_get(op, KEY_iteration);
-    read_id(reader, &source, given_id, bd);
+
     read_link(reader, block, first_block, op, bd);
     if (reader->saw_runtime && source.pattern.tile != TILE_SHIM)
         return read_error(reader, op, "only a shim's BD can be built from run-time values");
