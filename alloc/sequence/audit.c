@@ -49,11 +49,23 @@ static void adopt_static_programs(struct audit *audit, struct audit_tile *tile)
         channel->endless_origin = program->origin;
         channel->caught_up |= audit->array_was_reset;
     }
-    /* Until its first load, a later dispatch runs on what the last load left. */
-    if (!audit->load && audit->last_load && lowering->sequence->options.redispatched) {
-        const struct image *last =
-            program_image(lowering->sequence->program, audit->last_load->value);
-        tile->static_bds |= static_tile(lowering->statics, last, tile->tile)->held;
+}
+
+/* Until its first load, a later dispatch runs on what the last load left. */
+static void adopt_last_image(struct audit *audit, struct audit_tile *tile)
+{
+    struct lowering *lowering = audit->lowering;
+    const struct image *last = program_image(lowering->sequence->program, audit->last_load->value);
+    const struct static_tile *programs = static_tile(lowering->statics, last, tile->tile);
+    tile->static_bds |= programs->held;
+    for (unsigned slot = 0; slot < TILE_CHANNELS; slot++) {
+        const struct static_channel *program = &programs->channels[slot];
+        tile->channels[slot].static_pushes =
+            MAX(tile->channels[slot].static_pushes, program->pushes);
+        if (program->endless && !program->out_of_order) {
+            tile->channels[slot].endless = program->endless;
+            tile->channels[slot].endless_origin = program->origin;
+        }
     }
 }
 
@@ -69,6 +81,8 @@ struct audit_tile *audit_tile(struct audit *audit, struct tile at)
     for (unsigned id = 0; id < MAX_BDS; id++)
         (*tile)->bds[id].task = NO_TASK;
     adopt_static_programs(audit, *tile);
+    if (!audit->load && audit->last_load && audit->lowering->sequence->options.redispatched)
+        adopt_last_image(audit, *tile);
     return *tile;
 }
 

@@ -80,7 +80,7 @@ struct audit {
     const struct origin *clash; /* a raw instruction that met a task's BD */
 };
 
-struct audit_tile *audit_tile(struct audit *audit, struct tile tile);
+struct audit_tile *audit_tile(struct audit *audit, struct tile at);
 struct tile_lessons *audit_lessons(struct audit *audit, struct tile tile);
 
 /* audit_bds.c */
@@ -93,8 +93,8 @@ void audit_bd_push(struct audit *audit, struct audit_tile *tile, unsigned slot, 
 /* audit_channels.c */
 bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uint32_t command,
                 const struct origin *origin);
-bool audit_wait(struct audit *audit, struct dma_channel channel, const struct origin *origin);
-void audit_poll(struct audit *audit, struct dma_channel channel, const struct insn *poll);
+bool audit_wait(struct audit *audit, struct dma_channel on, const struct origin *origin);
+void audit_poll(struct audit *audit, struct dma_channel on, const struct insn *poll);
 void doubt_tokens(struct audit_channel *channel, const struct origin *killer);
 void stop_channel(struct audit_channel *channel, const struct origin *killer);
 /* Waits for what the last dispatch may have left on a channel, if that is not over yet. */

@@ -77,6 +77,7 @@ static void close_scope(struct sequence_reader *reader, uint32_t marker, size_t 
 
 static uint32_t new_variable(struct sequence_reader *reader)
 {
+    spend_work(reader, reader->root, 8);
     *VEC_ADD(reader->ir->arena, reader->sequence->tasks) = (struct task){0};
     return (uint32_t)reader->sequence->tasks.count - 1;
 }
@@ -124,13 +125,14 @@ static bool join(struct sequence_reader *reader, const struct ir_op *op, struct 
 static bool pass_values(struct sequence_reader *reader, const struct ir_op *from, unsigned first,
                         const struct ir_value *targets, unsigned count, bool runtime)
 {
-    g_autofree struct value *values = g_new(struct value, count);
+    reader->in_transit.count = 0;
     for (unsigned i = 0; i < count; i++) {
-        values[i] = value_of(reader, from->operands[first + i]);
-        values[i].runtime |= runtime;
+        struct value value = value_of(reader, from->operands[first + i]);
+        value.runtime |= runtime;
+        *VEC_ADD(reader->ir->arena, reader->in_transit) = value;
     }
     for (unsigned i = 0; i < count; i++)
-        set_value(reader, &targets[i], values[i]);
+        set_value(reader, &targets[i], reader->in_transit.items[i]);
     return spend_work(reader, from, count);
 }
 
@@ -157,11 +159,12 @@ static bool outline_for(struct sequence_reader *reader, const struct ir_op *op)
     if (!read_block(reader, body))
         return false;
     /* Through spare variables, since the loop may pass its tasks round among its own. */
-    g_autofree struct value *spares = g_new(struct value, op->result_count);
+    reader->in_transit.count = 0;
     for (unsigned i = 0; i < op->result_count; i++)
-        spares[i] = blur(reader, value_of(reader, body->last->operands[i]), new_variable(reader));
+        *VEC_ADD(reader->ir->arena, reader->in_transit) =
+            blur(reader, value_of(reader, body->last->operands[i]), new_variable(reader));
     for (unsigned i = 0; i < op->result_count; i++)
-        if (!join(reader, op, value_of(reader, &op->results[i]), spares[i]))
+        if (!join(reader, op, value_of(reader, &op->results[i]), reader->in_transit.items[i]))
             return false;
     close_scope(reader, marker, 0);
     return true;

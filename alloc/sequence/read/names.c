@@ -5,7 +5,7 @@
 
 void adopt_tiles(struct sequence_reader *reader, struct ir_op *device)
 {
-    bool is_home = device == ir_parent(reader->root);
+    bool is_home = ir_body(device) == reader->root->block;
     uint16_t *declared =
         is_home ? ARENA_ARRAY(reader->ir->arena, uint16_t, tile_count(reader->device)) : NULL;
     IR_FOR_OPS (op, ir_body(device)) {

@@ -36,7 +36,8 @@ struct sequence_reader {
     const struct device *device;
     struct ir_op *root;
     struct sequence *sequence;
-    struct value *values; /* by ir_value id */
+    struct value *values;         /* by ir_value id */
+    VEC(struct value) in_transit; /* from a yield to where it leads */
     size_t work;
     bool failed, warned_of_padding;
     bool saw_runtime; /* the current op has read a run-time value */

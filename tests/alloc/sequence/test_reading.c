@@ -199,6 +199,10 @@ TEST(control_flow)
          "if{; %c300 = arith.constant 300 : index; scf.for %i = %c0 to %c300 step %c1 {; cfg A m0; "
          "}; }; go B m0 tok; await B; free B",
          .outcome = "ids 0; warning@9, note", .flags = FLAG_FALSE},
+        {"a long repeat in a loop", "for{; go A m0 r1024; }",
+         .outcome = "ids 0 1 2; poll@2 1D228/400000; warning@2 start +2"},
+        {"a task pushed out of sight", "if{; go A m0; 6*push m0; free A; }",
+         .outcome = "ids 0; warning@6; warning@9", .flags = UNENFORCED},
         {"a warning for each BD in the source",
          "%c40 = arith.constant 40 : index; scf.for %i = %c0 to %c40 step %c1 {; cfg A m0; start "
          "A; poll m0 0x400000; free A; }; cfg B m0 #0; cfg C m0 #0",
