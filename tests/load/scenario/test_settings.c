@@ -17,6 +17,12 @@ static void read_text(struct reading *reading, const char *text)
     reading->good = settings_read(&reading->settings, &reading->file, &reading->findings);
 }
 
+static const struct finding *only_error(const struct reading *reading)
+{
+    g_assert(reading->findings.list.count == 1 && reading->findings.list.items);
+    return reading->findings.list.items[0];
+}
+
 TEST(every_type_of_value_is_stored)
 {
     struct reading reading;
@@ -146,9 +152,8 @@ TEST(mistakes_are_refused_at_their_line)
         struct reading reading;
         read_text(&reading, cases[i].text);
         assert_false(reading.good);
-        assert_int_equal(reading.findings.list.count, 1);
-        assert_contains(reading.findings.list.items[0]->message, cases[i].message);
-        assert_int_equal(reading.findings.list.items[0]->origin->line, 2);
+        assert_contains(only_error(&reading)->message, cases[i].message);
+        assert_int_equal(only_error(&reading)->origin->line, 2);
         arena_free(&reading.arena);
     }
 }
@@ -157,7 +162,7 @@ TEST(a_key_is_given_once_in_a_file_and_overridden_by_set)
 {
     struct reading reading;
     read_text(&reading, "[run]\nmax_steps = 1\n[design]\n[RUN]\nMax-Steps = 2\n");
-    assert_contains(reading.findings.list.items[0]->message, "already given at line 2");
+    assert_contains(only_error(&reading)->message, "already given at line 2");
     assert_true(settings_assign(&reading.settings, "run.max_steps = 3", &reading.findings));
     assert_int_equal(reading.settings.run.max_steps, 3);
     assert_true(settings_assign(&reading.settings, "arg1.value=1", &reading.findings));
