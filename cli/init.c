@@ -10,7 +10,6 @@
 
 struct writer {
     const struct job *job;
-    const struct request *request;
     const char *folder; /* of the scenario, in full */
     GString *out;
 };
@@ -52,8 +51,8 @@ static void append_design(struct writer *writer)
     append_section(writer->out, SECTION_DESIGN);
     const char *last_role = "";
     VEC_FOR (file, job->files) {
-        if (strcmp(file->role, last_role) != 0)
-            append_path(writer, file->role, file->source->path);
+        bool has_key = strcmp(file->role, last_role) != 0 && strcmp(file->role, "packets") != 0;
+        append_path(writer, has_key ? file->role : "file", file->source->path);
         last_role = file->role;
     }
     if (job->settings.device.text)
@@ -122,7 +121,7 @@ static bool write_scenario(struct job *job, const struct request *request, const
         return refuse_input(&job->findings, NULL, "%s exists, and will not be overwritten", path);
     g_autofree char *parent = g_path_get_dirname(path ? path : ".");
     g_autofree char *folder = g_canonicalize_filename(parent, NULL);
-    append_scenario(&(struct writer){job, request, folder, text});
+    append_scenario(&(struct writer){job, folder, text});
     return !path || write_output(path, text->str, text->len, NULL, &job->findings);
 }
 

@@ -29,10 +29,13 @@ static bool add_named(struct job *job, const struct text_setting *path, enum rol
 static bool add_design_files(struct job *job)
 {
     const struct settings *settings = &job->settings;
-    return add_named(job, &settings->mlir, ROLE_MLIR) &&
-           add_named(job, &settings->insts, ROLE_INSTRUCTIONS) &&
-           add_named(job, &settings->config, ROLE_CONFIG) &&
-           add_named(job, &settings->folder, ROLE_ANY);
+    bool added = add_named(job, &settings->mlir, ROLE_MLIR) &&
+                 add_named(job, &settings->insts, ROLE_INSTRUCTIONS) &&
+                 add_named(job, &settings->config, ROLE_CONFIG) &&
+                 add_named(job, &settings->folder, ROLE_ANY);
+    VEC_FOR (path, settings->files)
+        added = added && add_named(job, path, ROLE_ANY);
+    return added;
 }
 
 static bool has_design_files(const struct job *job)
@@ -86,7 +89,10 @@ static void list_files(struct job *job)
     list_file(job, job->inputs.scenario, "scenario");
     list_file(job, job->inputs.mlir, "mlir");
     VEC_FOR (binary, job->inputs.binaries)
-        list_file(job, binary->file, binary->role == ROLE_CONFIG ? "config" : "insts");
+        list_file(job, binary->file,
+                  binary->role == ROLE_CONFIG ? "config"
+                  : binary->role == ROLE_ANY  ? "packets"
+                                              : "insts");
 }
 
 bool job_may_write(struct job *job, const struct text_setting *path)

@@ -7,7 +7,7 @@
 #include "load/scenario/settings.h"
 
 struct job_file {
-    const char *role; /* "scenario", "mlir", "insts" or "config" */
+    const char *role; /* "scenario", "mlir", "insts", "config" or "packets" */
     const struct source_file *source;
 };
 

@@ -41,6 +41,7 @@ static const struct key keys_before_timing[] = {
     KEY(DESIGN, "insts",    PATH, AT(insts),    "PATH", "compiled instructions, or an ELF that holds them"),
     KEY(DESIGN, "config",   PATH, AT(config),   "PATH", "an xclbin, PDI or config.bin"),
     KEY(DESIGN, "folder",   PATH, AT(folder),   "PATH", "a build folder to pick those files from"),
+    KEY(DESIGN, "file",     PATHS, AT(files),   "PATH", "a further input, such as another PDI or control packets"),
     KEY(DESIGN, "device",   TEXT, AT(device),   "NAME", "which aie.device of several; without MLIR, the NPU, such as npu2", .option = "device"),
     KEY(DESIGN, "sequence", TEXT, AT(sequence), "NAME", "which runtime sequence of several", .option = "sequence"),
 

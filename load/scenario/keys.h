@@ -37,6 +37,7 @@ enum key_type {
     KEY_TEXT,     /* struct text_setting */
     KEY_PATH,     /* struct text_setting */
     KEY_TEXTS,    /* struct text_settings */
+    KEY_PATHS,    /* struct text_settings */
     KEY_NAMED,    /* struct named_numbers: the key's name is the user's */
     KEY_CONTENTS, /* struct contents */
     KEY_KINDS,    /* uint32_t */
@@ -70,7 +71,8 @@ struct key key_at(size_t index);
 
 static inline bool key_repeats(const struct key *key)
 {
-    return key->type == KEY_TEXTS || key->type == KEY_HOLD || key->type == KEY_ALLOW;
+    return key->type == KEY_TEXTS || key->type == KEY_PATHS || key->type == KEY_HOLD ||
+           key->type == KEY_ALLOW;
 }
 
 /* Its name stands for any that the user chooses. */

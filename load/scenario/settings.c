@@ -30,6 +30,7 @@ struct settings settings_defaults(void)
 struct settings settings_copy(struct arena *arena, const struct settings *settings)
 {
     struct settings copy = *settings;
+    UNSHARE(arena, copy.files);
     UNSHARE(arena, copy.far_ends);
     UNSHARE(arena, copy.compile.scalars);
     UNSHARE(arena, copy.compile.kernel_locks);
@@ -327,6 +328,8 @@ static bool store(const struct assignment *given)
 {
     void *field = record_of(given) + given->key.offset;
     struct text_setting text = {given->value, given->origin};
+    if (given->key.type == KEY_PATH || given->key.type == KEY_PATHS)
+        text.text = path_from(given->arena, given->origin, given->value);
     switch (given->key.type) {
     case KEY_FLAG:
         return parse_flag(given->value, field) || refuse_value(given, "true or false", "");
@@ -338,8 +341,6 @@ static bool store(const struct assignment *given)
         *(const char **)field = given->value;
         return true;
     case KEY_PATH:
-        text.text = path_from(given->arena, given->origin, given->value);
-        /* fall through */
     case KEY_TEXT:
         *(struct text_setting *)field = text;
         return true;
@@ -347,6 +348,7 @@ static bool store(const struct assignment *given)
         *VEC_ADD(given->arena, given->settings->compile.kernel_locks) = (struct kernel_locks){
             given->name + (given->name[0] == '@'), given->value, given->origin};
         return true;
+    case KEY_PATHS:
     case KEY_TEXTS:
         *VEC_ADD(given->arena, *(struct text_settings *)field) = text;
         return true;

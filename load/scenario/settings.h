@@ -71,6 +71,7 @@ struct expectation {
 
 struct settings {
     struct text_setting mlir, insts, config, folder, device, sequence;
+    struct text_settings files;
     struct text_settings setup, steps; /* the lines of [setup] and [sequence] */
     VEC(struct far_end) far_ends;
 
