@@ -18,7 +18,7 @@ void queue_await(struct queue *queue)
     if (queue->lost_track || retired > queue->count)
         return;
     queue->count -= retired;
-    queue->tokenless >>= retired;
+    queue->tokenless = (uint16_t)(queue->tokenless >> retired);
 }
 
 void queue_make_room(struct queue *queue)
@@ -27,7 +27,7 @@ void queue_make_room(struct queue *queue)
         return;
     uint32_t retired = queue->count - (QUEUE_DEPTH - 1);
     queue->lost_track |= pushes_before_token(queue) < retired;
-    queue->tokenless = queue->lost_track ? 0 : queue->tokenless >> retired;
+    queue->tokenless = (uint16_t)(queue->lost_track ? 0 : queue->tokenless >> retired);
     queue->count -= retired;
 }
 

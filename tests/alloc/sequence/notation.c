@@ -29,7 +29,7 @@ static struct statement parse_statement(char **words)
     unsigned numbers = 0;
     for (char **word = words + 1; *word; word++) {
         const char *w = *word;
-        if (strchr("ms", w[0]) && g_ascii_isdigit(w[1])) {
+        if ((w[0] == 'm' || w[0] == 's') && g_ascii_isdigit(w[1])) {
             s.channel.direction = w[0] == 'm' ? MM2S : S2MM;
             s.channel.index = (uint8_t)(w[1] - '0');
             if (w[2] == '@')
