@@ -67,6 +67,7 @@ int compile_command(int argc, char **argv)
     struct job job;
     struct request request;
     job_init(&job);
+    job.settings.compile.allocator = ALLOCATOR_SAFE;
     if (request_parse(&request, &usage, argc, argv, &job.findings) && !request.answered)
         compile(&job, &request, &target);
     if (!request.answered && request.json)

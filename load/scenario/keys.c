@@ -45,7 +45,7 @@ static const struct key keys_before_timing[] = {
     KEY(DESIGN, "device",   TEXT, AT(device),   "NAME", "which aie.device of several; without MLIR, the NPU, such as npu2", .option = "device"),
     KEY(DESIGN, "sequence", TEXT, AT(sequence), "NAME", "which runtime sequence of several", .option = "sequence"),
 
-    KEY(COMPILE, "allocator", CHOICE, AT(compile.allocator), "upstream|safe", "mlir-aie's BD allocator (the default), or the one without its known hazards", .option = "allocator"),
+    KEY(COMPILE, "allocator", CHOICE, AT(compile.allocator), "upstream|safe", "mlir-aie's BD allocator, or the one without its known hazards (the default for compile)", .option = "allocator"),
     FLAG(COMPILE, "enforce_queue_depth", compile.enforce_queue_depth, "poll before a push that may meet a full queue", .option = "no-enforce-queue-depth"),
     FLAG(COMPILE, "reclaim_bds",   compile.reclaim_bds, "when BD ids run out, poll for an old task and take its ids", .option = "reclaim-bds"),
     FLAG(COMPILE, "minimal_polls", minimal_polls,       "leave out the inserted polls that are proved needless", .option = "minimal-polls"),
