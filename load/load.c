@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PACKET_PADDING = 32, MAX_LOADS = 10000 };
+enum { MAX_LOADS = 10000 };
 
 static bool stream_is_named(const struct product_stream *stream, const char *name)
 {
@@ -141,8 +141,13 @@ static void add_patched_buffers(struct assembly *assembly)
 
 int packets_buffer(const struct census *census, const struct word_span *packets)
 {
-    for (int arg = (int)census->buffers - 1; arg >= 0; arg--)
-        if (census->sent_end[arg] && 4 * packets->count - census->sent_end[arg] < PACKET_PADDING)
+    struct control_packet packet;
+    size_t end = 0;
+    for (size_t next = 0; control_packet_next(packets, &next, &packet);)
+        end = next;
+    /* Only padding follows the last packet, and it may be sent or not. */
+    for (int arg = (int)census->buffers - 1; end && arg >= 0; arg--)
+        if (census->sent_end[arg] >= 4 * end && census->sent_end[arg] <= 4 * packets->count)
             return arg;
     return -1;
 }

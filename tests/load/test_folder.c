@@ -101,7 +101,9 @@ READER_TEST(packets_are_taken_only_if_they_are_sent)
     PUT_SAMPLE("f/insts.bin", "insts.bin");
     put_blob("f/long.bin", make_packets(arena, 50));
     assert_contains(choice_in("f", findings), "took insts.bin;");
-    put_blob("f/sent.bin", make_packets(arena, 6));
+    struct blob padded = blob_of(arena, NULL, 96);
+    memcpy(padded.bytes, make_packets(arena, 5).bytes, 60);
+    put_blob("f/sent.bin", padded);
     assert_contains(choice_in("f", findings), "took insts.bin, sent.bin;");
 }
 

@@ -259,6 +259,26 @@ READER_TEST(an_expanded_load_does_not_configure_twice)
     assert_int_equal(program_image(program, program->sequence.items->value)->config.count, 0);
 }
 
+READER_TEST(expanded_loads_run_the_cores_of_the_devices_in_order)
+{
+    static const char text[] =
+        "module {\n"
+        "aie.device(npu2) { aie.runtime_sequence() {\n"
+        "  aiex.npu.load_pdi {device_ref = @late}\n  aiex.npu.load_pdi {device_ref = @early}\n} }\n"
+        "aie.device(npu2) @early { %t = aie.tile(0, 2)\n aie.core(%t) { aie.end } }\n"
+        "aie.device(npu2) @late { %t = aie.tile(0, 3)\n aie.core(%t) { aie.end } }\n}";
+    struct outcome outcome = LOAD(
+        blob_of(arena, text, strlen(text)),
+        STREAM("npu2", "load-pdi id=2\nmux shim 0,0 mm2s0=1\nload-pdi id=1\nmux shim 0,0 mm2s0=1"));
+    assert_string_equal(outcome.said, "");
+    const struct program *program = &outcome.program;
+    for (size_t i = 0; i < 2; i++) {
+        const struct image *image = program_image(program, program->sequence.items[2 * i].value);
+        assert_int_equal(image->config.count, 0);
+        assert_int_equal(image->cores.items->tile.row, 3 - i);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -276,6 +296,7 @@ int main(void)
         WITH_FIXTURE(control_packets_become_the_buffer_that_is_sent),
         WITH_FIXTURE(mlir_gives_the_design_for_instructions),
         WITH_FIXTURE(an_expanded_load_does_not_configure_twice),
+        WITH_FIXTURE(expanded_loads_run_the_cores_of_the_devices_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
