@@ -238,7 +238,7 @@ static void lower_sequence(const struct delivery *delivery, struct ir_op *sequen
             *VEC_ADD(ir->arena, syncs) = op;
         if (op->kind == IR_LOAD_PDI && ir_parent(op) == sequence && delivery->is_needed)
             last_load = op;
-        is_needed |= names_parameter(op);
+        is_needed |= delivery->entries && names_parameter(op);
         has_table |= op->kind == IR_CREATE_SCRATCHPAD;
     }
     is_needed &= !syncs.count && (delivery->is_needed || !has_table);
