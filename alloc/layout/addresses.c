@@ -1,6 +1,6 @@
 /* Gives buffers their addresses: spread over the banks if they fit so, else one after another. */
-#include "alloc/layout/build.h"
 #include "alloc/layout/layout.h"
+#include "alloc/layout/sightings.h"
 
 enum { NO_ADDRESS = -1, DEFAULT_STACK_BYTES = 1024, MAX_BANKS = 8 };
 
@@ -8,6 +8,7 @@ struct piece {
     struct ir_op *op;
     int64_t bytes, alignment;
     int64_t given, bank; /* what the design asks for, or NO_ADDRESS */
+    int64_t seen;        /* where given instructions show it to be, or NO_ADDRESS */
     int64_t address;
 };
 
@@ -116,6 +117,36 @@ static void lay_in_sequence(struct ir *ir, const struct memory *memory)
     }
 }
 
+static bool is_as_seen(const struct memory *memory)
+{
+    VEC_FOR (piece, memory->pieces)
+        if ((*piece)->seen != NO_ADDRESS && (*piece)->seen != (*piece)->address)
+            return false;
+    return true;
+}
+
+/* Keeps what was seen where it is, and puts each other buffer into the first gap that holds it. */
+static void fill_gaps(struct ir *ir, const struct memory *memory)
+{
+    VEC_FOR (piece, memory->pieces)
+        (*piece)->given = (*piece)->address = MAX((*piece)->given, (*piece)->seen);
+    struct piece **order = sorted(ir, memory, by_sequential_order);
+    size_t fixed = 0;
+    while (fixed < memory->pieces.count && order[fixed]->given != NO_ADDRESS)
+        fixed++;
+    int64_t *starts = ARENA_ARRAY(ir->arena, int64_t, fixed + 1); /* of the gap before each */
+    for (size_t gap = 0; gap <= fixed; gap++)
+        starts[gap] = gap ? order[gap - 1]->given + order[gap - 1]->bytes : memory->stack_bytes;
+    for (size_t i = fixed; i < memory->pieces.count; i++) {
+        size_t gap = 0;
+        order[i]->alignment = MIN(order[i]->alignment, 4);
+        while (gap < fixed && align(starts[gap], order[i]) + order[i]->bytes > order[gap]->given)
+            gap++;
+        order[i]->address = align(starts[gap], order[i]);
+        starts[gap] = order[i]->address + order[i]->bytes;
+    }
+}
+
 static const char *name_of(const struct piece *piece)
 {
     const char *name = ir_get_string(piece->op, KEY_sym_name);
@@ -168,6 +199,10 @@ static bool lay_out(struct ir *ir, const struct memory *memory)
                             memory->spec->memory_bytes / memory->spec->banks);
         lay_in_sequence(ir, memory);
     }
+    if (!is_as_seen(memory))
+        lay_in_sequence(ir, memory);
+    if (!is_as_seen(memory))
+        fill_gaps(ir, memory);
     VEC_FOR (piece, memory->pieces)
         ir_set_int(ir, (*piece)->op, KEY_address, (*piece)->address);
     return check_layout(ir, memory);
@@ -184,6 +219,7 @@ static bool add_buffer(struct ir *ir, struct memory *memory, struct ir_op *op)
     *piece = (struct piece){.op = op,
                             .bytes = (int64_t)MIN(ir_type_bytes(op->results->type), UINT32_MAX),
                             .alignment = kind == TILE_MEM ? MEM_BUS_BYTES : CORE_BUS_BYTES,
+                            .seen = NO_ADDRESS,
                             .given = ir_get_int(op, KEY_address, NO_ADDRESS),
                             .bank = MAX(ir_get_int(op, KEY_mem_bank, NO_ADDRESS), NO_ADDRESS)};
     if (!ir_get_int(op, KEY_aligned, true))
@@ -194,7 +230,7 @@ static bool add_buffer(struct ir *ir, struct memory *memory, struct ir_op *op)
     memory->tile = tile;
     memory->spec = &tile_specs[kind];
     memory->scheme = ir_get_string(tile, KEY_allocation_scheme);
-    *VEC_ADD(ir->arena, memory->pieces) = piece;
+    op->mark = *VEC_ADD(ir->arena, memory->pieces) = piece;
     return true;
 }
 
@@ -209,6 +245,9 @@ bool assign_addresses(struct ir *ir, struct ir_op *device)
         if (op->kind == IR_CORE)
             memories[tile_slot(ir->device, ir_op_tile(op))].stack_bytes =
                 CLAMP(ir_get_int(op, KEY_stack_size, DEFAULT_STACK_BYTES), 0, INT32_MAX);
+    sighting_list sightings = find_sightings(ir, device, IR_BUFFER);
+    VEC_FOR (seen, sightings)
+        ((struct piece *)seen->op->mark)->seen = seen->place;
     for (size_t i = 0; i < tile_slots(ir->device); i++)
         if (memories[i].pieces.count && !lay_out(ir, &memories[i]))
             return false;

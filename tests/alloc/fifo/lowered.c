@@ -13,6 +13,8 @@ static unsigned line_of(const struct origin *origin)
 
 static void tell_findings(GString *text, const struct findings *findings)
 {
+    VEC_FOR (assumption, findings->assumptions)
+        g_string_append_printf(text, "assumed: %s\n", *assumption);
     VEC_FOR (finding, findings->list) {
         g_string_append_printf(text, "%s %u: %s\n", severity_name((*finding)->severity),
                                line_of((*finding)->origin), (*finding)->message);

@@ -93,6 +93,29 @@ TEST(locks_take_the_lowest_free_ids)
     CHECK_LOWERING(TILES, &unchecked, cases);
 }
 
+#define WRITING(body) \
+    BUFFER(rtp, "%a", 8, "") BUFFER(big, "%a", 40, "") BUFFER(small, "%a", 4, "") CORE("%a", "") \
+    "aie.lock(%a) {sym_name = \"other\"} %go = aie.lock(%a) {sym_name = \"go\"} " \
+    "aie.runtime_sequence() { " body " }"
+#define SETTINGS "aiex.npu.rtp_write(@rtp, 1, 7) aiex.npu.rtp_write(@rtp, 0, 7) aiex.set_lock(%go, 1) "
+
+static void check_with_writes(uint32_t second_word, uint32_t first_word, const char *expected)
+{
+    struct insn writes[] = {{.op = OP_WRITE, .address = 0x200000 + second_word},
+                            {.op = OP_WRITE, .address = 0x200000 + first_word},
+                            {.op = OP_WRITE, .address = 0x21F000}};
+    struct lowering_case cases[] = {{WRITING(SETTINGS SETTINGS), expected}};
+    CHECK_LOWERING(TILES, &(struct compile_options){.instructions = &((struct insn_list){writes, 3, 3})}, cases);
+}
+
+TEST(given_instructions_show_where_another_compiler_put_things)
+{
+    check_with_writes(16388, 16384, "rtp 0,2 at 16384|big 0,2 at 1024|small 0,2 at 32768|!assumed");
+    check_with_writes(1092, 1088, "rtp 0,2 at 1088|big 0,2 at 1024|small 0,2 at 1120|!assumed");
+    check_with_writes(1036, 1032, "rtp 0,2 at 1032|big 0,2 at 1040|small 0,2 at 1024|other is lock 1|go is lock 0");
+    check_with_writes(2000, 3000, "assumed: the instructions were built with the buffer addresses|rtp 0,2 at 16384");
+}
+
 #define TOKEN_FLOW(id) \
     "aie.packet_flow(" #id ") { aie.packet_source<%s, TileControl : 0> aie.packet_dest<%s, South : 0> } "
 
@@ -198,6 +221,7 @@ int main(void)
         cmocka_unit_test(mem_tiles_and_shims_go_near_those_they_serve),
         cmocka_unit_test(buffers_spread_over_banks_or_lie_in_sequence),
         cmocka_unit_test(locks_take_the_lowest_free_ids),
+        cmocka_unit_test(given_instructions_show_where_another_compiler_put_things),
         cmocka_unit_test(each_shim_gets_one_route_for_its_tokens),
         cmocka_unit_test(parameters_reach_cores_and_descriptors),
         cmocka_unit_test(traces_become_flows_and_writes),
