@@ -17,6 +17,7 @@ struct builder {
     struct ir_op *device;
     struct image *image;
     struct switch_state **switches; /* by tile; NULL where nothing is set up */
+    size_t flow_pairs;
 };
 
 /* Appends a write of one register to the configuration. */

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+enum { MAX_FLOWS = 1 << 16 };
+
 static const struct switch_state *switch_at(const struct builder *builder, struct tile tile)
 {
     static const struct switch_state untouched;
@@ -80,9 +82,12 @@ struct arrivals {
 static bool add_flow(struct builder *builder, const struct ir_op *op, struct direct_flow flow,
                      struct arrivals *arrivals)
 {
-    enum { MAX_FLOWS = 1 << 16 };
+
     struct ir *ir = builder->ir;
     struct image *image = builder->image;
+    if (++builder->flow_pairs > MAX_FLOWS)
+        return ir_error(ir, op, "a device is limited to %d pairs of a source and a destination",
+                        MAX_FLOWS);
     if (!ir->device->is_npu || is_routed(builder, &flow))
         return true;
     uint32_t *slot = &arrivals[tile_slot(ir->device, flow.to.tile)]
@@ -96,9 +101,6 @@ static bool add_flow(struct builder *builder, const struct ir_op *op, struct dir
                  flow.to.tile.row);
         return ir_note(ir, &(struct ir_op){.origin = earlier->origin}, "the other flow is here");
     }
-    if (image->flows.count == MAX_FLOWS)
-        return ir_error(ir, op, "a device is limited to %d pairs of a source and a destination",
-                        MAX_FLOWS);
     *VEC_ADD(ir->arena, image->flows) = flow;
     *slot = (uint32_t)image->flows.count;
     return true;

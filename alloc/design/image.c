@@ -113,7 +113,7 @@ static bool load_program(struct builder *builder, const struct ir_op *program)
 bool build_image(struct ir *ir, struct ir_op *device, struct image *image)
 {
     static const enum ir_kind order[] = {IR_LOCK, IR_BUFFER, IR_MEM, IR_MEMTILE_DMA, IR_SHIM_DMA};
-    struct builder builder = {ir, device, image, TILE_TABLE(ir, struct switch_state *)};
+    struct builder builder = {ir, device, image, .switches = TILE_TABLE(ir, struct switch_state *)};
     image->name = ir_get_string(device, KEY_sym_name);
     image->pdi_id = (uint32_t)ir_get_int(device, KEY_id, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)

@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+enum { MAX_BLOCKS = 4096 };
+
 void mark_chains(struct ir_op *program)
 {
     IR_FOR_BLOCKS (block, program->regions)
@@ -65,6 +67,8 @@ static bool verify_program(struct ir *ir, struct ir_op *program)
         return ir_error(ir, program, "tile %u,%u is a %s tile, whose program is an %s", tile.col,
                         tile.row, tile_specs[kind].name,
                         ir_op_name(&(struct ir_op){.kind = suited[kind]}));
+    if (program->regions->last->index >= MAX_BLOCKS)
+        return ir_error(ir, program, "a DMA program is limited to %d blocks", MAX_BLOCKS);
     IR_FOR_BLOCKS (block, program->regions)
         if (block_start(block) && !verify_start(ir, program, block->last))
             return false;

@@ -140,11 +140,13 @@ static void check_call(struct parser *p, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_callee);
 
-    const struct ir_op *callee = ir_symbol(p->ir, op, name);
+    struct ir_op *callee = ir_symbol(p->ir, op, name);
     if (callee && callee->kind == IR_FUNC && ir_body(callee)) {
         REQUIRE(ir_body(callee)->arg_count == op->operand_count, "must give @%s %u arguments", name,
                 ir_body(callee)->arg_count);
-        check_exits(p, callee->regions, IR_RETURN, op->result_count);
+        if (ir_get_int(callee, KEY_size, -1) != op->result_count) /* once, not for every call */
+            check_exits(p, callee->regions, IR_RETURN, op->result_count);
+        ir_set_int(p->ir, callee, KEY_size, op->result_count);
     }
 }
 

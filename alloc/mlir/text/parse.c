@@ -3,7 +3,7 @@
 
 #include "alloc/mlir/text/parser.h"
 
-enum { MAX_IR_MEBIBYTES = 768 };
+enum { MAX_IR_MEBIBYTES = 768, MAX_ALIAS_ITEMS = 1 << 16 };
 
 struct ir_attr *draft_attr(struct parser *p, const struct draft *draft, enum ir_key key)
 {
@@ -147,6 +147,17 @@ static const struct op_spec *parse_op_name(struct parser *p)
     return spec;
 }
 
+static void check_new_function(struct parser *p, struct ir_op *op)
+{
+    const char *text = op->kind == IR_FUNC ? ir_get_string(op, KEY_sym_name) : NULL;
+    if (!text)
+        return;
+    struct name *name = names_intern(&p->scratch, &p->functions, text, strlen(text));
+    if (name->meaning == op->block)
+        fail_at(p, op->origin, "@%s is defined twice", text);
+    name->meaning = op->block;
+}
+
 static void parse_op(struct parser *p)
 {
     size_t names = p->arguments.count;
@@ -168,6 +179,7 @@ static void parse_op(struct parser *p)
         parse_location(p, draft.origin);
     if (draft.spec->kind != RAW_WIRE) {
         struct ir_op *op = ir_append(p->block, build_op(p, &draft, draft.arguments - names));
+        check_new_function(p, op);
         name_results(p, op, names, draft.arguments - names);
         check_shape(p, op);
     }
@@ -257,6 +269,15 @@ void parse_region(struct parser *p, const struct draft *draft)
     PUSH(p, regions, region);
 }
 
+/* An alias made of aliases can be far larger than its text. */
+static bool fits_in(const struct ir_attr *attr, size_t *items, unsigned depth)
+{
+    for (uint32_t i = 0; i < attr->count; i++)
+        if (!depth || !(*items)-- || !fits_in(&attr->items[i], items, depth - 1))
+            return false;
+    return true;
+}
+
 static void parse_alias(struct parser *p)
 {
     struct slice text = scan_name(p);
@@ -264,6 +285,9 @@ static void parse_alias(struct parser *p)
     struct alias *alias = ARENA_NEW(&p->scratch, struct alias);
     alias->definition = p->cursor;
     alias->attr = *text.text == '!' ? IR_TYPE(parse_type(p)) : parse_attr(p);
+    if (!fits_in(&alias->attr, &(size_t){MAX_ALIAS_ITEMS}, MAX_NESTING))
+        fail_at(p, origin_at(p, alias->definition),
+                "an alias is limited to %d items, nested %d deep", MAX_ALIAS_ITEMS, MAX_NESTING);
     names_intern(&p->scratch, &p->aliases, text.text, text.length)->meaning = alias;
 }
 

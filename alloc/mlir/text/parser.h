@@ -84,7 +84,7 @@ struct parser {
     unsigned depth;
     struct ir_block *block;
 
-    struct name_table names, op_names, keys, type_texts, aliases, early_names, files;
+    struct name_table names, op_names, keys, type_texts, aliases, early_names, files, functions;
     struct binding *bindings, *spare_bindings;
     uint32_t region, region_count;
     VEC(struct early_use *) early_uses;
@@ -98,7 +98,8 @@ struct parser {
     VEC(struct ir_successor) successors;
     VEC(struct argument) arguments;
     VEC(uint8_t) bytes;
-    const struct ir_type *literal_type; /* of the last literal, if it had one */
+    struct ir_value *shims[UINT8_MAX + 1]; /* the tile last found for each column */
+    const struct ir_type *literal_type;    /* of the last literal, if it had one */
 };
 
 #define PUSH(p, stack, item)                            \

@@ -1,6 +1,8 @@
 /* Other spellings of acquires, pools and routes. */
 #include "alloc/mlir/text/rewrites.h"
 
+enum { MAX_SEGMENTS = 1024 };
+
 void resolve_access(struct parser *p, struct ir_op *op)
 {
     struct ir_op *acquire = ir_operand_op(op, 0, IR_FIFO_ACQUIRE);
@@ -16,6 +18,11 @@ void resolve_access(struct parser *p, struct ir_op *op)
 void list_segments_as_ops(struct parser *p, struct ir_op *pool)
 {
     const struct ir_attr *segments = ir_get(pool, KEY_segments);
+    size_t count = ir_count(segments);
+    IR_FOR_OPS (op, ir_body(pool))
+        count++;
+    if (count > MAX_SEGMENTS)
+        fail_at(p, pool->origin, "a pool is limited to %d segments", MAX_SEGMENTS);
     for (uint32_t i = 0; i < ir_count(segments); i++) {
         const struct ir_attr *fields = &segments->items[i];
         if (!ir_field(fields, KEY_offset) || !ir_field(fields, KEY_size))
@@ -32,7 +39,8 @@ static int64_t segment_index(struct parser *p, const struct ir_op *endpoint, con
     const struct ir_op *pool = ir_symbol(p->ir, endpoint, ir_get_string(endpoint, KEY_pool));
     int64_t index = 0;
     if (name && pool && pool->kind == IR_POOL && ir_body(pool))
-        for (const struct ir_op *op = ir_body(pool)->first; op; op = op->next, index++)
+        for (const struct ir_op *op = ir_body(pool)->first; op && index < MAX_SEGMENTS;
+             op = op->next, index++)
             if (g_strcmp0(ir_get_string(op, KEY_sym_name), name) == 0)
                 return index;
     fail_at(p, endpoint->origin, "pool @%s has no segment @%s", ir_get_string(endpoint, KEY_pool),

@@ -61,6 +61,8 @@ void place_allocation(struct parser *p, struct ir_op *op)
     if (!device || column < 0 || column > UINT8_MAX)
         fail_at(p, op->origin, "there is no shim in column %" PRId64, column);
     op->operands = ARENA_NEW(p->ir->arena, struct ir_value *);
-    op->operands[op->operand_count++] =
-        ir_tile_value(p->ir, device, (struct tile){(uint8_t)column, 0});
+    struct ir_value **shim = &p->shims[column];
+    if (!*shim || ir_parent((*shim)->op) != device)
+        *shim = ir_tile_value(p->ir, device, (struct tile){(uint8_t)column, 0});
+    op->operands[op->operand_count++] = *shim;
 }

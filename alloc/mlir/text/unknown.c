@@ -1,9 +1,12 @@
 /* An op in a custom form that is not known. Its values, regions and successors are kept. */
 #include "alloc/mlir/text/parser.h"
 
+/* A bound on looking ahead, which would otherwise be quadratic in a long list of operands. */
+enum { MOST_NAMES = 64 };
+
 static bool at_result_names(struct parser *p)
 {
-    while (peek(p) == '%') {
+    for (unsigned names = 0; names < MOST_NAMES && peek(p) == '%'; names++) {
         scan_name(p);
         if (accept(p, ':') && at_number(p))
             scan_integer(p);

@@ -243,6 +243,7 @@ static const struct refusal bad_files[] = {
     {"aie.tile(0,", "the file ends where a whole number"},
     {"aie.tile(0, 99999999999999999999)", "does not fit in 64 bits"},
     {"\x7f", "the byte 0x7F"},
+    {"func.func private @f() func.func private @f()", "@f is defined twice"},
     {"tile(0, 2)", "expected an op"},
     {"AIE.tile(0, 2)", "before 2024"},
     {"module {\n", "1:1: the file ends before the '}'"},
@@ -377,6 +378,16 @@ TEST(nesting_has_a_limit)
     arena_free(&arena);
 }
 
+TEST(aliases_cannot_multiply_without_bound)
+{
+    struct arena arena = {0};
+    g_autoptr(GString) text = g_string_new("#a0 = [1]");
+    for (int i = 0; i < 60; i++)
+        g_string_append_printf(text, " #a%d = [#a%d, #a%d]", i + 1, i, i);
+    assert_contains(parse_and_print(&arena, text->str), "an alias is limited");
+    arena_free(&arena);
+}
+
 TEST(devices_come_out_of_any_wrapping)
 {
     static const char *const files[] = {
@@ -423,6 +434,7 @@ int main(void)
         cmocka_unit_test(wrong_text_is_refused),
         cmocka_unit_test(a_file_cut_short_is_refused),
         cmocka_unit_test(nesting_has_a_limit),
+        cmocka_unit_test(aliases_cannot_multiply_without_bound),
         cmocka_unit_test(devices_come_out_of_any_wrapping),
         cmocka_unit_test(ops_know_their_place_and_the_users_line),
     };
