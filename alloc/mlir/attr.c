@@ -16,6 +16,24 @@ const char *ir_key_name(enum ir_key key)
     return names[key];
 }
 
+static const struct ir_attr *find_key(const struct ir_attr *attrs, size_t count, enum ir_key key)
+{
+    for (size_t i = 0; i < count; i++)
+        if (attrs[i].key == key)
+            return &attrs[i];
+    return NULL;
+}
+
+const struct ir_attr *ir_get(const struct ir_op *op, enum ir_key key)
+{
+    return find_key(op->attrs, op->attr_count, key);
+}
+
+const struct ir_attr *ir_field(const struct ir_attr *dictionary, enum ir_key key)
+{
+    return dictionary ? find_key(dictionary->items, dictionary->count, key) : NULL;
+}
+
 const struct ir_attr *ir_item(const struct ir_attr *list, size_t index)
 {
     return index < ir_count(list) ? &list->items[index] : NULL;

@@ -196,25 +196,8 @@ uint64_t ir_type_bytes(const struct ir_type *type);
 
 /* ---- Attributes. Those that take an attribute accept NULL, and fail or fall back on it. ---- */
 
-static inline const struct ir_attr *ir_find(const struct ir_attr *attrs, size_t count,
-                                            enum ir_key key)
-{
-    for (size_t i = 0; i < count; i++)
-        if (attrs[i].key == key)
-            return &attrs[i];
-    return NULL;
-}
-
-static inline const struct ir_attr *ir_get(const struct ir_op *op, enum ir_key key)
-{
-    return ir_find(op->attrs, op->attr_count, key);
-}
-
-static inline const struct ir_attr *ir_field(const struct ir_attr *dictionary, enum ir_key key)
-{
-    return dictionary ? ir_find(dictionary->items, dictionary->count, key) : NULL;
-}
-
+const struct ir_attr *ir_get(const struct ir_op *op, enum ir_key key);
+const struct ir_attr *ir_field(const struct ir_attr *dictionary, enum ir_key key);
 const struct ir_attr *ir_item(const struct ir_attr *list, size_t index);
 bool ir_attr_fold(const struct ir_attr *attr, int64_t *number);
 int64_t ir_attr_int(const struct ir_attr *attr, int64_t fallback);
