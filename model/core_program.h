@@ -141,7 +141,7 @@ struct core_program {
     const struct core_value *registers; /* as they start */
     const struct core_buffer *buffers;
     const lock_id *locks;
-    uint32_t register_count, buffer_count, lock_count;
+    uint32_t lean_count, register_count, buffer_count, lock_count;
     struct core_pause start;
 };
 

@@ -32,6 +32,7 @@ enum event_kind {
     EV_WAIT,    /* index: enum wait_reason, with lock or other. Ends at its next event */
     EV_CORE_END,
     EV_MEMORY_WRITE, /* tile; value: byte address. One word, by the controller or a packet */
+    EV_CORE_START,   /* other: a core that a write has switched on */
     EVENT_KINDS,
 };
 
@@ -62,9 +63,11 @@ struct event {
     int64_t value;
     uint64_t cycle, since; /* from the loading of the design; the first dispatch begins later */
     const struct origin *origin;
+    struct actor *subject; /* the engine's record of `actor`, for its own checkers; may be NULL */
     union {
         const struct image *image;
         const struct core_action *core_action;
+        uint64_t sender_words; /* EV_MOVE: how many the sender had sent, up to the last of these */
     };
 };
 

@@ -5,7 +5,7 @@
 #include "model/actor.h"
 #include "model/arena.h"
 
-enum { WORD_KNOWN = 0xF };
+enum { WORD_KNOWN = 0xF, WORD_UNTOUCHED = 0x10 /* unknown, since nothing has written it */ };
 
 struct memory {
     uint8_t *bytes;

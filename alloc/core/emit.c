@@ -202,6 +202,7 @@ const struct core_program *emit_program(struct graph *graph, struct arena *arena
     program->tile = graph->tile;
     program->start.releases = graph->entry->releases;
     program->lean = emit_code(&emitter, LEAN, arena);
+    program->lean_count = (uint32_t)emitter.code.count;
     program->full = emit_code(&emitter, FULL, arena);
     emit_tables(&emitter, program, arena);
     return program;

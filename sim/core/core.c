@@ -109,3 +109,29 @@ bool core_may_release(const struct core *core, lock_id lock)
             return current_pause(core)->releases >> i & 1;
     return false;
 }
+
+bool core_ever_releases(const struct core *core, lock_id lock)
+{
+    for (uint32_t i = 0; i < core->program->lock_count; i++)
+        if (core->program->locks[i] == lock)
+            return core->program->start.releases >> i & 1;
+    return false;
+}
+
+static bool lean_code_has(const struct core *core, enum core_op op)
+{
+    for (uint32_t i = 0; i < core->program->lean_count; i++)
+        if (core->program->lean[i].op == op)
+            return true;
+    return false;
+}
+
+bool core_ever_writes(const struct core *core)
+{
+    return lean_code_has(core, DO_WRITE);
+}
+
+bool core_steered_by_data(const struct core *core)
+{
+    return lean_code_has(core, DO_LOAD) || lean_code_has(core, DO_RECEIVE);
+}

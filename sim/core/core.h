@@ -77,5 +77,10 @@ struct core_action *core_next(struct core *core);
 uint64_t core_fingerprint(const struct core *core);
 /* Whether some path from here, the pending action included, releases the lock. */
 bool core_may_release(const struct core *core, lock_id lock);
+/* Whether its code ever releases the lock, or ever writes a register. */
+bool core_ever_releases(const struct core *core, lock_id lock);
+bool core_ever_writes(const struct core *core);
+/* Whether bytes that it loads or receives can decide what it does. */
+bool core_steered_by_data(const struct core *core);
 
 #endif

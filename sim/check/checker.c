@@ -1,0 +1,109 @@
+/* Keeps a run's findings, and folds the repeats of one cause into one. */
+#include "sim/check/checker.h"
+
+enum { MOST_OF_A_KIND = 4 };
+
+static void note_token(void *context, const struct event *event)
+{
+    struct checker *checker = context;
+    const struct channel *channel = as_channel(machine_actor(checker->machine, event->other));
+    checker->took_stale_token |=
+        channel->last_taken.dispatch < checker->machine->controller.dispatch &&
+        !checker_has_error(checker);
+}
+
+void checker_attach(struct checker *checker, struct machine *machine, struct arena *findings_arena)
+{
+    *checker = (struct checker){
+        .machine = machine, .findings.arena = findings_arena, .cut_off.actor = NO_ACTOR};
+    machine->monitor = (struct monitor){checker, check_write, check_trouble};
+    machine_observe(machine, &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), note_token, checker});
+}
+
+/* Lower is graver. */
+static int gravity(enum severity severity, bool some_timings)
+{
+    return 2 * (int)severity + some_timings;
+}
+
+static struct incident *find_same_cause(struct checker *checker, enum finding_kind kind,
+                                        actor_id actor, const struct origin *origin)
+{
+    struct incident *first = NULL;
+    unsigned count = 0;
+    VEC_FOR (incident, checker->incidents) {
+        const struct finding *finding = incident->finding;
+        if (finding->kind != kind)
+            continue;
+        if ((actor != NO_ACTOR && finding->actor == actor) || (origin && finding->origin == origin))
+            return incident;
+        first = first ? first : incident;
+        count++;
+    }
+    return count >= MOST_OF_A_KIND ? first : NULL;
+}
+
+struct incident *checker_report(struct checker *checker, enum finding_kind kind,
+                                enum severity severity, bool some_timings,
+                                const struct actor *actor, const struct origin *origin,
+                                const char *format, ...)
+{
+    const struct machine *machine = checker->machine;
+    if (severity != SEVERITY_UNDECIDED && (checker->guessed || machine->halted))
+        return NULL;
+    struct incident *incident =
+        find_same_cause(checker, kind, actor ? actor->id : NO_ACTOR, origin);
+    unsigned repeats = 0;
+    if (incident) {
+        struct finding *earlier = incident->finding;
+        repeats = ++earlier->repeats;
+        if (gravity(severity, some_timings) >= gravity(earlier->severity, earlier->some_timings))
+            return NULL;
+    } else {
+        incident = VEC_ADD(machine->arena, checker->incidents);
+    }
+    va_list args;
+    va_start(args, format);
+    struct finding *finding =
+        findings_vadd(&checker->findings, kind, severity, origin, format, args);
+    va_end(args);
+    finding->some_timings = some_timings;
+    finding->repeats = repeats;
+    finding->actor = actor ? actor->id : NO_ACTOR;
+    finding->dispatch = machine->controller.dispatch;
+    finding->insn = machine->controller.pc;
+    finding->cycle = to_cycles(MAX(machine->controller.actor.time *
+                                       (!actor || machine->controller.actor.phase == PHASE_ACT),
+                                   actor ? actor->time : 0));
+    if (finding->dispatch)
+        finding->message =
+            TEXT(checker, "in dispatch %u, %s", finding->dispatch + 1, finding->message);
+    *incident = (struct incident){.finding = finding,
+                                  .hold.actor = NO_ACTOR,
+                                  .controller_steps = machine->controller.actor.steps};
+    return incident;
+}
+
+bool checker_has_error(const struct checker *checker)
+{
+    VEC_FOR (incident, checker->incidents)
+        if (incident->finding->severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+void checker_collect_gaps(struct checker *checker)
+{
+    VEC_FOR (gap, checker->machine->gaps)
+        checker_report(checker, FINDING_UNMODELLED, SEVERITY_UNDECIDED, false, NULL, gap->origin,
+                       "%s", gap->message);
+}
+
+void checker_mend(struct checker *checker, struct finding *finding, struct mend mend)
+{
+    VEC_FOR (known, finding->mends)
+        if (known->kind == mend.kind && known->lock == mend.lock && known->actor == mend.actor &&
+            g_strcmp0(known->fifo, mend.fifo) == 0)
+            return;
+    *VEC_ADD(checker->findings.arena, finding->mends) = mend;
+}

@@ -1,0 +1,133 @@
+#include "sim/race/footprints.h"
+
+#include "sim/race/overlap.h"
+
+#include <string.h>
+
+enum { MEM_SHIFT = 17, CORE_SHIFT = 14, CORE_SPACE = 1 << 22, HOST_SHIFT = 44, TREE_WORK = 16 };
+
+uint64_t tile_word(struct tile tile, uint64_t word)
+{
+    return word + (tile.row == 1 ? (uint64_t)tile.col << MEM_SHIFT
+                                 : CORE_SPACE + ((uint64_t)tile_index(tile) << CORE_SHIFT));
+}
+
+uint64_t host_word(size_t arg, uint64_t word)
+{
+    return ((uint64_t)(arg + 1) << HOST_SHIFT) + word;
+}
+
+struct place place_of(uint64_t word)
+{
+    unsigned shift = word >> HOST_SHIFT ? HOST_SHIFT : word >= CORE_SPACE ? CORE_SHIFT : MEM_SHIFT;
+    struct place place = {.on_host = shift == HOST_SHIFT,
+                          .byte = (word & ((UINT64_C(1) << shift) - 1)) * 4};
+    if (place.on_host)
+        place.arg = (word >> shift) - 1;
+    else if (shift == CORE_SHIFT)
+        place.tile = tile_at((unsigned)(word - CORE_SPACE) >> shift);
+    else
+        place.tile = (struct tile){(uint8_t)(word >> shift), 1};
+    return place;
+}
+
+#define ORDER(a, b)                    \
+    do {                               \
+        if ((a) != (b))                \
+            return (a) < (b) ? -1 : 1; \
+    } while (0)
+
+/* Readers sort apart from the rest, so that a reader need not look at other readers. */
+static int compare(const void *left, const void *right)
+{
+    const struct footprint *a = left, *b = right;
+    ORDER(a->kind == ACCESS_READ, b->kind == ACCESS_READ);
+    ORDER(a->first_byte, b->first_byte);
+    ORDER(a->last_byte, b->last_byte);
+    ORDER(a->actor->index, b->actor->index);
+    ORDER(a->kind, b->kind);
+    ORDER(a->sparse, b->sparse);
+    ORDER(a->pattern.length, b->pattern.length);
+    return memcmp(a->pattern.of, b->pattern.of,
+                  a->pattern.dimensions == b->pattern.dimensions
+                      ? a->pattern.dimensions * sizeof *a->pattern.of
+                      : sizeof a->pattern.of);
+}
+
+void footprints_init(struct footprints *footprints, struct machine *machine)
+{
+    *footprints = (struct footprints){.machine = machine, .tree = g_tree_new(compare)};
+}
+
+void footprints_free(struct footprints *footprints)
+{
+    g_tree_destroy(footprints->tree);
+}
+
+static bool is_on_host(const struct footprint *footprint)
+{
+    return footprint->pattern.base >> HOST_SHIFT;
+}
+
+static bool are_rivals(struct machine *machine, const struct footprint *a,
+                       const struct footprint *b)
+{
+    uint64_t address;
+    /* On a tile an actor's own writes count too: they tell whether what it reads was written. */
+    bool own = a->actor == b->actor && (is_on_host(a) || a->kind == b->kind);
+    return !own && b->last_byte >= a->first_byte &&
+           stretches_overlap((struct stretch){&a->pattern, 0, a->pattern.length},
+                             (struct stretch){&b->pattern, 0, b->pattern.length}, &address,
+                             &machine->work);
+}
+
+static void find_rivals(struct footprints *footprints, struct footprint *footprint, bool readers)
+{
+    struct machine *machine = footprints->machine;
+    uint64_t widest = footprints->widest[is_on_host(footprint)][readers];
+    struct footprint start = {.first_byte =
+                                  footprint->first_byte - MIN(footprint->first_byte, widest),
+                              .actor = &machine->controller.actor,
+                              .kind = readers ? ACCESS_READ : ACCESS_WRITE};
+    for (GTreeNode *node = g_tree_lower_bound(footprints->tree, &start); node;
+         node = g_tree_node_next(node)) {
+        struct footprint *other = g_tree_node_key(node);
+        if ((other->kind == ACCESS_READ) != readers || other->first_byte > footprint->last_byte)
+            break;
+        machine->work++;
+        if (are_rivals(machine, footprint, other)) {
+            *VEC_ADD(machine->arena, footprint->rivals) = other;
+            *VEC_ADD(machine->arena, other->rivals) = footprint;
+        }
+    }
+}
+
+struct footprint *footprints_find(struct footprints *footprints, struct footprint model)
+{
+    if (!model.last_byte) {
+        model.first_byte = model.pattern.base * 4;
+        model.last_byte =
+            MAX(model.pattern.base, pattern_last(&model.pattern, model.pattern.length)) * 4 + 3;
+    }
+    footprints->machine->work += TREE_WORK;
+    struct footprint *footprint = g_tree_lookup(footprints->tree, &model);
+    if (footprint)
+        return footprint;
+    footprint = arena_copy(footprints->machine->arena, &model, sizeof model);
+    find_rivals(footprints, footprint, false);
+    if (model.kind != ACCESS_READ)
+        find_rivals(footprints, footprint, true);
+    uint64_t *widest = &footprints->widest[is_on_host(footprint)][model.kind == ACCESS_READ];
+    *widest = MAX(*widest, model.last_byte - model.first_byte);
+    g_tree_insert(footprints->tree, footprint, footprint);
+    return footprint;
+}
+
+void footprints_forget_steps(struct footprints *footprints)
+{
+    for (GTreeNode *node = g_tree_node_first(footprints->tree); node;
+         node = g_tree_node_next(node)) {
+        struct footprint *footprint = g_tree_node_key(node);
+        footprint->last_step = footprint->earlier_end = 0;
+    }
+}

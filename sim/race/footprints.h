@@ -1,0 +1,50 @@
+/* The places in memory that each actor touches. A design returns to the same few again and again,
+ * so each is made once, with a list of the others that it overlaps. */
+#ifndef AIESIM_SIM_RACE_FOOTPRINTS_H
+#define AIESIM_SIM_RACE_FOOTPRINTS_H
+
+#include "sim/engine/engine.h"
+
+/* All memories share one space of word addresses: mem tiles side by side, as their windows see
+ * them, then core tiles, then host buffers. */
+uint64_t tile_word(struct tile tile, uint64_t word);
+uint64_t host_word(size_t arg, uint64_t word);
+
+struct place {
+    bool on_host;
+    size_t arg;
+    struct tile tile;
+    uint64_t byte;
+};
+struct place place_of(uint64_t word);
+
+struct footprint {
+    /* What makes it this one. */
+    uint64_t first_byte, last_byte;
+    struct actor *actor;
+    int kind;     /* ACCESS_READ, ACCESS_WRITE or ACCESS_KERNEL */
+    bool sparse;  /* some of it may be untouched */
+    bool at_once; /* in one step, not word by word */
+    struct pattern pattern;
+
+    const struct origin *origin;
+    uint64_t last_step;   /* of the latest word touched; 0 if there is none */
+    uint64_t first_step;  /* the step before word 0 of the latest pass */
+    uint64_t earlier_end; /* the last step of the pass before */
+    bool touched;
+    VEC(struct footprint *) rivals; /* they overlap it, and not both only read */
+};
+
+struct footprints {
+    struct machine *machine;
+    GTree *tree;
+    uint64_t widest[2][2]; /* in bytes, by on_host, then by whether it only reads */
+};
+
+void footprints_init(struct footprints *footprints, struct machine *machine);
+void footprints_free(struct footprints *footprints);
+/* Finds or makes the one like `model`, whose byte range may be left 0 to have it worked out. */
+struct footprint *footprints_find(struct footprints *footprints, struct footprint model);
+void footprints_forget_steps(struct footprints *footprints);
+
+#endif

@@ -1,0 +1,347 @@
+/* Turns events into the edges of happens-before. */
+#include "sim/race/races.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_ROUTE_WORDS = 8192, /* no word is further than this behind its sender */
+    MOST_RELEASES = 2 * LOCK_MAX,
+};
+
+struct actor_history *races_history(struct races *races, const struct actor *actor)
+{
+    while (G_UNLIKELY(races->actors.count <= actor->index))
+        *VEC_ADD(races->machine->arena, races->actors) = NULL;
+    struct actor_history **slot = &races->actors.items[actor->index];
+    return *slot ? *slot : (*slot = ARENA_NEW(races->machine->arena, struct actor_history));
+}
+
+bool races_can_judge(struct races *races, const struct actor *actor)
+{
+    if (clock_of(&races->clocks, actor)->slot >= 0)
+        return true;
+    struct suspects *more = races->more_suspects;
+    for (unsigned i = 0; i < more->count; i++)
+        if (more->ids[i] == actor->id)
+            return false;
+    if (more->count < G_N_ELEMENTS(more->ids))
+        more->ids[more->count++] = actor->id;
+    return false;
+}
+
+static struct lock_history *lock_history(struct races *races, lock_id id)
+{
+    struct lock_history **tile = &races->locks[id / MAX_LOCKS];
+    if (G_UNLIKELY(!*tile)) {
+        unsigned row = lock_tile(id).row;
+        *tile = ARENA_ARRAY(races->machine->arena, struct lock_history,
+                            row < NPU_ROWS ? tile_specs[npu_tile_kind(row)].locks : MAX_LOCKS);
+    }
+    return &(*tile)[lock_index(id)];
+}
+
+/* Units are taken in the order that they were given, so an acquire follows the releases that bring
+ * the supply up to what has been taken. */
+static void on_acquire(struct races *races, struct actor *actor, const struct event *event)
+{
+    struct clocks *clocks = &races->clocks;
+    struct clock *clock = clock_of(clocks, actor);
+    struct lock_history *history = lock_history(races, event->lock);
+    struct stamps *releases = &history->releases;
+    history->taken += (uint64_t)event->value;
+    uint64_t needed = event->value ? history->taken : UINT64_MAX;
+    for (uint64_t number = releases->first; number < releases->end; number++) {
+        const struct stamp *stamp = stamp_at(clocks, releases, number);
+        if (stamp->mark >= needed)
+            break;
+        clocks_learn(clocks, clock, stamp, stamp->step);
+        if (number > releases->first)
+            releases->first++;
+    }
+    stamps_add(clocks, &history->acquires, actor, actor->steps + 1, (uint64_t)event->value);
+    history->units_unknown += (uint64_t)event->value;
+}
+
+static G_GNUC_NO_INLINE void report_overflow(struct races *races, struct actor *feeder,
+                                             const struct event *event, struct actor *taker,
+                                             uint64_t known)
+{
+    struct checker *checker = races->checker;
+    if (lock_tile(event->lock).row >= NPU_ROWS || !races_can_judge(races, taker))
+        return;
+    const struct lock *lock = machine_lock(races->machine, event->lock);
+    if (lock->contested)
+        return;
+    struct incident *incident = checker_report(
+        checker, FINDING_LOCK_RANGE, SEVERITY_ERROR, true, feeder, origin_of_actor(checker, feeder),
+        "%s can take %s past %d", name_actor(checker, feeder), name_lock(checker, lock), LOCK_MAX);
+    if (!incident)
+        return;
+    NOTE(checker, incident->finding, origin_of_actor(checker, taker),
+         "nothing keeps it from running that far ahead of %s", name_actor(checker, taker));
+    bool counted = feeder->kind == ACTOR_CHANNEL || feeder->kind == ACTOR_FAR_END;
+    incident->hold = (struct hold){taker->id, feeder->id, known, feeder->steps + !counted};
+}
+
+static void on_release(struct races *races, struct actor *actor, const struct event *event)
+{
+    struct clocks *clocks = &races->clocks;
+    const struct clock *clock = clock_of(clocks, actor);
+    struct lock_history *history = lock_history(races, event->lock);
+    if (history->releases.end - history->releases.first > MOST_RELEASES)
+        history->releases.first++;
+    stamps_add(clocks, &history->releases, actor, actor->steps, history->taken + event->old);
+    for (struct stamps *acquires = &history->acquires; acquires->first < acquires->end;
+         acquires->first++) {
+        const struct stamp *stamp = stamp_at(clocks, acquires, acquires->first);
+        struct actor *taker = races->machine->actors.items[stamp->who];
+        uint64_t known = taker == actor ? ENDLESS : clocks_known(clocks, clock, taker);
+        if (stamp->step > known) {
+            if (G_LIKELY(event->old + (uint64_t)event->value + history->units_unknown <= LOCK_MAX))
+                break;
+            report_overflow(races, actor, event, taker, known);
+        }
+        history->units_unknown -= stamp->mark;
+    }
+}
+
+static void on_lock_set(struct races *races, struct actor *actor, const struct event *event)
+{
+    struct lock_history *history = lock_history(races, event->lock);
+    history->releases.first = history->releases.end;
+    history->acquires.first = history->acquires.end;
+    history->units_unknown = 0;
+    if (!races->machine->configuring)
+        stamps_add(&races->clocks, &history->releases, actor, actor->steps, history->taken);
+}
+
+/* Learns what the other actor knew when it moved its word number `word`, counted from 1. Returns
+ * the last word for which that same knowledge holds. */
+static uint64_t learn_move(struct races *races, struct actor *actor, const struct actor *other,
+                           uint64_t word)
+{
+    const struct stamp *stamp =
+        stamps_find(&races->clocks, &races_history(races, other)->moves, word);
+    if (!stamp || stamp->mark < word)
+        return ENDLESS;
+    clocks_learn(&races->clocks, clock_of(&races->clocks, actor), stamp,
+                 stamp->step - MIN(stamp->step, stamp->mark - word));
+    return stamp->mark;
+}
+
+static void record_move(struct races *races, const struct actor *actor)
+{
+    struct stamps *moves = &races_history(races, actor)->moves;
+    while (moves->end - moves->first > 1 &&
+           stamp_at(&races->clocks, moves, moves->first + 1)->mark + LONGEST_ROUTE_WORDS <
+               actor->words)
+        moves->first++;
+    stamps_add(&races->clocks, moves, actor, actor->steps, actor->words);
+}
+
+/* A word can enter a full route only after one has left it. */
+static void learn_from_back_pressure(struct races *races, struct actor *sender)
+{
+    const struct net *net = sender->out;
+    VEC_FOR (item, net->taps) {
+        const struct tap *tap = *item;
+        uint64_t held = tap->capacity + tap->intake_size;
+        if (!tap->sink || net->sent <= held)
+            continue;
+        uint64_t position = net->sent - held;
+        if (position > tap->taken)
+            clocks_meet(&races->clocks, sender, tap->sink,
+                        tap->sink->steps + MIN(tap->want, position - tap->taken));
+        else if (tap->sink->words > tap->taken - position)
+            learn_move(races, sender, tap->sink, tap->sink->words - (tap->taken - position));
+    }
+}
+
+/* `skip` of the event's words are done with, and `count` more follow. */
+static void access_words(struct races *races, struct actor *actor, const struct event *event,
+                         uint64_t skip, uint64_t count)
+{
+    struct channel *channel = as_channel(actor);
+    if (actor->kind != ACTOR_CHANNEL || channel->awaits_header)
+        return;
+    uint64_t after = (uint64_t)event->value - skip - count;
+    uint64_t to = channel->transfer->length - actor->left - after - channel->transfer->has_header;
+    if (to)
+        access_by_channel(races, channel, to - MIN(to, count), to, actor->steps - after);
+}
+
+static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, struct actor *actor,
+                                                   const struct event *event)
+{
+    uint64_t words = (uint64_t)event->value;
+    const struct actor *sender =
+        actor->in && event->other != NO_ACTOR ? machine_actor(races->machine, event->other) : NULL;
+    for (uint64_t done = 0; done < words;) {
+        uint64_t first = event->sender_words - words + done + 1;
+        uint64_t count = sender ? learn_move(races, actor, sender, first) - first + 1 : words;
+        count = MIN(count, words - done);
+        access_words(races, actor, event, done, count);
+        done += count;
+    }
+    if (sender)
+        learn_move(races, actor, sender, event->sender_words);
+    record_move(races, actor);
+    if (actor->out)
+        learn_from_back_pressure(races, actor);
+}
+
+static void learn_oldest(struct races *races, const struct actor *actor, struct stamps *stamps)
+{
+    if (stamps->first == stamps->end)
+        return;
+    const struct stamp *stamp = stamp_at(&races->clocks, stamps, stamps->first++);
+    clocks_learn(&races->clocks, clock_of(&races->clocks, actor), stamp, stamp->step);
+}
+
+static void on_poll(struct races *races, struct actor *controller, const struct insn *insn)
+{
+    struct reg reg;
+    struct tile_state *tile = door_decode(races->machine, insn->address, &reg);
+    if (!tile || reg.kind == REG_LOCK_REQUEST)
+        return;
+    if (!poll_is_steady(insn)) { /* what it proves is not worked out: take it to prove everything */
+        VEC_FOR (other, races->machine->actors)
+            clocks_meet(&races->clocks, controller, *other, (*other)->steps);
+        return;
+    }
+    const struct channel *channel = machine_channel(races->machine, tile, reg.direction, reg.index);
+    uint64_t pushed = channel->tasks_begun + channel->queued;
+    uint64_t unfinished =
+        insn->mask & STATUS_RUNNING ? 0 : field_get(STATUS_QUEUE_SIZE, ~insn->mask) + 1;
+    const struct stamp *stamp =
+        pushed > unfinished
+            ? stamps_find(&races->clocks, &races_history(races, &channel->actor)->task_ends,
+                          pushed - unfinished)
+            : NULL;
+    if (stamp)
+        clocks_learn(&races->clocks, clock_of(&races->clocks, controller), stamp, stamp->step);
+}
+
+static void note_writes(struct races *races, const struct insn *insn, uint64_t step)
+{
+    if (insn->op <= OP_MASK_WRITE || insn->op == OP_UPDATE)
+        access_by_writer(races, &races->machine->controller.actor, insn->address,
+                         insn->op == OP_BLOCK_WRITE ? insn->block.count : 1, step, insn->origin);
+}
+
+static void on_image(struct races *races, const struct image *image)
+{
+    footprints_forget_steps(&races->footprints);
+    memset(races->locks, 0, sizeof races->locks);
+    VEC_FOR (history, races->actors)
+        if (*history)
+            (*history)->pushes.first = (*history)->pushes.end;
+    VEC_FOR (insn, image->config)
+        note_writes(races, insn, 0);
+    VEC_FOR (actor, races->machine->actors)
+        clocks_meet(&races->clocks, *actor, &races->machine->controller.actor,
+                    races->machine->controller.actor.steps);
+}
+
+static void on_task_end(struct races *races, struct actor *actor)
+{
+    struct stamps *ends = &races_history(races, actor)->task_ends;
+    if (ends->end - ends->first > 2 * (uint64_t)QUEUE_DEPTH)
+        ends->first++;
+    stamps_add(&races->clocks, ends, actor, actor->steps, as_channel(actor)->tasks_ended);
+}
+
+static G_GNUC_NO_INLINE void on_rare_event(struct races *races, struct actor *actor,
+                                           const struct event *event)
+{
+    struct clocks *clocks = &races->clocks;
+    switch (event->kind) {
+    case EV_LOCK_SET:
+        on_lock_set(races, actor, event);
+        break;
+    case EV_PUSH:
+        stamps_add(clocks,
+                   &races_history(races, machine_actor(races->machine, event->other))->pushes,
+                   actor, actor->steps, 0);
+        break;
+    case EV_TASK_BEGIN:
+        learn_oldest(races, actor, &races_history(races, actor)->pushes);
+        break;
+    case EV_TASK_END:
+        on_task_end(races, actor);
+        break;
+    case EV_TOKEN:
+        stamps_add(clocks, &races_history(races, actor)->tokens, actor, actor->steps, 0);
+        break;
+    case EV_TOKEN_TAKEN:
+        learn_oldest(races, actor,
+                     &races_history(races, machine_actor(races->machine, event->other))->tokens);
+        break;
+    case EV_RESET: {
+        struct actor *other = machine_actor(races->machine, event->other);
+        races_history(races, other)->pushes.first = races_history(races, other)->pushes.end;
+        clocks_meet(clocks, actor, other, other->steps);
+        clocks_meet(clocks, other, actor, actor->steps);
+        break;
+    }
+    case EV_IMAGE:
+        on_image(races, event->image);
+        break;
+    case EV_MEMORY_WRITE:
+        if (actor->kind != ACTOR_CONTROLLER)
+            access_by_writer(races, actor, tile_address(event->tile, (uint32_t)event->value), 1,
+                             actor->steps, event->origin);
+        break;
+    case EV_CORE_START:
+        clocks_meet(clocks, machine_actor(races->machine, event->other), actor, actor->steps);
+        break;
+    default: {
+        const struct insn *insn = &races->machine->program->sequence.items[event->value];
+        if (insn->op == OP_MASK_POLL)
+            on_poll(races, actor, insn);
+        note_writes(races, insn, actor->steps);
+        break;
+    }
+    }
+}
+
+static void on_event(void *context, const struct event *event)
+{
+    struct races *races = context;
+    struct actor *actor = event->subject;
+    if (event->kind == EV_ACQUIRE) {
+        on_acquire(races, actor, event);
+    } else if (event->kind == EV_RELEASE) {
+        on_release(races, actor, event);
+    } else if (event->kind == EV_COMPUTE) {
+        for (uint32_t i = 0; i < event->core_action->access_count; i++)
+            access_by_core(races, actor, &event->core_action->accesses[i]);
+    } else if (event->kind != EV_MOVE) {
+        on_rare_event(races, actor, event);
+    } else if (races->clocks.width) {
+        on_move_with_suspects(races, actor, event);
+    } else {
+        access_words(races, actor, event, 0, (uint64_t)event->value);
+    }
+}
+
+void races_attach(struct races *races, struct checker *checker, const struct suspects *suspects,
+                  struct suspects *more_suspects)
+{
+    struct machine *machine = checker->machine;
+    *races = (struct races){.checker = checker, .machine = machine, .more_suspects = more_suspects};
+    clocks_init(&races->clocks, machine, suspects);
+    footprints_init(&races->footprints, machine);
+    machine->core_environment.list_accesses = true;
+    uint32_t wants = EVENT_BIT(EV_ACQUIRE) | EVENT_BIT(EV_RELEASE) | EVENT_BIT(EV_LOCK_SET) |
+                     EVENT_BIT(EV_MOVE) | EVENT_BIT(EV_COMPUTE) | EVENT_BIT(EV_PUSH) |
+                     EVENT_BIT(EV_TASK_BEGIN) | EVENT_BIT(EV_TASK_END) | EVENT_BIT(EV_TOKEN) |
+                     EVENT_BIT(EV_TOKEN_TAKEN) | EVENT_BIT(EV_RESET) | EVENT_BIT(EV_IMAGE) |
+                     EVENT_BIT(EV_MEMORY_WRITE) | EVENT_BIT(EV_INSN_END) | EVENT_BIT(EV_CORE_START);
+    machine_observe(machine, &(struct observer){wants, on_event, races});
+}
+
+void races_free(struct races *races)
+{
+    footprints_free(&races->footprints);
+}

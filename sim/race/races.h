@@ -1,0 +1,59 @@
+/* Finds what can come in either order in a run: accesses to the same bytes, and a release that
+ * would take a lock past its limit. */
+#ifndef AIESIM_SIM_RACE_RACES_H
+#define AIESIM_SIM_RACE_RACES_H
+
+#include "sim/check/checker.h"
+#include "sim/race/clocks.h"
+#include "sim/race/footprints.h"
+
+enum { CACHED_FOOTPRINTS = 64 };
+
+struct lock_history {
+    struct stamps releases; /* marked with the units supplied before each */
+    uint64_t taken;
+    struct stamps acquires; /* those that the feeder may not know of, marked with their units */
+    uint64_t units_unknown;
+};
+
+struct actor_history {
+    struct stamps moves; /* marked with the actor's word count */
+    struct stamps pushes, tokens, task_ends;
+    struct cached_footprint {
+        uint64_t key;
+        struct footprint *footprint;
+    } cache[CACHED_FOOTPRINTS];
+};
+
+struct races {
+    struct checker *checker;
+    struct machine *machine;
+    struct clocks clocks;
+    struct footprints footprints;
+    struct lock_history *locks[TILE_LIMIT];
+    VEC(struct actor_history *) actors;
+    struct suspects *more_suspects; /* gains those whom the present suspects leave unordered */
+    const bool *host_written;
+    uint64_t reports;
+};
+
+/* Races are reported only when their first access is by one of `suspects`; others who may race are
+ * added to `more_suspects`, for another run. */
+void races_attach(struct races *races, struct checker *checker, const struct suspects *suspects,
+                  struct suspects *more_suspects);
+void races_free(struct races *races);
+
+struct actor_history *races_history(struct races *races, const struct actor *actor);
+/* False, after noting it for the next run, if the actor is not a suspect in this one. */
+bool races_can_judge(struct races *races, const struct actor *actor);
+
+/* accesses.c */
+/* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. */
+void access_by_channel(struct races *races, struct channel *channel, uint64_t from, uint64_t to,
+                       uint64_t step);
+void access_by_core(struct races *races, struct actor *core, const struct core_access *access);
+/* A register write that may be to memory. Step 0 is before everything. */
+void access_by_writer(struct races *races, struct actor *writer, uint32_t address, uint32_t words,
+                      uint64_t step, const struct origin *origin);
+
+#endif

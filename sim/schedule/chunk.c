@@ -1,0 +1,67 @@
+#include "sim/schedule/chunk.h"
+
+#include "sim/engine/engine.h"
+
+/* So that words times their pace always fits. */
+#define LONGEST_CHUNK (UINT64_C(1) << 32)
+
+static bool near_an_end(const struct net *net)
+{
+    if (net->offer <= net->span)
+        return true;
+    if (net->idle_taps < net->taps.count)
+        VEC_FOR (tap, net->taps)
+            if ((*tap)->want && (*tap)->want <= 2 * (uint64_t)net->span)
+                return true;
+    return false;
+}
+
+static float host_load(struct actor *actor)
+{
+    return actor->kind == ACTOR_CHANNEL && !as_channel(actor)->awaits_header
+               ? as_channel(actor)->transfer->host_load
+               : 0;
+}
+
+/* The last word goes in once each sink has taken all but what the FIFOs on its way hold. */
+static void pace_by_sinks(struct net *net, int64_t words, struct chunk *chunk)
+{
+    VEC_FOR (item, net->taps) {
+        struct tap *tap = *item;
+        int64_t to_take = words + (int64_t)(net->sent - tap->taken) - tap->capacity - tap->intake;
+        if (G_LIKELY(tap->want && tap->sink)) {
+            int64_t done = (int64_t)tap->sink->time + to_take * tap->pace;
+            chunk->done = (ticks)MAX((int64_t)chunk->done, done);
+            if (to_take > 0)
+                chunk->began = MAX(chunk->began, tap->sink->time);
+            if (net->to_host)
+                chunk->host_load[S2MM] += host_load(tap->sink);
+        } else if (tap->junction && tap->junction->granted && !tap->junction->measuring) {
+            tap->junction->measuring = true;
+            VEC_FOR (outlet, tap->junction->granted->outlets)
+                pace_by_sinks(outlet->net, to_take, chunk);
+            tap->junction->measuring = false;
+        }
+    }
+}
+
+bool chunk_plan(struct net *net, bool fill, struct chunk *chunk)
+{
+    if (!net->offer)
+        return false;
+    if (net->idle_taps && !net->framed && !fill) {
+        net->fine = near_an_end(net);
+        if (!net->fine)
+            return false;
+    }
+    uint64_t room = stream_room(net), words = MIN(MIN(net->offer, LONGEST_CHUNK), room);
+    if (!words)
+        return false;
+    struct actor *source = net->source;
+    *chunk = (struct chunk){
+        .words = words, .began = source->time, .done = source->time + words * net->pace};
+    chunk->host_load[MM2S] = host_load(source);
+    pace_by_sinks(net, (int64_t)words, chunk);
+    net->began = MIN(chunk->began, chunk->done);
+    return true;
+}

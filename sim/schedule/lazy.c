@@ -1,0 +1,106 @@
+#include "sim/schedule/lazy.h"
+
+#include "sim/engine/engine.h"
+
+enum { FEEDER_PATIENCE = 4096, LONGEST_DEMAND = 1 << 30 };
+
+static bool move_words(struct machine *machine, struct actor *actor, uint64_t words)
+{
+    uint64_t possible = actor->out ? stream_room(actor->out) : stream_available(actor->in);
+    words = MIN(MIN(words, LONGEST_DEMAND), possible);
+    if (actor->out)
+        words = MIN(words, actor->out->offer);
+    if (!words)
+        return false;
+    if (actor->out) {
+        stream_send(machine, actor->out, words, actor->time);
+    } else {
+        stream_take(machine, actor->in, words);
+        if (machine->stirred)
+            junctions_run(machine);
+    }
+    return true;
+}
+
+static bool force(struct lazy *lazy, struct actor *actor, uint64_t words);
+
+/* Nearly always, whoever fed a lock last is the one who will feed it next. */
+static bool force_usual_feeder(struct lazy *lazy, struct actor *actor)
+{
+    struct lock_op op;
+    struct lock *lock = wait_lock(lazy->machine, actor, &op);
+    if (!lock->feeder || lock->contested || lock->contest)
+        return false;
+    for (unsigned steps = 0; actor->parked; steps++)
+        if (steps == FEEDER_PATIENCE || !force(lazy, lock->feeder, ENDLESS))
+            return false;
+    return true;
+}
+
+static G_GNUC_NO_INLINE bool force_any_helper(struct lazy *lazy, struct actor *actor,
+                                              uint64_t words)
+{
+    struct wait wait;
+    wait_of(lazy->machine, actor, words, &wait);
+    lazy->controller_gave_way |= wait.for_turn && wait.lock && actor->kind == ACTOR_CONTROLLER;
+    for (unsigned i = 0; i < wait.helper_count; i++)
+        if (force(lazy, wait.helpers[i].actor, wait.helpers[i].words))
+            return true;
+    return false;
+}
+
+static bool help(struct lazy *lazy, struct actor *actor, uint64_t words)
+{
+    if (actor->parked && force_usual_feeder(lazy, actor))
+        return true;
+    if (actor->phase == PHASE_MOVE && actor->in && actor->in->net->source && !tap_level(actor->in))
+        return force(lazy, actor->in->net->source, MIN(words, actor->in->want));
+    return force_any_helper(lazy, actor, words);
+}
+
+static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
+{
+    struct machine *machine = lazy->machine;
+    if (actor->visited)
+        return false;
+    actor->visited = true;
+    uint64_t own_steps = actor->steps;
+    bool moved = false;
+    while (!moved && machine->work++ < lazy->work_limit && !machine->halted) {
+        if (actor->phase == PHASE_MOVE ? move_words(machine, actor, words)
+                                       : actor_step(machine, actor)) {
+            lazy->steps++;
+            moved = true;
+            break;
+        }
+        if (actor->kind == ACTOR_CONTROLLER && lazy->waited)
+            lazy->waited[machine->controller.pc] = true;
+        /* A helper that failed may still have moved others, who may have ended the wait. */
+        uint64_t steps = lazy->steps;
+        if (!help(lazy, actor, words) && lazy->steps == steps)
+            break;
+        moved = actor->steps != own_steps;
+    }
+    actor->visited = false;
+    return moved;
+}
+
+bool lazy_force(struct lazy *lazy, struct actor *actor, uint64_t words)
+{
+    struct actor *controller = &lazy->machine->controller.actor;
+    bool was_visited = controller->visited;
+    controller->visited = true;
+    bool moved = force(lazy, actor, words);
+    controller->visited = was_visited;
+    return moved;
+}
+
+bool lazy_run(struct lazy *lazy)
+{
+    struct machine *machine = lazy->machine;
+    machine->on_demand = true;
+    while (!controller_done(machine))
+        if (!force(lazy, &machine->controller.actor, ENDLESS))
+            return false;
+    return true;
+}

@@ -1,0 +1,305 @@
+#include "sim/schedule/timed.h"
+
+#include "sim/engine/engine.h"
+#include "sim/schedule/chunk.h"
+
+enum {
+    INDEX_BITS = 11,
+    /* A step that falls due within this is taken at once. Its own clock keeps its time right. */
+    QUANTUM = 128 * TICKS_PER_CYCLE,
+};
+
+static void start_timer(struct timed *timed, struct actor *actor, ticks due)
+{
+    actor->due = MIN(due, 2 * END_OF_TIME);
+    uint64_t key = actor->due << INDEX_BITS | actor->index;
+    (void)VEC_ADD(timed->machine->arena, timed->timers);
+    uint64_t *heap = timed->timers.items;
+    size_t at = timed->timers.count - 1;
+    for (; at > 0 && heap[(at - 1) / 2] > key; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = key;
+}
+
+static uint64_t pop_timer(struct timed *timed)
+{
+    uint64_t *heap = timed->timers.items;
+    size_t count = --timed->timers.count, at = 0;
+    uint64_t first = heap[0], key = heap[count];
+    for (size_t child = 1; child < count; child = 2 * at + 1) {
+        child += heap[child + 1] < heap[child];
+        if (heap[child] >= key)
+            break;
+        heap[at] = heap[child];
+        at = child;
+    }
+    heap[at] = key;
+    return first;
+}
+
+void timed_init(struct timed *timed, struct machine *machine)
+{
+    const struct sim_options *options = machine->options;
+    *timed = (struct timed){.machine = machine, .jitter = {options->jitter}};
+    host_share_init(&timed->host, machine);
+    timed->hold_ended = ARENA_ARRAY(machine->arena, bool, options->hold_count);
+    if (options->jitter)
+        timed->jittered = ARENA_ARRAY(machine->arena, uint64_t, ACTOR_LIMIT);
+    timed->unusual = options->jitter || options->hold_count || WANTED(machine, EV_WAIT);
+}
+
+void timed_adopt(struct timed *timed)
+{
+    struct machine *machine = timed->machine;
+    machine->on_demand = false;
+    VEC_FOR (actor, machine->actors) {
+        (*actor)->due = (*actor)->chunk = 0;
+        actor_wake(machine, *actor);
+    }
+    stream_settle(machine);
+}
+
+/* Each actor has its own scale of delays, so that some are fast while others crawl. */
+static void delay_at_random(struct timed *timed, struct actor *actor)
+{
+    static const uint32_t scales[] = {0, 0, 0, 10, 300, 3000, 30000, 300000};
+    if (actor->phase == PHASE_IDLE || timed->jittered[actor->id] == actor->steps + 1)
+        return;
+    timed->jittered[actor->id] = actor->steps + 1;
+    uint32_t scale =
+        scales[hash_mix(timed->machine->options->jitter, actor->id) % G_N_ELEMENTS(scales)];
+    if (scale && rng_below(&timed->jitter, 2))
+        actor->time = MAX(actor->time, timed->now) +
+                      (ticks)rng_below(&timed->jitter, scale) * TICKS_PER_CYCLE;
+}
+
+static const struct actor *first_idle_sink(const struct net *net)
+{
+    VEC_FOR (tap, net->taps)
+        if (!(*tap)->want)
+            return (*tap)->sink;
+    return NULL;
+}
+
+static void report_wait(struct machine *machine, struct actor *actor)
+{
+    struct wait wait = {0};
+    const struct actor *other = NULL;
+    if (actor->phase == PHASE_IDLE || actor->phase == PHASE_STOPPED ||
+        actor->kind == ACTOR_CONTROL_PORT)
+        return;
+    if (actor->parked) {
+        wait.reason = WAIT_LOCK;
+        wait.lock = wait_lock(machine, actor, &wait.op);
+        other = wait.lock->feeder;
+    } else if (actor->phase == PHASE_MOVE && !actor_held(actor) && actor->in) {
+        wait.reason = WAIT_DATA;
+        other = actor->in->net->source;
+    } else if (actor->phase == PHASE_MOVE && !actor_held(actor) && !actor->out->framed) {
+        wait.reason = WAIT_ROOM;
+        other = first_idle_sink(actor->out);
+    } else {
+        wait_of(machine, actor, 1, &wait);
+        other = wait.channel        ? &wait.channel->actor
+                : wait.helper_count ? wait.helpers[0].actor
+                                    : NULL;
+    }
+    /* The controller's clock is already at the end of what the instruction costs with no wait. */
+    ticks since = actor->kind == ACTOR_CONTROLLER ? machine->controller.insn_began : actor->time;
+    machine_emit(machine, &(struct event){.kind = EV_WAIT,
+                                          .actor = actor->id,
+                                          .cycle = to_cycles(since),
+                                          .index = (uint16_t)wait.reason,
+                                          .lock = wait.lock ? wait.lock->id : NO_LOCK,
+                                          .value = wait.lock ? wait.op.value : 0,
+                                          .other = other ? other->id : NO_ACTOR});
+}
+
+/* True if the words went at once, so that the sender may have more to do. */
+static inline bool send(struct timed *timed, struct actor *actor)
+{
+    struct net *net = actor->out;
+    struct chunk chunk;
+    if (!chunk_plan(net, timed->flushing, &chunk))
+        return false;
+    bool uses_host = chunk.host_load[S2MM] + chunk.host_load[MM2S] > 0;
+    if (chunk.done <= timed->now + (uses_host ? 0 : QUANTUM)) {
+        stream_send(timed->machine, net, chunk.words, chunk.done);
+        return true;
+    }
+    actor->chunk = chunk.words;
+    if (!uses_host) {
+        start_timer(timed, actor, chunk.done);
+        return false;
+    }
+    ticks duration = chunk.done - timed->now;
+    double rate = 4.0 * TICKS_PER_CYCLE * (double)(int64_t)chunk.words /
+                  (double)(int64_t)MAX(duration, chunk.done - net->began);
+    actor->due = chunk.done;
+    host_share_add(
+        &timed->host, timed->now, duration,
+        (struct host_chunk){.load = {rate * chunk.host_load[S2MM], rate * chunk.host_load[MM2S]},
+                            .sender = actor,
+                            .ticket = chunk.done});
+    return false;
+}
+
+static inline void run_actor(struct timed *timed, struct actor *actor)
+{
+    struct machine *machine = timed->machine;
+    /* What the controller does to a channel depends on the channel's state, so it is never early.
+     */
+    ticks horizon = timed->now + (actor->kind == ACTOR_CONTROLLER ? 0 : QUANTUM);
+    while (!actor->due) {
+        machine->work++;
+        if (actor->phase == PHASE_MOVE) {
+            if (!actor->out || !send(timed, actor))
+                break;
+            continue;
+        }
+        if (G_UNLIKELY(timed->jittered))
+            delay_at_random(timed, actor);
+        if (actor->time > horizon && actor->phase != PHASE_IDLE)
+            start_timer(timed, actor, actor->time);
+        else if (!actor_step(machine, actor))
+            break;
+    }
+    if (WANTED(machine, EV_WAIT) && !actor->due)
+        report_wait(machine, actor);
+}
+
+static void lift_hold(struct timed *timed, size_t index)
+{
+    struct machine *machine = timed->machine;
+    const struct sim_options *options = machine->options;
+    struct actor *actor = machine_actor(machine, options->holds[index].actor);
+    timed->hold_ended[index] = true;
+    if (!actor)
+        return;
+    uint64_t next = ENDLESS;
+    for (size_t i = 0; i < options->hold_count; i++)
+        if (!timed->hold_ended[i] && options->holds[i].actor == actor->id)
+            next = MIN(next, options->holds[i].step);
+    if (actor_held(actor)) {
+        const struct actor *other = machine_actor(machine, options->holds[index].other);
+        ticks end = MAX(timed->now, other ? other->time : 0);
+        timed->held_for = end - MIN(end, actor->time);
+        actor_reach(actor, end);
+    }
+    actor_set_hold(machine, actor, next);
+}
+
+static void end_holds(struct timed *timed)
+{
+    const struct sim_options *options = timed->machine->options;
+    for (size_t i = 0; i < options->hold_count; i++) {
+        const struct actor *other = machine_actor(timed->machine, options->holds[i].other);
+        if (!timed->hold_ended[i] && other && other->steps >= options->holds[i].other_step)
+            lift_hold(timed, i);
+    }
+}
+
+bool timed_give_way(struct timed *timed)
+{
+    struct machine *machine = timed->machine;
+    bool any = false;
+    if (timed->keeps_turns)
+        return false;
+    for (size_t i = 0; i < machine->options->hold_count; i++)
+        if (!timed->hold_ended[i]) {
+            lift_hold(timed, i);
+            any = timed->hold_broken = true;
+        }
+    if (!any && machine_turns_left(machine)) {
+        for (size_t i = 0; i < machine->contest_count; i++)
+            machine->contests[i].count = 0;
+        VEC_FOR (actor, machine->actors)
+            actor_wake(machine, *actor);
+        stream_settle(machine);
+        any = true;
+    }
+    return any;
+}
+
+static inline void run_awake(struct timed *timed)
+{
+    struct machine *machine = timed->machine;
+    while (machine->awake) {
+        struct actor *actor = machine->awake;
+        machine->awake = actor->next_awake;
+        actor->awake = false;
+        run_actor(timed, actor);
+        if (G_UNLIKELY(timed->unusual))
+            end_holds(timed);
+        if (G_UNLIKELY(machine->controller.watches) && actor->kind != ACTOR_CONTROLLER) {
+            machine->controller.news = timed->now;
+            actor_wake(machine, &machine->controller.actor);
+        }
+    }
+}
+
+static inline void fire(struct timed *timed, struct actor *actor, ticks ticket)
+{
+    if (actor->due != ticket) /* a reset took the timer away */
+        return;
+    actor->due = 0;
+    actor_wake(timed->machine, actor);
+    uint64_t words = actor->chunk;
+    if (!words)
+        return;
+    actor->chunk = 0;
+    /* Only a write to a register can have taken room away since the chunk was planned. */
+    if (G_UNLIKELY(timed->machine->disturbed)) {
+        uint64_t room = stream_room(actor->out);
+        words = MIN(words, MIN(room, actor->out->offer));
+    }
+    if (words)
+        stream_send(timed->machine, actor->out, words, timed->now);
+}
+
+/* Words that would only fill FIFOs are held back while things move, since nothing can tell. */
+static bool flush(struct timed *timed)
+{
+    struct machine *machine = timed->machine;
+    uint64_t before = 0, after = 0;
+    timed->flushing = true;
+    VEC_FOR (net, machine->nets)
+        if ((*net)->offer) {
+            before += (*net)->sent;
+            run_actor(timed, (*net)->source);
+            after += (*net)->sent + ((*net)->source->due != 0);
+        }
+    timed->flushing = false;
+    return after != before || machine->awake;
+}
+
+enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work)
+{
+    struct machine *machine = timed->machine;
+    bool dispatching = !controller_done(machine);
+    for (;;) {
+        run_awake(timed);
+        if (G_UNLIKELY(machine->halted))
+            return STOP_HALTED;
+        if (dispatching && controller_done(machine))
+            return STOP_DISPATCH_END;
+        if (G_UNLIKELY(machine->work >= work))
+            return STOP_WORK;
+        ticks timer = timed->timers.count ? timed->timers.items[0] >> INDEX_BITS : NEVER;
+        ticks next = MIN(timer, timed->host.due);
+        if (G_UNLIKELY(next > until)) {
+            if (next != NEVER)
+                return STOP_TIME;
+            if (!flush(timed))
+                return STOP_QUIET;
+            continue;
+        }
+        timed->now = MAX(timed->now, next);
+        if (next == timer) {
+            fire(timed, machine->actors.items[pop_timer(timed) & ((1U << INDEX_BITS) - 1)], timer);
+        } else {
+            struct host_chunk chunk = host_share_finish(&timed->host);
+            fire(timed, chunk.sender, chunk.ticket);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+"""Verdicts on designs that pass on silicon, and on faults from the field."""
+
+from __future__ import annotations
+
+import configparser
+import re
+from collections import Counter
+from pathlib import Path
+
+from corpus import Report, Score, aiesim, cause, findings, in_parallel, shared, silicon_designs
+
+ELEMENT_BYTES = {"8": 1, "16": 2, "32": 4, "64": 8}
+
+
+def host_sizes(folder: Path) -> list[str]:
+    """Options that give each buffer the size that the host program allocates."""
+    text = (folder / "expect.txt").read_text(encoding="utf-8")
+    options = []
+    for arg, bits, count in re.findall(r"^arg(\d+): [a-z]+(\d+) x (\d+),", text, re.MULTILINE):
+        options += ["--set", f"arg{arg}.size={ELEMENT_BYTES[bits] * int(count)}"]
+    return options
+
+
+def design_words(design: dict[str, str]) -> list[str | Path]:
+    """Sizes from expect.txt are given only to designs that overrun their memref types."""
+    folder = Path(design["folder"])
+    words: list[str | Path] = [folder / "physical.mlir", folder / "insts.bin"]
+    errors = findings(aiesim(*words, "--nominal"), "error")
+    overruns = any(error["kind"] == "out-of-bounds" for error in errors)
+    return words + (list(host_sizes(folder)) if overruns else [])
+
+
+def failed_replay(words: list[str | Path], report: Report) -> str | None:
+    for finding in findings(report, "error"):
+        replayed = aiesim(*words, "--nominal", *finding["replay"])
+        if finding["kind"] not in [error["kind"] for error in findings(replayed, "error")]:
+            return f"the replay does not show {finding['kind']}"
+    return None
+
+
+def unless(good: bool, report: Report) -> str | None:
+    return None if good else cause(report)
+
+
+def check_silicon(score: Score) -> None:
+    designs = [design for design in silicon_designs() if design["has_insts"] == "yes"]
+    words = dict(zip((d["design"] for d in designs), in_parallel(design_words, designs)))
+    nominal = dict(zip(words, in_parallel(lambda w: aiesim(*w, "--nominal"), words.values())))
+    full = dict(zip(words, in_parallel(lambda w: aiesim(*w), words.values())))
+
+    score.count(
+        "silicon designs that are ok at nominal timing",
+        {name: unless(r["verdict"] == "ok", r) for name, r in nominal.items()},
+        390,
+    )
+    score.count(
+        "silicon designs that are ok or undecided at nominal timing",
+        {name: unless(r["verdict"] in ("ok", "undecided"), r) for name, r in nominal.items()},
+    )
+    score.count(
+        "silicon designs that are no fault at any timing",
+        {name: unless(r["verdict"] in ("ok", "undecided", "race"), r) for name, r in full.items()},
+    )
+    print("  verdicts:", dict(Counter(report["verdict"] for report in full.values())))
+    score.count(
+        "silicon designs that are decided and proved",
+        {
+            name: f"sampled: {r.get('why_sampled')}"
+            if r.get("coverage") == "sampled"
+            else unless(r["verdict"] in ("ok", "race"), r)
+            for name, r in full.items()
+        },
+        -(-len(silicon_designs()) * 85 // 100),
+    )
+    races = {name: report for name, report in full.items() if report["verdict"] == "race"}
+    for name, report in races.items():
+        print(f"  {name}: {cause(report)}")
+    score.count(
+        "races among them that replay",
+        {name: failed_replay(words[name], report) for name, report in races.items()},
+    )
+
+
+def read_case(folder: Path) -> dict[str, str]:
+    parser = configparser.ConfigParser(interpolation=None)
+    parser.read(folder / "expect.ini", encoding="utf-8")
+    return dict(parser[parser.sections()[0]]) | {"folder": str(folder), "name": folder.name}
+
+
+def listed(case: dict[str, str], key: str) -> list[str]:
+    return [item.strip() for item in case.get(key, "").split(",") if item.strip()]
+
+
+def run_built(case: dict[str, str], twin: str) -> Report:
+    folder = Path(case["folder"])
+    return aiesim(folder / f"{twin}.physical.mlir", folder / f"{twin}.insts.bin", "--nominal")
+
+
+def run_source(case: dict[str, str], twin: str) -> Report:
+    polls = ["--no-enforce-queue-depth"] if case["enforce_queue_depth"] == "false" else []
+    return aiesim(Path(case["folder"]) / f"{twin}.mlir", "--dispatches", case["dispatches"], *polls)
+
+
+def first_finding_problem(case: dict[str, str]) -> str | None:
+    report = run_built(case, "bad")
+    return unless([f["kind"] for f in findings(report, "error")][:1] == listed(case, "bad")[:1], report)
+
+
+def diagnosis_problem(case: dict[str, str]) -> str | None:
+    report = run_source(case, "bad")
+    errors = findings(report, "error")
+    kinds, wanted = [error["kind"] for error in errors], listed(case, "bad")
+    if not errors:
+        return cause(report)
+    if report["verdict"] != case.get("may_instead"):
+        if report["verdict"] not in (["fault"] if case["bad_timing"] == "always" else ["fault", "race"]):
+            return cause(report)
+        if kinds[0] != wanted[0] or not set(wanted) <= set(kinds) <= set(wanted + listed(case, "may_also")):
+            return f"the findings are {kinds}"
+    lines = {str(place.get("line")) for place in [errors[0], *errors[0]["notes"]]}
+    return None if lines & set(listed(case, "blame")) else f"it blames lines {sorted(lines)}"
+
+
+def good_twin_problem(report: Report) -> str | None:
+    return unless(report["verdict"] == "ok", report)
+
+
+def check_field(score: Score) -> None:
+    cases = [read_case(folder) for folder in sorted((shared() / "field").iterdir()) if folder.is_dir()]
+    certain = [c for c in cases if c["bad_timing"] == "always" and c["dispatches"] == "1"]
+    score.count("field faults shown from built files", {c["name"]: first_finding_problem(c) for c in certain})
+    score.count("good twins ok from built files", {c["name"]: good_twin_problem(run_built(c, "good")) for c in cases})
+    score.count("field faults diagnosed from source", {c["name"]: diagnosis_problem(c) for c in cases})
+    score.count("good twins ok from source", {c["name"]: good_twin_problem(run_source(c, "good")) for c in cases})
+
+
+def main() -> None:
+    score = Score()
+    check_silicon(score)
+    check_field(score)
+    score.finish()
+
+
+if __name__ == "__main__":
+    main()
