@@ -9,8 +9,6 @@
 /* Work counts descriptors, instructions and bytes of MLIR, so the search repeats exactly. */
 enum { MOST_TRIALS = 64, MOST_WORK = 3000000, MLIR_BYTES_A_UNIT = 8, MOST_MENDS_OFFERED = 2 };
 
-enum outcome { FAILS, PASSES, CANNOT_RUN };
-
 struct search {
     const struct job *job;
     const struct mend *mend;
@@ -33,21 +31,35 @@ static bool writes(const struct insn *insn, uint32_t address)
                                       : insn->op == OP_WRITE && insn->address == address;
 }
 
-/* The word that the last write to `address` before `end` stores, made writable; or NULL. */
-static uint32_t *last_write(struct arena *arena, struct insn_list *insns, size_t end,
-                            uint32_t address)
+static struct insn *last_write(const struct insn_list *insns, size_t end, uint32_t address)
 {
-    while (end-- > 0) {
-        struct insn *insn = &insns->items[end];
-        if (!writes(insn, address))
-            continue;
-        if (insn->op == OP_WRITE)
-            return &insn->value;
-        uint32_t *words = arena_copy(arena, insn->block.words, insn->block.count * sizeof *words);
-        insn->block.words = words;
-        return &words[(address - insn->address) / 4];
-    }
+    while (end-- > 0)
+        if (writes(&insns->items[end], address))
+            return &insns->items[end];
     return NULL;
+}
+
+/* The word that the last write to `address` before `end` stores, made writable; or NULL. */
+static uint32_t *last_word(struct arena *arena, struct insn_list *insns, size_t end, uint32_t address)
+{
+    struct insn *insn = last_write(insns, end, address);
+    if (!insn || insn->op == OP_WRITE)
+        return insn ? &insn->value : NULL;
+    uint32_t *words = arena_copy(arena, insn->block.words, insn->block.count * sizeof *words);
+    insn->block.words = words;
+    return &words[(address - insn->address) / 4];
+}
+
+static bool is_plain_push(const struct program *program, const struct mend *mend)
+{
+    return mend->insn < program->sequence.count && program->sequence.items[mend->insn].op == OP_WRITE;
+}
+
+static uint32_t head_bd_address(const struct program *program, const struct mend *mend)
+{
+    struct tile tile = actor_tile(mend->actor);
+    uint32_t bd = field_get(QUEUE_BD(npu_tile_kind(tile.row)), program->sequence.items[mend->insn].value);
+    return reg_address(program->device, tile, (struct reg){.kind = REG_BD, .index = bd});
 }
 
 static bool change_lock(struct arena *arena, struct program *program, lock_id lock, uint64_t value)
@@ -62,7 +74,7 @@ static bool change_lock(struct arena *arena, struct program *program, lock_id lo
     image->config = copy_insns(arena, &image->config);
     uint32_t address = reg_address(program->device, lock_tile(lock),
                                    (struct reg){.kind = REG_LOCK, .index = lock_index(lock)});
-    uint32_t *word = last_write(arena, &image->config, image->config.count, address);
+    uint32_t *word = last_word(arena, &image->config, image->config.count, address);
     if (word)
         *word = (uint32_t)value;
     else
@@ -74,7 +86,7 @@ static bool change_lock(struct arena *arena, struct program *program, lock_id lo
 static bool change_task(struct arena *arena, struct program *program, const struct mend *mend,
                         uint64_t value)
 {
-    if (mend->insn >= program->sequence.count || program->sequence.items[mend->insn].op != OP_WRITE)
+    if (!is_plain_push(program, mend))
         return false;
     program->sequence = copy_insns(arena, &program->sequence);
     uint32_t *push = &program->sequence.items[mend->insn].value;
@@ -82,11 +94,8 @@ static bool change_task(struct arena *arena, struct program *program, const stru
         *push = (*push & ~QUEUE_REPEAT) | field_put(QUEUE_REPEAT, (uint32_t)value - 1);
         return value <= MAX_REPEAT + 1;
     }
-    struct tile tile = actor_tile(mend->actor);
-    enum tile_kind kind = npu_tile_kind(tile.row);
-    struct reg bd = {.kind = REG_BD, .index = field_get(QUEUE_BD(kind), *push)};
-    uint32_t *first_word =
-        last_write(arena, &program->sequence, mend->insn, reg_address(program->device, tile, bd));
+    enum tile_kind kind = npu_tile_kind(actor_tile(mend->actor).row);
+    uint32_t *first_word = last_word(arena, &program->sequence, mend->insn, head_bd_address(program, mend));
     if (first_word)
         bd_set(kind, first_word, BD_LENGTH, (uint32_t)value);
     return first_word && value <= bd_field_max(kind, BD_LENGTH);
@@ -140,10 +149,10 @@ static bool passes(const struct findings *findings)
     return true;
 }
 
-static enum outcome try_value(struct search *search, uint64_t value)
+static bool passes_with(struct search *search, uint64_t value)
 {
     if (++search->trials > MOST_TRIALS || search->work > MOST_WORK)
-        return CANNOT_RUN;
+        return false;
     const struct job *job = search->job;
     if (job->options.progress)
         job->options.progress(
@@ -153,34 +162,68 @@ static enum outcome try_value(struct search *search, uint64_t value)
     struct findings findings = {.arena = &arena};
     struct program program = job->program;
     struct sim_options options = job->options;
-    enum outcome outcome = CANNOT_RUN;
+    bool passed = false;
     if (change(search, value, &program, &options, &findings)) {
         options.terse = true;
         options.progress = NULL;
         struct totals totals = simulate(&program, &options, NULL, &findings).totals;
         search->work += totals.descriptors + program.sequence.count;
         apply_allowances(&job->settings, &findings);
-        outcome = passes(&findings) ? PASSES : FAILS;
+        passed = passes(&findings);
     }
     arena_free(&arena);
-    return outcome;
+    return passed;
+}
+
+/* The words from where a shim BD points to the end of its host buffer. */
+static uint64_t words_left_in_buffer(const struct program *program, size_t push, uint32_t bd_address)
+{
+    while (push-- > 0) {
+        const struct insn *insn = &program->sequence.items[push];
+        if (insn->op != OP_PATCH || insn->address != bd_address + 4 || insn->patch.arg >= program->args.count)
+            continue;
+        uint64_t bytes = program->args.items[insn->patch.arg].bytes;
+        return bytes > insn->patch.offset ? (bytes - insn->patch.offset) / 4 : UINT32_MAX;
+    }
+    return UINT32_MAX;
+}
+
+/* A search tries multiples of `unit`, up to `most`. */
+struct range {
+    uint64_t unit, most;
+};
+
+static struct range range_of(const struct program *program, const struct mend *mend)
+{
+    if (mend->kind != MEND_LENGTH)
+        return (struct range){1, mend->kind == MEND_REPEAT ? MAX_REPEAT + 1 : LOCK_MAX};
+    if (!is_plain_push(program, mend))
+        return (struct range){0};
+    uint32_t address = head_bd_address(program, mend);
+    const struct insn *write = last_write(&program->sequence, mend->insn, address);
+    if (!write)
+        return (struct range){0};
+    const uint32_t *word = write->op == OP_WRITE ? &write->value : &write->block.words[(address - write->address) / 4];
+    return (struct range){bd_get(npu_tile_kind(actor_tile(mend->actor).row), word, BD_LENGTH),
+                          words_left_in_buffer(program, mend->insn, address)};
 }
 
 /* Climbs in growing strides to a value that passes, then halves the last stride. 0: none found. */
 static uint64_t least_passing(struct search *search)
 {
-    static const uint8_t rungs[] = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, LOCK_MAX};
+    static const uint16_t rungs[] = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64, 256};
+    struct range range = range_of(&search->job->program, search->mend);
     uint64_t failing = 0, passing = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(rungs) && !passing; i++) {
-        enum outcome outcome = try_value(search, rungs[i]);
-        if (outcome == PASSES)
-            passing = rungs[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(rungs) && !passing && range.unit && failing < range.most; i++) {
+        uint64_t value = MIN(rungs[i] * range.unit, range.most);
+        if (passes_with(search, value))
+            passing = value;
         else
-            failing = rungs[i];
+            failing = value;
     }
     while (passing > failing + 1) {
         uint64_t middle = (passing + failing) / 2;
-        if (try_value(search, middle) == PASSES)
+        if (passes_with(search, middle))
             passing = middle;
         else
             failing = middle;
@@ -242,7 +285,7 @@ void try_mends(struct job *job)
     VEC_FOR (mend, error->mends) {
         search.mend = mend;
         uint64_t value = !mend->value                                ? least_passing(&search)
-                         : try_value(&search, mend->value) == PASSES ? mend->value
+                         : passes_with(&search, mend->value) ? mend->value
                                                                      : 0;
         if (!value)
             continue;
