@@ -39,6 +39,11 @@ static uint32_t kinds_found(const struct findings *findings, enum severity worst
     return kinds;
 }
 
+bool has_finding(const struct findings *findings, enum finding_kind kind)
+{
+    return kinds_found(findings, SEVERITY_ERROR, SEVERITY_WARNING) >> kind & 1;
+}
+
 static char *unmet_kinds(uint32_t wanted, uint32_t found, const char *noun)
 {
     if (wanted == KINDS_GIVEN && found)

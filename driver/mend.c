@@ -140,13 +140,14 @@ static bool change(struct search *search, uint64_t value, struct program *progra
     }
 }
 
-static bool passes(const struct findings *findings)
+/* A lock that starts too high ends a hang by letting garbage through, which is only a warning. */
+static bool passes(const struct findings *findings, const struct findings *original)
 {
     VEC_FOR (item, findings->list)
-        if (!(*item)->allowed &&
-            ((*item)->severity == SEVERITY_ERROR || (*item)->kind == FINDING_LIMIT))
+        if (!(*item)->allowed && (*item)->severity == SEVERITY_ERROR)
             return false;
-    return true;
+    return !has_finding(findings, FINDING_LIMIT) &&
+           (!has_finding(findings, FINDING_DATA_RACE) || has_finding(original, FINDING_DATA_RACE));
 }
 
 static bool passes_with(struct search *search, uint64_t value)
@@ -169,7 +170,7 @@ static bool passes_with(struct search *search, uint64_t value)
         struct totals totals = simulate(&program, &options, NULL, &findings).totals;
         search->work += totals.descriptors + program.sequence.count;
         apply_allowances(&job->settings, &findings);
-        passed = passes(&findings);
+        passed = passes(&findings, &job->findings);
     }
     arena_free(&arena);
     return passed;
@@ -249,10 +250,10 @@ static const char *describe(struct job *job, const struct mend *mend, uint64_t v
 {
     struct arena *arena = &job->arena;
     if (mend->kind == MEND_LOCK_INIT)
-        return arena_printf(arena, "start %s at %" PRIu64,
+        return arena_printf(arena, "give %s an initial value of %" PRIu64,
                             lock_phrase(arena, &job->program, mend->lock), value);
     if (mend->kind == MEND_FIFO_DEPTH)
-        return arena_printf(arena, "give @%s a depth of %" PRIu64, mend->fifo, value);
+        return arena_printf(arena, "give @%s a depth of %" PRIu64 ", listed for each end", mend->fifo, value);
     if (mend->kind == MEND_HOST_SIZE)
         return arena_printf(arena, "make argument %zu hold %" PRIu64 " bytes", mend->insn, value);
     const char *place = place_of(arena, job->program.sequence.items[mend->insn].origin);

@@ -1,5 +1,7 @@
 #include "driver/polls.h"
 
+#include "driver/expect.h"
+
 enum { MOST_POLLS_LISTED = 6 };
 
 static bool is_inserted_poll(const struct insn *insn)
@@ -44,19 +46,11 @@ static const struct finding *reuse_at(const struct job *job, size_t insn)
     return NULL;
 }
 
-static bool has_reuse(const struct findings *findings)
-{
-    VEC_FOR (item, findings->list)
-        if ((*item)->kind == FINDING_BD_REUSE)
-            return true;
-    return false;
-}
-
 static void settle_warnings(struct job *job)
 {
     if (!job->program.unproven_reuses.count)
         return;
-    bool clean = !first_obstacle(&job->findings) && !has_reuse(&job->findings);
+    bool clean = !first_obstacle(&job->findings) && !has_finding(&job->findings, FINDING_BD_REUSE);
     const char *all_clear =
         job->result.coverage == COVERAGE_PROVED
             ? "simulated: harmless, since under every timing the old task is done with the BD by "
@@ -65,6 +59,8 @@ static void settle_warnings(struct job *job)
     g_autoptr(GHashTable) settled = g_hash_table_new(NULL, NULL);
     VEC_FOR (reuse, job->program.unproven_reuses) {
         const struct finding *real = clean ? NULL : reuse_at(job, reuse->insn);
+        if (clean && job->result.coverage == COVERAGE_PROVED)
+            reuse->warning->hint = NULL;
         if ((clean || real) && g_hash_table_add(settled, reuse->warning))
             finding_note(&job->findings, reuse->warning, real ? real->origin : NULL, "%s",
                          real ? "simulated: the hazard is real; see the bd-reuse finding"

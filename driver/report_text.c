@@ -193,8 +193,7 @@ static void print_finding(struct printer *printer, const struct finding *finding
             print_remark(printer, "-> ", link->message, link->origin);
     if (finding->some_timings)
         print_remark(printer, "timing: ",
-                     finding->nominal ? "only under some timings, the nominal one among them"
-                                      : "only under some timings; the nominal run passes here",
+                     finding->nominal ? "a race: other timings avoid it" : "a race: the nominal run does not show it",
                      NULL);
     if (finding->repeats) {
         g_autofree char *count =

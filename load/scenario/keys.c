@@ -57,7 +57,7 @@ static const struct key keys_before_timing[] = {
     FLAG(COMPILE, "control_overlay",      compile.control_overlay,      "as aiecc --generate-ctrl-pkt-overlay"),
     KEY(COMPILE, "cores_per_column", UNSIGNED, AT(compile.cores_per_column), "N", "as aiecc --cores-per-col; 0 for no limit", .most = 8),
 
-    KEY(DEPTHS,  "FIFO",   NAMED, AT(depths),  "N",      "objects in that objectFIFO", .least = 1, .most = LOCK_MAX),
+    KEY(DEPTHS,  "FIFO",   NAMED, AT(depths),  "N",      "objects in that objectFIFO, as if listed for each of its ends", .least = 1, .most = LOCK_MAX),
     KEY(KERNELS, "KERNEL", NAMED, AT(kernels), "CYCLES", "cycles a call; the key 'default' covers the kernels not named", .most = CYCLES_LIMIT),
     KEY(KERNEL_LOCKS, "KERNEL", LOCK_STEPS, 0, "STEP, ...", "what one call does, in order; a step is 'acquire LOCK [N]', 'release LOCK [N]' or 'call'"),
 

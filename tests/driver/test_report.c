@@ -40,7 +40,7 @@ TEST(text_has_every_part_in_order)
         "    2 | rt.drain(out)\n"
         "  it wants 8 words [insts.bin, byte 64]\n"
         "  -> the controller waits [a.mlir:2, from design.py:2]\n"
-        "  timing: only under some timings; the nominal run passes here\n"
+        "  timing: a race: the nominal run does not show it\n"
         "  repeats: 2 more times\n"
         "  hint: shorten it\n"
         "  replay: aiesim ... --nominal --set 'run.hold=core 0,2 at 1 until controller at 2'\n");
