@@ -80,7 +80,9 @@ static void append_args(struct writer *writer)
     const struct program *program = &writer->job->program;
     for (size_t i = 0; i < program->args.count; i++) {
         const struct host_buffer *buffer = &program->args.items[i];
-        g_autofree char *name = g_strescape(buffer->name ? buffer->name : "a host buffer", NULL);
+        g_autofree char *name = g_strescape(
+            buffer->name && !g_str_has_prefix(buffer->name, "arg") ? buffer->name : "a host buffer",
+            NULL);
         g_string_append_printf(writer->out, "\n[arg%zu] ; %s", i, name);
         if (buffer->bytes)
             g_string_append_printf(writer->out, ", %" PRIu64 " bytes", buffer->bytes);

@@ -14,7 +14,7 @@ static void judge(struct job *job)
 
 static void print_report(const struct job *job)
 {
-    FILE *stream = job->judged ? stdout : stderr;
+    FILE *stream = findings_verdict(&job->findings) == VERDICT_REJECTED ? stderr : stdout;
     g_autoptr(GString) report = g_string_new(NULL);
     job_append(report, job, wants_colour(stream));
     fputs(report->str, stream);

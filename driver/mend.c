@@ -40,7 +40,8 @@ static struct insn *last_write(const struct insn_list *insns, size_t end, uint32
 }
 
 /* The word that the last write to `address` before `end` stores, made writable; or NULL. */
-static uint32_t *last_word(struct arena *arena, struct insn_list *insns, size_t end, uint32_t address)
+static uint32_t *last_word(struct arena *arena, struct insn_list *insns, size_t end,
+                           uint32_t address)
 {
     struct insn *insn = last_write(insns, end, address);
     if (!insn || insn->op == OP_WRITE)
@@ -52,13 +53,15 @@ static uint32_t *last_word(struct arena *arena, struct insn_list *insns, size_t 
 
 static bool is_plain_push(const struct program *program, const struct mend *mend)
 {
-    return mend->insn < program->sequence.count && program->sequence.items[mend->insn].op == OP_WRITE;
+    return mend->insn < program->sequence.count &&
+           program->sequence.items[mend->insn].op == OP_WRITE;
 }
 
 static uint32_t head_bd_address(const struct program *program, const struct mend *mend)
 {
     struct tile tile = actor_tile(mend->actor);
-    uint32_t bd = field_get(QUEUE_BD(npu_tile_kind(tile.row)), program->sequence.items[mend->insn].value);
+    uint32_t bd =
+        field_get(QUEUE_BD(npu_tile_kind(tile.row)), program->sequence.items[mend->insn].value);
     return reg_address(program->device, tile, (struct reg){.kind = REG_BD, .index = bd});
 }
 
@@ -95,7 +98,8 @@ static bool change_task(struct arena *arena, struct program *program, const stru
         return value <= MAX_REPEAT + 1;
     }
     enum tile_kind kind = npu_tile_kind(actor_tile(mend->actor).row);
-    uint32_t *first_word = last_word(arena, &program->sequence, mend->insn, head_bd_address(program, mend));
+    uint32_t *first_word =
+        last_word(arena, &program->sequence, mend->insn, head_bd_address(program, mend));
     if (first_word)
         bd_set(kind, first_word, BD_LENGTH, (uint32_t)value);
     return first_word && value <= bd_field_max(kind, BD_LENGTH);
@@ -177,11 +181,13 @@ static bool passes_with(struct search *search, uint64_t value)
 }
 
 /* The words from where a shim BD points to the end of its host buffer. */
-static uint64_t words_left_in_buffer(const struct program *program, size_t push, uint32_t bd_address)
+static uint64_t words_left_in_buffer(const struct program *program, size_t push,
+                                     uint32_t bd_address)
 {
     while (push-- > 0) {
         const struct insn *insn = &program->sequence.items[push];
-        if (insn->op != OP_PATCH || insn->address != bd_address + 4 || insn->patch.arg >= program->args.count)
+        if (insn->op != OP_PATCH || insn->address != bd_address + 4 ||
+            insn->patch.arg >= program->args.count)
             continue;
         uint64_t bytes = program->args.items[insn->patch.arg].bytes;
         return bytes > insn->patch.offset ? (bytes - insn->patch.offset) / 4 : UINT32_MAX;
@@ -204,7 +210,8 @@ static struct range range_of(const struct program *program, const struct mend *m
     const struct insn *write = last_write(&program->sequence, mend->insn, address);
     if (!write)
         return (struct range){0};
-    const uint32_t *word = write->op == OP_WRITE ? &write->value : &write->block.words[(address - write->address) / 4];
+    const uint32_t *word =
+        write->op == OP_WRITE ? &write->value : &write->block.words[(address - write->address) / 4];
     return (struct range){bd_get(npu_tile_kind(actor_tile(mend->actor).row), word, BD_LENGTH),
                           words_left_in_buffer(program, mend->insn, address)};
 }
@@ -215,7 +222,8 @@ static uint64_t least_passing(struct search *search)
     static const uint16_t rungs[] = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64, 256};
     struct range range = range_of(&search->job->program, search->mend);
     uint64_t failing = 0, passing = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(rungs) && !passing && range.unit && failing < range.most; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(rungs) && !passing && range.unit && failing < range.most;
+         i++) {
         uint64_t value = MIN(rungs[i] * range.unit, range.most);
         if (passes_with(search, value))
             passing = value;
@@ -253,7 +261,8 @@ static const char *describe(struct job *job, const struct mend *mend, uint64_t v
         return arena_printf(arena, "give %s an initial value of %" PRIu64,
                             lock_phrase(arena, &job->program, mend->lock), value);
     if (mend->kind == MEND_FIFO_DEPTH)
-        return arena_printf(arena, "give @%s a depth of %" PRIu64 ", listed for each end", mend->fifo, value);
+        return arena_printf(arena, "give @%s a depth of %" PRIu64 ", listed for each end",
+                            mend->fifo, value);
     if (mend->kind == MEND_HOST_SIZE)
         return arena_printf(arena, "make argument %zu hold %" PRIu64 " bytes", mend->insn, value);
     const char *place = place_of(arena, job->program.sequence.items[mend->insn].origin);
@@ -285,9 +294,9 @@ void try_mends(struct job *job)
     unsigned offered = 0;
     VEC_FOR (mend, error->mends) {
         search.mend = mend;
-        uint64_t value = !mend->value                                ? least_passing(&search)
+        uint64_t value = !mend->value                        ? least_passing(&search)
                          : passes_with(&search, mend->value) ? mend->value
-                                                                     : 0;
+                                                             : 0;
         if (!value)
             continue;
         const char *text = describe(job, mend, value);

@@ -193,7 +193,8 @@ static void print_finding(struct printer *printer, const struct finding *finding
             print_remark(printer, "-> ", link->message, link->origin);
     if (finding->some_timings)
         print_remark(printer, "timing: ",
-                     finding->nominal ? "a race: other timings avoid it" : "a race: the nominal run does not show it",
+                     finding->nominal ? "a race: other timings avoid it"
+                                      : "a race: the nominal run does not show it",
                      NULL);
     if (finding->repeats) {
         g_autofree char *count =
@@ -258,6 +259,15 @@ static void print_counts(struct printer *printer, const struct findings *finding
     paint(printer, NULL, "%s", *separator ? "; " : "");
 }
 
+static void print_time(struct printer *printer, double us, const char *where)
+{
+    static const char *const units[] = {"us", "ms", "s"};
+    size_t unit = 0;
+    for (; us >= 1000 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        us /= 1000;
+    paint(printer, NULL, "%.*f %s %s", us < 10 ? 2 : us < 100 ? 1 : 0, us, units[unit], where);
+}
+
 static void print_verdict(struct printer *printer, const struct job *job)
 {
     static const char *const styles[] = {green, red, red, yellow, red};
@@ -271,8 +281,9 @@ static void print_verdict(struct printer *printer, const struct job *job)
                                                  : "nominal timing only");
     if (result->coverage == COVERAGE_SAMPLED && result->why_sampled)
         paint(printer, NULL, " (%s)", result->why_sampled);
-    paint(printer, NULL, "; %" PRIu64 " cycles, %.1f us on the array, %.0f us with the host",
-          result->cycles, job_array_us(job), job_host_us(job));
+    paint(printer, NULL, "; %" PRIu64 " cycles, ", result->cycles);
+    print_time(printer, job_array_us(job), "on the array, ");
+    print_time(printer, job_host_us(job), "with the host");
     end_line(printer);
 }
 
@@ -282,7 +293,7 @@ void job_append(GString *out, const struct job *job, bool colour)
     if (job->judged)
         print_inputs(&printer, job);
     print_all(&printer, &job->findings);
-    if (job->judged)
+    if (job->judged && findings_verdict(&job->findings) != VERDICT_REJECTED)
         print_verdict(&printer, job);
     if (!job_is_test(job))
         return;

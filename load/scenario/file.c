@@ -43,7 +43,13 @@ static void take_line(struct reader *reader)
     size_t length = strcspn(start, "\r\n");
     reader->rest =
         start + length + (g_str_has_prefix(start + length, "\r\n") ? 2 : !!start[length]);
-    reader->line = trimmed(arena, start, length_before_comment(start, length));
+    char *line = arena_strndup(arena, start, length);
+    /* Text pasted from a web page has no-break spaces. Those after a quote may be a name's own. */
+    const char *quote = line + strcspn(line, "\"'");
+    for (char *space = line; (space = strstr(space, "\xC2\xA0")) && space < quote;)
+        space[0] = space[1] = ' ';
+    line[length_before_comment(line, length)] = '\0';
+    reader->line = g_strstrip(line);
     struct origin origin = {reader->file, ++reader->line_number, (uint32_t)indent + 1, NULL};
     reader->origin = arena_copy(arena, &origin, sizeof origin);
 }

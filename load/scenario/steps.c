@@ -121,7 +121,8 @@ static bool read_configure(struct reader *reader, const char *text)
     if (!(text = take_channel(text + length, device, &channel, reader->origin, reader->findings)))
         return false;
     struct task task = {
-        .channel = {actor_tile(channel), (uint8_t)actor_direction(channel), (uint8_t)actor_channel(channel)},
+        .channel = {actor_tile(channel), (uint8_t)actor_direction(channel),
+                    (uint8_t)actor_channel(channel)},
         .name = name,
         .origin = reader->origin,
     };

@@ -23,7 +23,7 @@ from pathlib import Path
 
 BLOCK = re.compile(r"^```(\w+)(?: title=(\S+))?\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.MULTILINE)
-TIME = re.compile(r"\d[\d.,]*(?= (?:cycles|us|ms|s)\b)")
+TIME = re.compile(r'\d[\d.,]* (?:cycles|us|ms|s)\b|"(?:cycles?|\w+_us)": [\d.]+')
 VERDICT_STATUSES = (0, 1, 3, 4)
 MARK = "@@status"
 
