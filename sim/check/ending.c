@@ -35,14 +35,14 @@ static void report_late_data(struct checker *checker, const struct straggler *st
                              const char *event)
 {
     struct actor *actor = &straggler->channel->actor;
-    bool guess =
-        rests_on_unknowns(checker, &straggler->task, straggler->waits_passed) ||
+    bool may = checker->lazy && !checker->drains_driven;
+    bool guess = rests_on_unknowns(checker, &straggler->task, straggler->waits_passed) ||
         (straggler->channel->far && straggler->channel->far->unknown && !straggler->task.token);
     struct incident *incident =
         checker_report(checker, FINDING_UNFINISHED, guess ? SEVERITY_UNDECIDED : SEVERITY_ERROR,
-                       checker->lazy != NULL, actor, straggler->task.origin,
+                       may, actor, straggler->task.origin,
                        "%s %s while this drain of %s is still writing to the host", event,
-                       checker->lazy || guess ? "can come" : "comes", name_actor(checker, actor));
+                       may || guess ? "can come" : "comes", name_actor(checker, actor));
     if (!incident)
         return;
     struct finding *finding = incident->finding;
@@ -50,7 +50,7 @@ static void report_late_data(struct checker *checker, const struct straggler *st
     if (straggler->words_due < ENDLESS)
         NOTE(checker, finding, NULL, "%s %s still to arrive then",
              name_count(checker, straggler->words_due, "word"),
-             checker->lazy               ? "may be"
+             may ? "may be"
              : straggler->words_due == 1 ? "is"
                                          : "are");
     if (guess)
@@ -58,8 +58,8 @@ static void report_late_data(struct checker *checker, const struct straggler *st
              "whether that can happen depends on parts of the design that were not given");
     finding->hint = straggler->task.token ? "wait for this task's token"
                                           : "let this task issue a token, and wait for it";
-    if (checker->lazy)
-        incident->hold =
+    if (may)
+ incident->hold =
             (struct hold){actor->id, CONTROLLER, actor->steps - 1,
                           straggler->controller_steps + !controller_done(checker->machine)};
 }
@@ -97,6 +97,21 @@ void check_stragglers(struct checker *checker)
     checker->stragglers.count = 0;
 }
 
+/* Words that can arrive only after the last instruction are late at every timing. */
+void check_before_last_write(struct checker *checker)
+{
+    find_stragglers(checker);
+    VEC_FOR (straggler, checker->stragglers) {
+        straggler->controller_steps++;
+        drive(checker, straggler);
+    }
+    VEC_FOR (straggler, checker->stragglers)
+        if (straggler->channel->actor.words > straggler->words)
+            report_late_data(checker, straggler, "the end of the dispatch");
+    checker->stragglers.count = 0;
+    checker->drains_driven = true;
+}
+
 void check_dispatch_end(struct checker *checker)
 {
     find_stragglers(checker);
@@ -105,6 +120,7 @@ void check_dispatch_end(struct checker *checker)
     VEC_FOR (straggler, checker->stragglers)
         drive(checker, straggler);
     check_stragglers(checker);
+    checker->drains_driven = false;
 }
 
 /* Whether a task's token comes before the load is a matter of timing, if it can come at all. */

@@ -236,11 +236,15 @@ void check_write(void *context, struct actor *writer, struct tile_state *tile, s
     } else if (reg.kind == REG_CORE_CONTROL) {
         if ((value & (CORE_ENABLE | CORE_RESET)) != CORE_ENABLE)
             check_at_rest(checker, (struct actor *)tile->processor);
-    } else {
+ } else if (reg.kind != REG_LOCK) {
         struct channel *channel = machine_channel(machine, tile, reg.direction, reg.index);
         if (reg.kind == REG_QUEUE)
             check_push(checker, writer, channel);
         else if ((value ^ channel->control) & ~CONTROL_CONTROLLER_ID)
             check_at_rest(checker, &channel->actor);
     }
+    bool is_last = writer->kind == ACTOR_CONTROLLER && !machine->configuring &&
+                   machine->controller.pc + 1 == machine->program->sequence.count;
+    if (is_last && checker->lazy && (reg.kind == REG_QUEUE || reg.kind == REG_LOCK))
+        check_before_last_write(checker);
 }

@@ -123,6 +123,7 @@ void door_write(struct machine *machine, struct actor *writer, uint32_t address,
             channel_of(machine, tile, reg)->pad_value = value;
         break;
     case REG_LOCK:
+        warn_monitor(machine, writer, tile, reg, value);
         lock_set(machine, writer, &tile->locks[reg.index], (int32_t)field_get(LOCK_VALUE, value));
         break;
     case REG_DATA_MEMORY:

@@ -73,8 +73,11 @@ static G_GNUC_NO_INLINE bool acquire_unusually(struct machine *machine, struct a
 bool lock_acquire(struct machine *machine, struct actor *actor, struct lock *lock,
                   struct lock_op op)
 {
-    if (G_UNLIKELY(lock->taker != actor))
+    if (G_UNLIKELY(lock->taker != actor)) {
+        if (lock->taker && !lock->open)
+            lock->taker->punctual = actor->punctual = true;
         note_user(lock, &lock->taker, actor);
+    }
     if (G_UNLIKELY(op.kind != LOCK_TAKE || lock->contested || lock->open || lock->contest))
         return acquire_unusually(machine, actor, lock, op);
     if (lock->value < op.value) {

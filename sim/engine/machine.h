@@ -32,6 +32,7 @@ struct actor {
     bool awake, parked;
     bool visited; /* for walks along wait chains */
     bool careful; /* its words must be looked at, not just counted */
+    bool punctual; /* who comes first matters to it, so a timed run never takes its steps early */
     ticks time;
     uint64_t steps, hold; /* it takes no step past `hold` */
     uint64_t left;        /* words of the present transfer */
@@ -299,7 +300,7 @@ enum trouble {
 struct monitor {
     void *context;
     /* The writes that can go wrong, told before they happen: to a BD, a queue, a channel's control
-     * register, a core's; and, with REG_COLUMN_RESET and no tile, a PDI load. */
+     * register, a core's, a lock; and, with REG_COLUMN_RESET and no tile, a PDI load. */
     void (*before_write)(void *context, struct actor *writer, struct tile_state *tile,
                          struct reg reg, uint32_t value);
     void (*trouble)(void *context, enum trouble trouble, struct actor *actor, struct lock *lock,

@@ -149,7 +149,7 @@ static inline void run_actor(struct timed *timed, struct actor *actor)
     struct machine *machine = timed->machine;
     /* What the controller does to a channel depends on the channel's state, so it is never early.
      */
-    ticks horizon = timed->now + (actor->kind == ACTOR_CONTROLLER ? 0 : QUANTUM);
+    ticks horizon = timed->now + (actor->kind == ACTOR_CONTROLLER || actor->punctual ? 0 : QUANTUM);
     while (!actor->due) {
         machine->work++;
         if (actor->phase == PHASE_MOVE) {
