@@ -32,7 +32,7 @@ struct checker {
     VEC(struct straggler) stragglers;
     bool guessed; /* something has happened that rests on a guess, so later errors mean nothing */
     bool took_stale_token;
-    bool drains_driven; /* they have had all that they can get without the last instruction */
+    bool drains_driven;  /* they have had all that they can get without the last instruction */
     struct hold cut_off; /* keeps an actor where it was when a reset or a PDI load caught it */
     struct {             /* the last BD write that was judged, so that one rewrite is one finding */
         const struct tile_state *tile;

@@ -36,13 +36,13 @@ static void report_late_data(struct checker *checker, const struct straggler *st
 {
     struct actor *actor = &straggler->channel->actor;
     bool may = checker->lazy && !checker->drains_driven;
-    bool guess = rests_on_unknowns(checker, &straggler->task, straggler->waits_passed) ||
+    bool guess =
+        rests_on_unknowns(checker, &straggler->task, straggler->waits_passed) ||
         (straggler->channel->far && straggler->channel->far->unknown && !straggler->task.token);
-    struct incident *incident =
-        checker_report(checker, FINDING_UNFINISHED, guess ? SEVERITY_UNDECIDED : SEVERITY_ERROR,
-                       may, actor, straggler->task.origin,
-                       "%s %s while this drain of %s is still writing to the host", event,
-                       may || guess ? "can come" : "comes", name_actor(checker, actor));
+    struct incident *incident = checker_report(
+        checker, FINDING_UNFINISHED, guess ? SEVERITY_UNDECIDED : SEVERITY_ERROR, may, actor,
+        straggler->task.origin, "%s %s while this drain of %s is still writing to the host", event,
+        may || guess ? "can come" : "comes", name_actor(checker, actor));
     if (!incident)
         return;
     struct finding *finding = incident->finding;
@@ -50,7 +50,7 @@ static void report_late_data(struct checker *checker, const struct straggler *st
     if (straggler->words_due < ENDLESS)
         NOTE(checker, finding, NULL, "%s %s still to arrive then",
              name_count(checker, straggler->words_due, "word"),
-             may ? "may be"
+             may                         ? "may be"
              : straggler->words_due == 1 ? "is"
                                          : "are");
     if (guess)
@@ -59,7 +59,7 @@ static void report_late_data(struct checker *checker, const struct straggler *st
     finding->hint = straggler->task.token ? "wait for this task's token"
                                           : "let this task issue a token, and wait for it";
     if (may)
- incident->hold =
+        incident->hold =
             (struct hold){actor->id, CONTROLLER, actor->steps - 1,
                           straggler->controller_steps + !controller_done(checker->machine)};
 }

@@ -236,7 +236,7 @@ void check_write(void *context, struct actor *writer, struct tile_state *tile, s
     } else if (reg.kind == REG_CORE_CONTROL) {
         if ((value & (CORE_ENABLE | CORE_RESET)) != CORE_ENABLE)
             check_at_rest(checker, (struct actor *)tile->processor);
- } else if (reg.kind != REG_LOCK) {
+    } else if (reg.kind != REG_LOCK) {
         struct channel *channel = machine_channel(machine, tile, reg.direction, reg.index);
         if (reg.kind == REG_QUEUE)
             check_push(checker, writer, channel);

@@ -30,8 +30,8 @@ struct actor {
     uint8_t kind;   /* enum actor_kind */
     uint8_t phase;  /* enum phase */
     bool awake, parked;
-    bool visited; /* for walks along wait chains */
-    bool careful; /* its words must be looked at, not just counted */
+    bool visited;  /* for walks along wait chains */
+    bool careful;  /* its words must be looked at, not just counted */
     bool punctual; /* who comes first matters to it, so a timed run never takes its steps early */
     ticks time;
     uint64_t steps, hold; /* it takes no step past `hold` */

@@ -24,7 +24,7 @@ struct job {
 struct draft {
     struct rig *rig;
     struct rng rng;
-    bool tiny, endless;
+    bool tiny;
     unsigned rounds, phases, lanes;
     unsigned care; /* 0 makes no mistakes on purpose; otherwise, the lower the more */
     struct job jobs[DRAFT_JOBS];

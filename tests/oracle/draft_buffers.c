@@ -124,9 +124,9 @@ void ring_core(struct draft *draft, const struct ring *inputs, const struct ring
     struct script script = {.tile = ring->tile, .turns = FOREVER};
     for (uint32_t slot = 0; slot < ring->depth; slot++)
         add_object(draft, &script, inputs, outputs, slot);
-    if ((!inputs && !draft->endless) || one_in(draft, 3)) {
+    if ((!inputs && !draft->tiny) || one_in(draft, 3)) {
         unsigned objects = ring->objects * draft->rounds * draft->rig->options.dispatches;
-        script.turns = (objects + ring->depth - 1) / ring->depth;
+        script.turns = ring->depth == 2 ? (objects + 1) / 2 : objects;
         script.turns -= script.turns > 1 && slips(draft, 4);
     }
     rig_core(draft->rig, &script);

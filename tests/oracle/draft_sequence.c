@@ -9,10 +9,10 @@ enum wait_style { BY_TOKEN, BY_POLL, NOT_AT_ALL };
 struct habit {
     struct job *job;
     enum wait_style wait;
-    bool polls_for_room, lags; /* lags: it is awaited only after the last round */
     unsigned first_bd, bd_count, bds_used, waits_owed;
     struct rig_lock_use acquire, release; /* by the first and last task of each round */
     bool gate_is_set;                     /* the controller opens `acquire` */
+    bool polls_for_room, lags;            /* lags: it is awaited only after the last round */
 };
 
 /* Returns how many words the BD can reach. */
@@ -72,7 +72,7 @@ static void write_task(struct draft *draft, struct habit *habit, unsigned task, 
 {
     const struct job *job = habit->job;
     uint32_t words = job->words / tasks;
-    bool is_gated = habit->acquire.value || habit->release.value || habit->acquire.lock != NO_LOCK;
+    bool is_gated = habit->acquire.value || habit->release.value;
     unsigned runs = job->packets || job->one_buffer || is_gated ? 1 : pick_divisor(draft, words, 3);
     words /= runs;
     unsigned links = !job->packets && habit->bd_count > 1 && one_in(draft, 4) ? 2 : 1;
@@ -88,7 +88,7 @@ static void write_task(struct draft *draft, struct habit *habit, unsigned task, 
         bd.packet_id += job->takes_turns ? task : 0;
         bd.out_of_order_id += job->takes_turns ? task : 0;
         bd.invalid = slips(draft, 128);
-        if (task == 0 && link == 0 && habit->acquire.lock != NO_LOCK) {
+        if (task == 0 && link == 0 && habit->acquire.value) {
             bd.acquire = habit->acquire;
             bd.acquire_equal = habit->gate_is_set && one_in(draft, 4);
         }
@@ -132,7 +132,7 @@ static void await_job(struct draft *draft, struct habit *habit)
 
 static struct habit choose_habit(struct draft *draft, struct job *job, bool lags)
 {
-    struct habit habit = {.job = job, .acquire.lock = NO_LOCK, .lags = lags};
+    struct habit habit = {.job = job, .lags = lags};
     habit.wait = one_in(draft, 4) ? BY_POLL : BY_TOKEN;
     if (job->must_wait ? slips(draft, 12) : one_in(draft, 2))
         habit.wait = NOT_AT_ALL;
@@ -172,13 +172,6 @@ static void add_gate(struct draft *draft, struct habit *habits)
     }
 }
 
-static void reset_job(struct draft *draft, struct habit *habit)
-{
-    if (actor_tile(habit->job->channel).row == 0)
-        return;
-    rig_reset(draft->rig, habit->job->channel);
-}
-
 static void shuffle(struct draft *draft, struct habit *habits)
 {
     for (unsigned i = 1; i < draft->job_count; i++) {
@@ -203,8 +196,8 @@ static void write_phase(struct draft *draft, struct habit *habits, unsigned phas
     for (struct habit *habit = habits; habit < end; habit++)
         if (habit->job->phase == phase && (last_round || !habit->lags))
             await_job(draft, habit);
-    if (one_in(draft, 10))
-        reset_job(draft, habits);
+    if (actor_tile(habits->job->channel).row > 0 && one_in(draft, 6))
+        rig_reset(draft->rig, habits->job->channel);
     if (habits->release.value && one_in(draft, 3))
         rig_poll(draft->rig, lock_tile(habits->release.lock),
                  (struct reg){.kind = REG_LOCK, .index = lock_index(habits->release.lock)},
@@ -228,19 +221,21 @@ static void misplace_one(struct draft *draft)
 
 void draft_sequence(struct draft *draft)
 {
+    if (!draft->job_count) { /* cores at both ends: the controller only looks on */
+        rig_sequence(draft->rig);
+        rig_set_lock(draft->rig, tile_lock(TILE(0, 0), 0), 0);
+        return;
+    }
     struct habit habits[DRAFT_JOBS];
-    bool lags = one_in(draft, draft->rounds > 2 ? 1 + draft->phases : 5) ||
-                (draft->rounds > 2 && one_in(draft, 2));
+    bool lags = draft->rounds > 2 ? !one_in(draft, 4) : one_in(draft, 5);
     for (unsigned i = 0; i < draft->job_count; i++)
         habits[i] = choose_habit(draft, &draft->jobs[i], lags);
-    if (draft->job_count && one_in(draft, 4))
+    if (one_in(draft, 4))
         add_gate(draft, habits);
     rig_sequence(draft->rig);
     for (unsigned round = 1; round <= draft->rounds; round++)
         for (unsigned phase = 0; phase < draft->phases; phase++)
             write_phase(draft, habits, phase, round == draft->rounds);
-    if (!draft->job_count)
-        rig_set_lock(draft->rig, tile_lock(TILE(0, 0), 0), 0);
     while (slips(draft, 3))
         misplace_one(draft);
 }

@@ -314,7 +314,6 @@ static void choose_sizes(struct draft *draft)
     struct sim_options *options = &draft->rig->options;
     options->timing.shim_lookahead = 0;
     options->dispatches = one_in(draft, 6) ? 2 : 1;
-    draft->endless = draft->tiny && options->dispatches == 1;
     draft->care = pick(draft, 0, 3);
     draft->rounds = one_in(draft, 8) ? pick(draft, 3, 7) : pick(draft, 1, 2);
     if (!draft->tiny && one_in(draft, 2))

@@ -154,7 +154,7 @@ void plain_start(struct plain *plain, const struct rig *rig, struct plain_record
     build_fabric(plain);
     struct plain_effect effect = {0};
     VEC_FOR (insn, rig->image->config)
-        execute(&(struct move){plain, state, &effect}, insn);
+        plain_execute(&(struct move){plain, state, &effect}, insn);
     assert(!effect.errors);
 }
 
@@ -182,8 +182,8 @@ bool plain_step(struct plain *plain, struct plain_state *state, unsigned mover,
     effect->errors = effect->access_count = 0;
     effect->marginal = false;
     if (mover >= first_channel)
-        return channel_step(&move, plain->channels[mover - first_channel]);
+        return plain_channel_step(&move, plain->channels[mover - first_channel]);
     if (mover >= first_junction)
-        return junction_step(&move, mover - first_junction);
-    return mover ? core_step(&move, mover - 1) : controller_step(&move);
+        return plain_junction_step(&move, mover - first_junction);
+    return mover ? core_step(&move, mover - 1) : plain_controller_step(&move);
 }

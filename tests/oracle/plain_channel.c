@@ -53,15 +53,13 @@ static void take_next_task(const struct dma *dma)
     record_event(dma, EV_TASK_BEGIN);
 }
 
-void channel_push(struct move *move, actor_id actor, uint32_t value)
+void plain_channel_push(struct move *move, actor_id actor, uint32_t value)
 {
     struct dma dma = dma_of(move, actor);
     struct plain_channel *state = dma.state;
     struct plain_record *record = move->plain->record;
     uint32_t number = record ? record->pushes++ : 0;
-    if (state->mode & MODE_RESET)
-        return;
-    if (state->queued == QUEUE_DEPTH) {
+    if (state->queued == QUEUE_DEPTH || state->mode & MODE_RESET) {
         raise_error(move, FINDING_DROPPED_PUSH);
         move->effect->marginal = dma.kind == TILE_SHIM && actor_direction(actor) == MM2S;
         return;
@@ -89,7 +87,7 @@ static bool chain_holds(const struct dma *dma, unsigned first, unsigned wanted)
     return false;
 }
 
-bool channel_will_load(struct move *move, actor_id actor, unsigned bd)
+bool plain_channel_will_load(struct move *move, actor_id actor, unsigned bd)
 {
     struct dma dma = dma_of(move, actor);
     const struct plain_channel *state = dma.state;
@@ -106,7 +104,7 @@ bool channel_will_load(struct move *move, actor_id actor, unsigned bd)
 }
 
 /* The words that a receiver takes off its route before it stores them. */
-unsigned channel_intake(struct move *move, actor_id actor)
+unsigned plain_channel_intake(struct move *move, actor_id actor)
 {
     struct dma dma = dma_of(move, actor);
     if (dma.kind == TILE_SHIM || dma.state->phase < PHASE_ACQUIRE || dma.state->mode)
@@ -154,7 +152,7 @@ static bool load(const struct dma *dma)
     struct plain_channel *state = dma->state;
     if (state->mode & MODE_OUT_OF_ORDER) {
         struct stream_word header;
-        if (!stream_receive(dma->move, dma->actor, &header))
+        if (!plain_receive(dma->move, dma->actor, &header))
             return false;
         state->bd = (uint8_t)field_get(WORD_BD, header.marks);
     }
@@ -258,7 +256,7 @@ static bool send_header(const struct dma *dma)
     struct stream_word header = {
         (uint16_t)(id | field_put(WORD_BD, loaded(dma, BD_OUT_OF_ORDER_ID)) | tlast_if(dma, empty)),
         {packet_header(dma->tile, loaded(dma, BD_PACKET_TYPE), id), true}};
-    if (!stream_send(dma->move, dma->actor, header))
+    if (!plain_send(dma->move, dma->actor, header))
         return false;
     dma->state->phase = PHASE_MOVE;
     if (empty)
@@ -279,7 +277,7 @@ static bool send_word(const struct dma *dma, bool last)
         note_access(dma->move, access);
         word.data = plain_load(dma->move->plain, access.space, access.address);
     }
-    return stream_send(dma->move, dma->actor, word);
+    return plain_send(dma->move, dma->actor, word);
 }
 
 static bool receive_word(const struct dma *dma, bool *last)
@@ -287,7 +285,7 @@ static bool receive_word(const struct dma *dma, bool *last)
     struct stream_word word;
     struct plain_access access;
     uint64_t offset;
-    if (!stream_receive(dma->move, dma->actor, &word))
+    if (!plain_receive(dma->move, dma->actor, &word))
         return false;
     next_offset(dma, &offset);
     if (!locate(dma, offset, &access)) {
@@ -319,7 +317,7 @@ static bool move_word(const struct dma *dma)
     return true;
 }
 
-bool channel_step(struct move *move, actor_id actor)
+bool plain_channel_step(struct move *move, actor_id actor)
 {
     struct dma dma = dma_of(move, actor);
     switch (dma.state->phase) {

@@ -48,7 +48,8 @@ static void write_bd(struct move *move, struct tile tile, struct reg first, cons
         return;
     for (unsigned i = 0; i < move->plain->channel_count; i++) {
         actor_id channel = move->plain->channels[i];
-        if (tile_equal(actor_tile(channel), tile) && channel_will_load(move, channel, first.index))
+        if (tile_equal(actor_tile(channel), tile) &&
+            plain_channel_will_load(move, channel, first.index))
             raise_error(move, FINDING_BD_REUSE);
     }
     store_bd(move, tile, first.index, words);
@@ -73,7 +74,7 @@ static void write_registers(struct move *move, uint32_t address, const uint32_t 
         write_control(channel_state(move, channel_actor(tile, reg.direction, reg.index)), *values);
         break;
     case REG_QUEUE:
-        channel_push(move, channel_actor(tile, reg.direction, reg.index), *values);
+        plain_channel_push(move, channel_actor(tile, reg.direction, reg.index), *values);
         break;
     case REG_LOCK:
         *lock_state(move, tile_lock(tile, reg.index)) = (uint8_t)field_get(LOCK_VALUE, *values);
@@ -94,7 +95,7 @@ static bool take_token(struct move *move, const struct insn *sync)
     return true;
 }
 
-bool execute(struct move *move, const struct insn *insn)
+bool plain_execute(struct move *move, const struct insn *insn)
 {
     uint32_t words[2];
     switch (insn->op) {
@@ -121,11 +122,11 @@ bool execute(struct move *move, const struct insn *insn)
     }
 }
 
-bool controller_step(struct move *move)
+bool plain_controller_step(struct move *move)
 {
     struct plain_state *state = move->state;
     const struct insn_list *sequence = &move->plain->rig->program.sequence;
-    if (plain_finished(move->plain, state) || !execute(move, &sequence->items[state->insn]))
+    if (plain_finished(move->plain, state) || !plain_execute(move, &sequence->items[state->insn]))
         return false;
     state->in_dispatch = ++state->insn < sequence->count;
     if (!state->in_dispatch) {

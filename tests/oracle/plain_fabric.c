@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { NO_PORT = 0xFFFF };
+enum { NO_PORT = 0xFFFF, FIRST_DIRECT_PORT = TILE_LIMIT * MAX_PORTS };
 
 static uint32_t setting(const struct plain *plain, struct tile tile, struct reg reg)
 {
@@ -167,43 +167,48 @@ static void follow_switches(struct plain *plain, struct tile tile, unsigned slav
     enter_slave(plain, wire, tile, port);
 }
 
-static struct plain_route *direct_route(struct plain *plain, const struct direct_flow *flow)
+static struct plain_junction *junction_after(struct plain *plain, actor_id sender, unsigned wire)
 {
-    actor_id sender = SENDER(flow->from.tile, flow->from.port.channel);
-    struct plain_junction *junction = plain->junctions;
-    while (junction < plain->junctions + plain->junction_count && junction->sender != sender)
-        junction++;
-    if (junction == plain->junctions + plain->junction_count)
-        add_junction(plain, sender, PLAIN_NONE)->packet = flow->is_packet;
-    unsigned mask = flow->is_packet ? WORD_ID : 0;
-    for (unsigned i = 0; i < junction->route_count; i++)
-        if (junction->routes[i].id == (flow->packet_id & mask))
-            return &junction->routes[i];
-    return add_route(junction, (struct plain_route){.id = flow->packet_id & mask, .mask = mask});
+    for (unsigned i = 0; i < plain->junction_count; i++)
+        if (plain->junctions[i].sender == sender && plain->junctions[i].wire == wire)
+            return &plain->junctions[i];
+    return add_junction(plain, sender, wire);
 }
 
-/* Each flow has a path of its own. Packet flows meet at an arbiter in the receiver's switch. */
+static struct plain_route *route_of(struct plain_junction *junction, unsigned id, unsigned mask)
+{
+    for (unsigned i = 0; i < junction->route_count; i++)
+        if (junction->routes[i].id == id)
+            return &junction->routes[i];
+    return add_route(junction, (struct plain_route){.id = id, .mask = mask});
+}
+
+/* Each receiver has a path of its own. Packets win its arbiter as they leave the sender's slave. */
 static void follow_flow(struct plain *plain, const struct direct_flow *flow)
 {
+    const struct timing *timing = &plain->rig->options.timing;
+    actor_id sender = SENDER(flow->from.tile, flow->from.port.channel);
     actor_id receiver = RECEIVER(flow->to.tile, flow->to.port.channel);
-    unsigned distance = (unsigned)(abs(flow->from.tile.col - flow->to.tile.col) +
-                                   abs(flow->from.tile.row - flow->to.tile.row));
-    unsigned wire = add_wire(plain, NO_PORT), last = wire;
-    direct_route(plain, flow)->wires |= 1U << wire;
-    plain->wires[wire].capacity =
-        distance * (unsigned)plain->rig->options.timing.switch_words + slave_words(plain);
+    int distance =
+        abs(flow->from.tile.col - flow->to.tile.col) + abs(flow->from.tile.row - flow->to.tile.row);
+    unsigned words = (unsigned)(distance * timing->switch_words + timing->last_switch_words);
+    struct plain_route *route = route_of(junction_after(plain, sender, PLAIN_NONE), 0, 0);
+    unsigned wire;
     if (flow->is_packet) {
-        unsigned port = TILE_LIMIT * MAX_PORTS + receiver;
-        bool fresh = port_wire(plain, port, &last);
-        struct plain_junction *merge = add_junction(plain, NO_ACTOR, wire);
-        merge->packet = true;
-        add_route(merge, (struct plain_route){.arbiter = port, .wires = 1U << last});
-        if (!fresh)
-            return;
-        plain->wires[last].drops_header = !flow->keeps_header;
+        port_wire(plain, FIRST_DIRECT_PORT + sender, &wire);
+        route->wires = 1U << wire;
+        words -= plain->wires[wire].capacity = slave_words(plain);
+        struct plain_junction *slave = junction_after(plain, NO_ACTOR, wire);
+        slave->packet = true;
+        route = route_of(slave, flow->packet_id, WORD_ID);
+        route->arbiter = FIRST_DIRECT_PORT + receiver;
     }
-    plain->wires[last].capacity += master_words(plain, true);
-    plain->wires[last].receiver = receiver;
+    if (port_wire(plain, FIRST_DIRECT_PORT + receiver, &wire)) {
+        plain->wires[wire].capacity = words;
+        plain->wires[wire].receiver = receiver;
+        plain->wires[wire].drops_header = flow->is_packet && !flow->keeps_header;
+    }
+    route->wires |= 1U << wire;
 }
 
 void build_fabric(struct plain *plain)

@@ -32,17 +32,17 @@ void store_word(struct move *move, unsigned space, uint32_t address, struct plai
 void raise_error(struct move *move, enum finding_kind kind);
 
 void build_fabric(struct plain *plain);
-bool stream_send(struct move *move, actor_id sender, struct stream_word word);
-bool stream_receive(struct move *move, actor_id receiver, struct stream_word *word);
-bool junction_step(struct move *move, unsigned junction);
+bool plain_send(struct move *move, actor_id sender, struct stream_word word);
+bool plain_receive(struct move *move, actor_id receiver, struct stream_word *word);
+bool plain_junction_step(struct move *move, unsigned junction);
 bool tokens_arrive(const struct plain *plain, struct tile tile, unsigned controller_id);
 
-void channel_push(struct move *move, actor_id actor, uint32_t value);
-bool channel_will_load(struct move *move, actor_id actor, unsigned bd);
-unsigned channel_intake(struct move *move, actor_id actor);
-bool channel_step(struct move *move, actor_id actor);
+void plain_channel_push(struct move *move, actor_id actor, uint32_t value);
+bool plain_channel_will_load(struct move *move, actor_id actor, unsigned bd);
+unsigned plain_channel_intake(struct move *move, actor_id actor);
+bool plain_channel_step(struct move *move, actor_id actor);
 
-bool execute(struct move *move, const struct insn *insn);
-bool controller_step(struct move *move);
+bool plain_execute(struct move *move, const struct insn *insn);
+bool plain_controller_step(struct move *move);
 
 #endif

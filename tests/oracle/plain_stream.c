@@ -8,7 +8,7 @@ static bool has_room(struct move *move, unsigned index)
     const struct plain_wire *wire = &move->plain->wires[index];
     unsigned capacity = wire->capacity;
     if (move->state->fill[index] >= capacity && wire->receiver != NO_ACTOR)
-        capacity += channel_intake(move, wire->receiver);
+        capacity += plain_channel_intake(move, wire->receiver);
     return move->state->fill[index] < capacity;
 }
 
@@ -69,7 +69,7 @@ static bool pass(struct move *move, unsigned index, unsigned route, struct strea
     return true;
 }
 
-bool stream_send(struct move *move, actor_id sender, struct stream_word word)
+bool plain_send(struct move *move, actor_id sender, struct stream_word word)
 {
     for (unsigned i = 0; i < move->plain->junction_count; i++) {
         const struct plain_junction *junction = &move->plain->junctions[i];
@@ -82,7 +82,7 @@ bool stream_send(struct move *move, actor_id sender, struct stream_word word)
     return false;
 }
 
-bool stream_receive(struct move *move, actor_id receiver, struct stream_word *word)
+bool plain_receive(struct move *move, actor_id receiver, struct stream_word *word)
 {
     for (unsigned wire = 0; wire < move->plain->wire_count; wire++) {
         if (move->plain->wires[wire].receiver != receiver || !move->state->fill[wire])
@@ -128,7 +128,7 @@ static bool forward(struct move *move, unsigned index, enum arbiter_use most)
     return true;
 }
 
-bool junction_step(struct move *move, unsigned junction)
+bool plain_junction_step(struct move *move, unsigned junction)
 {
     return forward(move, junction, ARBITER_SHARED);
 }

@@ -74,11 +74,8 @@ static void expand(struct search *search, uint32_t number, const struct plain_st
                    struct plain_state *next)
 {
     struct plain_effect effects[PLAIN_MOVERS], *effect = effects;
-    bool between_dispatches = state->dispatch > 0 && !state->in_dispatch;
     memcpy(next, state, search->state_size);
     for (unsigned mover = plain_mover_count(&search->plain); mover-- > 0;) {
-        if (mover == 0 && between_dispatches && effect > effects)
-            break; /* the array comes to rest while the host prepares the next dispatch */
         if (!plain_step(&search->plain, next, mover, effect))
             continue;
         for (const struct plain_effect *other = effects; other < effect; other++)
