@@ -262,7 +262,7 @@ void trace_write_json(FILE *out, const struct trace *trace)
         if (recording->actors[actor])
             write_actor(writer, recording->actors[actor]);
     for (unsigned lock = 0; lock < LOCK_LIMIT; lock++)
-        if (recording->locks[lock])
+        if (recording->locks[lock] && !is_far_end_lock((lock_id)lock))
             write_lock(writer, (lock_id)lock, recording->locks[lock]);
     VEC_FOR (finding, trace->findings->list)
         if ((*finding)->nominal)

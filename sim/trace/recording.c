@@ -81,7 +81,12 @@ static void record_move(struct recording *recording, const struct event *event)
     begin(recording, history, event->since, ACTIVITY_MOVING)->moved = (uint32_t)event->value;
     if (actor_kind(event->actor) != ACTOR_CORE)
         history->now.done += (uint32_t)event->value;
-    resume(recording, history, event->cycle);
+    /* A receiver that still wants words goes on waiting, and no event says so again. */
+    if (event->other != event->actor && actor_kind(event->actor) != ACTOR_CORE &&
+        history->now.done < history->now.length)
+        begin(recording, history, event->cycle, ACTIVITY_STARVED)->subject = event->other;
+    else
+        resume(recording, history, event->cycle);
 }
 
 static void record_compute(struct recording *recording, const struct event *event)
@@ -173,9 +178,11 @@ static void record_token(struct recording *recording, const struct event *event)
 static void record_token_taken(struct recording *recording, const struct event *event)
 {
     struct actor_history *channel = history_of(recording, event->other);
-    if (channel->tokens_taken < SERIES_COUNT(channel->tokens))
-        SERIES_AT(channel->tokens, channel->tokens_taken++)->taken = event->cycle;
-    end_wait(recording, event);
+    if (channel->tokens_taken == SERIES_COUNT(channel->tokens))
+        return;
+    /* The controller's clock catches up with the token only when its instruction ends. */
+    struct token_record *token = SERIES_AT(channel->tokens, channel->tokens_taken++);
+    token->taken = MAX(event->cycle, token->arrived);
 }
 
 /* Two actors' events can come out of order, so a change may belong before the last few. */

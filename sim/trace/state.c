@@ -76,6 +76,8 @@ struct channel_state channel_at(const struct recording *recording, actor_id chan
     size_t ended = SERIES_UNTIL(history->tasks, ended, cycle);
     if (ended < begun)
         state.running = SERIES_AT(history->tasks, ended);
+    if (SERIES_UNTIL(history->tasks, pushed, cycle) > begun + QUEUE_DEPTH)
+        state.early = SERIES_AT(history->tasks, begun++);
     state.queued_count = queue_depth_at(history, cycle);
     for (size_t slot = 0; slot < state.queued_count; slot++)
         state.queued[slot] = SERIES_AT(history->tasks, begun + slot);
@@ -100,7 +102,7 @@ static void claim_chain(struct bd_state *bds, actor_id channel, const struct tas
     enum tile_kind kind = npu_tile_kind(actor_tile(channel).row);
     for (unsigned steps = 0; steps < MAX_BDS && bd < tile_specs[kind].bds; steps++) {
         const struct bd_version *version = bds[bd].version;
-        enum bd_owner claim = version->pushes_before > task->number ? OWNER_OVERWRITTEN : owner;
+        enum bd_owner claim = bd_changed_since(version, task) ? OWNER_OVERWRITTEN : owner;
         if (claim > bds[bd].owner) {
             bds[bd].owner = claim;
             bds[bd].channel = channel;
@@ -123,6 +125,8 @@ static void claim_for_channel(const struct recording *recording, actor_id channe
         if (current->owner < OWNER_RUNNING)
             *current = (struct bd_state){current->version, OWNER_RUNNING, channel};
     }
+    if (state.early)
+        claim_chain(bds, channel, state.early, state.early->bd, OWNER_QUEUED);
     for (size_t slot = 0; slot < state.queued_count; slot++)
         claim_chain(bds, channel, state.queued[slot], state.queued[slot]->bd, OWNER_QUEUED);
 }
@@ -159,16 +163,33 @@ static actor_id route_partner(const struct recording *recording, actor_id actor,
     return NO_ACTOR;
 }
 
+/* For a lock that the run never releases: a channel whose BD would, or else the tile's core. */
+static actor_id feeder_of(const struct recording *recording, lock_id lock, actor_id waiter,
+                          uint64_t cycle)
+{
+    if (recording->locks[lock] && recording->locks[lock]->feeder != NO_ACTOR)
+        return recording->locks[lock]->feeder;
+    struct tile tile = lock_tile(lock);
+    enum tile_kind kind = npu_tile_kind(tile.row);
+    struct bd_state bds[MAX_BDS];
+    bds_at(recording, tile, cycle, bds);
+    for (const struct bd_state *bd = bds; bd < bds + MAX_BDS; bd++)
+        if (bd->channel != NO_ACTOR && bd_get(kind, bd->version->words, BD_RELEASE_VALUE) &&
+            bd_get(kind, bd->version->words, BD_RELEASE_LOCK) % MAX_LOCKS == lock_index(lock))
+            return bd->channel;
+    actor_id core = core_actor(tile);
+    return recording->actors[core] && core != waiter ? core : NO_ACTOR;
+}
+
 actor_id awaited_at(const struct recording *recording, actor_id actor, uint64_t cycle)
 {
     struct sample sample = sample_at(recording, actor, cycle);
     bool named = sample.subject < ACTOR_LIMIT;
     switch (sample.activity) {
     case ACTIVITY_LOCK:
-        return recording->locks[sample.subject] ? recording->locks[sample.subject]->feeder
-                                                : NO_ACTOR;
+        return feeder_of(recording, sample.subject, actor, cycle);
     case ACTIVITY_STARVED:
-        return route_partner(recording, actor, cycle, false);
+        return named ? sample.subject : route_partner(recording, actor, cycle, false);
     case ACTIVITY_PUSHED_BACK:
         return named ? sample.subject : route_partner(recording, actor, cycle, true);
     case ACTIVITY_ARBITER:

@@ -7,6 +7,7 @@
 struct channel_state {
     struct sample sample;
     const struct task_record *running; /* or NULL */
+    const struct task_record *early;   /* one that a shim has taken off a full queue, or NULL */
     const struct task_record *queued[QUEUE_DEPTH];
     const struct task_record *dropped; /* the latest, or NULL */
     size_t queued_count, dropped_count, tokens;
@@ -36,9 +37,21 @@ void bds_at(const struct recording *recording, struct tile tile, uint64_t cycle,
             struct bd_state bds[MAX_BDS]);
 const struct image *image_at(const struct recording *recording, uint64_t cycle);
 
+static inline bool bd_changed_since(const struct bd_version *version,
+                                    const struct task_record *task)
+{
+    return version->pushes_before > task->number;
+}
+
 static inline bool route_exists_at(const struct route_record *route, uint64_t cycle)
 {
     return route->since <= cycle && cycle < route->until;
+}
+
+/* Far ends pace each other with locks of their own, in a row that no device has. */
+static inline bool is_far_end_lock(lock_id lock)
+{
+    return lock_tile(lock).row >= NPU_ROWS;
 }
 
 /* The actor that must move before this one can, or NO_ACTOR. */

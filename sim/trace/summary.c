@@ -75,15 +75,6 @@ static struct phase_times difference(const struct phase_times *later,
     return times;
 }
 
-struct phase_times summary_between(const struct summary *summary, uint64_t from, uint64_t to)
-{
-    struct position at = {0};
-    advance(summary, &at, from, 0);
-    struct phase_times before = at.times;
-    advance(summary, &at, to, 0);
-    return difference(&at.times, &before);
-}
-
 void summary_columns(const struct summary *summary, double from, double width, size_t count,
                      struct phase_times *columns)
 {

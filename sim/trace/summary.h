@@ -18,9 +18,6 @@ struct summary {
 
 struct summary summary_create(struct arena *arena, const struct actor_history *history);
 
-/* Exactly, from `from` up to but without `to`. */
-struct phase_times summary_between(const struct summary *summary, uint64_t from, uint64_t to);
-
 /* For `count` columns of `width` cycles each. An edge may move by a quarter of a column. */
 void summary_columns(const struct summary *summary, double from, double width, size_t count,
                      struct phase_times *columns);

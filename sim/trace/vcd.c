@@ -215,7 +215,7 @@ void trace_write_vcd(FILE *out, const struct trace *trace)
         if (recording->actors[actor] && actor != CONTROLLER)
             declare_actor(&writer, recording, recording->actors[actor]);
     for (unsigned lock = 0; lock < LOCK_LIMIT; lock++)
-        if (recording->locks[lock])
+        if (recording->locks[lock] && !is_far_end_lock((lock_id)lock))
             declare_lock(&writer, recording, (lock_id)lock);
     fputs("$upscope $end\n$enddefinitions $end\n", out);
     write_changes(&writer, recording->end);

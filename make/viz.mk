@@ -1,0 +1,34 @@
+# The viewer is a program of its own, built when its libraries are installed.
+VIZ_PACKAGES := sdl2 SDL2_ttf fontconfig libpng
+VIZ := $(BUILD)/aiesim-viz
+VIZ_CFLAGS = $(eval VIZ_CFLAGS := \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(VIZ_PACKAGES))))$(VIZ_CFLAGS)
+VIZ_LIBS = $(shell pkg-config --libs $(VIZ_PACKAGES))
+VIZ_OBJECTS := $(filter-out %/main.o,$(call objects,viz))
+VIZ_TESTS := $(basename $(wildcard tests/viz/test_*.c))
+
+$(BUILD)/obj/viz/%.o $(BUILD)/obj/tests/viz/%.o build/tidy/viz/%.ok build/tidy/tests/viz/%.ok: \
+	override CPPFLAGS += $(VIZ_CFLAGS)
+
+$(VIZ): $(BUILD)/obj/viz/main.o $(VIZ_OBJECTS) $(LIBRARY)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(VIZ_LIBS) -o $@
+
+$(VIZ_TESTS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/tests/viz/stage.o \
+		$(VIZ_OBJECTS) $(TEST_SUPPORT) $(LIBRARY)
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(VIZ_LIBS) -lcmocka -o $@
+
+.PHONY: test-window screenshot
+test-window: $(BUILD)/aiesim $(VIZ)
+	@$(TEST_ENVIRONMENT) xvfb-run -a -s '-screen 0 1920x1080x24' python3 tests/viz/drive_window.py
+
+screenshot: $(BUILD)/aiesim $(VIZ)
+	$(BUILD)/aiesim view scenarios/broadcast-deadlock/design.mlir --size 1440x810 \
+		--screenshot docs/deadlock.png
+
+ifeq ($(shell pkg-config --exists $(VIZ_PACKAGES) && echo yes),yes)
+all: $(VIZ)
+test: $(VIZ_TESTS:%=run/%) test-window
+TEST_PROGRAMS += $(VIZ_TESTS:%=$(BUILD)/%)
+endif

@@ -1,0 +1,296 @@
+/* Works the viewer with keys and mouse, and reads what it then shows. */
+#include "tests/support/test.h"
+#include "tests/viz/stage.h"
+#include "viz/commands.h"
+#include "viz/panes/panes.h"
+#include "viz/words.h"
+
+#include <glib/gstdio.h>
+#include <math.h>
+
+#define PASSING "scenarios/add-one/scenario.ini"
+#define BROADCAST "scenarios/broadcast-deadlock/scenario.ini"
+#define DROPPED "scenarios/dropped-pushes/scenario.ini"
+#define OVERWRITTEN "scenarios/overwritten-bds/scenario.ini"
+#define RACE "scenarios/queue-overflow.ini"
+
+static const int sizes[][2] = {{1024, 640}, {1280, 720}, {1920, 1080}};
+
+TEST(each_kind_of_design_opens_on_what_matters)
+{
+    static const char *const cases[][3] = {
+        {PASSING, "No error under any timing", "words"},
+        {DROPPED, "push dropped", "overflow"},
+        {OVERWRITTEN, "bd-reuse", "under MM2S"},
+        {BROADCAST, "Culprit", "WHO WAITS FOR WHOM"},
+        {"scenarios/arbiter-deadlock/scenario.ini", "Culprit", "arbiter"},
+        {"scenarios/wrong-bank.ini", "invalid-bd", "BD out of reach"},
+        {RACE, "Witness", "push dropped"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(cases); index++)
+        for (size_t size = 1; size < G_N_ELEMENTS(sizes); size++) {
+            struct stage *stage = stage_open(cases[index][0], sizes[size][0], sizes[size][1]);
+            stage_find(stage, cases[index][1]);
+            stage_find(stage, cases[index][2]);
+            stage_close(stage);
+        }
+}
+
+static void check_every_finding(const char *path, const int size[2])
+{
+    struct stage *stage = stage_open(path, size[0], size[1]);
+    stage_check_layout(stage);
+    for (size_t next = 0; next < MIN(stage->view.session->job.findings.list.count, 3); next++) {
+        stage_type(stage, "n");
+        stage_check_layout(stage);
+    }
+    stage_key(stage, SDLK_END, false);
+    stage_check_layout(stage);
+    stage_close(stage);
+}
+
+TEST(no_text_overlaps_in_any_example)
+{
+    g_autoptr(GDir) folder = g_dir_open("scenarios", 0, NULL);
+    size_t checked = 0;
+    for (const char *name; (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(
+            "scenarios", name, g_str_has_suffix(name, ".ini") ? NULL : "scenario.ini", NULL);
+        g_autofree char *text = NULL;
+        if (!g_file_get_contents(path, &text, NULL, NULL) || strstr(text, "= rejected"))
+            continue;
+        for (size_t size = 0; size < G_N_ELEMENTS(sizes); size++)
+            check_every_finding(path, sizes[size]);
+        checked++;
+    }
+    assert_true(checked > 10);
+}
+
+TEST(following_waiters_leads_from_the_controller_to_the_culprit)
+{
+    struct stage *stage = stage_open(BROADCAST, 1920, 1080);
+    const struct finding *finding = stage->view.finding;
+    assert_int_equal(stage->view.actor, finding_culprit(finding));
+    assert_true(finding->chain.count > 3);
+    stage_type(stage, "c");
+    for (size_t link = 1; link < finding->chain.count; link++) {
+        stage_key(stage, SDLK_RETURN, false);
+        assert_int_equal(stage->view.actor, finding->chain.items[link].actor);
+    }
+    stage_click(stage, stage_find(stage, "controller  "));
+    assert_int_equal(stage->view.actor, finding->chain.items[1].actor);
+    stage_click(stage, stage_find(stage, "starved by"));
+    assert_int_equal(stage->view.actor, finding->chain.items[2].actor);
+    stage_click(stage, stage_find(stage, "Culprit"));
+    assert_int_equal(stage->view.actor, finding_culprit(finding));
+    stage_close(stage);
+}
+
+TEST(one_key_switches_between_a_witness_and_the_nominal_run)
+{
+    struct stage *stage = stage_open(RACE, 1280, 720);
+    assert_true(stage_shows(stage, "push dropped"));
+    stage_type(stage, "r");
+    stage_key(stage, SDLK_END, false);
+    assert_false(stage_shows(stage, "push dropped"));
+    stage_click(stage, stage_find(stage, "Witness"));
+    assert_true(stage_shows(stage, "push dropped"));
+    stage_close(stage);
+}
+
+TEST(a_dropped_push_falls_when_time_passes_it)
+{
+    struct stage *stage = stage_open(DROPPED, 1280, 720);
+    uint64_t dropped_at = stage->view.cursor;
+    stage_key(stage, SDLK_LEFT, true);
+    assert_false(stage_shows(stage, "push dropped"));
+    stage_key(stage, SDLK_RIGHT, true);
+    assert_int_equal(stage->view.cursor, dropped_at);
+    assert_true(stage_shows(stage, "push dropped") && stage->view.fall == 0);
+    assert_true(view_tick(&stage->view, 1));
+    assert_false(view_tick(&stage->view, 1));
+    stage_close(stage);
+}
+
+TEST(time_steps_by_instruction_and_event_and_plays)
+{
+    struct stage *stage = stage_open(PASSING, 1280, 720);
+    struct view *view = &stage->view;
+    const struct insn_list *sequence = &view->session->job.program.sequence;
+    stage_key(stage, SDLK_HOME, false);
+    for (size_t index = 0; index < sequence->count; index++, stage_type(stage, "]"))
+        assert_ptr_equal(view_insn(view), &sequence->items[index]);
+    for (size_t index = sequence->count; index--;) {
+        stage_type(stage, "[");
+        assert_ptr_equal(view_insn(view), &sequence->items[index]);
+    }
+    uint64_t start = view->cursor;
+    stage_key(stage, SDLK_RIGHT, false);
+    assert_true(view->cursor > start);
+    stage_key(stage, SDLK_LEFT, false);
+    assert_int_equal(view->cursor, start);
+
+    stage_key(stage, SDLK_SPACE, false);
+    view_tick(view, 1);
+    uint64_t first_second = view->cursor - start;
+    stage_type(stage, ">");
+    view_tick(view, 1);
+    assert_in_range(view->cursor - start, 3 * first_second, 3 * first_second + 3);
+    view_tick(view, 100);
+    assert_int_equal(view->cursor, view->recording->end);
+    assert_false(view->playing);
+    stage_close(stage);
+}
+
+TEST(the_timeline_zooms_pans_scrubs_and_measures)
+{
+    struct stage *stage = stage_open(PASSING, 1280, 720);
+    struct view *view = &stage->view;
+    struct point lane = {900, stage_find(stage, "shim 0,0 MM2S 0").y};
+    struct point further = {1000, lane.y};
+    stage_click(stage, lane);
+    uint64_t clicked = view->cursor;
+    assert_int_equal(view->actor, channel_actor((struct tile){0, 0}, MM2S, 0));
+
+    double span = view->span;
+    stage_wheel(stage, lane, 3);
+    assert_true(view->span < span / 2);
+    stage_click(stage, lane);
+    assert_in_range(view->cursor, clicked - 1, clicked + 1);
+    stage_drag(stage, lane, further, SDL_BUTTON_LEFT);
+    stage_click(stage, further);
+    assert_in_range(view->cursor, clicked - 1, clicked + 1);
+
+    stage_drag(stage, further, lane, SDL_BUTTON_RIGHT);
+    assert_in_range(view->mark, clicked - 1, clicked + 1);
+    uint64_t measured = view->mark - view->cursor;
+    stage_find(stage, duration_text(view, measured));
+    stage_type(stage, "f");
+    assert_true(fabs(view->span / (double)measured - 1) < 0.1);
+    stage_type(stage, "mf");
+    assert_true(view->span == span);
+    stage_type(stage, "wwda");
+    assert_true(view->span < span / 2);
+
+    double ruler = stage_find(stage, " rows").y, bar = stage_find(stage, "Timeline").y;
+    stage_drag(stage, (struct point){900, ruler}, (struct point){700, ruler}, SDL_BUTTON_LEFT);
+    assert_true((double)view->cursor < view->from + view->span / 4);
+    stage_drag(stage, (struct point){900, bar}, (struct point){1279, bar}, SDL_BUTTON_LEFT);
+    assert_int_equal(view->cursor, view->recording->end);
+    stage_close(stage);
+}
+
+TEST(rows_are_filtered_by_name_and_chosen_by_key)
+{
+    struct stage *stage = stage_open(BROADCAST, 1280, 720);
+    size_t all = stage->view.rows.count;
+    stage_type(stage, "/@OUTq");
+    stage_find(stage, "No row");
+    stage_key(stage, SDLK_BACKSPACE, false);
+    stage_key(stage, SDLK_RETURN, false);
+    assert_int_equal(stage->view.rows.count, 2);
+    stage_key(stage, SDLK_DOWN, false);
+    assert_string_equal(actor_name(&stage->view, stage->view.actor), "@out");
+    stage_key(stage, SDLK_ESCAPE, false);
+    assert_int_equal(stage->view.rows.count, all);
+    assert_false(stage->view.quitting);
+    stage_close(stage);
+}
+
+TEST(the_program_and_the_other_panes_lead_to_each_other)
+{
+    struct stage *stage = stage_open(PASSING, 1920, 1080);
+    struct view *view = &stage->view;
+    stage_click(stage, stage_find(stage, "aiex.dma_await_task"));
+    assert_int_equal(view_insn(view)->op, OP_SYNC);
+    assert_string_equal(actor_name(view, view->actor), "@out");
+    stage_click(stage, stage_find(stage, "push"));
+    assert_int_equal(view_insn(view)->op, OP_WRITE);
+    assert_int_equal(view->origin->line, view_insn(view)->origin->line);
+    stage_click(stage, stage_find(stage, "aie.objectfifo.acquire"));
+    assert_int_equal(actor_kind(view->actor), ACTOR_CORE);
+    assert_true(stage_shows(stage, "LOCKS"));
+    stage_click(stage, stage_find(stage, "memref.store"));
+    stage_find(stage, "Nothing in this run");
+    stage_close(stage);
+}
+
+TEST(bds_are_chosen_by_key_or_by_their_task)
+{
+    struct stage *stage = stage_open(DROPPED, 1280, 720);
+    struct channel_state channel =
+        channel_at(stage->view.recording, stage->view.actor, stage->view.cursor);
+    stage_click(stage, stage_find(stage, "push dropped"));
+    assert_int_equal(stage->view.bd, channel.dropped->bd);
+    stage_find(stage, "256 words");
+    stage_type(stage, "bbB");
+    assert_int_equal(stage->view.bd, channel.dropped->bd + 1);
+    stage_close(stage);
+}
+
+TEST(the_help_lists_every_key_and_panes_can_be_resized)
+{
+    struct stage *stage = stage_open(BROADCAST, 1024, 640);
+    stage_type(stage, "?");
+    for (size_t index = 0; index < command_count; index++)
+        stage_find(stage, commands[index].help);
+    stage_key(stage, SDLK_ESCAPE, false);
+    assert_false(stage_shows(stage, "Keys and mouse"));
+    for (enum pane pane = PANE_DIAGNOSIS; pane <= PANE_TIMELINE; pane++) {
+        stage_key(stage, SDLK_TAB, false);
+        assert_int_equal(stage_shows(stage, "Queues"), pane == PANE_QUEUES);
+        stage_check_layout(stage);
+    }
+    stage_click(stage, stage_find(stage, "Timeline"));
+    struct point title = stage_find(stage, "Timeline");
+    struct point divider = {title.x, title.y - PANE_HEADER / 2.0 - 3};
+    stage_drag(stage, divider, (struct point){divider.x, divider.y - 50}, SDL_BUTTON_LEFT);
+    assert_true(stage_find(stage, "Timeline").y < title.y - 40);
+    stage_check_layout(stage);
+    stage_close(stage);
+}
+
+TEST(a_reload_takes_a_good_input_and_survives_a_bad_one)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, "a \"größe\".ini", NULL);
+    const char *good = "[sequence]\nconfigure a shim 0,0 MM2S 0 arg=0 length=64 token\nstart a\n"
+                       "await a\n";
+    assert_true(g_file_set_contents(path, good, -1, NULL));
+    struct stage *stage = stage_open(path, 1280, 720);
+    uint64_t stamp = session_stamp(stage->view.session, &stage->request);
+    stage_key(stage, SDLK_END, false);
+    stage_key(stage, SDLK_F5, false);
+    assert_int_equal(stage->view.cursor, stage->view.recording->end);
+
+    assert_true(g_file_set_contents(path, "[sequence]\nfrobnicate \xFF\n", -1, NULL));
+    assert_int_not_equal(session_stamp(stage->view.session, &stage->request), stamp);
+    stage_key(stage, SDLK_F5, false);
+    stage_find(stage, "refused");
+    assert_true(g_file_set_contents(path, "[sequence]\nsync shim 0,0 S2MM 0\n", -1, NULL));
+    stage_key(stage, SDLK_F5, false);
+    stage_find(stage, "FAULT");
+    assert_false(stage_shows(stage, "refused"));
+    stage_close(stage);
+    g_remove(path);
+    g_remove(folder);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_kind_of_design_opens_on_what_matters),
+        cmocka_unit_test(no_text_overlaps_in_any_example),
+        cmocka_unit_test(following_waiters_leads_from_the_controller_to_the_culprit),
+        cmocka_unit_test(one_key_switches_between_a_witness_and_the_nominal_run),
+        cmocka_unit_test(a_dropped_push_falls_when_time_passes_it),
+        cmocka_unit_test(time_steps_by_instruction_and_event_and_plays),
+        cmocka_unit_test(the_timeline_zooms_pans_scrubs_and_measures),
+        cmocka_unit_test(rows_are_filtered_by_name_and_chosen_by_key),
+        cmocka_unit_test(the_program_and_the_other_panes_lead_to_each_other),
+        cmocka_unit_test(bds_are_chosen_by_key_or_by_their_task),
+        cmocka_unit_test(the_help_lists_every_key_and_panes_can_be_resized),
+        cmocka_unit_test(a_reload_takes_a_good_input_and_survives_a_bad_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,94 @@
+/* Symbols are drawn from shapes, so that they do not depend on the font. */
+#include "viz/draw/symbols.h"
+
+#include "viz/draw/theme.h"
+
+const struct phase_look phase_looks[PHASES] = {
+    [PHASE_IDLE] = {"idle", INK_FAINT},
+    [PHASE_MOVING] = {"moving", INK_GREEN},
+    [PHASE_WORKING] = {"working", INK_BLUE},
+    [PHASE_LOCK] = {"waiting on a lock", INK_VIOLET},
+    [PHASE_STARVED] = {"starved", INK_YELLOW},
+    [PHASE_BLOCKED] = {"pushed back", INK_ORANGE},
+    [PHASE_AWAITING] = {"token, poll or hold", INK_CYAN},
+    [PHASE_ERROR] = {"error", INK_RED},
+};
+
+void draw_cross(struct canvas *canvas, struct point centre, double size, colour ink)
+{
+    double x = centre.x, y = centre.y, r = size * 0.36;
+    draw_line(canvas, (struct point){x - r, y - r}, (struct point){x + r, y + r}, size / 5, ink);
+    draw_line(canvas, (struct point){x - r, y + r}, (struct point){x + r, y - r}, size / 5, ink);
+}
+
+void draw_diamond(struct canvas *canvas, struct point centre, double size, colour ink)
+{
+    double x = centre.x, y = centre.y, r = size / 2;
+    draw_polygon(canvas, (struct point[]){{x, y - r}, {x + r, y}, {x, y + r}, {x - r, y}}, 4, ink);
+}
+
+void draw_phase_symbol(struct canvas *canvas, enum phase phase, struct point centre, double size)
+{
+    colour ink = phase_looks[phase].ink;
+    double x = centre.x, y = centre.y, r = size / 2;
+    struct box box = box_around(centre, size, size);
+    switch (phase) {
+    case PHASE_MOVING:
+        draw_arrowhead(canvas, centre, (struct point){x + r * 0.9, y}, size * 0.88, ink);
+        break;
+    case PHASE_WORKING:
+        draw_rounded(canvas, box_inset(box, size / 10, size / 10), 1, ink);
+        break;
+    case PHASE_LOCK:
+        draw_outline(canvas, box_inset(box, size * 0.2, 0), r * 0.6, size / 8, ink);
+        draw_rounded(canvas, cut_bottom(&box, size * 0.58), 1, ink);
+        break;
+    case PHASE_STARVED:
+        draw_outline(canvas, box, r, size / 6, ink);
+        break;
+    case PHASE_BLOCKED:
+        box = box_inset(box, size / 10, 0);
+        draw_fill(canvas, cut_left(&box, size * 0.3), ink);
+        draw_fill(canvas, cut_right(&box, size * 0.3), ink);
+        break;
+    case PHASE_AWAITING:
+        draw_arrowhead(canvas, (struct point){x, y - r}, (struct point){x, y + r * 0.3}, r * 1.3,
+                       ink);
+        draw_arrowhead(canvas, (struct point){x, y + r}, (struct point){x, y - r * 0.3}, r * 1.3,
+                       ink);
+        break;
+    case PHASE_ERROR:
+        draw_cross(canvas, centre, size, ink);
+        break;
+    default:
+        draw_disc(canvas, centre, size / 5, ink);
+    }
+}
+
+void draw_phase_band(struct canvas *canvas, enum phase phase, struct box box)
+{
+    colour ink = phase_looks[phase].ink;
+    if (phase == PHASE_IDLE)
+        return;
+    bool waits = phase >= PHASE_LOCK && phase != PHASE_ERROR;
+    draw_fill(canvas, box, faded(ink, waits ? 0.17 : 0.9));
+    if (phase == PHASE_BLOCKED)
+        draw_hatch(canvas, box, faded(ink, 0.6));
+    if (phase == PHASE_LOCK)
+        draw_fill(canvas, cut_bottom(&box, 2), ink);
+    if (phase == PHASE_AWAITING)
+        draw_fill(canvas, cut_top(&box, 1), ink);
+    if (phase == PHASE_STARVED && box.w > 2)
+        draw_dashes(canvas, (struct point){box.x + 1, box_bottom(box) - 1},
+                    (struct point){box_right(box) - 1, box_bottom(box) - 1}, 2, 0.5, ink);
+}
+
+void draw_phase_line(struct canvas *canvas, enum phase phase, struct point from, struct point to,
+                     double width, double opacity)
+{
+    colour ink = faded(phase_looks[phase].ink, opacity);
+    if (phase == PHASE_STARVED || phase == PHASE_BLOCKED)
+        draw_dashes(canvas, from, to, width, phase == PHASE_STARVED ? 0.5 : 5, ink);
+    else
+        draw_line(canvas, from, to, width, ink);
+}

@@ -1,0 +1,27 @@
+/* The viewer's colours and spacing. Red is kept for faults, and white for the cursor. */
+#ifndef AIESIM_VIZ_DRAW_THEME_H
+#define AIESIM_VIZ_DRAW_THEME_H
+
+#define INK_WINDOW 0xFF0C0F14U
+#define INK_PANE 0xFF151A21U
+#define INK_CARD 0xFF1D242EU
+#define INK_RAISED 0xFF2A3441U
+#define INK_RULE 0xFF283140U
+#define INK_FAINT 0xFF5E6B7CU
+#define INK_DIM 0xFF96A2B2U
+#define INK_TEXT 0xFFDDE4EDU
+#define INK_BRIGHT 0xFFFFFFFFU
+#define INK_ACCENT 0xFF6CB4FFU
+
+#define INK_GREEN 0xFF46C486U
+#define INK_BLUE 0xFF6595F0U
+#define INK_VIOLET 0xFFB792F4U
+#define INK_YELLOW 0xFFE3C454U
+#define INK_ORANGE 0xFFF2954FU
+#define INK_CYAN 0xFF52C5D2U
+#define INK_RED 0xFFFF6070U
+#define INK_PINK 0xFFF58FD0U
+
+enum { GAP = 6, PAD = 10, LINE = 17, RADIUS = 6, PANE_HEADER = 30 };
+
+#endif

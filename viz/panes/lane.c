@@ -1,0 +1,156 @@
+/* One row of the timeline. Its cost follows its width in pixels, never the length of the run. */
+#include "viz/draw/symbols.h"
+#include "viz/panes/panes.h"
+#include "viz/words.h"
+
+#include <math.h>
+
+enum { COLUMN = 2, PIXELS_A_SAMPLE = 4, QUEUE_HEIGHT = 2 * QUEUE_DEPTH, LEAST_LABEL = 36 };
+
+static uint64_t first_cycle(const struct view *view)
+{
+    return (uint64_t)MAX(view->from, 0);
+}
+
+static uint64_t last_cycle(const struct view *view)
+{
+    return (uint64_t)(view->from + view->span) + 1;
+}
+
+static struct box stretch(const struct view *view, struct box box, uint64_t from, uint64_t to)
+{
+    double left = MAX(timeline_x(view, box, from), box.x);
+    double right = MIN(timeline_x(view, box, to), box_right(box));
+    return (struct box){left, box.y, MAX(right - left, 0), box.h};
+}
+
+static void draw_label(struct view *view, struct box box, actor_id actor,
+                       const struct sample *sample)
+{
+    struct ui *ui = &view->ui;
+    enum phase phase = activities[sample->activity].phase;
+    const char *text = sample_text(view, actor, sample);
+    box = box_inset(box, 4, 0);
+    if (text_width(ui, FACE_SMALL, text) > box.w - 4 && sample->activity != ACTIVITY_EXECUTING)
+        text = activities[sample->activity].name;
+    double width = text_width(ui, FACE_SMALL, text);
+    if (width > box.w - 4 && sample->activity != ACTIVITY_EXECUTING)
+        return;
+    bool waits = phase >= PHASE_LOCK && phase != PHASE_ERROR;
+    if (phase == PHASE_BLOCKED)
+        draw_fill(&ui->canvas, (struct box){box.x, box.y + 1, width + 4, box.h - 2}, INK_CARD);
+    cut_left(&box, 2);
+    cut_bottom(&box, waits ? 2 : 0);
+    text_left(ui, &box, FACE_SMALL, waits ? phase_looks[phase].ink : INK_WINDOW, text);
+}
+
+static void draw_samples(struct view *view, struct box box, const struct actor_history *history,
+                         size_t first, size_t end)
+{
+    for (size_t index = first; index < end; index++) {
+        const struct sample *sample = SERIES_AT(history->samples, index);
+        enum phase phase = activities[sample->activity].phase;
+        if (phase == PHASE_IDLE && sample->activity != ACTIVITY_ENDED)
+            continue;
+        struct box band = stretch(view, box, sample->cycle, sample_end(history, index));
+        if (phase == PHASE_IDLE) {
+            band = box_inset(band, GAP, 0);
+            if (band.w > LEAST_LABEL)
+                text_left(&view->ui, &band, FACE_SMALL, INK_DIM, "ended");
+            continue;
+        }
+        /* A hairline parts wide neighbours, and even the shortest transfer gets a pixel. */
+        band.w = band.w > 5 ? band.w - 1 : phase == PHASE_MOVING ? MAX(band.w, 1) : band.w;
+        draw_phase_band(&view->ui.canvas, phase, band);
+        if (band.w > LEAST_LABEL)
+            draw_label(view, band, history->actor, sample);
+    }
+}
+
+/* Each column is divided among the phases by their shares of its time. */
+static void draw_summary(struct view *view, struct box box, actor_id actor)
+{
+    size_t count = (size_t)ceil(box.w / COLUMN);
+    g_autofree struct phase_times *columns = g_new(struct phase_times, count);
+    summary_columns(run_summary(view->run, actor), view->from, view->span / box.w * COLUMN, count,
+                    columns);
+    for (size_t column = 0; column < count; column++) {
+        const uint64_t *cycles = columns[column].cycles;
+        uint64_t all = 0;
+        for (int phase = 0; phase < PHASES; phase++)
+            all += cycles[phase];
+        struct box bar = {box.x + (double)column * COLUMN, box.y, COLUMN, box.h};
+        for (int phase = PHASE_MOVING; phase < PHASES; phase++)
+            if (cycles[phase])
+                draw_fill(&view->ui.canvas,
+                          cut_bottom(&bar, box.h * (double)cycles[phase] / (double)all),
+                          faded(phase_looks[phase].ink, phase < PHASE_LOCK ? 0.9 : 0.3));
+    }
+}
+
+static uint64_t cycles_a_pixel(const struct view *view, struct box box)
+{
+    return (uint64_t)ceil(view->span / box.w);
+}
+
+static void draw_queue_depth(struct view *view, struct box box, const struct actor_history *channel)
+{
+    for (uint64_t at = first_cycle(view), next; at < last_cycle(view); at = next) {
+        next = queue_change_after(channel, at);
+        next = MAX(next, at + cycles_a_pixel(view, box));
+        size_t depth = queue_depth_at(channel, at);
+        struct box bar = stretch(view, box, at, next);
+        draw_fill(&view->ui.canvas, cut_bottom(&bar, box.h * (double)depth / QUEUE_DEPTH),
+                  depth == QUEUE_DEPTH ? INK_DIM : INK_FAINT);
+    }
+}
+
+/* A bracket over each task, and a cross for each dropped push. */
+static void draw_tasks(struct view *view, struct box box, const struct actor_history *channel)
+{
+    struct canvas *canvas = &view->ui.canvas;
+    uint64_t step = 3 * cycles_a_pixel(view, box);
+    for (uint64_t at = first_cycle(view); at < last_cycle(view);) {
+        size_t index = SERIES_UNTIL(channel->tasks, ended, at);
+        if (index == SERIES_COUNT(channel->tasks))
+            break;
+        const struct task_record *task = SERIES_AT(channel->tasks, index);
+        struct box bar = stretch(view, box, task->begun, task->ended);
+        if (task->begun >= first_cycle(view) && bar.w > 0)
+            draw_fill(canvas, (struct box){bar.x, box.y, 1, 6}, INK_TEXT);
+        draw_fill(canvas, (struct box){bar.x, box.y, MAX(bar.w - 2, 0), 1}, faded(INK_TEXT, 0.55));
+        at = MAX(task->ended, at + step);
+    }
+    for (uint64_t at = first_cycle(view); at < last_cycle(view);) {
+        size_t index = SERIES_UNTIL(channel->dropped, pushed, at);
+        if (index == SERIES_COUNT(channel->dropped))
+            break;
+        uint64_t pushed = SERIES_AT(channel->dropped, index)->pushed;
+        struct point centre = {timeline_x(view, box, pushed), box_bottom(box) - 5};
+        draw_disc(canvas, centre, 5, INK_RED);
+        draw_cross(canvas, centre, 6, INK_WINDOW);
+        at = pushed + step;
+    }
+}
+
+void draw_lane(struct view *view, actor_id actor, struct box box)
+{
+    const struct actor_history *history = view->recording->actors[actor];
+    size_t first = SERIES_UNTIL(history->samples, cycle, first_cycle(view));
+    size_t end = SERIES_UNTIL(history->samples, cycle, last_cycle(view));
+    first -= first > 0;
+    box = box_inset(box, 0, 1);
+    struct box band = box;
+    cut_top(&band, 2);
+    bool queues = SERIES_COUNT(history->tasks) > 1 || actor_tile(actor).row == 0;
+    if (queues && actor_kind(actor) == ACTOR_CHANNEL)
+        draw_queue_depth(view, cut_bottom(&band, QUEUE_HEIGHT), history);
+    else
+        cut_bottom(&band, 2);
+    if ((double)(end - first) * PIXELS_A_SAMPLE <= box.w)
+        draw_samples(view, band, history, first, end);
+    else
+        draw_summary(view, band, actor);
+    if (queues)
+        draw_tasks(view, box, history);
+}

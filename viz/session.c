@@ -1,0 +1,113 @@
+/* Runs the job with a recording attached, and again for each witness that is asked for. */
+#include "viz/session.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static void run_finish(struct run *run)
+{
+    const struct recording *recording = run->recording;
+    run->start = recording->dispatches.count ? recording->dispatches.items[0].begun : 0;
+}
+
+struct session *session_open(const struct request *request)
+{
+    struct session *session = g_new0(struct session, 1);
+    job_init(&session->job);
+    session->verdict = VERDICT_REJECTED;
+    if (job_open(&session->job, request)) {
+        session->nominal.recording = recording_create();
+        struct observer observer = recording_observer(session->nominal.recording);
+        session->verdict = job_judge(&session->job, &observer);
+        run_finish(&session->nominal);
+    }
+    return session;
+}
+
+void session_free(struct session *session)
+{
+    if (!session)
+        return;
+    recording_free(session->nominal.recording);
+    recording_free(session->witness.recording);
+    job_free(&session->job);
+    g_free(session);
+}
+
+bool finding_has_witness(const struct finding *finding)
+{
+    return finding && !finding->nominal && finding->replay.count;
+}
+
+struct run *session_witness(struct session *session, const struct finding *finding)
+{
+    struct run *run = &session->witness;
+    if (run->witnessed == finding)
+        return run;
+    recording_free(run->recording);
+    memset(run, 0, sizeof *run);
+    run->recording = recording_create();
+    run->witnessed = finding;
+
+    struct arena *arena = &run->recording->arena;
+    VEC(const char *) settings = {0};
+    VEC_FOR (setting, finding->replay)
+        *VEC_ADD(arena, settings) = *setting;
+    *VEC_ADD(arena, settings) = "run.nominal=true";
+    struct observer observer = recording_observer(run->recording);
+    job_rerun(&session->job, settings.items, settings.count, &observer,
+              &(struct findings){.arena = arena});
+    run_finish(run);
+    return run;
+}
+
+bool run_shows(const struct run *run, const struct finding *finding)
+{
+    return finding && (run->witnessed ? finding == run->witnessed : finding->nominal);
+}
+
+uint64_t run_cycle_of(const struct run *run, const struct finding *finding)
+{
+    return MIN(finding->cycle, run->recording->end);
+}
+
+const struct summary *run_summary(struct run *run, actor_id actor)
+{
+    if (!run->summaries[actor].history)
+        run->summaries[actor] =
+            summary_create(&run->recording->arena, run->recording->actors[actor]);
+    return &run->summaries[actor];
+}
+
+const struct source_lines *session_lines(struct session *session, const struct source_file *file)
+{
+    struct source_lines *lines = &session->lines;
+    if (lines->file == file)
+        return lines;
+    lines->file = file;
+    lines->starts.count = 0;
+    for (const char *at = file->text; *at; at += *at == '\n') {
+        *VEC_ADD(&session->job.arena, lines->starts) = at;
+        at = strchrnul(at, '\n');
+    }
+    return lines;
+}
+
+static uint64_t stamp_file(uint64_t stamp, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return stamp * 31;
+    return stamp * 31 + (uint64_t)status.st_mtim.tv_sec * 1000000000 +
+           (uint64_t)status.st_mtim.tv_nsec + (uint64_t)status.st_size;
+}
+
+uint64_t session_stamp(const struct session *session, const struct request *request)
+{
+    uint64_t stamp = 0;
+    VEC_FOR (input, request->inputs)
+        stamp = stamp_file(stamp, *input);
+    VEC_FOR (file, session->job.files)
+        stamp = stamp_file(stamp, file->source->path);
+    return stamp;
+}
