@@ -189,7 +189,7 @@ static void print_finding(struct printer *printer, const struct finding *finding
     VEC_FOR (note, finding->notes)
         print_remark(printer, "", note->message, note->origin);
     VEC_FOR (link, finding->chain)
-        if (link->message)
+        if (!link->minor)
             print_remark(printer, "-> ", link->message, link->origin);
     if (finding->some_timings)
         print_remark(printer, "timing: ",

@@ -42,6 +42,7 @@ struct wait_link {
     lock_id lock;
     const char *message;
     const struct origin *origin;
+    bool minor; /* it only passes the wait on, so a short report leaves it out */
 };
 
 /* A number that might mend a finding. It is offered only after a run with it has passed. */

@@ -84,6 +84,7 @@ static const struct reg_block core_blocks[] = {
     RANGE(REG_PROGRAM_MEMORY, 0x20000, 0x24000),
     ONE(REG_CORE_CONTROL, 0x32000),
     ONE(REG_CORE_STATUS, 0x32004),
+    ONE(REG_MONITOR, 0x32038), /* lets the core reach its tile's registers */
     SWITCH(0x3F000, 23, 25),
     ONE(REG_TILE_CONTROL, 0x36030),
     ONE(REG_TILE_CONTROL, 0x60020), /* AIE2P */

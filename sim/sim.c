@@ -51,6 +51,8 @@ static void publish(const struct evidence *evidence, const struct run *nominal,
                 *VEC_ADD(findings->arena, findings->list) = incident->finding;
     VEC_FOR (assumption, evidence->assumptions)
         findings_assume(findings, "%s", *assumption);
+    if (nominal->plan.program->kernels.count)
+        findings_assume(findings, "external kernels touch only the buffers that they are given");
     if (nominal->machine->has_unknowns)
         findings_assume(findings, "%s",
                         nominal->machine->image

@@ -1,7 +1,7 @@
 /* Keeps a run's findings, and folds the repeats of one cause into one. */
 #include "sim/check/checker.h"
 
-enum { MOST_OF_A_KIND = 4 };
+enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2 };
 
 static void note_token(void *context, const struct event *event)
 {
@@ -26,21 +26,49 @@ static int gravity(enum severity severity, bool some_timings)
     return 2 * (int)severity + some_timings;
 }
 
-static struct incident *find_same_cause(struct checker *checker, enum finding_kind kind,
-                                        actor_id actor, const struct origin *origin)
+/* Columns are mostly copies of each other, and so are a tile's channels of one direction. */
+static bool actors_alike(actor_id a, actor_id b)
+{
+    return a != NO_ACTOR && b != NO_ACTOR && actor_kind(a) == actor_kind(b) &&
+           actor_tile(a).row == actor_tile(b).row && actor_direction(a) == actor_direction(b);
+}
+
+bool findings_alike(const struct finding *a, const struct finding *b)
+{
+    if (a->kind != b->kind)
+        return false;
+    if (a->kind == FINDING_UNMODELLED && a->message && b->message &&
+        g_str_equal(a->message, b->message))
+        return true;
+    return a->kind == FINDING_LIMIT || a->kind == FINDING_DEADLOCK ||
+           actors_alike(a->actor, b->actor) || (a->origin && a->origin == b->origin);
+}
+
+static struct incident *find_same_cause(struct checker *checker, const struct finding *like)
 {
     struct incident *first = NULL;
     unsigned count = 0;
     VEC_FOR (incident, checker->incidents) {
-        const struct finding *finding = incident->finding;
-        if (finding->kind != kind)
-            continue;
-        if ((actor != NO_ACTOR && finding->actor == actor) || (origin && finding->origin == origin))
+        if (findings_alike(incident->finding, like))
             return incident;
-        first = first ? first : incident;
-        count++;
+        if (incident->finding->kind == like->kind && count++ == 0)
+            first = incident;
     }
     return count >= MOST_OF_A_KIND ? first : NULL;
+}
+
+static void note_other_line(struct checker *checker, struct incident *incident,
+                            const struct actor *actor, const struct origin *origin)
+{
+    struct finding *finding = incident->finding;
+    if (!origin || !actor || actor->id == finding->actor || origin == finding->origin ||
+        incident->other_lines == MOST_OTHER_LINES)
+        return;
+    VEC_FOR (note, finding->notes)
+        if (note->origin == origin)
+            return;
+    incident->other_lines++;
+    NOTE(checker, finding, origin, "the same holds here for %s", name_actor(checker, actor));
 }
 
 struct incident *checker_report(struct checker *checker, enum finding_kind kind,
@@ -51,14 +79,18 @@ struct incident *checker_report(struct checker *checker, enum finding_kind kind,
     const struct machine *machine = checker->machine;
     if (severity != SEVERITY_UNDECIDED && (checker->guessed || machine->halted))
         return NULL;
-    struct incident *incident =
-        find_same_cause(checker, kind, actor ? actor->id : NO_ACTOR, origin);
+    struct incident *incident = find_same_cause(
+        checker,
+        &(struct finding){.kind = kind, .actor = actor ? actor->id : NO_ACTOR, .origin = origin});
     unsigned repeats = 0;
     if (incident) {
         struct finding *earlier = incident->finding;
         repeats = ++earlier->repeats;
-        if (gravity(severity, some_timings) >= gravity(earlier->severity, earlier->some_timings))
+        if (gravity(severity, some_timings) >= gravity(earlier->severity, earlier->some_timings)) {
+            if (severity == earlier->severity)
+                note_other_line(checker, incident, actor, origin);
             return NULL;
+        }
     } else {
         incident = VEC_ADD(machine->arena, checker->incidents);
     }

@@ -13,6 +13,7 @@ struct incident {
     bool from_clocks; /* it was found from ordering, so the replay has to look for that */
     const char *order;
     uint64_t jitter;
+    unsigned other_lines;      /* that its notes name for repeats */
     uint64_t controller_steps; /* when it happened */
 };
 
@@ -48,6 +49,8 @@ struct incident *checker_report(struct checker *checker, enum finding_kind kind,
                                 enum severity severity, bool some_timings,
                                 const struct actor *actor, const struct origin *origin,
                                 const char *format, ...) G_GNUC_PRINTF(7, 8);
+/* Whether two findings, of one run or of two, are taken to have one cause. */
+bool findings_alike(const struct finding *a, const struct finding *b);
 bool checker_has_error(const struct checker *checker);
 void checker_collect_gaps(struct checker *checker);
 void checker_mend(struct checker *checker, struct finding *finding, struct mend mend);

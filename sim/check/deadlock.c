@@ -67,6 +67,12 @@ static void count_awaited_words(struct diagnosis *diagnosis, struct channel *cha
         channel->sends ? "has" : "wants", name_count(diagnosis->checker, moved + left, "word"),
         runs, moved ? TEXT(diagnosis->checker, "only %" PRIu64, moved) : "none",
         channel->sends ? "leave" : "arrive");
+    if (task->bd_origin && task->bd_origin != task->origin && moved)
+        SAY(diagnosis, task->bd_origin,
+            task->runs > 1 ? "its BD is run %u times; a size that the repeat count covers must not "
+                             "be in the length too"
+                           : "its length comes from here",
+            task->runs);
     if (!task->from_sequence || !moved || diagnosis->chain.is_cycle)
         return;
     if (task->runs > 1 && run && moved % run == 0)
@@ -195,8 +201,11 @@ static void count_objects(struct diagnosis *diagnosis, const struct channel *cha
     else if (size)
         objects = TEXT(diagnosis->checker, ", which is %s",
                        name_count(diagnosis->checker, words / size, "object"));
-    SAY(diagnosis, channel->task.origin, "its last task is started here; in all it %s %s%s",
-        channel->sends ? "sends" : "takes", name_count(diagnosis->checker, words, "word"), objects);
+    SAY(diagnosis, channel->task.origin, "the last task of %s is started here; in all it %s %s%s",
+        name_briefly(diagnosis->checker, &channel->actor), channel->sends ? "sends" : "takes",
+        name_count(diagnosis->checker, words, "word"), objects);
+    if (size && words % size && object->origin)
+        SAY(diagnosis, object->origin, "the size of an object comes from here");
     if (channel->task.from_sequence)
         mend(diagnosis, (struct mend){.kind = channel->task.runs > 1 ? MEND_REPEAT : MEND_LENGTH,
                                       .actor = channel->actor.id,
@@ -268,7 +277,7 @@ static bool kernel_may_act(const struct machine *machine, struct tile near, bool
     return false;
 }
 
-static void blame_lock(struct diagnosis *diagnosis, const struct lock *lock)
+static void blame_lock(struct diagnosis *diagnosis, const struct lock *lock, struct lock_op op)
 {
     struct checker *checker = diagnosis->checker;
     const struct machine *machine = checker->machine;
@@ -283,6 +292,14 @@ static void blame_lock(struct diagnosis *diagnosis, const struct lock *lock)
                             name_lock(checker, lock));
     if (set) {
         SAY(diagnosis, set->origin, "it is set here");
+        return;
+    }
+    if (op.kind == LOCK_TAKE_EQUAL && lock->value > op.value) {
+        diagnosis->cause = TEXT(checker, "%s has gone past the %d that is waited for",
+                                name_lock(checker, lock), op.value);
+        diagnosis->draft->hint =
+            "a release adds to the lock, also just after the sequence has set it; let the core "
+            "release it before its last output, or count with AcquireGreaterEqual";
         return;
     }
     suspect_lock(diagnosis, lock);
@@ -361,7 +378,7 @@ static void blame_end_of_chain(struct diagnosis *diagnosis)
     const struct link *link = &diagnosis->chain.links.items[diagnosis->chain.links.count - 1];
     struct actor *actor = link->actor;
     if (link->wait.lock)
-        blame_lock(diagnosis, link->wait.lock);
+        blame_lock(diagnosis, link->wait.lock, link->wait.op);
     else if (link->wait.reason == WAIT_TOKEN)
         blame_missing_token(diagnosis, link->wait.channel);
     else if (link->wait.reason >= WAIT_DATA && link->wait.reason <= WAIT_ARBITER)
@@ -434,6 +451,5 @@ void check_deadlock(struct checker *checker)
     memcpy(&finding->mends, &draft.mends, sizeof draft.mends);
     finding->hint = draft.hint;
     finding->cycle = to_cycles(machine_latest_time(machine));
-    VEC_FOR (link, diagnosis.chain.links)
-        *VEC_ADD(checker->findings.arena, finding->chain) = wait_chain_describe(checker, link);
+    wait_chain_attach(checker, &diagnosis.chain, finding);
 }

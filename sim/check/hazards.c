@@ -74,10 +74,10 @@ static void explain_push(struct checker *checker, struct incident *incident,
                          const struct hazard *hazard)
 {
     struct finding *finding = incident->finding;
-    NOTE(checker, finding, hazard->victim.origin, "the task %s %s, and %d more wait behind it",
+    NOTE(checker, finding, hazard->victim.origin,
+         "the task %s %s, and later ones fill the queue's %d slots behind it",
          pushed(&hazard->victim), hazard->avoidable ? "may still be running" : "is still running",
-         QUEUE_DEPTH + (!incident->marginal &&
-                        channel_queue_size(checker->machine, hazard->channel) > QUEUE_DEPTH));
+         QUEUE_DEPTH);
     if (!hazard->avoidable && !hazard->guess)
         note_obstacle(checker, finding, hazard->channel);
     if (incident->marginal)
@@ -142,7 +142,7 @@ static void report_pending_reuse(struct checker *checker, struct actor *writer,
 {
     const struct tile_state *tile = channel->tile;
     struct hazard hazard = hazard_on(checker, channel, chain_needs(channel, bd));
-    const struct origin *configured = tile->bd_origins[bd];
+    const struct origin *configured = hazard.victim.bd_origin;
     while (chain_needs(channel, bd) && can_drive(checker, writer, channel) &&
            lazy_force(checker->lazy, &channel->actor, ENDLESS))
         continue;

@@ -127,8 +127,7 @@ void check_trouble(void *context, enum trouble trouble, struct actor *actor, str
         break;
     case TROUBLE_CORE_BOUNDS:
         checker_report(checker, FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, false, actor,
-                       origin_of_actor(checker, actor), "%s: %s", name_actor(checker, actor),
-                       as_processor(actor)->action->message);
+                       origin_of_actor(checker, actor), "%s", as_processor(actor)->action->message);
         break;
     case TROUBLE_LOCK_RANGE:
         report_lock_range(checker, actor, lock, value);

@@ -37,6 +37,8 @@ static struct actor *choose_next(struct machine *machine, const struct wait_chai
         if (helper->kind != ACTOR_CONTROL_PORT && (!chosen || is_new))
             chosen = helper;
     }
+    if (wait->lock && wait->op.kind == LOCK_TAKE_EQUAL && wait->lock->value > wait->op.value)
+        return NULL;
     if (wait->reason == WAIT_TOKEN_FIFO)
         return &machine->controller.actor;
     return chosen || !wait->lock ? chosen : usual_feeder(machine, wait->lock, link->actor);
@@ -154,5 +156,35 @@ struct wait_link wait_chain_describe(struct checker *checker, const struct link 
     return (struct wait_link){
         link->actor->id, has_lock ? link->wait.lock->id : NO_LOCK,
         TEXT(checker, "%s %s", name_actor(checker, link->actor), describe_wait(checker, link)),
-        origin_of_actor(checker, link->actor)};
+        origin_of_actor(checker, link->actor), false};
+}
+
+/* A static channel that waits for its input is a piece of pipe: the next link says more. */
+static bool only_passes_on(const struct checker *checker, const struct link *link)
+{
+    if (link->actor->kind != ACTOR_CHANNEL || as_channel(link->actor)->task.from_sequence)
+        return link->actor->kind == ACTOR_CONTROLLER;
+    const struct channel *channel = as_channel(link->actor);
+    if (link->wait.lock) {
+        const struct named_lock *named = image_lock(checker->machine->image, link->wait.lock->id);
+        return channel->sends && named && named->fifo;
+    }
+    return link->wait.reason == WAIT_DATA && !link->wait.arbiter && !channel->awaits_header &&
+           !tap_level(&channel->tap) && link->actor->left == channel->transfer->length;
+}
+
+void wait_chain_attach(struct checker *checker, const struct wait_chain *chain,
+                       struct finding *finding)
+{
+    enum { SHOWN_AT_END = 6 };
+    VEC_FOR (link, chain->links)
+        *VEC_ADD(checker->findings.arena, finding->chain) = wait_chain_describe(checker, link);
+    size_t count = chain->links.count, shown = 1;
+    for (size_t i = count - 1; i-- > 0;) {
+        bool minor =
+            i != 1 && (shown >= SHOWN_AT_END || only_passes_on(checker, &chain->links.items[i]));
+        finding->chain.items[i].minor = minor;
+        shown += !minor;
+    }
+    finding->chain.items[0].minor = true; /* the finding's own message says it */
 }

@@ -20,4 +20,8 @@ struct wait_chain wait_chain_follow(struct checker *checker);
 /* One sentence on a link, and the line that it is about. */
 struct wait_link wait_chain_describe(struct checker *checker, const struct link *link);
 
+/* Gives the finding every link, and marks as minor those that only pass the wait on. */
+void wait_chain_attach(struct checker *checker, const struct wait_chain *chain,
+                       struct finding *finding);
+
 #endif

@@ -53,6 +53,8 @@ void channel_push(struct machine *machine, struct actor *writer, struct channel 
     struct task task = make_task(machine, writer, channel, value);
     bool in_reset = channel->tile->kind != TILE_SHIM && (channel->control & CONTROL_RESET);
     bool dropped = in_reset || channel->queued == channel_queue_size(machine, channel);
+    task.bd_origin =
+        task.bd < tile_specs[channel->tile->kind].bds ? channel->tile->bd_origins[task.bd] : NULL;
     machine->totals.pushes += task.from_sequence;
     channel->tokens_asked += task.token;
     if (writer->kind != ACTOR_CONTROLLER)

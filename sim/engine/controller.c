@@ -168,9 +168,10 @@ static bool poll_passes(struct machine *machine, const struct insn *insn)
         machine->controller.watches = machine->steered_by_data = true;
         machine->irregular = "a poll waits for something that can turn false again";
     }
+    /* Without data, a core leaves out the stores that no core reads. */
+    machine->needs_data |= !machine->with_data && target_kind(insn) == REG_DATA_MEMORY;
     if (door_read(machine, insn->address, &value))
         return (value & insn->mask) == insn->value;
-    machine->needs_data |= target_kind(insn) == REG_DATA_MEMORY;
     machine_gap(machine, insn->origin, "this poll reads a %s whose value is not known",
                 reg_kind_name(target_kind(insn)));
     return true;

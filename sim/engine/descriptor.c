@@ -128,9 +128,7 @@ static void decode_host_access(struct machine *machine, const struct channel *ch
         if (channel->tile->bds_from_config >> transfer->bd & 1)
             machine_assume(machine, "static shim BDs point at host memory that is large enough");
         else
-            machine_gap(machine, transfer->origin,
-                        "BD %u of shim %u,0 runs with no address patch, so its buffer is not known",
-                        transfer->bd, channel->tile->at.col);
+            transfer->safe_words = 0;
     }
 }
 

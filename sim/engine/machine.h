@@ -193,7 +193,7 @@ struct task {
     uint64_t waits_before; /* how many waits the controller had passed at the push */
     uint64_t words_before; /* the channel's count when the task began */
     ticks pushed, begun;
-    const struct origin *origin;
+    const struct origin *origin, *bd_origin;
 };
 
 struct token {

@@ -51,8 +51,14 @@ static void check_bounds(struct machine *machine, struct channel *channel, uint6
                          uint64_t count)
 {
     uint64_t safe = channel->transfer->safe_words;
-    if (index <= safe && index + count > safe)
+    if (index > safe || index + count <= safe)
+        return;
+    if (channel->transfer->arg >= 0)
         machine_trouble(machine, TROUBLE_HOST_BOUNDS, &channel->actor, NULL, 0);
+    else
+        machine_gap(machine, channel->transfer->origin,
+                    "BD %u of shim %u,0 runs with no address patch, so its buffer is not known",
+                    channel->bd, channel->tile->at.col);
 }
 
 void payload_read(struct machine *machine, struct channel *channel, uint32_t *data, uint8_t *known,

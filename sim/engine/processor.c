@@ -156,8 +156,7 @@ static G_GNUC_NO_INLINE bool act_unusually(struct machine *machine, struct proce
         next = PHASE_LOAD;
         break;
     case CORE_BUSY:
-        if (action->spins)
-            machine->irregular = "a core spins on a word of memory";
+        machine->irregular = "a core goes round a loop with no lock in it";
         next = PHASE_LOAD;
         break;
     case CORE_OUT_OF_BOUNDS:
@@ -165,7 +164,7 @@ static G_GNUC_NO_INLINE bool act_unusually(struct machine *machine, struct proce
         break;
     case CORE_UNDECIDED:
         machine->needs_data |= action->needs_data;
-        machine_gap(machine, action->origin, "%s: %s", actor_text(actor->id).text, action->message);
+        machine_gap(machine, action->origin, "%s", action->message);
         break;
     default:
         EMIT(machine, EV_CORE_END, actor, .origin = action->origin);

@@ -229,6 +229,8 @@ static inline void run_awake(struct timed *timed)
         machine->awake = actor->next_awake;
         actor->awake = false;
         run_actor(timed, actor);
+        if (G_UNLIKELY(timed->dispatching && controller_done(machine)))
+            return;
         if (G_UNLIKELY(timed->unusual))
             end_holds(timed);
         if (G_UNLIKELY(machine->controller.watches) && actor->kind != ACTOR_CONTROLLER) {
@@ -276,12 +278,14 @@ static bool flush(struct timed *timed)
 enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work)
 {
     struct machine *machine = timed->machine;
-    bool dispatching = !controller_done(machine);
+    timed->dispatching = !controller_done(machine);
+    if (timed->unusual)
+        end_holds(timed);
     for (;;) {
         run_awake(timed);
         if (G_UNLIKELY(machine->halted))
             return STOP_HALTED;
-        if (dispatching && controller_done(machine))
+        if (timed->dispatching && controller_done(machine))
             return STOP_DISPATCH_END;
         if (G_UNLIKELY(machine->work >= work))
             return STOP_WORK;

@@ -10,7 +10,7 @@ struct timed {
     ticks now;
     VEC(uint64_t) timers; /* a heap of times, each with its actor's index in the low bits */
     struct host_share host;
-    bool flushing;
+    bool flushing, dispatching;
     bool unusual; /* there are holds, jitter, or observers of waits */
 
     struct rng jitter;

@@ -4,7 +4,7 @@
 
 /* What an exploration may cost, in the machine's units of work; a run counts for at least RUN_WORK.
  */
-enum { EXPLORE_WORK = 6000000, RUN_WORK = 1500, SETUP_WORK = 8 };
+enum { EXPLORE_WORK = 3000000, RUN_WORK = 1500, SETUP_WORK = 8 };
 
 struct resource {
     uint32_t id;

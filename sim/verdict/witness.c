@@ -7,16 +7,6 @@
 
 enum { MARGIN_WORK = 20000000, MARGIN_RUNS = 12, MOST_KERNELS = 3, SLOWEST_KERNEL = 10000000 };
 
-bool findings_alike(const struct finding *a, const struct finding *b)
-{
-    if (a->kind != b->kind)
-        return false;
-    if (a->kind == FINDING_UNMODELLED || a->kind == FINDING_LIMIT)
-        return a->kind == FINDING_LIMIT || g_str_equal(a->message, b->message);
-    return (a->actor != NO_ACTOR && a->actor == b->actor) ||
-           (a->origin && a->origin == b->origin) || a->kind == FINDING_DEADLOCK;
-}
-
 struct incident *run_find(const struct run *run, const struct finding *like)
 {
     VEC_FOR (incident, run->checker.incidents)

@@ -12,6 +12,5 @@ void witness_margin(const struct run_plan *nominal, const struct incident *incid
 
 /* The run's finding of the same kind about the same actor or line, or NULL. */
 struct incident *run_find(const struct run *run, const struct finding *like);
-bool findings_alike(const struct finding *a, const struct finding *b);
 
 #endif

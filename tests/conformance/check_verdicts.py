@@ -43,7 +43,7 @@ def unless(good: bool, report: Report) -> str | None:
 
 
 def check_silicon(score: Score) -> None:
-    designs = [design for design in silicon_designs() if design["has_insts"] == "yes"]
+    designs = [design for design in silicon_designs() if Path(design["folder"], "insts.bin").exists()]
     words = dict(zip((d["design"] for d in designs), in_parallel(design_words, designs)))
     nominal = dict(zip(words, in_parallel(lambda w: aiesim(*w, "--nominal"), words.values())))
     full = dict(zip(words, in_parallel(lambda w: aiesim(*w), words.values())))
