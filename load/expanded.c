@@ -56,6 +56,18 @@ static uint32_t add_shell(struct assembly *assembly, const struct image *device,
     return shell.pdi_id;
 }
 
+/* The MLIR says what the cores do, so their machine code, up to the next load, is passed over. */
+static void skip_programs(struct insn_list *sequence, size_t load)
+{
+    for (size_t i = load + 1; i < sequence->count && sequence->items[i].op != OP_LOAD_PDI; i++) {
+        struct insn *insn = &sequence->items[i];
+        enum tile_kind kind = npu_tile_kind(address_tile(insn->address).row);
+        if (insn->op <= OP_BLOCK_WRITE &&
+            reg_decode(kind, address_offset(insn->address)).kind == REG_PROGRAM_MEMORY)
+            *insn = (struct insn){OP_NOTHING, .origin = insn->origin};
+    }
+}
+
 /* The MLIR's own sequence loads the same devices in the same order, which says whose cores run. */
 void follow_expanded_loads(struct assembly *assembly)
 {
@@ -81,6 +93,8 @@ void follow_expanded_loads(struct assembly *assembly)
                 : NULL;
         struct insn *load = &sequence->items[loads.items[i]];
         load->value = add_shell(assembly, device, load->value);
+        if (device)
+            skip_programs(sequence, loads.items[i]);
     }
     program->boot = boot < 0 ? NULL : &program->images.items[boot];
 }

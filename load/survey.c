@@ -66,6 +66,19 @@ static bool is_project(const char *name)
     return g_str_has_suffix(name, ".prj") || strcmp(name, "air_project") == 0;
 }
 
+/* Once a core is compiled, aiecc replaces its body with the name of its ELF. */
+static bool has_emptied_cores(const char *text)
+{
+    for (const char *end = text; (end = strstr(end, "} {elf_file")); end++) {
+        const char *last = end;
+        while (last > text && (g_ascii_isspace(last[-1]) || g_ascii_isalpha(last[-1]) || last[-1] == '.'))
+            last--;
+        if (last > text && last[-1] == '{')
+            return true;
+    }
+    return false;
+}
+
 /* Later stages have more of what the chip was given, until the cores' bodies are dropped. */
 static int rank_mlir(const char *text, const char *name)
 {
@@ -74,7 +87,7 @@ static int rank_mlir(const char *text, const char *name)
     bool routed = strstr(text, "aie.switchbox") && !strstr(text, "aie.flow");
     bool usual = g_str_has_suffix(name, "physical.mlir") ||
                  g_str_has_suffix(name, "input_with_addresses.mlir");
-    return 32 * has_sequence + 16 * !strstr(name, "with_elfs") + 8 * routed + 4 * usual +
+    return 32 * has_sequence + 16 * !has_emptied_cores(text) + 8 * routed + 4 * usual +
            2 * !!strstr(text, "address =") + !strstr(text, "address_patch");
 }
 

@@ -269,7 +269,7 @@ READER_TEST(expanded_loads_run_the_cores_of_the_devices_in_order)
         "aie.device(npu2) @late { %t = aie.tile(0, 3)\n aie.core(%t) { aie.end } }\n}";
     struct outcome outcome = LOAD(
         blob_of(arena, text, strlen(text)),
-        STREAM("npu2", "load-pdi id=2\nmux shim 0,0 mm2s0=1\nload-pdi id=1\nmux shim 0,0 mm2s0=1"));
+        STREAM("npu2", "load-pdi id=2\nmux shim 0,0 mm2s0=1\nload-pdi id=1\nmux shim 0,0 mm2s0=1\nblockwrite 0x00220000 1"));
     assert_string_equal(outcome.said, "");
     const struct program *program = &outcome.program;
     for (size_t i = 0; i < 2; i++) {
@@ -277,6 +277,7 @@ READER_TEST(expanded_loads_run_the_cores_of_the_devices_in_order)
         assert_int_equal(image->config.count, 0);
         assert_int_equal(image->cores.items->tile.row, 3 - i);
     }
+    assert_int_equal(program->sequence.items[4].op, OP_NOTHING);
 }
 
 int main(void)
