@@ -22,8 +22,12 @@ struct assembly {
 
 /* Makes the images of a Program that has no MLIR, from `configs` or a full ELF. */
 bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count);
-/* Whether the stream writes a whole configuration after the load at `at`. */
-bool is_expanded_load(const struct insn_list *insns, size_t at);
+/* Whether the stream writes a whole configuration after the load at `at`, and which cores
+ * it enables there. */
+bool is_expanded_load(const struct insn_list *insns, size_t at, uint64_t *cores);
+/* An image for such a load. It writes nothing, and its cores wait to be enabled: those of `device`,
+ * with its names, or without one `cores` as unknown cores. */
+struct image shell_image(struct arena *arena, const struct image *device, uint64_t cores);
 /* Gives such loads images that fit, in a Program made from MLIR. */
 void follow_expanded_loads(struct assembly *assembly);
 

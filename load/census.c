@@ -16,7 +16,6 @@ struct walk {
     const struct insn *insn;
     struct shim_bd bds[NPU_MAX_COLUMNS][SHIM_BDS];
     uint32_t masters[TILE_LIMIT]; /* a bit for each that is enabled */
-    uint64_t cores;
 };
 
 static void note_stray(struct walk *walk, const char *why)
@@ -103,9 +102,9 @@ static void note_register(struct walk *walk, struct tile tile, struct reg reg, u
         *masters = (*masters & ~(1U << reg.index)) | field_get(PORT_ENABLE, value) << reg.index;
     } else if (reg.kind == REG_CORE_CONTROL && mask & CORE_ENABLE) {
         uint64_t bit = UINT64_C(1) << tile_index(tile);
-        walk->cores = value & CORE_ENABLE ? walk->cores | bit : walk->cores & ~bit;
+        walk->census->cores =
+            value & CORE_ENABLE ? walk->census->cores | bit : walk->census->cores & ~bit;
     }
-    walk->census->loads_programs |= reg.kind == REG_PROGRAM_MEMORY;
 }
 
 static void note_store(struct walk *walk, const uint32_t *words, uint32_t count, uint32_t mask)
@@ -177,7 +176,7 @@ void census_take(struct census *census, const struct insn *insns, size_t count)
     }
     for (size_t i = 0; i < TILE_LIMIT; i++)
         census->masters_enabled += (unsigned)__builtin_popcount(walk.masters[i]);
-    census->cores_enabled = (unsigned)__builtin_popcountll(walk.cores);
+    census->cores_enabled = (unsigned)__builtin_popcountll(census->cores);
 }
 
 const struct census *census_of(struct arena *arena, const struct insn_list *insns)

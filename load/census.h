@@ -13,7 +13,7 @@ struct census {
     size_t bd_writes, shim_bd_writes;             /* pairs of an instruction and a BD */
     uint64_t shim_bytes[2];                       /* by direction */
     unsigned masters_enabled, cores_enabled;      /* at the end */
-    bool loads_programs;
+    uint64_t cores;                               /* those, a bit for each by tile_index */
 
     unsigned columns_written; /* a bit for each */
     unsigned columns;         /* up to the last that any instruction names */

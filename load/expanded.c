@@ -5,7 +5,7 @@
 
 enum { FIRST_FREE_ID = 1 << 16 }; /* a stream's ids have 16 bits */
 
-bool is_expanded_load(const struct insn_list *insns, size_t at)
+bool is_expanded_load(const struct insn_list *insns, size_t at, uint64_t *cores)
 {
     size_t end = at + 1;
     while (end < insns->count && insns->items[end].op != OP_LOAD_PDI &&
@@ -13,6 +13,7 @@ bool is_expanded_load(const struct insn_list *insns, size_t at)
         end++;
     struct census after;
     census_take(&after, insns->items + at, end - at);
+    *cores = after.cores;
     return after.joined != 0;
 }
 
@@ -41,19 +42,34 @@ static struct insn_list own_sequence(const struct assembly *assembly)
     return compiled ? program.sequence : (struct insn_list){0};
 }
 
-/* An image that writes nothing, with the cores and names of `device` if that is known. Loading the
- * PDI that is loaded already does nothing, so the stream's id is kept as a part of the new one. */
-static uint32_t add_shell(struct assembly *assembly, const struct image *device, uint32_t stream_id)
+struct image shell_image(struct arena *arena, const struct image *device, uint64_t cores)
+{
+    struct image shell = device ? *device : (struct image){.name = "empty"};
+    shell.config = (struct insn_list){0};
+    shell.flows.count = shell.cores.count = shell.cores.capacity = 0;
+    if (device)
+        VEC_FOR (core, device->cores)
+            *VEC_ADD(arena, shell.cores) = *core;
+    for (; !device && cores; cores &= cores - 1)
+        VEC_ADD(arena, shell.cores)->tile = tile_at((unsigned)__builtin_ctzll(cores));
+    VEC_FOR (core, shell.cores)
+        core->dormant = true;
+    return shell;
+}
+
+/* Loading the PDI that is loaded already does nothing, so the stream's id stays part of the new. */
+static uint32_t add_shell(struct assembly *assembly, const struct image *device, uint64_t cores,
+                          uint32_t stream_id)
 {
     struct program *program = assembly->program;
     uint32_t number = device ? (uint32_t)(device - program->images.items) + 2 : 1;
-    struct image shell = device ? *device : (struct image){.name = "empty"};
-    shell.pdi_id = number * FIRST_FREE_ID + stream_id;
-    shell.config = (struct insn_list){0};
-    shell.flows.count = 0;
-    if (!program_image(program, shell.pdi_id))
+    uint32_t id = number * FIRST_FREE_ID + stream_id;
+    if (!program_image(program, id)) {
+        struct image shell = shell_image(assembly->arena, device, cores);
+        shell.pdi_id = id;
         *VEC_ADD(assembly->arena, program->images) = shell;
-    return shell.pdi_id;
+    }
+    return id;
 }
 
 /* The MLIR says what the cores do, so their machine code, up to the next load, is passed over. */
@@ -77,7 +93,8 @@ void follow_expanded_loads(struct assembly *assembly)
     ptrdiff_t boot = program->boot ? program->boot - program->images.items : -1;
     bool begun = false;
     for (size_t i = 0; i < loads.count; i++) {
-        if (!is_expanded_load(sequence, loads.items[i]))
+        uint64_t cores;
+        if (!is_expanded_load(sequence, loads.items[i], &cores))
             continue;
         if (!begun) {
             own = own_sequence(assembly);
@@ -92,7 +109,7 @@ void follow_expanded_loads(struct assembly *assembly)
                 ? program_image(program, own.items[own_loads.items[i]].value)
                 : NULL;
         struct insn *load = &sequence->items[loads.items[i]];
-        load->value = add_shell(assembly, device, load->value);
+        load->value = add_shell(assembly, device, cores, load->value);
         if (device)
             skip_programs(sequence, loads.items[i]);
     }

@@ -23,6 +23,7 @@ struct offers {
 struct load {
     const struct insn *insn;
     bool only_resets; /* the stream then writes a whole configuration itself */
+    uint64_t cores;   /* that it then enables */
 };
 
 struct loads {
@@ -47,8 +48,17 @@ static struct loads find_loads(const struct assembly *assembly)
     g_autoptr(GHashTable) seen = g_hash_table_new(g_int_hash, g_int_equal);
     for (size_t i = 0; i < insns->count; i++) {
         struct insn *insn = &insns->items[i];
-        if (insn->op == OP_LOAD_PDI && g_hash_table_add(seen, &insn->value))
-            *VEC_ADD(assembly->arena, loads) = (struct load){insn, is_expanded_load(insns, i)};
+        if (insn->op != OP_LOAD_PDI)
+            continue;
+        size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(seen, &insn->value));
+        uint64_t cores;
+        bool only_resets = is_expanded_load(insns, i, &cores);
+        if (!index) {
+            *VEC_ADD(assembly->arena, loads) = (struct load){insn, only_resets, 0};
+            index = loads.count;
+            g_hash_table_insert(seen, &insn->value, GSIZE_TO_POINTER(index));
+        }
+        loads.items[index - 1].cores |= cores;
     }
     return loads;
 }
@@ -117,9 +127,23 @@ static struct offers gather_offers(const struct assembly *assembly, const struct
     return offers;
 }
 
-static void add_empty_image(struct assembly *assembly, uint32_t id)
+static void add_empty_image(struct assembly *assembly, uint32_t id, uint64_t cores)
 {
-    *VEC_ADD(assembly->arena, assembly->program->images) = (struct image){"empty", .pdi_id = id};
+    struct image image = shell_image(assembly->arena, NULL, cores);
+    image.pdi_id = id;
+    *VEC_ADD(assembly->arena, assembly->program->images) = image;
+}
+
+static const char *why_unmodelled(const struct insn *write)
+{
+    enum { PROCESSOR_BUS = 0x32038 };
+    if (write->op == OP_UNKNOWN || write->op == OP_MASK_POLL)
+        return "this configuration command is not modelled";
+    if (write->op != OP_BLOCK_WRITE && address_offset(write->address) == PROCESSOR_BUS &&
+        npu_tile_kind(address_tile(write->address).row) == TILE_CORE && write->value & 1)
+        return "this lets a core write registers, so its program, which is not known, may set up "
+               "and start DMAs";
+    return NULL;
 }
 
 static bool add_image(struct assembly *assembly, const struct offer *offer, uint32_t id)
@@ -130,9 +154,9 @@ static bool add_image(struct assembly *assembly, const struct offer *offer, uint
     assembly->design = offer->input->file;
     assembly->width = offer->input->product->columns;
     VEC_FOR (write, offer->writes)
-        if (write->op == OP_UNKNOWN || write->op == OP_MASK_POLL) {
+        if (why_unmodelled(write)) {
             *VEC_ADD(assembly->arena, assembly->program->gaps) =
-                (struct gap){"this configuration command is not modelled", write->origin};
+                (struct gap){why_unmodelled(write), write->origin};
             break;
         }
     return refuse_stray(offer->census, assembly->findings);
@@ -193,7 +217,9 @@ static bool link_by_id(struct assembly *assembly, const struct offers *offers,
             return refuse_input(assembly->findings, load->insn->origin,
                                 "this loads PDI %u, which the ELF does not hold",
                                 load->insn->value);
-        if (!add_image(assembly, found, found->id))
+        if (load->only_resets && !found->writes.count)
+            add_empty_image(assembly, found->id, load->cores);
+        else if (!add_image(assembly, found, found->id))
             return false;
     }
     return true;
@@ -208,7 +234,7 @@ static bool link_by_elimination(struct assembly *assembly, const struct offers *
     size_t open_count = 0, offer_count = 0;
     VEC_FOR (load, *loads)
         if (load->only_resets) {
-            add_empty_image(assembly, load->insn->value);
+            add_empty_image(assembly, load->insn->value, load->cores);
             findings_assume(assembly->findings,
                             "PDI %u is empty: the stream writes a whole configuration after it",
                             load->insn->value);
@@ -247,7 +273,7 @@ bool images_from_binaries(struct assembly *assembly, const struct input *configs
             return false;
         offers.count = 0;
     } else if (loads.count) {
-        add_empty_image(assembly, NO_PDI_ID);
+        add_empty_image(assembly, NO_PDI_ID, 0);
     }
     bool boots = program->images.count > 0;
     size_t gaps = program->gaps.count;

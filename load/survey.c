@@ -71,7 +71,8 @@ static bool has_emptied_cores(const char *text)
 {
     for (const char *end = text; (end = strstr(end, "} {elf_file")); end++) {
         const char *last = end;
-        while (last > text && (g_ascii_isspace(last[-1]) || g_ascii_isalpha(last[-1]) || last[-1] == '.'))
+        while (last > text &&
+               (g_ascii_isspace(last[-1]) || g_ascii_isalpha(last[-1]) || last[-1] == '.'))
             last--;
         if (last > text && last[-1] == '{')
             return true;

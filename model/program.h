@@ -12,6 +12,7 @@ struct image_core {
     struct tile tile;
     const struct core_program *code; /* NULL: it runs, but what it does is unknown */
     const struct origin *origin;
+    bool dormant; /* it starts only when a write enables it */
 };
 
 /* A shim's channels are BUNDLE_DMA here; its token exit is South TOKEN_SOUTH_PORT. */

@@ -46,6 +46,7 @@ static const struct reg_block shim_blocks[] = {
     ONE(REG_TILE_CONTROL, 0xFFF40), /* AIE2P */
     ONE(REG_COLUMN_RESET, 0xFFF28),
     RANGE(REG_MONITOR, 0x15000, 0x15020),
+    RANGE(REG_MONITOR, 0x33000, 0x33010), /* widths of ports to the PL, which an NPU lacks */
     RANGE(REG_MONITOR, 0x31000, 0x31100),
     RANGE(REG_MONITOR, 0x34000, 0x35100),
     {0},
@@ -91,6 +92,8 @@ static const struct reg_block core_blocks[] = {
     RANGE(REG_MONITOR, 0x11000, 0x11100),
     RANGE(REG_MONITOR, 0x14000, 0x14600),
     RANGE(REG_MONITOR, 0x31500, 0x31600),
+    RANGE(REG_MONITOR, 0x32034, 0x32038), /* which error halts the core */
+    ONE(REG_MONITOR, 0x36060), /* cascade directions; an image lists the links of known cores */
     RANGE(REG_MONITOR, 0x34000, 0x34600),
     {0},
 };

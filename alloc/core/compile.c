@@ -133,7 +133,7 @@ bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_CORE)
             *VEC_ADD(ir->arena, image->cores) =
-                (struct image_core){ir_op_tile(op), NULL, op->origin};
+                (struct image_core){ir_op_tile(op), .origin = op->origin};
     if (!image->cores.count || !ir->device->is_npu)
         return true;
 

@@ -46,8 +46,9 @@ void processor_install(struct machine *machine, const struct image_core *source)
     processor->core = source->code ? core_create(&machine->core_environment, source->code) : NULL;
     machine->steered_by_data |= processor->core && core_steered_by_data(processor->core);
     processor->action = NULL;
-    processor->control = CORE_ENABLE;
-    start(machine, processor, machine->controller.actor.time);
+    processor->control = source->dormant ? 0 : CORE_ENABLE;
+    if (!source->dormant)
+        start(machine, processor, machine->controller.actor.time);
 }
 
 void processor_control(struct machine *machine, struct actor *writer, struct processor *processor,
@@ -81,7 +82,7 @@ static bool is_unknown(const struct machine *machine, int col, int row)
     const struct tile_state *tile =
         machine->tiles[tile_index((struct tile){(uint8_t)col, (uint8_t)row})];
     return tile && tile->processor && !tile->processor->core &&
-           (tile->processor->control & CORE_ENABLE);
+           (tile->processor->control & CORE_ENABLE || tile->processor->source);
 }
 
 /* A core reaches its own tile and those to its west, north and south. */

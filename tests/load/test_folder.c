@@ -35,7 +35,9 @@ READER_TEST(the_truest_files_of_a_build_are_taken)
     PUT_TEXT("p/build/aie.mlir", source);
     assert_contains(choice_in("p/build", findings), "took aie.mlir, insts.txt");
     PUT_TEXT("p/build/aie.mlir.prj/input_physical.mlir", routed);
-    PUT_TEXT("p/build/aie.mlir.prj/later_physical.mlir", arena_printf(arena, "%s aie.core(%%t) {\n aie.end\n } {elf_file = \"a\"} address = 0", routed));
+    PUT_TEXT("p/build/aie.mlir.prj/later_physical.mlir",
+             arena_printf(arena, "%s aie.core(%%t) {\n aie.end\n } {elf_file = \"a\"} address = 0",
+                          routed));
     assert_contains(choice_in("p", findings),
                     "p/build: took aie.mlir.prj/input_physical.mlir, insts.txt");
     assert_contains(choice_in("p/build/aie.mlir.prj/", findings),

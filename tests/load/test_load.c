@@ -193,8 +193,11 @@ READER_TEST(bare_pdis_are_matched_only_by_elimination)
     outcome = LOAD(loading, SAMPLE("main.pdi"), SAMPLE("main.pdi"));
     assert_contains(outcome.said, "gap: it is not known which configuration PDI 2 is");
     assert_null(outcome.program.boot);
-    outcome = LOAD(STREAM("npu2", "load-pdi id=1\n%s%s", loopback_config, loopback_steps));
+    outcome = LOAD(STREAM("npu2", "load-pdi id=1\n%score-control core 0,4 enable\n%s",
+                          loopback_config, loopback_steps));
     assert_contains(outcome.said, "PDI 1 is empty");
+    assert_true(program_image(&outcome.program, 1)->cores.items->dormant);
+    assert_int_equal(program_image(&outcome.program, 1)->cores.items->tile.row, 4);
     assert_int_equal(program_image(&outcome.program, 1)->config.count, 0);
 }
 
@@ -202,6 +205,8 @@ READER_TEST(an_unmodelled_configuration_command_is_a_gap)
 {
     assert_contains(LOAD(make_raw_cdo(arena, WORDS(arena, 0x999)), SAMPLE("insts.bin")).said,
                     "gap: this configuration command is not modelled");
+    assert_contains(LOAD(make_cdo(arena, "write 0x00232038 1"), SAMPLE("insts.bin")).said,
+                    "gap: this lets a core write registers");
 }
 
 READER_TEST(control_packets_become_the_buffer_that_is_sent)
@@ -267,9 +272,10 @@ READER_TEST(expanded_loads_run_the_cores_of_the_devices_in_order)
         "  aiex.npu.load_pdi {device_ref = @late}\n  aiex.npu.load_pdi {device_ref = @early}\n} }\n"
         "aie.device(npu2) @early { %t = aie.tile(0, 2)\n aie.core(%t) { aie.end } }\n"
         "aie.device(npu2) @late { %t = aie.tile(0, 3)\n aie.core(%t) { aie.end } }\n}";
-    struct outcome outcome = LOAD(
-        blob_of(arena, text, strlen(text)),
-        STREAM("npu2", "load-pdi id=2\nmux shim 0,0 mm2s0=1\nload-pdi id=1\nmux shim 0,0 mm2s0=1\nblockwrite 0x00220000 1"));
+    struct outcome outcome =
+        LOAD(blob_of(arena, text, strlen(text)),
+             STREAM("npu2", "load-pdi id=2\nmux shim 0,0 mm2s0=1\nload-pdi id=1\nmux shim 0,0 "
+                            "mm2s0=1\nblockwrite 0x00220000 1"));
     assert_string_equal(outcome.said, "");
     const struct program *program = &outcome.program;
     for (size_t i = 0; i < 2; i++) {
