@@ -13,8 +13,9 @@ struct incident {
     bool from_clocks; /* it was found from ordering, so the replay has to look for that */
     const char *order;
     uint64_t jitter;
-    unsigned other_lines;      /* that its notes name for repeats */
-    uint64_t controller_steps; /* when it happened */
+    struct incident *other_ways; /* of bringing it about, from other runs */
+    unsigned other_lines;        /* that its notes name for repeats */
+    uint64_t controller_steps;   /* when it happened */
 };
 
 /* A shim channel that was still receiving when the host was told that the dispatch is over. */

@@ -11,15 +11,16 @@ bool rests_on_unknowns(const struct checker *checker, const struct task *task,
 struct hazard {
     struct channel *channel;
     struct task victim;
+    ticks time;
     bool guess;     /* it may be an artefact of the stand-in for unknown cores */
     bool avoidable; /* the channel could have been out of the way in time */
 };
 
-static struct hazard hazard_on(const struct checker *checker, struct channel *channel,
-                               const struct task *victim)
+static struct hazard hazard_on(const struct checker *checker, const struct actor *writer,
+                               struct channel *channel, const struct task *victim)
 {
     return (struct hazard){
-        channel, *victim,
+        channel, *victim, writer->time,
         rests_on_unknowns(checker, victim, checker->machine->controller.waits_passed), false};
 }
 
@@ -44,6 +45,7 @@ static struct incident *report(struct checker *checker, enum finding_kind kind,
     checker->guessed |= hazard->guess && !hazard->avoidable;
     if (!incident)
         return NULL;
+    incident->finding->cycle = to_cycles(hazard->time);
     if (hazard->guess)
         NOTE(checker, incident->finding, NULL,
              "whether that can happen depends on %s; give the design's MLIR to settle it",
@@ -97,7 +99,7 @@ static void check_push(struct checker *checker, struct actor *writer, struct cha
     unsigned promised = machine->timing.shim_lookahead < 1 ? QUEUE_DEPTH : size;
     if (channel->queued < promised)
         return;
-    struct hazard hazard = hazard_on(checker, channel, &channel->task);
+    struct hazard hazard = hazard_on(checker, writer, channel, &channel->task);
     while (channel->queued >= promised && can_drive(checker, writer, channel) &&
            lazy_force(checker->lazy, &channel->actor, ENDLESS))
         continue;
@@ -141,7 +143,7 @@ static void report_pending_reuse(struct checker *checker, struct actor *writer,
                                  struct channel *channel, unsigned bd)
 {
     const struct tile_state *tile = channel->tile;
-    struct hazard hazard = hazard_on(checker, channel, chain_needs(channel, bd));
+    struct hazard hazard = hazard_on(checker, writer, channel, chain_needs(channel, bd));
     const struct origin *configured = hazard.victim.bd_origin;
     while (chain_needs(channel, bd) && can_drive(checker, writer, channel) &&
            lazy_force(checker->lazy, &channel->actor, ENDLESS))
@@ -169,9 +171,10 @@ static void report_pending_reuse(struct checker *checker, struct actor *writer,
                         : "give this transfer a BD of its own";
 }
 
-static void report_last_run_reuse(struct checker *checker, struct channel *channel, unsigned bd)
+static void report_last_run_reuse(struct checker *checker, const struct actor *writer,
+                                  struct channel *channel, unsigned bd)
 {
-    struct hazard hazard = hazard_on(checker, channel, &channel->task);
+    struct hazard hazard = hazard_on(checker, writer, channel, &channel->task);
     struct incident *incident =
         report(checker, FINDING_BD_REUSE, &hazard, SEVERITY_WARNING, false,
                TEXT(checker, "this rewrites BD %u while %s is running it for the last time", bd,
@@ -193,7 +196,7 @@ static void check_bd_write(struct checker *checker, struct actor *writer, struct
             report_pending_reuse(checker, writer, channel, bd);
         else if (!victim && chain_is_loaded(channel) && channel->bd == bd &&
                  is_new_reuse(checker, tile, bd, &channel->task))
-            report_last_run_reuse(checker, channel, bd);
+            report_last_run_reuse(checker, writer, channel, bd);
     }
 }
 

@@ -203,6 +203,7 @@ static void wait_on_lock(struct machine *machine, struct actor *actor, struct wa
             add_helper(wait, machine_actor(machine, contest->turns[contest->next]), ENDLESS);
         return;
     }
+    machine->work += machine->actors.count / 4;
     VEC_FOR (other, machine->actors)
         if (*other != actor && wait_may_feed(machine, *other, lock))
             add_helper(wait, *other, ENDLESS);

@@ -82,17 +82,24 @@ static void report_race(struct races *races, const struct footprint *earlier,
                            *writer = reader == later ? earlier : later;
     const struct origin *declared;
     const char *place = name_place(checker, word, &declared);
-    struct incident *incident = checker_report(
-        checker, FINDING_DATA_RACE, clash == CLASH_CERTAIN ? SEVERITY_ERROR : SEVERITY_WARNING,
-        true, reader->actor, reader->origin, "%s %s %s, and nothing orders that against %s",
-        name_actor(checker, reader->actor), verb(reader), place,
-        name_actor(checker, writer->actor));
+    struct incident *incident = checker_report(checker, FINDING_DATA_RACE,
+                                               clash != CLASH_CERTAIN         ? SEVERITY_WARNING
+                                               : races->machine->has_unknowns ? SEVERITY_UNDECIDED
+                                                                              : SEVERITY_ERROR,
+                                               true, reader->actor, reader->origin,
+                                               "%s %s %s, and nothing orders that against %s",
+                                               name_actor(checker, reader->actor), verb(reader),
+                                               place, name_actor(checker, writer->actor));
     if (!incident)
         return;
     NOTE(checker, incident->finding, writer->origin, "%s %s the same bytes here",
          name_briefly(checker, writer->actor), verb(writer));
     if (declared)
         NOTE(checker, incident->finding, declared, "the buffer is declared here");
+    if (races->machine->has_unknowns)
+        NOTE(checker, incident->finding, NULL,
+             "the parts of the design that were not given may order them; give its MLIR to settle "
+             "it");
     if (clash != CLASH_CERTAIN) {
         NOTE(checker, incident->finding, NULL,
              "which bytes the core really touches is not known, so this may be harmless");

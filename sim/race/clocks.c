@@ -52,6 +52,7 @@ void stamps_grow(struct clocks *clocks, struct stamps *stamps)
 static void learn(const struct clocks *clocks, struct clock *clock, size_t who, uint64_t step,
                   const uint64_t *suspects)
 {
+    clocks->machine->work += clocks->width / 32;
     for (size_t i = 0; i < clocks->width; i++)
         clock->suspects[i] = MAX(clock->suspects[i], suspects[i]);
     int slot = clocks->of.items[who].slot;

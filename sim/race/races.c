@@ -72,9 +72,11 @@ static G_GNUC_NO_INLINE void report_overflow(struct races *races, struct actor *
     const struct lock *lock = machine_lock(races->machine, event->lock);
     if (lock->contested)
         return;
-    struct incident *incident = checker_report(
-        checker, FINDING_LOCK_RANGE, SEVERITY_ERROR, true, feeder, origin_of_actor(checker, feeder),
-        "%s can take %s past %d", name_actor(checker, feeder), name_lock(checker, lock), LOCK_MAX);
+    struct incident *incident =
+        checker_report(checker, FINDING_LOCK_RANGE,
+                       races->machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR, true,
+                       feeder, origin_of_actor(checker, feeder), "%s can take %s past %d",
+                       name_actor(checker, feeder), name_lock(checker, lock), LOCK_MAX);
     if (!incident)
         return;
     NOTE(checker, incident->finding, origin_of_actor(checker, taker),

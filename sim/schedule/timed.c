@@ -202,22 +202,22 @@ static void end_holds(struct timed *timed)
 bool timed_give_way(struct timed *timed)
 {
     struct machine *machine = timed->machine;
-    bool any = false;
     if (timed->keeps_turns)
         return false;
-    for (size_t i = 0; i < machine->options->hold_count; i++)
-        if (!timed->hold_ended[i]) {
-            lift_hold(timed, i);
-            any = timed->hold_broken = true;
-        }
-    if (!any && machine_turns_left(machine)) {
+    if (machine_turns_left(machine)) {
         for (size_t i = 0; i < machine->contest_count; i++)
             machine->contests[i].count = 0;
         VEC_FOR (actor, machine->actors)
             actor_wake(machine, *actor);
         stream_settle(machine);
-        any = true;
+        return true;
     }
+    bool any = false;
+    for (size_t i = 0; i < machine->options->hold_count; i++)
+        if (!timed->hold_ended[i]) {
+            lift_hold(timed, i);
+            any = timed->hold_broken = true;
+        }
     return any;
 }
 

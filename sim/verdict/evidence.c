@@ -2,7 +2,7 @@
 
 #include "sim/verdict/witness.h"
 
-enum { MOST_FINDINGS = 32 };
+enum { MOST_FINDINGS = 32, MOST_WAYS = 12 };
 
 struct incident *evidence_find(const struct evidence *evidence, const struct finding *like)
 {
@@ -28,6 +28,17 @@ static void add_assumption(struct evidence *evidence, const char *assumption)
     *VEC_ADD(evidence->arena, evidence->assumptions) = assumption;
 }
 
+/* Explored orders come first and resemble each other, so they leave room for sampled timings. */
+static void add_other_way(struct evidence *evidence, struct incident *known,
+                          const struct incident *other)
+{
+    unsigned count = 1;
+    for (; known->other_ways; count++)
+        known = known->other_ways;
+    if (count < (other->jitter ? MOST_WAYS : MOST_WAYS / 2))
+        known->other_ways = arena_copy(evidence->arena, other, sizeof *other);
+}
+
 void evidence_add(struct evidence *evidence, const struct run *run, const char *order,
                   uint64_t jitter)
 {
@@ -43,6 +54,8 @@ void evidence_add(struct evidence *evidence, const struct run *run, const char *
             known = NULL; /* the run has folded its own repeats */
         if (known && incident.finding->severity < known->finding->severity)
             *known = incident;
+        else if (known && incident.finding->severity == known->finding->severity)
+            add_other_way(evidence, known, &incident);
         else if (!known && evidence->incidents.count < MOST_FINDINGS)
             *VEC_ADD(evidence->arena, evidence->incidents) = incident;
     }

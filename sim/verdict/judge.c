@@ -152,6 +152,21 @@ static void add_consequences(struct evidence *evidence, const struct run *witnes
     }
 }
 
+/* Leaves in `incident` the way that worked. */
+static struct run *try_each_way(struct judge *judge, struct incident *incident)
+{
+    for (const struct incident *way = incident; way; way = way->other_ways) {
+        way->finding->some_timings = true;
+        way->finding->nominal = incident->finding->nominal;
+        struct run *witness = witness_run(&judge->plan, way);
+        if (witness) {
+            *incident = *way;
+            return witness;
+        }
+    }
+    return NULL;
+}
+
 /* A race is reported only if a timed run shows it. */
 static void find_witnesses(struct judge *judge)
 {
@@ -164,7 +179,9 @@ static void find_witnesses(struct judge *judge)
         bool in_doubt = incident.from_clocks || judge->incomplete;
         if (!needs_one || (judge->plan.options.terse && !in_doubt))
             continue;
-        struct run *witness = witness_run(&judge->plan, &incident);
+        struct run *witness = try_each_way(judge, &evidence->incidents.items[i]);
+        incident = evidence->incidents.items[i];
+        finding = incident.finding;
         if (witness && !judge->plan.options.terse) {
             if (margins++ < MOST_MARGINS)
                 witness_margin(&judge->plan, &incident, witness, judge->nominal->machine->work);
