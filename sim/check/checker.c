@@ -1,7 +1,7 @@
 /* Keeps a run's findings, and folds the repeats of one cause into one. */
 #include "sim/check/checker.h"
 
-enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2 };
+enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2, MOST_TOKENS = 255 };
 
 static void note_token(void *context, const struct event *event)
 {
@@ -10,6 +10,12 @@ static void note_token(void *context, const struct event *event)
     checker->took_stale_token |=
         channel->last_taken.dispatch < checker->machine->controller.dispatch &&
         !checker_has_error(checker);
+    if (channel->tokens.count - channel->tokens_taken >= MOST_TOKENS)
+        checker_report(checker, FINDING_BAD_TOKEN, SEVERITY_WARNING, false, &channel->actor,
+                       event->origin,
+                       "more than %d tokens of %s are outstanding at this wait; the firmware may "
+                       "count them in 8 bits",
+                       MOST_TOKENS, name_actor(checker, &channel->actor));
 }
 
 void checker_attach(struct checker *checker, struct machine *machine, struct arena *findings_arena)

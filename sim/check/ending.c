@@ -80,10 +80,12 @@ static void report_starved(struct checker *checker, const struct straggler *stra
 static void drive(struct checker *checker, const struct straggler *straggler)
 {
     struct actor *actor = &straggler->channel->actor;
+    struct machine *machine = checker->machine;
     bool endless = straggler->words_due >= ENDLESS;
     while (channel_busy(straggler->channel) && !(endless && actor->words > straggler->words) &&
            lazy_force(checker->lazy, actor, endless ? 1 : ENDLESS))
-        continue;
+        if (machine->controller.dispatch + 1 < machine->options->dispatches)
+            machine->irregular = "a drain is still under way when the next dispatch begins";
 }
 
 void check_stragglers(struct checker *checker)

@@ -106,6 +106,9 @@ static void report_lock_range(struct checker *checker, struct actor *actor, cons
         name_actor(checker, actor), name_lock(checker, lock), lock->value, value, LOCK_MAX);
     if (!incident)
         return;
+    if (checker->machine->on_demand && lock->taker && lock->taker != actor)
+        incident->hold = (struct hold){lock->taker->id, actor->id, lock->taker->steps,
+                                       actor->steps + (actor->kind != ACTOR_CHANNEL)};
     const struct named_lock *named = image_lock(checker->machine->image, lock->id);
     NOTE(checker, incident->finding, named ? named->origin : NULL, "%s",
          lock->taker

@@ -322,6 +322,16 @@ static void execute(struct machine *machine, const struct insn *insn)
     }
 }
 
+/* A release is one step with its BD's last word. If the controller has had to wait for that word,
+ * its own turn at the lock cannot come first. */
+static void check_turn_order(struct machine *machine, const struct lock *lock)
+{
+    VEC_FOR (actor, machine->actors)
+        machine->turns_impossible |= (*actor)->kind == ACTOR_CHANNEL &&
+                                     (*actor)->phase == PHASE_RELEASE &&
+                                     as_channel(*actor)->transfer->release == lock;
+}
+
 static bool pass_lock(struct machine *machine)
 {
     struct actor *actor = &machine->controller.actor;
@@ -329,6 +339,8 @@ static bool pass_lock(struct machine *machine)
     struct lock *lock = controller_lock(machine, &op);
     if (!lock)
         return true;
+    if (machine->on_demand && lock->contest && has_turn(lock->contest, CONTROLLER))
+        check_turn_order(machine, lock);
     if (op.kind == LOCK_SET) {
         if (!has_turn(lock->contest, CONTROLLER))
             lock_park(lock, actor);

@@ -355,6 +355,7 @@ struct machine {
     struct contest *contests;
     size_t contest_count;
     VEC(struct turn) turns;
+    bool turns_impossible;                /* they would part a release from its last word */
     bool host_written[MAX_HOST_ARGS + 1]; /* by argument: an S2MM BD has named it */
     const char *irregular; /* why steps may not commute, for a reason other than a contest */
     VEC(struct gap) gaps;

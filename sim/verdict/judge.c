@@ -108,6 +108,9 @@ static void add_nominal(struct judge *judge)
     VEC_FOR (incident, evidence->incidents)
         has_race |=
             incident->finding->severity == SEVERITY_ERROR && incident->finding->some_timings;
+    /* A lock can overflow in a lazy run only because its taker was never asked to move. */
+    evidence->some_run_passed |=
+        !checker_has_error(&judge->nominal->checker) && !judge->nominal->machine->has_unknowns;
     bool fails_always =
         !evidence->some_run_passed && (!judge->incomplete || run_has_certain_error(judge->nominal));
     bool is_determinate = !has_race && judge->orders == 1 && !judge->incomplete;
@@ -172,6 +175,10 @@ static void find_witnesses(struct judge *judge)
 {
     struct evidence *evidence = judge->evidence;
     size_t count = evidence->incidents.count, kept = 0, margins = 0;
+    bool fails_always = false;
+    VEC_FOR (incident, evidence->incidents)
+        fails_always |=
+            incident->finding->severity == SEVERITY_ERROR && !incident->finding->some_timings;
     for (size_t i = 0; i < count; i++) {
         struct incident incident = evidence->incidents.items[i];
         struct finding *finding = incident.finding;
@@ -194,6 +201,8 @@ static void find_witnesses(struct judge *judge)
             finding->severity = SEVERITY_NOTE;
         } else if (!witness) {
             finding->replay.count = 0;
+            if (!fails_always)
+                finding->severity = SEVERITY_NOTE;
         }
         run_free(witness);
     }

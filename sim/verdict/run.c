@@ -234,7 +234,7 @@ static void run_lazy(struct run *run)
         if (run->plan.options.dispatches == 1 && !run->restless)
             check_data(&run->checker);
     }
-    run->out_of_turn = machine_turns_left(machine);
+    run->out_of_turn = machine_turns_left(machine) || machine->turns_impossible;
 }
 
 static struct run *execute_once(const struct run_plan *plan, const struct suspects *suspects,
