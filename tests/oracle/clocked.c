@@ -7,6 +7,7 @@ struct clocked {
     struct plain_record record;
     struct rng rng;
     unsigned period[PLAIN_MOVERS], busy[PLAIN_MOVERS];
+    unsigned wake; /* cycles between two looks of a waiting controller */
     bool stalls;
     uint32_t errors;
 };
@@ -46,15 +47,35 @@ static void come_to_rest(struct clocked *run)
     }
 }
 
+/* Returns false if it found that it has to wait. It then looks again after a while. */
+static bool tick_controller(struct clocked *run, enum pace pace)
+{
+    uint8_t dispatch = run->state.dispatch;
+    if (run->busy[0]) {
+        run->busy[0]--;
+        return true;
+    }
+    bool moved = false;
+    while (run->state.dispatch == dispatch && take_step(run, 0)) {
+        if (pace != PACE_FREE)
+            return true;
+        moved = true;
+    }
+    run->busy[0] = run->wake;
+    return moved;
+}
+
 static void run_dispatch(struct clocked *run, enum pace pace)
 {
     uint8_t dispatch = run->state.dispatch;
+    run->busy[0] = 0;
     for (bool active = true; active && run->state.dispatch == dispatch;) {
         if (pace == PACE_SLOW)
             come_to_rest(run);
-        active = pace == PACE_RANDOM ? tick(run, 0) : take_step(run, 0);
-        if (pace == PACE_RANDOM || !active)
-            active |= tick_array(run);
+        active = tick_array(run);
+        if (!active)
+            run->busy[0] = 0;
+        active |= tick_controller(run, pace);
     }
     if (!run->errors && run->state.dispatch == dispatch)
         run->errors = KIND_BIT(FINDING_DEADLOCK);
@@ -79,6 +100,7 @@ struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed)
     run->record.memory = memory;
     run->rng.state = seed;
     run->stalls = seed % 2;
+    run->wake = seed % 3 ? rng_below(&run->rng, 1000) : 0;
     for (unsigned mover = 0; seed && mover < PLAIN_MOVERS; mover++)
         run->period[mover] = periods[rng_below(&run->rng, G_N_ELEMENTS(periods))];
     plain_start(&run->plain, rig, &run->record, &run->state);

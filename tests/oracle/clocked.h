@@ -6,7 +6,7 @@
 
 enum pace {
     PACE_SLOW,   /* the array comes to rest before each instruction */
-    PACE_FREE,   /* instructions take no time */
+    PACE_FREE,   /* instructions take no time, but waking from a wait may */
     PACE_RANDOM, /* the controller has a speed like any other mover */
 };
 

@@ -1,0 +1,120 @@
+/* Data races come from order, whatever one run happens to do. */
+#include "tests/support/rig_test.h"
+
+#define SHIM_OUT_1 SENDER(SHIM, 1)
+#define SHIM_IN_1 RECEIVER(SHIM, 1)
+
+static struct rig *two_loops(void)
+{
+    struct rig *rig = rig_with_route(SHIM_OUT, SHIM_IN);
+    rig_route(rig, SHIM_OUT_1, SHIM_IN_1, ROUTE(.lane = 1));
+    rig_sequence(rig);
+    return rig;
+}
+
+/* Two receivers write every second word of OUTPUT, the second one from `offset`. */
+static struct rig *strided_writers(int32_t offset, bool waits_between)
+{
+    struct rig *rig = two_loops();
+    rig_bd(rig, SHIM, 0, BD(.length = 8));
+    rig_push(rig, SHIM_OUT, 0, 1, 0);
+    rig_push(rig, SHIM_OUT_1, 0, 1, 0);
+    rig_task(rig, SHIM_IN, 1, BD(.arg = OUTPUT, .length = 8, .step = {2}), 0);
+    if (waits_between)
+        rig_await_idle(rig, SHIM_IN);
+    rig_task(rig, SHIM_IN_1, 2, BD(.arg = OUTPUT, .address = offset, .length = 8, .step = {2}), 0);
+    rig_await_idle(rig, SHIM_IN);
+    rig_await_idle(rig, SHIM_IN_1);
+    return rig;
+}
+
+TEST(strides_that_interleave_without_touching_are_no_race)
+{
+    RIG(rig, strided_writers(1, false));
+    expect_proved(rig, VERDICT_OK);
+}
+
+TEST(one_word_in_common_is_a_race)
+{
+    RIG(rig, strided_writers(14, false));
+    expect_clean(rig);
+    expect_race(rig, FINDING_DATA_RACE, 0);
+}
+
+TEST(a_wait_between_the_writers_orders_them)
+{
+    RIG(rig, strided_writers(14, true));
+    expect_proved(rig, VERDICT_OK);
+}
+
+TEST(a_stream_orders_each_read_before_its_own_write)
+{
+    for (int32_t shift = 0; shift < 2; shift++) {
+        RIG(rig, rig_loopback());
+        rig_task(rig, SHIM_OUT, 0, BD(.arg = OUTPUT, .length = 64), 0);
+        rig_task(rig, SHIM_IN, 1, BD(.arg = OUTPUT, .address = shift, .length = 64), QUEUE_TOKEN);
+        rig_sync(rig, SHIM_IN);
+        rig->options.nominal = false;
+        if (shift)
+            expect_race(rig, FINDING_DATA_RACE, 0);
+        else
+            expect_clean(rig);
+    }
+}
+
+/* A mem tile passes four objects through one buffer, whose lock says that it has `room` for more.
+ */
+static struct rig *relay(unsigned room)
+{
+    struct rig *rig = rig_with_route(SHIM_OUT, MEM_IN);
+    lock_id empty = tile_lock(MEM, 0), full = tile_lock(MEM, 1);
+    rig_route(rig, MEM_OUT, SHIM_IN, ROUTE(.lane = 0));
+    rig_set_lock(rig, empty, room);
+    rig_task(rig, MEM_IN, 0, BD(.length = 16, .acquire = {1, empty}, .release = {1, full}, THEN(0)),
+             0);
+    rig_task(rig, MEM_OUT, 1,
+             BD(.length = 16, .acquire = {1, full}, .release = {1, empty}, THEN(1)), 0);
+    rig_sequence(rig);
+    rig_task(rig, SHIM_OUT, 0, BD(.length = 64), 0);
+    rig_collect(rig, 64);
+    return rig;
+}
+
+TEST(locks_order_a_ring_only_if_they_count_its_objects)
+{
+    RIG(right, relay(1));
+    RIG(wrong, relay(2));
+    expect_proved(right, VERDICT_OK);
+    expect_race(wrong, FINDING_DATA_RACE, 0);
+}
+
+TEST(the_controllers_writes_race_with_a_reader_that_is_not_awaited)
+{
+    for (int awaited = 0; awaited < 2; awaited++) {
+        RIG(rig, rig_with_route(MEM_OUT, SHIM_IN));
+        rig_sequence(rig);
+        rig_fill(rig, MEM, 0, 4, 100);
+        rig_task(rig, MEM_OUT, 0, BD(.length = 4), 0);
+        if (awaited)
+            rig_await_idle(rig, MEM_OUT);
+        rig_fill(rig, MEM, 3, 1, 200);
+        rig_collect(rig, 4);
+        if (awaited)
+            expect_proved(rig, VERDICT_OK);
+        else
+            expect_race(rig, FINDING_DATA_RACE, 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(strides_that_interleave_without_touching_are_no_race),
+        cmocka_unit_test(one_word_in_common_is_a_race),
+        cmocka_unit_test(a_wait_between_the_writers_orders_them),
+        cmocka_unit_test(a_stream_orders_each_read_before_its_own_write),
+        cmocka_unit_test(locks_order_a_ring_only_if_they_count_its_objects),
+        cmocka_unit_test(the_controllers_writes_race_with_a_reader_that_is_not_awaited),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
