@@ -95,11 +95,8 @@ bool compile_mlir(const struct source_file *source, const struct compile_options
                   struct program *program, struct findings *findings)
 {
     struct compile_options in_effect = *options;
-    if (options->instructions) {
-        /* Their compiler accepted the design, and may be older than the fifo checks. */
-        in_effect.skip_fifo_checks = true;
+    if (options->instructions)
         in_effect.allocator = ALLOCATOR_UPSTREAM;
-    }
     struct ir ir = {
         .arena = findings->arena, .findings = findings, .options = &in_effect, .program = program};
     struct entry_point entry;

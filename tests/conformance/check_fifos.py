@@ -1,14 +1,19 @@
-"""Designs as their authors wrote them, against what the real compiler made of them."""
+"""Designs as their authors wrote them, against what the real compiler made of them.
+
+Designs with very large buffers are compared by verdict alone, unless --all-bytes follows the folder.
+"""
 
 from __future__ import annotations
 
 import math
 import re
+import sys
 import tempfile
 from pathlib import Path
 
 from corpus import Report, Score, aiesim, cause, in_parallel, read_table, shared
 
+MOST_ELEMENTS = math.inf if "--all-bytes" in sys.argv else 1 << 20
 SETTINGS = {
     "--alloc-scheme=basic-sequential": "sequential_addresses=true",
     "--packet-sw-objFifos": "packet_fifos=true",
@@ -41,18 +46,28 @@ def compare_instructions(folder: Path) -> str | None:
         if ours == golden:
             return None
         aiesim("compile", folder / "physical.mlir", "-o", output, *options(folder))
-        stage = "the sequence passes" if output.read_bytes() == ours else "the lowering"
-    return f"{len(ours)} bytes for {len(golden)}, and the difference arises in {stage}"
+        same = output.read_bytes() == ours
+    notes = (folder / "expect.txt").read_text(encoding="utf-8")
+    flag = re.search("--expand-load-pdis|--load-pdi-to-ctrl-pkt", notes)
+    stage = "as from physical.mlir, so the sequence passes differ" if same else "the lowering differs"
+    return f"{len(ours)} bytes for {len(golden)}: " + (f"built with {flag[0]}" if flag else stage)
 
 
-def run(*words: str | Path) -> tuple[Report, dict[str, bytes]]:
-    """The report, and what each host buffer holds afterwards, given the same arbitrary input."""
-    text = next(Path(word) for word in words if str(word).endswith(".mlir")).read_text("utf-8")
+def count_buffers(folder: Path) -> int:
+    """How many host buffers to fill and compare."""
+    text = (folder / "aie.mlir").read_text("utf-8")
     signatures = re.findall(r"runtime_sequence[^(]*\(([^)]*)\)", text)
-    count = min((signature.count("memref<") for signature in signatures), default=0)
+    shapes = re.findall(r"memref<((?:\d+x)+)", " ".join(signatures))
+    if sum(math.prod(map(int, shape.split("x")[:-1])) for shape in shapes) > MOST_ELEMENTS:
+        return 0
+    return min((signature.count("memref<") for signature in signatures), default=0)
+
+
+def run(buffers: int, *words: str | Path) -> tuple[Report, dict[str, bytes]]:
+    """The report, and what each host buffer holds afterwards, given the same arbitrary input."""
     with tempfile.TemporaryDirectory() as scratch:
         settings = []
-        for index in range(count):
+        for index in range(buffers):
             settings += ["--set", f"arg{index}.init=iota {index}"]
             settings += ["--set", f"arg{index}.save={scratch}/{index}.bin"]
         report = aiesim(*words, *settings)
@@ -60,18 +75,19 @@ def run(*words: str | Path) -> tuple[Report, dict[str, bytes]]:
 
 
 def compare_runs(folder: Path) -> str | None:
-    ours, our_bytes = run(folder / "aie.mlir", *options(folder))
-    golden, golden_bytes = run(folder / "physical.mlir", folder / "insts.bin")
+    buffers = count_buffers(folder)
+    ours, our_bytes = run(buffers, folder / "aie.mlir", *options(folder))
+    golden, golden_bytes = run(buffers, folder / "physical.mlir", folder / "insts.bin")
     if ours["verdict"] != golden["verdict"] or ours["verdict"] in ("crash", "timeout"):
         return f"aie.mlir: {cause(ours)}; physical.mlir: {cause(golden)}"
-    different = [name for name, data in our_bytes.items() if golden_bytes.get(name) != data]
+    different = [n for n in our_bytes | golden_bytes if our_bytes.get(n) != golden_bytes.get(n)]
     return f"the outputs differ: {', '.join(sorted(different))}" if different else None
 
 
 def run_example(path: Path) -> str | None:
     has_scalar = re.search(r"runtime_sequence\(([^)]*), %\w+: (?:i32|index)\)", path.read_text("utf-8"))
     scalar = ["--set", f"arg{has_scalar[1].count(':')}.value=3"] if has_scalar else []
-    report = aiesim(path, *scalar)
+    report = aiesim(path, *scalar, "--set", "scratchpad.0=0x30000")
     return None if report["verdict"] == "ok" else cause(report)
 
 
