@@ -132,7 +132,8 @@ static bool catch_up_on_bd(struct audit *audit, struct audit_tile *tile, unsigne
     const struct tile_lessons *lessons =
         audit->lessons[tile_number(audit->lowering->device, tile->tile)];
     for (unsigned slot = 0; lessons && slot < TILE_CHANNELS; slot++)
-        if (lessons->leftovers[slot].bds & bd_bit(id) && !catch_up(audit, tile, slot, origin))
+        if (lessons->leftovers[slot].bds & bd_bit(id) &&
+            !catch_up(audit, tile, slot, REG_BD, origin))
             return false;
     return true;
 }

@@ -98,7 +98,7 @@ void audit_poll(struct audit *audit, struct dma_channel on, const struct insn *p
 void doubt_tokens(struct audit_channel *channel, const struct origin *killer);
 void stop_channel(struct audit_channel *channel, const struct origin *killer);
 /* Waits for what the last dispatch may have left on a channel, if that is not over yet. */
-bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot,
+bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum reg_kind written,
               const struct origin *origin);
 
 #endif

@@ -26,8 +26,10 @@ bool refuse_behind_loop(struct lowering *lowering, struct dma_channel channel,
 static void finish_through(struct audit_channel *channel, uint32_t push)
 {
     channel->finished = MAX(channel->finished, push);
-    if (push)
+    if (push) {
         channel->static_pushes = 0;
+        channel->caught_up = true;
+    }
 }
 
 void audit_poll(struct audit *audit, struct dma_channel on, const struct insn *poll)
@@ -54,7 +56,7 @@ static void emit_poll(struct audit *audit, struct dma_channel channel, uint32_t 
     emit_insn(audit->lowering, &poll); /* a poll is never refused */
 }
 
-bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot,
+bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum reg_kind written,
               const struct origin *origin)
 {
     struct lowering *lowering = audit->lowering;
@@ -62,10 +64,10 @@ bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot,
     struct audit_channel *channel = &tile->channels[slot];
     if (!lessons || !lessons->leftovers[slot].bds || channel->caught_up)
         return true;
-    channel->caught_up = true;
     struct dma_channel on = slot_channel(tile->tile, slot);
-    /* A poll behind a static program could hang the very first dispatch. */
-    if (!lessons->leftovers[slot].endless && !channel->static_pushes &&
+    bool endless = lessons->leftovers[slot].endless;
+    /* A poll for idleness behind a static program could hang the very first dispatch. */
+    if (!endless && !channel->static_pushes && !channel->pushed &&
         channel_can_be_polled(lowering->device, on)) {
         EXPLAIN(lowering, origin,
                 "poll until %s is idle: the dispatch before this one may have left work on it",
@@ -73,8 +75,15 @@ bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot,
         emit_poll(audit, on, STATUS_BUSY, FOR_BD_RECLAIM, origin);
         return true;
     }
-    if (!lowering->sequence->options.redispatched)
+    /* Raw writes to a chain that never ends are the user's way of setting it up each time. */
+    if (!lowering->sequence->options.redispatched ||
+        (endless && written == REG_BD && current_step(lowering)->kind == STEP_RAW))
         return true;
+    if (!endless && written == REG_QUEUE) {
+        if (!channel->pushed)
+            channel->static_pushes = QUEUE_DEPTH + 1; /* a push needs only room, so assume none */
+        return true;
+    }
     struct finding *error = findings_add(
         lowering->findings, FINDING_COMPILE, SEVERITY_ERROR, origin,
         "in a second dispatch this meets work that the first left on %s, and no poll can wait "
@@ -113,7 +122,7 @@ bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uin
     struct dma_channel on = slot_channel(tile->tile, slot);
     if (channel->endless)
         return refuse_behind_loop(lowering, on, origin, channel->endless_origin);
-    if (!catch_up(audit, tile, slot, origin))
+    if (!catch_up(audit, tile, slot, REG_QUEUE, origin))
         return false;
     make_room(audit, channel, on, origin);
     channel->pushed++;

@@ -193,6 +193,8 @@ TEST(the_next_dispatch)
          "go A m0 tok; await A; go B m0; load @a; go C m0 tok; await C; load @b",
          .outcome = "ids 0 0 0", .flags = SAFE | TWICE,
          .outside = OTHER_DEVICE("a", "") OTHER_DEVICE("b", "")},
+        {"behind a static program, safe", "push m0@0,1 #0", .outcome = "poll@1 1A0680/400000",
+         .flags = SAFE | TWICE, .in_device = STATIC_BD("MM2S", 0, "^end")},
         {"ids of the last load", "go A m0@0,1 tok; await A; load @a", .outcome = "ids 0",
          .flags = TWICE, .outside = OTHER_DEVICE("a", STATIC_BD("S2MM", 0, "^end"))},
         {"ids of the last load, safe", "go A m0@0,1 tok; await A; load @a", .outcome = "ids 1",
