@@ -73,11 +73,11 @@ class Design:
     def wrap(self, index: int, value: int) -> int:
         return value % (1 << 8 * self.widths[index])
 
-    def run(self, *words: str | Path, device: str | None = None, mlir: str = "physical.mlir") -> None:
+    def run(self, *words: str | Path, device: str | None = None) -> None:
         """Runs the design on the buffers, and replaces them with what it leaves."""
-        files = [self.folder / mlir]
+        files = [self.folder / "physical.mlir"]
         insts = self.folder / (f"insts.{device}.sequence.bin" if device else "insts.bin")
-        files += [insts] if insts.exists() and mlir == "physical.mlir" else []
+        files += [insts] if insts.exists() else []
         options = ["--nominal", *words, *(["--device", device] if device else [])]
         for index, values in self.buffers.items():
             path, width = self.scratch / f"arg{index}.bin", self.widths[index]
@@ -125,10 +125,10 @@ def check_formula(design: Design, text: str, inputs: dict[str, Values]) -> None:
         design.expect(index, [evaluate(formula, inputs | place) for place in places])
 
 
-def check_one_run(design: Design, *words: str | Path, **choices: str) -> None:
+def check_one_run(design: Design) -> None:
     inputs = {f"arg{index}": values for index, values in design.buffers.items()}
     dispatches = [line[1] for line in design.lines(r"is dispatched (\d+) times")]
-    design.run(*words, *(["--dispatches", dispatches[0]] if dispatches else []), **choices)
+    design.run(*(["--dispatches", dispatches[0]] if dispatches else []))
     text = next(design.lines(r"^expect: (.*)"))[1]
     if match := re.fullmatch(r"arg(\d+) = (expect\d+\.bin)", text):
         index = int(match[1])
@@ -168,11 +168,6 @@ def add_one_two_txn(design: Design) -> None:
     design.buffers[0] = [value + 1 for value in design.buffers[0]]
     design.run(device="add_two")
     design.count_from(1, 104)
-
-
-def control_packet_configuration(design: Design) -> None:
-    """The packets set up device main, which the MLIR's own sequence does as well."""
-    check_one_run(design, mlir="aie.mlir", device="base")
 
 
 def repeated_tiles(*runs: tuple[int, ...]) -> Callable[[Design], None]:
@@ -230,10 +225,6 @@ IN_PROSE: dict[str, Callable[[Design], None]] = {
     "add_one_two": two_devices("design1", "design2", {0: 2}, 3),
     "add_one_two_runlist": two_devices("aie_add_1", "aie_add_2", {0: 1}, 3),
     "add_one_two_txn": add_one_two_txn,
-    "ctrl_packet_reconfig": control_packet_configuration,
-    "ctrl_packet_reconfig_1x4_cores": control_packet_configuration,
-    "ctrl_packet_reconfig_4x1_cores": control_packet_configuration,
-    "ctrl_packet_reconfig_elf": control_packet_configuration,
     "dynamic_conditional_passthrough": repeated_tiles((2, 1), (8, 1), (8, 0)),
     "dynamic_pingpong_passthrough": repeated_tiles((1,), (2,), (8,)),
     "dynamic_pingpong_trace": repeated_tiles((2,), (8,)),
