@@ -45,6 +45,7 @@ class Design:
     widths: dict[int, int] = field(default_factory=dict)
     buffers: dict[int, Values] = field(default_factory=dict)
     outputs: set[int] = field(default_factory=set)
+    first_unknown: dict[int, int] = field(default_factory=dict)
 
     def lines(self, pattern: str) -> Iterator[re.Match[str]]:
         return re.finditer(pattern, (self.folder / "expect.txt").read_text(), re.MULTILINE)
@@ -62,8 +63,12 @@ class Design:
             return unpack((self.folder / match[0]).read_bytes(), self.widths[index])
         if match := re.search(r"arg\d+\[i\] = ([-+*%\di ]+?)(?:$| \(| in | for )", text):
             return [evaluate(match[1], {"i": i}) for i in range(count)]
+        if match := re.search(r"preset to (\S+e\+\d+)", text):
+            # It was recorded with six digits; the untouched part of the output has them all.
+            whole = unpack((self.folder / f"expect{index}.bin").read_bytes(), self.widths[index])
+            return [next(value for value in whole if f"{value:g}" == match[1])] * count
         if match := re.search(r"(?:all|preset to) (\S+)", text):
-            return [int(match[1], 16) if "x" in match[1] else int(float(match[1]))] * count
+            return [int(match[1], 0)] * count
         if match := re.search(r"control packets: \(?([\dA-Fx, ]+)(\) four times)?", text):
             words = [int(word, 0) for word in match[1].split(",")] * (4 if match[2] else 1)
             return words + [0] * (count - len(words))
@@ -73,9 +78,9 @@ class Design:
     def wrap(self, index: int, value: int) -> int:
         return value % (1 << 8 * self.widths[index])
 
-    def run(self, *words: str | Path, device: str | None = None) -> None:
+    def run(self, *words: str | Path, device: str | None = None, mlir: Path | None = None) -> None:
         """Runs the design on the buffers, and replaces them with what it leaves."""
-        files = [self.folder / "physical.mlir"]
+        files = [mlir or self.folder / "physical.mlir"]
         insts = self.folder / (f"insts.{device}.sequence.bin" if device else "insts.bin")
         files += [insts] if insts.exists() else []
         options = ["--nominal", *words, *(["--device", device] if device else [])]
@@ -89,13 +94,19 @@ class Design:
         require(report["verdict"] == "ok", cause(report))
         # Unknown bytes are saved as zeros, which could match by luck.
         for warning in findings(report, "warning"):
-            require(warning["kind"] != "unmodelled", warning["message"])
+            if match := re.search(r"argument (\d+) are unknown, from byte (\d+)", warning["message"]):
+                self.first_unknown[int(match[1])] = int(match[2])
+            else:
+                require(warning["kind"] != "unmodelled", warning["message"])
         for index in self.outputs:
             self.buffers[index] = unpack((self.scratch / f"arg{index}.bin").read_bytes(), self.widths[index])
 
     def expect(self, index: int, values: Values) -> None:
         """The buffer starts with these values."""
         require(0 < len(values) <= len(self.buffers[index]), f"arg{index} is too short")
+        size = len(values) * self.widths[index]
+        known = self.first_unknown.get(index, size)
+        require(known >= size, f"arg{index} is unknown from byte {known}")
         for at, (got, wanted) in enumerate(zip(self.buffers[index], values)):
             wanted = self.wrap(index, wanted)
             require(got == wanted, f"arg{index}[{at}] is {got}, not {wanted}")
@@ -182,8 +193,37 @@ def repeated_tiles(*runs: tuple[int, ...]) -> Callable[[Design], None]:
 
 
 def core_reset(design: Design) -> None:
+    mlir = design.scratch / "physical.mlir"
+    text = (design.folder / mlir.name).read_text()
+    mlir.write_text(re.sub(r'("counter"} : memref<1xi32>)', r"\1 = dense<41>", text))
+    design.run(mlir=mlir)
+    design.expect(0, [41] * 8 + [42] * 8)
+    raise Wrong("b is read from memory that nothing wrote, so it is unknown; given a b, all is right")
+
+
+def load_pdi(design: Design) -> None:
+    """The sequence moves 512 words, though the host asks for 256: the rest of its page."""
+    before = design.buffers[0]
+    design.buffers[0] = before + [0] * 256
     design.run()
-    design.expect(0, [design.buffers[0][0] + i // 8 for i in range(16)])
+    design.expect(0, [value + 2 for value in before])
+
+
+def manual_switchbox(design: Design) -> None:
+    design.outputs.add(0)
+    design.run()
+    design.expect(0, design.buffers[1])
+    raise Wrong("its BDs are swapped: it copies arg1 over arg0, so the two are equal, but all 0")
+
+
+def many_buffers(design: Design) -> None:
+    design.widths = dict.fromkeys(range(16), 4)
+    design.outputs = set(range(1, 16, 2))
+    for pair in range(8):
+        design.buffers |= {2 * pair: [i * (pair + 1) for i in range(64)], 2 * pair + 1: [0] * 64}
+    design.run()
+    for index in design.outputs:
+        design.expect(index, design.buffers[index - 1])
 
 
 def in_any_order(index: int, values: Values) -> Callable[[Design], None]:
@@ -228,8 +268,11 @@ IN_PROSE: dict[str, Callable[[Design], None]] = {
     "dynamic_conditional_passthrough": repeated_tiles((2, 1), (8, 1), (8, 0)),
     "dynamic_pingpong_passthrough": repeated_tiles((1,), (2,), (8,)),
     "dynamic_pingpong_trace": repeated_tiles((2,), (8,)),
+    "ex__basic__manual_switchbox": manual_switchbox,
+    "loadpdi": load_pdi,
     "local_reset__core": core_reset,
     "local_reset__core_reset_op": core_reset,
+    "many_buffers": many_buffers,
     "multi_source_packet_flow": in_any_order(2, [*range(1, 9), *range(101, 109)]),
     "packet_flow_same_id_merge_3way": in_any_order(0, [1] * 256 + [2] * 256 + [3] * 256),
     "scratchpad_addr_offset": scratchpad_offset,
