@@ -82,7 +82,7 @@ class Design:
         """Runs the design on the buffers, and replaces them with what it leaves."""
         files = [mlir or self.folder / "physical.mlir"]
         insts = self.folder / (f"insts.{device}.sequence.bin" if device else "insts.bin")
-        files += [insts] if insts.exists() else []
+        files += [insts] if insts.exists() and files[0].name == "physical.mlir" else []
         options = ["--nominal", *words, *(["--device", device] if device else [])]
         for index, values in self.buffers.items():
             path, width = self.scratch / f"arg{index}.bin", self.widths[index]
@@ -216,6 +216,13 @@ def manual_switchbox(design: Design) -> None:
     raise Wrong("its BDs are swapped: it copies arg1 over arg0, so the two are equal, but all 0")
 
 
+def packets_left_out(design: Design) -> None:
+    design.buffers[0] = list(range(512))
+    design.run(mlir=design.folder / "aie.mlir")
+    design.expect(0, [i + [2, 3, 0, 5][i // 4] for i in range(16)])
+    raise Wrong("its control packets are not in the corpus; from aie.mlir alone, all is right")
+
+
 def many_buffers(design: Design) -> None:
     design.widths = dict.fromkeys(range(16), 4)
     design.outputs = set(range(1, 16, 2))
@@ -275,6 +282,7 @@ IN_PROSE: dict[str, Callable[[Design], None]] = {
     "many_buffers": many_buffers,
     "multi_source_packet_flow": in_any_order(2, [*range(1, 9), *range(101, 109)]),
     "packet_flow_same_id_merge_3way": in_any_order(0, [1] * 256 + [2] * 256 + [3] * 256),
+    "reconfigure_loadpdi__ctrlpkt": packets_left_out,
     "scratchpad_addr_offset": scratchpad_offset,
     "scratchpad_params": scratchpad_product,
     "scratchpad_regwrite": scratchpad_register,
