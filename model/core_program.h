@@ -143,6 +143,7 @@ struct core_program {
     const lock_id *locks;
     uint32_t lean_count, register_count, buffer_count, lock_count;
     struct core_pause start;
+    bool may_hide_locks; /* it calls a kernel whose use of locks is not described */
 };
 
 #endif

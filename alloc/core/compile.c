@@ -64,6 +64,26 @@ static bool has_code(const struct ir_op *core)
     return !ir_get(core, KEY_elf_file) || (body && body->first && body->first->kind != IR_END);
 }
 
+static bool tile_has_locks(const struct ir_op *device, struct tile tile)
+{
+    IR_FOR_OPS (op, ir_body(device))
+        if (op->kind == IR_LOCK && tile_equal(ir_op_tile(op), tile))
+            return true;
+    return false;
+}
+
+/* A body that leaves all of its tile's locks alone most likely leaves them to its kernels, and then
+ * it is not known when those touch their buffers. */
+static void doubt_kernel_accesses(const struct graph *graph, const struct ir_op *device)
+{
+    if (!graph->may_hide_locks || graph->locks.count || !tile_has_locks(device, graph->tile))
+        return;
+    VEC_FOR (block, graph->blocks)
+        FOR_NODES(node, *block)
+    if (node->op == DO_TOUCH && (node->mode & TOUCH_KIND) == TOUCH_KERNEL)
+        node->mode |= TOUCH_PERHAPS;
+}
+
 static bool build_graph(struct translator *t, const struct ir_op *core)
 {
     struct graph *graph = t->graph;
@@ -72,6 +92,7 @@ static bool build_graph(struct translator *t, const struct ir_op *core)
     if (t->is_refused || !spend(graph, 0))
         return false;
     tidy_graph(graph);
+    doubt_kernel_accesses(graph, t->device);
     find_loops(graph);
     find_regions(graph);
     return spend(graph, 0);

@@ -200,6 +200,7 @@ const struct core_program *emit_program(struct graph *graph, struct arena *arena
         return NULL;
     struct core_program *program = ARENA_NEW(arena, struct core_program);
     program->tile = graph->tile;
+    program->may_hide_locks = graph->may_hide_locks;
     program->start.releases = graph->entry->releases;
     program->lean = emit_code(&emitter, LEAN, arena);
     program->lean_count = (uint32_t)emitter.code.count;

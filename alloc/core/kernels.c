@@ -128,6 +128,7 @@ void translate_call(struct translator *t, const struct ir_op *op)
     VEC_FOR (kernel, t->ir->options->kernel_locks)
         if (!strcmp(kernel->name, name))
             locks = kernel;
+    t->graph->may_hide_locks |= !locks;
     if (locks)
         call_with_locks(t, op, locks);
     else

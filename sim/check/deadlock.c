@@ -271,7 +271,8 @@ static bool kernel_may_act(const struct machine *machine, struct tile near, bool
         const struct processor *processor = as_processor(*actor);
         int distance = abs(at.col - near.col) + abs(at.row - near.row);
         if ((*actor)->kind == ACTOR_CORE && processor->core && processor->has_called &&
-            distance <= !own_tile_only && near.row >= 2)
+            distance <= !own_tile_only && near.row >= 2 &&
+            (own_tile_only || core_may_hide_locks(processor->core)))
             return true;
     }
     return false;

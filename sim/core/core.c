@@ -135,3 +135,8 @@ bool core_steered_by_data(const struct core *core)
 {
     return lean_code_has(core, DO_LOAD) || lean_code_has(core, DO_RECEIVE);
 }
+
+bool core_may_hide_locks(const struct core *core)
+{
+    return core->program->may_hide_locks;
+}

@@ -82,5 +82,7 @@ bool core_ever_releases(const struct core *core, lock_id lock);
 bool core_ever_writes(const struct core *core);
 /* Whether bytes that it loads or receives can decide what it does. */
 bool core_steered_by_data(const struct core *core);
+/* Whether it has a kernel that could take locks without the scenario saying so. */
+bool core_may_hide_locks(const struct core *core);
 
 #endif

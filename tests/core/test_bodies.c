@@ -15,6 +15,7 @@
 
 enum { SHOWN_ACTIONS = 6 };
 
+/* A kernel's bytes are uncertain in a body that takes no lock, as the kernel may take them. */
 struct example {
     const char *body, *actions, *beside;
 };
@@ -92,7 +93,7 @@ TEST(control_flow_is_followed)
          "1: release 0 3; 2: release 0 2; 2: end", NULL},
         {PARAMETER_N "cf.switch %r : i32, [default: ^join(%a : memref<64xi32>), 3: ^join(%b : memref<64xi32>)]"
          " ^join(%m: memref<64xi32>): func.call @k(%m) : (memref<64xi32>) -> ()",
-         "R512+4 K256+256 101: end", NULL},
+         "R512+4 K256+256~ 101: end", NULL},
         {"affine.for %i = 1 to 3 { %x = affine.apply affine_map<(d) -> (d * 2)>(%i)"
          " %y = arith.index_cast %x : index to i32" SHOW("%y") "}",
          "2: release 0 2; 3: release 0 4; 2: end", NULL},
@@ -141,8 +142,8 @@ TEST(a_silent_loop_costs_its_time_and_lists_its_bytes)
         {"%n = arith.constant 1000000 : index scf.for %i = %c0 to %n step %c1 { scf.for %j = %c0 to %n step %c1 {"
          CALL_K "} }" TAKE, "K0+256 102000002000000: acquire 1 1; end", NULL},
         {"scf.for %i = %c0 to %c4 step %c1 { %first = arith.cmpi eq, %i, %c0 : index scf.if %first {" CALL_K "} }",
-         "K0+256 113: end", NULL},
-        {"scf.for %i = %c0 to %c3 step %c1 { scf.for %j = %c0 to %i step %c1 {" CALL_K "} }", "K0+256 313: end", NULL},
+         "K0+256~ 113: end", NULL},
+        {"scf.for %i = %c0 to %c3 step %c1 { scf.for %j = %c0 to %i step %c1 {" CALL_K "} }", "K0+256~ 313: end", NULL},
         {"scf.for %i = %c0 to %c0 step %c1 {" CALL_K "}" LOAD_A, "1: end", NULL},
         {"memref.copy %a, %b : memref<64xi32> to memref<64xi32>", "R0+256 W256+256 128: end", NULL},
     };
@@ -164,7 +165,7 @@ TEST(views_narrow_what_is_touched)
          " %size = memref.dim %w, %c0 : memref<?xi32, strided<[?], offset: ?>>"
          " memref.store %i1, %w[%size] : memref<?xi32, strided<[?], offset: ?>>", "R512+4 W288+4 3: end", NULL},
         {"%v = memref.view %bytes[%c8][%c3] : memref<64xi8> to memref<?xi16> %u = memref.cast %v : memref<?xi16> to memref<?xi16>"
-         " func.call @some(%u) : (memref<?xi16>) -> ()", "K4104+6 100: end",
+         " func.call @some(%u) : (memref<?xi16>) -> ()", "K4104+6~ 100: end",
          "func.func private @some(memref<?xi16>)"},
         {"%v = vector.load %a[%c4] : memref<64xi32>, vector<8xi32> %w = arith.addi %v, %v : vector<8xi32>"
          " vector.store %w, %b[%c8] : memref<64xi32>, vector<8xi32>", "R16+32 W288+32 3: end", NULL},
@@ -222,7 +223,7 @@ TEST(a_loop_with_no_action_costs_little)
 {
     static const struct example examples[] = {
         {TAKE "cf.br ^spin ^spin: cf.br ^spin ^never:", "acquire 1 1; end", NULL},
-        {"scf.for %i = %c0 to %forever step %c1 {" CALL_K "}", "K0+256 114841790497947648: end", NULL},
+        {"scf.for %i = %c0 to %forever step %c1 {" CALL_K "}", "K0+256~ 114841790497947648: end", NULL},
         {"scf.for %i = %c0 to %forever step %c1 { memref.store %i1, %b[%c0] : memref<64xi32> }",
          "W256+4 6: busy; W256+4 16: spin; W256+4 17: spin; W256+4 18: spin; W256+4 19: spin; W256+4 20: spin", NULL},
         {"scf.for %i = %c0 to %forever step %c1 {" PARAMETER_N "%now = arith.cmpi sgt, %i, %n : index scf.if %now {" TAKE "} }",
