@@ -95,12 +95,25 @@ static void report_host_bounds(struct checker *checker, struct channel *channel)
                  (struct mend){.kind = MEND_HOST_SIZE, .insn = arg, .value = needed});
 }
 
+static bool taker_is_ready(struct machine *machine, const struct actor *feeder,
+                           const struct lock *lock)
+{
+    struct lock_op op;
+    struct actor *taker = lock->taker;
+    return taker && taker != feeder &&
+           (taker->phase == PHASE_LOAD || (wait_lock(machine, taker, &op) == lock &&
+                                           op.kind == LOCK_TAKE && lock_allows(lock->value, op)));
+}
+
 static void report_lock_range(struct checker *checker, struct actor *actor, const struct lock *lock,
                               int value)
 {
+    bool avoidable = value > LOCK_MAX && taker_is_ready(checker->machine, actor, lock);
+    if (avoidable)
+        checker->machine->irregular = "a lock overflows just as it is about to be acquired";
     struct incident *incident = checker_report(
         checker, FINDING_LOCK_RANGE,
-        checker->machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR, false, actor,
+        checker->machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR, avoidable, actor,
         origin_of_actor(checker, actor),
         "%s takes %s from %d to %d, but a lock counts only from 0 to %d",
         name_actor(checker, actor), name_lock(checker, lock), lock->value, value, LOCK_MAX);

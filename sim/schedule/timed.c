@@ -150,6 +150,8 @@ static inline void run_actor(struct timed *timed, struct actor *actor)
     /* What the controller does to a channel depends on the channel's state, so it is never early.
      */
     ticks horizon = timed->now + (actor->kind == ACTOR_CONTROLLER || actor->punctual ? 0 : QUANTUM);
+    if (G_UNLIKELY(actor->punctual) && actor->phase == PHASE_ACT)
+        actor_reach(actor, timed->now);
     while (!actor->due) {
         machine->work++;
         if (actor->phase == PHASE_MOVE) {

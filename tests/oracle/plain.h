@@ -18,7 +18,7 @@ enum {
     PLAIN_WIRES = 32,
     PLAIN_JUNCTIONS = 32,
     PLAIN_ROUTES = 4,
-    PLAIN_WORDS = 1024,
+    PLAIN_WORDS = 2048,
     PLAIN_MOVERS = 1 + PLAIN_CHANNELS + PLAIN_CORES + PLAIN_JUNCTIONS,
     PLAIN_NONE = 0xFF,
     PLAIN_HOST = TILE_LIMIT, /* memory spaces are tiles, then arguments */

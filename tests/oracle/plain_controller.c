@@ -44,7 +44,9 @@ static void write_bd(struct move *move, struct tile tile, struct reg first, cons
     const uint32_t *old = bd_words(move, tile, first.index);
     memcpy(words, old, sizeof words);
     memcpy(words + first.word, values, count * sizeof *values);
-    if (memcmp(words, old, sizeof words) == 0)
+    /* The same values still restart an iteration. */
+    if (memcmp(words, old, sizeof words) == 0 &&
+        !(count > 2 && bd_get(npu_tile_kind(tile.row), words, BD_ITERATION_WRAP)))
         return;
     for (unsigned i = 0; i < move->plain->channel_count; i++) {
         actor_id channel = move->plain->channels[i];

@@ -1,0 +1,89 @@
+/* The verdict for every timing against a search of all interleavings. */
+#include "tests/oracle/campaign.h"
+#include "tests/oracle/search.h"
+#include "tests/support/test.h"
+
+enum { QUICK_CASES = 500, STATE_LIMIT = 20000 };
+enum { PROVED_OK, PROVED_RACE, PROVED_FAULT, SAMPLED_RIGHT, SAMPLED_SHORT, UNDECIDED, REPLAYED };
+
+/* Silicon may take a sixth shim task, so the engine need not call that drop certain. */
+static bool same_verdict(enum verdict verdict, const struct search_result *search)
+{
+    return verdict == search_verdict(search) || (verdict == VERDICT_RACE && search->marginal);
+}
+
+static const char *check_verdict(const struct rig *rig, const struct search_result *search)
+{
+    enum verdict verdict = findings_verdict(&rig->findings);
+    if (rig->result.coverage == COVERAGE_PROVED && !same_verdict(verdict, search))
+        return "a proved verdict is wrong";
+    if (error_kinds(rig) && !(error_kinds(rig) & search->errors))
+        return "no interleaving has any of the errors found";
+    if (rig->result.coverage == COVERAGE_SAMPLED && verdict == VERDICT_FAULT && search->can_pass)
+        return "a sampled fault can be avoided";
+    return NULL;
+}
+
+static bool races_replay(struct rig *rig)
+{
+    VEC_FOR (finding, rig->findings.list)
+        if ((*finding)->severity == SEVERITY_ERROR && !rig_replays(rig, *finding))
+            return false;
+    return true;
+}
+
+static unsigned tally(const struct rig *rig, const struct search_result *search)
+{
+    enum verdict verdict = findings_verdict(&rig->findings);
+    unsigned replayed = verdict == VERDICT_RACE ? BIT(REPLAYED) : 0;
+    if (verdict == VERDICT_UNDECIDED)
+        return BIT(UNDECIDED);
+    if (rig->result.coverage != COVERAGE_PROVED)
+        return replayed | BIT(same_verdict(verdict, search) ? SAMPLED_RIGHT : SAMPLED_SHORT);
+    return replayed | BIT(verdict == VERDICT_OK     ? PROVED_OK
+                          : verdict == VERDICT_RACE ? PROVED_RACE
+                                                    : PROVED_FAULT);
+}
+
+static struct ruling judge(struct rig *rig, uint64_t seed)
+{
+    struct search_result search = search_all_orders(rig, STATE_LIMIT);
+    if (!search.complete)
+        return (struct ruling){.skipped = true};
+    rig->options.nominal = false;
+    rig->options.slack = 1;
+    rig->options.data = seed % 4 ? NULL : rig->data;
+    enum verdict verdict = rig_run(rig);
+    struct ruling ruling = {.complaint = check_verdict(rig, &search), .tally = tally(rig, &search)};
+    if (!ruling.complaint && verdict == VERDICT_RACE && !races_replay(rig))
+        ruling.complaint = "a race does not replay";
+    ruling.detail =
+        arena_printf(&rig->arena, "engine: %s,%s; search: %s,%s", verdict_name(verdict),
+                     kinds_text(rig, error_kinds(rig)), verdict_name(search_verdict(&search)),
+                     kinds_text(rig, search.errors));
+    return ruling;
+}
+
+TEST(proved_is_never_wrong)
+{
+    static const char *const tallies[] = {"proved ok",
+                                          "proved races",
+                                          "proved faults",
+                                          "sampled, with the search's verdict",
+                                          "sampled, with a milder verdict than the search's",
+                                          "undecided",
+                                          "races, each replayed",
+                                          NULL};
+    struct campaign campaign = {DESIGN_TINY, QUICK_CASES, judge, tallies, 0, 0, {0}};
+    campaign_run(&campaign);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_true(campaign.tallies[PROVED_OK] >= campaign.cases / 4);
+    assert_true(campaign.tallies[PROVED_RACE] >= campaign.cases / 50);
+    assert_true(campaign.tallies[PROVED_FAULT] >= campaign.cases / 50);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(proved_is_never_wrong)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,123 @@
+/* The nominal run against the plain model: the same verdict, bytes and task order.
+ *
+ * The engine's cycles are approximate, so it is enough that the plain model gives the same outcome
+ * at some speeds. A part of the outcome is excused only if it changes with those speeds. */
+#include "tests/oracle/campaign.h"
+#include "tests/oracle/clocked.h"
+#include "tests/support/test.h"
+
+enum { QUICK_CASES = 2000, SPEEDS_TRIED = 300, SLOW_CYCLES = 1000000, DEEPER_WORDS = 64 };
+enum { PART_VERDICT = 1, PART_ORDER = 2, PART_BYTES = 4 };
+enum { SAME_OK, SAME_FAULT, HANGS_ON_TIMING, UNDECIDED };
+
+static void set_pace(struct timing *timing, enum pace pace)
+{
+    if (pace == PACE_RANDOM)
+        return;
+    double cycles = pace == PACE_SLOW ? SLOW_CYCLES : 0;
+    timing->write = timing->push = timing->block_write = timing->mask_write = cycles;
+    timing->patch = timing->sync = timing->poll = cycles;
+    timing->sync_wake = timing->first_sync_wake = cycles;
+    timing->block_write_word = timing->token_interrupt = 0;
+}
+
+static uint64_t engine_order(const struct rig *rig)
+{
+    uint64_t histories[FAR_END_BIT] = {0};
+    VEC_FOR (event, rig->events)
+        if (event->kind == EV_TASK_BEGIN || event->kind == EV_TASK_END || event->kind == EV_BD_END)
+            histories[event->actor] =
+                plain_history(histories[event->actor], event->kind,
+                              event->kind == EV_BD_END ? event->bd : event->task);
+    return outcome_order(histories);
+}
+
+static uint64_t engine_bytes(const struct rig *rig)
+{
+    uint64_t bytes = 0;
+    for (size_t arg = 0; arg < rig->program.args.count; arg++) {
+        const struct memory *memory = &rig->result.buffers[arg];
+        for (uint64_t at = 0; at < memory->size; at += 4) {
+            struct plain_value word = {.known = memory_known(memory, at, 4)};
+            memcpy(&word.value, memory->bytes + at, 4);
+            bytes = outcome_add_word(bytes, word);
+        }
+    }
+    return bytes;
+}
+
+/* The plain model stops at its first error; the engine may go on to find more. */
+static unsigned differences(const struct outcome *plain, const struct outcome *other)
+{
+    if (plain->errors || other->errors)
+        return plain->errors & other->errors ? 0 : PART_VERDICT;
+    return (plain->order != other->order ? PART_ORDER : 0U) |
+           (plain->bytes != other->bytes ? PART_BYTES : 0U);
+}
+
+/* The engine reads a long stretch of words before it writes them, as a deeper FIFO would. */
+static bool bytes_change_with_fifos(struct rig *rig, enum pace pace, const struct outcome *usual)
+{
+    unsigned changes = 0;
+    rig->options.timing.last_switch_words += DEEPER_WORDS;
+    for (uint64_t speeds = 0; speeds < SPEEDS_TRIED && !(changes & PART_BYTES); speeds++) {
+        struct outcome deeper = run_clocked(rig, pace, speeds);
+        changes |= differences(&deeper, usual);
+    }
+    rig->options.timing.last_switch_words -= DEEPER_WORDS;
+    return changes & PART_BYTES;
+}
+
+static struct ruling judge(struct rig *rig, uint64_t seed)
+{
+    static const char *const paces[] = {"slow", "free", "default"};
+    enum pace pace = (enum pace)(seed % G_N_ELEMENTS(paces));
+    set_pace(&rig->options.timing, pace);
+    enum verdict verdict = rig_run(rig);
+    if (verdict == VERDICT_UNDECIDED)
+        return (struct ruling){.tally = BIT(UNDECIDED)};
+    struct outcome engine = {.errors = error_kinds(rig)};
+    if (verdict == VERDICT_OK)
+        engine = (struct outcome){0, engine_order(rig), engine_bytes(rig)};
+
+    struct outcome first = run_clocked(rig, pace, 0), plain = first;
+    unsigned varies = 0;
+    for (uint64_t speeds = 1; speeds < SPEEDS_TRIED; speeds++) {
+        if (!differences(&plain, &engine))
+            return (struct ruling){.tally = BIT(verdict == VERDICT_OK ? SAME_OK : SAME_FAULT)};
+        plain = run_clocked(
+            rig, pace == PACE_RANDOM ? (enum pace)(MIN(speeds % 8, PACE_RANDOM)) : pace, speeds);
+        varies |= differences(&plain, &first);
+    }
+    unsigned wrong = differences(&first, &engine) & ~varies;
+    if (wrong == PART_BYTES && bytes_change_with_fifos(rig, pace, &first))
+        wrong = 0;
+    if (!wrong)
+        return (struct ruling){.tally = BIT(HANGS_ON_TIMING)};
+    return (struct ruling){.complaint = wrong & PART_VERDICT ? "the verdicts differ"
+                                        : wrong & PART_ORDER ? "the task orders differ"
+                                                             : "the bytes differ",
+                           .detail = arena_printf(&rig->arena, "%s controller; engine:%s; plain:%s",
+                                                  paces[pace], kinds_text(rig, engine.errors),
+                                                  kinds_text(rig, first.errors))};
+}
+
+TEST(the_engine_agrees_with_the_plain_model)
+{
+    static const char *const tallies[] = {
+        "ok in both, with the same bytes and task order", "faults in both, of the same kind",
+        "alike but for parts that change with timing", "undecided", NULL};
+    struct campaign campaign = {DESIGN_SMALL, QUICK_CASES, judge, tallies, 0, 0, {0}};
+    campaign_run(&campaign);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_true(campaign.tallies[SAME_OK] >= campaign.cases / 3);
+    assert_true(campaign.tallies[SAME_FAULT] >= campaign.cases / 10);
+    assert_true(campaign.tallies[HANGS_ON_TIMING] + campaign.tallies[UNDECIDED] <=
+                campaign.cases / 50);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_engine_agrees_with_the_plain_model)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
