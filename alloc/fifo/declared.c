@@ -182,6 +182,8 @@ bool declare_fifo(struct plan *plan, struct ir_op *op)
     if (!check_counts(plan, fifo) || !check_consumer_type(plan, fifo) ||
         !check_stream_spelling(plan, fifo))
         return false;
+    /* A depth from the options counts as a list, or a core would never get it. */
+    fifo->lists_depths |= chosen_depth(plan, fifo->name, UNASSIGNED) != UNASSIGNED;
     for (size_t i = 0; i < fifo->end_count; i++) {
         if (!check_end(plan, fifo, &fifo->ends[i]))
             return false;

@@ -39,6 +39,7 @@ TEST(options_replace_depths_and_circuits)
 {
     static const struct lowering_case cases[] = {
         {FIFO(f, "%s, {%m}, 2") OF_M, "f_cons_buff_4|to 0,1 DMA 0 id 0|lock mem 0,1 0 value=5"},
+        {FIFO(f, "%s, {%a}, 2") OF_M CORE("%a", PASS(CONSUME(f))), "f_cons_buff_4"},
         {POOL(f, "%m", "depth = 1"), "f_buff_4"},
         {FIFO(g, "%s, {%m}, 2") OF_M, "error 0: a depth is set for @f"},
     };
