@@ -137,7 +137,6 @@ void door_write(struct machine *machine, struct actor *writer, uint32_t address,
         write_switch(machine, switch_register(machine, tile, reg), value);
         break;
     case REG_PROGRAM_MEMORY:
-        processor_at(machine, tile)->programmed = true;
         if (!machine->configuring && tile->processor && tile->processor->core)
             refuse_write(machine, address & ~0x3FFFU, "replaces the core's program");
         break;

@@ -230,7 +230,6 @@ static void reset_tile(struct machine *machine, struct tile_state *tile)
         actor_abandon(machine, &tile->processor->actor);
         tile->processor->core = NULL;
         tile->processor->control = 0;
-        tile->processor->programmed = false;
     }
     for (unsigned i = 0; i < spec->bds; i++)
         if (tile->transfers[i])

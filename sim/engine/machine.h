@@ -235,7 +235,6 @@ struct processor {
     const struct image_core *source;
     struct core_action *action;
     uint32_t control;
-    bool programmed; /* its program memory has been written */
     bool has_called; /* an external kernel */
     ticks news;      /* when a task last ended during its poll */
     struct net stream_out, cascade_out;
