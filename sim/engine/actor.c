@@ -16,6 +16,15 @@ bool actor_step(struct machine *machine, struct actor *actor)
     return control_port_step(machine, (struct control_port *)actor);
 }
 
+bool actor_run(struct machine *machine, struct actor *actor, ticks horizon)
+{
+    if (actor->kind == ACTOR_CHANNEL)
+        return channel_run(machine, as_channel(actor), horizon);
+    if (actor->kind == ACTOR_CORE)
+        return processor_run(machine, as_processor(actor), horizon);
+    return actor_step(machine, actor);
+}
+
 static void copy_words(uint32_t *to, uint8_t *to_known, const uint32_t *from,
                        const uint8_t *from_known, uint64_t count)
 {

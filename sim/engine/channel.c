@@ -367,3 +367,16 @@ bool channel_step(struct machine *machine, struct channel *channel)
         return false;
     }
 }
+
+bool channel_run(struct machine *machine, struct channel *channel, ticks horizon)
+{
+    struct actor *actor = &channel->actor;
+    if (G_UNLIKELY(actor->hold != ENDLESS || channel->control & CONTROL_OUT_OF_ORDER))
+        return channel_step(machine, channel);
+    if (actor->phase == PHASE_LOAD) {
+        load(machine, channel);
+        if (actor->time > horizon)
+            return true;
+    }
+    return actor->phase == PHASE_ACT ? acquire(machine, channel) : channel_step(machine, channel);
+}

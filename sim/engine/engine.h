@@ -8,6 +8,8 @@
 
 /* Takes one step that moves no words. False if it must wait; it is woken when that may be over. */
 bool actor_step(struct machine *machine, struct actor *actor);
+/* The same, but it may go on with further steps that are due by `horizon`. */
+bool actor_run(struct machine *machine, struct actor *actor, ticks horizon);
 /* `count` words of its transfer, which `left` still includes; with no buffers if there is no data.
  */
 void actor_read_words(struct machine *machine, struct actor *actor, uint32_t *data, uint8_t *known,
@@ -82,6 +84,7 @@ void channel_control(struct machine *machine, struct actor *writer, struct chann
 void channel_reset(struct machine *machine, struct channel *channel);
 unsigned channel_tokens_coming(const struct channel *channel);
 uint32_t channel_status(const struct channel *channel);
+bool channel_run(struct machine *machine, struct channel *channel, ticks horizon);
 bool channel_step(struct machine *machine, struct channel *channel);
 void channel_transfer_done(struct machine *machine, struct channel *channel);
 
@@ -176,6 +179,7 @@ struct processor *processor_at(struct machine *machine, struct tile_state *tile)
 void processor_install(struct machine *machine, const struct image_core *source);
 void processor_control(struct machine *machine, struct actor *writer, struct processor *processor,
                        uint32_t value);
+bool processor_run(struct machine *machine, struct processor *processor, ticks horizon);
 bool processor_step(struct machine *machine, struct processor *processor);
 uint32_t processor_register(const struct processor *processor); /* that its action names */
 bool processor_poll_passes(struct machine *machine, const struct processor *processor);

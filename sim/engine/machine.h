@@ -108,14 +108,16 @@ struct tap {
 /* A circuit: one sender, or one packet-mode master, and everything that it feeds. */
 struct net {
     uint64_t sent;
+    uint64_t cleared;  /* every tap could take the words up to here within its present transfer */
     uint64_t offer;    /* what its source can send now */
     ticks began, time; /* when the first and the last word of the latest chunk went in */
     uint32_t pace;
     uint32_t idle_taps;
-    uint32_t span;  /* the most words that any tap can hold */
-    bool has_trunk; /* some taps share FIFOs */
-    bool framed;    /* it keeps packets */
-    bool fine;      /* a transfer is so near its end that FIFO space alone could finish it */
+    uint32_t span;        /* the most words that any tap can hold */
+    bool has_bare_branch; /* some tap has no FIFO of its own */
+    bool has_trunk;       /* some taps share FIFOs */
+    bool framed;          /* it keeps packets */
+    bool fine;            /* a transfer is so near its end that FIFO space alone could finish it */
     bool to_host, is_trace;
     struct actor *source;
     VEC(struct tap *) taps;
@@ -320,9 +322,10 @@ struct machine {
     struct actor *awake;
     uint32_t wants; /* the events that some observer wants */
     bool with_data;
-    bool on_demand;   /* receivers take only the words that they must */
-    bool used_slack;  /* a BD has ended with its words still in FIFOs */
-    bool configuring; /* an image is being loaded */
+    bool on_demand;     /* receivers take only the words that they must */
+    bool watches_words; /* an observer needs each word taken as soon as it must be */
+    bool used_slack;    /* a BD has ended with its words still in FIFOs */
+    bool configuring;   /* an image is being loaded */
     bool routes_stale, forwarding;
     bool halted;          /* what follows cannot be known */
     bool needs_data;      /* an unknown byte has stopped something */

@@ -202,3 +202,21 @@ bool processor_step(struct machine *machine, struct processor *processor)
     }
     return processor->actor.phase == PHASE_ACT && act(machine, processor);
 }
+
+bool processor_run(struct machine *machine, struct processor *processor, ticks horizon)
+{
+    struct actor *actor = &processor->actor;
+    if (G_UNLIKELY(actor->hold != ENDLESS || actor->phase == PHASE_IDLE ||
+                   actor->phase == PHASE_STOPPED))
+        return processor_step(machine, processor);
+    for (;;) {
+        if (actor->phase == PHASE_ACT && !act(machine, processor))
+            return false;
+        if (actor->phase != PHASE_LOAD || actor->hold != ENDLESS)
+            return true;
+        compute(machine, processor);
+        machine->work++;
+        if (actor->time > horizon)
+            return true;
+    }
+}

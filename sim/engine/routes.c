@@ -377,7 +377,8 @@ static void summarise(struct machine *machine, struct net *net)
     net->to_host = false;
     net->fine = true;
     net->idle_taps = net->span = 0;
-    net->has_trunk = false;
+    net->has_trunk = net->has_bare_branch = false;
+    net->cleared = 0;
     VEC_FOR (item, net->taps) {
         struct tap *tap = *item;
         describe_sink(machine, net, tap);
@@ -386,6 +387,8 @@ static void summarise(struct machine *machine, struct net *net)
         net->idle_taps += tap->want == 0;
         net->span = MAX(net->span, tap->capacity + tap->intake_size);
         net->has_trunk |= tap->trunk > 0;
+        uint32_t before = item > net->taps.items ? item[-1]->capacity : UINT32_MAX;
+        net->has_bare_branch |= tap->trunk >= MIN(tap->capacity, before) || tap->is_exit;
     }
 }
 

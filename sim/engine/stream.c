@@ -109,7 +109,7 @@ static void lower_visible(void *context, struct tap *sibling, uint64_t branch)
 static struct visible visible_to(const struct tap *tap)
 {
     struct visible visible = {tap->net->sent, NULL};
-    if (tap->net->has_trunk)
+    if (tap->net->has_trunk && tap->net->cleared < MIN(tap->net->sent, tap->taken + tap->want))
         each_sibling(tap, &visible, lower_visible);
     return visible;
 }
@@ -175,6 +175,14 @@ static inline void take(struct machine *machine, struct tap *tap, uint64_t words
     }
 }
 
+/* On demand, words that a sink would have to take, but that do not end its transfer, can be left
+ * uncounted until they do, if nobody looks at them sooner. */
+static bool can_put_off(const struct machine *machine, const struct net *net)
+{
+    return !machine->with_data && !machine->watches_words && !net->framed && !net->to_host &&
+           !net->has_bare_branch;
+}
+
 struct drag {
     struct machine *machine;
     uint64_t position;
@@ -190,7 +198,8 @@ static void drag_sibling(void *context, struct tap *sibling, uint64_t branch)
 
 void stream_take(struct machine *machine, struct tap *tap, uint64_t words)
 {
-    if (tap->net->has_trunk)
+    if (tap->net->has_trunk &&
+        (tap->taken + words > tap->net->cleared || !can_put_off(machine, tap->net)))
         each_sibling(tap, &(struct drag){machine, tap->taken + words}, drag_sibling);
     take(machine, tap, words);
     stream_relieve(machine, tap->net);
@@ -240,12 +249,16 @@ static bool all_can_take_all(const struct net *net)
 
 void stream_deliver(struct machine *machine, struct net *net)
 {
-    if (!machine->on_demand && all_can_take_all(net)) {
+    bool cleared = all_can_take_all(net);
+    if (cleared)
+        net->cleared = net->sent;
+    if (machine->on_demand) {
+        if (!cleared || !can_put_off(machine, net))
+            deliver_on_demand(machine, net);
+    } else if (cleared) {
         VEC_FOR (tap, net->taps)
             if (net->sent > (*tap)->taken)
                 take(machine, *tap, net->sent - (*tap)->taken);
-    } else if (machine->on_demand) {
-        deliver_on_demand(machine, net);
     } else {
         deliver_unevenly(machine, net);
     }
@@ -398,6 +411,7 @@ void stream_refresh(struct machine *machine, struct actor *actor)
     if (actor->out)
         actor->out->offer = movable(actor);
     if (actor->in) {
+        actor->in->net->cleared = 0;
         set_want(actor->in, movable(actor));
         if (actor->in->want)
             serve(machine, actor->in);

@@ -97,12 +97,13 @@ static void find_supply(struct machine *machine, const struct net *net, uint64_t
         find_passage(machine, *feeder, words, wait);
 }
 
-static void find_taker(struct machine *machine, const struct tap *tap, struct wait *wait)
+static void find_taker(struct machine *machine, const struct tap *tap, uint64_t words,
+                       struct wait *wait)
 {
     if (tap->junction)
         find_passage(machine, tap->junction, 1, wait);
     else if (tap->sink)
-        add_helper(wait, tap->sink, 1);
+        add_helper(wait, tap->sink, words);
     else
         wait->dead_end = tap;
 }
@@ -120,7 +121,7 @@ static void find_room(struct machine *machine, const struct net *net, struct wai
             full = *tap;
     }
     if (full)
-        find_taker(machine, full, wait);
+        find_taker(machine, full, stream_tap_room(full) ? 1 : ENDLESS, wait);
 }
 
 static void wait_on_stream(struct machine *machine, struct actor *actor, uint64_t words,
@@ -132,7 +133,7 @@ static void wait_on_stream(struct machine *machine, struct actor *actor, uint64_
     } else if (actor->in && stream_available(actor->in) == 0) {
         wait->reason = WAIT_DATA;
         if (tap_level(actor->in))
-            find_taker(machine, stream_laggard(actor->in), wait);
+            find_taker(machine, stream_laggard(actor->in), ENDLESS, wait);
         else
             find_supply(machine, actor->in->net, MIN(words, actor->in->want), wait);
     }

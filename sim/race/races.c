@@ -335,6 +335,7 @@ void races_attach(struct races *races, struct checker *checker, const struct sus
     clocks_init(&races->clocks, machine, suspects);
     footprints_init(&races->footprints, machine);
     machine->core_environment.list_accesses = true;
+    machine->watches_words = suspects->count > 0;
     uint32_t wants = EVENT_BIT(EV_ACQUIRE) | EVENT_BIT(EV_RELEASE) | EVENT_BIT(EV_LOCK_SET) |
                      EVENT_BIT(EV_MOVE) | EVENT_BIT(EV_COMPUTE) | EVENT_BIT(EV_PUSH) |
                      EVENT_BIT(EV_TASK_BEGIN) | EVENT_BIT(EV_TASK_END) | EVENT_BIT(EV_TOKEN) |

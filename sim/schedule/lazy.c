@@ -4,25 +4,50 @@
 
 enum { FEEDER_PATIENCE = 4096, LONGEST_DEMAND = 1 << 30 };
 
-static bool move_words(struct machine *machine, struct actor *actor, uint64_t words)
+static bool force(struct lazy *lazy, struct actor *actor, uint64_t words);
+
+/* A sink that lacks room for all the words will have to get further anyway. Taking it there first
+ * lets them go in one piece. It may fail for want of those same words, which does no harm. */
+static void make_room(struct lazy *lazy, const struct net *net, uint64_t words)
 {
-    uint64_t possible = actor->out ? stream_room(actor->out) : stream_available(actor->in);
-    words = MIN(MIN(words, LONGEST_DEMAND), possible);
-    if (actor->out)
-        words = MIN(words, actor->out->offer);
-    if (!words)
-        return false;
-    if (actor->out) {
-        stream_send(machine, actor->out, words, actor->time);
-    } else {
-        stream_take(machine, actor->in, words);
-        if (machine->stirred)
-            junctions_run(machine);
+    for (size_t i = 0; i < net->taps.count; i++) {
+        const struct tap *tap = net->taps.items[i];
+        while (tap->sink && tap->want <= tap_level(tap) &&
+               tap->taken + tap->capacity + MAX(tap->want, tap->intake) < net->sent + words &&
+               force(lazy, tap->sink, ENDLESS))
+            continue;
     }
+}
+
+static bool send(struct lazy *lazy, struct actor *actor, uint64_t words)
+{
+    struct net *net = actor->out;
+    words = MIN(MIN(words, LONGEST_DEMAND), net->offer);
+    if (!net->framed)
+        make_room(lazy, net, words);
+    uint64_t room = stream_room(net);
+    if (room && words)
+        stream_send(lazy->machine, net, MIN(words, room), actor->time);
+    return room && words;
+}
+
+static bool receive(struct machine *machine, struct actor *actor, uint64_t words)
+{
+    uint64_t available = tap_level(actor->in) ? stream_available(actor->in) : 0;
+    if (!available)
+        return false;
+    stream_take(machine, actor->in, MIN(words, available));
+    if (machine->stirred)
+        junctions_run(machine);
     return true;
 }
 
-static bool force(struct lazy *lazy, struct actor *actor, uint64_t words);
+static bool step(struct lazy *lazy, struct actor *actor, uint64_t words)
+{
+    if (actor->phase != PHASE_MOVE)
+        return actor_step(lazy->machine, actor);
+    return actor->out ? send(lazy, actor, words) : receive(lazy->machine, actor, words);
+}
 
 /* Nearly always, whoever fed a lock last is the one who will feed it next. */
 static bool force_usual_feeder(struct lazy *lazy, struct actor *actor)
@@ -67,8 +92,7 @@ static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
     uint64_t own_steps = actor->steps;
     bool moved = false;
     while (!moved && machine->work++ < lazy->work_limit && !machine->halted) {
-        if (actor->phase == PHASE_MOVE ? move_words(machine, actor, words)
-                                       : actor_step(machine, actor)) {
+        if (step(lazy, actor, words)) {
             lazy->steps++;
             moved = true;
             break;

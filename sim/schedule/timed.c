@@ -163,7 +163,8 @@ static inline void run_actor(struct timed *timed, struct actor *actor)
             delay_at_random(timed, actor);
         if (actor->time > horizon && actor->phase != PHASE_IDLE)
             start_timer(timed, actor, actor->time);
-        else if (!actor_step(machine, actor))
+        else if (!(G_UNLIKELY(timed->jittered) ? actor_step(machine, actor)
+                                               : actor_run(machine, actor, horizon)))
             break;
     }
     if (WANTED(machine, EV_WAIT) && !actor->due)
