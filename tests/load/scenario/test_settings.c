@@ -84,9 +84,7 @@ TEST(files_as_people_save_them_read_alike)
         "  [ run ]\n\tterse = on\n\t\tdispatches=16\n  [design]\n    mlir = é b.mlir  \n",
         "# one\n[RUN] ; two\nDispatches = 0x10 # three\n[Design]# 4\nMLIR = \"é b.mlir\" ; five\n",
         "[run]\ndispatches: '016'\n[design]\nmlir: 'é b.mlir'\n",
-        "[run]\n\xC2\xA0"
-        "dispatches =\xC2\xA0"
-        "16\xC2\xA0; x\n[design]\nmlir = é b.mlir",
+        "[run]\n\u00A0dispatches =\u00A016\u00A0; x\n[design]\nmlir = é b.mlir",
         long_line,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
