@@ -170,6 +170,11 @@ static const char *list_names(struct arena *arena, const struct offers *offers)
     return arena_strdup(arena, names->str);
 }
 
+static bool could_serve(const struct census *config, const struct census *stream)
+{
+    return config->masters_enabled && !unjoined_channels(stream, config->joined);
+}
+
 /* Of an xclbin's PDIs, the one that the user names, or that connects what the stream starts. */
 static bool choose_boot(struct assembly *assembly, const struct offers *offers)
 {
@@ -182,9 +187,8 @@ static bool choose_boot(struct assembly *assembly, const struct offers *offers)
             file->source.path, offers->items[offers->count - 1].input->file->source.path);
     struct offers fitting = {0};
     VEC_FOR (offer, *offers)
-        if (wanted
-                ? strcmp(offer->name, wanted) == 0
-                : offers->count == 1 || !unjoined_channels(assembly->census, offer->census->joined))
+        if (wanted ? strcmp(offer->name, wanted) == 0
+                   : offers->count == 1 || could_serve(offer->census, assembly->census))
             *VEC_ADD(assembly->arena, fitting) = *offer;
     const char *names = list_names(assembly->arena, fitting.count ? &fitting : offers);
     if (wanted && !fitting.count)
@@ -245,6 +249,9 @@ static bool link_by_elimination(struct assembly *assembly, const struct offers *
         if (!is_empty(offer->census)) {
             only = offer;
             offer_count++;
+            if (!open)
+                findings_assume(assembly->findings, "%s is not used: no load can mean it",
+                                offer->name);
         }
     if (open_count == 1 && offer_count == 1) {
         findings_assume(assembly->findings, "PDI %u is %s", open->insn->value, only->name);

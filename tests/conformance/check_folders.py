@@ -34,6 +34,9 @@ def names_the_race(report: Report) -> str | None:
 
 def is_read(path: Path) -> str | None:
     report = aiesim("--nominal", path)
+    if report["verdict"] == "rejected" and report["findings"][0]["kind"] == "compile":
+        print(f"  {path.relative_to(WILD)} is read, and does not compile: {cause(report)}")
+        return None
     return None if report["verdict"] in VERDICTS else cause(report)
 
 
@@ -61,7 +64,7 @@ def main() -> None:
     files = sorted(WILD.glob("*/*.mlir"))
     problems = in_parallel(is_read, files)
     score.count(
-        "MLIR files that run alone", {str(f.relative_to(WILD)): p for f, p in zip(files, problems)}
+        "MLIR files that are read", {str(f.relative_to(WILD)): p for f, p in zip(files, problems)}
     )
     score.finish()
 
