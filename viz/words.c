@@ -42,6 +42,16 @@ const char *lock_name(struct view *view, lock_id lock)
                  : ui_format(&view->ui, "lock %u", lock_index(lock));
 }
 
+const char *lock_meaning(struct view *view, lock_id lock, bool one)
+{
+    const struct named_lock *named = recorded_lock(view->recording, lock);
+    if (!named || !named->fifo || named->counts == COUNTS_UNKNOWN)
+        return NULL;
+    const char *things = named->counts == COUNTS_FREE_OBJECTS ? (one ? "a free slot" : "free slots")
+                                                              : (one ? "an object" : "objects");
+    return ui_format(&view->ui, "%s of @%s", things, named->fifo);
+}
+
 const char *insn_text(struct view *view, const struct insn *insn)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -75,8 +85,11 @@ const char *sample_text(struct view *view, actor_id actor, const struct sample *
 {
     const struct program *program = &view->session->job.program;
     switch (sample->activity) {
-    case ACTIVITY_LOCK:
-        return ui_format(&view->ui, "waits on %s", lock_name(view, sample->subject));
+    case ACTIVITY_LOCK: {
+        const char *wanted = lock_meaning(view, sample->subject, sample->wanted == 1);
+        return wanted ? ui_format(&view->ui, "waits for %s", wanted)
+                      : ui_format(&view->ui, "waits on %s", lock_name(view, sample->subject));
+    }
     case ACTIVITY_PUSHED_BACK:
         return with_subject(view, sample, "pushed back by");
     case ACTIVITY_ARBITER:

@@ -13,6 +13,8 @@ const char *actor_part(struct view *view, actor_id actor);
 const char *tile_title(struct view *view, struct tile tile);
 /* "@in_prod_lock", or "lock 3" */
 const char *lock_name(struct view *view, lock_id lock);
+/* "an object of @in" or "free slots of @in"; NULL if it is not an objectFIFO's. */
+const char *lock_meaning(struct view *view, lock_id lock, bool one);
 const char *insn_text(struct view *view, const struct insn *insn);
 /* "aie.mlir:37", with no folder. */
 const char *origin_text(struct view *view, const struct origin *origin);

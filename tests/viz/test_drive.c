@@ -1,4 +1,5 @@
 /* Works the viewer with keys and mouse, and reads what it then shows. */
+#include "model/rng.h"
 #include "tests/support/test.h"
 #include "tests/viz/stage.h"
 #include "viz/commands.h"
@@ -276,6 +277,52 @@ TEST(a_reload_takes_a_good_input_and_survives_a_bad_one)
     g_remove(folder);
 }
 
+static struct point anywhere(struct rng *rng)
+{
+    return (struct point){rng_below(rng, 1024), rng_below(rng, 640)};
+}
+
+static void act_at_random(struct stage *stage, struct rng *rng)
+{
+    const struct command *command = &commands[rng_below(rng, (uint32_t)command_count)];
+    const char *key = command->keys[command->keys[1] ? rng_below(rng, 2) : 0];
+    struct point at = anywhere(rng);
+    switch (rng_below(rng, 6)) {
+    case 0:
+        stage_drag(stage, at, anywhere(rng), rng_below(rng, 2) ? SDL_BUTTON_LEFT : SDL_BUTTON_RIGHT);
+        break;
+    case 1:
+        stage_wheel(stage, at, (float)rng_below(rng, 41) - 20);
+        break;
+    case 2:
+    case 3:
+        stage_click(stage, at);
+        break;
+    default:
+        command_press(&stage->view, key);
+        view_tick(&stage->view, 0.5);
+    }
+}
+
+TEST(random_use_keeps_the_view_on_the_run_and_the_text_apart)
+{
+    static const char *const paths[] = {BROADCAST, DROPPED, RACE, "scenarios/relay.ini"};
+    struct rng rng = {3};
+    for (size_t index = 0; index < G_N_ELEMENTS(paths); index++) {
+        struct stage *stage = stage_open(paths[index], 1024, 640);
+        struct view *view = &stage->view;
+        for (int action = 0; action < 100; action++) {
+            act_at_random(stage, &rng);
+            assert_true(view->cursor <= view->recording->end);
+            assert_true(view->from < (double)view->recording->end && view->from + view->span > 0);
+            view->helping = false;
+            view->ui.pointer.at = (struct point){-1, -1};
+            stage_check_layout(stage);
+        }
+        stage_close(stage);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -291,6 +338,7 @@ int main(void)
         cmocka_unit_test(bds_are_chosen_by_key_or_by_their_task),
         cmocka_unit_test(the_help_lists_every_key_and_panes_can_be_resized),
         cmocka_unit_test(a_reload_takes_a_good_input_and_survives_a_bad_one),
+cmocka_unit_test(random_use_keeps_the_view_on_the_run_and_the_text_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,13 +35,13 @@ struct fonts {
     GHashTable *others;
 };
 
-static char *find_font(const char *name)
+static char *find_font(FcConfig *installed, const char *name)
 {
     FcPattern *pattern = FcNameParse((const FcChar8 *)name);
-    FcConfigSubstitute(NULL, pattern, FcMatchPattern);
+    FcConfigSubstitute(installed, pattern, FcMatchPattern);
     FcDefaultSubstitute(pattern);
     FcResult result;
-    FcPattern *match = FcFontMatch(NULL, pattern, &result);
+    FcPattern *match = FcFontMatch(installed, pattern, &result);
     FcPatternDestroy(pattern);
     if (!match)
         return NULL;
@@ -59,16 +59,20 @@ struct fonts *fonts_open(const char *path, double scale)
     struct fonts *fonts = g_new0(struct fonts, 1);
     fonts->scale = scale;
     fonts->others = g_hash_table_new(NULL, NULL);
-    for (int face = 0; face < FACES; face++) {
-        g_autofree char *file = path ? g_strdup(path) : find_font(face_specs[face].pattern);
+    FcConfig *installed = path ? NULL : FcInitLoadConfigAndFonts();
+    bool found = true;
+    for (int face = 0; face < FACES && found; face++) {
+        g_autofree char *file =
+            installed ? find_font(installed, face_specs[face].pattern) : g_strdup(path);
         if (file)
             fonts->faces[face] = TTF_OpenFont(file, (int)lround(face_specs[face].size * scale));
-        if (!fonts->faces[face]) {
-            fonts_close(fonts);
-            return NULL;
-        }
+        found = fonts->faces[face];
     }
-    return fonts;
+    if (installed)
+        FcConfigDestroy(installed);
+    if (!found)
+        fonts_close(fonts);
+    return found ? fonts : NULL;
 }
 
 void fonts_close(struct fonts *fonts)

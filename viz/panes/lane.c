@@ -4,8 +4,9 @@
 #include "viz/words.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { COLUMN = 2, PIXELS_A_SAMPLE = 4, QUEUE_HEIGHT = 2 * QUEUE_DEPTH, LEAST_LABEL = 36 };
+enum { COLUMN = 2, PIXELS_A_SAMPLE = 4, QUEUE_HEIGHT = 2 * QUEUE_DEPTH, LEAST_LABEL = 36, LABEL_MARGINS = 10 };
 
 static uint64_t first_cycle(const struct view *view)
 {
@@ -24,24 +25,32 @@ static struct box stretch(const struct view *view, struct box box, uint64_t from
     return (struct box){left, box.y, MAX(right - left, 0), box.h};
 }
 
-static void draw_label(struct view *view, struct box box, actor_id actor,
+/* `cursor` is the x of the cursor's line, which a label steps aside from. */
+static void draw_label(struct view *view, struct box box, double cursor, actor_id actor,
                        const struct sample *sample)
 {
     struct ui *ui = &view->ui;
     enum phase phase = activities[sample->activity].phase;
     const char *text = sample_text(view, actor, sample);
-    box = box_inset(box, 4, 0);
-    if (text_width(ui, FACE_SMALL, text) > box.w - 4 && sample->activity != ACTIVITY_EXECUTING)
-        text = activities[sample->activity].name;
-    double width = text_width(ui, FACE_SMALL, text);
-    if (width > box.w - 4 && sample->activity != ACTIVITY_EXECUTING)
+    double width = text_width(ui, FACE_SMALL, text) + LABEL_MARGINS;
+    if (cursor > box.x && cursor < MIN(box.x + width, box_right(box))) {
+        struct box before = cut_left(&box, cursor - box.x);
+        box = before.w > box.w ? before : box;
+    }
+    if (width > box.w) {
+        text = sample->activity == ACTIVITY_EXECUTING
+                   ? arena_strndup(&ui->arena, text, strcspn(text, " "))
+                   : activities[sample->activity].name;
+        width = text_width(ui, FACE_SMALL, text) + LABEL_MARGINS;
+    }
+    if (width > box.w)
         return;
+    box = box_inset(cut_left(&box, width), 3, 0);
     bool waits = phase >= PHASE_LOCK && phase != PHASE_ERROR;
     if (phase == PHASE_BLOCKED)
-        draw_fill(&ui->canvas, (struct box){box.x, box.y + 1, width + 4, box.h - 2}, INK_CARD);
-    cut_left(&box, 2);
-    cut_bottom(&box, waits ? 2 : 0);
-    text_left(ui, &box, FACE_SMALL, waits ? phase_looks[phase].ink : INK_WINDOW, text);
+        draw_fill(&ui->canvas, box, INK_CARD);
+    cut_bottom(&box, waits && phase != PHASE_BLOCKED ? 2 : 0);
+    text_centred(ui, box, FACE_SMALL, waits ? phase_looks[phase].ink : INK_WINDOW, text);
 }
 
 static void draw_samples(struct view *view, struct box box, const struct actor_history *history,
@@ -63,7 +72,7 @@ static void draw_samples(struct view *view, struct box box, const struct actor_h
         band.w = band.w > 5 ? band.w - 1 : phase == PHASE_MOVING ? MAX(band.w, 1) : band.w;
         draw_phase_band(&view->ui.canvas, phase, band);
         if (band.w > LEAST_LABEL)
-            draw_label(view, band, history->actor, sample);
+            draw_label(view, band, timeline_x(view, box, view->cursor), history->actor, sample);
     }
 }
 

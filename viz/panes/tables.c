@@ -185,7 +185,7 @@ static void draw_lock(struct view *view, struct box line, lock_id lock,
     struct ui *ui = &view->ui;
     const struct named_lock *named = recorded_lock(view->recording, lock);
     struct hit hit = origin_hit(line, named ? named->origin : NULL);
-    hit.tip = ui_format(ui, "lock %u of %s", lock_index(lock), tile_title(view, view->tile));
+    hit.tip = ui_format(ui, "%s\nlock %u of %s", lock_name(view, lock), lock_index(lock), tile_title(view, view->tile));
     ui_row(ui, hit, 0);
     int value = lock_at(view->recording, lock, view->cursor);
     struct box cell = box_inset(cut_left(&line, 24), 1, 1);
@@ -204,7 +204,11 @@ static void draw_lock(struct view *view, struct box line, lock_id lock,
         ui_row(ui, follow_hit(text, waiter->actor), 0);
         draw_phase_symbol(&ui->canvas, PHASE_LOCK, box_centre(cut_right(&line, 18)), 9);
     }
-    text_left(ui, &line, FACE_SMALL, INK_TEXT, lock_name(view, lock));
+    const char *meaning = lock_meaning(view, lock, false), *name = lock_name(view, lock);
+    text_left(ui, &line, FACE_SMALL, INK_TEXT, meaning ? meaning : name);
+    cut_left(&line, PAD);
+    if (meaning && text_width(ui, FACE_SMALL, name) <= line.w)
+        text_left(ui, &line, FACE_SMALL, INK_FAINT, name);
 }
 
 /* Only the tile's own actors and its neighbours' can reach its locks. */
