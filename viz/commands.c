@@ -138,9 +138,9 @@ static void filter(struct view *view, int direction G_GNUC_UNUSED)
     view->filtering = true;
 }
 
-static void toggle_columns(struct view *view, int direction G_GNUC_UNUSED)
+static void toggle_array(struct view *view, int direction G_GNUC_UNUSED)
 {
-    view->all_columns = !view->all_columns;
+    view->whole_array = !view->whole_array;
 }
 
 static void enlarge(struct view *view, int direction)
@@ -187,7 +187,7 @@ const struct command commands[] = {
     {NULL, {"c"}, "select the controller", select_controller},
     {NULL, {"Return"}, "go to what the selection waits for", follow},
     {NULL, {"r"}, "a race: nominal run or witness", switch_run},
-    {NULL, {"t"}, "all columns, or the wait chain's", toggle_columns},
+    {NULL, {"t"}, "whole array, or the wait chain", toggle_array},
     {"Time", {"Space"}, "play or pause", play},
     {NULL, {"<", ">"}, "play slower or faster", change_speed},
     {NULL, {"Left", "Right"}, "step by event", step_event},

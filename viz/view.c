@@ -238,6 +238,7 @@ void view_init(struct view *view, const struct request *request, struct session 
     view->request = request;
     view->actor = CONTROLLER;
     view->speed = view->fall = 1;
+    view->timeline.gently = true;
     view->ui.pointer.at = (struct point){-1, -1};
     take_session(view, session);
 }

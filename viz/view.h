@@ -28,7 +28,7 @@ struct view {
     VEC(actor_id) rows;
     char filter[FILTER_BYTES];
 
-    bool playing, helping, filtering, all_columns, quitting;
+    bool playing, helping, filtering, whole_array, quitting;
     double speed, play_carry;
     double fall; /* how far a dropped push has fallen, from 0 to 1 */
     const char *notice;
@@ -43,10 +43,11 @@ static inline struct tile tile_in(unsigned col, unsigned row)
     return (struct tile){(uint8_t)col, (uint8_t)row};
 }
 
-/* A tile's core, then its channels. `place` goes up to CORE_SLOT. */
+/* A tile's core, then its channels up to CORE_SLOT, then its control port. */
 static inline actor_id tile_actor(struct tile tile, unsigned place)
 {
-    return place ? (actor_id)(channel_actor(tile, S2MM, 0) + place - 1) : core_actor(tile);
+    return (actor_id)(channel_actor(tile, S2MM, 0) +
+                      (place ? place - (place <= CORE_SLOT) : CORE_SLOT));
 }
 
 /* Takes the session, and opens at its first finding. */

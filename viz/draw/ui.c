@@ -194,7 +194,9 @@ struct box ui_scroll(struct ui *ui, struct scroll *scroll, struct box window, do
                      double item_height)
 {
     bool hidden = item_top < scroll->offset || item_top + item_height > scroll->offset + window.h;
-    if (scroll->reveal && hidden)
+    if (scroll->reveal && scroll->gently)
+        scroll->offset = MIN(MAX(scroll->offset, item_top + item_height - window.h), item_top);
+    else if (scroll->reveal && hidden)
         scroll->offset = item_top - item_height * floor(MAX(window.h / item_height - 1, 0) / 2);
     scroll->reveal = false;
     scroll->offset = round(MAX(MIN(scroll->offset, scroll->content - window.h), 0));

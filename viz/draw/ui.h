@@ -13,6 +13,7 @@ enum { SCROLL_STEP = 48 };
 struct scroll {
     double offset, content;
     bool reveal; /* the next frame brings the current item into sight */
+    bool gently; /* by the least move, and not to the middle */
 };
 
 /* Part of the frame that answers the pointer. A later one covers an earlier one. */

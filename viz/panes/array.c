@@ -52,18 +52,20 @@ static void draw_routes(struct view *view, struct floorplan *plan, bool chosen, 
 {
     struct canvas *canvas = &view->ui.canvas;
     VEC_FOR (route, view->recording->routes) {
-        bool touches = plan->columns_shown <= 2 || is_on(route->from, view->tile) ||
-                       is_on(route->to, view->tile);
+        bool touches =
+            plan->columns <= 2 || is_on(route->from, view->tile) || is_on(route->to, view->tile);
         if (touches != chosen || !route_exists_at(route, view->cursor))
             continue;
         struct path path = route_path(plan, route);
         enum phase phase = route_phase(view, route);
         for (int point = 1; point < path.count; point++)
             draw_phase_line(canvas, phase, path.points[point - 1], path.points[point],
-                            plan->labelled && chosen && phase != PHASE_IDLE ? 2 : 1, opacity);
+                            plan->style == STYLE_ROOMY && chosen && phase != PHASE_IDLE ? 2 : 1,
+                            opacity);
         if (path.count && chosen)
             draw_arrowhead(canvas, path.points[path.count - 2], path.points[path.count - 1],
-                           plan->labelled ? 7 : 4, faded(phase_looks[phase].ink, opacity));
+                           plan->style != STYLE_SYMBOLS ? 7 : 4,
+                           faded(phase_looks[phase].ink, opacity));
     }
 }
 
@@ -89,14 +91,16 @@ static const char *seat_label(struct view *view, actor_id actor, const struct sa
     }
     const char *name = actor_name(view, actor), *part = actor_part(view, actor);
     const char *both = ui_format(ui, "%s %s", part, name);
-    return !*name ? part : text_width(ui, FACE_SMALL, both) <= room ? both : name;
+    if (text_width(ui, FACE_SMALL, both) <= room)
+        return *name ? both : part;
+    return *name && text_width(ui, FACE_SMALL, name) <= room ? name : part;
 }
 
 static void draw_seat(struct view *view, const struct floorplan *plan, actor_id actor)
 {
     struct ui *ui = &view->ui;
     struct sample sample = sample_at(view->recording, actor, view->cursor);
-    struct box seat = box_inset(plan->seats[actor], plan->labelled ? 3 : 1, 0);
+    struct box seat = box_inset(plan->seats[actor], plan->style != STYLE_SYMBOLS ? 3 : 1, 0);
     draw_seat_background(view, actor, seat);
     /* A second click on a waiter goes on to what it waits for. */
     struct hit hit = actor == view->actor ? follow_hit(seat, actor) : select_hit(seat, actor);
@@ -107,10 +111,12 @@ static void draw_seat(struct view *view, const struct floorplan *plan, actor_id 
 
     bool is_channel = actor_kind(actor) == ACTOR_CHANNEL;
     bool right = is_channel && plan->sides[actor] == RIGHT;
-    double size = MIN(seat.h - 2, 10);
-    struct box symbol = !plan->labelled ? seat : right ? cut_right(&seat, 18) : cut_left(&seat, 18);
+    double size = MIN(seat.h - 2, plan->style == STYLE_TIGHT ? 8 : 10);
+    struct box symbol = plan->style == STYLE_SYMBOLS ? seat
+                        : right                      ? cut_right(&seat, 18)
+                                                     : cut_left(&seat, 18);
     draw_phase_symbol(&ui->canvas, activities[sample.activity].phase, box_centre(symbol), size);
-    if (plan->labelled)
+    if (plan->style != STYLE_SYMBOLS)
         (right ? text_right : text_left)(ui, &seat, FACE_SMALL, INK_TEXT,
                                          seat_label(view, actor, &sample, seat.w));
 }
@@ -134,10 +140,12 @@ static void draw_tile(struct view *view, const struct floorplan *plan, struct ti
                           : INK_RAISED);
     struct box header = cut_top(&box, plan->header + 1);
     colour ink = chosen || blamed ? INK_BRIGHT : INK_DIM;
-    if (plan->labelled) {
+    if (plan->style != STYLE_SYMBOLS) {
         header = box_inset(header, 7, 0);
         text_left(ui, &header, FACE_SMALL_BOLD, ink, tile_title(view, tile));
-        if (blamed && finding->severity == SEVERITY_ERROR)
+        bool has_room = (plan->style == STYLE_ROOMY || !floorplan_shows(plan, core_actor(tile))) &&
+                        header.w > text_width(ui, FACE_SMALL_BOLD, "CULPRIT");
+        if (blamed && has_room && finding->severity == SEVERITY_ERROR)
             text_right(ui, &header, FACE_SMALL_BOLD, INK_RED, "CULPRIT");
     } else {
         text_centred(ui, header, FACE_SMALL, ink, ui_format(ui, "%u,%u", tile.col, tile.row));
@@ -184,10 +192,11 @@ void draw_array(struct view *view, struct box box)
     struct box header = begin_pane(view, PANE_ARRAY, &box, "Array");
     struct floorplan *plan = ARENA_NEW(&ui->arena, struct floorplan);
     floorplan_make(plan, view, box_inset(box, PAD, 8));
-    if (view->finding && view->finding->chain.count && plan->columns_used > 2) {
-        key_button(view, &header, "All columns", "t", "Show every column", view->all_columns);
-        text_left(ui, &header, FACE_TEXT, INK_DIM,
-                  ui_format(ui, "%u of %u columns", plan->columns_shown, plan->columns_used));
+    if (view->finding && view->finding->chain.count > 1 && plan->crowded) {
+        key_button(view, &header, "Whole array", "t", "Also show what is not in the wait chain",
+                   view->whole_array);
+        if (!view->whole_array)
+            text_left(ui, &header, FACE_TEXT, INK_DIM, "around the wait chain");
     }
     const struct finding *finding = view_evident_finding(view);
     bool chained = finding && finding->chain.count;

@@ -13,6 +13,7 @@ struct drawing {
     struct floorplan *plan;
     const struct finding *finding;
     uint8_t *marked; /* for each link, a bit for each side of its tile that has a marker */
+    VEC(struct box) markers;
 };
 
 /* A far end is drawn at its channel. */
@@ -67,11 +68,10 @@ static void draw_wait(struct drawing *drawing, size_t waiter, size_t awaited)
 {
     struct floorplan *plan = drawing->plan;
     struct canvas *canvas = &drawing->view->ui.canvas;
-    if (link_actor(drawing, waiter) == link_actor(drawing, awaited))
-        return;
     struct path_end from = link_end(drawing, waiter, awaited);
     struct path_end to = link_end(drawing, awaited, waiter);
-    if (!floorplan_shows(plan, from.actor) || !floorplan_shows(plan, to.actor))
+    if (from.actor == to.actor || !floorplan_shows(plan, from.actor) ||
+        !floorplan_shows(plan, to.actor))
         return;
     double width = awaited < waiter ? 1 : 2, beyond = MARKER_OUT + MARKER_RADIUS;
     if (from.actor != CONTROLLER && to.actor != CONTROLLER && from.side == to.side &&
@@ -85,16 +85,21 @@ static void draw_wait(struct drawing *drawing, size_t waiter, size_t awaited)
     draw_arrow(canvas, path.points, path.count, width);
 }
 
-static void draw_marker(const struct drawing *drawing, size_t link, enum side side)
+static void draw_marker(struct drawing *drawing, size_t link, enum side side)
 {
     const struct wait_link *waiter = &drawing->finding->chain.items[link];
     actor_id actor = link_actor(drawing, link);
-    if (!(drawing->marked[link] >> side & 1) || actor == CONTROLLER ||
+    bool stands_in = waiter->actor != actor && finding_link(drawing->finding, actor);
+    if (!(drawing->marked[link] >> side & 1) || stands_in || actor == CONTROLLER ||
         !floorplan_shows(drawing->plan, actor))
         return;
     struct point centre = floorplan_port(drawing->plan, actor, side, MARKER_OUT);
-    struct hit hit =
-        follow_hit(box_around(centre, 2 * MARKER_RADIUS, 2 * MARKER_RADIUS), waiter->actor);
+    struct box box = box_around(centre, 2 * MARKER_RADIUS, 2 * MARKER_RADIUS);
+    VEC_FOR (other, drawing->markers)
+        if (box_meet(box, *other).w > 2 && box_meet(box, *other).h > 2)
+            return;
+    *VEC_ADD(&drawing->view->ui.arena, drawing->markers) = box;
+    struct hit hit = follow_hit(box, waiter->actor);
     hit.tip = waiter->message;
     ui_hit(&drawing->view->ui, hit);
     draw_link_badge(drawing->view, centre, link + 1, link + 1 == drawing->finding->chain.count);
@@ -103,7 +108,8 @@ static void draw_marker(const struct drawing *drawing, size_t link, enum side si
 void draw_chain(struct view *view, struct floorplan *plan, const struct finding *finding)
 {
     size_t count = finding->chain.count;
-    struct drawing drawing = {view, plan, finding, ARENA_ARRAY(&view->ui.arena, uint8_t, count)};
+    struct drawing drawing = {view, plan, finding,
+                              .marked = ARENA_ARRAY(&view->ui.arena, uint8_t, count)};
     memset(plan->gutters, 0, sizeof plan->gutters);
     for (size_t link = 1; link < count; link++)
         draw_wait(&drawing, link - 1, link);
@@ -111,9 +117,9 @@ void draw_chain(struct view *view, struct floorplan *plan, const struct finding 
         finding_link(finding, awaited_at(view->recording, finding_culprit(finding), view->cursor));
     if (again)
         draw_wait(&drawing, count - 1, again - 1);
-    for (size_t link = 0; link < count; link++)
-        if (!link || link_actor(&drawing, link) != link_actor(&drawing, link - 1)) {
-            draw_marker(&drawing, link, LEFT);
-            draw_marker(&drawing, link, RIGHT);
-        }
+    /* Where markers would cover each other, the one nearer to the culprit is drawn. */
+    for (size_t link = count; link--;) {
+        draw_marker(&drawing, link, LEFT);
+        draw_marker(&drawing, link, RIGHT);
+    }
 }

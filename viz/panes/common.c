@@ -39,8 +39,8 @@ void draw_link_badge(struct view *view, struct point centre, size_t link, bool c
     struct box box = box_around(centre, 16, 16);
     draw_disc(&ui->canvas, centre, 8, culprit ? INK_RED : INK_WINDOW);
     draw_outline(&ui->canvas, box, 8, 1.4, INK_RED);
-    text_centred(ui, box, FACE_SMALL_BOLD, culprit ? INK_WINDOW : INK_BRIGHT,
-                 ui_format(ui, "%zu", link));
+    text_centred(ui, box, link < 10 ? FACE_SMALL_BOLD : FACE_SMALL,
+                 culprit ? INK_WINDOW : INK_BRIGHT, ui_format(ui, "%zu", link));
 }
 
 colour finding_ink(const struct finding *finding)

@@ -18,7 +18,9 @@ static void draw_place(struct view *view, struct box *line, const struct origin 
     if (!origin || !origin->file)
         return;
     const char *text = origin_text(view, origin);
-    struct box place = cut_right(line, MIN(text_width(&view->ui, face, text), line->w / 2));
+    if (text_width(&view->ui, face, text) > line->w / 2 && origin->line)
+        text = ui_format(&view->ui, "line %u", origin->line);
+    struct box place = cut_right(line, MIN(text_width(&view->ui, face, text), line->w * 0.6));
     ui_link(&view->ui, &place, face, text, origin_hit(place, origin));
     cut_right(line, GAP);
 }
@@ -32,7 +34,7 @@ static void draw_statement(struct view *view, struct box *room, const struct fin
     text_left(ui, &line, FACE_TEXT, INK_DIM,
               ui_format(ui, "%s%s%s", severity_name(finding->severity),
                         finding->allowed ? ", allowed" : "",
-                        finding->some_timings ? ", under some timings" : ""));
+                        finding->some_timings ? ", some timings" : ""));
     cut_top(room, 4);
     text_wrapped(ui, room, FACE_BOLD, INK_BRIGHT, finding->message);
     if (finding->repeats)
@@ -106,9 +108,8 @@ static void draw_finding(struct view *view, struct box *room, const struct findi
     if (finding_has_witness(finding)) {
         cut_top(room, 5);
         text_wrapped(ui, room, FACE_TEXT, INK_ORANGE,
-                     view->run->witnessed
-                         ? "Showing a timing in which it happens. Press r for the nominal run."
-                         : "The nominal run, shown now, escapes it. Press r for the witness.");
+                     view->run->witnessed ? "This run is a witness. Press r for the nominal one."
+                                          : "The nominal run escapes it. Press r for a witness.");
     }
     draw_notes(view, room, finding);
     if (finding->hint) {

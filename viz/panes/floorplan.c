@@ -3,7 +3,13 @@
 
 #include <math.h>
 
-enum { CONTROLLER_HEIGHT = 24, WIDEST_TILE = 300, LABELLED_TILE = 116, TALLEST_LINE = 26 };
+enum {
+    CONTROLLER_HEIGHT = 24,
+    WIDEST_TILE = 300,
+    LABELLED_TILE = 130,
+    WIDEST_GAP = 56,
+    TITLE_WIDTH = 60
+};
 
 static bool tile_is_used(const struct recording *recording, struct tile tile)
 {
@@ -32,14 +38,21 @@ static unsigned used_columns(const struct recording *recording)
     return columns ? columns : 1;
 }
 
+static bool has_chain(const struct view *view)
+{
+    return view->finding && view->finding->chain.count > 1;
+}
+
 unsigned floorplan_columns(const struct view *view)
 {
-    unsigned used = used_columns(view->recording), involved = 0;
-    if (view->finding && !view->all_columns && __builtin_popcount(used) > 2)
-        VEC_FOR (link, view->finding->chain)
-            if (link->actor != CONTROLLER)
-                involved |= 1U << actor_tile(link->actor).col;
-    return involved ? involved | 1U << view->tile.col : used;
+    unsigned used = used_columns(view->recording);
+    if (!has_chain(view) || view->whole_array || __builtin_popcount(used) <= 2)
+        return used;
+    unsigned involved = 1U << view->tile.col;
+    VEC_FOR (link, view->finding->chain)
+        if (link->actor != CONTROLLER)
+            involved |= 1U << actor_tile(link->actor).col;
+    return involved;
 }
 
 static void choose_sides(struct floorplan *plan, const struct recording *recording)
@@ -59,95 +72,136 @@ static void choose_sides(struct floorplan *plan, const struct recording *recordi
     }
 }
 
-static bool has_seat(const struct view *view, actor_id actor)
+static bool has_seat(const struct floorplan *plan, const struct view *view, actor_id actor)
 {
-    return view->recording->actors[actor] || finding_link(view->finding, actor) ||
-           actor == finding_culprit(view->finding);
+    if (finding_link(view->finding, actor) || finding_link(view->finding, actor | FAR_END_BIT) ||
+        actor == finding_culprit(view->finding))
+        return true;
+    return view->recording->actors[actor] && (!plan->chain_only || actor == view->actor);
 }
 
-/* Seats the tile's actors in `box` under its header, and returns how many lines they take. */
+/* Seats the tile's actors in `box`, and returns how many lines they take under its header. */
 static unsigned seat_actors(struct floorplan *plan, const struct view *view, struct tile tile,
                             struct box box, double line)
 {
-    unsigned wide = 0, lines[2] = {0, 0};
-    cut_top(&box, plan->header);
-    for (actor_id actor = core_actor(tile); actor <= control_port_actor(tile); actor++)
-        if (has_seat(view, actor)) {
-            plan->seats[actor] = cut_top(&box, line);
-            wide++;
-        }
-    for (actor_id actor = channel_actor(tile, S2MM, 0); actor < core_actor(tile); actor++)
-        if (has_seat(view, actor)) {
-            enum side side = plan->sides[actor];
+    unsigned lines[2] = {0, 0};
+    struct box header = cut_top(&box, plan->header);
+    for (unsigned place = 0; place <= CONTROL_PORT_SLOT; place++) {
+        actor_id actor = tile_actor(tile, place);
+        if (!has_seat(plan, view, actor))
+            continue;
+        enum side side = plan->sides[actor];
+        if (actor == core_actor(tile) && plan->style == STYLE_TIGHT)
+            plan->seats[actor] = cut_right(&header, header.w - TITLE_WIDTH);
+        else if (actor_kind(actor) == ACTOR_CHANNEL && !plan->chain_only)
             plan->seats[actor] = (struct box){box.x + (side == RIGHT ? box.w / 2 : 0),
                                               box.y + line * lines[side]++, box.w / 2, line};
+        else {
+            double below = MAX(lines[LEFT], lines[RIGHT]);
+            plan->seats[actor] = (struct box){box.x, box.y + line * below, box.w, line};
+            lines[LEFT] = lines[RIGHT] = (unsigned)below + 1;
         }
-    return wide + MAX(lines[LEFT], lines[RIGHT]);
+    }
+    return MAX(lines[LEFT], lines[RIGHT]);
 }
 
 struct rows {
-    unsigned used, count, lines[NPU_ROWS], all_lines;
+    unsigned used, lines[NPU_ROWS];
+    double line, height;
 };
 
-static struct rows measure_rows(struct floorplan *plan, const struct view *view, unsigned columns)
+static void count_lines(struct floorplan *plan, const struct view *view, unsigned columns,
+                        struct rows *rows)
 {
-    struct rows rows = {.used = 1};
-    for (unsigned col = 0; col < NPU_MAX_COLUMNS; col++)
-        if (columns >> col & 1)
-            for (unsigned row = 0; row < NPU_ROWS; row++) {
-                struct tile tile = tile_in(col, row);
-                unsigned lines = seat_actors(plan, view, tile, (struct box){0}, 0);
-                rows.lines[row] = MAX(rows.lines[row], lines);
-                rows.used |= (unsigned)(lines || tile_is_used(view->recording, tile)) << row;
-            }
-    rows.count = (unsigned)__builtin_popcount(rows.used);
+    *rows = (struct rows){.used = 1};
+    for (unsigned index = 0; index < TILE_LIMIT; index++) {
+        struct tile tile = tile_at(index);
+        if (!(columns >> tile.col & 1) || tile.row >= NPU_ROWS)
+            continue;
+        unsigned lines = seat_actors(plan, view, tile, (struct box){0}, 0);
+        rows->lines[tile.row] = MAX(rows->lines[tile.row], lines);
+        if (lines || has_seat(plan, view, core_actor(tile)) ||
+            (!plan->chain_only && tile_is_used(view->recording, tile)))
+            rows->used |= 1U << tile.row;
+    }
+}
+
+/* Shares out the height in that style. False if that leaves lines too low for it. */
+static bool try_style(struct floorplan *plan, const struct view *view, unsigned columns,
+                      enum tile_style style, double height, struct rows *rows)
+{
+    static const struct {
+        double header, foot, least_gap, least_line, tallest_line;
+    } styles[] = {
+        [STYLE_ROOMY] = {20, 4, 12, 17, 26},
+        [STYLE_TIGHT] = {15, 2, 6, 11, 17},
+        [STYLE_SYMBOLS] = {13, 4, 10, 4, 18},
+    };
+    plan->style = style;
+    plan->header = styles[style].header;
+    plan->foot = styles[style].foot;
+    count_lines(plan, view, columns, rows);
+    unsigned count = (unsigned)__builtin_popcount(rows->used), lines = 0;
     for (unsigned row = 0; row < NPU_ROWS; row++)
-        rows.all_lines += rows.lines[row];
+        lines += rows->lines[row];
+    double free = height - CONTROLLER_HEIGHT - count * (plan->header + plan->foot);
+    double line = floor((free - count * styles[style].least_gap) / MAX(lines, 1));
+    rows->line = CLAMP(line, styles[style].least_line, styles[style].tallest_line);
+    plan->row_gap = floor(MIN((free - rows->line * lines) / count, WIDEST_GAP));
+    rows->height = height - free + rows->line * lines + plan->row_gap * count;
+    return line >= styles[style].least_line;
+}
+
+/* The roomiest style that fits. Rather than crowd a wait chain, it leaves the others out. */
+static struct rows choose_style(struct floorplan *plan, const struct view *view, unsigned columns,
+                                double tile_width, double height)
+{
+    struct rows rows;
+    bool labelled = tile_width >= LABELLED_TILE;
+    if (try_style(plan, view, columns, STYLE_ROOMY, height, &rows) && labelled)
+        return rows;
+    plan->crowded = true;
+    plan->chain_only = has_chain(view) && !view->whole_array;
+    if (!labelled || !(try_style(plan, view, columns, STYLE_ROOMY, height, &rows) ||
+                       try_style(plan, view, columns, STYLE_TIGHT, height, &rows)))
+        try_style(plan, view, columns, STYLE_SYMBOLS, height, &rows);
     return rows;
 }
 
-/* Sets the header and the gaps, and returns the height of an actor's line. */
-static double share_height(struct floorplan *plan, const struct rows *rows, double height)
+static void place_tile(struct floorplan *plan, const struct view *view, struct tile tile,
+                       struct box box, double line)
 {
-    double each = height / rows->count, lines = (double)MAX(rows->all_lines, 1) / rows->count;
-    plan->labelled = plan->labelled && each >= 17 + 4 + 10 + lines * 13;
-    plan->header = plan->labelled && each > 40 + lines * 18 ? 21 : plan->labelled ? 17 : 13;
-    double line = floor((each - plan->header - 4 - 10) / lines);
-    line = CLAMP(line, 4, plan->labelled ? TALLEST_LINE : 18);
-    plan->row_gap = floor(MIN(each - plan->header - 4 - line * lines, 56));
-    return line;
+    bool seated =
+        seat_actors(plan, view, tile, box, line) || floorplan_shows(plan, core_actor(tile));
+    if (seated || !plan->chain_only)
+        plan->tiles[tile.col][tile.row] = box;
 }
 
 void floorplan_make(struct floorplan *plan, const struct view *view, struct box box)
 {
     unsigned columns = floorplan_columns(view);
-    plan->columns_shown = (unsigned)__builtin_popcount(columns);
-    plan->columns_used = (unsigned)__builtin_popcount(used_columns(view->recording));
-    double pitch = floor(MIN(box.w / plan->columns_shown, WIDEST_TILE * 1.5));
+    plan->columns = (unsigned)__builtin_popcount(columns);
+    plan->crowded = __builtin_popcount(used_columns(view->recording)) > 2;
+    double pitch = floor(MIN(box.w / plan->columns, WIDEST_TILE * 1.5));
     /* A wait chain's markers and arrows need more room beside the tiles than routes do. */
-    bool chained = view->finding && view->finding->chain.count && plan->columns_shown <= 2;
-    plan->side_room = floor(MIN(pitch * (chained ? 0.2 : 0.17), 80));
+    plan->side_room = floor(pitch * (has_chain(view) && plan->columns <= 2 ? 0.2 : 0.15));
     double width = MIN(pitch - 2 * plan->side_room, WIDEST_TILE);
-    plan->labelled = width >= LABELLED_TILE;
     choose_sides(plan, view->recording);
-    struct rows rows = measure_rows(plan, view, columns);
-    double line = share_height(plan, &rows, box.h - CONTROLLER_HEIGHT);
+    struct rows rows = choose_style(plan, view, columns, width, box.h);
 
-    double height =
-        CONTROLLER_HEIGHT + rows.count * (plan->header + 4 + plan->row_gap) + rows.all_lines * line;
-    struct box room = box_around(box_centre(box), pitch * plan->columns_shown, height);
+    struct box room = box_around(box_centre(box), pitch * plan->columns, rows.height);
     room = (struct box){round(room.x), round(room.y), room.w, room.h};
     plan->seats[CONTROLLER] = cut_bottom(&room, CONTROLLER_HEIGHT);
     for (unsigned row = 0; row < NPU_ROWS; row++) {
         if (!(rows.used >> row & 1))
             continue;
         cut_bottom(&room, plan->row_gap);
-        struct box strip = cut_bottom(&room, plan->header + rows.lines[row] * line + 4);
+        struct box strip =
+            cut_bottom(&room, plan->header + rows.lines[row] * rows.line + plan->foot);
         for (unsigned col = 0; col < NPU_MAX_COLUMNS; col++)
-            if (columns >> col & 1) {
-                plan->tiles[col][row] = box_inset(cut_left(&strip, pitch), (pitch - width) / 2, 0);
-                seat_actors(plan, view, tile_in(col, row), plan->tiles[col][row], line);
-            }
+            if (columns >> col & 1)
+                place_tile(plan, view, tile_in(col, row),
+                           box_inset(cut_left(&strip, pitch), (pitch - width) / 2, 0), rows.line);
     }
 }
 

@@ -5,6 +5,8 @@
 #include "viz/view.h"
 
 enum side { LEFT, RIGHT };
+/* A tight tile has its core on its title line; the smallest has symbols with no names. */
+enum tile_style { STYLE_ROOMY, STYLE_TIGHT, STYLE_SYMBOLS };
 enum { PATH_POINTS = 6, GUTTERS = 2 * NPU_MAX_COLUMNS + NPU_ROWS + 1, LANE_LIMIT = 64 };
 
 /* Only columns and rows that the run uses take room. Data going away from the host is on the left
@@ -14,9 +16,11 @@ struct floorplan {
     struct box seats[FAR_END_BIT];               /* each actor's line in its tile, or empty */
     uint8_t sides[FAR_END_BIT];
     double side_room, row_gap; /* beside each tile, and between rows */
-    double header;             /* of a tile */
-    bool labelled;
-    unsigned columns_shown, columns_used;
+    double header, foot;       /* of a tile */
+    enum tile_style style;
+    unsigned columns;
+    bool crowded;    /* a wait chain is better shown alone */
+    bool chain_only; /* and is */
 
     struct gutter {
         unsigned keys[LANE_LIMIT], count;

@@ -6,7 +6,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { COLUMN = 2, PIXELS_A_SAMPLE = 4, QUEUE_HEIGHT = 2 * QUEUE_DEPTH, LEAST_LABEL = 36, LABEL_MARGINS = 10 };
+enum {
+    COLUMN = 2,
+    PIXELS_A_SAMPLE = 4,
+    QUEUE_HEIGHT = 2 * QUEUE_DEPTH,
+    LEAST_LABEL = 22,
+    LABEL_MARGINS = 10
+};
 
 static uint64_t first_cycle(const struct view *view)
 {
@@ -64,7 +70,7 @@ static void draw_samples(struct view *view, struct box box, const struct actor_h
         struct box band = stretch(view, box, sample->cycle, sample_end(history, index));
         if (phase == PHASE_IDLE) {
             band = box_inset(band, GAP, 0);
-            if (band.w > LEAST_LABEL)
+            if (band.w > 2 * LEAST_LABEL)
                 text_left(&view->ui, &band, FACE_SMALL, INK_DIM, "ended");
             continue;
         }

@@ -237,7 +237,7 @@ static void draw_listing(struct view *view, struct box box)
         struct hit hit = {cut_top(&visible.room, CODE_LINE), .click = click_insn, .target = insn};
         struct box room = draw_margin(view, hit, index, sequence->count, marks);
         if (insn->insertion != FROM_SOURCE)
-            text_right(ui, &room, FACE_SMALL, INK_CYAN, " inserted");
+            text_right(ui, &room, FACE_SMALL, INK_CYAN, " inserted ");
         draw_code(ui, room, insn_text(view, insn));
     }
 }

@@ -33,8 +33,7 @@ static void draw_title(struct view *view, struct box line, actor_id actor,
     if (sample->activity == ACTIVITY_STARVED && awaited != NO_ACTOR)
         doing = ui_format(ui, "starved by %s", actor_title(view, awaited));
     const char *full = doing;
-    if (text_width(ui, FACE_TEXT, doing) > line.w - 18 && awaited != NO_ACTOR &&
-        phase != PHASE_LOCK)
+    if (text_width(ui, FACE_TEXT, doing) > line.w - 18)
         doing = activities[sample->activity].name;
     struct box whole = line;
     if (awaited != NO_ACTOR)
@@ -268,8 +267,8 @@ static size_t draw_cards(struct view *view, struct box *list, const struct cards
     while (end < cards->count && cards->tops[end + 1] - cards->tops[first] + GAP <= box.h)
         end++;
     list->h = cards->tops[end] - cards->tops[first] + GAP;
-    view->channels = (struct scroll){(double)first * SCROLL_STEP,
-                                     list->h + (double)last_first * SCROLL_STEP, false};
+    view->channels = (struct scroll){.offset = (double)first * SCROLL_STEP,
+                                     .content = list->h + (double)last_first * SCROLL_STEP};
     double width = ui_scroll(ui, &view->channels, *list, 0, 1).w - PAD;
 
     struct bd_state bds[MAX_BDS];

@@ -185,7 +185,8 @@ static void draw_lock(struct view *view, struct box line, lock_id lock,
     struct ui *ui = &view->ui;
     const struct named_lock *named = recorded_lock(view->recording, lock);
     struct hit hit = origin_hit(line, named ? named->origin : NULL);
-    hit.tip = ui_format(ui, "%s\nlock %u of %s", lock_name(view, lock), lock_index(lock), tile_title(view, view->tile));
+    hit.tip = ui_format(ui, "%s\nlock %u of %s", lock_name(view, lock), lock_index(lock),
+                        tile_title(view, view->tile));
     ui_row(ui, hit, 0);
     int value = lock_at(view->recording, lock, view->cursor);
     struct box cell = box_inset(cut_left(&line, 24), 1, 1);
