@@ -157,7 +157,7 @@ static void page(struct view *view, int direction)
 
 static void reload(struct view *view, int direction G_GNUC_UNUSED)
 {
-    view_reload(view);
+    view->wants_reload = true;
 }
 
 static void help(struct view *view, int direction G_GNUC_UNUSED)

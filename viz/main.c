@@ -71,28 +71,47 @@ static bool draw_without_window(struct view *view, const struct arguments *argum
     return true;
 }
 
-static int show(const struct request *request, const struct arguments *arguments, gint64 started,
-                struct findings *findings)
+/* Returns the exit status. */
+static int show(struct window *window, const struct arguments *arguments, gint64 started)
 {
+    struct view *view = window->view;
+    const struct request *request = view->request;
+    struct findings *findings = window->findings;
     bool windowed = !arguments->screenshot && !arguments->timings;
     if (windowed && !display_connect(findings))
         return report_findings(request, findings);
-    struct session *session = session_open(request);
-    if (session->verdict == VERDICT_REJECTED) {
-        int status = report_findings(request, &session->job.findings);
-        session_free(session);
-        return status;
-    }
-    struct view view = {0};
-    view_init(&view, request, session);
+    struct session *session = windowed ? window_load(window) : session_open(request);
+    if (!session)
+        return findings->list.count ? report_findings(request, findings) : 0;
+    view->session = session;
+    if (session->verdict == VERDICT_REJECTED)
+        return report_findings(request, &session->job.findings);
+    view_open(view, session);
     if (arguments->at)
-        view_seek(&view, arguments->cycle);
-    bool shown = windowed ? window_run(&view, &arguments->display, findings)
-                          : draw_without_window(&view, arguments, started, findings);
-    if (shown && request->json && !arguments->timings)
-        print_json(job_json(&view.session->job));
+        view_seek(view, arguments->cycle);
+    if (!(windowed ? window_run(window) : draw_without_window(view, arguments, started, findings)))
+        return report_findings(request, findings);
+    if (request->json && !arguments->timings)
+        print_json(job_json(&view->session->job));
+    return 0;
+}
+
+static int run(const struct request *request, const struct arguments *arguments, gint64 started,
+               struct findings *findings)
+{
+    struct view view = {0};
+    view_init(&view, request);
+    struct window window = {
+        .options = &arguments->display, .view = &view, .findings = findings, .loader = {request}};
+    int status = show(&window, arguments, started);
+    SDL_DestroyWindow(window.handle);
     view_free(&view);
-    return shown ? 0 : report_findings(request, findings);
+    /* A simulation cannot be interrupted, and the user should not have to wait for it. */
+    if (window.loader.thread) {
+        fflush(stdout);
+        _Exit(status);
+    }
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -130,7 +149,7 @@ int main(int argc, char **argv)
         !check_arguments(&arguments, &findings))
         status = report_findings(&request, &findings);
     else if (!request.answered)
-        status = show(&request, &arguments, started, &findings);
+        status = run(&request, &arguments, started, &findings);
     SDL_Quit();
     g_free(arguments.screenshot);
     g_free(arguments.at);

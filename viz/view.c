@@ -213,7 +213,7 @@ void view_show_finding(struct view *view, const struct finding *finding)
     view_show_origin(view, finding->origin);
 }
 
-static void take_session(struct view *view, struct session *session)
+void view_open(struct view *view, struct session *session)
 {
     view->session = session;
     view->finding = NULL;
@@ -233,14 +233,13 @@ static void take_session(struct view *view, struct session *session)
         view_show_finding(view, session->job.findings.list.items[0]);
 }
 
-void view_init(struct view *view, const struct request *request, struct session *session)
+void view_init(struct view *view, const struct request *request)
 {
     view->request = request;
     view->actor = CONTROLLER;
     view->speed = view->fall = 1;
     view->timeline.gently = true;
     view->ui.pointer.at = (struct point){-1, -1};
-    take_session(view, session);
 }
 
 void view_free(struct view *view)
@@ -250,9 +249,9 @@ void view_free(struct view *view)
     ui_free(&view->ui);
 }
 
-void view_reload(struct view *view)
+void view_reload(struct view *view, struct session *session)
 {
-    struct session *session = session_open(view->request);
+    view->notice = NULL;
     session_free(view->refused);
     view->refused = NULL;
     if (session->verdict == VERDICT_REJECTED) {
@@ -263,7 +262,7 @@ void view_reload(struct view *view)
     struct view old = *view;
     bool was_ok = old.session->verdict == VERDICT_OK;
     session_free(view->session);
-    take_session(view, session);
+    view_open(view, session);
     view->notice = "Reloaded";
     if (was_ok && session->verdict == VERDICT_OK) {
         view->from = old.from;

@@ -28,7 +28,7 @@ struct view {
     VEC(actor_id) rows;
     char filter[FILTER_BYTES];
 
-    bool playing, helping, filtering, whole_array, quitting;
+    bool playing, helping, filtering, whole_array, wants_reload, quitting;
     double speed, play_carry;
     double fall; /* how far a dropped push has fallen, from 0 to 1 */
     const char *notice;
@@ -50,10 +50,13 @@ static inline actor_id tile_actor(struct tile tile, unsigned place)
                       (place ? place - (place <= CORE_SLOT) : CORE_SLOT));
 }
 
-/* Takes the session, and opens at its first finding. */
-void view_init(struct view *view, const struct request *request, struct session *session);
+/* A view has no session until it is opened, at the session's first finding. It takes the session.
+ */
+void view_init(struct view *view, const struct request *request);
+void view_open(struct view *view, struct session *session);
 void view_free(struct view *view);
-void view_reload(struct view *view);
+/* Takes a newer session of the same request, in place of the old one unless it was refused. */
+void view_reload(struct view *view, struct session *session);
 /* Moves playback and animation on. Returns whether anything moved. */
 bool view_tick(struct view *view, double seconds);
 

@@ -8,7 +8,7 @@
 #include <SDL.h>
 #include <math.h>
 
-enum { FRAME_MS = 16, WATCH_MS = 250 };
+enum { FRAME_MS = 16, WATCH_MS = 250, PATIENCE_MS = 400 };
 
 bool display_prepare(struct view *view, const char *font, int width, int height, double scale,
                      struct findings *findings)
@@ -57,13 +57,6 @@ static double screen_scale(const SDL_Rect *screen)
     return scales_itself ? 1 : MAX(floor(MIN(dots / 96.0, fitting) * 2) / 2, 1);
 }
 
-struct window {
-    SDL_Window *handle;
-    const struct display_options *options;
-    double scale; /* window units to a logical pixel */
-    uint64_t stamp, pending_stamp;
-};
-
 static bool open_window(struct window *window)
 {
     const struct display_options *options = window->options;
@@ -91,71 +84,96 @@ static void set_title(struct window *window, struct view *view)
     SDL_SetWindowTitle(window->handle, title);
 }
 
-static bool present(struct window *window, struct view *view, struct findings *findings)
+static bool present(struct window *window)
 {
-    SDL_Surface *surface = SDL_GetWindowSurface(window->handle);
+    struct view *view = window->view;
+    SDL_Surface *surface =
+        window->handle || open_window(window) ? SDL_GetWindowSurface(window->handle) : NULL;
     if (!surface)
-        return refuse_input(findings, NULL, "cannot draw in the window: %s", SDL_GetError());
+        return refuse_input(window->findings, NULL, "cannot draw in a window: %s", SDL_GetError());
     int units;
     SDL_GetWindowSize(window->handle, &units, NULL);
     if (!display_prepare(view, window->options->font, surface->w, surface->h,
-                         window->scale * surface->w / units, findings))
+                         window->scale * surface->w / units, window->findings))
         return false;
     draw_frame(view);
     SDL_ConvertPixels(surface->w, surface->h, SDL_PIXELFORMAT_ARGB8888, view->ui.canvas.pixels,
                       surface->w * 4, surface->format->format, surface->pixels, surface->pitch);
     SDL_UpdateWindowSurface(window->handle);
-    if (!view->playing)
+    if (view->session && !view->playing)
         set_title(window, view);
     return true;
 }
 
-/* Reloads once a change has stood for one look, so that a file being written is left alone. */
-static bool reload_if_changed(struct window *window, struct view *view)
+struct session *window_load(struct window *window)
 {
-    uint64_t stamp = session_stamp(view->session, view->request);
-    bool settled = stamp != window->stamp && stamp == window->pending_stamp;
-    window->pending_stamp = stamp;
-    if (settled) {
-        window->stamp = stamp;
-        view_reload(view);
-    }
-    return settled;
+    loader_start(&window->loader);
+    struct session *session = loader_take(&window->loader, PATIENCE_MS);
+    for (; !session && present(window); session = loader_take(&window->loader, WATCH_MS))
+        for (SDL_Event event; SDL_PollEvent(&event);)
+            if (event.type == SDL_QUIT ||
+                (event.type == SDL_KEYDOWN && event.key.keysym.sym == SDLK_q))
+                return NULL;
+    return session;
 }
 
-/* A press or release may change what is under the pointer, so a frame follows each. */
-static bool take_events(struct window *window, struct view *view, int wait)
+/* A change counts once it has stood for one look, so that a file being written is left alone. */
+static void watch_inputs(struct window *window)
+{
+    uint64_t stamp = session_stamp(window->view->session, window->view->request);
+    if (stamp != window->stamp && stamp == window->pending_stamp) {
+        window->stamp = stamp;
+        window->view->wants_reload = true;
+    }
+    window->pending_stamp = stamp;
+}
+
+/* Returns whether there is something new to show. */
+static bool tend_reload(struct window *window)
+{
+    struct view *view = window->view;
+    struct session *session = loader_take(&window->loader, 0);
+    if (session)
+        view_reload(view, session);
+    if (!view->wants_reload || window->loader.thread)
+        return session;
+    view->wants_reload = false;
+    view->notice = "Reloading…";
+    loader_start(&window->loader);
+    return true;
+}
+
+/* A click may change what is under the pointer, so a frame comes before the next one. */
+static bool take_events(struct window *window, int wait)
 {
     SDL_Event event;
     if (!SDL_WaitEventTimeout(&event, wait))
         return false;
     do
-        input_handle(view, &event, 1 / window->scale);
+        input_handle(window->view, &event, 1 / window->scale);
     while (event.type != SDL_MOUSEBUTTONUP && SDL_PollEvent(&event));
     return true;
 }
 
-bool window_run(struct view *view, const struct display_options *options, struct findings *findings)
+bool window_run(struct window *window)
 {
-    struct window window = {.options = options};
-    if (!open_window(&window))
-        return refuse_input(findings, NULL, "cannot open a window: %s", SDL_GetError());
-    window.stamp = session_stamp(view->session, view->request);
+    struct view *view = window->view;
+    window->stamp = session_stamp(view->session, view->request);
+    bool works = present(window);
     uint64_t ticked = SDL_GetTicks64(), watched = ticked;
-    bool works = present(&window, view, findings);
     while (works && !view->quitting) {
         bool animating = view->playing || view->fall < 1;
-        bool changed = take_events(&window, view, animating ? FRAME_MS : WATCH_MS);
+        bool changed =
+            take_events(window, animating || window->loader.thread ? FRAME_MS : WATCH_MS);
         uint64_t now = SDL_GetTicks64();
         changed |= view_tick(view, animating ? (double)(now - ticked) / 1000 : 0);
         ticked = now;
         if (now - watched >= WATCH_MS) {
             watched = now;
-            changed |= reload_if_changed(&window, view);
+            watch_inputs(window);
         }
-        if (changed)
-            works = present(&window, view, findings);
+        if (tend_reload(window) || changed)
+            works = present(window);
     }
-    SDL_DestroyWindow(window.handle);
     return works;
 }

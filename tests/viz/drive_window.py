@@ -108,6 +108,13 @@ class InAWindow(unittest.TestCase):
         window.title(other_than(start))
         self.assertEqual(window.quit(), 0)
 
+    def test_a_slow_input_gets_a_window_that_can_be_closed(self) -> None:
+        process = subprocess.Popen([AIESIM, "view", "/dev/stdin"], stdin=subprocess.PIPE)
+        with process:
+            window = wait_for(lambda: xdotool("search", "--name", "^aiesim$"), r"^\d+$")
+            xdotool("windowfocus", "--sync", window, "key", "q")
+            self.assertEqual(process.wait(PATIENCE_SECONDS), 0)
+
     def test_a_changed_input_is_reloaded(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
             design = Path(shutil.copy("scenarios/broadcast-deadlock/design.mlir", folder))

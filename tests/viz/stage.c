@@ -14,7 +14,8 @@ struct stage *stage_open(const char *path, int width, int height)
     struct session *session = session_open(&stage->request);
     if (session->verdict == VERDICT_REJECTED)
         fail_msg("%s: %s", path, session->job.findings.list.items[0]->message);
-    view_init(&stage->view, &stage->request, session);
+    view_init(&stage->view, &stage->request);
+    view_open(&stage->view, session);
     assert_true(display_prepare(&stage->view, NULL, width, height, 1, &session->job.findings));
     view_tick(&stage->view, 10);
     draw_frame(&stage->view);
@@ -30,6 +31,9 @@ void stage_close(struct stage *stage)
 static void send(struct stage *stage, SDL_Event event)
 {
     input_handle(&stage->view, &event, 1);
+    if (stage->view.wants_reload)
+        view_reload(&stage->view, session_open(&stage->request));
+    stage->view.wants_reload = false;
     draw_frame(&stage->view);
 }
 

@@ -289,7 +289,8 @@ static void act_at_random(struct stage *stage, struct rng *rng)
     struct point at = anywhere(rng);
     switch (rng_below(rng, 6)) {
     case 0:
-        stage_drag(stage, at, anywhere(rng), rng_below(rng, 2) ? SDL_BUTTON_LEFT : SDL_BUTTON_RIGHT);
+        stage_drag(stage, at, anywhere(rng),
+                   rng_below(rng, 2) ? SDL_BUTTON_LEFT : SDL_BUTTON_RIGHT);
         break;
     case 1:
         stage_wheel(stage, at, (float)rng_below(rng, 41) - 20);
@@ -338,7 +339,7 @@ int main(void)
         cmocka_unit_test(bds_are_chosen_by_key_or_by_their_task),
         cmocka_unit_test(the_help_lists_every_key_and_panes_can_be_resized),
         cmocka_unit_test(a_reload_takes_a_good_input_and_survives_a_bad_one),
-cmocka_unit_test(random_use_keeps_the_view_on_the_run_and_the_text_apart),
+        cmocka_unit_test(random_use_keeps_the_view_on_the_run_and_the_text_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -118,7 +118,7 @@ static void draw_seat(struct view *view, const struct floorplan *plan, actor_id 
     draw_phase_symbol(&ui->canvas, activities[sample.activity].phase, box_centre(symbol), size);
     if (plan->style != STYLE_SYMBOLS)
         (right ? text_right : text_left)(ui, &seat, FACE_SMALL, INK_TEXT,
-                                         seat_label(view, actor, &sample, seat.w));
+                                         seat_label(view, actor, &sample, seat.w - 4));
 }
 
 static void click_tile(struct view *view, const struct hit *hit)

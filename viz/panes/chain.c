@@ -16,6 +16,11 @@ struct drawing {
     VEC(struct box) markers;
 };
 
+static bool has_markers(const struct floorplan *plan)
+{
+    return plan->side_room >= MARKER_OUT + MARKER_RADIUS;
+}
+
 /* A far end is drawn at its channel. */
 static actor_id link_actor(const struct drawing *drawing, size_t link)
 {
@@ -47,7 +52,7 @@ static void draw_bow(struct canvas *canvas, struct point from, struct point to, 
                      double room, double width)
 {
     double down = to.y > from.y ? 1 : -1, rim = MARKER_RADIUS + 1, length = fabs(to.y - from.y);
-    if (length < NEIGHBOURS && length > 2 * rim + 4) {
+    if (length < NEIGHBOURS && length >= 2 * rim + 2) {
         struct point ends[] = {{from.x, from.y + down * rim}, {to.x, to.y - down * rim}};
         draw_arrow(canvas, ends, 2, width);
         return;
@@ -73,8 +78,9 @@ static void draw_wait(struct drawing *drawing, size_t waiter, size_t awaited)
     if (from.actor == to.actor || !floorplan_shows(plan, from.actor) ||
         !floorplan_shows(plan, to.actor))
         return;
-    double width = awaited < waiter ? 1 : 2, beyond = MARKER_OUT + MARKER_RADIUS;
-    if (from.actor != CONTROLLER && to.actor != CONTROLLER && from.side == to.side &&
+    double width = awaited < waiter ? 1 : 2;
+    double beyond = has_markers(plan) ? MARKER_OUT + MARKER_RADIUS : 0;
+    if (beyond > 0 && from.actor != CONTROLLER && to.actor != CONTROLLER && from.side == to.side &&
         actor_tile(from.actor).col == actor_tile(to.actor).col) {
         draw_bow(canvas, floorplan_port(plan, from.actor, from.side, MARKER_OUT),
                  floorplan_port(plan, to.actor, to.side, MARKER_OUT), from.side == LEFT ? -1 : 1,
@@ -118,7 +124,7 @@ void draw_chain(struct view *view, struct floorplan *plan, const struct finding 
     if (again)
         draw_wait(&drawing, count - 1, again - 1);
     /* Where markers would cover each other, the one nearer to the culprit is drawn. */
-    for (size_t link = count; link--;) {
+    for (size_t link = has_markers(plan) ? count : 0; link--;) {
         draw_marker(&drawing, link, LEFT);
         draw_marker(&drawing, link, RIGHT);
     }

@@ -1,6 +1,7 @@
 /* Lays out the window: diagnosis and program on the left; array, queues and timeline beside them.
  */
 #include "viz/panes/panes.h"
+#include "viz/words.h"
 
 #include <math.h>
 
@@ -60,6 +61,11 @@ void draw_frame(struct view *view)
     ui_begin_frame(ui);
     struct box screen = canvas_bounds(&ui->canvas);
     draw_fill(&ui->canvas, screen, INK_WINDOW);
+    if (!view->session) {
+        text_centred(ui, screen, FACE_TITLE, INK_DIM,
+                     ui_format(ui, "Simulating %s…", input_title(view)));
+        return;
+    }
     struct box room = box_inset(screen, GAP, 0);
     draw_toolbar(view, cut_top(&room, TOOLBAR));
     draw_legend(view, cut_bottom(&room, LEGEND));
