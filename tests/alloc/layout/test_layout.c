@@ -196,6 +196,7 @@ TEST(traces_become_flows_and_writes)
         {TRACE(t, "%a", "") TRACE(u, "%a", ""), "error 5|the same trace unit|note 2"},
         {TRACE(t, "%a", "") STARTING(", egress_shim_col = 9", t), "error 5: column 9"},
         {TRACE(t, "%a", "") TO_SHIM(0) "aie.shim_dma_allocation @x(%s, S2MM, 1) " STARTING("", t), "error 5|both are taken"},
+        {FIFO(f, "%m, {%s}, 1") OF_M FIFO(g, "%m, {%s}, 1") OF_M TRACE(t, "%a", "") STARTING("", t), "error 2|already has a source"},
         {TRACE(t, "%a", "") STARTING("", u), "error 6: there is no trace @u"},
     };
     CHECK_LOWERING(TILES, &unchecked, cases);
