@@ -22,7 +22,7 @@ $(VIZ_TESTS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/tests/viz/s
 .PHONY: test-window screenshot
 test-window: $(BUILD)/aiesim $(VIZ)
 	@$(TEST_ENVIRONMENT) LSAN_OPTIONS=suppressions=tests/viz/leaks.txt:print_suppressions=0 \
-		xvfb-run -a -s '-screen 0 1920x1080x24' python3 tests/viz/drive_window.py
+		xvfb-run -a -s '-noreset -screen 0 1920x1080x24' python3 tests/viz/drive_window.py
 
 screenshot: $(BUILD)/aiesim $(VIZ)
 	$(BUILD)/aiesim view scenarios/broadcast-deadlock/design.mlir --size 1440x810 \

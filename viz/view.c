@@ -223,12 +223,12 @@ void view_open(struct view *view, struct session *session)
     memset(&view->rows, 0, sizeof view->rows);
     view_show_witness(view, false);
 
-    /* With nothing wrong, the middle of the first dispatch shows the design at work. */
+    /* With nothing wrong, a moment well into the first dispatch shows the design at work. */
     uint64_t end = view->recording->end;
     if (view->recording->dispatches.count)
         end = MIN(end, view->recording->dispatches.items[0].ended);
     view_select(view, view->rows.count > 1 ? view->rows.items[1] : CONTROLLER);
-    view_seek(view, (view->run->start + end) / 2);
+    view_seek(view, view->run->start + (end - MIN(end, view->run->start)) * 2 / 5);
     if (session->verdict != VERDICT_OK && session->job.findings.list.count)
         view_show_finding(view, session->job.findings.list.items[0]);
 }

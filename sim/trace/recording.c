@@ -42,7 +42,8 @@ static inline struct sample *begin(struct recording *recording, struct actor_his
     return sample;
 }
 
-static void resume(struct recording *recording, struct actor_history *history, uint64_t cycle)
+static inline void resume(struct recording *recording, struct actor_history *history,
+                          uint64_t cycle)
 {
     switch (actor_kind(history->actor)) {
     case ACTOR_CORE:
@@ -186,15 +187,16 @@ static void record_token_taken(struct recording *recording, const struct event *
 }
 
 /* Two actors' events can come out of order, so a change may belong before the last few. */
-static void insert_lock_change(struct lock_history *lock, uint64_t cycle, int32_t change)
+static void insert_lock_change(struct lock_history *lock, uint64_t cycle, int change)
 {
     size_t at = SERIES_COUNT(lock->samples) - 1;
     for (; at && SERIES_AT(lock->samples, at - 1)->cycle > cycle; at--) {
-        *SERIES_AT(lock->samples, at) = *SERIES_AT(lock->samples, at - 1);
-        SERIES_AT(lock->samples, at)->value += change;
+        struct lock_sample later = *SERIES_AT(lock->samples, at - 1);
+        later.value = (int8_t)(later.value + change);
+        *SERIES_AT(lock->samples, at) = later;
     }
-    int32_t before = at ? SERIES_AT(lock->samples, at - 1)->value : 0;
-    *SERIES_AT(lock->samples, at) = (struct lock_sample){cycle, before + change};
+    int before = at ? SERIES_AT(lock->samples, at - 1)->value : 0;
+    *SERIES_AT(lock->samples, at) = (struct lock_sample){cycle, (int8_t)(before + change)};
 }
 
 static inline struct lock_history *set_lock(struct recording *recording, lock_id id, uint64_t cycle,
@@ -206,7 +208,7 @@ static inline struct lock_history *set_lock(struct recording *recording, lock_id
         lock->feeder = NO_ACTOR;
     }
     const struct lock_sample *before = lock->last;
-    int32_t held = (int32_t)CLAMP(value, 0, LOCK_MAX);
+    int8_t held = (int8_t)CLAMP(value, 0, LOCK_MAX);
     lock->last = SERIES_ADD(&recording->arena, lock->samples);
     if (before && cycle < before->cycle)
         insert_lock_change(lock, cycle, held - before->value);
@@ -248,8 +250,8 @@ static void record_route(struct recording *recording, const struct event *event)
     VEC_FOR (route, recording->routes)
         if (route->from == event->actor && route->to == event->other && route->until == NOT_YET)
             return;
-    *VEC_ADD(&recording->arena, recording->routes) = (struct route_record){
-        event->actor, event->other, (uint32_t)event->value, event->flag, event->cycle, NOT_YET};
+    *VEC_ADD(&recording->arena, recording->routes) =
+        (struct route_record){event->actor, event->other, event->cycle, NOT_YET};
     history_of(recording, event->actor);
     history_of(recording, event->other);
 }
@@ -257,7 +259,7 @@ static void record_route(struct recording *recording, const struct event *event)
 static void record_image(struct recording *recording, const struct event *event)
 {
     uint64_t cycle = event->cycle;
-    *VEC_ADD(&recording->arena, recording->images) = (struct image_record){cycle, event->image};
+    *VEC_ADD(&recording->arena, recording->images) = event->image;
     VEC_FOR (route, recording->routes)
         route->until = MIN(route->until, cycle);
     for (unsigned actor = 0; actor < FAR_END_BIT; actor++)

@@ -86,9 +86,10 @@ struct token_record {
     uint32_t task;
 };
 
-struct lock_sample {
+/* Packed, since a large run has millions. */
+struct __attribute__((packed)) lock_sample {
     uint64_t cycle;
-    int32_t value;
+    int8_t value;
 };
 
 struct bd_version {
@@ -123,14 +124,8 @@ struct bd_history {
 
 struct route_record {
     actor_id from, to;
-    uint32_t words;
-    bool packets;
-    uint64_t since, until;
-};
 
-struct image_record {
-    uint64_t cycle;
-    const struct image *image;
+    uint64_t since, until;
 };
 
 struct dispatch_record {
@@ -148,7 +143,7 @@ struct recording {
     struct lock_history *locks[LOCK_LIMIT];
     struct bd_history *bds[TILE_LIMIT][MAX_BDS];
     VEC(struct route_record) routes;
-    VEC(struct image_record) images;
+    VEC(const struct image *) images; /* in order of loading */
     VEC(struct dispatch_record) dispatches;
 };
 

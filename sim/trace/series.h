@@ -4,6 +4,8 @@
 
 #include "model/arena.h"
 
+#include <string.h>
+
 enum { SERIES_CHUNK = 128 };
 
 struct series {
@@ -20,7 +22,19 @@ static inline void *series_add(struct arena *arena, struct series *series, size_
 {
     if (series->count % SERIES_CHUNK == 0)
         *VEC_ADD(arena, series->chunks) = arena_alloc(arena, SERIES_CHUNK * size);
-    return series_item(series, size, series->count++);
+    /* Hundreds of series grow by turns, which is more than the processor foresees. */
+    char *item = series_item(series, size, series->count++);
+    __builtin_prefetch(item + 128, 1);
+    return item;
+}
+
+/* The time that an item holds at `offset`, which need not be aligned. */
+static inline uint64_t series_time(const struct series *series, size_t size, size_t offset,
+                                   size_t index)
+{
+    uint64_t cycle;
+    memcpy(&cycle, (char *)series_item(series, size, index) + offset, sizeof cycle);
+    return cycle;
 }
 
 static inline size_t series_until(const struct series *series, size_t size, size_t offset,
@@ -29,7 +43,7 @@ static inline size_t series_until(const struct series *series, size_t size, size
     size_t low = 0, high = series->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (*(const uint64_t *)((char *)series_item(series, size, middle) + offset) <= cycle)
+        if (series_time(series, size, offset, middle) <= cycle)
             low = middle + 1;
         else
             high = middle;

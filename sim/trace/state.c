@@ -145,15 +145,6 @@ void bds_at(const struct recording *recording, struct tile tile, uint64_t cycle,
         claim_for_channel(recording, (actor_id)(channel_actor(tile, S2MM, 0) + slot), cycle, bds);
 }
 
-const struct image *image_at(const struct recording *recording, uint64_t cycle)
-{
-    const struct image *image = NULL;
-    VEC_FOR (loaded, recording->images)
-        if (loaded->cycle <= cycle)
-            image = loaded->image;
-    return image;
-}
-
 static actor_id route_partner(const struct recording *recording, actor_id actor, uint64_t cycle,
                               bool sends)
 {
@@ -211,7 +202,7 @@ static uint64_t near(const struct series *series, size_t size, size_t offset, ui
     size_t count = series_until(series, size, offset, forward ? cycle : cycle - 1);
     if (count == (forward ? series->count : 0))
         return NOT_YET;
-    return *(const uint64_t *)((char *)series_item(series, size, count - !forward) + offset);
+    return series_time(series, size, offset, count - !forward);
 }
 
 #define NEAR(series, member, cycle, forward)                                                   \
@@ -263,8 +254,8 @@ uint64_t change_near(const struct recording *recording, actor_id actor, uint64_t
 
 const struct named_channel *recorded_channel(const struct recording *recording, actor_id channel)
 {
-    VEC_FOR (loaded, recording->images) {
-        const struct named_channel *named = image_channel(loaded->image, channel);
+    VEC_FOR (image, recording->images) {
+        const struct named_channel *named = image_channel(*image, channel);
         if (named && named->name)
             return named;
     }
@@ -273,8 +264,8 @@ const struct named_channel *recorded_channel(const struct recording *recording, 
 
 const struct named_lock *recorded_lock(const struct recording *recording, lock_id lock)
 {
-    VEC_FOR (loaded, recording->images) {
-        const struct named_lock *named = image_lock(loaded->image, lock);
+    VEC_FOR (image, recording->images) {
+        const struct named_lock *named = image_lock(*image, lock);
         if (named && named->name)
             return named;
     }

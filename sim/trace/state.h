@@ -35,7 +35,6 @@ size_t tokens_at(const struct actor_history *channel, uint64_t cycle);
 int lock_at(const struct recording *recording, lock_id lock, uint64_t cycle);
 void bds_at(const struct recording *recording, struct tile tile, uint64_t cycle,
             struct bd_state bds[MAX_BDS]);
-const struct image *image_at(const struct recording *recording, uint64_t cycle);
 
 static inline bool bd_changed_since(const struct bd_version *version,
                                     const struct task_record *task)

@@ -3,6 +3,8 @@
 
 #include "viz/draw/theme.h"
 
+enum { DOT_PITCH = 5 };
+
 const struct phase_look phase_looks[PHASES] = {
     [PHASE_IDLE] = {"idle", INK_FAINT},
     [PHASE_MOVING] = {"moving", INK_GREEN},
@@ -78,9 +80,12 @@ void draw_phase_band(struct canvas *canvas, enum phase phase, struct box box)
         draw_fill(canvas, cut_bottom(&box, 2), ink);
     if (phase == PHASE_AWAITING)
         draw_fill(canvas, cut_top(&box, 1), ink);
-    if (phase == PHASE_STARVED && box.w > 2)
-        draw_dashes(canvas, (struct point){box.x + 1, box_bottom(box) - 1},
-                    (struct point){box_right(box) - 1, box_bottom(box) - 1}, 2, 0.5, ink);
+    if (phase != PHASE_STARVED)
+        return;
+    /* The dots lie on one grid, so that narrow stretches side by side look like a wide one. */
+    for (int dot = (int)(box.x / DOT_PITCH); dot * DOT_PITCH < box_right(box); dot++)
+        draw_fill(canvas, box_meet(box, (struct box){dot * DOT_PITCH, box_bottom(box) - 2, 2, 2}),
+                  ink);
 }
 
 void draw_phase_line(struct canvas *canvas, enum phase phase, struct point from, struct point to,

@@ -95,11 +95,10 @@ static void draw_summary(struct view *view, struct box box, actor_id actor)
         for (int phase = 0; phase < PHASES; phase++)
             all += cycles[phase];
         struct box bar = {box.x + (double)column * COLUMN, box.y, COLUMN, box.h};
-        for (int phase = PHASE_MOVING; phase < PHASES; phase++)
+        for (enum phase phase = PHASE_MOVING; phase < PHASES; phase++)
             if (cycles[phase])
-                draw_fill(&view->ui.canvas,
-                          cut_bottom(&bar, box.h * (double)cycles[phase] / (double)all),
-                          faded(phase_looks[phase].ink, phase < PHASE_LOCK ? 0.9 : 0.3));
+                draw_phase_band(&view->ui.canvas, phase,
+                                cut_bottom(&bar, box.h * (double)cycles[phase] / (double)all));
     }
 }
 

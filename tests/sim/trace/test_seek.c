@@ -250,7 +250,6 @@ TEST(loading_an_image_clears_queues_locks_bds_and_routes)
         assert_int_equal(lock_at(recording, 5, cycle), before ? 2 : 0);
         assert_int_equal(channel_at(recording, channel, cycle).queued_count, before);
         assert_int_equal(route_exists_at(recording->routes.items, cycle), before);
-        assert_ptr_equal(image_at(recording, cycle), before ? NULL : &image);
     }
     recording_free(recording);
 }
