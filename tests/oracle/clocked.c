@@ -33,11 +33,14 @@ static bool tick(struct clocked *run, unsigned mover)
     return true;
 }
 
+/* Who goes first within a cycle changes, so that ties fall either way. */
 static bool tick_array(struct clocked *run)
 {
+    unsigned count = plain_mover_count(&run->plain) - 1;
+    unsigned first = run->wake ? rng_below(&run->rng, count) : 0;
     bool active = false;
-    for (unsigned mover = 1; mover < plain_mover_count(&run->plain); mover++)
-        active |= tick(run, mover);
+    for (unsigned i = 0; i < count; i++)
+        active |= tick(run, 1 + (first + i) % count);
     return active;
 }
 
@@ -93,7 +96,7 @@ static uint64_t argument_bytes(const struct plain *plain)
 
 struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed)
 {
-    static const unsigned periods[] = {0, 0, 0, 1, 2, 5, 12, 40};
+    static const unsigned periods[] = {0, 0, 0, 0, 0, 1, 2, 5, 12, 40, 40, 300};
     g_autofree struct clocked *run = g_new0(struct clocked, 1);
     g_autoptr(GHashTable) memory = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct outcome outcome = {0};

@@ -55,16 +55,18 @@ static unsigned differences(const struct outcome *plain, const struct outcome *o
            (plain->bytes != other->bytes ? PART_BYTES : 0U);
 }
 
-/* The engine reads a long stretch of words before it writes them, as a deeper FIFO would. */
-static bool bytes_change_with_fifos(struct rig *rig, enum pace pace, const struct outcome *usual)
+/* The engine moves words in bulk, so it may read them earlier or later than a FIFO of the given
+ * depth would. That shows only where the design has a data race. */
+static bool bytes_are_racy(struct rig *rig, const struct outcome *usual)
 {
+    double *depth = &rig->options.timing.last_switch_words, given = *depth;
     unsigned changes = 0;
-    rig->options.timing.last_switch_words += DEEPER_WORDS;
     for (uint64_t speeds = 0; speeds < SPEEDS_TRIED && !(changes & PART_BYTES); speeds++) {
-        struct outcome deeper = run_clocked(rig, pace, speeds);
-        changes |= differences(&deeper, usual);
+        *depth = given + (speeds % 4 ? 0 : DEEPER_WORDS);
+        struct outcome other = run_clocked(rig, PACE_RANDOM, speeds);
+        changes |= differences(&other, usual);
     }
-    rig->options.timing.last_switch_words -= DEEPER_WORDS;
+    *depth = given;
     return changes & PART_BYTES;
 }
 
@@ -90,7 +92,7 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
         varies |= differences(&plain, &first);
     }
     unsigned wrong = differences(&first, &engine) & ~varies;
-    if (wrong == PART_BYTES && bytes_change_with_fifos(rig, pace, &first))
+    if (wrong == PART_BYTES && bytes_are_racy(rig, &first))
         wrong = 0;
     if (!wrong)
         return (struct ruling){.tally = BIT(HANGS_ON_TIMING)};

@@ -62,6 +62,13 @@ TEST(an_update_adds_a_scratchpad_word_to_an_address)
     }
 }
 
+TEST(an_address_update_with_no_value_is_an_assumption)
+{
+    RIG(rig, moves_its_bd(UPDATE_ADD, 4));
+    expect_verdict(rig, VERDICT_OK);
+    assert_true(rig->findings.assumptions.count > 0);
+}
+
 TEST(what_is_not_modelled_is_undecided)
 {
     static const struct insn insns[] = {
@@ -69,6 +76,11 @@ TEST(what_is_not_modelled_is_undecided)
         {.op = OP_WRITE, .address = 0x00500, .value = 1},
         {.op = OP_MASK_POLL, .address = 0x00500, .value = 1, .mask = 1},
         {.op = OP_LOAD_PDI, .value = 42},
+        {.op = OP_WRITE, .address = 0x3F808, .value = MERGE_ENABLE},
+        {.op = OP_WRITE, .address = 0xFFF28, .value = 1},
+        {.op = OP_PATCH, .address = 0x1D000},
+        {.op = OP_UPDATE, .address = 0x1D000},
+        {.op = OP_MASK_POLL, .address = 0x100000, .value = 1, .mask = 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(insns); i++) {
         RIG(rig, rig_loopback());
@@ -235,6 +247,7 @@ int main(void)
         cmocka_unit_test(a_masked_write_keeps_the_other_bits),
         cmocka_unit_test(memory_can_be_polled_until_a_dma_writes_it),
         cmocka_unit_test(an_update_adds_a_scratchpad_word_to_an_address),
+        cmocka_unit_test(an_address_update_with_no_value_is_an_assumption),
         cmocka_unit_test(what_is_not_modelled_is_undecided),
         cmocka_unit_test(a_gap_in_the_program_is_named),
         cmocka_unit_test(monitors_and_no_ops_disturb_no_verdict),

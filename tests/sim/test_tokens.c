@@ -81,6 +81,31 @@ TEST(a_mem_tiles_token_needs_a_route_for_its_id)
     }
 }
 
+TEST(a_stalled_packet_holds_up_a_token_on_its_arbiter)
+{
+    for (int drained = 0; drained < 2; drained++) {
+        RIG(rig, rig_with_args());
+        rig_route(rig, SHIM_OUT, MEM_IN, ROUTE(.packet = true));
+        rig_route_ports(rig, (struct flow_end){MEM, {BUNDLE_CONTROL, 0}},
+                        (struct flow_end){SHIM, {BUNDLE_SOUTH, TOKEN_SOUTH_PORT}},
+                        ROUTE(.packet = true, .packet_id = 26, .keeps_header = true));
+        rig_control(rig, MEM_OUT, CONTROL_CONTROLLER_ID, 26);
+        rig_sequence(rig);
+        rig_task(rig, SHIM_OUT, 0, BD(.length = 64, .packet = true), 0);
+        rig_poll(rig, SHIM, channel_reg(REG_STATUS, SHIM_OUT), STATUS_STALLED_STREAM,
+                 STATUS_STALLED_STREAM);
+        empty_task(rig, MEM_OUT, QUEUE_TOKEN);
+        rig_await_idle(rig, MEM_OUT);
+        if (drained)
+            rig_task(rig, MEM_IN, 1, BD(.length = 64), 0);
+        uint32_t line = rig_sync(rig, MEM_OUT);
+        if (drained)
+            expect_clean(rig);
+        else
+            expect_fault(rig, FINDING_DEADLOCK, line);
+    }
+}
+
 static struct rig *leaves_tokens(unsigned tasks, unsigned syncs)
 {
     struct rig *rig = rig_loopback();
@@ -201,6 +226,7 @@ int main(void)
         cmocka_unit_test(a_sync_over_a_range_takes_a_token_from_each_tile),
         cmocka_unit_test(a_merged_sync_takes_tokens_from_any_channels),
         cmocka_unit_test(a_mem_tiles_token_needs_a_route_for_its_id),
+        cmocka_unit_test(a_stalled_packet_holds_up_a_token_on_its_arbiter),
         cmocka_unit_test(left_over_tokens_matter_only_on_a_channel_that_a_wait_names),
         cmocka_unit_test(more_than_255_outstanding_tokens_are_a_warning),
         cmocka_unit_test(a_full_token_fifo_stalls_its_channel),

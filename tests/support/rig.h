@@ -107,6 +107,9 @@ void rig_route_ports(struct rig *rig, struct flow_end from, struct flow_end to,
 void rig_token_route(struct rig *rig, actor_id channel);
 
 void rig_core(struct rig *rig, const struct script *script);
+/* `body` is MLIR. It may use %memory, a memref<16384xi32> of the whole tile; %lock0 to %lock15;
+ * %zero and %one, of type index; and %port, an i32 0. The plain model cannot run such a core. */
+void rig_core_body(struct rig *rig, struct tile tile, const char *body);
 
 /* Simulates afresh, and keeps the findings, the result and the events of the first timed run. */
 enum verdict rig_run(struct rig *rig);
