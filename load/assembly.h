@@ -20,13 +20,38 @@ struct assembly {
     unsigned configured_columns;
 };
 
+/* A configuration that could become an image. */
+struct offer {
+    const struct input *input;
+    const char *name;
+    uint32_t id;
+    struct insn_list writes;
+    const struct census *census;
+};
+
+struct offers {
+    struct offer *items;
+    size_t count, capacity;
+};
+
+static inline bool has_full_elf(const struct assembly *assembly)
+{
+    return assembly->instructions && assembly->instructions->product->is_full_elf;
+}
+
+/* One build may be given in several forms; the most finished is taken. */
+struct offers gather_offers(const struct assembly *assembly, const struct input *configs,
+                            size_t count);
 /* Makes the images of a Program that has no MLIR, from `configs` or a full ELF. */
 bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count);
 /* Whether the stream writes a whole configuration after the load at `at`, and which cores
  * it enables there. */
 bool is_expanded_load(const struct insn_list *insns, size_t at, uint64_t *cores);
-/* An image for such a load. It writes nothing, and its cores wait to be enabled: those of `device`,
- * with its names, or without one `cores` as unknown cores. */
+/* Lists those of `cores` that the image lacks as unknown cores that the stream will enable. Their
+ * DMAs are started first, and must already count on them. */
+void expect_cores(struct arena *arena, struct image *image, uint64_t cores);
+/* An image for such a load. It writes nothing, and its cores wait to be enabled. `device`, if it is
+ * known, gives their programs and the names. */
 struct image shell_image(struct arena *arena, const struct image *device, uint64_t cores);
 /* Gives such loads images that fit, in a Program made from MLIR. */
 void follow_expanded_loads(struct assembly *assembly);

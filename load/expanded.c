@@ -42,6 +42,15 @@ static struct insn_list own_sequence(const struct assembly *assembly)
     return compiled ? program.sequence : (struct insn_list){0};
 }
 
+void expect_cores(struct arena *arena, struct image *image, uint64_t cores)
+{
+    VEC_FOR (core, image->cores)
+        cores &= ~(UINT64_C(1) << tile_index(core->tile));
+    for (; cores; cores &= cores - 1)
+        *VEC_ADD(arena, image->cores) =
+            (struct image_core){tile_at((unsigned)__builtin_ctzll(cores)), .dormant = true};
+}
+
 struct image shell_image(struct arena *arena, const struct image *device, uint64_t cores)
 {
     struct image shell = device ? *device : (struct image){.name = "empty"};
@@ -50,10 +59,9 @@ struct image shell_image(struct arena *arena, const struct image *device, uint64
     if (device)
         VEC_FOR (core, device->cores)
             *VEC_ADD(arena, shell.cores) = *core;
-    for (; !device && cores; cores &= cores - 1)
-        VEC_ADD(arena, shell.cores)->tile = tile_at((unsigned)__builtin_ctzll(cores));
     VEC_FOR (core, shell.cores)
         core->dormant = true;
+    expect_cores(arena, &shell, cores);
     return shell;
 }
 

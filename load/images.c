@@ -5,20 +5,6 @@
 
 #define NO_PDI_ID UINT32_MAX
 
-/* A configuration that could become an image. */
-struct offer {
-    const struct input *input;
-    const char *name;
-    uint32_t id;
-    struct insn_list writes;
-    const struct census *census;
-};
-
-struct offers {
-    struct offer *items;
-    size_t count, capacity;
-};
-
 /* A PDI id that the stream loads. */
 struct load {
     const struct insn *insn;
@@ -34,11 +20,6 @@ struct loads {
 static bool is_empty(const struct census *census)
 {
     return !census->masters_enabled && !census->cores_enabled && !census->pushes;
-}
-
-static bool has_full_elf(const struct assembly *assembly)
-{
-    return assembly->instructions && assembly->instructions->product->is_full_elf;
 }
 
 static struct loads find_loads(const struct assembly *assembly)
@@ -61,70 +42,6 @@ static struct loads find_loads(const struct assembly *assembly)
         loads.items[index - 1].cores |= cores;
     }
     return loads;
-}
-
-static void add_offers(struct arena *arena, struct offers *offers, const struct input *input)
-{
-    const struct product *product = input->product;
-    if (input->file->kind == FILE_STREAM)
-        *VEC_ADD(arena, *offers) =
-            (struct offer){input, input->file->source.path, 0, product->streams.items->stream.insns,
-                           input->census};
-    VEC_FOR (part, product->configurations)
-        *VEC_ADD(arena, *offers) =
-            (struct offer){input, part->name ? part->name : input->file->source.path, part->id,
-                           part->writes, census_of(arena, &part->writes)};
-}
-
-/* A build's CDOs are one configuration: programs, then the rest, then the core enables. */
-static void merge_cdos(struct arena *arena, struct offers *offers)
-{
-    enum { PROGRAMS, SETUP, ENABLES };
-    struct offer merged = *offers->items;
-    merged.writes = (struct insn_list){0};
-    for (int stage = PROGRAMS; stage <= ENABLES; stage++)
-        VEC_FOR (offer, *offers) {
-            const struct census *census = offer->census;
-            int its_stage = census->masters_enabled ? SETUP
-                            : census->cores_enabled ? ENABLES
-                                                    : PROGRAMS;
-            if (its_stage != stage)
-                continue;
-            if (stage == SETUP)
-                merged.input = offer->input, merged.name = offer->name;
-            VEC_FOR (write, offer->writes)
-                *VEC_ADD(arena, merged.writes) = *write;
-        }
-    merged.census = census_of(arena, &merged.writes);
-    *offers->items = merged;
-    offers->count = 1;
-}
-
-/* One build may be given in several forms; the most finished is taken. */
-static struct offers gather_offers(const struct assembly *assembly, const struct input *configs,
-                                   size_t count)
-{
-    static const enum file_kind kinds[] = {FILE_XCLBIN, FILE_PDI, FILE_CDO, FILE_STREAM};
-    struct offers offers = {0};
-    if (has_full_elf(assembly))
-        add_offers(assembly->arena, &offers, assembly->instructions);
-    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
-        for (size_t i = 0; i < count; i++) {
-            if (configs[i].role != ROLE_CONFIG || configs[i].file->kind != kinds[k])
-                continue;
-            if (!offers.count || offers.items->input->file->kind == kinds[k])
-                add_offers(assembly->arena, &offers, &configs[i]);
-            else
-                findings_assume(assembly->findings, "%s is not used: %s gives the configuration",
-                                configs[i].file->source.path,
-                                offers.items->input->file->source.path);
-        }
-    size_t routed = 0;
-    VEC_FOR (offer, offers)
-        routed += offer->census->masters_enabled > 0;
-    if (offers.count > 1 && offers.items->input->file->kind == FILE_CDO && routed <= 1)
-        merge_cdos(assembly->arena, &offers);
-    return offers;
 }
 
 static void add_empty_image(struct assembly *assembly, uint32_t id, uint64_t cores)

@@ -114,8 +114,7 @@ static bool load_spares(struct assembly *assembly, size_t first_finding)
 {
     const struct inputs *inputs = assembly->inputs;
     struct findings *findings = assembly->findings;
-    if (!assembly->stream ||
-        (!inputs->spares.count && !assembly->instructions->product->is_full_elf))
+    if (!assembly->stream || (!inputs->spares.count && !has_full_elf(assembly)))
         return false;
     for (size_t i = first_finding; i < findings->list.count; i++)
         findings->list.items[i]->severity = SEVERITY_WARNING;
@@ -186,6 +185,9 @@ bool inputs_load(const struct inputs *inputs, const struct compile_options *opti
         return false;
     if (assembly.census)
         add_patched_buffers(&assembly);
+    if (assembly.census && program->boot && !assembly.census->ops[OP_LOAD_PDI])
+        expect_cores(assembly.arena, &program->images.items[program->boot - program->images.items],
+                     assembly.census->cores);
     if (assembly.stream && assembly.stream->packets.count)
         supply_packets(&assembly, &assembly.stream->packets);
     VEC_FOR (input, inputs->binaries)

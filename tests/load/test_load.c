@@ -201,6 +201,24 @@ READER_TEST(bare_pdis_are_matched_only_by_elimination)
     assert_int_equal(program_image(&outcome.program, 1)->config.count, 0);
 }
 
+READER_TEST(a_core_that_the_stream_enables_is_expected)
+{
+    struct outcome outcome = LOAD(
+        SAMPLE("main.pdi"), STREAM("npu2", "core-control core 0,3 enable\n%s", loopback_steps));
+    assert_int_equal(outcome.program.boot->cores.count, 1);
+    assert_true(outcome.program.boot->cores.items->dormant);
+}
+
+READER_TEST(a_recorded_channel_enable_keeps_the_mode)
+{
+    static const char mode[] = "control mem 0,1 S2MM 0 out_of_order\n";
+    struct outcome outcome =
+        LOAD(STREAM("npu2", "%s%scontrol mem 0,1 S2MM 0 value=1", loopback_config, mode),
+             SAMPLE("insts.bin"));
+    assert_true(g_str_has_suffix(listing_of(arena, &outcome.program.boot->config), mode));
+    assert_contains(outcome.said, "change nothing, as in a PDI");
+}
+
 READER_TEST(an_unmodelled_configuration_command_is_a_gap)
 {
     assert_contains(LOAD(make_raw_cdo(arena, WORDS(arena, 0x999)), SAMPLE("insts.bin")).said,
@@ -299,6 +317,8 @@ int main(void)
         WITH_FIXTURE(of_several_pdis_the_one_that_fits_is_taken),
         WITH_FIXTURE(a_full_elf_starts_at_main),
         WITH_FIXTURE(bare_pdis_are_matched_only_by_elimination),
+        WITH_FIXTURE(a_core_that_the_stream_enables_is_expected),
+        WITH_FIXTURE(a_recorded_channel_enable_keeps_the_mode),
         WITH_FIXTURE(an_unmodelled_configuration_command_is_a_gap),
         WITH_FIXTURE(control_packets_become_the_buffer_that_is_sent),
         WITH_FIXTURE(mlir_gives_the_design_for_instructions),

@@ -1,0 +1,92 @@
+/* Gathers the configurations that the given files offer. */
+#include "load/assembly.h"
+
+/* After a push, aie-rt "enables" the channel with a masked write of 1 under mask 0, which changes
+ * nothing. Recorded into a config.bin it becomes a plain write, and would clear the channel's mode.
+ */
+static struct insn_list without_enables(const struct assembly *assembly, const struct input *input)
+{
+    struct insn_list writes = {0};
+    bool has_mode[FAR_END_BIT] = {0};
+    VEC_FOR (write, input->product->streams.items->stream.insns) {
+        struct tile tile = address_tile(write->address);
+        struct reg reg = reg_decode(npu_tile_kind(tile.row), address_offset(write->address));
+        bool controls = reg.kind == REG_CONTROL && !input->census->stray &&
+                        (write->op == OP_WRITE || write->op == OP_MASK_WRITE);
+        bool *mode = controls ? &has_mode[channel_actor(tile, reg.direction, reg.index)] : NULL;
+        if (mode && *mode && write->op == OP_WRITE && write->value == 1) {
+            findings_assume(assembly->findings,
+                            "the writes of 1 to channel controls in %s change nothing, as in a PDI",
+                            input->file->source.path);
+            continue;
+        }
+        if (mode)
+            *mode |= write->value > (CONTROL_RESET | 1);
+        *VEC_ADD(assembly->arena, writes) = *write;
+    }
+    return writes;
+}
+
+static void add_offers(const struct assembly *assembly, struct offers *offers,
+                       const struct input *input)
+{
+    struct arena *arena = assembly->arena;
+    const struct product *product = input->product;
+    if (input->file->kind == FILE_STREAM)
+        *VEC_ADD(arena, *offers) = (struct offer){input, input->file->source.path, 0,
+                                                  without_enables(assembly, input), input->census};
+    VEC_FOR (part, product->configurations)
+        *VEC_ADD(arena, *offers) =
+            (struct offer){input, part->name ? part->name : input->file->source.path, part->id,
+                           part->writes, census_of(arena, &part->writes)};
+}
+
+/* A build's CDOs are one configuration: programs, then the rest, then the core enables. */
+static void merge_cdos(struct arena *arena, struct offers *offers)
+{
+    enum { PROGRAMS, SETUP, ENABLES };
+    struct offer merged = *offers->items;
+    merged.writes = (struct insn_list){0};
+    for (int stage = PROGRAMS; stage <= ENABLES; stage++)
+        VEC_FOR (offer, *offers) {
+            const struct census *census = offer->census;
+            int its_stage = census->masters_enabled ? SETUP
+                            : census->cores_enabled ? ENABLES
+                                                    : PROGRAMS;
+            if (its_stage != stage)
+                continue;
+            if (stage == SETUP)
+                merged.input = offer->input, merged.name = offer->name;
+            VEC_FOR (write, offer->writes)
+                *VEC_ADD(arena, merged.writes) = *write;
+        }
+    merged.census = census_of(arena, &merged.writes);
+    *offers->items = merged;
+    offers->count = 1;
+}
+
+struct offers gather_offers(const struct assembly *assembly, const struct input *configs,
+                            size_t count)
+{
+    static const enum file_kind kinds[] = {FILE_XCLBIN, FILE_PDI, FILE_CDO, FILE_STREAM};
+    struct offers offers = {0};
+    if (has_full_elf(assembly))
+        add_offers(assembly, &offers, assembly->instructions);
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
+        for (size_t i = 0; i < count; i++) {
+            if (configs[i].role != ROLE_CONFIG || configs[i].file->kind != kinds[k])
+                continue;
+            if (!offers.count || offers.items->input->file->kind == kinds[k])
+                add_offers(assembly, &offers, &configs[i]);
+            else
+                findings_assume(assembly->findings, "%s is not used: %s gives the configuration",
+                                configs[i].file->source.path,
+                                offers.items->input->file->source.path);
+        }
+    size_t routed = 0;
+    VEC_FOR (offer, offers)
+        routed += offer->census->masters_enabled > 0;
+    if (offers.count > 1 && offers.items->input->file->kind == FILE_CDO && routed <= 1)
+        merge_cdos(assembly->arena, &offers);
+    return offers;
+}
