@@ -101,8 +101,10 @@ static int run(const struct request *request, const struct arguments *arguments,
 {
     struct view view = {0};
     view_init(&view, request);
-    struct window window = {
-        .options = &arguments->display, .view = &view, .findings = findings, .loader = {request}};
+    struct window window = {.options = &arguments->display,
+                            .view = &view,
+                            .findings = findings,
+                            .loader = {.request = request}};
     int status = show(&window, arguments, started);
     SDL_DestroyWindow(window.handle);
     view_free(&view);

@@ -136,6 +136,8 @@ static G_GNUC_NO_INLINE void report_take(struct machine *machine, const struct t
                                  : 0;
     EMIT(machine, EV_MOVE, tap->sink, .value = (int64_t)words, .since = to_cycles(began),
          .other = source ? source->id : NO_ACTOR, .sender_words = position);
+    if (tap->sink->left && actor_held(tap->sink))
+        EMIT(machine, EV_WAIT, tap->sink, .index = WAIT_HOLD, .other = NO_ACTOR);
 }
 
 static G_GNUC_NO_INLINE void store_words(struct machine *machine, struct tap *tap, uint64_t words)

@@ -98,7 +98,9 @@ void draw_toolbar(struct view *view, struct box box)
     cut_left(&box, 4);
     text_left(ui, &box, FACE_TEXT, INK_TEXT, input_title(view));
     cut_left(&box, PAD);
-    text_left(ui, &box, FACE_TEXT, INK_DIM, view->session->job.program.device->name);
+    const char *device = view->session->job.program.device->name;
+    if (text_width(ui, FACE_TEXT, device) <= box.w)
+        text_left(ui, &box, FACE_TEXT, INK_DIM, device);
 }
 
 void draw_legend(struct view *view, struct box box)

@@ -261,7 +261,7 @@ TEST(a_bd_written_under_a_task_is_overwritten_from_then_on)
     assert_int_equal(finding->kind, FINDING_BD_REUSE);
     const struct actor_history *channel = recorded->recording->actors[finding->actor];
     for (int later = 0; later < 2; later++) {
-        uint64_t cycle = later ? finding->cycle : SERIES_LAST(channel->tasks)->pushed;
+        uint64_t cycle = later ? finding->cycle : SERIES_AT(channel->tasks, 1)->pushed;
         struct bd_state bds[MAX_BDS];
         bds_at(recorded->recording, actor_tile(finding->actor), cycle, bds);
         bool overwritten = false;
