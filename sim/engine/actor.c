@@ -96,7 +96,8 @@ void actor_abandon(struct machine *machine, struct actor *actor)
     if (actor->parked)
         lock_unpark(wait_lock(machine, actor, &op), actor);
     actor->phase = PHASE_IDLE;
-    actor->left = actor->due = actor->chunk = 0;
+    actor->left = actor->chunk = 0;
+    actor->timer = TIMER_NONE;
     if (actor->in)
         actor->in->intake = 0;
     stream_refresh(machine, actor);

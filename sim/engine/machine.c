@@ -147,7 +147,7 @@ ticks machine_latest_time(const struct machine *machine)
 {
     ticks latest = 0;
     VEC_FOR (actor, machine->actors)
-        if (!(*actor)->due)
+        if ((*actor)->timer == TIMER_NONE)
             latest = MAX(latest, (*actor)->time);
     return latest;
 }

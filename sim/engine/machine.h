@@ -24,24 +24,27 @@ enum phase {
     PHASE_STOPPED,
 };
 
+enum timer { TIMER_NONE, TIMER_CLOCK, TIMER_HOST };
+
 struct actor {
+    uint8_t kind;  /* enum actor_kind */
+    uint8_t phase; /* enum phase */
+    uint8_t timer; /* enum timer: what the timed scheduler has it wait for */
+    bool awake, parked;
+    bool visited; /* for walks along wait chains */
     actor_id id;
     uint16_t index; /* in the machine's list */
-    uint8_t kind;   /* enum actor_kind */
-    uint8_t phase;  /* enum phase */
-    bool awake, parked;
-    bool visited;  /* for walks along wait chains */
-    bool careful;  /* its words must be looked at, not just counted */
-    bool punctual; /* who comes first matters to it, so a timed run never takes its steps early */
+    bool careful;   /* its words must be looked at, not just counted */
+    bool punctual;  /* it shares a lock with other waiters, so it takes no step early */
     ticks time;
     uint64_t steps, hold; /* it takes no step past `hold` */
     uint64_t left;        /* words of the present transfer */
-    uint64_t words;       /* ever moved */
-    struct net *out;      /* where it is sending, or */
-    struct tap *in;       /* where it is receiving */
     struct actor *next_awake, *next_parked;
-    ticks due;      /* the timed scheduler's: when its timer fires, or 0 */
-    uint64_t chunk; /* the same: words that are sent then */
+    uint64_t words;  /* ever moved */
+    struct net *out; /* where it is sending, or */
+    struct tap *in;  /* where it is receiving */
+    ticks due;       /* under TIMER_CLOCK */
+    uint64_t chunk;  /* words that are sent when the timer fires */
 };
 
 /* A lock or arbiter for which the order of its users is a choice. A party is an actor or junction.

@@ -162,7 +162,10 @@ static inline void take(struct machine *machine, struct tap *tap, uint64_t words
     ticks waiting_since = sink->time, duration = words * tap->pace;
     tap->taken += words;
     ticks arrived = net->time + tap->latency;
-    sink->time = MAX(sink->time + duration, beyond(arrived, (net->sent - tap->taken) * net->pace));
+    /* A slow sink cannot make up for the time that it stood waiting for the first word. */
+    ticks start = tap->pace > net->pace ? MAX(sink->time, MIN(net->began, net->time) + tap->latency)
+                                        : sink->time;
+    sink->time = MAX(start + duration, beyond(arrived, (net->sent - tap->taken) * net->pace));
     sink->steps += words;
     sink->words += words;
     sink->left -= words;

@@ -23,23 +23,34 @@ static float host_load(struct actor *actor)
                : 0;
 }
 
+struct pacing {
+    struct chunk *chunk;
+    uint32_t pace;  /* of the slowest end so far */
+    int64_t forced; /* words that every sink which has to take any must take */
+};
+
 /* The last word goes in once each sink has taken all but what the FIFOs on its way hold. */
-static void pace_by_sinks(struct net *net, int64_t words, struct chunk *chunk)
+static void pace_by_sinks(struct net *net, int64_t words, struct pacing *pacing)
 {
+    struct chunk *chunk = pacing->chunk;
     VEC_FOR (item, net->taps) {
         struct tap *tap = *item;
         int64_t to_take = words + (int64_t)(net->sent - tap->taken) - tap->capacity - tap->intake;
         if (G_LIKELY(tap->want && tap->sink)) {
-            int64_t done = (int64_t)tap->sink->time + to_take * tap->pace;
-            chunk->done = (ticks)MAX((int64_t)chunk->done, done);
-            if (to_take > 0)
+            int64_t since = (int64_t)tap->sink->time;
+            if (to_take > 0) {
+                /* Past the FIFOs, words go at the pace of the slower end, once both are ready. */
                 chunk->began = MAX(chunk->began, tap->sink->time);
+                pacing->pace = MAX(pacing->pace, tap->pace);
+                pacing->forced = MIN(pacing->forced, to_take);
+            }
+            chunk->done = (ticks)MAX((int64_t)chunk->done, since + to_take * tap->pace);
             if (net->to_host)
                 chunk->host_load[S2MM] += host_load(tap->sink);
         } else if (tap->junction && tap->junction->granted && !tap->junction->measuring) {
             tap->junction->measuring = true;
             VEC_FOR (outlet, tap->junction->granted->outlets)
-                pace_by_sinks(outlet->net, to_take, chunk);
+                pace_by_sinks(outlet->net, to_take, pacing);
             tap->junction->measuring = false;
         }
     }
@@ -61,7 +72,10 @@ bool chunk_plan(struct net *net, bool fill, struct chunk *chunk)
     *chunk = (struct chunk){
         .words = words, .began = source->time, .done = source->time + words * net->pace};
     chunk->host_load[MM2S] = host_load(source);
-    pace_by_sinks(net, (int64_t)words, chunk);
+    struct pacing pacing = {chunk, net->pace, INT64_MAX};
+    pace_by_sinks(net, (int64_t)words, &pacing);
+    if (pacing.forced != INT64_MAX)
+        chunk->done = MAX(chunk->done, chunk->began + (ticks)pacing.forced * pacing.pace);
     net->began = MIN(chunk->began, chunk->done);
     return true;
 }

@@ -1,41 +1,59 @@
 #include "sim/schedule/host_share.h"
 
-void host_share_init(struct host_share *share, struct machine *machine)
+enum { SLOWNESS_SHIFT = 16, FULL_SPEED = 1 << SLOWNESS_SHIFT };
+
+static uint64_t limit_of(double bytes)
 {
-    *share = (struct host_share){.machine = machine, .due = NEVER};
-    share->pools[S2MM].speed = share->pools[MM2S].speed = 1;
+    return (uint64_t)CLAMP(bytes * LOAD_UNIT, 1, 1e12);
+}
+
+void host_share_init(struct host_share *share, const struct timing *timing)
+{
+    *share = (struct host_share){
+        .due = NEVER,
+        .limits = {[S2MM] = limit_of(timing->host_write_bytes),
+                   [MM2S] = limit_of(timing->host_read_bytes)},
+        .total_limit = limit_of(timing->host_total_bytes),
+    };
+    share->pools[S2MM].slowness = share->pools[MM2S].slowness = FULL_SPEED;
+}
+
+/* value * numerator / denominator, rounded, without overflow. */
+static uint64_t scale(uint64_t value, uint64_t numerator, uint64_t denominator)
+{
+    double scaled =
+        (double)(int64_t)value * (double)(int64_t)numerator / (double)(int64_t)denominator;
+    return (uint64_t)(int64_t)(MIN(scaled, 0x1p60) + 0.5);
 }
 
 static void advance(struct host_share *share, ticks now)
 {
-    double elapsed = (double)(int64_t)(now - share->now);
-    share->pools[S2MM].clock += elapsed * share->pools[S2MM].speed;
-    share->pools[MM2S].clock += elapsed * share->pools[MM2S].speed;
+    ticks elapsed = now - MIN(now, share->now);
     share->now = now;
-}
-
-static void set_speeds(struct host_share *share)
-{
-    const struct timing *timing = &share->machine->timing;
-    struct host_pool *reads = &share->pools[MM2S], *writes = &share->pools[S2MM];
-    double read = MIN(reads->demand, timing->host_read_bytes);
-    double written = MIN(writes->demand, timing->host_write_bytes);
-    double both =
-        read + written > timing->host_total_bytes ? timing->host_total_bytes / (read + written) : 1;
-    reads->speed = read < reads->demand ? both * read / reads->demand : both;
-    writes->speed = written < writes->demand ? both * written / writes->demand : both;
+    for (struct host_pool *pool = share->pools; elapsed && pool < share->pools + 2; pool++) {
+        ticks done =
+            pool->slowness == FULL_SPEED ? elapsed : scale(elapsed, FULL_SPEED, pool->slowness);
+        for (uint64_t i = 0; i < pool->count; i++)
+            pool->chunks[i].left -= MIN(done, pool->chunks[i].left);
+    }
 }
 
 static void find_next(struct host_share *share)
 {
-    set_speeds(share);
+    uint64_t both = MIN(share->pools[S2MM].demand, share->limits[S2MM]) +
+                    MIN(share->pools[MM2S].demand, share->limits[MM2S]);
+    uint64_t common =
+        both > share->total_limit ? scale(FULL_SPEED, both, share->total_limit) : FULL_SPEED;
     share->due = NEVER;
     for (enum direction direction = S2MM; direction <= MM2S; direction++) {
-        const struct host_pool *pool = &share->pools[direction];
-        if (!pool->chunks.count)
+        struct host_pool *pool = &share->pools[direction];
+        uint64_t limit = share->limits[direction];
+        pool->slowness = pool->demand > limit ? scale(common, pool->demand, limit) : common;
+        if (!pool->count)
             continue;
-        double left = (pool->chunks.items[pool->chunks.count - 1].ends - pool->clock) / pool->speed;
-        ticks due = share->now + (ticks)(int64_t)(CLAMP(left, 0, 0x1p60) + 0.5);
+        ticks left = pool->chunks[pool->count - 1].left;
+        ticks due = share->now +
+                    (pool->slowness == FULL_SPEED ? left : scale(left, pool->slowness, FULL_SPEED));
         if (due < share->due) {
             share->due = due;
             share->next = direction;
@@ -43,13 +61,13 @@ static void find_next(struct host_share *share)
     }
 }
 
-void host_share_add(struct host_share *share, ticks now, ticks duration, struct host_chunk chunk)
+void host_share_add(struct host_share *share, ticks now, struct host_chunk chunk)
 {
     advance(share, now);
-    struct host_pool *pool = &share->pools[chunk.load[MM2S] > 0 ? MM2S : S2MM];
-    chunk.ends = pool->clock + (double)(int64_t)duration;
-    struct host_chunk *at = VEC_ADD(share->machine->arena, pool->chunks);
-    for (; at > pool->chunks.items && at[-1].ends <= chunk.ends; at--)
+    struct host_pool *pool = &share->pools[chunk.load[MM2S] ? MM2S : S2MM];
+    g_assert(pool->count < MAX_HOST_CHUNKS);
+    struct host_chunk *at = &pool->chunks[pool->count++];
+    for (; at > pool->chunks && at[-1].left <= chunk.left; at--)
         *at = at[-1];
     *at = chunk;
     share->pools[S2MM].demand += chunk.load[S2MM];
@@ -57,17 +75,31 @@ void host_share_add(struct host_share *share, ticks now, ticks duration, struct 
     find_next(share);
 }
 
-struct host_chunk host_share_finish(struct host_share *share)
+static void take_out(struct host_share *share, struct host_pool *pool, uint64_t index)
+{
+    share->pools[S2MM].demand -= pool->chunks[index].load[S2MM];
+    share->pools[MM2S].demand -= pool->chunks[index].load[MM2S];
+    for (pool->count--; index < pool->count; index++)
+        pool->chunks[index] = pool->chunks[index + 1];
+    pool->chunks[pool->count] = (struct host_chunk){0};
+}
+
+struct actor *host_share_finish(struct host_share *share)
 {
     advance(share, share->due);
     struct host_pool *pool = &share->pools[share->next];
-    struct host_chunk chunk = pool->chunks.items[--pool->chunks.count];
-    share->pools[S2MM].demand -= chunk.load[S2MM];
-    share->pools[MM2S].demand -= chunk.load[MM2S];
-    if (!share->pools[S2MM].chunks.count && !share->pools[MM2S].chunks.count)
-        for (enum direction direction = S2MM; direction <= MM2S; direction++)
-            share->pools[direction].demand = share->pools[direction].clock =
-                0; /* rounding ends here */
+    struct actor *sender = pool->chunks[pool->count - 1].sender;
+    take_out(share, pool, pool->count - 1);
     find_next(share);
-    return chunk;
+    return sender;
+}
+
+void host_share_prune(struct host_share *share, ticks now)
+{
+    advance(share, now);
+    for (struct host_pool *pool = share->pools; pool < share->pools + 2; pool++)
+        for (uint64_t i = pool->count; i-- > 0;)
+            if (pool->chunks[i].sender->timer != TIMER_HOST)
+                take_out(share, pool, i);
+    find_next(share);
 }

@@ -1,7 +1,5 @@
-/* Host memory bandwidth, shared by the chunks in flight.
- *
- * When they ask for more than there is, all slow down alike. So reads and writes each get a clock
- * that runs slow by that factor, and a chunk ends at a fixed time on its clock. */
+/* Host memory bandwidth, shared by the chunks in flight: when they ask for more than there is, all
+ * slow down alike. Everything is an integer, so that a state can come round again exactly. */
 #ifndef AIESIM_SIM_SCHEDULE_HOST_SHARE_H
 #define AIESIM_SIM_SCHEDULE_HOST_SHARE_H
 
@@ -9,28 +7,34 @@
 
 #define NEVER UINT64_MAX
 
+enum {
+    LOAD_UNIT = 1 << 12,                   /* one byte a cycle */
+    MAX_HOST_CHUNKS = 4 * NPU_MAX_COLUMNS, /* each has a shim channel at one end */
+};
+
 struct host_chunk {
-    double ends;    /* on its pool's clock */
-    double load[2]; /* bytes a cycle, by enum direction */
+    ticks left;       /* at full speed */
+    uint32_t load[2]; /* by enum direction */
     struct actor *sender;
-    ticks ticket;
 };
 
 struct host_pool {
-    double clock, speed, demand;
-    VEC(struct host_chunk) chunks; /* the first to end comes last */
+    uint64_t demand, slowness; /* `slowness` is 1 << 16 at full speed */
+    uint64_t count;
+    struct host_chunk chunks[MAX_HOST_CHUNKS]; /* the first to end comes last; unused ones are 0 */
 };
 
 struct host_share {
-    struct machine *machine;
     struct host_pool pools[2];
+    uint64_t next;  /* the pool whose chunk is due */
     ticks now, due; /* `due`: when the next chunk ends, or NEVER */
-    enum direction next;
+    uint64_t limits[2], total_limit;
 };
 
-void host_share_init(struct host_share *share, struct machine *machine);
-/* `duration` is what the chunk would take with the host to itself. */
-void host_share_add(struct host_share *share, ticks now, ticks duration, struct host_chunk chunk);
-struct host_chunk host_share_finish(struct host_share *share); /* the one that is due */
+void host_share_init(struct host_share *share, const struct timing *timing);
+void host_share_add(struct host_share *share, ticks now, struct host_chunk chunk);
+struct actor *host_share_finish(struct host_share *share); /* the sender whose chunk is due */
+/* Drops the chunks of senders that a reset has stopped. */
+void host_share_prune(struct host_share *share, ticks now);
 
 #endif

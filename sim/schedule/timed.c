@@ -11,6 +11,7 @@ enum {
 
 static void start_timer(struct timed *timed, struct actor *actor, ticks due)
 {
+    actor->timer = TIMER_CLOCK;
     actor->due = MIN(due, 2 * END_OF_TIME);
     uint64_t key = actor->due << INDEX_BITS | actor->index;
     (void)VEC_ADD(timed->machine->arena, timed->timers);
@@ -41,7 +42,7 @@ void timed_init(struct timed *timed, struct machine *machine)
 {
     const struct sim_options *options = machine->options;
     *timed = (struct timed){.machine = machine, .jitter = {options->jitter}};
-    host_share_init(&timed->host, machine);
+    host_share_init(&timed->host, &machine->timing);
     timed->hold_ended = ARENA_ARRAY(machine->arena, bool, options->hold_count);
     if (options->jitter)
         timed->jittered = ARENA_ARRAY(machine->arena, uint64_t, ACTOR_LIMIT);
@@ -53,7 +54,8 @@ void timed_adopt(struct timed *timed)
     struct machine *machine = timed->machine;
     machine->on_demand = false;
     VEC_FOR (actor, machine->actors) {
-        (*actor)->due = (*actor)->chunk = 0;
+        (*actor)->timer = TIMER_NONE;
+        (*actor)->chunk = 0;
         actor_wake(machine, *actor);
     }
     stream_settle(machine);
@@ -115,32 +117,39 @@ static void report_wait(struct machine *machine, struct actor *actor)
                                           .other = other ? other->id : NO_ACTOR});
 }
 
+static G_GNUC_NO_INLINE void share_host(struct timed *timed, struct actor *actor,
+                                        const struct chunk *chunk)
+{
+    if (timed->machine->disturbed)
+        host_share_prune(&timed->host, timed->now);
+    ticks duration = chunk->done - timed->now, moving = MAX(duration, chunk->done - chunk->began);
+    float rate =
+        4.0F * TICKS_PER_CYCLE * LOAD_UNIT * (float)(int64_t)chunk->words / (float)(int64_t)moving;
+    struct host_chunk shared = {.left = duration, .sender = actor};
+    for (enum direction direction = S2MM; direction <= MM2S; direction++)
+        if (chunk->host_load[direction] > 0)
+            shared.load[direction] =
+                (uint32_t)CLAMP(rate * chunk->host_load[direction] + 0.5F, 1, 1e9F);
+    actor->timer = TIMER_HOST;
+    host_share_add(&timed->host, timed->now, shared);
+}
+
 /* True if the words went at once, so that the sender may have more to do. */
 static inline bool send(struct timed *timed, struct actor *actor)
 {
-    struct net *net = actor->out;
     struct chunk chunk;
-    if (!chunk_plan(net, timed->flushing, &chunk))
+    if (!chunk_plan(actor->out, timed->flushing, &chunk))
         return false;
     bool uses_host = chunk.host_load[S2MM] + chunk.host_load[MM2S] > 0;
     if (chunk.done <= timed->now + (uses_host ? 0 : QUANTUM)) {
-        stream_send(timed->machine, net, chunk.words, chunk.done);
+        stream_send(timed->machine, actor->out, chunk.words, chunk.done);
         return true;
     }
     actor->chunk = chunk.words;
-    if (!uses_host) {
+    if (uses_host)
+        share_host(timed, actor, &chunk);
+    else
         start_timer(timed, actor, chunk.done);
-        return false;
-    }
-    ticks duration = chunk.done - timed->now;
-    double rate = 4.0 * TICKS_PER_CYCLE * (double)(int64_t)chunk.words /
-                  (double)(int64_t)MAX(duration, chunk.done - net->began);
-    actor->due = chunk.done;
-    host_share_add(
-        &timed->host, timed->now, duration,
-        (struct host_chunk){.load = {rate * chunk.host_load[S2MM], rate * chunk.host_load[MM2S]},
-                            .sender = actor,
-                            .ticket = chunk.done});
     return false;
 }
 
@@ -152,7 +161,7 @@ static inline void run_actor(struct timed *timed, struct actor *actor)
     ticks horizon = timed->now + (actor->kind == ACTOR_CONTROLLER || actor->punctual ? 0 : QUANTUM);
     if (G_UNLIKELY(actor->punctual) && actor->phase == PHASE_ACT)
         actor_reach(actor, timed->now);
-    while (!actor->due) {
+    while (actor->timer == TIMER_NONE) {
         machine->work++;
         if (actor->phase == PHASE_MOVE) {
             if (!actor->out || !send(timed, actor))
@@ -167,7 +176,7 @@ static inline void run_actor(struct timed *timed, struct actor *actor)
                                                : actor_run(machine, actor, horizon)))
             break;
     }
-    if (WANTED(machine, EV_WAIT) && !actor->due)
+    if (WANTED(machine, EV_WAIT) && actor->timer == TIMER_NONE)
         report_wait(machine, actor);
 }
 
@@ -243,11 +252,9 @@ static inline void run_awake(struct timed *timed)
     }
 }
 
-static inline void fire(struct timed *timed, struct actor *actor, ticks ticket)
+static inline void fire(struct timed *timed, struct actor *actor)
 {
-    if (actor->due != ticket) /* a reset took the timer away */
-        return;
-    actor->due = 0;
+    actor->timer = TIMER_NONE;
     actor_wake(timed->machine, actor);
     uint64_t words = actor->chunk;
     if (!words)
@@ -272,7 +279,7 @@ static bool flush(struct timed *timed)
         if ((*net)->offer) {
             before += (*net)->sent;
             run_actor(timed, (*net)->source);
-            after += (*net)->sent + ((*net)->source->due != 0);
+            after += (*net)->sent + ((*net)->source->timer != TIMER_NONE);
         }
     timed->flushing = false;
     return after != before || machine->awake;
@@ -302,11 +309,13 @@ enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work)
             continue;
         }
         timed->now = MAX(timed->now, next);
-        if (next == timer) {
-            fire(timed, machine->actors.items[pop_timer(timed) & ((1U << INDEX_BITS) - 1)], timer);
-        } else {
-            struct host_chunk chunk = host_share_finish(&timed->host);
-            fire(timed, chunk.sender, chunk.ticket);
-        }
+        bool by_clock = next == timer;
+        struct actor *actor =
+            by_clock ? machine->actors.items[pop_timer(timed) & ((1U << INDEX_BITS) - 1)]
+                     : host_share_finish(&timed->host);
+        /* A reset may have taken the timer away. */
+        if (by_clock ? actor->timer == TIMER_CLOCK && actor->due == timer
+                     : actor->timer == TIMER_HOST)
+            fire(timed, actor);
     }
 }

@@ -135,8 +135,6 @@ static bool dispatch_lazy(struct run *run)
             return false;
         }
         run->not_least = true;
-        VEC_FOR (actor, machine->actors)
-            (*actor)->due = (*actor)->chunk = 0;
     }
     return true;
 }
