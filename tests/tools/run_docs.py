@@ -7,7 +7,7 @@ Each page gets a scratch folder that holds a copy of scenarios/, with aiesim on 
   may differ. If no output is shown, the command must only not be rejected or crash.
 - A fenced block marked `LANGUAGE title=NAME` is first saved under that name.
 
---update rewrites each output that no longer matches.
+--update rewrites each output that no longer matches, unless the command has stopped working.
 """
 
 from __future__ import annotations
@@ -50,7 +50,7 @@ def run_session(text: str, folder: Path) -> list[Step]:
     output = subprocess.run(
         ["bash", "-c", "".join(f"{step.command}\n{report}\n" for step in steps)],
         cwd=folder,
-        env=os.environ | {"PATH": f"{folder / 'build'}:{os.environ['PATH']}"},
+        env=os.environ | {"PATH": f"{Path(os.environ['AIESIM']).parent}:{os.environ['PATH']}"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -67,7 +67,10 @@ def run_session(text: str, folder: Path) -> list[Step]:
 
 def check_page(page: Path, folder: Path, update: bool) -> list[Step]:
     shutil.copytree("scenarios", folder / "scenarios")
-    (folder / "build").symlink_to(Path(os.environ["AIESIM"]).resolve().parent)
+    original = page.read_text(encoding="utf-8")
+    if "$ build/aiesim" in original:
+        (folder / "build").mkdir()
+        (folder / "build" / "aiesim").symlink_to(os.environ["AIESIM"])
     steps: list[Step] = []
 
     def visit(block: re.Match[str]) -> str:
@@ -79,11 +82,12 @@ def check_page(page: Path, folder: Path, update: bool) -> list[Step]:
         session = run_session(text, folder)
         steps.extend(session)
         for step in session:
-            if update and step.shown and not step.holds():
+            newly_rejected = step.status not in VERDICT_STATUSES and "error" not in step.shown
+            if update and step.shown and not step.holds() and not newly_rejected:
                 step.shown = step.output
         return "```console\n" + "".join(f"$ {s.command}\n{s.shown}" for s in session) + "```"
 
-    updated = BLOCK.sub(visit, page.read_text(encoding="utf-8"))
+    updated = BLOCK.sub(visit, original)
     if update:
         page.write_text(updated, encoding="utf-8")
     return steps
