@@ -178,13 +178,24 @@ static bool check_holds(const struct settings *settings, const struct program *p
     return true;
 }
 
+/* The clock decides the defaults; a value that is given stands as it is. */
+static struct timing timing_for(const struct settings *settings, enum arch arch)
+{
+    double mhz = power_mode_mhz(arch, settings->power_mode);
+    VEC_FOR (setting, settings->timing)
+        if (setting->parameter->offset == offsetof(struct timing, clock_mhz))
+            mhz = setting->value;
+    struct timing timing = timing_at_clock(arch, mhz);
+    VEC_FOR (setting, settings->timing)
+        *timing_value(&timing, setting->parameter) = setting->value;
+    return timing;
+}
+
 bool bind_settings(const struct settings *settings, struct program *program,
                    struct sim_options *options, struct findings *findings)
 {
     *options = settings->run;
-    options->timing = timing_defaults(program->device->arch);
-    VEC_FOR (setting, settings->timing)
-        *timing_value(&options->timing, setting->parameter) = setting->value;
+    options->timing = timing_for(settings, program->device->arch);
     options->holds = settings->holds.items;
     options->hold_count = settings->holds.count;
     return check_holds(settings, program, findings) &&

@@ -17,6 +17,7 @@ enum event_kind {
     EV_PUSH,     /* other: channel; bd; value: runs; flag: token; task */
     EV_PUSH_DROPPED,  /* the same */
     EV_TASK_BEGIN,    /* task leaves the queue */
+    EV_TASK_READY,    /* its fixed cost is paid, just after its first BD is loaded */
     EV_TASK_END,      /* span; task */
     EV_BD_LOAD,       /* bd; value: words; task. flag: the task will not load it again */
     EV_MOVE,          /* span; value: words that actor sent or received; other: the sender */

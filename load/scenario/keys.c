@@ -78,6 +78,8 @@ static const struct key keys_before_timing[] = {
     KEY(RUN, "order",     STRING, AT(run.order),     "ORDER", "who goes first at each choice, as a replay gives it"),
     KEY(RUN, "max_steps", COUNT,  AT(run.max_steps), "N",     "give up after this many steps; 0 for the default", .most = 0x1p63),
     FLAG(RUN, "terse", run.terse, "skip replays and margins, which cost further runs"),
+
+    KEY(TIMING, "power_mode", CHOICE, AT(power_mode), "performance|turbo|balanced|powersaver", "sets the clock, as xrt-smi's mode of that name does"),
 };
 
 static const struct key keys_after_timing[] = {
@@ -120,6 +122,7 @@ static struct key timing_key(const struct timing_parameter *parameter)
     } ranges[] = {
         {"aliased_rows_bytes", 0, 1e6},
         {"_bytes", 1e-3, 1e6},
+        {"_runs", 1, 1e6},
         {"_mhz", 1e-3, 1e6},
         {"_rate", 1e-3, 1},
         {"_efficiency", 1e-3, 1},

@@ -81,6 +81,7 @@ struct settings {
 
     struct sim_options run; /* without its timing, kernel costs, data and holds */
     VEC(struct hold) holds;
+    enum power_mode power_mode;
     VEC(struct timing_setting) timing;
     VEC(struct arg_settings) args;
 

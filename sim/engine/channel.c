@@ -200,8 +200,10 @@ static G_GNUC_NO_INLINE void load_with_more(struct machine *machine, struct chan
         stop(machine, channel, transfer->error);
         return;
     }
-    if (channel->starting)
+    if (channel->starting) {
         actor_reach(&channel->actor, channel->task.pushed + start_cost(machine, channel));
+        EMIT(machine, EV_TASK_READY, &channel->actor, .task = channel->task.number);
+    }
     channel->starting = false;
     if (transfer->iterates)
         descriptor_iterate(machine, channel, channel->bd);

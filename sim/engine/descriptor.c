@@ -1,11 +1,7 @@
 /* Reads a BD's registers into a transfer. The result is kept until the BD is written again. */
 #include "sim/engine/engine.h"
 
-enum {
-    WINDOW_WORDS = MEM_WINDOW_BYTES / 4,
-    ALIASING_WORDS = 4096 / 4, /* host rows this far apart fall on the same DRAM bank */
-    SHORT_ROW_WORDS = 256 / 4,
-};
+enum { WINDOW_WORDS = MEM_WINDOW_BYTES / 4 };
 
 static bool window_tile(const struct machine *machine, const struct channel *channel,
                         uint64_t window, struct tile *tile)
@@ -86,27 +82,6 @@ static uint64_t words_below(const struct pattern *pattern, uint64_t limit)
     return safe;
 }
 
-static void time_host_access(const struct machine *machine, const uint32_t *bd,
-                             struct transfer *transfer)
-{
-    const struct timing *timing = &machine->timing;
-    const struct pattern *pattern = &transfer->pattern;
-    double share = (bd_get(TILE_SHIM, bd, BD_BURST) == 0 ? timing->short_burst_rate : 1) *
-                   (bd_get(TILE_SHIM, bd, BD_AXCACHE) == 0 ? timing->uncached_rate : 1);
-    double cycles = 4 / (timing->stream_bytes * timing->shim_efficiency);
-    double load = 1 / share;
-    uint64_t row = pattern->of[0].step > 1 ? 1 : pattern->of[0].wrap;
-    if (row && row < pattern->length) {
-        cycles = MAX(cycles, timing->host_run_ns * timing->clock_mhz / 1000 / (double)row);
-        uint32_t distance = pattern->of[pattern->of[0].step > 1 ? 0 : 1].step;
-        if (timing->aliased_rows_bytes > 0 && row <= SHORT_ROW_WORDS &&
-            distance % ALIASING_WORDS == 0)
-            load = MAX(load, timing->host_read_bytes / timing->aliased_rows_bytes);
-    }
-    transfer->pace = (uint32_t)CLAMP(to_ticks(cycles), 1, UINT32_MAX >> 8);
-    transfer->host_load = (float)load;
-}
-
 static void decode_host_access(struct machine *machine, const struct channel *channel,
                                struct transfer *transfer)
 {
@@ -116,7 +91,7 @@ static void decode_host_access(struct machine *machine, const struct channel *ch
     uint64_t offset = address & ((UINT64_C(1) << HOST_ARG_SHIFT) - 1);
     transfer->pattern = pattern_decode(TILE_SHIM, bd, offset / 4, false);
     transfer->arg = (int)(address >> HOST_ARG_SHIFT) - 1;
-    time_host_access(machine, bd, transfer);
+    host_access_time(machine, channel, transfer);
     if (transfer->arg >= 0 && !channel->sends)
         machine->host_written[transfer->arg] = true;
     const struct program *program = machine->program;

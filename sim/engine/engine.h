@@ -67,6 +67,12 @@ struct lock *descriptor_lock(struct machine *machine, const struct channel *chan
 bool descriptor_window(const struct machine *machine, const struct channel *channel, uint64_t word,
                        struct tile *tile);
 
+/* host_access.c */
+/* Sets a shim transfer's pace and load, from its pattern and its BD. */
+void host_access_time(const struct machine *machine, const struct channel *channel,
+                      struct transfer *transfer);
+uint64_t host_row_words(const struct pattern *pattern); /* 0 if it is contiguous */
+
 /* payload.c: a channel's words, to and from memory. */
 void payload_read(struct machine *machine, struct channel *channel, uint32_t *data, uint8_t *known,
                   uint64_t count);

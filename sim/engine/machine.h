@@ -178,11 +178,13 @@ struct transfer {
     uint8_t bd, next;
     bool chains, iterates, has_header, has_last, careful;
     uint8_t out_of_order_id;
+    uint8_t dram_channels; /* a shim's: a bit for each that it touches */
     uint32_t header;
-    int arg;             /* a shim's host buffer, or -1 */
-    float host_load;     /* its cost to host memory, for each byte */
-    uint64_t safe_words; /* the words before the first that is out of bounds */
-    uint32_t serial;     /* tells one decoding from the next */
+    int arg;              /* a shim's host buffer, or -1 */
+    float host_load;      /* its cost to host memory, for each byte */
+    uint64_t safe_words;  /* the words before the first that is out of bounds */
+    uint32_t serial;      /* tells one decoding from the next */
+    float lone_host_load; /* `host_load`, with its DRAM channels to itself */
     struct pattern pattern;
     const struct origin *origin;
 };

@@ -38,10 +38,16 @@ static void advance(struct host_share *share, ticks now)
     }
 }
 
+static uint64_t bytes_allowed(const struct host_share *share, enum direction direction)
+{
+    const struct host_pool *pool = &share->pools[direction];
+    uint64_t limit = share->limits[direction];
+    return pool->demand > limit ? scale(pool->bytes, limit, pool->demand) : pool->bytes;
+}
+
 static void find_next(struct host_share *share)
 {
-    uint64_t both = MIN(share->pools[S2MM].demand, share->limits[S2MM]) +
-                    MIN(share->pools[MM2S].demand, share->limits[MM2S]);
+    uint64_t both = bytes_allowed(share, S2MM) + bytes_allowed(share, MM2S);
     uint64_t common =
         both > share->total_limit ? scale(FULL_SPEED, both, share->total_limit) : FULL_SPEED;
     share->due = NEVER;
@@ -70,15 +76,20 @@ void host_share_add(struct host_share *share, ticks now, struct host_chunk chunk
     for (; at > pool->chunks && at[-1].left <= chunk.left; at--)
         *at = at[-1];
     *at = chunk;
-    share->pools[S2MM].demand += chunk.load[S2MM];
-    share->pools[MM2S].demand += chunk.load[MM2S];
+    for (enum direction direction = S2MM; direction <= MM2S; direction++) {
+        share->pools[direction].demand += chunk.load[direction];
+        share->pools[direction].bytes += MIN(chunk.bytes, chunk.load[direction]);
+    }
     find_next(share);
 }
 
 static void take_out(struct host_share *share, struct host_pool *pool, uint64_t index)
 {
-    share->pools[S2MM].demand -= pool->chunks[index].load[S2MM];
-    share->pools[MM2S].demand -= pool->chunks[index].load[MM2S];
+    const struct host_chunk *chunk = &pool->chunks[index];
+    for (enum direction direction = S2MM; direction <= MM2S; direction++) {
+        share->pools[direction].demand -= chunk->load[direction];
+        share->pools[direction].bytes -= MIN(chunk->bytes, chunk->load[direction]);
+    }
     for (pool->count--; index < pool->count; index++)
         pool->chunks[index] = pool->chunks[index + 1];
     pool->chunks[pool->count] = (struct host_chunk){0};

@@ -15,11 +15,12 @@ enum {
 struct host_chunk {
     ticks left;       /* at full speed */
     uint32_t load[2]; /* by enum direction */
+    uint64_t bytes;   /* the same, but with each byte counted once, however costly */
     struct actor *sender;
 };
 
 struct host_pool {
-    uint64_t demand, slowness; /* `slowness` is 1 << 16 at full speed */
+    uint64_t demand, bytes, slowness; /* `slowness` is 1 << 16 at full speed */
     uint64_t count;
     struct host_chunk chunks[MAX_HOST_CHUNKS]; /* the first to end comes last; unused ones are 0 */
 };

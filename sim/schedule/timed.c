@@ -125,7 +125,8 @@ static G_GNUC_NO_INLINE void share_host(struct timed *timed, struct actor *actor
     ticks duration = chunk->done - timed->now, moving = MAX(duration, chunk->done - chunk->began);
     float rate =
         4.0F * TICKS_PER_CYCLE * LOAD_UNIT * (float)(int64_t)chunk->words / (float)(int64_t)moving;
-    struct host_chunk shared = {.left = duration, .sender = actor};
+    struct host_chunk shared = {
+        .left = duration, .bytes = (uint64_t)(rate + 0.5F), .sender = actor};
     for (enum direction direction = S2MM; direction <= MM2S; direction++)
         if (chunk->host_load[direction] > 0)
             shared.load[direction] =
