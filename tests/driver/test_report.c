@@ -15,8 +15,8 @@ static struct finding *full_finding(struct findings *findings)
     struct finding *finding =
         findings_add(findings, FINDING_DEADLOCK, SEVERITY_ERROR, &await, "@out never returns");
     finding_note(findings, finding, &in_binary, "it wants 8 words");
-    *VEC_ADD(findings->arena, finding->chain) =
-        (struct wait_link){CONTROLLER, NO_LOCK, "the controller waits", &await};
+    *VEC_ADD(findings->arena, finding->chain) = (struct wait_link){
+        .actor = CONTROLLER, .message = "the controller waits", .origin = &await};
     *VEC_ADD(findings->arena, finding->replay) = "run.hold=core 0,2 at 1 until controller at 2";
     finding->some_timings = true;
     finding->repeats = 2;
