@@ -57,9 +57,9 @@ void checker_collect_gaps(struct checker *checker);
 void checker_mend(struct checker *checker, struct finding *finding, struct mend mend);
 
 /* hazards.c and troubles.c: the machine's monitor. */
-void check_write(void *checker, struct actor *writer, struct tile_state *tile, struct reg reg,
+void check_write(void *context, struct actor *writer, struct tile_state *tile, struct reg reg,
                  uint32_t value);
-void check_trouble(void *checker, enum trouble trouble, struct actor *actor, struct lock *lock,
+void check_trouble(void *context, enum trouble trouble, struct actor *actor, struct lock *lock,
                    int value);
 /* Whether a task may or may not be over by now, for all that is known of the cores and far ends. */
 bool rests_on_unknowns(const struct checker *checker, const struct task *task,
