@@ -7,6 +7,7 @@ int judge_command(int argc, char **argv, const char *epilogue);
 
 int compile_command(int argc, char **argv);
 int dump_command(int argc, char **argv);
+int fuzz_command(int argc, char **argv);
 int init_command(int argc, char **argv);
 int keys_command(int argc, char **argv);
 int view_command(int argc, char **argv);

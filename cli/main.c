@@ -17,6 +17,7 @@ static const struct command {
     {"view", view_command, "show the run in a window"},
     {"compile", compile_command, "turn a runtime sequence into instructions"},
     {"dump", dump_command, "decode instructions or a configuration"},
+    {"fuzz", fuzz_command, "look for allocator bugs with random sequences"},
     {"init", init_command, "write a scenario file for a design"},
     {"keys", keys_command, "list every scenario key"},
 };

@@ -97,6 +97,19 @@ void arena_free(struct arena *arena)
     *arena = (struct arena){0};
 }
 
+void arena_reset(struct arena *arena)
+{
+    if (arena->next && !arena->blocks->next) {
+        char *first = (char *)arena->blocks->bytes;
+        arena->next = memset(first, 0, (size_t)(arena->next - first));
+        return;
+    }
+    size_t size = CLAMP(arena->total, FIRST_BLOCK, LARGEST_BLOCK);
+    arena_free(arena);
+    arena->next = add_block(arena, size);
+    arena->end = arena->next + size;
+}
+
 void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_size)
 {
     size_t old = *capacity;

@@ -1,0 +1,223 @@
+#include "fuzz/campaign.h"
+
+#include "fuzz/shrink.h"
+
+#include <string.h>
+
+enum {
+    FIRST_ROUND = 16,
+    LONGEST_ROUND = 1 << 15,
+    SHRINK_ANYWAY = 16, /* one failure in this many, among those that a known cause may explain */
+    TICK_US = G_USEC_PER_SEC / 10,
+};
+
+/* Within a round the known causes stay as they are, so no thread depends on another's pace. */
+struct round {
+    struct campaign *campaign;
+    int64_t deadline;
+    atomic_uint_fast64_t next; /* counts this shard's cases */
+    uint64_t end;
+    GMutex mutex;
+    GCond worker_left;
+    unsigned working;
+    VEC(struct find) finds;
+};
+
+struct worker {
+    struct round *round;
+    struct arena arena;
+    struct tally tally;
+    const char *kind; /* of the failure being shrunk */
+};
+
+void campaign_case(const struct campaign *campaign, uint64_t index, struct fuzz_case *c)
+{
+    generate_case(c, hash_mix(hash_mix(0, campaign->seed), index), campaign->barred);
+}
+
+static bool must_stop(const struct round *round)
+{
+    return round->campaign->stop || g_get_monotonic_time() >= round->deadline;
+}
+
+static void count_trial(struct tally *tally, const struct fuzz_case *c, const struct trial *trial)
+{
+    tally->cases++;
+    tally->transfers += c->transfer_count;
+    tally->outcomes[trial->outcome]++;
+    tally->sampled += trial->outcome == OUTCOME_PASSED && !trial->proved;
+    for (situation_set left = trial->situations; left; left &= left - 1)
+        tally->situations[__builtin_ctz(left)]++;
+    tally->caution.polls += trial->caution.polls;
+    tally->caution.needless_polls += trial->caution.needless_polls;
+    tally->caution.needless_warnings += trial->caution.needless_warnings;
+}
+
+/* A tally is nothing but counters. */
+static void add_tally(struct tally *sum, const struct tally *part)
+{
+    uint64_t sums[sizeof *sum / sizeof(uint64_t)], parts[G_N_ELEMENTS(sums)];
+    memcpy(sums, sum, sizeof sums);
+    memcpy(parts, part, sizeof parts);
+    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
+        sums[i] += parts[i];
+    memcpy(sum, sums, sizeof sums);
+}
+
+static bool may_be_known(const struct campaign *campaign, const char *kind,
+                         const struct fuzz_case *c)
+{
+    trait_set traits = case_traits(c);
+    VEC_FOR (find, campaign->finds)
+        if (strcmp(find->kind, kind) == 0 && !(find->traits & ~traits))
+            return true;
+    return false;
+}
+
+/* Our own compiler is quick enough to finish a shrinking when the campaign is stopped. */
+static bool still_fails(void *context, const struct fuzz_case *c)
+{
+    struct worker *worker = context;
+    const struct subject *subject = &worker->round->campaign->subject;
+    if (subject->external && must_stop(worker->round))
+        return false;
+    arena_reset(&worker->arena);
+    struct trial trial = run_trial(&worker->arena, c, subject);
+    return trial.outcome == OUTCOME_FAILED && strcmp(trial.kind, worker->kind) == 0;
+}
+
+static bool is_smaller(const struct find *a, const struct find *b)
+{
+    unsigned a_size = case_size(&a->smallest), b_size = case_size(&b->smallest);
+    return a_size != b_size ? a_size < b_size : a->index < b->index;
+}
+
+static struct find *same_cause(struct find *finds, size_t count, const struct find *find)
+{
+    for (size_t i = 0; i < count; i++)
+        if (finds[i].traits == find->traits && strcmp(finds[i].kind, find->kind) == 0)
+            return &finds[i];
+    return NULL;
+}
+
+#define KEEP_SMALLEST(arena, finds, find)                                     \
+    do {                                                                      \
+        struct find *known_ = same_cause((finds).items, (finds).count, find); \
+        if (!known_)                                                          \
+            *VEC_ADD(arena, finds) = *(find);                                 \
+        else if (is_smaller(find, known_))                                    \
+            *known_ = *(find);                                                \
+    } while (0)
+
+static void follow_failure(struct worker *worker, struct find *find)
+{
+    struct round *round = worker->round;
+    struct campaign *campaign = round->campaign;
+    bool known = may_be_known(campaign, find->kind, &find->smallest);
+    if (known && hash_mix(0, find->index) % SHRINK_ANYWAY)
+        return;
+    worker->kind = find->kind;
+    shrink_case(&find->smallest, still_fails, worker);
+    if (known && campaign->subject.external && must_stop(round))
+        return;
+    find->traits = case_traits(&find->smallest);
+    g_mutex_lock(&round->mutex);
+    KEEP_SMALLEST(&campaign->arena, round->finds, find);
+    g_mutex_unlock(&round->mutex);
+}
+
+static void run_case(struct worker *worker, uint64_t index)
+{
+    struct campaign *campaign = worker->round->campaign;
+    struct find find = {.index = index, .is_new = true};
+    campaign_case(campaign, index, &find.smallest);
+    arena_reset(&worker->arena);
+    struct trial trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
+    count_trial(&worker->tally, &find.smallest, &trial);
+    find.kind = trial.kind;
+    if (trial.outcome == OUTCOME_FAILED)
+        follow_failure(worker, &find);
+}
+
+static void *work(void *context)
+{
+    struct worker worker = {.round = context};
+    struct round *round = worker.round;
+    struct campaign *campaign = round->campaign;
+    for (uint64_t n; !must_stop(round) && (n = round->next++) < round->end;)
+        run_case(&worker, n * campaign->shards + campaign->shard);
+    arena_free(&worker.arena);
+    g_mutex_lock(&round->mutex);
+    add_tally(&campaign->tally, &worker.tally);
+    round->working--;
+    g_cond_signal(&round->worker_left);
+    g_mutex_unlock(&round->mutex);
+    return NULL;
+}
+
+static void run_round(struct round *round, int64_t began)
+{
+    struct campaign *campaign = round->campaign;
+    unsigned count = round->working = (unsigned)MIN(campaign->jobs, round->end - round->next);
+    g_autofree GThread **threads = g_new(GThread *, count);
+    for (unsigned i = 0; i < count; i++)
+        threads[i] = g_thread_new("fuzz", work, round);
+    g_mutex_lock(&round->mutex);
+    while (round->working) {
+        g_cond_wait_until(&round->worker_left, &round->mutex, g_get_monotonic_time() + TICK_US);
+        campaign->elapsed = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+        if (campaign->on_tick)
+            campaign->on_tick(campaign, MIN(round->next, round->end), campaign->context);
+    }
+    g_mutex_unlock(&round->mutex);
+    for (unsigned i = 0; i < count; i++)
+        g_thread_join(threads[i]);
+}
+
+static int compare_finds(const void *first, const void *second)
+{
+    const struct find *a = first, *b = second;
+    int order = __builtin_popcount(a->traits) - __builtin_popcount(b->traits);
+    order = order ? order : (a->traits > b->traits) - (a->traits < b->traits);
+    return order ? order : strcmp(a->kind, b->kind);
+}
+
+static void merge_finds(struct round *round)
+{
+    struct campaign *campaign = round->campaign;
+    VEC_FOR (find, campaign->finds)
+        find->is_new = false;
+    VEC_FOR (find, round->finds)
+        KEEP_SMALLEST(&campaign->arena, campaign->finds, find);
+    round->finds.count = 0;
+    if (campaign->finds.count)
+        qsort(campaign->finds.items, campaign->finds.count, sizeof(struct find), compare_finds);
+}
+
+void campaign_run(struct campaign *campaign)
+{
+    int64_t began = g_get_monotonic_time();
+    struct round round = {.campaign = campaign,
+                          .deadline = campaign->seconds
+                                          ? began + (int64_t)(campaign->seconds * G_USEC_PER_SEC)
+                                          : INT64_MAX};
+    uint64_t cases =
+        campaign->cases / campaign->shards + (campaign->cases % campaign->shards > campaign->shard);
+    g_mutex_init(&round.mutex);
+    g_cond_init(&round.worker_left);
+    while (round.end < cases && !must_stop(&round)) {
+        round.next = round.end;
+        round.end += MIN(cases - round.end, CLAMP(round.end, FIRST_ROUND, LONGEST_ROUND));
+        run_round(&round, began);
+        merge_finds(&round);
+        if (campaign->on_round)
+            campaign->on_round(campaign, campaign->context);
+    }
+    g_cond_clear(&round.worker_left);
+    g_mutex_clear(&round.mutex);
+}
+
+void campaign_free(struct campaign *campaign)
+{
+    arena_free(&campaign->arena);
+}

@@ -1,0 +1,177 @@
+/* A test case: a small design and its runtime sequence, as plain data that can be copied and cut.
+ */
+#ifndef AIESIM_FUZZ_CASE_CASE_H
+#define AIESIM_FUZZ_CASE_CASE_H
+
+#include "model/device.h"
+
+enum {
+    CASE_COLUMNS = 2,
+    CASE_LANES = 4,
+    CASE_ENDS = 2 * CASE_LANES,
+    CASE_TRANSFERS = 80,
+    CASE_OPS = 400,
+    LONGEST_CHAIN = 4,
+    LONGEST_BD = 2, /* units */
+    BD_STAGGER = 8, /* BDs start this many words apart at most, so that each reads other bytes */
+    NO_ID = 0xFF,
+    NO_LANE = 0xFF,
+};
+
+/* What the design itself runs on a channel, one unit at a time. */
+enum preset { PRESET_NONE, PRESET_ONCE, PRESET_RING, PRESET_DMA_LOOP };
+
+struct lane_end {
+    struct tile tile;
+    uint8_t channel;
+    uint8_t preset; /* enum preset */
+};
+
+/* An aie.flow; or two objectFIFOs, linked on a mem tile or joined by a core that copies. */
+enum route { ROUTE_NONE, ROUTE_FLOW, ROUTE_LINK, ROUTE_CORE };
+
+/* A stream from one channel to another. Its ends are numbered 2 * lane + direction. */
+struct lane {
+    struct lane_end ends[2];
+    struct lane_end via;
+    uint8_t route;   /* enum route */
+    uint8_t depth;   /* of its objectFIFOs */
+    uint8_t burst;   /* its core takes this many units at once */
+    uint8_t partner; /* a lane that the same core serves in step; or NO_LANE */
+};
+
+/* dma_configure_task, the same by name, dma_memcpy_nd, and writebd with raw pushes. */
+enum form { FORM_TASK, FORM_TASK_FOR, FORM_COPY, FORM_RAW };
+
+struct transfer_spec {
+    uint8_t end, form;
+    uint8_t bds, units; /* each BD moves `units` */
+    uint16_t repeat;
+    uint8_t id;    /* of the first BD, or NO_ID */
+    uint8_t inbox; /* a tile sends what this lane has delivered; or NO_LANE */
+    bool token, strided, cyclic;
+    bool twin; /* it names its tile's second declaration */
+};
+
+enum case_op_kind {
+    DO_CONFIGURE, /* transfer */
+    DO_START,     /* transfer, START_* flags, count */
+    DO_AWAIT,     /* transfer */
+    DO_FREE,      /* transfer */
+    DO_SYNC,      /* end, SYNC_* flags */
+    DO_POLL,      /* end; count: the most pushes that it leaves unfinished */
+    DO_RESET,     /* end */
+    DO_LOAD,      /* of the design, which is loaded already */
+    DO_RELOAD,    /* of an empty device, then of the design */
+    DO_BEGIN,     /* REGION_* flags; count: trips */
+    DO_END,
+};
+
+enum { START_NO_TOKEN = 1, START_OWN_REPEAT = 2, START_BY_WRITE = 4 };
+enum { SYNC_BY_NAME = 1, SYNC_WIDE = 2 };
+enum { REGION_BRANCH = 1, REGION_RUN_TIME = 2 };
+
+struct case_op {
+    uint8_t kind, flags;
+    uint8_t subject; /* a transfer or an end */
+    uint16_t count;
+};
+
+struct fuzz_case {
+    enum arch arch;
+    uint8_t unit; /* words; every length is a multiple of it */
+    uint8_t dispatches;
+    bool announced; /* the compiler is told of the dispatches */
+    bool unenforced, reclaims, slow_cores;
+    struct lane lanes[CASE_LANES];
+    struct transfer_spec transfers[CASE_TRANSFERS];
+    struct case_op ops[CASE_OPS];
+    unsigned transfer_count, op_count;
+};
+
+static inline unsigned end_number(unsigned lane, enum direction direction)
+{
+    return 2 * lane + direction;
+}
+
+static inline enum direction end_direction(unsigned end)
+{
+    return end % 2 ? MM2S : S2MM;
+}
+
+static inline const struct lane_end *end_at(const struct fuzz_case *c, unsigned end)
+{
+    return &c->lanes[end / 2].ends[end % 2];
+}
+
+static inline bool end_exists(const struct fuzz_case *c, unsigned end)
+{
+    return c->lanes[end / 2].route != ROUTE_NONE;
+}
+
+static inline bool end_on_shim(const struct fuzz_case *c, unsigned end)
+{
+    return end_at(c, end)->tile.row == 0;
+}
+
+static inline bool end_is_endless(const struct fuzz_case *c, unsigned end)
+{
+    return end_at(c, end)->preset >= PRESET_RING;
+}
+
+static inline bool is_task(const struct transfer_spec *transfer)
+{
+    return transfer->form <= FORM_TASK_FOR;
+}
+
+static inline bool op_names_transfer(const struct case_op *op)
+{
+    return op->kind <= DO_FREE;
+}
+
+static inline bool op_names_end(const struct case_op *op)
+{
+    return op->kind >= DO_SYNC && op->kind <= DO_RESET;
+}
+
+static inline unsigned start_runs(const struct fuzz_case *c, const struct case_op *start)
+{
+    return 1U +
+           (start->flags & START_OWN_REPEAT ? start->count : c->transfers[start->subject].repeat);
+}
+
+static inline bool start_has_token(const struct fuzz_case *c, const struct case_op *start)
+{
+    return c->transfers[start->subject].token && !(start->flags & START_NO_TOKEN);
+}
+
+/* The end on that channel, or CASE_ENDS. */
+unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction direction,
+                  unsigned channel);
+/* The other end that a sync over two columns waits for, or CASE_ENDS. */
+unsigned end_beside(const struct fuzz_case *c, unsigned end);
+/* A core tile that no other lane uses. */
+struct tile private_tile(unsigned lane);
+
+/* The ops that the MLIR has in its sequence, constants apart. */
+unsigned case_size(const struct fuzz_case *c);
+
+/* Visits the ops from `first` to before `last` as they run, with loops unrolled, until false. */
+typedef bool op_visitor(void *context, const struct case_op *op);
+bool case_walk(const struct fuzz_case *c, unsigned first, unsigned last, op_visitor *visit,
+               void *context);
+
+/* Where the BDs lie, in words. Each BD that writes to the host has a place of its own. */
+struct case_layout {
+    unsigned offsets[CASE_TRANSFERS];
+    unsigned buffer_words; /* of the host's input, and of each end's buffer on a tile */
+    unsigned output_words;
+};
+
+struct case_layout case_layout(const struct fuzz_case *c);
+unsigned bd_offset(const struct fuzz_case *c, const struct case_layout *layout, unsigned transfer,
+                   unsigned bd);
+/* What an end's buffer holds at first. Every shim reads the host's input, which counts from 1. */
+uint32_t first_word(const struct fuzz_case *c, unsigned end);
+
+#endif

@@ -1,0 +1,149 @@
+/* Draws the features of a case, and its design. */
+#include "fuzz/case/generate.h"
+
+#include <glib.h>
+
+static bool channel_is_taken(const struct fuzz_case *c, struct lane_end at,
+                             enum direction direction)
+{
+    for (const struct lane *lane = c->lanes; lane < c->lanes + CASE_LANES; lane++)
+        if (lane->route == ROUTE_LINK && tile_equal(lane->via.tile, at.tile) &&
+            lane->via.channel == at.channel)
+            return true;
+    return find_end(c, at.tile, direction, at.channel) != CASE_ENDS;
+}
+
+static bool tile_has_preset(const struct fuzz_case *c, struct tile tile)
+{
+    for (unsigned end = 0; end < CASE_ENDS; end++)
+        if (end_exists(c, end) && end_at(c, end)->preset && tile_equal(end_at(c, end)->tile, tile))
+            return true;
+    return false;
+}
+
+static bool tile_has_link(const struct fuzz_case *c, struct tile tile)
+{
+    for (const struct lane *lane = c->lanes; lane < c->lanes + CASE_LANES; lane++)
+        if (lane->route == ROUTE_LINK && tile_equal(lane->via.tile, tile))
+            return true;
+    return false;
+}
+
+/* Each row has a channel for every lane. Column 0 is favoured, so that ends share their BDs. */
+static struct lane_end draw_end(const struct fuzz_case *c, struct dice *dice, unsigned row,
+                                enum direction direction)
+{
+    struct lane_end at;
+    do
+        at = (struct lane_end){{one_in(dice, 3), (uint8_t)row},
+                               (uint8_t)roll(dice, tile_specs[npu_tile_kind(row)].channels),
+                               PRESET_NONE};
+    while (channel_is_taken(c, at, direction));
+    return at;
+}
+
+static unsigned draw_row(struct dice *dice)
+{
+    return SOMETIMES(dice, TILES, 2) ? 1 + one_in(dice, 3) : 0;
+}
+
+/* A tile has one static program at most, so that every compiler numbers its BDs alike. */
+static bool may_have_preset(const struct fuzz_case *c, struct tile tile)
+{
+    return tile.row && !tile_has_preset(c, tile) && !tile_has_link(c, tile);
+}
+
+/* One end is often an endless static program, which takes or gives all that is asked of it. */
+static void draw_flow(const struct fuzz_case *c, struct dice *dice, unsigned number,
+                      struct lane *lane)
+{
+    for (enum direction direction = S2MM; direction <= MM2S; direction++)
+        lane->ends[direction] = draw_end(c, dice, draw_row(dice), direction);
+    bool loops_back = tile_equal(lane->ends[S2MM].tile, lane->ends[MM2S].tile);
+    struct lane_end *end = &lane->ends[one_in(dice, 3) ? MM2S : S2MM];
+    if (loops_back || one_in(dice, 4)) {
+        if (loops_back || !HAS(dice, PRESETS) || !may_have_preset(c, end->tile))
+            *end = (struct lane_end){.tile = private_tile(number)};
+        end->preset = one_in(dice, 2) ? PRESET_RING : PRESET_DMA_LOOP;
+    } else if (HAS(dice, PRESETS) && c->dispatches == 1 && may_have_preset(c, end->tile)) {
+        end->preset = PRESET_ONCE;
+    }
+    lane->route = ROUTE_FLOW;
+}
+
+static void draw_fifos(struct fuzz_case *c, struct dice *dice, unsigned number, struct lane *lane)
+{
+    for (enum direction direction = S2MM; direction <= MM2S; direction++)
+        lane->ends[direction] = draw_end(c, dice, 0, direction);
+    lane->via = draw_end(c, dice, 1, S2MM);
+    lane->depth = (uint8_t)(1 + roll(dice, 3));
+    lane->route = ROUTE_LINK;
+    if (one_in(dice, 2) && !channel_is_taken(c, lane->via, MM2S) &&
+        !tile_has_preset(c, lane->via.tile))
+        return;
+    lane->route = ROUTE_CORE;
+    struct lane *previous = &c->lanes[number - (number > 0)];
+    if (previous->route == ROUTE_CORE && previous->partner == NO_LANE && one_in(dice, 2)) {
+        previous->partner = (uint8_t)number;
+        lane->partner = (uint8_t)(number - 1);
+        lane->via = (struct lane_end){previous->via.tile, 1, PRESET_NONE};
+        lane->burst = previous->burst;
+    } else {
+        lane->via = (struct lane_end){.tile = private_tile(number)};
+        lane->burst = one_in(dice, 3) ? 2 : 1;
+        c->slow_cores |= one_in(dice, 2);
+    }
+    lane->depth = MAX(lane->depth, lane->burst);
+}
+
+void generate_design(struct fuzz_case *c, struct dice *dice)
+{
+    static const uint8_t units[] = {2, 2, 4, 4, 4, 4, 8, 48};
+    c->arch = HAS(dice, NPU1) ? ARCH_AIE2 : ARCH_AIE2P;
+    c->unit = units[roll(dice, G_N_ELEMENTS(units))];
+    c->dispatches = !HAS(dice, DISPATCHES) ? 1 : one_in(dice, 8) ? 3 : 2;
+    c->announced = HAS(dice, ANNOUNCED);
+    c->unenforced = HAS(dice, UNENFORCED);
+    c->reclaims = HAS(dice, RECLAIM);
+    unsigned lanes = 1 + roll(dice, CASE_LANES);
+    for (unsigned number = 0; number < lanes; number++) {
+        struct lane lane = {.burst = 1, .partner = NO_LANE};
+        if (SOMETIMES(dice, FIFOS, 2))
+            draw_fifos(c, dice, number, &lane);
+        else
+            draw_flow(c, dice, number, &lane);
+        c->lanes[number] = lane;
+    }
+}
+
+static feature_set draw_features(struct dice *dice, feature_set barred)
+{
+#define FEATURE_SHARE(name, share) share,
+    static const uint8_t shares[] = {FEATURES(FEATURE_SHARE)};
+    feature_set features = 0;
+    for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
+        features |= (feature_set)(roll(dice, 100) < shares[feature]) << feature;
+    features &= ~barred;
+    if (!(features & FEATURE(REGIONS)))
+        features &= ~FEATURE(RUN_TIME);
+    if (features & FEATURE(RUN_TIME)) /* ids then come from the run-time pool */
+        features &= ~(FEATURE(PINS) | FEATURE(RECLAIM));
+    if (features & FEATURE(LOADS))
+        features &= ~FEATURE(NPU1);
+    if (features & FEATURE(DISPATCHES))
+        features &= ~FEATURE(CYCLES);
+    /* Only a compiler that knows of the next dispatch can answer for what these do to it. */
+    if (features & FEATURE(DISPATCHES) && !(features & FEATURE(ANNOUNCED)))
+        features &= ~(FEATURE(LOADS) | FEATURE(RESETS));
+    return features;
+}
+
+void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred)
+{
+    struct dice dice = {.rng = {seed}};
+    do {
+        *c = (struct fuzz_case){0};
+        dice.features = draw_features(&dice, barred);
+        generate_design(c, &dice);
+    } while (!generate_sequence(c, &dice));
+}

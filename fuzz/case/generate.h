@@ -1,0 +1,59 @@
+/* Random cases that keep the contract, each with a mix of features of its own. */
+#ifndef AIESIM_FUZZ_CASE_GENERATE_H
+#define AIESIM_FUZZ_CASE_GENERATE_H
+
+#include "fuzz/case/case.h"
+#include "model/rng.h"
+
+/* clang-format off */
+#define FEATURES(X) /* name, and the cases in 100 that may use it */ \
+    X(TILES, 45)      X(FIFOS, 20)        X(PRESETS, 15)       X(CHAINS, 40)     X(REPEATS, 35) \
+    X(LONG_REPEATS, 3) X(STRIDES, 25)     X(RESTARTS, 50)      X(LATE_STARTS, 40) \
+    X(START_SETTINGS, 25) X(ANY_AWAITS, 40) X(EXTRA_FREES, 4) X(LATE_AWAITS, 20) \
+    X(SYNCS, 40)      X(WIDE_SYNCS, 30)   X(POLLS, 30)         X(TWINS, 8)       X(PINS, 15) \
+    X(COPIES, 15)     X(RAW_BDS, 12)      X(RESETS, 20)        X(LOADS, 10)      X(REGIONS, 25) \
+    X(RUN_TIME, 25)   X(RECLAIM, 25)      X(UNENFORCED, 12)    X(DISPATCHES, 20) X(ANNOUNCED, 70) \
+    X(DEEP_QUEUES, 60) X(LEFTOVERS, 50)   X(CYCLES, 8)         X(SLIPS, 5)       X(NPU1, 25)
+/* clang-format on */
+
+#define FEATURE_ENUM(name, share) FEATURE_##name,
+enum feature { FEATURES(FEATURE_ENUM) FEATURE_COUNT };
+
+typedef uint64_t feature_set;
+#define FEATURE(name) (UINT64_C(1) << FEATURE_##name)
+
+/* What the compiler of August 2026 does not read, or does not turn into instructions. */
+#define NEWER_THAN_AUGUST                                                                   \
+    (FEATURE(LONG_REPEATS) | FEATURE(START_SETTINGS) | FEATURE(POLLS) | FEATURE(RUN_TIME) | \
+     FEATURE(RECLAIM) | FEATURE(UNENFORCED))
+/* What needs an option or a value that only our own compiler can be given. */
+#define NEEDS_OPTIONS \
+    (FEATURE(RUN_TIME) | FEATURE(RECLAIM) | FEATURE(UNENFORCED) | FEATURE(ANNOUNCED))
+
+void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred);
+
+/* ---- Shared by the generator's own files ---- */
+
+struct dice {
+    struct rng rng;
+    feature_set features;
+};
+
+static inline unsigned roll(struct dice *dice, unsigned sides)
+{
+    return rng_below(&dice->rng, sides);
+}
+
+static inline bool one_in(struct dice *dice, unsigned times)
+{
+    return roll(dice, times) == 0;
+}
+
+#define HAS(dice, name) (((dice)->features & FEATURE(name)) != 0)
+#define SOMETIMES(dice, name, times) (HAS(dice, name) && one_in(dice, times))
+
+void generate_design(struct fuzz_case *c, struct dice *dice);
+/* False if it has found no way to end the sequence. */
+bool generate_sequence(struct fuzz_case *c, struct dice *dice);
+
+#endif

@@ -1,0 +1,463 @@
+/* Draws a sequence: it proposes ops at random, and keeps those that the contract allows. */
+#include "fuzz/case/contract.h"
+#include "fuzz/case/generate.h"
+
+#include <glib.h>
+
+enum {
+    MOST_PLANNED = 56, /* transfers, before those that bring the case to an end */
+    SPARE_OPS = 100,
+    NO_TRANSFER = CASE_TRANSFERS,
+};
+
+struct author {
+    struct fuzz_case *c;
+    struct dice *dice;
+    struct contract contract;
+    uint8_t ends[CASE_ENDS]; /* those that the sequence drives */
+    unsigned end_count;
+    unsigned token_odds;
+    unsigned hidden_from; /* transfers from here on were declared in the open region */
+    bool hidden[CASE_TRANSFERS];
+};
+
+static bool try_op(struct author *author, enum case_op_kind kind, unsigned subject, unsigned flags,
+                   unsigned count)
+{
+    struct fuzz_case *c = author->c;
+    if (c->op_count == CASE_OPS)
+        return false;
+    c->ops[c->op_count] =
+        (struct case_op){(uint8_t)kind, (uint8_t)flags, (uint8_t)subject, (uint16_t)count};
+    if (!contract_step(&author->contract, &c->ops[c->op_count]))
+        return false;
+    c->op_count++;
+    return true;
+}
+
+static unsigned any_end(struct author *author)
+{
+    return author->ends[roll(author->dice, author->end_count)];
+}
+
+/* A recent transfer that passes the test, or NO_TRANSFER. */
+typedef bool transfer_test(const struct author *author, unsigned transfer, unsigned argument);
+
+static unsigned pick_transfer(struct author *author, transfer_test *test, unsigned argument)
+{
+    unsigned found = NO_TRANSFER;
+    for (unsigned number = author->c->transfer_count; number--;)
+        if (!author->hidden[number] && test(author, number, argument)) {
+            found = number;
+            if (one_in(author->dice, 2))
+                break;
+        }
+    return found;
+}
+
+static bool is_awaitable(const struct author *author, unsigned number, unsigned end)
+{
+    const struct transfer_spec *transfer = &author->c->transfers[number];
+    return transfer->end == end && transfer->token && is_task(transfer) &&
+           (!author->contract.transfers[number].freed || HAS(author->dice, LATE_AWAITS));
+}
+
+static bool sends_next_token(const struct author *author, unsigned number, unsigned end)
+{
+    return is_awaitable(author, number, end) &&
+           author->contract.transfers[number].last_push == oldest_token(&author->contract, end);
+}
+
+static bool take_token(struct author *author, unsigned end)
+{
+    struct dice *dice = author->dice;
+    unsigned push = oldest_token(&author->contract, end);
+    if (!push || author->contract.ends[end].in_doubt || !can_finish(&author->contract, end, push))
+        return false;
+    if (SOMETIMES(dice, WIDE_SYNCS, 2) && try_op(author, DO_SYNC, end, SYNC_WIDE, 0))
+        return true;
+    unsigned task =
+        SOMETIMES(dice, SYNCS, 4)
+            ? NO_TRANSFER
+            : pick_transfer(author,
+                            SOMETIMES(dice, ANY_AWAITS, 2) ? is_awaitable : sends_next_token, end);
+    if (task != NO_TRANSFER)
+        return try_op(author, DO_AWAIT, task, 0, 0);
+    return try_op(author, DO_SYNC, end,
+                  end_on_shim(author->c, end) && one_in(dice, 2) ? SYNC_BY_NAME : 0, 0);
+}
+
+static bool is_startable(const struct author *author, unsigned number, unsigned started)
+{
+    const struct transfer_record *record = &author->contract.transfers[number];
+    return !record->freed && record->era == author->contract.era &&
+           (record->last_push != 0) == started && author->c->transfers[number].form != FORM_COPY;
+}
+
+static bool has_room(struct author *author, unsigned end)
+{
+    const struct end_record *record = &author->contract.ends[end];
+    while (!HAS(author->dice, DEEP_QUEUES) && record->pushed - record->finished >= QUEUE_DEPTH)
+        if (!take_token(author, end))
+            return false;
+    return record->pushed <= QUEUE_DEPTH ||
+           can_finish(&author->contract, end, record->pushed - QUEUE_DEPTH);
+}
+
+static bool start(struct author *author, unsigned number)
+{
+    struct dice *dice = author->dice;
+    const struct transfer_spec *transfer = &author->c->transfers[number];
+    unsigned flags = transfer->form == FORM_RAW && one_in(dice, 2) ? START_BY_WRITE : 0;
+    if (transfer->form != FORM_COPY && SOMETIMES(dice, START_SETTINGS, 3))
+        flags |= transfer->token && one_in(dice, 2) ? START_NO_TOKEN : START_OWN_REPEAT;
+    return try_op(author, DO_START, number, flags, flags & START_OWN_REPEAT ? roll(dice, 3) : 0);
+}
+
+static void start_earlier(struct author *author, bool started)
+{
+    unsigned number = pick_transfer(author, is_startable, started);
+    if (number != NO_TRANSFER && has_room(author, author->c->transfers[number].end))
+        start(author, number);
+}
+
+static bool is_freeable(const struct author *author, unsigned number, unsigned again)
+{
+    const struct transfer_record *record = &author->contract.transfers[number];
+    return is_task(&author->c->transfers[number]) && record->freed == again &&
+           transfer_is_over(&author->contract, number);
+}
+
+/* An estimate, which keeps most cases from being refused for want of ids. */
+static unsigned ids_held(const struct author *author, struct tile tile)
+{
+    const struct fuzz_case *c = author->c;
+    unsigned held = 0;
+    for (unsigned number = 0; number < c->transfer_count; number++) {
+        const struct transfer_record *record = &author->contract.transfers[number];
+        const struct transfer_spec *transfer = &c->transfers[number];
+        bool is_over = transfer_is_over(&author->contract, number);
+        bool goes_back = record->freed ||
+                         (is_over && (!is_task(transfer) || record->era != author->contract.era)) ||
+                         (c->reclaims && record->last_push && !HAS(author->dice, RESTARTS));
+        if (!goes_back && tile_equal(end_at(c, transfer->end)->tile, tile))
+            held += transfer->bds;
+    }
+    return held;
+}
+
+static void drain(struct author *author, unsigned end)
+{
+    const struct end_record *record = &author->contract.ends[end];
+    while (record->finished < record->pushed && take_token(author, end))
+        continue;
+    if (record->finished < record->pushed && HAS(author->dice, POLLS))
+        try_op(author, DO_POLL, end, 0, 0);
+}
+
+static void free_finished(struct author *author, struct tile tile)
+{
+    for (unsigned number = author->hidden_from; number < author->c->transfer_count; number++)
+        if (!author->hidden[number] && is_freeable(author, number, false) &&
+            tile_equal(end_at(author->c, author->c->transfers[number].end)->tile, tile))
+            try_op(author, DO_FREE, number, 0, 0);
+}
+
+static bool has_ids_for(struct author *author, const struct transfer_spec *transfer)
+{
+    struct tile tile = end_at(author->c, transfer->end)->tile;
+    unsigned ids = (tile.row == 1 ? MAX_BDS / 2 : tile_specs[TILE_SHIM].bds) - 2U +
+                   (author->c->reclaims ? 6 : 0);
+    if (ids_held(author, tile) + transfer->bds <= ids)
+        return true;
+    for (unsigned i = 0; i < author->end_count; i++)
+        if (one_in(author->dice, 2))
+            drain(author, author->ends[i]);
+    free_finished(author, tile);
+    return ids_held(author, tile) + transfer->bds <= ids;
+}
+
+/* Static programs take the low ids of a tile, and unpinned tasks soon take the next. */
+static uint8_t draw_pin(struct author *author, unsigned end)
+{
+    const struct lane_end *at = end_at(author->c, end);
+    unsigned last = at->tile.row == 1 ? MAX_BDS / 2 * (1U + at->channel % 2) - 1
+                                      : tile_specs[TILE_SHIM].bds - 1U;
+    return (uint8_t)(last - roll(author->dice,
+                                 at->tile.row == 0 && one_in(author->dice, 16) ? last + 1 : 3));
+}
+
+static uint8_t draw_inbox(struct author *author, unsigned end)
+{
+    const struct fuzz_case *c = author->c;
+    unsigned lane = roll(author->dice, CASE_LANES), receiver = end_number(lane, S2MM);
+    return end_direction(end) == MM2S && !end_on_shim(c, end) && end_exists(c, receiver) &&
+                   c->dispatches == 1 && !end_is_endless(c, receiver) &&
+                   tile_equal(end_at(c, receiver)->tile, end_at(c, end)->tile)
+               ? (uint8_t)lane
+               : NO_LANE;
+}
+
+static struct transfer_spec plain_transfer(unsigned end)
+{
+    return (struct transfer_spec){
+        .end = (uint8_t)end, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_LANE};
+}
+
+static struct transfer_spec draw_transfer(struct author *author, unsigned end)
+{
+    struct dice *dice = author->dice;
+    struct transfer_spec transfer = plain_transfer(end);
+    bool on_shim = end_on_shim(author->c, end);
+    transfer.form = !on_shim                      ? FORM_TASK
+                    : SOMETIMES(dice, COPIES, 4)  ? FORM_COPY
+                    : SOMETIMES(dice, RAW_BDS, 6) ? FORM_RAW
+                    : one_in(dice, 2)             ? FORM_TASK_FOR
+                                                  : FORM_TASK;
+    transfer.units = one_in(dice, 4) ? LONGEST_BD : 1;
+    transfer.repeat = SOMETIMES(dice, REPEATS, 3) ? (uint16_t)(1 + roll(dice, 3)) : 0;
+    transfer.strided = transfer.form != FORM_RAW && SOMETIMES(dice, STRIDES, 3);
+    transfer.token = one_in(dice, author->token_odds) ||
+                     (transfer.form == FORM_COPY && end_direction(end) == S2MM);
+    if (!is_task(&transfer)) {
+        transfer.id = (uint8_t)roll(dice, one_in(dice, 2) ? 4 : tile_specs[TILE_SHIM].bds);
+        return transfer;
+    }
+    transfer.bds = SOMETIMES(dice, CHAINS, 4) ? (uint8_t)(2 + roll(dice, LONGEST_CHAIN - 1)) : 1;
+    transfer.id = SOMETIMES(dice, PINS, 5) ? draw_pin(author, end) : NO_ID;
+    transfer.inbox = draw_inbox(author, end);
+    transfer.twin = on_shim && transfer.form == FORM_TASK && SOMETIMES(dice, TWINS, 2);
+    transfer.cyclic = !on_shim && end_direction(end) == S2MM && SOMETIMES(dice, CYCLES, 8);
+    if (transfer.bds == 1 && SOMETIMES(dice, LONG_REPEATS, 16))
+        transfer.repeat =
+            (uint16_t)(MAX_REPEAT - 1 + roll(dice, 4) + (one_in(dice, 4) ? MAX_REPEAT : 0));
+    return transfer;
+}
+
+/* Adds the transfer with its start, or leaves no trace of it. */
+static bool add_transfer(struct author *author, struct transfer_spec transfer, bool starts)
+{
+    struct fuzz_case *c = author->c;
+    if (c->transfer_count == CASE_TRANSFERS)
+        return false;
+    unsigned number = c->transfer_count++;
+    c->transfers[number] = transfer;
+    if (try_op(author, DO_CONFIGURE, number, 0, 0)) {
+        if (!starts || start(author, number))
+            return true;
+        c->op_count--;
+    }
+    author->contract.transfers[number] = (struct transfer_record){0};
+    c->transfer_count--;
+    return false;
+}
+
+/* The end of a lane that has moved less, so that the other's pushes can finish. */
+static unsigned lagging_end(const struct author *author, unsigned end)
+{
+    const struct end_record *ends = author->contract.ends;
+    return ends[end ^ 1].units < ends[end].units ? end ^ 1 : end;
+}
+
+static void add_any_transfer(struct author *author)
+{
+    unsigned end = any_end(author);
+    if (one_in(author->dice, 2) || author->contract.ends[end].units == ENDLESS_UNITS)
+        end = lagging_end(author, end);
+    struct transfer_spec transfer = draw_transfer(author, end);
+    if (author->contract.ends[end].units != ENDLESS_UNITS && has_ids_for(author, &transfer) &&
+        has_room(author, end))
+        add_transfer(author, transfer,
+                     transfer.form == FORM_COPY || !SOMETIMES(author->dice, LATE_STARTS, 4));
+}
+
+static bool last_push_has_token(const struct end_record *record)
+{
+    return record->finished == record->pushed || record->pushes[record->pushed].token;
+}
+
+/* The units that all the ends of a lane, and of its partner, have to reach. */
+static unsigned lane_target(const struct author *author, unsigned number)
+{
+    const struct lane *lane = &author->c->lanes[number];
+    unsigned target = 0;
+    for (unsigned end = 0; end < CASE_ENDS; end++) {
+        const struct end_record *record = &author->contract.ends[end];
+        if ((end / 2 == number || end / 2 == lane->partner) && record->units != ENDLESS_UNITS)
+            target = MAX(target,
+                         record->units +
+                             (end_direction(end) == S2MM && !last_push_has_token(record) ? 1U : 0));
+    }
+    return (target + lane->burst - 1) / lane->burst * lane->burst;
+}
+
+static void top_up(struct author *author, unsigned end, unsigned target)
+{
+    const struct end_record *record = &author->contract.ends[end];
+    while (record->units < target) {
+        struct transfer_spec transfer = plain_transfer(end);
+        transfer.repeat = (uint16_t)MIN(target - record->units - 1, (unsigned)MAX_REPEAT);
+        transfer.token = true;
+        has_ids_for(author, &transfer);
+        has_room(author, end);
+        if (!add_transfer(author, transfer, true))
+            return;
+    }
+}
+
+/* Evens out every lane, and waits for all that goes to the host. */
+static void settle(struct author *author)
+{
+    feature_set features = author->dice->features;
+    author->dice->features &= ~FEATURE(START_SETTINGS);
+    unsigned targets[CASE_LANES];
+    for (unsigned lane = 0; lane < CASE_LANES; lane++)
+        targets[lane] = end_exists(author->c, 2 * lane) ? lane_target(author, lane) : 0;
+    for (unsigned pass = 0; pass < 3; pass++)
+        for (unsigned i = 0; i < author->end_count; i++)
+            top_up(author, author->ends[i], targets[author->ends[i] / 2]);
+    for (unsigned i = 0; i < author->end_count; i++) {
+        unsigned end = author->ends[i];
+        if (end_direction(end) == S2MM && end_on_shim(author->c, end))
+            drain(author, end);
+    }
+    author->dice->features = features;
+}
+
+static void take_all_tokens(struct author *author)
+{
+    for (unsigned i = 0; i < author->end_count; i++)
+        while (take_token(author, author->ends[i]))
+            continue;
+}
+
+static void reload(struct author *author)
+{
+    settle(author);
+    if (!SOMETIMES(author->dice, LEFTOVERS, 2))
+        take_all_tokens(author);
+    try_op(author, DO_RELOAD, 0, 0, 0);
+}
+
+static void reset(struct author *author)
+{
+    unsigned end = any_end(author);
+    if (one_in(author->dice, 4)) {
+        end ^= 1;
+    } else if (!one_in(author->dice, 4)) {
+        drain(author, end);
+        while (take_token(author, end))
+            continue;
+    }
+    bool was_endless = author->contract.ends[end].units == ENDLESS_UNITS;
+    if (try_op(author, DO_RESET, end, 0, 0) && was_endless && end_is_endless(author->c, end) &&
+        author->end_count < CASE_ENDS)
+        author->ends[author->end_count++] = (uint8_t)end;
+}
+
+static void free_any(struct author *author)
+{
+    unsigned number = pick_transfer(author, is_freeable, SOMETIMES(author->dice, EXTRA_FREES, 12));
+    if (number != NO_TRANSFER &&
+        (author->contract.transfers[number].last_push || one_in(author->dice, 4)))
+        try_op(author, DO_FREE, number, 0, 0);
+}
+
+static void add_plain_move(struct author *author)
+{
+    static const uint8_t poll_bounds[] = {0, 1, 2, QUEUE_DEPTH, QUEUE_DEPTH};
+    struct dice *dice = author->dice;
+    unsigned move = roll(dice, 20);
+    if (move < 8)
+        add_any_transfer(author);
+    else if (move < 11)
+        take_token(author, any_end(author));
+    else if (move < 15)
+        free_any(author);
+    else if (move < 17 && HAS(dice, RESTARTS))
+        start_earlier(author, true);
+    else if (move < 19)
+        start_earlier(author, false);
+    else if (HAS(dice, POLLS))
+        try_op(author, DO_POLL, any_end(author), 0, poll_bounds[roll(dice, sizeof poll_bounds)]);
+}
+
+/* The body is drawn for one trip, and gets as many as the contract and the ids allow. */
+static void add_region(struct author *author)
+{
+    struct fuzz_case *c = author->c;
+    struct dice *dice = author->dice;
+    struct contract before = author->contract;
+    unsigned begin = c->op_count;
+    unsigned flags = (one_in(dice, 3) ? REGION_BRANCH : 0) |
+                     (SOMETIMES(dice, RUN_TIME, 2) ? REGION_RUN_TIME : 0);
+    if (!try_op(author, DO_BEGIN, 0, flags, 0))
+        return;
+    author->hidden_from = c->transfer_count;
+    for (unsigned moves = 1 + roll(dice, 8); moves--;)
+        add_plain_move(author);
+    for (unsigned number = author->hidden_from; number < c->transfer_count; number++)
+        drain(author, c->transfers[number].end);
+    bool frees_all = true;
+    for (unsigned number = author->hidden_from; number < c->transfer_count; number++) {
+        frees_all &= !is_task(&c->transfers[number]) || author->contract.transfers[number].freed ||
+                     try_op(author, DO_FREE, number, 0, 0);
+        author->hidden[number] = true;
+    }
+    author->hidden_from = 0;
+    c->op_count = MIN(c->op_count, CASE_OPS - 1U);
+    c->ops[c->op_count++] = (struct case_op){.kind = DO_END};
+    uint16_t *trips = &c->ops[begin].count;
+    *trips = (uint16_t)(one_in(dice, 8)                       ? 0
+                        : flags & REGION_BRANCH || !frees_all ? 1
+                                                              : 2 + roll(dice, 4));
+    for (author->contract = before; !contract_walk(&author->contract, begin, c->op_count); --*trips)
+        author->contract = before;
+}
+
+static void add_move(struct author *author)
+{
+    struct dice *dice = author->dice;
+    if (SOMETIMES(dice, REGIONS, 20))
+        add_region(author);
+    else if (SOMETIMES(dice, RESETS, 25))
+        reset(author);
+    else if (SOMETIMES(dice, LOADS, 40))
+        one_in(dice, 2) ? reload(author) : (void)try_op(author, DO_LOAD, 0, 0, 0);
+    else
+        add_plain_move(author);
+}
+
+/* A last await that may well have no token coming, on any channel at all. */
+static void add_slip(struct author *author)
+{
+    unsigned end = one_in(author->dice, 4) ? any_end(author) ^ 1 : any_end(author);
+    struct transfer_spec transfer = plain_transfer(end);
+    transfer.token = true;
+    if (author->contract.ends[end].units == ENDLESS_UNITS && author->c->dispatches == 1)
+        add_transfer(author, transfer, true);
+    unsigned task = pick_transfer(author, is_awaitable, end);
+    while (task != NO_TRANSFER && try_op(author, DO_AWAIT, task, 0, 0))
+        continue;
+}
+
+bool generate_sequence(struct fuzz_case *c, struct dice *dice)
+{
+    struct author author = {.c = c, .dice = dice, .token_odds = 1 + roll(dice, 3)};
+    contract_init(&author.contract, c);
+    for (unsigned end = 0; end < CASE_ENDS; end++)
+        if (end_exists(c, end) && !end_is_endless(c, end))
+            author.ends[author.end_count++] = (uint8_t)end;
+    if (HAS(dice, LOADS))
+        try_op(&author, one_in(dice, 4) ? DO_RELOAD : DO_LOAD, 0, 0, 0);
+    unsigned planned = 4 + roll(dice, MOST_PLANNED - 3);
+    for (unsigned moves = 4 * planned;
+         moves && c->transfer_count < planned && c->op_count < CASE_OPS - SPARE_OPS; moves--)
+        add_move(&author);
+    settle(&author);
+    if (!HAS(dice, LEFTOVERS))
+        take_all_tokens(&author);
+    if (HAS(dice, SLIPS))
+        add_slip(&author);
+    return contract_may_end(&author.contract);
+}

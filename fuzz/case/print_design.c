@@ -1,0 +1,253 @@
+/* Everything but the sequence. Channels and addresses are spelt out, so that instructions from any
+ * compiler fit the design as it is read here. */
+#include "fuzz/case/print.h"
+
+#include <string.h>
+
+enum { CASE_ROWS = 5, CORE_BUFFERS_AT = 4096, BUFFER_SPACING = 1024, MEM_BUFFERS_AT = 0x40000 };
+
+struct tile_use {
+    bool declared, has_twin, sends_tokens;
+};
+
+struct short_name tile_name(struct tile tile)
+{
+    struct short_name name;
+    char *next = stpcpy(name.text, tile.row == 0 ? "%shim" : tile.row == 1 ? "%mem" : "%core");
+    *next++ = (char)('0' + tile.col);
+    if (tile.row > 1) {
+        *next++ = '_';
+        *next++ = (char)('0' + tile.row);
+    }
+    *next = '\0';
+    return name;
+}
+
+struct short_name end_symbol(unsigned end)
+{
+    struct short_name name = {0};
+    *stpcpy(name.text, end_direction(end) == MM2S ? "@in" : "@out") = (char)('0' + end / 2);
+    return name;
+}
+
+static const char *buffer_stem(unsigned end)
+{
+    return end_direction(end) == MM2S ? "outbox" : "inbox";
+}
+
+void print_buffer(struct printer *printer, unsigned end)
+{
+    if (!end_on_shim(printer->c, end))
+        text_put(&printer->text, "%~$ : memref<$xi32>", buffer_stem(end), end / 2,
+                 printer->layout.buffer_words);
+    else if (end_direction(end) == MM2S)
+        text_put(&printer->text, "%input : memref<$xi32>", printer->layout.buffer_words);
+    else
+        text_put(&printer->text, "%output : memref<$xi32>", printer->layout.output_words);
+}
+
+static struct tile_use *use_of(struct tile_use *uses, struct tile tile)
+{
+    return &uses[tile.col * CASE_ROWS + tile.row];
+}
+
+static void survey_tiles(const struct fuzz_case *c, struct tile_use *uses)
+{
+    for (unsigned end = 0; end < CASE_ENDS; end++) {
+        if (end_exists(c, end))
+            use_of(uses, end_at(c, end)->tile)->declared = true;
+        if (c->lanes[end / 2].route >= ROUTE_LINK)
+            use_of(uses, c->lanes[end / 2].via.tile)->declared = true;
+    }
+    for (const struct case_op *op = c->ops; op < c->ops + c->op_count; op++) {
+        if (op->kind != DO_CONFIGURE)
+            continue;
+        const struct transfer_spec *transfer = &c->transfers[op->subject];
+        struct tile tile = end_at(c, transfer->end)->tile;
+        use_of(uses, tile)->has_twin |= transfer->twin;
+        use_of(uses, tile)->sends_tokens |= transfer->token && tile.row;
+        use_of(uses, (struct tile){tile.col, 0})->declared |= transfer->token;
+    }
+}
+
+static void print_tile(struct text *text, struct tile tile, const struct tile_use *use)
+{
+    struct short_name name = tile_name(tile);
+    text_put(text, "    ~ = aie.tile($, $)", name.text, tile.col, tile.row);
+    if (use->has_twin)
+        text_put(text, "\n    ~_again = aie.tile($, $)", name.text, tile.col, tile.row);
+    unsigned id = default_controller_id(tile.row);
+    if (use->sends_tokens)
+        text_put(text,
+                 " {controller_id = #aie.packet_info<pkt_type = 0, pkt_id = $>}\n"
+                 "    aie.packet_flow($) {\n"
+                 "      aie.packet_source<~, TileControl : 0>\n"
+                 "      aie.packet_dest<%shim$, South : 0>\n"
+                 "    } {keep_pkt_header = true, priority_route = true}",
+                 id, id, name.text, tile.col);
+    text_put(text, "\n");
+}
+
+static void print_tiles(struct printer *printer)
+{
+    struct tile_use uses[CASE_COLUMNS * CASE_ROWS] = {0};
+    survey_tiles(printer->c, uses);
+    for (struct tile tile = {0}; tile.col < CASE_COLUMNS; tile.col++)
+        for (tile.row = 0; tile.row < CASE_ROWS; tile.row++)
+            if (use_of(uses, tile)->declared)
+                print_tile(&printer->text, tile, use_of(uses, tile));
+}
+
+static void print_preset(struct printer *printer, unsigned end)
+{
+    const struct lane_end *at = end_at(printer->c, end);
+    struct text *text = &printer->text;
+    const char *direction = direction_name(end_direction(end));
+    bool is_dma_op = at->preset == PRESET_DMA_LOOP;
+    text_put(text, "    aie.~(~) {\n", at->tile.row == 1 ? "memtile_dma" : "mem",
+             tile_name(at->tile).text);
+    text_put(text,
+             is_dma_op ? "      aie.dma(~, $) [{\n        aie.dma_bd("
+                       : "      aie.dma_start(~, $, ^bd, ^end)\n    ^bd:\n      aie.dma_bd(",
+             direction, at->channel);
+    print_buffer(printer, end);
+    text_put(text, " offset = 0 len = $)\n", printer->c->unit);
+    text_put(text, is_dma_op ? "      }]\n" : "      aie.next_bd ^~\n    ^end:\n",
+             at->preset == PRESET_ONCE ? "end" : "bd");
+    text_put(text, "      aie.end\n    }\n");
+}
+
+static void print_flow_end(struct printer *printer, unsigned end)
+{
+    const struct lane_end *at = end_at(printer->c, end);
+    struct text *text = &printer->text;
+    if (at->tile.row == 0) {
+        text_put(text, "    aie.shim_dma_allocation ~(~, ~, $)\n", end_symbol(end).text,
+                 tile_name(at->tile).text, direction_name(end_direction(end)), at->channel);
+        return;
+    }
+    text_put(
+        text,
+        "    %~$ = aie.buffer(~) {address = $ : i32, sym_name = \"~$\"} : memref<$xi32> = dense<[",
+        buffer_stem(end), end / 2, tile_name(at->tile).text,
+        (at->tile.row == 1 ? MEM_BUFFERS_AT : CORE_BUFFERS_AT) + end * BUFFER_SPACING,
+        buffer_stem(end), end / 2, printer->layout.buffer_words);
+    for (unsigned i = 0; i < printer->layout.buffer_words; i++)
+        text_put(text, i ? ", $" : "$", first_word(printer->c, end) + i);
+    text_put(text, "]>\n");
+    if (at->preset)
+        print_preset(printer, end);
+}
+
+static void print_fifo(struct printer *printer, unsigned end, const struct lane_end *from,
+                       const struct lane_end *to)
+{
+    text_put(&printer->text,
+             "    aie.objectfifo ~(~, {~}, $ : i32) {prod_dma_channel = $ : i32, "
+             "cons_dma_channels = array<i32: $>} : !aie.objectfifo<memref<$xi32>>\n",
+             end_symbol(end).text, tile_name(from->tile).text, tile_name(to->tile).text,
+             printer->c->lanes[end / 2].depth, from->channel, to->channel, printer->c->unit);
+}
+
+static void print_lane(struct printer *printer, unsigned number)
+{
+    const struct lane *lane = &printer->c->lanes[number];
+    const struct lane_end *from = &lane->ends[MM2S], *to = &lane->ends[S2MM];
+    if (lane->route == ROUTE_FLOW) {
+        text_put(&printer->text, "    aie.flow(~, DMA : $, ~, DMA : $)\n",
+                 tile_name(from->tile).text, from->channel, tile_name(to->tile).text, to->channel);
+        print_flow_end(printer, end_number(number, MM2S));
+        print_flow_end(printer, end_number(number, S2MM));
+        return;
+    }
+    print_fifo(printer, end_number(number, MM2S), from, &lane->via);
+    print_fifo(printer, end_number(number, S2MM), &lane->via, to);
+    if (lane->route == ROUTE_LINK)
+        text_put(&printer->text, "    aie.objectfifo.link [@in$] -> [@out$] ([] [])\n", number,
+                 number);
+}
+
+static void print_acquire(struct printer *printer, unsigned end)
+{
+    struct text *text = &printer->text;
+    unsigned burst = printer->c->lanes[end / 2].burst;
+    bool takes = end_direction(end) == MM2S;
+    for (unsigned i = 0; i < burst; i++)
+        text_put(text, "~%~$_$", i ? ", " : "        ", takes ? "from" : "to", end / 2, i);
+    text_put(text, " = aie.objectfifo.acquire ~(~, $) :", end_symbol(end).text,
+             takes ? "Consume" : "Produce", burst);
+    for (unsigned i = 0; i < burst; i++)
+        text_put(text, "~ memref<$xi32>", i ? "," : "", printer->c->unit);
+    text_put(text, "\n");
+}
+
+static void print_copy_loop(struct printer *printer, unsigned lane)
+{
+    struct text *text = &printer->text;
+    unsigned burst = printer->c->lanes[lane].burst, unit = printer->c->unit;
+    text_put(text, "        scf.for %i = %zero to %words step %one {\n");
+    for (unsigned i = 0; i < burst; i++)
+        text_put(text,
+                 "          %word$ = memref.load %from$_$[%i] : memref<$xi32>\n"
+                 "          memref.store %word$, %to$_$[%i] : memref<$xi32>\n",
+                 i, lane, i, unit, i, lane, i, unit);
+    text_put(text,
+             "        }\n"
+             "        aie.objectfifo.release @in$(Consume, $)\n"
+             "        aie.objectfifo.release @out$(Produce, $)\n",
+             lane, burst, lane, burst);
+}
+
+static void print_core(struct printer *printer, unsigned first)
+{
+    const struct fuzz_case *c = printer->c;
+    unsigned lanes[] = {first, c->lanes[first].partner}, count = lanes[1] == NO_LANE ? 1 : 2;
+    text_put(&printer->text,
+             "    aie.core(~) {\n"
+             "      %zero = arith.constant 0 : index\n"
+             "      %one = arith.constant 1 : index\n"
+             "      %words = arith.constant $ : index\n"
+             "      %rounds = arith.constant 9223372036854775807 : index\n"
+             "      scf.for %round = %zero to %rounds step %one {\n",
+             tile_name(c->lanes[first].via.tile).text, c->unit);
+    for (unsigned i = 0; i < count; i++) {
+        print_acquire(printer, end_number(lanes[i], MM2S));
+        print_acquire(printer, end_number(lanes[i], S2MM));
+    }
+    if (c->slow_cores)
+        text_put(&printer->text, "        func.call @dawdle() : () -> ()\n");
+    for (unsigned i = 0; i < count; i++)
+        print_copy_loop(printer, lanes[i]);
+    text_put(&printer->text, "      }\n      aie.end\n    }\n");
+}
+
+static bool has_op(const struct fuzz_case *c, enum case_op_kind kind)
+{
+    for (unsigned i = 0; i < c->op_count; i++)
+        if (c->ops[i].kind == kind)
+            return true;
+    return false;
+}
+
+const char *print_case(struct arena *arena, const struct fuzz_case *c)
+{
+    struct printer printer = {.text = {.arena = arena}, .c = c, .layout = case_layout(c)};
+    const char *device = c->arch == ARCH_AIE2 ? "npu1_2col" : "npu2_2col";
+    text_put(&printer.text, "module {\n  aie.device(~) @main {\n", device);
+    print_tiles(&printer);
+    if (c->slow_cores)
+        text_put(&printer.text,
+                 "    func.func private @dawdle() attributes {link_with = \"dawdle.o\"}\n");
+    for (unsigned lane = 0; lane < CASE_LANES; lane++)
+        if (c->lanes[lane].route != ROUTE_NONE)
+            print_lane(&printer, lane);
+    for (unsigned lane = 0; lane < CASE_LANES; lane++)
+        if (c->lanes[lane].route == ROUTE_CORE && lane < c->lanes[lane].partner)
+            print_core(&printer, lane);
+    print_sequence(&printer);
+    text_put(&printer.text, "  }\n");
+    if (has_op(c, DO_RELOAD))
+        text_put(&printer.text, "  aie.device(~) @empty {\n  }\n", device);
+    text_put(&printer.text, "}\n");
+    return printer.text.bytes;
+}

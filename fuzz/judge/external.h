@@ -1,0 +1,34 @@
+/* Somebody else's compiler, run as a process of its own and never through a shell. */
+#ifndef AIESIM_FUZZ_JUDGE_EXTERNAL_H
+#define AIESIM_FUZZ_JUDGE_EXTERNAL_H
+
+#include "model/finding.h"
+#include "model/insn.h"
+
+struct external_compiler {
+    const char *command;
+    char **words; /* with {mlir} and {insts} still in them */
+    double seconds;
+    char *scratch; /* a folder for the files of its runs */
+};
+
+/* False, with an error, if the command cannot be used. Close it either way. */
+bool external_open(struct external_compiler *compiler, const char *command, double seconds,
+                   struct findings *findings);
+void external_close(struct external_compiler *compiler);
+
+struct external_run {
+    const char *failure; /* "compiler-crash", "compiler-timeout", "compiler-output"; or NULL */
+    const char *message; /* unless it is accepted */
+    const char *log;     /* the start of what it printed */
+    bool accepted;
+    const uint8_t *bytes;
+    size_t size;
+    struct insn_list instructions;
+};
+
+/* Several threads may call it at once. */
+struct external_run run_external(struct arena *arena, const struct external_compiler *compiler,
+                                 const char *mlir);
+
+#endif

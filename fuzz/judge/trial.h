@@ -1,0 +1,48 @@
+/* One case through a compiler and the simulator, and whether the compiler kept its promises. */
+#ifndef AIESIM_FUZZ_JUDGE_TRIAL_H
+#define AIESIM_FUZZ_JUDGE_TRIAL_H
+
+#include "alloc/compile.h"
+#include "fuzz/case/bytes.h"
+#include "fuzz/judge/external.h"
+#include "fuzz/judge/situations.h"
+
+/* The compiler under test. */
+struct subject {
+    enum allocator allocator;
+    const struct external_compiler *external; /* NULL: our own, with that allocator */
+};
+
+enum outcome {
+    OUTCOME_PASSED,
+    OUTCOME_REFUSED,   /* by the compiler */
+    OUTCOME_EXCUSED,   /* it failed as the compiler had warned */
+    OUTCOME_UNDECIDED, /* by the simulator */
+    OUTCOME_FAILED,
+    OUTCOME_COUNT,
+};
+
+/* How cautious the compiler was in a case that passed. */
+struct caution {
+    uint64_t polls, needless_polls, needless_warnings;
+};
+
+/* Its pointers are into the arena that it was made in. */
+struct trial {
+    enum outcome outcome;
+    const char *kind; /* of a failure: a finding's, or one of external.h; a string that lasts */
+    const char *message;
+    const char *mlir;
+    struct case_bytes bytes;
+    struct external_run external;
+    bool proved; /* for every timing, and not only for a sample */
+    struct caution caution;
+    situation_set situations;
+};
+
+enum { SLOW_KERNEL_CYCLES = 40000 };
+
+struct trial run_trial(struct arena *arena, const struct fuzz_case *c,
+                       const struct subject *subject);
+
+#endif

@@ -1,0 +1,91 @@
+#include "fuzz/summary.h"
+
+#include "driver/report.h"
+#include "fuzz/reproducer.h"
+
+#include <inttypes.h>
+
+static const struct {
+    const char *key, *description;
+} outcomes[OUTCOME_COUNT] = {
+    [OUTCOME_PASSED] = {"passed", "passed"},
+    [OUTCOME_REFUSED] = {"refused", "refused by the compiler"},
+    [OUTCOME_EXCUSED] = {"excused", "failed as the compiler had warned"},
+    [OUTCOME_UNDECIDED] = {"undecided", "undecided"},
+    [OUTCOME_FAILED] = {"failed", "failed"},
+};
+
+static void print_row(FILE *stream, const char *description, uint64_t count)
+{
+    fprintf(stream, "  %-44s %10" PRIu64 "\n", description, count);
+}
+
+static void print_tables(FILE *stream, const struct tally *tally)
+{
+    fprintf(stream, "Cases, with %.0f transfers on average:\n",
+            (double)tally->transfers / (double)MAX(tally->cases, 1));
+    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+        print_row(stream, outcomes[outcome].description, tally->outcomes[outcome]);
+        if (outcome == OUTCOME_PASSED)
+            print_row(stream, "  of those, on sampled timings only", tally->sampled);
+    }
+    fputs("Cases whose nominal run had:\n", stream);
+    for (enum situation situation = 0; situation < SITUATION_COUNT; situation++)
+        print_row(stream, situation_description(situation), tally->situations[situation]);
+    fputs("The compiler's caution, in the cases that passed:\n", stream);
+    print_row(stream, "polls inserted", tally->caution.polls);
+    print_row(stream, "  of those, proved needless", tally->caution.needless_polls);
+    print_row(stream, "warnings of a hazard that cannot happen", tally->caution.needless_warnings);
+}
+
+void summary_print(FILE *stream, const struct campaign *campaign, const char *out)
+{
+    struct arena arena = {0};
+    print_tables(stream, &campaign->tally);
+    VEC_FOR (find, campaign->finds)
+        fprintf(stream, "%s in %u ops, with %s\n  %s\n", find->kind, case_size(&find->smallest),
+                describe_traits(&arena, find->traits), reproducer_path(&arena, out, find));
+    fprintf(stream, "%zu find%s in %" PRIu64 " cases of seed %" PRIu64 " (%.1f s)\n",
+            campaign->finds.count, campaign->finds.count == 1 ? "" : "s", campaign->tally.cases,
+            campaign->seed, campaign->elapsed);
+    arena_free(&arena);
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static json_t *find_json(struct arena *arena, const struct find *find, const char *out)
+{
+    json_t *traits = json_array();
+    for (trait_set left = find->traits; left; left &= left - 1)
+        json_array_append_new(traits, json_string(trait_name((enum trait)__builtin_ctz(left))));
+    return json_pack("{ss si so so sI}", "kind", find->kind, "ops", (int)case_size(&find->smallest),
+                     "path", json_text(reproducer_path(arena, out, find)), "traits", traits, "case",
+                     (json_int_t)find->index);
+}
+
+void summary_json(json_t *object, const struct campaign *campaign, const char *out)
+{
+    const struct tally *tally = &campaign->tally;
+    struct arena arena = {0};
+    json_t *finds = json_array(), *by_outcome = json_object(), *situations = json_object();
+    VEC_FOR (find, campaign->finds)
+        json_array_append_new(finds, find_json(&arena, find, out));
+    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+        set_count(by_outcome, outcomes[outcome].key, tally->outcomes[outcome]);
+    for (enum situation situation = 0; situation < SITUATION_COUNT; situation++)
+        set_count(situations, situation_description(situation), tally->situations[situation]);
+    set_count(object, "seed", campaign->seed);
+    set_count(object, "cases", tally->cases);
+    json_object_update_new(object,
+                           json_pack("{sf so so so}", "seconds", campaign->elapsed, "finds", finds,
+                                     "outcomes", by_outcome, "situations", situations));
+    set_count(object, "transfers", tally->transfers);
+    set_count(object, "sampled", tally->sampled);
+    set_count(object, "polls", tally->caution.polls);
+    set_count(object, "needless_polls", tally->caution.needless_polls);
+    set_count(object, "needless_warnings", tally->caution.needless_warnings);
+    arena_free(&arena);
+}
