@@ -213,6 +213,12 @@ static void sort_by_severity(struct findings *findings)
 
 enum verdict job_judge(struct job *job, const struct observer *observer)
 {
+    struct observer profiler;
+    if (job->settings.profile && !observer) {
+        profiler =
+            profile_observer(&job->arena, &job->profile, &job->program, &job->options.timing);
+        observer = &profiler;
+    }
     job->result = job->settings.trace.text
                       ? simulate_traced(job, observer)
                       : simulate(&job->program, &job->options, observer, &job->findings);

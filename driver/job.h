@@ -5,6 +5,7 @@
 #include "driver/request.h"
 #include "load/load.h"
 #include "load/scenario/settings.h"
+#include "sim/profile/profile.h"
 
 struct job_file {
     const char *role; /* "scenario", "mlir", "insts", "config" or "packets" */
@@ -29,6 +30,7 @@ struct job {
     bool settled; /* every setting has been read, so [expect] holds whatever follows */
     bool judged;
     struct sim_result result;
+    struct profile profile; /* under report.profile, if job_judge was given no other observer */
 };
 
 void job_init(struct job *job);

@@ -13,6 +13,8 @@ void finding_append(GString *out, const struct finding *finding, bool colour);
 /* The whole report of a job: what ran, its findings and assumptions, and the closing line. */
 void job_append(GString *out, const struct job *job, bool colour);
 
+/* Names come from the user's files, and must not steer a terminal. */
+void append_plain(GString *out, const char *text, size_t length);
 /* A space, then the word as a shell needs it written. */
 void shell_word_append(GString *out, const char *word);
 const char *coverage_name(enum coverage coverage);

@@ -2,6 +2,7 @@
 #include "driver/report.h"
 
 #include "driver/expect.h"
+#include "driver/profile.h"
 
 #include <stdlib.h>
 
@@ -131,6 +132,8 @@ json_t *job_json(const struct job *job)
     json_t *object = findings_json(&job->findings);
     if (job->judged)
         json_object_update_new(object, result_json(job));
+    if (job->judged && job->settings.profile)
+        json_object_set_new(object, "profile", profile_json(job));
     json_object_set_new(object, "inputs", inputs_json(job));
     if (job->inputs.choice)
         json_object_set_new(object, "choice", json_text(job->inputs.choice));

@@ -2,6 +2,7 @@
 #include "driver/report.h"
 
 #include "driver/expect.h"
+#include "driver/profile.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,8 +22,7 @@ struct printer {
     uint32_t line;
 };
 
-/* Names come from the user's files, and must not steer a terminal. */
-static void append_plain(GString *out, const char *text, size_t length)
+void append_plain(GString *out, const char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++)
         g_string_append_c(out, text[i] == '\t' ? ' ' : g_ascii_iscntrl(text[i]) ? '?' : text[i]);
@@ -287,14 +287,27 @@ static void print_verdict(struct printer *printer, const struct job *job)
     end_line(printer);
 }
 
+static void print_profile(struct printer *printer, const struct job *job)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    profile_append(text, job);
+    for (const char *line = text->str; *line; line += strcspn(line, "\n") + 1) {
+        append_plain(printer->out, line, strcspn(line, "\n"));
+        end_line(printer);
+    }
+}
+
 void job_append(GString *out, const struct job *job, bool colour)
 {
     struct printer printer = {.out = out, .colour = colour, .command = job->command};
     if (job->judged)
         print_inputs(&printer, job);
     print_all(&printer, &job->findings);
-    if (job->judged && findings_verdict(&job->findings) != VERDICT_REJECTED)
+    if (job->judged && findings_verdict(&job->findings) != VERDICT_REJECTED) {
+        if (job->settings.profile)
+            print_profile(&printer, job);
         print_verdict(&printer, job);
+    }
     if (!job_is_test(job))
         return;
     g_autofree char *unmet = unmet_expectation(job);

@@ -86,7 +86,7 @@ struct settings {
     VEC(struct arg_settings) args;
 
     VEC(struct allowance) allowed;
-    bool mends;
+    bool mends, profile;
     struct text_setting trace;
     struct expectation expect;
 };

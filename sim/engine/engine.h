@@ -73,6 +73,11 @@ void host_access_time(const struct machine *machine, const struct channel *chann
                       struct transfer *transfer);
 uint64_t host_row_words(const struct pattern *pattern); /* 0 if it is contiguous */
 
+static inline double host_word_cycles(const struct timing *timing) /* at the full rate */
+{
+    return 4 / (timing->stream_bytes * timing->shim_efficiency);
+}
+
 /* payload.c: a channel's words, to and from memory. */
 void payload_read(struct machine *machine, struct channel *channel, uint32_t *data, uint8_t *known,
                   uint64_t count);

@@ -89,7 +89,7 @@ void host_access_time(const struct machine *machine, const struct channel *chann
     const struct pattern *pattern = &transfer->pattern;
     double load = 1 / ((bd_get(TILE_SHIM, bd, BD_BURST) == 0 ? timing->short_burst_rate : 1) *
                        (bd_get(TILE_SHIM, bd, BD_AXCACHE) == 0 ? timing->uncached_rate : 1));
-    double word_cycles = 4 / (timing->stream_bytes * timing->shim_efficiency);
+    double word_cycles = host_word_cycles(timing);
     uint64_t row = host_row_words(pattern);
     transfer->dram_channels = row ? dram_channels(pattern, row) : ALL_DRAM_CHANNELS;
     if (row) {

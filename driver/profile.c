@@ -1,0 +1,241 @@
+#include "driver/profile.h"
+
+#include "driver/report.h"
+#include "load/scenario/values.h"
+#include "sim/core/core.h"
+
+#include <inttypes.h>
+
+enum { MOST_LINES = 8 };
+
+#define SHARE_NAME(id, name) name,
+static const char *const share_names[SHARE_COUNT] = {SHARES(SHARE_NAME)};
+
+static const struct {
+    const char *name, *words;
+} bounds[BOUND_COUNT] = {
+    [BOUND_KERNEL] = {"kernel", "computing"},
+    [BOUND_HOST] = {"host", "host memory"},
+    [BOUND_CONTROLLER] = {"controller", "the controller"},
+    [BOUND_STREAM] = {"stream", "moving data on the chip"},
+    [BOUND_FAR_END] = {"far-end", "waiting for far ends"},
+};
+
+struct traffic {
+    const char *name;
+    uint64_t bytes;
+    double rate, peak; /* GB/s */
+};
+
+static double share_of_run(const struct job *job, uint64_t cycles)
+{
+    return (double)cycles / (double)MAX(job->profile.ended - job->profile.begun, 1);
+}
+
+static double rate_of(const struct job *job, uint64_t bytes)
+{
+    return share_of_run(job, bytes) * job->options.timing.clock_mhz / 1000;
+}
+
+static struct traffic traffic_of(const struct job *job, enum direction direction)
+{
+    const struct timing *timing = &job->options.timing;
+    struct traffic traffic = {.name = direction == MM2S ? "reads" : "writes"};
+    VEC_FOR (actor, job->profile.actors)
+        if (actor_kind(actor->actor) == ACTOR_CHANNEL && actor_tile(actor->actor).row == 0 &&
+            actor_direction(actor->actor) == direction)
+            traffic.bytes += actor->bytes;
+    traffic.rate = rate_of(job, traffic.bytes);
+    traffic.peak = (direction == MM2S ? timing->host_read_bytes : timing->host_write_bytes) *
+                   timing->clock_mhz / 1000;
+    return traffic;
+}
+
+static bool has_default_cost(const struct job *job, const char *kernel)
+{
+    VEC_FOR (cost, job->settings.kernels)
+        if (same_name(cost->name, kernel))
+            return false;
+    return true;
+}
+
+static struct actor_text tile_text(unsigned index)
+{
+    struct actor_text text;
+    struct tile tile = tile_at(index);
+    g_snprintf(text.text, sizeof text.text, "%s %u,%u", tile_specs[npu_tile_kind(tile.row)].name,
+               tile.col, tile.row);
+    return text;
+}
+
+char *profile_verdict(const struct job *job)
+{
+    const struct path_line *culprit = job->profile.culprit;
+    if (!culprit)
+        return g_strdup(job->profile.complete ? "the dispatch takes no time"
+                                              : "no profile: the dispatch did not run to its end");
+    bool guessed = culprit->cause == CAUSE_KERNEL && culprit->detail != NO_KERNEL &&
+                   has_default_cost(job, culprit->subject);
+    return g_strdup_printf("bound by %s%s", culprit->text,
+                           guessed ? ", whose cost is a default" : "");
+}
+
+static void append_actor(GString *out, const struct job *job, const struct actor_profile *actor)
+{
+    g_string_append_printf(out, "  %-28s", actor_text(actor->actor).text);
+    for (enum share share = 0; share < SHARE_COUNT; share++)
+        g_string_append_printf(out, " %6.1f%%", 100 * share_of_run(job, actor->cycles[share]));
+    if (actor_kind(actor->actor) == ACTOR_CHANNEL)
+        g_string_append_printf(out, " %6.2f %5u", rate_of(job, actor->bytes), actor->most_queued);
+    if (actor->name)
+        g_string_append_printf(out, "  @%s", actor->name);
+    g_string_append_c(out, '\n');
+}
+
+static void append_actors(GString *out, const struct job *job)
+{
+    static const enum actor_kind order[] = {ACTOR_CONTROLLER, ACTOR_CORE, ACTOR_CHANNEL,
+                                            ACTOR_CONTROL_PORT, ACTOR_FAR_END};
+    g_string_append_printf(out, "%-30s    busy starved  pushed waiting    idle   GB/s queue\n",
+                           "share of the time:");
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
+        VEC_FOR (actor, job->profile.actors)
+            if (actor_kind(actor->actor) == order[i])
+                append_actor(out, job, actor);
+}
+
+static void append_bds(GString *out, const struct profile *profile)
+{
+    const char *lead = "most BDs in use: ";
+    for (enum tile_kind kind = 0; kind < G_N_ELEMENTS(tile_specs); kind++) {
+        unsigned fullest = 0, most = 0;
+        for (unsigned tile = 0; tile < TILE_LIMIT; tile++)
+            if (profile->most_bds[tile] > most && npu_tile_kind(tile_at(tile).row) == kind)
+                most = profile->most_bds[fullest = tile];
+        if (!most)
+            continue;
+        g_string_append_printf(out, "%s%u of %u on %s", lead, most, tile_specs[kind].bds,
+                               tile_text(fullest).text);
+        lead = "; ";
+    }
+    g_string_append(out, *lead == ';' ? "\n" : "");
+}
+
+static void append_traffic(GString *out, struct traffic traffic)
+{
+    g_string_append_printf(
+        out, "host %s: %" PRIu64 " bytes at %.2f GB/s, %.0f%% of the peak of %.1f\n", traffic.name,
+        traffic.bytes, traffic.rate, 100 * traffic.rate / traffic.peak, traffic.peak);
+}
+
+static void append_path(GString *out, const struct job *job)
+{
+    const struct profile *profile = &job->profile;
+    uint64_t rest = profile->ended - profile->begun;
+    g_string_append_printf(out, "critical path, %" PRIu64 " cycles:\n", rest);
+    for (size_t i = 0; i < MIN(profile->lines.count, MOST_LINES); i++) {
+        const struct path_line *line = &profile->lines.items[i];
+        if (share_of_run(job, line->cycles) < 0.005)
+            break;
+        g_string_append_printf(out, "  %5.1f%%  %s\n", 100 * share_of_run(job, line->cycles),
+                               line->text);
+        rest -= line->cycles;
+    }
+    if (share_of_run(job, rest) >= 0.0005)
+        g_string_append_printf(out, "  %5.1f%%  the rest\n", 100 * share_of_run(job, rest));
+}
+
+static void append_defaults(GString *out, const struct job *job)
+{
+    unsigned count = 0;
+    VEC_FOR (kernel, job->program.kernels)
+        if (has_default_cost(job, *kernel))
+            g_string_append_printf(out, "%s%s",
+                                   count++ ? ", " : "kernels at the default cost: ", *kernel);
+    if (count)
+        g_string_append_printf(out, " (%.0f cycles a call; give the real ones under [kernels])\n",
+                               job->options.timing.kernel);
+}
+
+void profile_append(GString *out, const struct job *job)
+{
+    const struct profile *profile = &job->profile;
+    g_autofree char *verdict = profile_verdict(job);
+    if (!profile->culprit) {
+        g_string_append_printf(out, "%s\n", verdict);
+        return;
+    }
+    append_actors(out, job);
+    append_bds(out, profile);
+    append_traffic(out, traffic_of(job, MM2S));
+    append_traffic(out, traffic_of(job, S2MM));
+    append_path(out, job);
+    append_defaults(out, job);
+    g_string_append_printf(out, "%s (%s is %.0f%% of the critical path)\n", verdict,
+                           bounds[profile->bound].words,
+                           100 * share_of_run(job, profile->bound_cycles));
+    if (job->options.timing.dispatch_us > job_array_us(job))
+        g_string_append_printf(out,
+                               "the host's %.0f us around each dispatch outweigh all of this\n",
+                               job->options.timing.dispatch_us);
+}
+
+static json_t *actors_json(const struct job *job)
+{
+    json_t *list = json_array();
+    VEC_FOR (actor, job->profile.actors) {
+        json_t *item =
+            json_pack("{ss so sI sf si}", "actor", actor_text(actor->actor).text, "name",
+                      json_text(actor->name), "bytes", (json_int_t)actor->bytes, "gb_per_s",
+                      rate_of(job, actor->bytes), "most_queued", (int)actor->most_queued);
+        for (enum share share = 0; share < SHARE_COUNT; share++)
+            json_object_set_new(item, share_names[share],
+                                json_real(share_of_run(job, actor->cycles[share])));
+        json_array_append_new(list, item);
+    }
+    return list;
+}
+
+static json_t *bds_json(const struct profile *profile)
+{
+    json_t *tiles = json_object();
+    for (unsigned tile = 0; tile < TILE_LIMIT; tile++)
+        if (profile->most_bds[tile])
+            json_object_set_new(tiles, tile_text(tile).text, json_integer(profile->most_bds[tile]));
+    return tiles;
+}
+
+static json_t *traffic_json(struct traffic traffic)
+{
+    return json_pack("{sI sf sf}", "bytes", (json_int_t)traffic.bytes, "gb_per_s", traffic.rate,
+                     "peak_gb_per_s", traffic.peak);
+}
+
+static json_t *path_json(const struct job *job)
+{
+    json_t *list = json_array();
+    VEC_FOR (line, job->profile.lines)
+        json_array_append_new(
+            list, json_pack("{ss so so sI sf}", "bound", bounds[line->bound].name, "subject",
+                            json_text(line->subject), "message", json_text(line->text), "cycles",
+                            (json_int_t)line->cycles, "share", share_of_run(job, line->cycles)));
+    return list;
+}
+
+json_t *profile_json(const struct job *job)
+{
+    const struct profile *profile = &job->profile;
+    g_autofree char *verdict = profile_verdict(job);
+    if (!profile->culprit)
+        return json_pack("{sn ss}", "bound", "message", verdict);
+    json_t *defaults = json_array();
+    VEC_FOR (kernel, job->program.kernels)
+        if (has_default_cost(job, *kernel))
+            json_array_append_new(defaults, json_text(*kernel));
+    return json_pack("{ss so sf so so so so so so}", "bound", bounds[profile->bound].name,
+                     "message", json_text(verdict), "share",
+                     share_of_run(job, profile->bound_cycles), "critical_path", path_json(job),
+                     "default_kernels", defaults, "host_reads", traffic_json(traffic_of(job, MM2S)),
+                     "host_writes", traffic_json(traffic_of(job, S2MM)), "most_bds",
+                     bds_json(profile), "actors", actors_json(job));
+}
