@@ -133,6 +133,11 @@ static void mark(struct view *view, int direction G_GNUC_UNUSED)
     view->mark = view->mark == NOT_YET ? view->cursor : NOT_YET;
 }
 
+static void toggle_path(struct view *view, int direction G_GNUC_UNUSED)
+{
+    view_show_path(view, !view->path);
+}
+
 static void filter(struct view *view, int direction G_GNUC_UNUSED)
 {
     view->filtering = true;
@@ -198,6 +203,7 @@ const struct command commands[] = {
     {NULL, {"a", "d"}, "pan", pan},
     {NULL, {"f"}, "fit the measurement, or the run", fit},
     {NULL, {"m"}, "measure from the cursor", mark},
+    {NULL, {"k"}, "mark the critical path", toggle_path},
     {NULL, {"/"}, "filter rows by name", filter},
     {NULL, {"Up", "Down"}, "select a row", step_selection},
     {"Window", {"B", "b"}, "previous or next BD", step_bd},

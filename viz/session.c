@@ -79,6 +79,21 @@ const struct summary *run_summary(struct run *run, actor_id actor)
     return &run->summaries[actor];
 }
 
+const struct critical_path *session_path(struct session *session)
+{
+    if (session->path)
+        return session->path;
+    struct job *job = &session->job;
+    struct critical_path *path = session->path = ARENA_NEW(&job->arena, struct critical_path);
+    struct observer observer =
+        profile_observer(&job->arena, &path->profile, &job->program, &job->options.timing);
+    job_rerun(job, (const char *[]){"run.nominal=true"}, 1, &observer,
+              &(struct findings){.arena = &job->arena});
+    VEC_FOR (stretch, path->profile.path)
+        *SERIES_ADD(&job->arena, path->of[stretch->actor]) = *stretch;
+    return path;
+}
+
 const struct source_lines *session_lines(struct session *session, const struct source_file *file)
 {
     struct source_lines *lines = &session->lines;

@@ -3,6 +3,7 @@
 #define AIESIM_VIZ_SESSION_H
 
 #include "driver/job.h"
+#include "sim/profile/profile.h"
 #include "sim/trace/summary.h"
 
 struct run {
@@ -17,11 +18,18 @@ struct source_lines {
     VEC(const char *) starts;
 };
 
+/* Of the nominal run's first dispatch. */
+struct critical_path {
+    struct profile profile;
+    SERIES(struct stretch) of[ACTOR_LIMIT];
+};
+
 struct session {
     struct job job;
     enum verdict verdict;
     struct run nominal, witness;
     struct source_lines lines;
+    struct critical_path *path;
 };
 
 /* Always returns a session. If its verdict is VERDICT_REJECTED it has findings but no runs. */
@@ -38,6 +46,8 @@ uint64_t run_cycle_of(const struct run *run, const struct finding *finding);
 /* Made when it is first needed. */
 const struct summary *run_summary(struct run *run, actor_id actor);
 
+/* Costs one more run, the first time. */
+const struct critical_path *session_path(struct session *session);
 const struct source_lines *session_lines(struct session *session, const struct source_file *file);
 /* Differs whenever one of the request's inputs, or a file that the session read, has changed. */
 uint64_t session_stamp(const struct session *session, const struct request *request);

@@ -169,12 +169,15 @@ static void add_row(struct view *view, actor_id actor, bool *listed)
         *VEC_ADD(&view->session->job.arena, view->rows) = actor;
 }
 
-/* Those whom the finding concerns come first; then the shims, the mem tiles and the cores. */
+/* Those on the critical path or in the finding come first; then shims, mem tiles and cores. */
 void view_list_rows(struct view *view)
 {
     bool listed[ACTOR_LIMIT] = {false};
     view->rows.count = 0;
     add_row(view, CONTROLLER, listed);
+    if (view->path)
+        VEC_FOR (stretch, view->path->profile.path)
+            add_row(view, stretch->actor, listed);
     if (view->finding) {
         VEC_FOR (link, view->finding->chain)
             add_row(view, link->actor, listed);
@@ -194,11 +197,25 @@ void view_show_witness(struct view *view, bool witness)
     view->run = witness ? session_witness(view->session, view->finding) : &view->session->nominal;
     view->recording = view->run->recording;
     view->playing = false;
+    view->path = NULL;
     view->mark = NOT_YET;
     view_list_rows(view);
     view_fit(view);
     bool shown = run_shows(view->run, view->finding);
     view_seek(view, shown ? run_cycle_of(view->run, view->finding) : view->cursor);
+}
+
+void view_show_path(struct view *view, bool shown)
+{
+    if (shown && !session_path(view->session)->profile.complete) {
+        view->notice = "The dispatch never ends, so it has no critical path";
+        return;
+    }
+    if (view->run->witnessed)
+        view_show_witness(view, false);
+    view->path = shown ? session_path(view->session) : NULL;
+    view->timeline.offset = view->diagnosis.offset = 0;
+    view_list_rows(view);
 }
 
 void view_show_finding(struct view *view, const struct finding *finding)

@@ -17,8 +17,9 @@ struct view {
     struct run *run;
     const struct recording *recording;
 
-    const struct finding *finding; /* or NULL */
-    uint64_t cursor, mark;         /* the mark may be NOT_YET */
+    const struct finding *finding;    /* or NULL */
+    const struct critical_path *path; /* NULL unless it is being shown */
+    uint64_t cursor, mark;            /* the mark may be NOT_YET */
     actor_id actor;
     struct tile tile;
     unsigned bd;                 /* or NO_BD, for the one that matters most */
@@ -68,6 +69,7 @@ void view_follow(struct view *view, actor_id actor);
 void view_show_finding(struct view *view, const struct finding *finding);
 void view_show_origin(struct view *view, const struct origin *origin);
 void view_show_witness(struct view *view, bool witness);
+void view_show_path(struct view *view, bool shown);
 void view_list_rows(struct view *view);
 
 /* The timeline. `about` is the cycle that stays in place. */

@@ -181,6 +181,30 @@ TEST(the_timeline_zooms_pans_scrubs_and_measures)
     stage_close(stage);
 }
 
+static size_t pink_pixels(const struct stage *stage)
+{
+    const struct canvas *canvas = &stage->view.ui.canvas;
+    size_t count = 0;
+    for (int pixel = 0; pixel < canvas->width * canvas->height; pixel++)
+        count += canvas->pixels[pixel] == INK_PINK;
+    return count;
+}
+
+TEST(the_critical_path_is_marked_across_the_timeline_if_the_dispatch_ends)
+{
+    struct stage *stage = stage_open(PASSING, 1280, 720);
+    assert_int_equal(pink_pixels(stage), 0);
+    stage_click(stage, stage_find(stage, "Path"));
+    stage_find(stage, "Critical path of");
+    stage_check_layout(stage);
+    assert_true(pink_pixels(stage) > 1800); /* three pixels deep, and as wide as the dispatch */
+    stage_close(stage);
+    stage = stage_open(BROADCAST, 1280, 720);
+    stage_type(stage, "k");
+    stage_find(stage, "no critical path");
+    stage_close(stage);
+}
+
 TEST(rows_are_filtered_by_name_and_chosen_by_key)
 {
     struct stage *stage = stage_open(BROADCAST, 1280, 720);
@@ -334,6 +358,7 @@ int main(void)
         cmocka_unit_test(a_dropped_push_falls_when_time_passes_it),
         cmocka_unit_test(time_steps_by_instruction_and_event_and_plays),
         cmocka_unit_test(the_timeline_zooms_pans_scrubs_and_measures),
+        cmocka_unit_test(the_critical_path_is_marked_across_the_timeline_if_the_dispatch_ends),
         cmocka_unit_test(rows_are_filtered_by_name_and_chosen_by_key),
         cmocka_unit_test(the_program_and_the_other_panes_lead_to_each_other),
         cmocka_unit_test(bds_are_chosen_by_key_or_by_their_task),

@@ -103,6 +103,15 @@ void draw_toolbar(struct view *view, struct box box)
         text_left(ui, &box, FACE_TEXT, INK_DIM, device);
 }
 
+static void draw_swatch(struct ui *ui, struct box *room, colour ink, const char *name)
+{
+    if (room->w < text_width(ui, FACE_SMALL, name) + 28)
+        return;
+    draw_fill(&ui->canvas, box_inset(cut_left(room, 28), 3, 11), ink);
+    text_left(ui, room, FACE_SMALL, INK_DIM, name);
+    cut_left(room, 20);
+}
+
 void draw_legend(struct view *view, struct box box)
 {
     struct ui *ui = &view->ui;
@@ -120,10 +129,9 @@ void draw_legend(struct view *view, struct box box)
         text_left(ui, &box, FACE_SMALL, INK_DIM, phase_looks[phase].name);
         cut_left(&box, 20);
     }
-    if (box.w > 100) {
-        draw_fill(&ui->canvas, box_inset(cut_left(&box, 22), 0, 11), INK_DIM);
-        text_left(ui, &box, FACE_SMALL, INK_DIM, "  queue depth");
-    }
+    draw_swatch(ui, &box, INK_DIM, "queue depth");
+    if (view->path)
+        draw_swatch(ui, &box, INK_PINK, "critical path");
 }
 
 static void draw_help_heading(struct ui *ui, struct box *column, const char *heading)
@@ -161,7 +169,7 @@ void draw_help(struct view *view, struct box screen)
     struct ui *ui = &view->ui;
     draw_fill(&ui->canvas, screen, faded(INK_WINDOW, 0.8));
     ui_hit(ui, command_hit(view, screen, "?", NULL));
-    struct box box = box_around(box_centre(screen), HELP_WIDTH, 20 * HELP_LINE + 76);
+    struct box box = box_around(box_centre(screen), HELP_WIDTH, 21 * HELP_LINE + 76);
     draw_rounded(&ui->canvas, box, 10, INK_PANE);
     draw_outline(&ui->canvas, box, 10, 1, INK_RAISED);
     box = box_inset(box, 24, 14);

@@ -3,7 +3,7 @@
 #include "viz/panes/panes.h"
 #include "viz/words.h"
 
-enum { BADGE_COLUMN = 24, LISTED_FINDINGS = 50 };
+enum { BADGE_COLUMN = 24, LISTED_FINDINGS = 50, PATH_LINES = 4 };
 
 static void draw_heading(struct ui *ui, struct box *room, const char *heading)
 {
@@ -178,6 +178,24 @@ static void draw_others(struct view *view, struct box *room)
         text_wrapped(ui, room, FACE_TEXT, INK_DIM, *assumption);
 }
 
+static void draw_path(struct ui *ui, struct box *room, const struct profile *profile)
+{
+    struct box heading = cut_top(room, LINE + 2);
+    text_left(ui, &heading, FACE_BOLD, INK_PINK, "Critical path of the first dispatch");
+    for (size_t index = 0; index < MIN(profile->lines.count, PATH_LINES); index++) {
+        const struct path_line *line = &profile->lines.items[index];
+        struct box words = *room, share = cut_left(&words, 38);
+        share.h = LINE;
+        text_right(
+            ui, &share, FACE_BOLD, INK_TEXT,
+            ui_format(ui, "%.0f%%",
+                      100.0 * (double)line->cycles / (double)(profile->ended - profile->begun)));
+        cut_left(&words, 8);
+        cut_top(room, text_wrapped(ui, &words, FACE_TEXT, INK_TEXT, line->text).h);
+    }
+    cut_top(room, PAD);
+}
+
 static void draw_refusal(struct view *view, struct box *room)
 {
     struct ui *ui = &view->ui;
@@ -199,6 +217,8 @@ static double draw_content(struct view *view, struct box room)
     cut_top(&room, 8);
     if (view->refused)
         draw_refusal(view, &room);
+    if (view->path)
+        draw_path(&view->ui, &room, &view->path->profile);
     if (view->finding)
         draw_finding(view, &room, view->finding);
     else

@@ -147,6 +147,26 @@ static void draw_tasks(struct view *view, struct box box, const struct actor_his
     }
 }
 
+/* What is on the critical path gets a bar on top, and the rest of the row is dimmed. */
+static void draw_critical(struct view *view, struct box box, actor_id actor)
+{
+    struct canvas *canvas = &view->ui.canvas;
+    const __typeof__(view->path->of[0]) *stretches = &view->path->of[actor];
+    uint64_t at = first_cycle(view), dimmed_from = at;
+    while (at < last_cycle(view)) {
+        size_t index = SERIES_UNTIL(*stretches, to, at);
+        if (index == SERIES_COUNT(*stretches))
+            break;
+        const struct stretch *critical = SERIES_AT(*stretches, index);
+        at = MAX(critical->to, MAX(at, critical->from) + cycles_a_pixel(view, box));
+        draw_fill(canvas, stretch(view, box, dimmed_from, critical->from), faded(INK_PANE, 0.55));
+        struct box bar = stretch(view, box, critical->from, at);
+        draw_fill(canvas, cut_top(&bar, 3), INK_PINK);
+        dimmed_from = at;
+    }
+    draw_fill(canvas, stretch(view, box, dimmed_from, NOT_YET), faded(INK_PANE, 0.55));
+}
+
 void draw_lane(struct view *view, actor_id actor, struct box box)
 {
     const struct actor_history *history = view->recording->actors[actor];
@@ -167,4 +187,6 @@ void draw_lane(struct view *view, actor_id actor, struct box box)
         draw_summary(view, band, actor);
     if (queues)
         draw_tasks(view, box, history);
+    if (view->path)
+        draw_critical(view, box_inset(box, 0, -1), actor);
 }

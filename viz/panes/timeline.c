@@ -95,13 +95,15 @@ static void draw_header(struct view *view, struct box header)
     key_button(view, &header, "+", "w", "Zoom in", false);
     key_button(view, &header, "−", "s", "Zoom out", false);
     cut_right(&header, GAP);
+    key_button(view, &header, "Path", "k", "Mark the critical path", view->path);
     key_button(view, &header, "Measure", "m", "Measure from the cursor", view->mark != NOT_YET);
     if (view->mark != NOT_YET) {
         struct box reading = box_inset(cut_right(&header, 230), GAP, 0);
         uint64_t cycles = MAX(view->mark, view->cursor) - MIN(view->mark, view->cursor);
         text_right(&view->ui, &reading, FACE_TEXT, INK_ACCENT, duration_text(view, cycles));
     }
-    draw_run_bar(view, box_inset(header, 20, 0));
+    if (header.w > FILTER_WIDTH / 2.0)
+        draw_run_bar(view, box_inset(header, 20, 0));
 }
 
 static uint64_t tick_step(double least)
