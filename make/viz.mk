@@ -6,6 +6,7 @@ VIZ_CFLAGS = $(eval VIZ_CFLAGS := \
 VIZ_LIBS = $(shell pkg-config --libs $(VIZ_PACKAGES))
 VIZ_OBJECTS := $(filter-out %/main.o,$(call objects,viz))
 VIZ_TESTS := $(basename $(wildcard tests/viz/test_*.c))
+VIZ_TEST_SUPPORT := $(filter-out $(VIZ_TESTS:%=$(BUILD)/obj/%.o),$(call objects,tests/viz))
 
 $(BUILD)/obj/viz/%.o $(BUILD)/obj/tests/viz/%.o build/tidy/viz/%.ok build/tidy/tests/viz/%.ok: \
 	override CPPFLAGS += $(VIZ_CFLAGS)
@@ -14,7 +15,7 @@ $(VIZ): $(BUILD)/obj/viz/main.o $(VIZ_OBJECTS) $(LIBRARY)
 	@echo "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(VIZ_LIBS) -o $@
 
-$(VIZ_TESTS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/obj/tests/viz/stage.o \
+$(VIZ_TESTS:%=$(BUILD)/%): $(BUILD)/%: $(BUILD)/obj/%.o $(VIZ_TEST_SUPPORT) \
 		$(VIZ_OBJECTS) $(TEST_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) $(VIZ_LIBS) -lcmocka -o $@

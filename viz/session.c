@@ -108,10 +108,11 @@ const struct source_lines *session_lines(struct session *session, const struct s
     return lines;
 }
 
+/* A folder does not count: an output written into it would start one reload after another. */
 static uint64_t stamp_file(uint64_t stamp, const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return stamp * 31;
     return stamp * 31 + (uint64_t)status.st_mtim.tv_sec * 1000000000 +
            (uint64_t)status.st_mtim.tv_nsec + (uint64_t)status.st_size;

@@ -8,7 +8,7 @@
 struct stage *stage_open(const char *path, int width, int height)
 {
     struct stage *stage = g_new0(struct stage, 1);
-    stage->path = path;
+    stage->path = g_strdup(path);
     stage->request.inputs.items = &stage->path;
     stage->request.inputs.count = 1;
     struct session *session = session_open(&stage->request);
@@ -25,6 +25,7 @@ struct stage *stage_open(const char *path, int width, int height)
 void stage_close(struct stage *stage)
 {
     view_free(&stage->view);
+    g_free((char *)stage->path);
     g_free(stage);
 }
 

@@ -14,6 +14,8 @@ struct stage {
 
 /* Each of these ends by drawing a frame. */
 struct stage *stage_open(const char *path, int width, int height);
+/* Eight pipelines of four cores. The one in column `starved`, if any, is given too little. */
+struct stage *stage_open_full_array(int starved, const int size[2]);
 void stage_type(struct stage *stage, const char *characters);
 void stage_key(struct stage *stage, SDL_Keycode key, bool shift);
 void stage_move(struct stage *stage, struct point to);

@@ -301,6 +301,27 @@ TEST(a_reload_takes_a_good_input_and_survives_a_bad_one)
     g_remove(folder);
 }
 
+TEST(a_full_array_fits_and_a_hang_in_it_gets_the_room)
+{
+    for (size_t size = 0; size < G_N_ELEMENTS(sizes); size++) {
+        struct stage *stage = stage_open_full_array(-1, sizes[size]);
+        stage_check_layout(stage);
+        stage_click(stage, stage_find(stage, "7,5"));
+        assert_int_equal(stage->view.actor, core_actor((struct tile){7, 5}));
+        stage_check_layout(stage);
+        stage_close(stage);
+
+        stage = stage_open_full_array(5, sizes[size]);
+        assert_int_equal(stage->view.actor, channel_actor((struct tile){5, 0}, MM2S, 0));
+        assert_false(stage_shows(stage, "7,5"));
+        stage_check_layout(stage);
+        stage_click(stage, stage_find(stage, "Whole array"));
+        assert_true(stage_shows(stage, "7,5"));
+        stage_check_layout(stage);
+        stage_close(stage);
+    }
+}
+
 static struct point anywhere(struct rng *rng)
 {
     return (struct point){rng_below(rng, 1024), rng_below(rng, 640)};
@@ -364,6 +385,7 @@ int main(void)
         cmocka_unit_test(bds_are_chosen_by_key_or_by_their_task),
         cmocka_unit_test(the_help_lists_every_key_and_panes_can_be_resized),
         cmocka_unit_test(a_reload_takes_a_good_input_and_survives_a_bad_one),
+        cmocka_unit_test(a_full_array_fits_and_a_hang_in_it_gets_the_room),
         cmocka_unit_test(random_use_keeps_the_view_on_the_run_and_the_text_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
