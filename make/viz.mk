@@ -26,7 +26,7 @@ test-window: $(BUILD)/aiesim $(VIZ)
 		xvfb-run -a -s '-noreset -screen 0 1920x1080x24' python3 tests/viz/drive_window.py
 
 screenshot: $(BUILD)/aiesim $(VIZ)
-	$(BUILD)/aiesim view scenarios/broadcast-deadlock/design.mlir --size 1440x810 \
+	$(BUILD)/aiesim view scenarios/broadcast-deadlock/design.mlir --size 1480x900 \
 		--screenshot docs/deadlock.png
 
 ifeq ($(shell pkg-config --exists $(VIZ_PACKAGES) && echo yes),yes)

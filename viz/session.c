@@ -1,6 +1,7 @@
 /* Runs the job with a recording attached, and again for each witness that is asked for. */
 #include "viz/session.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -79,6 +80,13 @@ const struct summary *run_summary(struct run *run, actor_id actor)
     return &run->summaries[actor];
 }
 
+static int longest_first(const void *a, const void *b, void *context)
+{
+    const uint64_t *cycles = context;
+    uint64_t left = cycles[*(const actor_id *)a], right = cycles[*(const actor_id *)b];
+    return (left < right) - (left > right);
+}
+
 const struct critical_path *session_path(struct session *session)
 {
     if (session->path)
@@ -89,8 +97,15 @@ const struct critical_path *session_path(struct session *session)
         profile_observer(&job->arena, &path->profile, &job->program, &job->options.timing);
     job_rerun(job, (const char *[]){"run.nominal=true"}, 1, &observer,
               &(struct findings){.arena = &job->arena});
-    VEC_FOR (stretch, path->profile.path)
+    uint64_t cycles[ACTOR_LIMIT] = {0};
+    VEC_FOR (stretch, path->profile.path) {
+        if (!SERIES_COUNT(path->of[stretch->actor]))
+            *VEC_ADD(&job->arena, path->actors) = stretch->actor;
         *SERIES_ADD(&job->arena, path->of[stretch->actor]) = *stretch;
+        cycles[stretch->actor] += stretch->to - stretch->from;
+    }
+    if (path->actors.count)
+        qsort_r(path->actors.items, path->actors.count, sizeof(actor_id), longest_first, cycles);
     return path;
 }
 

@@ -22,6 +22,7 @@ struct source_lines {
 struct critical_path {
     struct profile profile;
     SERIES(struct stretch) of[ACTOR_LIMIT];
+    VEC(actor_id) actors; /* those on it, the longest first */
 };
 
 struct session {

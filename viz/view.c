@@ -176,8 +176,8 @@ void view_list_rows(struct view *view)
     view->rows.count = 0;
     add_row(view, CONTROLLER, listed);
     if (view->path)
-        VEC_FOR (stretch, view->path->profile.path)
-            add_row(view, stretch->actor, listed);
+        VEC_FOR (actor, view->path->actors)
+            add_row(view, *actor, listed);
     if (view->finding) {
         VEC_FOR (link, view->finding->chain)
             add_row(view, link->actor, listed);
@@ -202,7 +202,8 @@ void view_show_witness(struct view *view, bool witness)
     view_list_rows(view);
     view_fit(view);
     bool shown = run_shows(view->run, view->finding);
-    view_seek(view, shown ? run_cycle_of(view->run, view->finding) : view->cursor);
+    view_seek(view,
+              shown ? run_cycle_of(view->run, view->finding) : MAX(view->cursor, view->run->start));
 }
 
 void view_show_path(struct view *view, bool shown)
@@ -215,6 +216,7 @@ void view_show_path(struct view *view, bool shown)
         view_show_witness(view, false);
     view->path = shown ? session_path(view->session) : NULL;
     view->timeline.offset = view->diagnosis.offset = 0;
+    view->timeline.reveal = false;
     view_list_rows(view);
 }
 
@@ -248,6 +250,8 @@ void view_open(struct view *view, struct session *session)
     view_seek(view, view->run->start + (end - MIN(end, view->run->start)) * 2 / 5);
     if (session->verdict != VERDICT_OK && session->job.findings.list.count)
         view_show_finding(view, session->job.findings.list.items[0]);
+    if (session->job.settings.profile)
+        view_show_path(view, true);
 }
 
 void view_init(struct view *view, const struct request *request)

@@ -33,6 +33,9 @@ TEST(each_kind_of_design_opens_on_what_matters)
             struct stage *stage = stage_open(cases[index][0], sizes[size][0], sizes[size][1]);
             stage_find(stage, cases[index][1]);
             stage_find(stage, cases[index][2]);
+            const struct view *view = &stage->view;
+            assert_true(view->from <= (double)view->run->start);
+            assert_true(view->from + view->span >= (double)view->recording->end);
             stage_close(stage);
         }
 }
