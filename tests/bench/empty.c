@@ -1,0 +1,5 @@
+/* The baseline for start-up. */
+int main(void)
+{
+    return 0;
+}
