@@ -6,8 +6,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Work counts descriptors, instructions and bytes of MLIR, so the search repeats exactly. */
-enum { MOST_TRIALS = 64, MOST_WORK = 3000000, MLIR_BYTES_A_UNIT = 8, MOST_MENDS_OFFERED = 2 };
+/* Work counts descriptors, instructions, steps and bytes of MLIR, so the search repeats exactly. */
+enum { MOST_TRIALS = 64, MOST_WORK = 3000000, MOST_MENDS_OFFERED = 2 };
+enum { MLIR_BYTES_A_UNIT = 8, STEPS_A_UNIT = 3 };
 
 struct search {
     const struct job *job;
@@ -171,8 +172,8 @@ static bool passes_with(struct search *search, uint64_t value)
     if (change(search, value, &program, &options, &findings)) {
         options.terse = true;
         options.progress = NULL;
-        struct totals totals = simulate(&program, &options, NULL, &findings).totals;
-        search->work += totals.descriptors + program.sequence.count;
+        struct sim_result result = simulate(&program, &options, NULL, &findings);
+        search->work += result.totals.descriptors + program.sequence.count + result.search_work / STEPS_A_UNIT;
         apply_allowances(&job->settings, &findings);
         passed = passes(&findings, &job->findings);
     }

@@ -3,7 +3,7 @@
 PARSERS := binary scenario mlir
 FUZZ_SECONDS ?= 600
 FUZZ_FOLDER := build/libfuzzer
-FLAGS_libfuzzer := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
+FLAGS_libfuzzer := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link -DSTEP_LIMIT=65536
 
 .PHONY: fuzz-parsers fuzz-seeds $(PARSERS:%=fuzz-%)
 fuzz-parsers:

@@ -77,10 +77,10 @@ static void note_other_line(struct checker *checker, struct incident *incident,
     NOTE(checker, finding, origin, "the same holds here for %s", name_actor(checker, actor));
 }
 
-struct incident *checker_report(struct checker *checker, enum finding_kind kind,
+struct incident *checker_vreport(struct checker *checker, enum finding_kind kind,
                                 enum severity severity, bool some_timings,
                                 const struct actor *actor, const struct origin *origin,
-                                const char *format, ...)
+                                const char *format, va_list args)
 {
     const struct machine *machine = checker->machine;
     if (severity != SEVERITY_UNDECIDED && (checker->guessed || machine->halted))
@@ -100,11 +100,8 @@ struct incident *checker_report(struct checker *checker, enum finding_kind kind,
     } else {
         incident = VEC_ADD(machine->arena, checker->incidents);
     }
-    va_list args;
-    va_start(args, format);
     struct finding *finding =
         findings_vadd(&checker->findings, kind, severity, origin, format, args);
-    va_end(args);
     finding->some_timings = some_timings;
     finding->repeats = repeats;
     finding->actor = actor ? actor->id : NO_ACTOR;
@@ -119,6 +116,18 @@ struct incident *checker_report(struct checker *checker, enum finding_kind kind,
     *incident = (struct incident){.finding = finding,
                                   .hold.actor = NO_ACTOR,
                                   .controller_steps = machine->controller.actor.steps};
+    return incident;
+}
+
+struct incident *checker_report(struct checker *checker, enum finding_kind kind,
+                                enum severity severity, bool some_timings,
+                                const struct actor *actor, const struct origin *origin,
+                                const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct incident *incident = checker_vreport(checker, kind, severity, some_timings, actor, origin, format, args);
+    va_end(args);
     return incident;
 }
 

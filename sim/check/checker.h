@@ -41,6 +41,8 @@ struct checker {
         unsigned bd;
         uint32_t task;
     } last_reuse;
+    const char **names; /* by actor, as they are asked for: a hazard may repeat a million times */
+    const struct image *names_image;
 };
 
 void checker_attach(struct checker *checker, struct machine *machine, struct arena *findings_arena);
@@ -50,6 +52,10 @@ struct incident *checker_report(struct checker *checker, enum finding_kind kind,
                                 enum severity severity, bool some_timings,
                                 const struct actor *actor, const struct origin *origin,
                                 const char *format, ...) G_GNUC_PRINTF(7, 8);
+struct incident *checker_vreport(struct checker *checker, enum finding_kind kind,
+                                enum severity severity, bool some_timings,
+                                const struct actor *actor, const struct origin *origin,
+                                const char *format, va_list args) G_GNUC_PRINTF(7, 0);
 /* Whether two findings, of one run or of two, are taken to have one cause. */
 bool findings_alike(const struct finding *a, const struct finding *b);
 bool checker_has_error(const struct checker *checker);

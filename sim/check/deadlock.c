@@ -405,6 +405,16 @@ static bool waits_for_kernel_stream(const struct diagnosis *diagnosis)
     return false;
 }
 
+/* A core whose program is not known may release any lock within its reach. */
+static bool waits_near_unknown_core(const struct diagnosis *diagnosis)
+{
+    VEC_FOR (link, diagnosis->chain.links)
+        if (link->wait.lock && npu_tile_kind(lock_tile(link->wait.lock->id).row) == TILE_CORE &&
+            processor_unknown_near(diagnosis->checker->machine, lock_tile(link->wait.lock->id)))
+            return true;
+    return false;
+}
+
 static const char *describe_insn(struct checker *checker, const struct wait *wait)
 {
     const struct insn *insn = controller_insn(checker->machine);
@@ -433,6 +443,7 @@ void check_deadlock(struct checker *checker)
         blame_end_of_chain(&diagnosis);
     if (machine->gaps.count || machine->program->gaps.count || checker->guessed)
         return; /* what was skipped may be the cause, and is reported in its place */
+    diagnosis.is_guess |= waits_near_unknown_core(&diagnosis);
     if (waits_for_kernel_stream(&diagnosis)) {
         diagnosis.is_guess = true;
         diagnosis.cause =

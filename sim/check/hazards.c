@@ -31,17 +31,21 @@ static bool can_drive(const struct checker *checker, const struct actor *writer,
            chain_words_left(channel) != ENDLESS;
 }
 
+G_GNUC_PRINTF(6, 7)
 static struct incident *report(struct checker *checker, enum finding_kind kind,
                                const struct hazard *hazard, enum severity severity,
-                               bool some_timings, const char *message)
+                               bool some_timings, const char *format, ...)
 {
     struct machine *machine = checker->machine;
     struct actor *actor = &hazard->channel->actor;
     if (hazard->guess && severity != SEVERITY_ERROR)
         return NULL;
+    va_list args;
+    va_start(args, format);
     struct incident *incident =
-        checker_report(checker, kind, hazard->guess ? SEVERITY_UNDECIDED : severity, some_timings,
-                       actor, machine->write_origin, "%s", message);
+        checker_vreport(checker, kind, hazard->guess ? SEVERITY_UNDECIDED : severity, some_timings,
+                       actor, machine->write_origin, format, args);
+    va_end(args);
     checker->guessed |= hazard->guess && !hazard->avoidable;
     if (!incident)
         return NULL;
@@ -106,13 +110,11 @@ static void check_push(struct checker *checker, struct actor *writer, struct cha
     hazard.avoidable = channel->queued < promised;
     bool dropped = channel->queued >= size;
     bool marginal = !dropped && size > promised;
-    const char *message =
-        TEXT(checker, "this push onto %s %s dropped: its queue %s full",
-             name_actor(checker, &channel->actor), dropped && !hazard.guess ? "is" : "can be",
-             dropped && !hazard.guess ? "is" : "may be");
     struct incident *incident =
         report(checker, FINDING_DROPPED_PUSH, &hazard,
-               dropped || checker->lazy ? SEVERITY_ERROR : SEVERITY_WARNING, !dropped, message);
+               dropped || checker->lazy ? SEVERITY_ERROR : SEVERITY_WARNING, !dropped, 
+        "this push onto %s %s dropped: its queue %s full", name_actor(checker, &channel->actor),
+        dropped && !hazard.guess ? "is" : "can be", dropped && !hazard.guess ? "is" : "may be");
     if (!incident)
         return;
     incident->marginal = marginal;
@@ -149,13 +151,11 @@ static void report_pending_reuse(struct checker *checker, struct actor *writer,
            lazy_force(checker->lazy, &channel->actor, ENDLESS))
         continue;
     hazard.avoidable = !chain_needs(channel, bd);
-    const char *message =
-        TEXT(checker, "this rewrites BD %u of %s %u,%u while %s %s still to read it", bd,
+    struct incident *incident =
+        report(checker, FINDING_BD_REUSE, &hazard, SEVERITY_ERROR, hazard.avoidable, "this rewrites BD %u of %s %u,%u while %s %s still to read it", bd,
              tile_specs[tile->kind].name, tile->at.col, tile->at.row,
              name_actor(checker, &channel->actor),
              hazard.avoidable || hazard.guess ? "may have" : "has");
-    struct incident *incident =
-        report(checker, FINDING_BD_REUSE, &hazard, SEVERITY_ERROR, hazard.avoidable, message);
     if (!incident)
         return;
     struct finding *finding = incident->finding;
@@ -177,8 +177,8 @@ static void report_last_run_reuse(struct checker *checker, const struct actor *w
     struct hazard hazard = hazard_on(checker, writer, channel, &channel->task);
     struct incident *incident =
         report(checker, FINDING_BD_REUSE, &hazard, SEVERITY_WARNING, false,
-               TEXT(checker, "this rewrites BD %u while %s is running it for the last time", bd,
-                    name_actor(checker, &channel->actor)));
+               "this rewrites BD %u while %s is running it for the last time", bd,
+                    name_actor(checker, &channel->actor));
     if (incident)
         NOTE(checker, incident->finding, channel->task.origin,
              "the task %s has already read it, and is not harmed", pushed(&channel->task));

@@ -1,6 +1,8 @@
 /* Actors, locks and buffers in the user's own names. */
 #include "sim/check/checker.h"
 
+#include <string.h>
+
 #include <inttypes.h>
 
 static const struct named_channel *named(const struct checker *checker, const struct actor *actor)
@@ -10,10 +12,19 @@ static const struct named_channel *named(const struct checker *checker, const st
 
 const char *name_actor(struct checker *checker, const struct actor *actor)
 {
-    const struct named_channel *channel = named(checker, actor);
-    return channel && channel->name
+    if (!checker->names || checker->names_image != checker->machine->image) {
+        checker->names = checker->names ? memset((void *)checker->names, 0, ACTOR_LIMIT * sizeof *checker->names)
+                                        : ARENA_ARRAY(checker->machine->arena, const char *, ACTOR_LIMIT);
+        checker->names_image = checker->machine->image;
+    }
+    const char **name = &checker->names[actor->id];
+    if (!*name) {
+        const struct named_channel *channel = named(checker, actor);
+        *name = channel && channel->name
                ? TEXT(checker, "@%s (%s)", channel->name, actor_text(actor->id).text)
                : name_briefly(checker, actor);
+    }
+    return *name;
 }
 
 const char *name_briefly(struct checker *checker, const struct actor *actor)

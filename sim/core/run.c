@@ -3,7 +3,10 @@
 
 #include <string.h>
 
-enum { STEP_LIMIT = 1 << 28, PATIENT_CALLS = 4096 };
+#ifndef STEP_LIMIT /* the parsers' fuzzers cannot wait for so many */
+#define STEP_LIMIT (1 << 28)
+#endif
+enum { PATIENT_CALLS = 4096 };
 
 static uint32_t cause_at(const struct core *core, const struct core_insn *insn)
 {

@@ -303,5 +303,6 @@ void explore(const struct run_plan *plan, const struct run *seen, struct explora
         exploration->orders = 0;
         explore_contests(&explorer);
     }
-    arena_free(&explorer.arena);
+    exploration->work = explorer.work;
+ arena_free(&explorer.arena);
 }

@@ -19,6 +19,7 @@ struct judge {
     struct evidence *evidence;
     const char *incomplete;
     unsigned orders, slack;
+ uint64_t work; /* of the searches and samples */
 };
 
 static void visit(void *context, struct run *run, const char *order)
@@ -62,6 +63,7 @@ static bool prove_with_slack(struct judge *judge, unsigned slack)
     struct exploration exploration = {.visit = visit, .context = &evidence, .only_if_unique = true};
     struct run_plan plan = with_slack(proof_plan(judge, false), slack);
     explore(&plan, judge->nominal, &exploration);
+    judge->work += exploration.work;
     if (exploration.incomplete || evidence_has_error(&evidence))
         return false;
     *judge->evidence = evidence;
@@ -81,7 +83,8 @@ static void prove(struct judge *judge)
     explore(&plan, judge->nominal, &exploration);
     judge->incomplete = judge->nominal->machine->irregular ? judge->nominal->machine->irregular
                                                            : exploration.incomplete;
-    judge->orders = exploration.orders;
+    judge->work += exploration.work;
+ judge->orders = exploration.orders;
     judge->slack = 1;
 }
 
@@ -90,14 +93,17 @@ static void sample(struct judge *judge)
     struct run_plan plan = proof_plan(judge, true);
     plan.lazy = false;
     plan.options.races = true;
-    uint64_t samples =
-        CLAMP(SAMPLE_WORK / (judge->nominal->machine->work + 1), LEAST_SAMPLES, MOST_SAMPLES);
-    for (plan.options.jitter = 1; plan.options.jitter <= samples; plan.options.jitter++) {
+    /* A sample looks for races, so it can cost a hundred times the nominal run. */
+    uint64_t spent = 0;
+    for (unsigned taken = 0; taken < (spent < SAMPLE_WORK ? MOST_SAMPLES : LEAST_SAMPLES); taken++) {
+        plan.options.jitter = taken + 1;
         struct run *run = run_execute(&plan);
+        spent += run->machine->work;
         if (!run->cut_short && !run->machine->has_unknowns)
             evidence_add(judge->evidence, run, NULL, plan.options.jitter);
         run_free(run);
     }
+    judge->work += spent;
 }
 
 /* What the nominal run alone shows is the consequence of a race, or a matter of data. */
@@ -170,12 +176,21 @@ static struct run *try_each_way(struct judge *judge, struct incident *incident)
     return NULL;
 }
 
+/* A suspicion that no run confirms is no error, but neither has it been ruled out. */
+static void leave_open(struct judge *judge, struct finding *finding)
+{
+    finding->severity = SEVERITY_UNDECIDED;
+    finding->replay.count = finding->mends.count = 0;
+    NOTE(&judge->nominal->checker, finding, NULL, "no timing that was tried brings this about");
+}
+
 /* A race is reported only if a timed run shows it. */
 static void find_witnesses(struct judge *judge)
 {
     struct evidence *evidence = judge->evidence;
     size_t count = evidence->incidents.count, kept = 0, margins = 0;
     bool fails_always = false;
+    struct finding *unconfirmed = NULL;
     VEC_FOR (incident, evidence->incidents)
         fails_always |=
             incident->finding->severity == SEVERITY_ERROR && !incident->finding->some_timings;
@@ -199,6 +214,7 @@ static void find_witnesses(struct judge *judge)
             judge->incomplete = judge->incomplete ? judge->incomplete
                                                   : "a suspected race could not be brought about";
             finding->severity = SEVERITY_NOTE;
+            unconfirmed = unconfirmed ? unconfirmed : finding;
         } else if (!witness) {
             finding->replay.count = 0;
             if (!fails_always)
@@ -206,6 +222,8 @@ static void find_witnesses(struct judge *judge)
         }
         run_free(witness);
     }
+    if (unconfirmed && !evidence_has_error(evidence))
+        leave_open(judge, unconfirmed);
     VEC_FOR (incident, evidence->incidents)
         if (incident->finding->severity != SEVERITY_NOTE)
             evidence->incidents.items[kept++] = *incident;
@@ -278,6 +296,7 @@ static void report_coverage(struct judge *judge, struct sim_result *result)
     struct evidence *evidence = judge->evidence;
     result->coverage = judge->incomplete ? COVERAGE_SAMPLED : COVERAGE_PROVED;
     result->why_sampled = judge->incomplete;
+ result->search_work = judge->work;
     if (judge->incomplete || evidence_has_error(evidence))
         return;
     const struct insn_list *sequence = &judge->plan.program->sequence;

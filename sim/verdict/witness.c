@@ -18,9 +18,10 @@ struct incident *run_find(const struct run *run, const struct finding *like)
 static const struct finding *error_like(const struct run *run, const struct finding *like)
 {
     const struct finding *same_kind = NULL;
+    /* A timed run calls every hazard a guess once anything is unknown; the lazy run knew better. */
+    enum severity mildest = run->machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR;
     VEC_FOR (incident, run->checker.incidents)
-        if (incident->finding->kind == like->kind &&
-            incident->finding->severity == SEVERITY_ERROR &&
+        if (incident->finding->kind == like->kind && incident->finding->severity <= mildest &&
             (!same_kind || findings_alike(incident->finding, like)))
             same_kind = incident->finding;
     return same_kind;
