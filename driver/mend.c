@@ -173,7 +173,8 @@ static bool passes_with(struct search *search, uint64_t value)
         options.terse = true;
         options.progress = NULL;
         struct sim_result result = simulate(&program, &options, NULL, &findings);
-        search->work += result.totals.descriptors + program.sequence.count + result.search_work / STEPS_A_UNIT;
+        search->work +=
+            result.totals.descriptors + program.sequence.count + result.search_work / STEPS_A_UNIT;
         apply_allowances(&job->settings, &findings);
         passed = passes(&findings, &job->findings);
     }

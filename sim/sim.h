@@ -63,8 +63,8 @@ struct sim_result {
     const char *why_sampled;
     uint64_t cycles; /* from the first instruction to the last, or to the last thing that moved */
     struct totals totals;
- uint64_t search_work; /* steps spent on other timings; the same on every machine */
- struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
+    uint64_t search_work;   /* steps spent on other timings; the same on every machine */
+    struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */
     bool *poll_needless;
 };

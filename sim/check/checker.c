@@ -78,9 +78,9 @@ static void note_other_line(struct checker *checker, struct incident *incident,
 }
 
 struct incident *checker_vreport(struct checker *checker, enum finding_kind kind,
-                                enum severity severity, bool some_timings,
-                                const struct actor *actor, const struct origin *origin,
-                                const char *format, va_list args)
+                                 enum severity severity, bool some_timings,
+                                 const struct actor *actor, const struct origin *origin,
+                                 const char *format, va_list args)
 {
     const struct machine *machine = checker->machine;
     if (severity != SEVERITY_UNDECIDED && (checker->guessed || machine->halted))
@@ -126,7 +126,8 @@ struct incident *checker_report(struct checker *checker, enum finding_kind kind,
 {
     va_list args;
     va_start(args, format);
-    struct incident *incident = checker_vreport(checker, kind, severity, some_timings, actor, origin, format, args);
+    struct incident *incident =
+        checker_vreport(checker, kind, severity, some_timings, actor, origin, format, args);
     va_end(args);
     return incident;
 }

@@ -53,9 +53,9 @@ struct incident *checker_report(struct checker *checker, enum finding_kind kind,
                                 const struct actor *actor, const struct origin *origin,
                                 const char *format, ...) G_GNUC_PRINTF(7, 8);
 struct incident *checker_vreport(struct checker *checker, enum finding_kind kind,
-                                enum severity severity, bool some_timings,
-                                const struct actor *actor, const struct origin *origin,
-                                const char *format, va_list args) G_GNUC_PRINTF(7, 0);
+                                 enum severity severity, bool some_timings,
+                                 const struct actor *actor, const struct origin *origin,
+                                 const char *format, va_list args) G_GNUC_PRINTF(7, 0);
 /* Whether two findings, of one run or of two, are taken to have one cause. */
 bool findings_alike(const struct finding *a, const struct finding *b);
 bool checker_has_error(const struct checker *checker);

@@ -44,7 +44,7 @@ static struct incident *report(struct checker *checker, enum finding_kind kind,
     va_start(args, format);
     struct incident *incident =
         checker_vreport(checker, kind, hazard->guess ? SEVERITY_UNDECIDED : severity, some_timings,
-                       actor, machine->write_origin, format, args);
+                        actor, machine->write_origin, format, args);
     va_end(args);
     checker->guessed |= hazard->guess && !hazard->avoidable;
     if (!incident)
@@ -110,9 +110,9 @@ static void check_push(struct checker *checker, struct actor *writer, struct cha
     hazard.avoidable = channel->queued < promised;
     bool dropped = channel->queued >= size;
     bool marginal = !dropped && size > promised;
-    struct incident *incident =
-        report(checker, FINDING_DROPPED_PUSH, &hazard,
-               dropped || checker->lazy ? SEVERITY_ERROR : SEVERITY_WARNING, !dropped, 
+    struct incident *incident = report(
+        checker, FINDING_DROPPED_PUSH, &hazard,
+        dropped || checker->lazy ? SEVERITY_ERROR : SEVERITY_WARNING, !dropped,
         "this push onto %s %s dropped: its queue %s full", name_actor(checker, &channel->actor),
         dropped && !hazard.guess ? "is" : "can be", dropped && !hazard.guess ? "is" : "may be");
     if (!incident)
@@ -152,10 +152,11 @@ static void report_pending_reuse(struct checker *checker, struct actor *writer,
         continue;
     hazard.avoidable = !chain_needs(channel, bd);
     struct incident *incident =
-        report(checker, FINDING_BD_REUSE, &hazard, SEVERITY_ERROR, hazard.avoidable, "this rewrites BD %u of %s %u,%u while %s %s still to read it", bd,
-             tile_specs[tile->kind].name, tile->at.col, tile->at.row,
-             name_actor(checker, &channel->actor),
-             hazard.avoidable || hazard.guess ? "may have" : "has");
+        report(checker, FINDING_BD_REUSE, &hazard, SEVERITY_ERROR, hazard.avoidable,
+               "this rewrites BD %u of %s %u,%u while %s %s still to read it", bd,
+               tile_specs[tile->kind].name, tile->at.col, tile->at.row,
+               name_actor(checker, &channel->actor),
+               hazard.avoidable || hazard.guess ? "may have" : "has");
     if (!incident)
         return;
     struct finding *finding = incident->finding;
@@ -178,7 +179,7 @@ static void report_last_run_reuse(struct checker *checker, const struct actor *w
     struct incident *incident =
         report(checker, FINDING_BD_REUSE, &hazard, SEVERITY_WARNING, false,
                "this rewrites BD %u while %s is running it for the last time", bd,
-                    name_actor(checker, &channel->actor));
+               name_actor(checker, &channel->actor));
     if (incident)
         NOTE(checker, incident->finding, channel->task.origin,
              "the task %s has already read it, and is not harmed", pushed(&channel->task));

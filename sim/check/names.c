@@ -13,16 +13,17 @@ static const struct named_channel *named(const struct checker *checker, const st
 const char *name_actor(struct checker *checker, const struct actor *actor)
 {
     if (!checker->names || checker->names_image != checker->machine->image) {
-        checker->names = checker->names ? memset((void *)checker->names, 0, ACTOR_LIMIT * sizeof *checker->names)
-                                        : ARENA_ARRAY(checker->machine->arena, const char *, ACTOR_LIMIT);
+        checker->names =
+            checker->names ? memset((void *)checker->names, 0, ACTOR_LIMIT * sizeof *checker->names)
+                           : ARENA_ARRAY(checker->machine->arena, const char *, ACTOR_LIMIT);
         checker->names_image = checker->machine->image;
     }
     const char **name = &checker->names[actor->id];
     if (!*name) {
         const struct named_channel *channel = named(checker, actor);
         *name = channel && channel->name
-               ? TEXT(checker, "@%s (%s)", channel->name, actor_text(actor->id).text)
-               : name_briefly(checker, actor);
+                    ? TEXT(checker, "@%s (%s)", channel->name, actor_text(actor->id).text)
+                    : name_briefly(checker, actor);
     }
     return *name;
 }

@@ -304,5 +304,5 @@ void explore(const struct run_plan *plan, const struct run *seen, struct explora
         explore_contests(&explorer);
     }
     exploration->work = explorer.work;
- arena_free(&explorer.arena);
+    arena_free(&explorer.arena);
 }

@@ -13,7 +13,7 @@ struct exploration {
     bool only_if_unique; /* stop at the second order */
 
     unsigned orders;
- uint64_t work;
+    uint64_t work;
     const char *incomplete; /* why some timings are not covered, or NULL */
 };
 

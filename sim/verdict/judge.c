@@ -19,7 +19,7 @@ struct judge {
     struct evidence *evidence;
     const char *incomplete;
     unsigned orders, slack;
- uint64_t work; /* of the searches and samples */
+    uint64_t work; /* of the searches and samples */
 };
 
 static void visit(void *context, struct run *run, const char *order)
@@ -84,7 +84,7 @@ static void prove(struct judge *judge)
     judge->incomplete = judge->nominal->machine->irregular ? judge->nominal->machine->irregular
                                                            : exploration.incomplete;
     judge->work += exploration.work;
- judge->orders = exploration.orders;
+    judge->orders = exploration.orders;
     judge->slack = 1;
 }
 
@@ -95,7 +95,8 @@ static void sample(struct judge *judge)
     plan.options.races = true;
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
     uint64_t spent = 0;
-    for (unsigned taken = 0; taken < (spent < SAMPLE_WORK ? MOST_SAMPLES : LEAST_SAMPLES); taken++) {
+    for (unsigned taken = 0; taken < (spent < SAMPLE_WORK ? MOST_SAMPLES : LEAST_SAMPLES);
+         taken++) {
         plan.options.jitter = taken + 1;
         struct run *run = run_execute(&plan);
         spent += run->machine->work;
@@ -214,7 +215,9 @@ static void find_witnesses(struct judge *judge)
             judge->incomplete = judge->incomplete ? judge->incomplete
                                                   : "a suspected race could not be brought about";
             finding->severity = SEVERITY_NOTE;
-            unconfirmed = unconfirmed ? unconfirmed : finding;
+            /* Clocks miss orderings, so there a hold that cannot be kept clears the suspect. */
+            if (!unconfirmed && !incident.from_clocks)
+                unconfirmed = finding;
         } else if (!witness) {
             finding->replay.count = 0;
             if (!fails_always)
@@ -296,7 +299,7 @@ static void report_coverage(struct judge *judge, struct sim_result *result)
     struct evidence *evidence = judge->evidence;
     result->coverage = judge->incomplete ? COVERAGE_SAMPLED : COVERAGE_PROVED;
     result->why_sampled = judge->incomplete;
- result->search_work = judge->work;
+    result->search_work = judge->work;
     if (judge->incomplete || evidence_has_error(evidence))
         return;
     const struct insn_list *sequence = &judge->plan.program->sequence;

@@ -22,8 +22,10 @@ READER_TEST(a_burst_of_pushes_is_a_race_whatever_is_at_the_far_end)
 READER_TEST(an_unknown_core_may_break_a_ring_of_locks)
 {
     static const char ring[] =
-        "bd core 0,2 0 length=16 next=0 acquire_lock=0 acquire_value=-1 release_lock=1 release_value=1\n"
-        "bd core 0,2 1 length=16 next=1 acquire_lock=1 acquire_value=-1 release_lock=0 release_value=1\n"
+        "bd core 0,2 0 length=16 next=0 acquire_lock=0 acquire_value=-1 release_lock=1 "
+        "release_value=1\n"
+        "bd core 0,2 1 length=16 next=1 acquire_lock=1 acquire_value=-1 release_lock=0 "
+        "release_value=1\n"
         "push core 0,2 S2MM 0 bd=0\npush core 0,2 MM2S 0 bd=1\n"
         "master shim 0,0 North:0 enable from=South:3\nslave shim 0,0 South:3 enable\n"
         "master mem 0,1 North:0 enable from=South:0\nslave mem 0,1 South:0 enable\n"
@@ -34,7 +36,8 @@ READER_TEST(an_unknown_core_may_break_a_ring_of_locks)
         "mux shim 0,0 mm2s0=1\ndemux shim 0,0 s2mm0=1\n";
     put_blob("insts.bin", sample_named(arena, "insts.bin"));
     put_blob("no-core.cdo", make_cdo(arena, ring));
-    put_blob("core.cdo", make_cdo(arena, arena_printf(arena, "%score-control core 0,2 enable", ring)));
+    put_blob("core.cdo",
+             make_cdo(arena, arena_printf(arena, "%score-control core 0,2 enable", ring)));
     assert_first_finding("insts.bin no-core.cdo", "fault", "deadlock");
     assert_first_finding("insts.bin core.cdo", "undecided", "deadlock");
 }
