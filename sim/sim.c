@@ -106,6 +106,8 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
     struct run *nominal = run_nominal(&plan);
     struct sim_result result = {
         .cycles = nominal->cycles, .totals = nominal->totals, .buffers = nominal->buffers};
+    result.steps = nominal->machine->work;
+    result.steps_skipped = nominal->machine->work_skipped;
     struct evidence evidence = {.arena = findings->arena};
     if (options->nominal || nominal->cut_short) {
         evidence_add(&evidence, nominal, NULL, 0);

@@ -43,8 +43,9 @@ struct sim_options {
     const char *order;  /* run.order: who goes first at each choice point, as a replay gives it */
     uint64_t max_steps; /* run.max_steps: 0 for the default */
     unsigned
-        slack;  /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
-    bool terse; /* skip witnesses and margins, which cost further runs */
+        slack; /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
+    bool no_shortcuts; /* run.shortcuts=false: take every step, even where the run repeats itself */
+    bool terse;        /* skip witnesses and margins, which cost further runs */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
     void (*progress)(void *context, const char *stage, double done);
@@ -64,6 +65,7 @@ struct sim_result {
     uint64_t cycles; /* from the first instruction to the last, or to the last thing that moved */
     struct totals totals;
     uint64_t search_work;   /* steps spent on other timings; the same on every machine */
+    uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
     struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */
     bool *poll_needless;

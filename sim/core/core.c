@@ -57,6 +57,7 @@ struct core_action *core_next(struct core *core)
         const struct counter_use *use = &leg->uses[i];
         *use->count = (*use->count & use->keep) + use->add;
     }
+    replay->reloads |= leg->reloads;
     replay->stop = leg->to;
     replay->is_ahead = true;
     return &leg->action;

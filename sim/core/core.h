@@ -4,6 +4,7 @@
 
 #include "model/program.h"
 #include "sim/memory.h"
+#include "sim/state_map.h"
 
 enum core_action_kind {
     CORE_ACQUIRE,       /* lock, value: wait for at least `value`, and take it */
@@ -75,6 +76,8 @@ void core_restart(struct core *core);
 struct core_action *core_next(struct core *core);
 /* Equal for two states that act alike from here on. Counters of endless loops are left out. */
 uint64_t core_fingerprint(const struct core *core);
+/* Maps what changes while the core only repeats runs that it has made before. */
+void core_map(struct core *core, struct state_map *map);
 /* Whether some path from here, the pending action included, releases the lock. */
 bool core_may_release(const struct core *core, lock_id lock);
 /* Whether its code ever releases the lock, or ever writes a register. */

@@ -87,11 +87,20 @@ static void catch_up(struct core *core)
     core->replay.is_ahead = false;
 }
 
+static uint64_t reload_bit(const struct core *core, const int64_t *count)
+{
+    return UINT64_C(1) << ((const struct core_value *)count - core->registers) % 64;
+}
+
 static void add_leg(struct core *core, struct stop *from)
 {
     struct arena *arena = core->environment.arena;
     struct leg *leg = arena_copy(arena, &core->replay.leg, sizeof *leg);
     leg->to = core->replay.stop;
+    leg->reloads = 0;
+    for (const struct counter_use *use = leg->uses; use < leg->uses + leg->use_count; use++)
+        if (!use->keep || use->most != INT64_MAX)
+            leg->reloads |= reload_bit(core, use->count);
     leg->action = core->action;
     leg->action.accesses =
         arena_copy(arena, core->accesses, core->action.access_count * sizeof *core->accesses);
@@ -122,4 +131,27 @@ struct core_action *run_and_record(struct core *core)
     if (from && replay->stop && replay->is_recording)
         add_leg(core, from);
     return &core->action;
+}
+
+void core_map(struct core *core, struct state_map *map)
+{
+    static const uint64_t nothing_reserved;
+    struct replay *replay = &core->replay;
+    map_exact(map, replay, offsetof(struct replay, runs));
+    map_exact(map, &core->action, offsetof(struct core_action, address));
+    *VEC_ADD(map->arena, map->novelties) = &replay->runs;
+    size_t first = map->countdowns.count;
+    for (const struct core_insn *insn = core->program->lean;
+         insn < core->program->lean + core->program->lean_count; insn++) {
+        int64_t *count = insn->op == DO_COUNT ? &core->registers[insn->a].number : NULL;
+        for (size_t i = first; count && i < map->countdowns.count; i++)
+            if (map->countdowns.items[i].count == (uint64_t *)count)
+                count = NULL;
+        if (count)
+            *VEC_ADD(map->arena, map->countdowns) =
+                (struct countdown){.count = (uint64_t *)count,
+                                   .reserved = &nothing_reserved,
+                                   .reloads = &replay->reloads,
+                                   .reload_bit = reload_bit(core, count)};
+    }
 }

@@ -17,6 +17,7 @@ struct counter_use {
 struct leg {
     struct stop *to;
     struct leg *other; /* from the same stop, for other counts */
+    uint64_t reloads;  /* a bit for each counter that it sets or finds run out */
     unsigned use_count;
     struct counter_use uses[LEG_COUNTERS];
     struct core_action action;
@@ -34,7 +35,7 @@ struct replay {
     struct stop *stop; /* where the core is, or NULL if that is not remembered */
     bool is_ahead;     /* legs have been replayed, so only the counters' registers are current */
     bool is_recording; /* the run so far can become `leg` */
-    uint64_t runs;
+    uint64_t runs, reloads;
     unsigned stop_count;
     struct stop **table;
     struct leg leg;

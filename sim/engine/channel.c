@@ -23,6 +23,9 @@ static void begin_task(struct machine *machine, struct channel *channel)
     channel->bd = channel->task.bd;
     channel->runs_left = channel->task.runs - 1U;
     channel->starting = true;
+    machine->epoch +=
+        !channel->task.from_sequence || (channel->tasks_begun && !channel->in_sequence);
+    channel->in_sequence = channel->task.from_sequence;
     channel->tasks_begun++;
     channel->actor.phase = PHASE_LOAD;
     EMIT(machine, EV_TASK_BEGIN, &channel->actor, .task = channel->task.number,
@@ -103,8 +106,7 @@ void channel_control(struct machine *machine, struct actor *writer, struct chann
     if (changed & (CONTROL_OUT_OF_ORDER | CONTROL_FINISH_ON_TLAST | CONTROL_COMPRESSION)) {
         machine->routes_stale = true;
         for (unsigned bd = 0; bd < tile_specs[channel->tile->kind].bds; bd++)
-            if (channel->tile->transfers[bd])
-                channel->tile->transfers[bd]->reader = NULL;
+            descriptor_forget(machine, channel->tile, bd);
     }
     if (is_paused(channel) != was_paused) {
         actor_reach(&channel->actor, writer->time);
@@ -188,6 +190,8 @@ static bool loads_bd_again(const struct channel *channel)
 static void await_header(struct machine *machine, struct channel *channel)
 {
     channel->awaits_header = true;
+    channel->host_load = 0;
+    machine->epoch++;
     channel->tap.pace = machine->cost.pace;
     stream_open_receive(machine, &channel->actor, &channel->tap, 1);
 }
@@ -219,6 +223,7 @@ static void load(struct machine *machine, struct channel *channel)
         transfer = descriptor_decode(machine, channel, channel->bd);
     channel->transfer = transfer;
     actor->careful = transfer->careful;
+    machine->novelty += channel->in_sequence;
     actor->phase = PHASE_ACT;
     actor->steps++;
     EMIT(machine, EV_BD_LOAD, actor, .bd = channel->bd, .value = (int64_t)transfer->pattern.length,
@@ -235,9 +240,11 @@ static bool acquire(struct machine *machine, struct channel *channel)
 {
     struct actor *actor = &channel->actor;
     const struct transfer *transfer = channel->transfer;
+    machine->novelty += channel->in_sequence || transfer->has_header;
     if (transfer->acquire && !lock_acquire(machine, actor, transfer->acquire, transfer->acquire_op))
         return false;
     actor->steps++;
+    channel->host_load = transfer->host_load;
     if (G_UNLIKELY(transfer->length == 0)) {
         channel_transfer_done(machine, channel);
     } else if (channel->sends) {
@@ -253,6 +260,7 @@ static bool acquire(struct machine *machine, struct channel *channel)
 
 static G_GNUC_NO_INLINE bool end_task(struct machine *machine, struct channel *channel)
 {
+    machine->novelty++;
     if (channel->task.token && !token_send(machine, channel)) {
         channel->actor.phase = PHASE_TOKEN;
         return false;
@@ -279,6 +287,7 @@ static bool release(struct machine *machine, struct channel *channel)
 {
     struct actor *actor = &channel->actor;
     const struct transfer *transfer = channel->transfer;
+    machine->novelty += channel->in_sequence;
     if (transfer->release &&
         !lock_release(machine, actor, transfer->release, transfer->release_value)) {
         actor->phase = PHASE_RELEASE;

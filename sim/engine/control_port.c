@@ -82,6 +82,7 @@ static void take_word(struct machine *machine, struct control_port *port)
 
 bool control_port_step(struct machine *machine, struct control_port *port)
 {
+    machine->epoch++;
     if (port->actor.phase == PHASE_LOAD) {
         stream_open_receive(machine, &port->actor, &port->tap, 1);
     } else if (port->actor.phase == PHASE_ACT) {

@@ -386,6 +386,7 @@ bool controller_step(struct machine *machine)
     struct controller *controller = &machine->controller;
     struct actor *actor = &controller->actor;
     const struct insn *insn = controller_insn(machine);
+    machine->novelty++;
     if (actor->phase == PHASE_IDLE || actor_held(actor))
         return false;
     if (actor->phase == PHASE_ACT)

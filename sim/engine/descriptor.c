@@ -155,7 +155,19 @@ static void decode(struct machine *machine, struct channel *channel, struct tran
     transfer->chains = bd_get(kind, bd, BD_USE_NEXT) && !(channel->control & CONTROL_OUT_OF_ORDER);
     transfer->iterates =
         bd_get(kind, bd, BD_ITERATION_WRAP) || bd_get(kind, bd, BD_ITERATION_CURRENT);
+    machine_note_most(machine, &machine->slowest_pace, transfer->pace);
+    if (!channel->in_sequence)
+        machine_note_most(machine, &machine->longest_static, transfer->length);
     transfer->careful = machine->with_data || transfer->safe_words != ENDLESS;
+}
+
+void descriptor_forget(struct machine *machine, struct tile_state *tile, unsigned bd)
+{
+    struct transfer *transfer = tile->transfers[bd];
+    if (!transfer || !transfer->reader)
+        return;
+    machine->epoch += !transfer->reader->in_sequence;
+    transfer->reader = NULL;
 }
 
 /* A channel that is running the old decoding keeps it. */
@@ -178,11 +190,13 @@ const struct transfer *descriptor_decode(struct machine *machine, struct channel
                                          unsigned bd)
 {
     struct tile_state *tile = channel->tile;
+    machine->novelty++;
     if (!channel_reaches_bd(tile->kind, channel->number, bd)) {
         channel->spare = (struct transfer){.bd = (uint8_t)bd, .error = STATUS_ERROR_BD_UNAVAILABLE};
         channel->spare.origin = bd < tile_specs[tile->kind].bds ? tile->bd_origins[bd] : NULL;
         return &channel->spare;
     }
+    descriptor_forget(machine, tile, bd);
     struct transfer *transfer = vacate(machine, tile, bd);
     *transfer = (struct transfer){
         .reader = channel,

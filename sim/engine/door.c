@@ -48,8 +48,7 @@ static void write_bd(struct machine *machine, struct actor *writer, struct tile_
     tile->bds_written |= bit;
     tile->bds_from_config = (tile->bds_from_config & ~bit) | (machine->configuring ? bit : 0);
     tile->bd_origins[reg.index] = machine->write_origin;
-    if (tile->transfers[reg.index])
-        tile->transfers[reg.index]->reader = NULL;
+    descriptor_forget(machine, tile, reg.index);
 }
 
 static void write_memory(struct machine *machine, struct actor *writer, struct tile_state *tile,
@@ -61,8 +60,7 @@ static void write_memory(struct machine *machine, struct actor *writer, struct t
     /* Without data, it is decoding a BD that marks what it will overwrite as unknown. */
     if (!machine->with_data && !machine->configuring)
         for (unsigned bd = 0; bd < tile_specs[tile->kind].bds; bd++)
-            if (tile->transfers[bd])
-                tile->transfers[bd]->reader = NULL;
+            descriptor_forget(machine, tile, bd);
 }
 
 static void write_switch(struct machine *machine, uint32_t *target, uint32_t value)

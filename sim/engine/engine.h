@@ -59,6 +59,7 @@ static inline struct lock_op lock_acquire_op(int operand)
 /* descriptor.c */
 const struct transfer *descriptor_decode(struct machine *machine, struct channel *channel,
                                          unsigned bd);
+void descriptor_forget(struct machine *machine, struct tile_state *tile, unsigned bd);
 void descriptor_iterate(struct machine *machine, struct channel *channel, unsigned bd);
 /* The lock that a BD's lock field means to this channel, or NULL if it is out of reach. */
 struct lock *descriptor_lock(struct machine *machine, const struct channel *channel,

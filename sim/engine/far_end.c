@@ -17,6 +17,7 @@ static struct far_actor *create(struct machine *machine, const struct far_end *s
     uint32_t pace = machine->cost.pace;
     if (spec->rate > 0)
         pace = (uint32_t)CLAMP(to_ticks(4 / spec->rate), pace, UINT32_MAX >> 4);
+    machine_note_most(machine, &machine->slowest_pace, pace);
     far->net = (struct net){.source = actor, .pace = pace, .tile = channel->tile->at};
     far->tap = (struct tap){
         .net = &machine->no_net, .sink = actor, .pace = pace, .tile = channel->tile->at};
@@ -56,6 +57,7 @@ static uint64_t words_left(const struct far_actor *far)
 bool far_end_step(struct machine *machine, struct far_actor *far)
 {
     struct actor *actor = &far->actor;
+    machine->epoch++;
     if (actor_held(actor) || (actor->phase != PHASE_LOAD && actor->phase != PHASE_ACT))
         return false;
     if (actor->phase == PHASE_LOAD) {
@@ -77,6 +79,7 @@ bool far_end_step(struct machine *machine, struct far_actor *far)
 
 void far_end_block_done(struct machine *machine, struct far_actor *far)
 {
+    machine->epoch++;
     VEC_FOR (follower, far->followers)
         lock_release(machine, &far->actor, &(*follower)->credit, 1);
     far->actor.time += to_ticks((double)far->spec.stall);

@@ -35,8 +35,12 @@ static void wake_parked(struct machine *machine, struct lock *lock)
     lock->parked = NULL;
 }
 
-static void note_user(struct lock *lock, struct actor **user, struct actor *actor)
+static G_GNUC_NO_INLINE void note_user(struct machine *machine, struct lock *lock,
+                                       struct actor **user, struct actor *actor)
 {
+    machine->epoch++;
+    if (user == &lock->taker && *user && !lock->open)
+        (*user)->punctual = actor->punctual = true;
     lock->contested |= *user != NULL && !lock->open;
     *user = actor;
 }
@@ -55,6 +59,8 @@ static G_GNUC_NO_INLINE bool acquire_unusually(struct machine *machine, struct a
 {
     if (lock->open)
         return true;
+    machine->novelty += lock->contest != NULL;
+    machine->epoch += lock->parked && lock->parked != actor;
     lock->contested |= op.kind == LOCK_TAKE_EQUAL;
     if (!lock_allows(lock->value, op) || !has_turn(lock->contest, actor->id)) {
         lock_park(lock, actor);
@@ -73,11 +79,8 @@ static G_GNUC_NO_INLINE bool acquire_unusually(struct machine *machine, struct a
 bool lock_acquire(struct machine *machine, struct actor *actor, struct lock *lock,
                   struct lock_op op)
 {
-    if (G_UNLIKELY(lock->taker != actor)) {
-        if (lock->taker && !lock->open)
-            lock->taker->punctual = actor->punctual = true;
-        note_user(lock, &lock->taker, actor);
-    }
+    if (G_UNLIKELY(lock->taker != actor))
+        note_user(machine, lock, &lock->taker, actor);
     if (G_UNLIKELY(op.kind != LOCK_TAKE || lock->contested || lock->open || lock->contest))
         return acquire_unusually(machine, actor, lock, op);
     if (lock->value < op.value) {
@@ -115,11 +118,12 @@ static G_GNUC_NO_INLINE int32_t clamp(struct machine *machine, struct actor *act
 bool lock_release(struct machine *machine, struct actor *actor, struct lock *lock, int32_t value)
 {
     if (G_UNLIKELY(lock->feeder != actor))
-        note_user(lock, &lock->feeder, actor);
+        note_user(machine, lock, &lock->feeder, actor);
     int32_t before = lock->value;
     if (G_UNLIKELY(value < 0 || lock->open || lock->contest)) {
         if (lock->open)
             return true;
+        machine->novelty += lock->contest != NULL;
         lock->contested |= value < 0;
         if (!has_turn(lock->contest, actor->id)) {
             lock_park(lock, actor);

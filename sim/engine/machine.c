@@ -64,6 +64,7 @@ struct machine *machine_create(struct arena *arena, const struct program *progra
     machine->options = options;
     machine->timing = options->timing;
     machine->cost = costs_of(&options->timing);
+    machine->slowest_pace = MAX(machine->cost.pace, machine->cost.core_pace);
     machine->with_data = with_data;
     machine->core_environment = (struct core_environment){
         .arena = arena,
@@ -91,6 +92,7 @@ void machine_add_actor(struct machine *machine, struct actor *actor, actor_id id
     actor->kind = (uint8_t)actor_kind(id);
     actor->index = (uint16_t)machine->actors.count;
     actor->hold = ENDLESS;
+    machine->epoch++;
     actor->careful = machine->with_data;
     *VEC_ADD(machine->arena, machine->actors) = actor;
     for (size_t i = 0; i < machine->options->hold_count; i++)
@@ -214,6 +216,7 @@ void machine_assume(struct machine *machine, const char *assumption)
 void machine_trouble(struct machine *machine, enum trouble trouble, struct actor *actor,
                      struct lock *lock, int value)
 {
+    machine->novelty++;
     if (machine->monitor.trouble)
         machine->monitor.trouble(machine->monitor.context, trouble, actor, lock, value);
 }
@@ -232,8 +235,7 @@ static void reset_tile(struct machine *machine, struct tile_state *tile)
         tile->processor->control = 0;
     }
     for (unsigned i = 0; i < spec->bds; i++)
-        if (tile->transfers[i])
-            tile->transfers[i]->reader = NULL;
+        descriptor_forget(machine, tile, i);
     memset(tile->bds, 0, sizeof *tile->bds * spec->bds);
     tile->bds_written = tile->bds_from_config = 0;
     if (tile->switch_state)

@@ -40,11 +40,12 @@ struct actor {
     uint64_t steps, hold; /* it takes no step past `hold` */
     uint64_t left;        /* words of the present transfer */
     struct actor *next_awake, *next_parked;
-    uint64_t words;  /* ever moved */
-    struct net *out; /* where it is sending, or */
-    struct tap *in;  /* where it is receiving */
-    ticks due;       /* under TIMER_CLOCK */
-    uint64_t chunk;  /* words that are sent when the timer fires */
+    uint64_t words;   /* ever moved */
+    struct net *out;  /* where it is sending, or */
+    struct tap *in;   /* where it is receiving */
+    ticks due;        /* under TIMER_CLOCK */
+    uint64_t chunk;   /* words that are sent when the timer fires */
+    uint64_t firings; /* of its timer, since that was last asked */
 };
 
 /* A lock or arbiter for which the order of its users is a choice. A party is an actor or junction.
@@ -92,26 +93,28 @@ struct packet {
 /* One receiving end of a net, with the FIFOs that lead to it. */
 struct tap {
     uint64_t taken;
-    uint64_t want;  /* what its sink can take now */
-    uint64_t share; /* scratch, while words are handed out */
-    uint32_t capacity;
-    uint32_t intake, intake_size; /* more capacity, for words of a BD that is loaded */
-    uint32_t trunk;               /* capacity shared with the tap before it */
-    uint32_t pace, latency;       /* ticks for each word, and for the route */
-    uint16_t position;
+    uint64_t want;   /* what its sink can take now */
+    uint32_t intake; /* more capacity, for words of a BD that is loaded */
+    uint32_t pace;   /* ticks for each word */
+    uint32_t capacity, latency;
+    struct net *net;
+    struct actor *sink;
+    struct junction *junction; /* with no sink, junction or exit, the route is a dead end */
+    uint32_t intake_size;
     bool is_exit;      /* takes everything: the token exit, or an unknown core */
     bool ends_at_last; /* a TLAST ends the sink's transfer */
     bool from_trace, from_data;
-    struct net *net, *last_net;
-    struct actor *sink;
-    struct junction *junction; /* with no sink, junction or exit, the route is a dead end */
+    uint32_t trunk; /* capacity shared with the tap before it */
+    uint16_t position;
     struct tile tile;
+    uint64_t share; /* scratch, while words are handed out */
+    struct net *last_net;
 };
 
 /* A circuit: one sender, or one packet-mode master, and everything that it feeds. */
 struct net {
     uint64_t sent;
-    uint64_t cleared;  /* every tap could take the words up to here within its present transfer */
+
     uint64_t offer;    /* what its source can send now */
     ticks began, time; /* when the first and the last word of the latest chunk went in */
     uint32_t pace;
@@ -121,6 +124,7 @@ struct net {
     bool has_trunk;       /* some taps share FIFOs */
     bool framed;          /* it keeps packets */
     bool fine;            /* a transfer is so near its end that FIFO space alone could finish it */
+    bool cleared;         /* every tap can take all that was sent within its present transfer */
     bool to_host, is_trace;
     struct actor *source;
     VEC(struct tap *) taps;
@@ -214,14 +218,17 @@ struct channel {
     struct actor actor;
     struct tile_state *tile;
     const struct transfer *transfer;
-    uint32_t runs_left; /* after this one */
-    uint8_t bd;         /* to load next, or loaded */
+    uint8_t bd; /* to load next, or loaded */
     uint8_t queued, number;
     bool sends, starting, awaits_header, overflowed;
-    uint32_t control, error, pad_value;
-    uint32_t tasks_begun, tasks_ended, tokens_asked, headers;
-    struct net net;
+    bool in_sequence;   /* its task was pushed by the sequence */
+    uint64_t runs_left; /* after this one */
+    uint32_t control;
+    float host_load; /* of its transfer */
     struct tap tap;
+    struct net net;
+    uint32_t error, pad_value;
+    uint32_t tasks_begun, tasks_ended, tokens_asked, headers;
     struct task task, queue[QUEUE_DEPTH + 1];
     VEC(struct token) tokens;
     size_t tokens_taken;
@@ -338,6 +345,10 @@ struct machine {
     bool has_unknowns;
     bool disturbed; /* a reset, pause or new route may have taken room from a chunk in flight */
     uint64_t work;  /* roughly, steps taken: what a run's limit is counted in */
+    /* For shortcuts. A step that involves state which sim/schedule/machine_map.c leaves out adds to
+     * `novelty`; one that changes such state so that other steps will differ adds to `epoch`. */
+    uint64_t novelty, epoch;
+    ticks earliest; /* no step is dated before this, however long its actor has waited */
     struct costs cost;
     struct junction *stirred;
     struct totals totals;
@@ -357,6 +368,10 @@ struct machine {
     struct memory *host; /* by argument; empty where no bytes are kept */
     struct core_environment core_environment;
     uint32_t tasks_pushed, transfers_decoded, tokens_held_up;
+    uint32_t slowest_pace, longest_static, longest_latency, widest_span;
+    uint64_t work_skipped;
+    bool doubts_skip;                  /* a checker has needed counts that a skip left out */
+    uint64_t watched_state;            /* what must come round again, of what a checker keeps */
     const struct origin *write_origin; /* of the register write in progress */
 
     struct contest *contests;
@@ -427,6 +442,18 @@ static inline uint64_t to_cycles(ticks time)
 static inline ticks to_ticks(double cycles)
 {
     return (ticks)(cycles * TICKS_PER_CYCLE + 0.5);
+}
+
+/* How far behind the present a step can rightly be dated: a route's words at the slowest pace. */
+static inline ticks machine_lateness(const struct machine *machine)
+{
+    return (ticks)(machine->widest_span + 1) * machine->slowest_pace + 256 * (ticks)TICKS_PER_CYCLE;
+}
+
+static inline void machine_note_most(struct machine *machine, uint32_t *most, uint32_t value)
+{
+    machine->epoch += value > *most;
+    *most = MAX(*most, value);
 }
 
 static inline void actor_wake(struct machine *machine, struct actor *actor)

@@ -242,6 +242,7 @@ void junctions_run(struct machine *machine)
         junction->stirred = false;
         forward(machine, junction);
         machine->work += 2;
+        machine->epoch++;
     }
     machine->forwarding = false;
 }

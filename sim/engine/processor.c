@@ -140,6 +140,7 @@ static G_GNUC_NO_INLINE bool act_unusually(struct machine *machine, struct proce
     struct actor *actor = &processor->actor;
     const struct core_action *action = processor->action;
     enum phase next = PHASE_STOPPED;
+    machine->epoch++;
     switch (action->kind) {
     case CORE_PUT:
     case CORE_GET:

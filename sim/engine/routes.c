@@ -378,7 +378,7 @@ static void summarise(struct machine *machine, struct net *net)
     net->fine = true;
     net->idle_taps = net->span = 0;
     net->has_trunk = net->has_bare_branch = false;
-    net->cleared = 0;
+    net->cleared = false;
     VEC_FOR (item, net->taps) {
         struct tap *tap = *item;
         describe_sink(machine, net, tap);
@@ -387,6 +387,8 @@ static void summarise(struct machine *machine, struct net *net)
         net->idle_taps += tap->want == 0;
         net->span = MAX(net->span, tap->capacity + tap->intake_size);
         net->has_trunk |= tap->trunk > 0;
+        machine_note_most(machine, &machine->widest_span, net->span);
+        machine_note_most(machine, &machine->longest_latency, tap->latency);
         uint32_t before = item > net->taps.items ? item[-1]->capacity : UINT32_MAX;
         net->has_bare_branch |= tap->trunk >= MIN(tap->capacity, before) || tap->is_exit;
     }
@@ -395,6 +397,7 @@ static void summarise(struct machine *machine, struct net *net)
 void routes_compile(struct machine *machine)
 {
     machine->routes_stale = false;
+    machine->epoch++;
     machine->disturbed |= machine->work > 0;
     VEC_FOR (net, machine->nets)
         take_apart(machine, *net);

@@ -109,7 +109,7 @@ static void lower_visible(void *context, struct tap *sibling, uint64_t branch)
 static struct visible visible_to(const struct tap *tap)
 {
     struct visible visible = {tap->net->sent, NULL};
-    if (tap->net->has_trunk && tap->net->cleared < MIN(tap->net->sent, tap->taken + tap->want))
+    if (tap->net->has_trunk && !tap->net->cleared)
         each_sibling(tap, &visible, lower_visible);
     return visible;
 }
@@ -144,6 +144,7 @@ static G_GNUC_NO_INLINE void store_words(struct machine *machine, struct tap *ta
 {
     const struct net *net = tap->net;
     size_t at = tap->taken - net->first;
+    machine->epoch++;
     actor_write_words(machine, tap->sink, net->data ? net->data + at : NULL,
                       net->data ? net->known + at : NULL, words);
 }
@@ -166,6 +167,7 @@ static inline void take(struct machine *machine, struct tap *tap, uint64_t words
     ticks start = tap->pace > net->pace ? MAX(sink->time, MIN(net->began, net->time) + tap->latency)
                                         : sink->time;
     sink->time = MAX(start + duration, beyond(arrived, (net->sent - tap->taken) * net->pace));
+    actor_reach(sink, machine->earliest);
     sink->steps += words;
     sink->words += words;
     sink->left -= words;
@@ -203,8 +205,7 @@ static void drag_sibling(void *context, struct tap *sibling, uint64_t branch)
 
 void stream_take(struct machine *machine, struct tap *tap, uint64_t words)
 {
-    if (tap->net->has_trunk &&
-        (tap->taken + words > tap->net->cleared || !can_put_off(machine, tap->net)))
+    if (tap->net->has_trunk && (!tap->net->cleared || !can_put_off(machine, tap->net)))
         each_sibling(tap, &(struct drag){machine, tap->taken + words}, drag_sibling);
     take(machine, tap, words);
     stream_relieve(machine, tap->net);
@@ -254,9 +255,7 @@ static bool all_can_take_all(const struct net *net)
 
 void stream_deliver(struct machine *machine, struct net *net)
 {
-    bool cleared = all_can_take_all(net);
-    if (cleared)
-        net->cleared = net->sent;
+    bool cleared = net->cleared = all_can_take_all(net);
     if (machine->on_demand) {
         if (!cleared || !can_put_off(machine, net))
             deliver_on_demand(machine, net);
@@ -306,6 +305,7 @@ static G_GNUC_NO_INLINE void send_carefully(struct machine *machine, struct net 
     uint32_t *data = machine->with_data ? net->data + at : NULL;
     uint8_t *known = machine->with_data ? net->known + at : NULL;
     actor_read_words(machine, source, data, known, words);
+    machine->epoch++;
     machine->work += data ? words / WORDS_PER_STEP : 0;
     if (!net->framed)
         return;
@@ -413,10 +413,11 @@ void stream_expect(struct machine *machine, struct tap *tap, uint64_t words)
 void stream_refresh(struct machine *machine, struct actor *actor)
 {
     machine->disturbed = true;
+    machine->epoch++;
     if (actor->out)
         actor->out->offer = movable(actor);
     if (actor->in) {
-        actor->in->net->cleared = 0;
+        actor->in->net->cleared = false;
         set_want(actor->in, movable(actor));
         if (actor->in->want)
             serve(machine, actor->in);

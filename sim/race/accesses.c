@@ -121,7 +121,7 @@ static struct stretch unordered_part(const struct footprint *rival, uint64_t kno
                             rival->last_step - rival->first_step};
 }
 
-enum { MOST_REPORTS = 256 };
+enum { MOST_REPORTS = 256, PROBES = 4 };
 
 static G_GNUC_NO_INLINE void examine(struct races *races, struct access access,
                                      const struct footprint *rival, uint64_t known)
@@ -131,6 +131,12 @@ static G_GNUC_NO_INLINE void examine(struct races *races, struct access access,
     struct stretch theirs = unordered_part(rival, known),
                    ours = {&footprint->pattern, access.from, access.to};
     uint64_t word, *work = &races->machine->work;
+    struct machine *machine = races->machine;
+    machine->novelty += clash != CLASH_NONE;
+    /* A skip takes a long transfer further, but not its steps. */
+    if (clash != CLASH_NONE && machine->work_skipped && races->is_lazy &&
+        races_can_judge(races, rival->actor))
+        machine->doubts_skip = true;
     if (clash == CLASH_NONE || races->reports == MOST_REPORTS ||
         !stretches_overlap(ours, theirs, &word, work) || !races_can_judge(races, rival->actor))
         return;
@@ -264,8 +270,13 @@ void access_by_core(struct races *races, struct actor *core, const struct core_a
         return;
     uint64_t key = (uint64_t)access->address << 40 | (uint64_t)access->bytes << 16 |
                    tile_index(access->tile) << 4 | (unsigned)access->kind << 1 | access->sparse;
-    struct cached_footprint *cached =
-        &races_history(races, core)->cache[(key * 0x9E3779B97F4A7C15U >> 40) % CACHED_FOOTPRINTS];
+    struct cached_footprint *cache = races_history(races, core)->cache;
+    size_t slot = key * 0x9E3779B97F4A7C15U >> 40;
+    for (unsigned probes = 0; probes < PROBES && cache[slot % CACHED_FOOTPRINTS].key != key &&
+                              cache[slot % CACHED_FOOTPRINTS].key;
+         probes++)
+        slot++;
+    struct cached_footprint *cached = &cache[slot % CACHED_FOOTPRINTS];
     if (G_UNLIKELY(cached->key != key))
         *cached = (struct cached_footprint){key, footprint_of_range(races, core, access)};
     cached->footprint->origin = access->origin;

@@ -60,6 +60,7 @@ static void on_acquire(struct races *races, struct actor *actor, const struct ev
     }
     stamps_add(clocks, &history->acquires, actor, actor->steps + 1, (uint64_t)event->value);
     history->units_unknown += (uint64_t)event->value;
+    races->machine->watched_state += (uint64_t)event->value * (event->lock + 1U);
 }
 
 static G_GNUC_NO_INLINE void report_overflow(struct races *races, struct actor *feeder,
@@ -67,6 +68,7 @@ static G_GNUC_NO_INLINE void report_overflow(struct races *races, struct actor *
                                              uint64_t known)
 {
     struct checker *checker = races->checker;
+    races->machine->novelty++;
     if (lock_tile(event->lock).row >= NPU_ROWS || !races_can_judge(races, taker))
         return;
     const struct lock *lock = machine_lock(races->machine, event->lock);
@@ -104,6 +106,7 @@ static void on_release(struct races *races, struct actor *actor, const struct ev
             report_overflow(races, actor, event, taker, known);
         }
         history->units_unknown -= stamp->mark;
+        races->machine->watched_state -= stamp->mark * (event->lock + 1U);
     }
 }
 
@@ -331,7 +334,10 @@ void races_attach(struct races *races, struct checker *checker, const struct sus
                   struct suspects *more_suspects)
 {
     struct machine *machine = checker->machine;
-    *races = (struct races){.checker = checker, .machine = machine, .more_suspects = more_suspects};
+    *races = (struct races){.checker = checker,
+                            .machine = machine,
+                            .more_suspects = more_suspects,
+                            .is_lazy = machine->on_demand};
     clocks_init(&races->clocks, machine, suspects);
     footprints_init(&races->footprints, machine);
     machine->core_environment.list_accesses = true;

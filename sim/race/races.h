@@ -34,6 +34,7 @@ struct races {
     VEC(struct actor_history *) actors;
     struct suspects *more_suspects; /* gains those whom the present suspects leave unordered */
     const bool *host_written;
+    bool is_lazy;
     uint64_t reports;
 };
 

@@ -18,13 +18,12 @@ static bool near_an_end(const struct net *net)
 
 static float host_load(struct actor *actor)
 {
-    return actor->kind == ACTOR_CHANNEL && !as_channel(actor)->awaits_header
-               ? as_channel(actor)->transfer->host_load
-               : 0;
+    return actor->kind == ACTOR_CHANNEL ? as_channel(actor)->host_load : 0;
 }
 
 struct pacing {
     struct chunk *chunk;
+    ticks earliest;
     uint32_t pace;  /* of the slowest end so far */
     int64_t forced; /* words that every sink which has to take any must take */
 };
@@ -36,6 +35,8 @@ static void pace_by_sinks(struct net *net, int64_t words, struct pacing *pacing)
     VEC_FOR (item, net->taps) {
         struct tap *tap = *item;
         int64_t to_take = words + (int64_t)(net->sent - tap->taken) - tap->capacity - tap->intake;
+        if (G_LIKELY(tap->sink))
+            actor_reach(tap->sink, pacing->earliest);
         if (G_LIKELY(tap->want && tap->sink)) {
             int64_t since = (int64_t)tap->sink->time;
             if (to_take > 0) {
@@ -56,7 +57,7 @@ static void pace_by_sinks(struct net *net, int64_t words, struct pacing *pacing)
     }
 }
 
-bool chunk_plan(struct net *net, bool fill, struct chunk *chunk)
+bool chunk_plan(struct net *net, bool fill, ticks earliest, struct chunk *chunk)
 {
     if (!net->offer)
         return false;
@@ -69,10 +70,11 @@ bool chunk_plan(struct net *net, bool fill, struct chunk *chunk)
     if (!words)
         return false;
     struct actor *source = net->source;
+    actor_reach(source, earliest);
     *chunk = (struct chunk){
         .words = words, .began = source->time, .done = source->time + words * net->pace};
     chunk->host_load[MM2S] = host_load(source);
-    struct pacing pacing = {chunk, net->pace, INT64_MAX};
+    struct pacing pacing = {chunk, earliest, net->pace, INT64_MAX};
     pace_by_sinks(net, (int64_t)words, &pacing);
     if (pacing.forced != INT64_MAX)
         chunk->done = MAX(chunk->done, chunk->began + (ticks)pacing.forced * pacing.pace);

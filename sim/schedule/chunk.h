@@ -11,6 +11,6 @@ struct chunk {
 };
 
 /* False if no word can move, or if moving some would only fill FIFOs and `fill` is not set. */
-bool chunk_plan(struct net *net, bool fill, struct chunk *chunk);
+bool chunk_plan(struct net *net, bool fill, ticks earliest, struct chunk *chunk);
 
 #endif

@@ -51,6 +51,7 @@ static void find_next(struct host_share *share)
     uint64_t common =
         both > share->total_limit ? scale(FULL_SPEED, both, share->total_limit) : FULL_SPEED;
     share->due = NEVER;
+    share->in_flight = share->pools[S2MM].count + share->pools[MM2S].count;
     for (enum direction direction = S2MM; direction <= MM2S; direction++) {
         struct host_pool *pool = &share->pools[direction];
         uint64_t limit = share->limits[direction];
@@ -112,5 +113,16 @@ void host_share_prune(struct host_share *share, ticks now)
         for (uint64_t i = pool->count; i-- > 0;)
             if (pool->chunks[i].sender->timer != TIMER_HOST)
                 take_out(share, pool, i);
+    find_next(share);
+}
+
+void host_share_map(struct host_share *share, struct state_map *map)
+{
+    map_exact(map, share->pools, sizeof share->pools);
+    *VEC_ADD(map->arena, map->times) = (struct time_word){&share->now, &share->in_flight};
+}
+
+void host_share_resume(struct host_share *share)
+{
     find_next(share);
 }

@@ -27,6 +27,7 @@ struct host_pool {
 
 struct host_share {
     struct host_pool pools[2];
+    uint64_t in_flight;
     uint64_t next;  /* the pool whose chunk is due */
     ticks now, due; /* `due`: when the next chunk ends, or NEVER */
     uint64_t limits[2], total_limit;
@@ -37,5 +38,8 @@ void host_share_add(struct host_share *share, ticks now, struct host_chunk chunk
 struct actor *host_share_finish(struct host_share *share); /* the sender whose chunk is due */
 /* Drops the chunks of senders that a reset has stopped. */
 void host_share_prune(struct host_share *share, ticks now);
+
+void host_share_map(struct host_share *share, struct state_map *map);
+void host_share_resume(struct host_share *share); /* after what is mapped has been restored */
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "sim/engine/engine.h"
 
-enum { FEEDER_PATIENCE = 4096, LONGEST_DEMAND = 1 << 30 };
+enum { FEEDER_PATIENCE = 4096, LONGEST_DEMAND = 1 << 30, LONG_WAIT = 12 };
 
 static bool force(struct lazy *lazy, struct actor *actor, uint64_t words);
 
@@ -44,9 +44,34 @@ static bool receive(struct machine *machine, struct actor *actor, uint64_t words
 
 static bool step(struct lazy *lazy, struct actor *actor, uint64_t words)
 {
+    struct machine *machine = lazy->machine;
+    /* Only the end of a task can end such a wait, so asking again is no novelty. */
+    if (actor->kind == ACTOR_CONTROLLER && machine->controller.waiting &&
+        !machine->controller.watches && controller_blocked(machine))
+        return false;
     if (actor->phase != PHASE_MOVE)
         return actor_step(lazy->machine, actor);
     return actor->out ? send(lazy, actor, words) : receive(lazy->machine, actor, words);
+}
+
+/* Called each time round a loop in which the actor waits. What the next turns do depends on nothing
+ * but the machine and that wait, so long as no other loop has taken a checkpoint in between. */
+static inline void go_round(struct lazy *lazy, struct actor *actor, uint64_t words, unsigned turn,
+                            uint64_t *number)
+{
+    if (G_LIKELY(turn < LONG_WAIT || lazy->steps < lazy->checkpoint_due) ||
+        !shortcut_awake(&lazy->shortcut))
+        return;
+    if (!*number)
+        *number = ++lazy->loops;
+    if (lazy->loop_number != *number)
+        shortcut_interrupt(&lazy->shortcut);
+    lazy->loop_number = *number;
+    lazy->loop.actor = actor;
+    lazy->loop.words = words;
+    lazy->loop.insn = actor->kind == ACTOR_CONTROLLER ? actor->steps : 0;
+    shortcut_take(&lazy->shortcut, &(ticks){0}, 0, lazy->work_limit);
+    lazy->checkpoint_due = lazy->steps + 2 * lazy->shortcut.cost;
 }
 
 /* Nearly always, whoever fed a lock last is the one who will feed it next. */
@@ -56,9 +81,12 @@ static bool force_usual_feeder(struct lazy *lazy, struct actor *actor)
     struct lock *lock = wait_lock(lazy->machine, actor, &op);
     if (!lock->feeder || lock->contested || lock->contest)
         return false;
-    for (unsigned steps = 0; actor->parked; steps++)
-        if (steps == FEEDER_PATIENCE || !force(lazy, lock->feeder, ENDLESS))
+    uint64_t number = 0;
+    for (unsigned turn = 0; actor->parked; turn++) {
+        go_round(lazy, actor, 0, turn, &number);
+        if (turn == FEEDER_PATIENCE || !force(lazy, lock->feeder, ENDLESS))
             return false;
+    }
     return true;
 }
 
@@ -67,6 +95,8 @@ static G_GNUC_NO_INLINE bool force_any_helper(struct lazy *lazy, struct actor *a
 {
     struct wait wait;
     wait_of(lazy->machine, actor, words, &wait);
+    /* Who helps may depend on what a shortcut does not look at, unless the way there is plain. */
+    lazy->machine->novelty += wait.lock || wait.arbiter || wait.helper_count != 1;
     lazy->controller_gave_way |= wait.for_turn && wait.lock && actor->kind == ACTOR_CONTROLLER;
     for (unsigned i = 0; i < wait.helper_count; i++)
         if (force(lazy, wait.helpers[i].actor, wait.helpers[i].words))
@@ -90,8 +120,11 @@ static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
         return false;
     actor->visited = true;
     uint64_t own_steps = actor->steps;
+    uint64_t number = 0;
     bool moved = false;
-    while (!moved && machine->work++ < lazy->work_limit && !machine->halted) {
+    for (unsigned turn = 0; !moved && machine->work++ < lazy->work_limit && !machine->halted;
+         turn++) {
+        go_round(lazy, actor, words, turn, &number);
         if (step(lazy, actor, words)) {
             lazy->steps++;
             moved = true;
@@ -107,6 +140,24 @@ static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
     }
     actor->visited = false;
     return moved;
+}
+
+static void map_loop(void *context, struct state_map *map)
+{
+    struct lazy *lazy = context;
+    map_exact(map, &lazy->loop, sizeof lazy->loop);
+    map_exact(map, &lazy->machine->watched_state, sizeof lazy->machine->watched_state);
+}
+
+void lazy_init(struct lazy *lazy, struct machine *machine, uint64_t work_limit)
+{
+    *lazy = (struct lazy){.machine = machine, .work_limit = work_limit};
+    lazy->shortcut = shortcut_create(machine, true, map_loop, lazy);
+}
+
+void lazy_free(struct lazy *lazy)
+{
+    shortcut_free(&lazy->shortcut);
 }
 
 bool lazy_force(struct lazy *lazy, struct actor *actor, uint64_t words)

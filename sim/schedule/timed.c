@@ -5,6 +5,7 @@
 
 enum {
     INDEX_BITS = 11,
+    PACER_PATIENCE = 30000,
     /* A step that falls due within this is taken at once. Its own clock keeps its time right. */
     QUANTUM = 128 * TICKS_PER_CYCLE,
 };
@@ -38,15 +39,28 @@ static uint64_t pop_timer(struct timed *timed)
     return first;
 }
 
+static void map_scheduler(void *context, struct state_map *map)
+{
+    struct timed *timed = context;
+    host_share_map(&timed->host, map);
+}
+
 void timed_init(struct timed *timed, struct machine *machine)
 {
     const struct sim_options *options = machine->options;
     *timed = (struct timed){.machine = machine, .jitter = {options->jitter}};
     host_share_init(&timed->host, &machine->timing);
+    timed->shortcut = shortcut_create(machine, !(machine->wants & ~EVENT_BIT(EV_TOKEN_TAKEN)),
+                                      map_scheduler, timed);
     timed->hold_ended = ARENA_ARRAY(machine->arena, bool, options->hold_count);
     if (options->jitter)
         timed->jittered = ARENA_ARRAY(machine->arena, uint64_t, ACTOR_LIMIT);
     timed->unusual = options->jitter || options->hold_count || WANTED(machine, EV_WAIT);
+}
+
+void timed_free(struct timed *timed)
+{
+    shortcut_free(&timed->shortcut);
 }
 
 void timed_adopt(struct timed *timed)
@@ -139,7 +153,7 @@ static G_GNUC_NO_INLINE void share_host(struct timed *timed, struct actor *actor
 static inline bool send(struct timed *timed, struct actor *actor)
 {
     struct chunk chunk;
-    if (!chunk_plan(actor->out, timed->flushing, &chunk))
+    if (!chunk_plan(actor->out, timed->flushing, timed->machine->earliest, &chunk))
         return false;
     bool uses_host = chunk.host_load[S2MM] + chunk.host_load[MM2S] > 0;
     if (chunk.done <= timed->now + (uses_host ? 0 : QUANTUM)) {
@@ -256,6 +270,7 @@ static inline void run_awake(struct timed *timed)
 static inline void fire(struct timed *timed, struct actor *actor)
 {
     actor->timer = TIMER_NONE;
+    actor->firings++;
     actor_wake(timed->machine, actor);
     uint64_t words = actor->chunk;
     if (!words)
@@ -286,13 +301,59 @@ static bool flush(struct timed *timed)
     return after != before || machine->awake;
 }
 
+/* The actor whose timer fires most often marks the shortest period that a design can have. */
+static struct actor *busiest_actor(struct machine *machine)
+{
+    struct actor *busiest = machine->actors.items[0];
+    uint64_t most = 0;
+    VEC_FOR (actor, machine->actors) {
+        if ((*actor)->firings > most + most / 2 && (*actor)->kind != ACTOR_CONTROLLER) {
+            busiest = *actor;
+            most = busiest->firings;
+        }
+        (*actor)->firings = 0;
+    }
+    return busiest;
+}
+
+static void set_now(struct timed *timed, ticks now)
+{
+    struct machine *machine = timed->machine;
+    timed->now = now;
+    if (!machine->options->hold_count) /* a held actor's clock says how long it was held */
+        machine->earliest = now - MIN(now, machine_lateness(machine));
+}
+
+static G_GNUC_NO_INLINE void take_checkpoint(struct timed *timed, struct actor *fired, ticks until,
+                                             uint64_t work)
+{
+    struct machine *machine = timed->machine;
+    if (!timed->pacer || machine->work > timed->pacer_overdue) {
+        timed->pacer = busiest_actor(machine);
+        timed->pacer_overdue = machine->work + PACER_PATIENCE;
+        shortcut_free(&timed->shortcut);
+    }
+    if (fired != timed->pacer || machine->controller.watches)
+        return;
+    if (shortcut_take(&timed->shortcut, &timed->now, until, work)) {
+        timed->timers.count = 0;
+        VEC_FOR (actor, machine->actors)
+            if ((*actor)->timer == TIMER_CLOCK)
+                start_timer(timed, *actor, (*actor)->due);
+        host_share_resume(&timed->host);
+        set_now(timed, timed->now);
+    }
+    timed->pacer_overdue = machine->work + PACER_PATIENCE;
+}
+
 enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work)
 {
     struct machine *machine = timed->machine;
     timed->dispatching = !controller_done(machine);
     if (timed->unusual)
         end_holds(timed);
-    for (;;) {
+    shortcut_interrupt(&timed->shortcut);
+    for (struct actor *actor = NULL;;) {
         run_awake(timed);
         if (G_UNLIKELY(machine->halted))
             return STOP_HALTED;
@@ -300,23 +361,29 @@ enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work)
             return STOP_DISPATCH_END;
         if (G_UNLIKELY(machine->work >= work))
             return STOP_WORK;
+        if (shortcut_awake(&timed->shortcut) &&
+            (actor == timed->pacer || machine->work > timed->pacer_overdue))
+            take_checkpoint(timed, actor, until, work);
         ticks timer = timed->timers.count ? timed->timers.items[0] >> INDEX_BITS : NEVER;
         ticks next = MIN(timer, timed->host.due);
         if (G_UNLIKELY(next > until)) {
             if (next != NEVER)
                 return STOP_TIME;
+            machine->novelty++;
+            actor = NULL;
             if (!flush(timed))
                 return STOP_QUIET;
             continue;
         }
-        timed->now = MAX(timed->now, next);
+        set_now(timed, MAX(timed->now, next));
         bool by_clock = next == timer;
-        struct actor *actor =
-            by_clock ? machine->actors.items[pop_timer(timed) & ((1U << INDEX_BITS) - 1)]
-                     : host_share_finish(&timed->host);
+        actor = by_clock ? machine->actors.items[pop_timer(timed) & ((1U << INDEX_BITS) - 1)]
+                         : host_share_finish(&timed->host);
         /* A reset may have taken the timer away. */
         if (by_clock ? actor->timer == TIMER_CLOCK && actor->due == timer
                      : actor->timer == TIMER_HOST)
             fire(timed, actor);
+        else
+            machine->novelty++;
     }
 }

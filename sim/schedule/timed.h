@@ -4,12 +4,16 @@
 
 #include "model/rng.h"
 #include "sim/schedule/host_share.h"
+#include "sim/schedule/shortcut.h"
 
 struct timed {
     struct machine *machine;
     ticks now;
     VEC(uint64_t) timers; /* a heap of times, each with its actor's index in the low bits */
     struct host_share host;
+    struct shortcut shortcut;
+    struct actor *pacer;    /* checkpoints follow its timer */
+    uint64_t pacer_overdue; /* the work at which another is chosen */
     bool flushing, dispatching;
     bool unusual; /* there are holds, jitter, or observers of waits */
 
@@ -31,6 +35,7 @@ enum timed_stop {
 };
 
 void timed_init(struct timed *timed, struct machine *machine);
+void timed_free(struct timed *timed);
 /* Takes over a machine that another scheduler has been running. */
 void timed_adopt(struct timed *timed);
 /* Runs until the dispatch in progress ends, or the time or the machine's work reaches its bound. */

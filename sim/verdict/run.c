@@ -83,7 +83,8 @@ static bool dispatch_timed(struct run *run, struct timed *timed)
     struct machine *machine = run->machine;
     for (;;) {
         enum timed_stop stop =
-            timed_run(timed, END_OF_TIME, MIN(machine->work + WORK_ROUND, work_limit(run)));
+            timed_run(timed, END_OF_TIME,
+                      MIN(machine->work + machine->work / 2 + WORK_ROUND, work_limit(run)));
         if (stop == STOP_DISPATCH_END || stop == STOP_HALTED)
             return stop == STOP_DISPATCH_END;
         if (stop == STOP_QUIET || !wait_can_end(machine, &machine->controller.actor)) {
@@ -108,6 +109,7 @@ static void settle_lazy(struct run *run)
     timed.keeps_turns = true;
     run->checker.lazy = NULL;
     settle(run, &timed, END_OF_TIME);
+    timed_free(&timed);
 }
 
 /* Before a stuck controller is called a deadlock, everything is let run: a wait chain cannot see
@@ -207,12 +209,13 @@ static void run_timed(struct run *run)
     }
     run->hold_broken = timed.hold_broken;
     run->held_for = timed.held_for;
+    timed_free(&timed);
 }
 
 static void run_lazy(struct run *run)
 {
     struct machine *machine = run->machine;
-    run->lazy = (struct lazy){.machine = machine, .work_limit = work_limit(run)};
+    lazy_init(&run->lazy, machine, work_limit(run));
     run->lazy.waited = ARENA_ARRAY(&run->arena, bool, run->plan.program->sequence.count + 1);
     run->checker.lazy = &run->lazy;
     run->finished = true;
@@ -232,6 +235,7 @@ static void run_lazy(struct run *run)
         if (run->plan.options.dispatches == 1 && !run->restless)
             check_data(&run->checker);
     }
+    lazy_free(&run->lazy);
     run->out_of_turn = machine_turns_left(machine) || machine->turns_impossible;
 }
 
@@ -267,17 +271,30 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     return run;
 }
 
+/* A lazy run that has skipped cycles has not counted their steps and words. That is no matter if
+ * all is well, but a finding would give wrong numbers, or might rest on the skip itself. */
+static bool must_go_unabridged(const struct run *run)
+{
+    bool has_doubt = run->machine->doubts_skip;
+    VEC_FOR (incident, run->checker.incidents)
+        has_doubt |= incident->finding->severity != SEVERITY_WARNING;
+    return run->plan.lazy && run->machine->work_skipped && has_doubt && !run->cut_short;
+}
+
 struct run *run_execute(const struct run_plan *plan)
 {
     struct suspects suspects, more;
     suspects.count = more.count = 0;
     struct run *run = execute_once(plan, &suspects, &more);
-    if (!more.count)
-        return run;
-    run_free(run);
-    struct run_plan again = *plan;
-    again.observer = NULL;
-    return execute_once(&again, &more, &suspects);
+    while (more.count > suspects.count || must_go_unabridged(run)) {
+        struct run_plan again = run->plan;
+        again.observer = NULL;
+        again.options.no_shortcuts |= more.count == suspects.count;
+        suspects = more;
+        run_free(run);
+        run = execute_once(&again, &suspects, &more);
+    }
+    return run;
 }
 
 void run_free(struct run *run)
