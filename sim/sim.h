@@ -44,8 +44,8 @@ struct sim_options {
     uint64_t max_steps; /* run.max_steps: 0 for the default */
     unsigned
         slack; /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
-    bool no_shortcuts; /* run.shortcuts=false: take every step, even where the run repeats itself */
-    bool terse;        /* skip witnesses and margins, which cost further runs */
+    bool every_step; /* run.every_step: skip nothing where the run repeats itself */
+    bool terse;      /* skip witnesses and margins, which cost further runs */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
     void (*progress)(void *context, const char *stage, double done);

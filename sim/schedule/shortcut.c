@@ -61,7 +61,7 @@ struct shortcut shortcut_create(struct machine *machine, bool usable,
                                 void (*map_more)(void *context, struct state_map *map),
                                 void *context)
 {
-    usable &= !machine->options->no_shortcuts && !machine->with_data &&
+    usable &= !machine->options->every_step && !machine->with_data &&
               !machine->options->hold_count && !machine->options->jitter;
     return (struct shortcut){.machine = machine,
                              .map_more = map_more,

@@ -289,7 +289,7 @@ struct run *run_execute(const struct run_plan *plan)
     while (more.count > suspects.count || must_go_unabridged(run)) {
         struct run_plan again = run->plan;
         again.observer = NULL;
-        again.options.no_shortcuts |= more.count == suspects.count;
+        again.options.every_step |= more.count == suspects.count;
         suspects = more;
         run_free(run);
         run = execute_once(&again, &suspects, &more);

@@ -1,0 +1,204 @@
+/* A run that skips what repeats gives exactly the results of one that takes every step. */
+#include "alloc/compile.h"
+#include "model/rng.h"
+#include "sim/sim.h"
+#include "tests/support/test.h"
+
+#include <inttypes.h>
+
+enum { DESIGNS = 120 };
+
+/* Columns of cores that each fold `inner` objects of a broadcast into one result. */
+struct shape {
+    unsigned columns, rows, words, parts, depth, inner, outer, tasks;
+    bool strided;
+    enum { SOUND, STARVED, RACY, OVERRUN } flaw;
+};
+
+static unsigned pick(struct rng *rng, unsigned least, unsigned most)
+{
+    return least + rng_below(rng, most - least + 1);
+}
+
+static struct shape draw_shape(struct rng *rng)
+{
+    static const unsigned sizes[] = {4, 16, 64, 256, 512};
+    struct shape shape = {.columns = pick(rng, 1, 3), .rows = pick(rng, 1, 4)};
+    shape.words = sizes[rng_below(rng, G_N_ELEMENTS(sizes))];
+    shape.parts = pick(rng, 1, 2);
+    shape.depth = pick(rng, 1, 3);
+    shape.inner = rng_below(rng, 3) ? pick(rng, 20, 70) : pick(rng, 1, 3);
+    shape.outer = pick(rng, 150, 400) / shape.inner;
+    shape.tasks = pick(rng, 1, 3);
+    shape.strided = rng_below(rng, 2) && shape.inner * shape.outer <= 1023;
+    shape.flaw = rng_below(rng, 4) ? SOUND : pick(rng, STARVED, OVERRUN);
+    return shape;
+}
+
+static void print_core(GString *text, const struct shape *shape, unsigned column, unsigned row)
+{
+    unsigned words = shape->words;
+    g_autofree char *use = g_strdup_printf(
+        "func.call @fold(%%x, %%y) : (memref<%uxi32>, memref<%uxi32>) -> ()\n", words, words);
+    g_autofree char *release =
+        g_strdup_printf("aie.objectfifo.release @feed%u(Consume, 1)\n", column);
+    bool racy = shape->flaw == RACY && row == shape->rows - 1;
+    g_string_append_printf(
+        text,
+        "aie.core(%%core%u_%u) {\n"
+        "%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index\n"
+        "%%inner = arith.constant %u : index\n%%ever = arith.constant 4294967295 : index\n"
+        "scf.for %%n = %%c0 to %%ever step %%c1 {\n"
+        "%%y = aie.objectfifo.acquire @part%u_%u(Produce, 1) : memref<%uxi32>\n"
+        "scf.for %%k = %%c0 to %%inner step %%c1 {\n"
+        "%%x = aie.objectfifo.acquire @feed%u(Consume, 1) : memref<%uxi32>\n%s%s}\n"
+        "aie.objectfifo.release @part%u_%u(Produce, 1)\n}\naie.end\n}\n",
+        column, row, shape->inner, column, row, words, column, words, racy ? release : use,
+        racy ? use : release, column, row);
+}
+
+static void print_column(GString *text, const struct shape *shape, unsigned c)
+{
+    g_autoptr(GString) cores = g_string_new(NULL), parts = g_string_new(NULL),
+                       offsets = g_string_new(NULL);
+    const char *fifo =
+        "aie.objectfifo @%s%u(%%%s%u, {%s}, %u : i32) : !aie.objectfifo<memref<%uxi32>>\n";
+    g_autofree char *shim = g_strdup_printf("%%shim%u", c), *mem = g_strdup_printf("%%mem%u", c);
+    g_string_append_printf(text, "%s = aie.tile(%u, 0)\n%s = aie.tile(%u, 1)\n", shim, c, mem, c);
+    for (unsigned r = 0; r < shape->rows; r++) {
+        const char *comma = r ? ", " : "";
+        g_string_append_printf(text,
+                               "%%core%u_%u = aie.tile(%u, %u)\n"
+                               "aie.objectfifo @part%u_%u(%%core%u_%u, {%s}, 2 : i32) : "
+                               "!aie.objectfifo<memref<%uxi32>>\n",
+                               c, r, c, r + 2, c, r, c, r, mem, shape->words);
+        g_string_append_printf(cores, "%s%%core%u_%u", comma, c, r);
+        g_string_append_printf(parts, "%s@part%u_%u", comma, c, r);
+        if (shape->rows > 1)
+            g_string_append_printf(offsets, "%s%u", comma, r * shape->words);
+    }
+    g_string_append_printf(text, fifo, "in", c, "shim", c, mem, shape->depth,
+                           shape->words * shape->parts);
+    g_string_append_printf(text, fifo, "feed", c, "mem", c, cores->str, shape->depth, shape->words);
+    g_string_append_printf(text, fifo, "out", c, "mem", c, shim, 2, shape->words * shape->rows);
+    g_string_append_printf(text,
+                           "aie.objectfifo.link [@in%u] -> [@feed%u] ([] [])\naie.objectfifo.link "
+                           "[%s] -> [@out%u] ([%s] [])\n",
+                           c, c, parts->str, c, offsets->str);
+    for (unsigned r = 0; r < shape->rows; r++)
+        print_core(text, shape, c, r);
+}
+
+static void print_sequence(GString *text, const struct shape *shape)
+{
+    unsigned objects = shape->inner * shape->outer * shape->parts, row = shape->words,
+             gap = shape->strided ? 1024 : row;
+    unsigned results = shape->outer * shape->parts * shape->rows * row;
+    unsigned in_size = objects * gap / (shape->flaw == OVERRUN ? 2 : 1),
+             out_size = results * shape->columns * shape->tasks;
+    g_string_append_printf(text,
+                           "aie.runtime_sequence(%%in: memref<%uxi32>, %%out: memref<%uxi32>) {\n",
+                           in_size, out_size);
+    for (unsigned task = 0; task < shape->tasks; task++) {
+        bool starves = shape->flaw == STARVED && task == shape->tasks - 1;
+        for (unsigned c = 0; c < shape->columns; c++)
+            g_string_append_printf(text,
+                                   "aiex.npu.dma_memcpy_nd(%%in[0, 0, 0, 0][1, 1, %u, %u][0, 0, "
+                                   "%u, 1]) {id = 0 : i64, metadata = @in%u} : memref<%uxi32>\n"
+                                   "aiex.npu.dma_memcpy_nd(%%out[0, 0, 0, %u][1, 1, 1, %u][0, 0, "
+                                   "0, 1]) {id = 1 : i64, metadata = @out%u} : memref<%uxi32>\n",
+                                   objects - (starves ? 7 : 0), row, gap, c, in_size,
+                                   (task * shape->columns + c) * results, results, c, out_size);
+        for (unsigned c = 0; c < shape->columns; c++)
+            g_string_append_printf(text, "aiex.npu.dma_wait {symbol = @out%u}\n", c);
+    }
+    g_string_append(text, "}\n");
+}
+
+static char *print_design(const struct shape *shape, const char *device)
+{
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(
+        text, "aie.device(%s) {\nfunc.func private @fold(memref<%uxi32>, memref<%uxi32>)\n", device,
+        shape->words, shape->words);
+    for (unsigned column = 0; column < shape->columns; column++)
+        print_column(text, shape, column);
+    print_sequence(text, shape);
+    g_string_append(text, "}\n");
+    return g_string_free(text, FALSE);
+}
+
+/* All that a user is told. */
+static char *outcome(const struct program *program, const struct sim_options *options,
+                     struct arena *arena, struct sim_result *result)
+{
+    struct findings findings = {.arena = arena};
+    *result = simulate(program, options, NULL, &findings);
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text,
+                           "%s, coverage %d, %" PRIu64 " cycles, %" PRIu64 " steps, %" PRIu64
+                           " BDs, %" PRIu64 " and %" PRIu64 " bytes\n",
+                           verdict_name(findings_verdict(&findings)), result->coverage,
+                           result->cycles, result->steps, result->totals.descriptors,
+                           result->totals.shim_mm2s_bytes, result->totals.shim_s2mm_bytes);
+    VEC_FOR (finding, findings.list) {
+        g_string_append_printf(text, "%s, %u repeats\n", (*finding)->message, (*finding)->repeats);
+        VEC_FOR (note, (*finding)->notes)
+            g_string_append_printf(text, "  %s\n", note->message);
+        VEC_FOR (setting, (*finding)->replay)
+            g_string_append_printf(text, "  %s\n", *setting);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static struct sim_options draw_options(struct rng *rng, enum arch arch)
+{
+    struct sim_options options = {.timing = timing_defaults(arch)};
+    options.timing.kernel = rng_below(rng, 1U << pick(rng, 3, 13));
+    if (rng_below(rng, 3) == 0)
+        options.timing.host_read_bytes = options.timing.host_write_bytes = pick(rng, 1, 12);
+    return options;
+}
+
+TEST(skipping_changes_no_result)
+{
+    const char *count = g_getenv("SHORTCUT_DESIGNS");
+    uint64_t designs = count ? g_ascii_strtoull(count, NULL, 10) : DESIGNS, simulated = 0,
+             mostly_skipped = 0;
+    unsigned verdicts = 0;
+    for (uint64_t seed = 0; seed < designs; seed++) {
+        struct rng rng = {hash_mix(seed, 0)};
+        struct shape shape = draw_shape(&rng);
+        g_autofree char *text = print_design(&shape, rng_below(&rng, 2) ? "npu1" : "npu2");
+        struct arena arena = {0};
+        struct findings findings = {.arena = &arena};
+        struct program program = {0};
+        if (compile_mlir(&(struct source_file){"design.mlir", text}, &(struct compile_options){0},
+                         &program, &findings)) {
+            struct sim_options options = draw_options(&rng, program.device->arch);
+            struct sim_result quick, plain;
+            g_autofree char *with_skips = outcome(&program, &options, &arena, &quick);
+            options.every_step = true;
+            g_autofree char *without = outcome(&program, &options, &arena, &plain);
+            if (!g_str_equal(with_skips, without))
+                fail_msg("seed %" PRIu64 ":\n%s\nbut step by step:\n%s", seed, with_skips, without);
+            assert_int_equal(plain.steps_skipped, 0);
+            simulated++;
+            mostly_skipped += quick.steps_skipped > quick.steps / 2;
+            verdicts |= g_str_has_prefix(without, "ok")      ? 1U
+                        : g_str_has_prefix(without, "fault") ? 2U
+                        : g_str_has_prefix(without, "race")  ? 4U
+                                                             : 0U;
+        }
+        arena_free(&arena);
+    }
+    print_message("%" PRIu64 " designs, %" PRIu64 " mostly skipped\n", simulated, mostly_skipped);
+    assert_true(simulated > designs * 3 / 4 && mostly_skipped > designs / 4);
+    assert_int_equal(verdicts, 7);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(skipping_changes_no_result)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
