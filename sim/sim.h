@@ -64,7 +64,7 @@ struct sim_result {
     const char *why_sampled;
     uint64_t cycles; /* from the first instruction to the last, or to the last thing that moved */
     struct totals totals;
-    uint64_t search_work;   /* steps spent on other timings; the same on every machine */
+    uint64_t search_work;          /* steps spent on other timings; the same on every machine */
     uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
     struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */

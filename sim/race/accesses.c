@@ -121,39 +121,71 @@ static struct stretch unordered_part(const struct footprint *rival, uint64_t kno
                             rival->last_step - rival->first_step};
 }
 
-enum { MOST_REPORTS = 256, PROBES = 4 };
+enum { MOST_REPORTS = 256, MOST_SPLITS = 1 << 16, PROBES = 4 };
 
-static G_GNUC_NO_INLINE void examine(struct races *races, struct access access,
-                                     const struct footprint *rival, uint64_t known)
+/* The index of the first word of `ours` that `theirs` touches too; `ours.to` if there is none. */
+static uint64_t first_shared(struct stretch ours, struct stretch theirs, uint64_t *word,
+                             uint64_t *work)
+{
+    if (!stretches_overlap(ours, theirs, word, work))
+        return ours.to;
+    while (ours.to - ours.from > 1) {
+        struct stretch half = {ours.pattern, ours.from, ours.from + (ours.to - ours.from) / 2};
+        if (stretches_overlap(half, theirs, word, work))
+            ours.to = half.to;
+        else
+            ours.from = half.to;
+    }
+    stretches_overlap(ours, theirs, word, work);
+    return ours.from;
+}
+
+/* The witness keeps the rival just short of the word, until we have touched it. */
+static struct hold hold_to_flip(struct races *races, struct access access,
+                                const struct footprint *rival, uint64_t known, uint64_t word)
 {
     const struct footprint *footprint = access.footprint;
-    enum clash clash = clash_of(footprint, rival);
-    struct stretch theirs = unordered_part(rival, known),
-                   ours = {&footprint->pattern, access.from, access.to};
-    uint64_t word, *work = &races->machine->work;
-    struct machine *machine = races->machine;
-    machine->novelty += clash != CLASH_NONE;
-    /* A skip takes a long transfer further, but not its steps. */
-    if (clash != CLASH_NONE && machine->work_skipped && races->is_lazy &&
-        races_can_judge(races, rival->actor))
-        machine->doubts_skip = true;
-    if (clash == CLASH_NONE || races->reports == MOST_REPORTS ||
-        !stretches_overlap(ours, theirs, &word, work) || !races_can_judge(races, rival->actor))
-        return;
-    races->reports++;
-    /* The witness needs only our first word that clashes. */
-    for (uint64_t clear = ours.from; !footprint->at_once && ours.to - clear > 1;) {
-        struct stretch half = {ours.pattern, ours.from, clear + (ours.to - clear) / 2};
-        uint64_t found;
-        if (stretches_overlap(half, theirs, &found, work))
-            ours.to = half.to, word = found;
-        else
-            clear = half.to;
+    uint64_t hold_at = known;
+    if (known >= rival->earlier_end) {
+        struct pattern one = {word, 1, 1, {{.step = 1}}};
+        hold_at = rival->first_step + (rival->at_once ? 0
+                                                      : first_shared(unordered_part(rival, known),
+                                                                     (struct stretch){&one, 0, 1},
+                                                                     &word, &races->machine->work));
     }
-    uint64_t step = footprint->at_once ? access.step : access.step - (access.to - ours.to);
-    uint64_t hold_at = known < rival->earlier_end ? known : MAX(known, rival->first_step);
+    return (struct hold){rival->actor->id, footprint->actor->id, hold_at, access.step};
+}
+
+static struct access up_to(struct access access, uint64_t to)
+{
+    return (struct access){access.footprint, access.from, to, access.step - (access.to - to)};
+}
+
+/* Returns where the access must stop, for what its actor knows to be brought up to date. */
+static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct access access,
+                                         const struct footprint *rival, uint64_t known)
+{
+    struct machine *machine = races->machine;
+    const struct footprint *footprint = access.footprint;
+    enum clash clash = clash_of(footprint, rival);
+    if (clash == CLASH_NONE || races->reports == MOST_REPORTS)
+        return access.to;
+    machine->novelty++;
+    /* A skip takes a long transfer further, but not its steps. */
+    if (machine->work_skipped && races->is_lazy && races_can_judge(races, rival->actor))
+        machine->doubts_skip = true;
+    uint64_t word,
+        index = first_shared((struct stretch){&footprint->pattern, access.from, access.to},
+                             unordered_part(rival, known), &word, &machine->work);
+    if (index == access.to || !races_can_judge(races, rival->actor))
+        return access.to;
+    if (!footprint->at_once && index > access.from && races->splits++ < MOST_SPLITS)
+        return index;
+    races->reports++;
     report_race(races, rival, footprint, word, clash,
-                (struct hold){rival->actor->id, footprint->actor->id, hold_at, step});
+                hold_to_flip(races, footprint->at_once ? access : up_to(access, index + 1), rival,
+                             known, word));
+    return access.to;
 }
 
 static uint64_t shared_bytes(const struct footprint *a, const struct footprint *b)
@@ -193,7 +225,8 @@ static G_GNUC_NO_INLINE void check_written(struct races *races, const struct foo
         NOTE(checker, incident->finding, declared, "the buffer is declared here");
 }
 
-static inline void perform(struct races *races, struct access access)
+/* Returns how far it got: at least one word. */
+static inline uint64_t perform(struct races *races, struct access access)
 {
     struct footprint *footprint = access.footprint;
     const struct clock *clock = clock_of(&races->clocks, footprint->actor);
@@ -201,7 +234,7 @@ static inline void perform(struct races *races, struct access access)
         const struct footprint *rival = *item;
         uint64_t known = clocks_known(&races->clocks, clock, rival->actor);
         if (G_UNLIKELY(rival->last_step > known) && rival->actor != footprint->actor && access.step)
-            examine(races, access, rival, known);
+            access = up_to(access, examine(races, access, rival, known));
     }
     races->machine->work += footprint->rivals.count / 8;
     if (G_UNLIKELY(!footprint->touched))
@@ -213,6 +246,7 @@ static inline void perform(struct races *races, struct access access)
             access.step - (footprint->at_once ? MIN(access.step, 1) : access.to);
     }
     footprint->last_step = access.step;
+    return access.to;
 }
 
 static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *races,
@@ -236,16 +270,16 @@ static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *ra
     return footprint;
 }
 
-void access_by_channel(struct races *races, struct channel *channel, uint64_t from, uint64_t to,
-                       uint64_t step)
+uint64_t access_by_channel(struct races *races, struct channel *channel, uint64_t from, uint64_t to,
+                           uint64_t step)
 {
     struct cached_footprint *cached =
         &races_history(races, &channel->actor)->cache[channel->bd % CACHED_FOOTPRINTS];
     if (G_UNLIKELY(cached->key != channel->transfer->serial))
         *cached = (struct cached_footprint){channel->transfer->serial,
                                             footprint_of_transfer(races, channel)};
-    if (cached->footprint)
-        perform(races, (struct access){cached->footprint, from, to, step});
+    return cached->footprint ? perform(races, (struct access){cached->footprint, from, to, step})
+                             : to;
 }
 
 static struct footprint *footprint_of_range(struct races *races, struct actor *actor,

@@ -145,15 +145,14 @@ static void record_move(struct races *races, const struct actor *actor)
 }
 
 /* A word can enter a full route only after one has left it. */
-static void learn_from_back_pressure(struct races *races, struct actor *sender)
+static void learn_from_back_pressure(struct races *races, struct actor *sender, uint64_t sent)
 {
-    const struct net *net = sender->out;
-    VEC_FOR (item, net->taps) {
+    VEC_FOR (item, sender->out->taps) {
         const struct tap *tap = *item;
         uint64_t held = tap->capacity + tap->intake_size;
-        if (!tap->sink || net->sent <= held)
+        if (!tap->sink || sent <= held)
             continue;
-        uint64_t position = net->sent - held;
+        uint64_t position = sent - held;
         if (position > tap->taken)
             clocks_meet(&races->clocks, sender, tap->sink,
                         tap->sink->steps + MIN(tap->want, position - tap->taken));
@@ -162,37 +161,41 @@ static void learn_from_back_pressure(struct races *races, struct actor *sender)
     }
 }
 
-/* `skip` of the event's words are done with, and `count` more follow. */
-static void access_words(struct races *races, struct actor *actor, const struct event *event,
-                         uint64_t skip, uint64_t count)
+/* `skip` of the event's words are done with, and `count` more follow. Returns how many it took. */
+static uint64_t access_words(struct races *races, struct actor *actor, const struct event *event,
+                             uint64_t skip, uint64_t count)
 {
     struct channel *channel = as_channel(actor);
     if (actor->kind != ACTOR_CHANNEL || channel->awaits_header)
-        return;
+        return count;
     uint64_t after = (uint64_t)event->value - skip - count;
     uint64_t to = channel->transfer->length - actor->left - after - channel->transfer->has_header;
-    if (to)
-        access_by_channel(races, channel, to - MIN(to, count), to, actor->steps - after);
+    return to ? count - (to - access_by_channel(races, channel, to - MIN(to, count), to,
+                                                actor->steps - after))
+              : count;
 }
 
 static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, struct actor *actor,
                                                    const struct event *event)
 {
     uint64_t words = (uint64_t)event->value;
+    if (actor->out) /* with what it knew before the first of these words */
+        record_move(races, actor);
     const struct actor *sender =
         actor->in && event->other != NO_ACTOR ? machine_actor(races->machine, event->other) : NULL;
     for (uint64_t done = 0; done < words;) {
         uint64_t first = event->sender_words - words + done + 1;
         uint64_t count = sender ? learn_move(races, actor, sender, first) - first + 1 : words;
-        count = MIN(count, words - done);
-        access_words(races, actor, event, done, count);
-        done += count;
+        if (actor->out)
+            learn_from_back_pressure(races, actor, actor->out->sent - words + done + 1);
+        done += access_words(races, actor, event, done, MIN(count, words - done));
     }
     if (sender)
         learn_move(races, actor, sender, event->sender_words);
-    record_move(races, actor);
-    if (actor->out)
-        learn_from_back_pressure(races, actor);
+    if (actor->in)
+        record_move(races, actor);
+    else
+        learn_from_back_pressure(races, actor, actor->out->sent);
 }
 
 static void learn_oldest(struct races *races, const struct actor *actor, struct stamps *stamps)

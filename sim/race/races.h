@@ -35,7 +35,7 @@ struct races {
     struct suspects *more_suspects; /* gains those whom the present suspects leave unordered */
     const bool *host_written;
     bool is_lazy;
-    uint64_t reports;
+    uint64_t reports, splits;
 };
 
 /* Races are reported only when their first access is by one of `suspects`; others who may race are
@@ -49,9 +49,11 @@ struct actor_history *races_history(struct races *races, const struct actor *act
 bool races_can_judge(struct races *races, const struct actor *actor);
 
 /* accesses.c */
-/* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. */
-void access_by_channel(struct races *races, struct channel *channel, uint64_t from, uint64_t to,
-                       uint64_t step);
+/* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. Returns
+ * where it stopped: with suspects, that may be at a word which later knowledge could put in order.
+ */
+uint64_t access_by_channel(struct races *races, struct channel *channel, uint64_t from, uint64_t to,
+                           uint64_t step);
 void access_by_core(struct races *races, struct actor *core, const struct core_access *access);
 /* A register write that may be to memory. Step 0 is before everything. */
 void access_by_writer(struct races *races, struct actor *writer, uint32_t address, uint32_t words,
