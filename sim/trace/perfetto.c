@@ -2,24 +2,21 @@
 #include "sim/trace/export.h"
 
 #include "sim/core/core.h"
+#include "sim/trace/pen.h"
 #include "sim/trace/state.h"
 
-#include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
 
-/* Time stamps are microseconds. */
-#define TIME "%" PRIu64 ".%03u"
-#define TIME_OF(cycles) (cycles) / 1000, (unsigned)((cycles) % 1000)
-
 struct writer {
-    FILE *out;
     const struct trace *trace;
     struct arena arena;
     uint64_t end;
     const char **kernels;
+    const char *activities[ACTIVITY_COUNT];
     const char *locks[LOCK_LIMIT];
     bool tile_named[TILE_LIMIT];
+    struct pen pen;
 };
 
 static const char *quoted(struct writer *writer, const char *text)
@@ -64,12 +61,36 @@ static unsigned thread_of(actor_id actor)
     return TILE_LIMIT + 2 + 2U * actor;
 }
 
+/* `before` is all the text that leads up to the number. */
+static inline void write_number(struct writer *writer, const char *before, uint64_t number)
+{
+    pen_text(&writer->pen, before);
+    pen_number(&writer->pen, number, 1);
+}
+
+static inline void write_text(struct writer *writer, const char *before, const char *text)
+{
+    pen_text(&writer->pen, before);
+    pen_text(&writer->pen, text);
+}
+
+/* Time stamps are microseconds. */
+static inline void write_time(struct writer *writer, const char *before, uint64_t cycles)
+{
+    write_number(writer, before, cycles / 1000);
+    pen_char(&writer->pen, '.');
+    pen_number(&writer->pen, cycles % 1000, 3);
+}
+
 /* Leaves the object open. */
-static void open_event(struct writer *writer, const char *phase, unsigned process, unsigned thread,
+static void open_event(struct writer *writer, char phase, unsigned process, unsigned thread,
                        uint64_t cycle)
 {
-    fprintf(writer->out, ",\n{\"ph\":\"%s\",\"pid\":%u,\"tid\":%u,\"ts\":" TIME, phase, process,
-            thread, TIME_OF(cycle));
+    pen_text(&writer->pen, ",\n{\"ph\":\"");
+    pen_char(&writer->pen, phase);
+    write_number(writer, "\",\"pid\":", process);
+    write_number(writer, ",\"tid\":", thread);
+    write_time(writer, ",\"ts\":", cycle);
 }
 
 /* Leaves the object open for the value of its name. */
@@ -77,15 +98,16 @@ static void open_slice(struct writer *writer, actor_id actor, unsigned thread, u
                        uint64_t to)
 {
     uint64_t length = MIN(to, writer->end) - from;
-    open_event(writer, "X", process_of(actor), thread, from);
-    fprintf(writer->out, ",\"dur\":" TIME ",\"name\":", TIME_OF(length));
+    open_event(writer, 'X', process_of(actor), thread, from);
+    write_time(writer, ",\"dur\":", length);
+    pen_text(&writer->pen, ",\"name\":");
 }
 
 static void write_name(struct writer *writer, const char *of, unsigned process, unsigned thread,
                        const char *name)
 {
-    open_event(writer, "M", process, thread, 0);
-    fprintf(writer->out, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}", of, name);
+    open_event(writer, 'M', process, thread, 0);
+    pen_printf(&writer->pen, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}", of, name);
 }
 
 static void name_tile(struct writer *writer, struct tile tile)
@@ -99,20 +121,23 @@ static void name_tile(struct writer *writer, struct tile tile)
 }
 
 static void write_count(struct writer *writer, unsigned process, const char *name, uint64_t cycle,
-                        int64_t value)
+                        uint64_t value)
 {
-    open_event(writer, "C", process, 0, cycle);
-    fprintf(writer->out, ",\"name\":%s,\"args\":{\"value\":%" PRId64 "}}", name, value);
+    open_event(writer, 'C', process, 0, cycle);
+    write_text(writer, ",\"name\":", name);
+    write_number(writer, ",\"args\":{\"value\":", value);
+    pen_text(&writer->pen, "}}");
 }
 
 /* An arrow between the slices that enclose its two ends. */
 static void write_flow(struct writer *writer, const char *name, uint32_t id, actor_id from,
                        uint64_t start, actor_id to, uint64_t finish)
 {
-    open_event(writer, "s", process_of(from), thread_of(from) + 1, start);
-    fprintf(writer->out, ",\"cat\":\"%s\",\"name\":\"%s\",\"id\":%u}", name, name, id);
-    open_event(writer, "f", process_of(to), thread_of(to) + 1, finish);
-    fprintf(writer->out, ",\"cat\":\"%s\",\"name\":\"%s\",\"id\":%u,\"bp\":\"e\"}", name, name, id);
+    open_event(writer, 's', process_of(from), thread_of(from) + 1, start);
+    pen_printf(&writer->pen, ",\"cat\":\"%s\",\"name\":\"%s\",\"id\":%u}", name, name, id);
+    open_event(writer, 'f', process_of(to), thread_of(to) + 1, finish);
+    pen_printf(&writer->pen, ",\"cat\":\"%s\",\"name\":\"%s\",\"id\":%u,\"bp\":\"e\"}", name, name,
+               id);
 }
 
 static uint64_t just_before(uint64_t cycle, uint64_t floor)
@@ -124,15 +149,18 @@ static void write_sample(struct writer *writer, actor_id actor, const struct sam
                          uint64_t end)
 {
     open_slice(writer, actor, thread_of(actor), sample->cycle, end);
-    if (sample->activity == ACTIVITY_COMPUTING && sample->kernel != NO_KERNEL)
-        fputs(writer->kernels[sample->kernel], writer->out);
-    else
-        fprintf(writer->out, "\"%s\"", activities[sample->activity].name);
-    if (sample->activity == ACTIVITY_MOVING)
-        fprintf(writer->out, ",\"args\":{\"bd\":%u,\"words\":%u}", sample->bd, sample->moved);
-    if (sample->activity == ACTIVITY_LOCK)
-        fprintf(writer->out, ",\"args\":{\"for\":%s}", quoted_lock(writer, sample->subject));
-    fputc('}', writer->out);
+    bool is_kernel = sample->activity == ACTIVITY_COMPUTING && sample->kernel != NO_KERNEL;
+    pen_text(&writer->pen,
+             is_kernel ? writer->kernels[sample->kernel] : writer->activities[sample->activity]);
+    if (sample->activity == ACTIVITY_MOVING) {
+        write_number(writer, ",\"args\":{\"bd\":", sample->bd);
+        write_number(writer, ",\"words\":", sample->moved);
+        pen_char(&writer->pen, '}');
+    } else if (sample->activity == ACTIVITY_LOCK) {
+        write_text(writer, ",\"args\":{\"for\":", quoted_lock(writer, sample->subject));
+        pen_char(&writer->pen, '}');
+    }
+    pen_char(&writer->pen, '}');
 }
 
 static void write_instructions(struct writer *writer, const struct actor_history *controller)
@@ -147,8 +175,8 @@ static void write_instructions(struct writer *writer, const struct actor_history
         writer->trace->print_insn(g_string_truncate(text, 0), insn);
         open_slice(writer, CONTROLLER, thread_of(CONTROLLER) + 1, first->cycle,
                    sample_end(controller, index));
-        fprintf(writer->out, "%s,\"args\":{\"index\":%u,\"line\":%u}}", quoted(writer, text->str),
-                first->insn, insn->origin ? insn->origin->line : 0);
+        pen_printf(&writer->pen, "%s,\"args\":{\"index\":%u,\"line\":%u}}",
+                   quoted(writer, text->str), first->insn, insn->origin ? insn->origin->line : 0);
     }
 }
 
@@ -162,8 +190,8 @@ static void write_tasks(struct writer *writer, const struct actor_history *chann
         uint64_t begun = MIN(MAX(task->begun, free_from), writer->end);
         free_from = task->ended;
         open_slice(writer, actor, thread_of(actor) + 1, begun, task->ended);
-        fprintf(writer->out, "\"task at BD %u\",\"args\":{\"runs\":%u,\"token\":%s}}", task->bd,
-                task->runs, task->token ? "true" : "false");
+        pen_printf(&writer->pen, "\"task at BD %u\",\"args\":{\"runs\":%u,\"token\":%s}}", task->bd,
+                   task->runs, task->token ? "true" : "false");
         if (task->pusher == CONTROLLER && task->pushed > 0)
             write_flow(writer, "push", 2 * task->number, CONTROLLER, task->pushed - 1, actor,
                        begun);
@@ -185,15 +213,15 @@ static void write_queue(struct writer *writer, const struct actor_history *chann
     const char *depth = arena_printf(&writer->arena, "\"%s queue\"", what.text);
     const char *tokens = arena_printf(&writer->arena, "\"%s tokens\"", what.text);
     for (uint64_t at = 0; at != NOT_YET; at = queue_change_after(channel, at))
-        write_count(writer, process, depth, at, (int64_t)queue_depth_at(channel, at));
+        write_count(writer, process, depth, at, queue_depth_at(channel, at));
     if (SERIES_COUNT(channel->tokens))
         for (uint64_t at = 0; at != NOT_YET; at = token_change_after(channel, at))
-            write_count(writer, process, tokens, at, (int64_t)tokens_at(channel, at));
+            write_count(writer, process, tokens, at, tokens_at(channel, at));
     for (size_t index = 0; index < SERIES_COUNT(channel->dropped); index++) {
         const struct task_record *task = SERIES_AT(channel->dropped, index);
-        open_event(writer, "i", process, thread_of(channel->actor) + 1, task->pushed);
-        fprintf(writer->out, ",\"s\":\"t\",\"name\":\"dropped push\",\"args\":{\"bd\":%u}}",
-                task->bd);
+        open_event(writer, 'i', process, thread_of(channel->actor) + 1, task->pushed);
+        pen_printf(&writer->pen, ",\"s\":\"t\",\"name\":\"dropped push\",\"args\":{\"bd\":%u}}",
+                   task->bd);
     }
 }
 
@@ -229,35 +257,37 @@ static void write_lock(struct writer *writer, lock_id lock, const struct lock_hi
     for (size_t index = 0; index < SERIES_COUNT(history->samples); index++) {
         const struct lock_sample *sample = SERIES_AT(history->samples, index);
         write_count(writer, tile_process(lock_tile(lock)), quoted_lock(writer, lock), sample->cycle,
-                    sample->value);
+                    (uint64_t)sample->value);
     }
 }
 
 static void write_finding(struct writer *writer, const struct finding *finding)
 {
-    open_event(writer, "i", process_of(CONTROLLER), thread_of(CONTROLLER), finding->cycle);
-    fprintf(writer->out, ",\"s\":\"g\",\"name\":\"%s: %s\",\"args\":{\"message\":%s}}",
-            severity_name(finding->severity), finding_kind_name(finding->kind),
-            quoted(writer, finding->message));
+    open_event(writer, 'i', process_of(CONTROLLER), thread_of(CONTROLLER), finding->cycle);
+    pen_printf(&writer->pen, ",\"s\":\"g\",\"name\":\"%s: %s\",\"args\":{\"message\":%s}}",
+               severity_name(finding->severity), finding_kind_name(finding->kind),
+               quoted(writer, finding->message));
 }
 
 void trace_write_json(FILE *out, const struct trace *trace)
 {
     const struct recording *recording = trace->recording;
     g_autofree struct writer *writer = g_new0(struct writer, 1);
-    writer->out = out;
+    writer->pen.out = out;
     writer->trace = trace;
     writer->end = recording->end + 1;
     writer->kernels = ARENA_ARRAY(&writer->arena, const char *, trace->program->kernels.count);
     for (size_t kernel = 0; kernel < trace->program->kernels.count; kernel++)
         writer->kernels[kernel] = quoted(writer, trace->program->kernels.items[kernel]);
+    for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+        writer->activities[activity] = quoted(writer, activities[activity].name);
 
-    fprintf(out,
-            "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"time\":\"1 ns stands for 1 cycle\","
-            "\"complete\":%s},\"traceEvents\":[\n"
-            "{\"ph\":\"M\",\"pid\":1,\"tid\":0,\"ts\":0,\"name\":\"process_name\","
-            "\"args\":{\"name\":\"controller\"}}",
-            recording->cut_short ? "false" : "true");
+    pen_printf(&writer->pen,
+               "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"time\":\"1 ns stands for 1 cycle\","
+               "\"complete\":%s},\"traceEvents\":[\n"
+               "{\"ph\":\"M\",\"pid\":1,\"tid\":0,\"ts\":0,\"name\":\"process_name\","
+               "\"args\":{\"name\":\"controller\"}}",
+               recording->cut_short ? "false" : "true");
     for (unsigned actor = 0; actor < ACTOR_LIMIT; actor++)
         if (recording->actors[actor])
             write_actor(writer, recording->actors[actor]);
@@ -267,6 +297,7 @@ void trace_write_json(FILE *out, const struct trace *trace)
     VEC_FOR (finding, trace->findings->list)
         if ((*finding)->nominal)
             write_finding(writer, *finding);
-    fputs("\n]}\n", out);
+    pen_text(&writer->pen, "\n]}\n");
+    pen_flush(&writer->pen);
     arena_free(&writer->arena);
 }
