@@ -5,6 +5,7 @@
 #include "fuzz/summary.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 enum {
     DEFAULT_SECONDS = 10,
     DEFAULT_COMPILER_SECONDS = 10,
+    HEAP_KEPT = 16 << 20,
     MOST_JOBS = 1024,
     MOST_SECONDS = 1000000000
 };
@@ -191,6 +193,9 @@ static int fuzz(struct fuzz_run *run, const struct request *request)
                                .sa_flags = (int)SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    /* Each case frees what the next needs, so handing it back to the kernel is wasted work. */
+    mallopt(M_TRIM_THRESHOLD, HEAP_KEPT);
+    mallopt(M_MMAP_THRESHOLD, HEAP_KEPT);
     campaign_run(campaign);
     if (run->progress_shown)
         fputs("\r\033[K", stderr);

@@ -7,7 +7,7 @@
 enum {
     FIRST_ROUND = 16,
     LONGEST_ROUND = 1 << 15,
-    SHRINK_ANYWAY = 16, /* one failure in this many, among those that a known cause may explain */
+    SHRINK_ANYWAY = 64, /* one failure in this many, among those that a known cause may explain */
     TICK_US = G_USEC_PER_SEC / 10,
 };
 
@@ -27,7 +27,7 @@ struct worker {
     struct round *round;
     struct arena arena;
     struct tally tally;
-    const char *kind; /* of the failure being shrunk */
+    struct find *find; /* being shrunk */
 };
 
 void campaign_case(const struct campaign *campaign, uint64_t index, struct fuzz_case *c)
@@ -74,6 +74,13 @@ static bool may_be_known(const struct campaign *campaign, const char *kind,
     return false;
 }
 
+/* Hangs and wrong bytes are often mere symptoms of these, so a shrinking may pass on to them. */
+static bool is_root_cause(const char *kind)
+{
+    return strcmp(kind, finding_kind_name(FINDING_BD_REUSE)) == 0 ||
+           strcmp(kind, finding_kind_name(FINDING_DROPPED_PUSH)) == 0;
+}
+
 /* Our own compiler is quick enough to finish a shrinking when the campaign is stopped. */
 static bool still_fails(void *context, const struct fuzz_case *c)
 {
@@ -83,7 +90,12 @@ static bool still_fails(void *context, const struct fuzz_case *c)
         return false;
     arena_reset(&worker->arena);
     struct trial trial = run_trial(&worker->arena, c, subject);
-    return trial.outcome == OUTCOME_FAILED && strcmp(trial.kind, worker->kind) == 0;
+    if (trial.outcome != OUTCOME_FAILED)
+        return false;
+    if (is_root_cause(trial.kind) && !is_root_cause(worker->find->kind) &&
+ strcmp(worker->find->kind, finding_kind_name(FINDING_BAD_TOKEN)) != 0)
+        worker->find->kind = trial.kind;
+    return strcmp(trial.kind, worker->find->kind) == 0;
 }
 
 static bool is_smaller(const struct find *a, const struct find *b)
@@ -114,9 +126,10 @@ static void follow_failure(struct worker *worker, struct find *find)
     struct round *round = worker->round;
     struct campaign *campaign = round->campaign;
     bool known = may_be_known(campaign, find->kind, &find->smallest);
-    if (known && hash_mix(0, find->index) % SHRINK_ANYWAY)
+    bool is_cheap = !campaign->subject.external && find->smallest.transfer_count <= FEW_TRANSFERS;
+    if (known && !is_cheap && hash_mix(0, find->index) % SHRINK_ANYWAY)
         return;
-    worker->kind = find->kind;
+    worker->find = find;
     shrink_case(&find->smallest, still_fails, worker);
     if (known && campaign->subject.external && must_stop(round))
         return;

@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <string.h>
 
-enum { MOST_OPS_FOR_PAIRS = 32 };
+enum { MOST_OPS_FOR_PAIRS = 48 };
 
 struct shrinker {
     struct fuzz_case *best;
@@ -41,15 +41,6 @@ static void tidy(struct fuzz_case *c)
     memcpy(c->transfers, transfers, count * sizeof *transfers);
 }
 
-static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
-{
-    tidy(candidate);
-    if (!keeps_contract(candidate) || !shrinker->still_fails(shrinker->context, candidate))
-        return false;
-    *shrinker->best = *candidate;
-    return true;
-}
-
 /* A region's end goes only with its beginning, and a copy's two halves only together. */
 static void remove_ops(struct fuzz_case *c, unsigned first, unsigned count)
 {
@@ -62,6 +53,18 @@ static void remove_ops(struct fuzz_case *c, unsigned first, unsigned count)
         if (i >= first + count || c->ops[i].kind == DO_END)
             c->ops[kept++] = c->ops[i];
     c->op_count = kept;
+}
+
+/* An edit takes with it the ops that it has made wrong, such as the wait for a token that is gone. */
+static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
+{
+    tidy(candidate);
+    for (unsigned breach; (breach = first_breach(candidate)) < candidate->op_count; tidy(candidate))
+        remove_ops(candidate, breach, 1);
+    if (!keeps_contract(candidate) || !shrinker->still_fails(shrinker->context, candidate))
+        return false;
+    *shrinker->best = *candidate;
+    return true;
 }
 
 static bool remove_stretches(struct shrinker *shrinker)
@@ -80,7 +83,12 @@ static bool remove_stretches(struct shrinker *shrinker)
     return progress;
 }
 
-/* A push can often go only with its wait, or with the push that it feeds. */
+static bool go_together(const struct fuzz_case *c, unsigned first, unsigned second)
+{
+    return c->ops[first].kind <= DO_START && c->ops[second].kind == c->ops[first].kind;
+}
+
+/* A transfer can often go only with the one that it feeds, or with one that keeps the ids alike. */
 static bool remove_pairs(struct shrinker *shrinker)
 {
     const struct fuzz_case *best = shrinker->best;
@@ -90,9 +98,8 @@ static bool remove_pairs(struct shrinker *shrinker)
             remove_ops(&candidate, second, 1);
             if (first >= candidate.op_count || candidate.op_count == best->op_count)
                 continue;
-            bool needs_both = !keeps_contract(&candidate);
             remove_ops(&candidate, first, 1);
-            if (needs_both && try_case(shrinker, &candidate))
+ if (go_together(best, first, second) && try_case(shrinker, &candidate))
                 return true;
         }
     return false;
@@ -252,6 +259,20 @@ static bool merge_ends(struct fuzz_case *c, unsigned place)
     return remove_lane(c, from / 2);
 }
 
+static bool move_to_shim(struct fuzz_case *c, unsigned end)
+{
+    struct lane_end *at = &c->lanes[end / 2].ends[end % 2];
+    if (!end_exists(c, end) || end_on_shim(c, end) || at->preset || !end_is_endless(c, end ^ 1) || has_cycle(c, end))
+        return false;
+    for (struct lane_end shim = {{0, 0}, 0, PRESET_NONE}; shim.channel < 2; shim.channel++)
+        if (find_end(c, shim.tile, end_direction(end), shim.channel) == CASE_ENDS) {
+            *at = shim;
+            forget_inbox(c, end);
+            return true;
+        }
+    return false;
+}
+
 enum { TRANSFER_EDITS = 11, OP_EDITS = 5 };
 
 static bool make_task(struct transfer_spec *transfer)
@@ -264,7 +285,7 @@ static bool make_task(struct transfer_spec *transfer)
     return true;
 }
 
-static bool is_pushed_by_write(const struct fuzz_case *c, unsigned number)
+static bool has_flagged_start(const struct fuzz_case *c, unsigned number)
 {
     for (const struct case_op *op = c->ops; op < c->ops + c->op_count; op++)
         if (op->kind == DO_START && op->subject == number && op->flags)
@@ -280,7 +301,7 @@ static bool simplify_transfer(struct fuzz_case *c, unsigned place)
         return false;
     switch (place % TRANSFER_EDITS) {
     case 0:
-        return (is_task(transfer) || !is_pushed_by_write(c, number)) && make_task(transfer);
+        return (is_task(transfer) || !has_flagged_start(c, number)) && make_task(transfer);
     case 1:
         return SIMPLIFY(transfer->bds, 1);
     case 2:
@@ -325,6 +346,40 @@ static bool simplify_op(struct fuzz_case *c, unsigned place)
     return true;
 }
 
+/* The ids after a task's move down when it goes, so the ids that the author chose follow them. */
+static bool remove_and_lower_ids(struct fuzz_case *c, unsigned place)
+{
+    if (place >= c->op_count || c->ops[place].kind != DO_CONFIGURE)
+        return false;
+    bool lowered = false;
+    for (struct transfer_spec *transfer = c->transfers; transfer < c->transfers + c->transfer_count; transfer++)
+        if (transfer->id != NO_ID && transfer->id && end_on_shim(c, transfer->end)) {
+            transfer->id--;
+            lowered = true;
+        }
+    if (lowered)
+        remove_ops(c, place, 1);
+    return lowered;
+}
+
+/* Where only the pushes matter, an earlier task of the channel is started again instead. */
+static bool restart_earlier(struct fuzz_case *c, unsigned place)
+{
+    const struct case_op *configure = &c->ops[place];
+    if (place >= c->op_count || configure->kind != DO_CONFIGURE || !is_task(&c->transfers[configure->subject]))
+        return false;
+    unsigned later = configure->subject, earlier = later;
+    while (earlier-- && (c->transfers[earlier].end != c->transfers[later].end || !is_task(&c->transfers[earlier])))
+        continue;
+    if (earlier > later || case_has_op(c, DO_BEGIN))
+        return false;
+    for (struct case_op *op = c->ops + place + 1; op < c->ops + c->op_count; op++)
+        if (op_names_transfer(op) && op->subject == later)
+            op->subject = (uint8_t)earlier;
+    remove_ops(c, place, 1);
+    return true;
+}
+
 static bool try_edits(struct shrinker *shrinker, edit *change, unsigned places)
 {
     bool progress = false;
@@ -347,9 +402,11 @@ static bool shrink_once(struct shrinker *shrinker)
     progress |= try_edits(shrinker, simplify_option, OPTION_EDITS);
     progress |= remove_stretches(shrinker);
     progress |= try_edits(shrinker, remove_preset, CASE_ENDS);
+ progress |= try_edits(shrinker, move_to_shim, CASE_ENDS);
     progress |= try_edits(shrinker, simplify_op, best->op_count * OP_EDITS);
     progress |= try_edits(shrinker, simplify_transfer, best->transfer_count * TRANSFER_EDITS);
     return progress || try_edits(shrinker, merge_ends, CASE_ENDS * CASE_ENDS) ||
+ try_edits(shrinker, remove_and_lower_ids, best->op_count) || try_edits(shrinker, restart_earlier, best->op_count) ||
            remove_pairs(shrinker);
 }
 

@@ -8,6 +8,20 @@ struct memory memory_create(struct arena *arena, uint64_t size)
     return (struct memory){arena_alloc(arena, words * 4), arena_alloc(arena, words), size};
 }
 
+void tile_memory_grow(struct tile_memories *memories, struct tile tile, uint64_t end)
+{
+    struct memory *memory = &memories->of[tile_index(tile)];
+    uint64_t size = MIN(2 * end / 4 * 4, tile_specs[npu_tile_kind(tile.row)].memory_bytes);
+    if (size <= memory->size)
+        return;
+    struct memory grown = memory_create(memories->arena, size);
+    if (memory->size) {
+        memcpy(grown.bytes, memory->bytes, memory->size);
+        memcpy(grown.known, memory->known, memory->size / 4);
+    }
+    *memory = grown;
+}
+
 void memory_write(struct memory *memory, uint64_t offset, const void *bytes, uint64_t size)
 {
     memcpy(memory->bytes + offset, bytes, size);

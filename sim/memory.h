@@ -19,18 +19,28 @@ void memory_write(struct memory *memory, uint64_t offset, const void *bytes, uin
 void memory_mark(struct memory *memory, uint64_t offset, uint64_t size, bool known);
 bool memory_known(const struct memory *memory, uint64_t offset, uint64_t size);
 
-/* The data memories of the array, each made when it is first touched. */
+/* The data memories of the array. Each is only as large as what has been touched, since a small
+ * run would spend most of its time clearing the rest. */
 struct tile_memories {
     struct arena *arena;
     struct memory of[TILE_LIMIT];
 };
 
-static inline struct memory *tile_memory(struct tile_memories *memories, struct tile tile)
+void tile_memory_grow(struct tile_memories *memories, struct tile tile, uint64_t end);
+
+/* It reaches at least to `end`, or to the end of the tile's memory. Growing moves its bytes. */
+static inline struct memory *tile_memory_to(struct tile_memories *memories, struct tile tile,
+                                            uint64_t end)
 {
     struct memory *memory = &memories->of[tile_index(tile)];
-    if (!memory->bytes)
-        *memory = memory_create(memories->arena, tile_specs[npu_tile_kind(tile.row)].memory_bytes);
+    if (end > memory->size)
+        tile_memory_grow(memories, tile, end);
     return memory;
+}
+
+static inline struct memory *tile_memory(struct tile_memories *memories, struct tile tile)
+{
+    return tile_memory_to(memories, tile, tile_specs[npu_tile_kind(tile.row)].memory_bytes);
 }
 
 #endif

@@ -22,6 +22,14 @@ struct tile private_tile(unsigned lane)
     return (struct tile){(uint8_t)(lane % CASE_COLUMNS), (uint8_t)(3 + lane / CASE_COLUMNS)};
 }
 
+bool case_has_op(const struct fuzz_case *c, enum case_op_kind kind)
+{
+    for (unsigned i = 0; i < c->op_count; i++)
+        if (c->ops[i].kind == kind)
+            return true;
+    return false;
+}
+
 static unsigned op_size(const struct fuzz_case *c, const struct case_op *op)
 {
     if (op->kind != DO_CONFIGURE)

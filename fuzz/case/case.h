@@ -153,6 +153,7 @@ unsigned end_beside(const struct fuzz_case *c, unsigned end);
 /* A core tile that no other lane uses. */
 struct tile private_tile(unsigned lane);
 
+bool case_has_op(const struct fuzz_case *c, enum case_op_kind kind);
 /* The ops that the MLIR has in its sequence, constants apart. */
 unsigned case_size(const struct fuzz_case *c);
 

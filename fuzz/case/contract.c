@@ -323,7 +323,9 @@ bool contract_step(struct contract *contract, const struct case_op *op)
 
 static bool visit(void *context, const struct case_op *op)
 {
-    return contract_step(context, op);
+    struct contract *contract = context;
+    contract->latest = op;
+    return contract_step(contract, op);
 }
 
 bool contract_walk(struct contract *contract, unsigned first, unsigned last)
@@ -359,4 +361,19 @@ bool keeps_contract(const struct fuzz_case *c)
     struct contract contract;
     contract_init(&contract, c);
     return contract_walk(&contract, 0, c->op_count) && contract_may_end(&contract);
+}
+
+unsigned first_breach(const struct fuzz_case *c)
+{
+    struct contract contract;
+    contract_init(&contract, c);
+    if (!contract_walk(&contract, 0, c->op_count))
+        return (unsigned)(contract.latest - c->ops);
+    for (unsigned place = c->op_count; place--;) {
+        const struct case_op *op = &c->ops[place];
+        unsigned end = op->kind == DO_START ? c->transfers[op->subject].end : MM2S;
+        if (end_direction(end) == S2MM && end_on_shim(c, end) && !is_idle(&contract.ends[end]))
+            return place;
+    }
+    return c->op_count;
 }

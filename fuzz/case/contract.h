@@ -37,7 +37,8 @@ struct contract {
     struct transfer_record transfers[CASE_TRANSFERS];
     bool broken[CASE_LANES]; /* a reset has left an unknown number of words in the stream */
     uint8_t era;             /* the loads so far */
-    bool in_region;
+    const struct case_op *latest; /* that a walk has come to */
+ bool in_region;
     bool doomed; /* the last op is an await that the allocator has to refuse, or warn of */
 };
 
@@ -48,6 +49,9 @@ bool contract_step(struct contract *contract, const struct case_op *op);
 bool contract_walk(struct contract *contract, unsigned first, unsigned last);
 bool contract_may_end(const struct contract *contract);
 bool keeps_contract(const struct fuzz_case *c);
+/* The place of the first op that is not allowed; else of the last start that keeps the host waiting
+ * when the sequence ends; else the number of ops. */
+unsigned first_breach(const struct fuzz_case *c);
 
 /* The push whose token the next wait on that end would take, or 0. */
 unsigned oldest_token(const struct contract *contract, unsigned end);

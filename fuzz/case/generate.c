@@ -143,7 +143,8 @@ void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred)
     struct dice dice = {.rng = {seed}};
     do {
         *c = (struct fuzz_case){0};
-        dice.features = draw_features(&dice, barred);
+        dice.small = one_in(&dice, 3);
+ dice.features = draw_features(&dice, barred);
         generate_design(c, &dice);
     } while (!generate_sequence(c, &dice));
 }

@@ -30,6 +30,8 @@ typedef uint64_t feature_set;
 #define NEEDS_OPTIONS \
     (FEATURE(RUN_TIME) | FEATURE(RECLAIM) | FEATURE(UNENFORCED) | FEATURE(ANNOUNCED))
 
+enum { FEW_TRANSFERS = 8 };
+
 void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred);
 
 /* ---- Shared by the generator's own files ---- */
@@ -37,6 +39,7 @@ void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred);
 struct dice {
     struct rng rng;
     feature_set features;
+    bool small; /* a case of few transfers, which uses its features more often */
 };
 
 static inline unsigned roll(struct dice *dice, unsigned sides)
@@ -50,7 +53,7 @@ static inline bool one_in(struct dice *dice, unsigned times)
 }
 
 #define HAS(dice, name) (((dice)->features & FEATURE(name)) != 0)
-#define SOMETIMES(dice, name, times) (HAS(dice, name) && one_in(dice, times))
+#define SOMETIMES(dice, name, times) (HAS(dice, name) && one_in(dice, (dice)->small ? (times) / 6 + 2 : (times)))
 
 void generate_design(struct fuzz_case *c, struct dice *dice);
 /* False if it has found no way to end the sequence. */

@@ -5,7 +5,8 @@
 #include <glib.h>
 
 enum {
-    MOST_PLANNED = 56, /* transfers, before those that bring the case to an end */
+    LEAST_PLANNED = 16,
+ MOST_PLANNED = 66, /* transfers, before those that bring the case to an end */
     SPARE_OPS = 100,
     NO_TRANSFER = CASE_TRANSFERS,
 };
@@ -331,6 +332,12 @@ static void take_all_tokens(struct author *author)
             continue;
 }
 
+static void poll_until_idle(struct author *author)
+{
+    for (unsigned i = 0; HAS(author->dice, POLLS) && i < author->end_count; i++)
+        try_op(author, DO_POLL, author->ends[i], 0, 0);
+}
+
 static void reload(struct author *author)
 {
     settle(author);
@@ -432,6 +439,8 @@ static void add_move(struct author *author)
 static void add_slip(struct author *author)
 {
     unsigned end = one_in(author->dice, 4) ? any_end(author) ^ 1 : any_end(author);
+    for (unsigned other = 0; other < CASE_ENDS; other++)
+        end = author->contract.ends[other].in_doubt ? other : end;
     struct transfer_spec transfer = plain_transfer(end);
     transfer.token = true;
     if (author->contract.ends[end].units == ENDLESS_UNITS && author->c->dispatches == 1)
@@ -450,14 +459,16 @@ bool generate_sequence(struct fuzz_case *c, struct dice *dice)
             author.ends[author.end_count++] = (uint8_t)end;
     if (HAS(dice, LOADS))
         try_op(&author, one_in(dice, 4) ? DO_RELOAD : DO_LOAD, 0, 0, 0);
-    unsigned planned = 4 + roll(dice, MOST_PLANNED - 3);
+    unsigned planned = dice->small ? 2 + roll(dice, FEW_TRANSFERS - 2) : LEAST_PLANNED + roll(dice, MOST_PLANNED - LEAST_PLANNED);
     for (unsigned moves = 4 * planned;
          moves && c->transfer_count < planned && c->op_count < CASE_OPS - SPARE_OPS; moves--)
         add_move(&author);
     settle(&author);
+    if (HAS(dice, LEFTOVERS) && one_in(dice, 2))
+        poll_until_idle(&author);
     if (!HAS(dice, LEFTOVERS))
         take_all_tokens(&author);
-    if (HAS(dice, SLIPS))
+    if (HAS(dice, SLIPS) || (dice->small && one_in(dice, 8)))
         add_slip(&author);
     return contract_may_end(&author.contract);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CASE_ROWS = 5, CORE_BUFFERS_AT = 4096, BUFFER_SPACING = 1024, MEM_BUFFERS_AT = 0x40000 };
+enum { CASE_ROWS = 5, BUFFERS_AT = 2048, BUFFER_SPACING = 512 };
 
 struct tile_use {
     bool declared, has_twin, sends_tokens;
@@ -130,7 +130,7 @@ static void print_flow_end(struct printer *printer, unsigned end)
         text,
         "    %~$ = aie.buffer(~) {address = $ : i32, sym_name = \"~$\"} : memref<$xi32> = dense<[",
         buffer_stem(end), end / 2, tile_name(at->tile).text,
-        (at->tile.row == 1 ? MEM_BUFFERS_AT : CORE_BUFFERS_AT) + end * BUFFER_SPACING,
+        BUFFERS_AT + end * BUFFER_SPACING,
         buffer_stem(end), end / 2, printer->layout.buffer_words);
     for (unsigned i = 0; i < printer->layout.buffer_words; i++)
         text_put(text, i ? ", $" : "$", first_word(printer->c, end) + i);
@@ -221,14 +221,6 @@ static void print_core(struct printer *printer, unsigned first)
     text_put(&printer->text, "      }\n      aie.end\n    }\n");
 }
 
-static bool has_op(const struct fuzz_case *c, enum case_op_kind kind)
-{
-    for (unsigned i = 0; i < c->op_count; i++)
-        if (c->ops[i].kind == kind)
-            return true;
-    return false;
-}
-
 const char *print_case(struct arena *arena, const struct fuzz_case *c)
 {
     struct printer printer = {.text = {.arena = arena}, .c = c, .layout = case_layout(c)};
@@ -246,7 +238,7 @@ const char *print_case(struct arena *arena, const struct fuzz_case *c)
             print_core(&printer, lane);
     print_sequence(&printer);
     text_put(&printer.text, "  }\n");
-    if (has_op(c, DO_RELOAD))
+    if (case_has_op(c, DO_RELOAD))
         text_put(&printer.text, "  aie.device(~) @empty {\n  }\n", device);
     text_put(&printer.text, "}\n");
     return printer.text.bytes;

@@ -22,11 +22,12 @@ static bool retire(struct situation_watch *watch, actor_id channel, unsigned mos
     return tasks;
 }
 
-static situation_set note_bd_write(struct situation_watch *watch, const struct event *event)
+static situation_set note_load(struct situation_watch *watch, const struct event *event)
 {
-    uint64_t *written = &watch->written[tile_index(event->tile)], before = *written;
-    *written |= (uint64_t)(event->index == 0) << event->bd;
-    return IF(event->index == 0 && *written == before && event->old, BD_AGAIN);
+    actor_id *reader = &watch->readers[tile_index(actor_tile(event->actor))][event->bd];
+    actor_id before = *reader;
+    *reader = event->actor + 1;
+    return IF(before && before != *reader, BD_AGAIN);
 }
 
 static situation_set situations_of(struct situation_watch *watch, const struct event *event)
@@ -34,8 +35,8 @@ static situation_set situations_of(struct situation_watch *watch, const struct e
     switch (event->kind) {
     case EV_PUSH:
         return note_push(watch, event);
-    case EV_BD_WRITE:
-        return note_bd_write(watch, event);
+    case EV_BD_LOAD:
+        return note_load(watch, event);
     case EV_TASK_END:
         retire(watch, event->actor, 1);
         return 0;
@@ -75,7 +76,7 @@ static void notify(void *context, const struct event *event)
 struct observer watch_situations(struct situation_watch *watch)
 {
     *watch = (struct situation_watch){0};
-    uint32_t wants = EVENT_BIT(EV_PUSH) | EVENT_BIT(EV_PUSH_DROPPED) | EVENT_BIT(EV_BD_WRITE) |
+    uint32_t wants = EVENT_BIT(EV_PUSH) | EVENT_BIT(EV_PUSH_DROPPED) | EVENT_BIT(EV_BD_LOAD) |
                      EVENT_BIT(EV_TASK_END) | EVENT_BIT(EV_RESET) | EVENT_BIT(EV_TOKEN) |
                      EVENT_BIT(EV_TOKEN_TAKEN) | EVENT_BIT(EV_WAIT) | EVENT_BIT(EV_IMAGE) |
                      EVENT_BIT(EV_DISPATCH_END) | EVENT_BIT(EV_INSN_BEGIN);

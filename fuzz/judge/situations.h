@@ -9,7 +9,7 @@
     X(MEM_TASK, "a task on a mem tile")                      \
     X(CORE_TASK, "a task on a core tile")                    \
     X(LONGEST_REPEAT, "a push of 256 runs")                  \
-    X(BD_AGAIN, "a BD written again")                        \
+    X(BD_AGAIN, "a BD that passes to another channel")                        \
     X(FULL_QUEUE, "a queue with four tasks waiting")         \
     X(DROPPED_PUSH, "a dropped push")                        \
     X(WAITING_POLL, "a poll that has to wait")               \
@@ -31,7 +31,7 @@ struct situation_watch {
     bool dispatching;
     unsigned unfinished_in_all;
     uint8_t unfinished[FAR_END_BIT], tokens[FAR_END_BIT]; /* by channel */
-    uint64_t written[TILE_LIMIT];                         /* a bit for each BD */
+    actor_id readers[TILE_LIMIT][MAX_BDS]; /* 1 + the last channel that loaded each BD */
 };
 
 struct observer watch_situations(struct situation_watch *watch);

@@ -126,10 +126,8 @@ static bool is_excused(const struct session *session, const struct finding *erro
         return session->warnings.full_queue;
     case FINDING_BD_REUSE:
         return reuse_was_warned_of(session, error);
-    case FINDING_BAD_TOKEN:
-        return follows_excused || session->warnings.early_wait;
     default:
-        return follows_excused;
+ return follows_excused || session->warnings.early_wait;
     }
 }
 
@@ -143,13 +141,21 @@ static bool compile_would_refuse(const struct session *session, const struct fin
            sequence->items[error->insn].insertion == FOR_BD_RECLAIM;
 }
 
+/* The simulator puts a spare token before an error that it may have led to. But every wait of a
+ * case is for the token that it gets, until a dispatch leaves one behind. */
+static bool only_explains(const struct findings *findings, struct finding *const *item)
+{
+    return (*item)->kind == FINDING_BAD_TOKEN && (*item)->dispatch == 0 && item + 1 < findings->list.items + findings->list.count &&
+           item[1]->severity == SEVERITY_ERROR && item[1]->kind != FINDING_DEADLOCK;
+}
+
 static bool check_errors(struct session *session)
 {
     const struct finding *excused = NULL;
     VEC_FOR (item, session->findings.list) {
         const struct finding *error = *item;
-        if (error->severity != SEVERITY_ERROR)
-            continue;
+        if (error->severity != SEVERITY_ERROR || only_explains(&session->findings, item))
+ continue;
         if (compile_would_refuse(session, error))
             return conclude(session, OUTCOME_REFUSED, NULL,
                             "a poll for a BD would hang the design");
@@ -190,7 +196,7 @@ static void judge(struct session *session)
     struct sim_options options = {.timing = timing_defaults(session->c->arch),
                                   .data = data,
                                   .dispatches = session->c->dispatches,
-                                  .terse = true};
+                                  .terse = true, .brief = true};
     options.timing.kernel = SLOW_KERNEL_CYCLES;
     struct situation_watch watch;
     struct observer observer = watch_situations(&watch);

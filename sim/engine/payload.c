@@ -16,9 +16,9 @@ static struct memory *locate(struct machine *machine, const struct channel *chan
     } else {
         struct tile tile;
         descriptor_window(machine, channel, row->address, &tile);
-        memory = create ? tile_memory(&machine->memories, tile)
-                        : &machine->memories.of[tile_index(tile)];
         row->address %= MEM_WINDOW_BYTES / 4;
+        uint64_t end = create ? 4 * (row->address + (row->count - 1) * row->step + 1) : 0;
+        memory = tile_memory_to(&machine->memories, tile, end);
     }
     uint64_t words = (memory->size + 3) / 4;
     if (row->address >= words)
