@@ -96,6 +96,10 @@ static bool find_free_id(struct allocator_state *allocator, uint32_t number, str
         reachable_bds(lowering->device, task->channel) & ~generator_for(allocator, task)->assigned;
     if (task->aligned_head && bd == task->bds)
         ids &= MULTIPLES_OF_FOUR;
+    /* A reclaim can release an id a second time, after an earlier BD of this chain has taken it. */
+    for (const struct task_bd *other = task->bds; lowering->audit && other < task->bds + task->bd_count; other++)
+        if (other < bd || other->pinned)
+            ids &= ~bd_bit(other->id);
     for (; ids; ids &= ids - 1) {
         bd->id = (uint8_t)__builtin_ctzll(ids);
         if (!lowering->audit || audit_allows(lowering->audit, number, bd->id,
