@@ -20,7 +20,7 @@ enum {
 
 /* As typed. */
 struct fuzz_words {
-    char *seed, *cases, *seconds, *jobs, *shard, *out, *allocator, *dialect, *compiler,
+    char *seed, *cases, *seconds, *finds, *jobs, *shard, *out, *allocator, *dialect, *compiler,
         *compiler_seconds;
 };
 
@@ -120,7 +120,7 @@ static bool read_words(struct fuzz_run *run, const struct fuzz_words *words,
 {
     struct findings *findings = &run->findings;
     struct campaign *campaign = &run->campaign;
-    uint64_t jobs = g_get_num_processors();
+    uint64_t jobs = g_get_num_processors(), finds = 0;
     campaign->seed = 1;
     campaign->cases = INT64_MAX;
     campaign->seconds = words->cases ? 0 : DEFAULT_SECONDS;
@@ -130,9 +130,11 @@ static bool read_words(struct fuzz_run *run, const struct fuzz_words *words,
                             *request->inputs.items);
     if (!read_count(findings, "--seed", words->seed, 0, INT64_MAX, &campaign->seed) ||
         !read_count(findings, "--cases", words->cases, 1, INT64_MAX, &campaign->cases) ||
+        !read_count(findings, "--finds", words->finds, 1, INT32_MAX, &finds) ||
         !read_count(findings, "--jobs", words->jobs, 1, MOST_JOBS, &jobs))
         return false;
     campaign->jobs = (unsigned)jobs;
+    campaign->enough_finds = finds;
     return read_seconds(findings, "--seconds", words->seconds, &campaign->seconds) &&
            read_shard(findings, words->shard, campaign) && check_out(run) &&
            read_subject(run, words);
@@ -225,6 +227,7 @@ int fuzz_command(int argc, char **argv)
         WORD("seed", seed, "N", "fixes every case; 1 by default"),
         WORD("cases", cases, "N", "stop after this many cases, in all shards together"),
         WORD("seconds", seconds, "N", "stop after this long; 10 if --cases is not given either"),
+        WORD("finds", finds, "N", "stop early once there are this many finds"),
         WORD("jobs", jobs, "N", "threads; by default one for each core. The results are the same"),
         WORD("shard", shard, "I/N", "run one of N shares of the cases; I counts from 0 or from 1"),
         WORD("out", out, "DIR", "where each find gets a folder; fuzz-finds by default"),

@@ -43,6 +43,7 @@ static bool must_stop(const struct round *round)
 static void count_trial(struct tally *tally, const struct fuzz_case *c, const struct trial *trial)
 {
     tally->cases++;
+    tally->hangs_confirmed += trial->hang_confirmed;
     tally->transfers += c->transfer_count;
     tally->outcomes[trial->outcome]++;
     tally->sampled += trial->outcome == OUTCOME_PASSED && !trial->proved;
@@ -93,7 +94,7 @@ static bool still_fails(void *context, const struct fuzz_case *c)
     if (trial.outcome != OUTCOME_FAILED)
         return false;
     if (is_root_cause(trial.kind) && !is_root_cause(worker->find->kind) &&
- strcmp(worker->find->kind, finding_kind_name(FINDING_BAD_TOKEN)) != 0)
+        strcmp(worker->find->kind, finding_kind_name(FINDING_BAD_TOKEN)) != 0)
         worker->find->kind = trial.kind;
     return strcmp(trial.kind, worker->find->kind) == 0;
 }
@@ -218,7 +219,8 @@ void campaign_run(struct campaign *campaign)
         campaign->cases / campaign->shards + (campaign->cases % campaign->shards > campaign->shard);
     g_mutex_init(&round.mutex);
     g_cond_init(&round.worker_left);
-    while (round.end < cases && !must_stop(&round)) {
+    while (round.end < cases && !must_stop(&round) &&
+           (!campaign->enough_finds || campaign->finds.count < campaign->enough_finds)) {
         round.next = round.end;
         round.end += MIN(cases - round.end, CLAMP(round.end, FIRST_ROUND, LONGEST_ROUND));
         run_round(&round, began);

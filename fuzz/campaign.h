@@ -19,7 +19,7 @@ struct find {
 };
 
 struct tally {
-    uint64_t cases, transfers, sampled;
+    uint64_t cases, transfers, sampled, hangs_confirmed;
     uint64_t outcomes[OUTCOME_COUNT];
     uint64_t situations[SITUATION_COUNT];
     struct caution caution;
@@ -32,6 +32,7 @@ struct campaign {
     uint64_t cases;         /* of all shards together */
     unsigned shard, shards; /* it runs the cases whose index leaves the remainder `shard` */
     double seconds;         /* 0: no limit */
+    size_t enough_finds;    /* it stops after the round that has made this many; 0: never */
     unsigned jobs;
     atomic_bool stop; /* may be set from a signal handler */
 

@@ -33,6 +33,8 @@ static void append_compile_settings(GString *out, const struct fuzz_case *c,
 {
     g_string_append_printf(out, "\n[compile]\nallocator = %s\n",
                            allocator == ALLOCATOR_SAFE ? "safe" : "upstream");
+    if (c->probe.acquires)
+        g_string_append(out, "skip_fifo_checks = true\n");
     if (c->unenforced)
         g_string_append(out, "enforce_queue_depth = false\n");
     if (c->reclaims)
@@ -45,7 +47,7 @@ static void append_compile_settings(GString *out, const struct fuzz_case *c,
 
 static bool writes_to_host(const struct case_bytes *bytes)
 {
-    return memcmp(bytes->output, bytes->zeros, bytes->output_bytes) != 0;
+    return bytes->output && memcmp(bytes->output, bytes->zeros, bytes->output_bytes) != 0;
 }
 
 static GString *scenario_text(const struct campaign *campaign, const struct find *find,

@@ -55,7 +55,8 @@ static void remove_ops(struct fuzz_case *c, unsigned first, unsigned count)
     c->op_count = kept;
 }
 
-/* An edit takes with it the ops that it has made wrong, such as the wait for a token that is gone. */
+/* An edit takes with it the ops that it has made wrong, such as the wait for a token that is gone.
+ */
 static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
 {
     tidy(candidate);
@@ -99,7 +100,7 @@ static bool remove_pairs(struct shrinker *shrinker)
             if (first >= candidate.op_count || candidate.op_count == best->op_count)
                 continue;
             remove_ops(&candidate, first, 1);
- if (go_together(best, first, second) && try_case(shrinker, &candidate))
+            if (go_together(best, first, second) && try_case(shrinker, &candidate))
                 return true;
         }
     return false;
@@ -262,7 +263,8 @@ static bool merge_ends(struct fuzz_case *c, unsigned place)
 static bool move_to_shim(struct fuzz_case *c, unsigned end)
 {
     struct lane_end *at = &c->lanes[end / 2].ends[end % 2];
-    if (!end_exists(c, end) || end_on_shim(c, end) || at->preset || !end_is_endless(c, end ^ 1) || has_cycle(c, end))
+    if (!end_exists(c, end) || end_on_shim(c, end) || at->preset || !end_is_endless(c, end ^ 1) ||
+        has_cycle(c, end))
         return false;
     for (struct lane_end shim = {{0, 0}, 0, PRESET_NONE}; shim.channel < 2; shim.channel++)
         if (find_end(c, shim.tile, end_direction(end), shim.channel) == CASE_ENDS) {
@@ -273,7 +275,7 @@ static bool move_to_shim(struct fuzz_case *c, unsigned end)
     return false;
 }
 
-enum { TRANSFER_EDITS = 11, OP_EDITS = 5 };
+enum { TRANSFER_EDITS = 11, OP_EDITS = 5, PROBE_EDITS = 4 };
 
 static bool make_task(struct transfer_spec *transfer)
 {
@@ -352,7 +354,8 @@ static bool remove_and_lower_ids(struct fuzz_case *c, unsigned place)
     if (place >= c->op_count || c->ops[place].kind != DO_CONFIGURE)
         return false;
     bool lowered = false;
-    for (struct transfer_spec *transfer = c->transfers; transfer < c->transfers + c->transfer_count; transfer++)
+    for (struct transfer_spec *transfer = c->transfers; transfer < c->transfers + c->transfer_count;
+         transfer++)
         if (transfer->id != NO_ID && transfer->id && end_on_shim(c, transfer->end)) {
             transfer->id--;
             lowered = true;
@@ -366,10 +369,12 @@ static bool remove_and_lower_ids(struct fuzz_case *c, unsigned place)
 static bool restart_earlier(struct fuzz_case *c, unsigned place)
 {
     const struct case_op *configure = &c->ops[place];
-    if (place >= c->op_count || configure->kind != DO_CONFIGURE || !is_task(&c->transfers[configure->subject]))
+    if (place >= c->op_count || configure->kind != DO_CONFIGURE ||
+        !is_task(&c->transfers[configure->subject]))
         return false;
     unsigned later = configure->subject, earlier = later;
-    while (earlier-- && (c->transfers[earlier].end != c->transfers[later].end || !is_task(&c->transfers[earlier])))
+    while (earlier-- && (c->transfers[earlier].end != c->transfers[later].end ||
+                         !is_task(&c->transfers[earlier])))
         continue;
     if (earlier > later || case_has_op(c, DO_BEGIN))
         return false;
@@ -392,22 +397,31 @@ static bool try_edits(struct shrinker *shrinker, edit *change, unsigned places)
     return progress;
 }
 
+static bool lower_probe_count(struct fuzz_case *c, unsigned place)
+{
+    uint8_t *counts[PROBE_EDITS] = {&c->probe.trips, &c->probe.iterations, &c->probe.releases,
+                                    &c->probe.acquires};
+    return *counts[place] > 1 && SIMPLIFY(*counts[place], *counts[place] - 1);
+}
+
 /* The edits that take away the most come first. */
 static bool shrink_once(struct shrinker *shrinker)
 {
     const struct fuzz_case *best = shrinker->best;
+    if (best->probe.acquires)
+        return try_edits(shrinker, lower_probe_count, PROBE_EDITS);
     bool progress = try_edits(shrinker, remove_lane, CASE_LANES);
     progress |= try_edits(shrinker, automate_end, CASE_ENDS);
     progress |= try_edits(shrinker, reverse_lane, CASE_LANES);
     progress |= try_edits(shrinker, simplify_option, OPTION_EDITS);
     progress |= remove_stretches(shrinker);
     progress |= try_edits(shrinker, remove_preset, CASE_ENDS);
- progress |= try_edits(shrinker, move_to_shim, CASE_ENDS);
+    progress |= try_edits(shrinker, move_to_shim, CASE_ENDS);
     progress |= try_edits(shrinker, simplify_op, best->op_count * OP_EDITS);
     progress |= try_edits(shrinker, simplify_transfer, best->transfer_count * TRANSFER_EDITS);
     return progress || try_edits(shrinker, merge_ends, CASE_ENDS * CASE_ENDS) ||
- try_edits(shrinker, remove_and_lower_ids, best->op_count) || try_edits(shrinker, restart_earlier, best->op_count) ||
-           remove_pairs(shrinker);
+           try_edits(shrinker, remove_and_lower_ids, best->op_count) ||
+           try_edits(shrinker, restart_earlier, best->op_count) || remove_pairs(shrinker);
 }
 
 void shrink_case(struct fuzz_case *c, case_test *still_fails, void *context)

@@ -29,6 +29,7 @@ static void print_tables(FILE *stream, const struct tally *tally)
         if (outcome == OUTCOME_PASSED)
             print_row(stream, "  of those, on sampled timings only", tally->sampled);
     }
+    print_row(stream, "hangs that the objectFIFO checks foretold", tally->hangs_confirmed);
     fputs("Cases whose nominal run had:\n", stream);
     for (enum situation situation = 0; situation < SITUATION_COUNT; situation++)
         print_row(stream, situation_description(situation), tally->situations[situation]);
@@ -84,6 +85,7 @@ void summary_json(json_t *object, const struct campaign *campaign, const char *o
                                      "outcomes", by_outcome, "situations", situations));
     set_count(object, "transfers", tally->transfers);
     set_count(object, "sampled", tally->sampled);
+    set_count(object, "hangs_confirmed", tally->hangs_confirmed);
     set_count(object, "polls", tally->caution.polls);
     set_count(object, "needless_polls", tally->caution.needless_polls);
     set_count(object, "needless_warnings", tally->caution.needless_warnings);

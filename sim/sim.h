@@ -46,7 +46,7 @@ struct sim_options {
         slack; /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
     bool every_step; /* run.every_step: skip nothing where the run repeats itself */
     bool terse;      /* skip witnesses and margins, which cost further runs */
-    bool brief; /* where no proof can be had, sample only a few timings */
+    bool brief;      /* where no proof can be had, sample only a few timings */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
     void (*progress)(void *context, const char *stage, double done);

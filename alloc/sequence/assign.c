@@ -97,7 +97,8 @@ static bool find_free_id(struct allocator_state *allocator, uint32_t number, str
     if (task->aligned_head && bd == task->bds)
         ids &= MULTIPLES_OF_FOUR;
     /* A reclaim can release an id a second time, after an earlier BD of this chain has taken it. */
-    for (const struct task_bd *other = task->bds; lowering->audit && other < task->bds + task->bd_count; other++)
+    for (const struct task_bd *other = task->bds;
+         lowering->audit && other < task->bds + task->bd_count; other++)
         if (other < bd || other->pinned)
             ids &= ~bd_bit(other->id);
     for (; ids; ids &= ids - 1) {

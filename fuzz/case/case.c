@@ -40,7 +40,7 @@ static unsigned op_size(const struct fuzz_case *c, const struct case_op *op)
 
 unsigned case_size(const struct fuzz_case *c)
 {
-    unsigned size = 0;
+    unsigned size = c->probe.acquires ? probe_size(&c->probe) : 0;
     for (unsigned i = 0; i < c->op_count; i++)
         size += op_size(c, &c->ops[i]);
     return size;

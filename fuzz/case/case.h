@@ -3,6 +3,7 @@
 #ifndef AIESIM_FUZZ_CASE_CASE_H
 #define AIESIM_FUZZ_CASE_CASE_H
 
+#include "fuzz/case/probe.h"
 #include "model/device.h"
 
 enum {
@@ -87,6 +88,7 @@ struct fuzz_case {
     struct transfer_spec transfers[CASE_TRANSFERS];
     struct case_op ops[CASE_OPS];
     unsigned transfer_count, op_count;
+    struct fifo_probe probe; /* in place of all the rest, if it acquires anything */
 };
 
 static inline unsigned end_number(unsigned lane, enum direction direction)

@@ -244,18 +244,24 @@ static void stop_end(struct contract *contract, unsigned end)
     record->tokens_past = record->finished = record->pushed;
 }
 
+static bool is_running_for_ever(const struct end_record *end)
+{
+    return !is_idle(end) && end->pushes[end->finished + 1].through == ENDLESS_UNITS;
+}
+
 static bool reset_end(struct contract *contract, unsigned end)
 {
     struct end_record *record = &contract->ends[end], *other = &contract->ends[end ^ 1];
     bool receives = end_direction(end) == S2MM;
     bool clean = is_idle(record) ||
-                 (receives ? other->units == record->units_done : other->units == ENDLESS_UNITS);
+                 (receives ? other->units == record->units_done : is_running_for_ever(other));
     if (end_on_shim(contract->c, end) || (!is_idle(record) && contract->c->dispatches > 1) ||
         (!clean && end_on_shim(contract->c, end ^ 1) && !receives && !is_idle(other)))
         return false;
     if (clean && receives)
         record->units = record->units_done;
     contract->broken[end / 2] |= !clean;
+    record->was_reset = true;
     record->inbox_spoilt |= !clean;
     other->inbox_spoilt |= !clean;
     stop_end(contract, end);
@@ -340,11 +346,10 @@ static bool is_ready_for_another_dispatch(const struct contract *contract, unsig
     const struct fuzz_case *c = contract->c;
     const struct end_record *record = &contract->ends[end];
     if (end_is_endless(c, end))
-        return record->units == ENDLESS_UNITS &&
-               (!record->pushed || record->pushed == record->finished + 1);
+        return is_running_for_ever(record) && record->pushed == record->finished + 1;
     return can_finish(contract, end, record->pushed) && record->last_raw <= record->finished &&
            end_at(c, end)->preset == PRESET_NONE &&
-           (c->announced || is_idle(record) || !record->waited_since) &&
+           (is_idle(record) || (!record->was_reset && (c->announced || !record->waited_since))) &&
            (end_is_endless(c, end ^ 1) || record->units == contract->ends[end ^ 1].units);
 }
 

@@ -21,7 +21,7 @@ struct end_record {
     uint16_t units, units_done;
     bool in_doubt;     /* a reset or a load may have destroyed a token */
     bool waited_since; /* the sequence has waited for something since the last push */
-    bool inbox_spoilt;
+    bool was_reset, inbox_spoilt;
 };
 
 struct transfer_record {
@@ -35,10 +35,10 @@ struct contract {
     const struct fuzz_case *c;
     struct end_record ends[CASE_ENDS];
     struct transfer_record transfers[CASE_TRANSFERS];
-    bool broken[CASE_LANES]; /* a reset has left an unknown number of words in the stream */
-    uint8_t era;             /* the loads so far */
+    bool broken[CASE_LANES];      /* a reset has left an unknown number of words in the stream */
+    uint8_t era;                  /* the loads so far */
     const struct case_op *latest; /* that a walk has come to */
- bool in_region;
+    bool in_region;
     bool doomed; /* the last op is an await that the allocator has to refuse, or warn of */
 };
 

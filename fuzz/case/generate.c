@@ -96,7 +96,7 @@ static void draw_fifos(struct fuzz_case *c, struct dice *dice, unsigned number, 
     lane->depth = MAX(lane->depth, lane->burst);
 }
 
-void generate_design(struct fuzz_case *c, struct dice *dice)
+static void generate_design(struct fuzz_case *c, struct dice *dice)
 {
     static const uint8_t units[] = {2, 2, 4, 4, 4, 4, 8, 48};
     c->arch = HAS(dice, NPU1) ? ARCH_AIE2 : ARCH_AIE2P;
@@ -144,7 +144,12 @@ void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred)
     do {
         *c = (struct fuzz_case){0};
         dice.small = one_in(&dice, 3);
- dice.features = draw_features(&dice, barred);
+        dice.features = draw_features(&dice, barred);
+        if (HAS(&dice, FIFO_PROBE)) {
+            *c = (struct fuzz_case){
+                .arch = ARCH_AIE2P, .dispatches = 1, .probe = draw_probe(&dice.rng)};
+            return;
+        }
         generate_design(c, &dice);
     } while (!generate_sequence(c, &dice));
 }

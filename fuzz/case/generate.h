@@ -13,7 +13,8 @@
     X(SYNCS, 40)      X(WIDE_SYNCS, 30)   X(POLLS, 30)         X(TWINS, 8)       X(PINS, 15) \
     X(COPIES, 15)     X(RAW_BDS, 12)      X(RESETS, 20)        X(LOADS, 10)      X(REGIONS, 25) \
     X(RUN_TIME, 25)   X(RECLAIM, 25)      X(UNENFORCED, 12)    X(DISPATCHES, 20) X(ANNOUNCED, 70) \
-    X(DEEP_QUEUES, 60) X(LEFTOVERS, 50)   X(CYCLES, 8)         X(SLIPS, 5)       X(NPU1, 25)
+    X(DEEP_QUEUES, 60) X(LEFTOVERS, 50)   X(CYCLES, 8)         X(SLIPS, 2)       X(NPU1, 25) \
+    X(FIFO_PROBE, 1)
 /* clang-format on */
 
 #define FEATURE_ENUM(name, share) FEATURE_##name,
@@ -25,10 +26,11 @@ typedef uint64_t feature_set;
 /* What the compiler of August 2026 does not read, or does not turn into instructions. */
 #define NEWER_THAN_AUGUST                                                                   \
     (FEATURE(LONG_REPEATS) | FEATURE(START_SETTINGS) | FEATURE(POLLS) | FEATURE(RUN_TIME) | \
-     FEATURE(RECLAIM) | FEATURE(UNENFORCED))
+     FEATURE(RECLAIM) | FEATURE(UNENFORCED) | FEATURE(FIFO_PROBE))
 /* What needs an option or a value that only our own compiler can be given. */
-#define NEEDS_OPTIONS \
-    (FEATURE(RUN_TIME) | FEATURE(RECLAIM) | FEATURE(UNENFORCED) | FEATURE(ANNOUNCED))
+#define NEEDS_OPTIONS                                                                  \
+    (FEATURE(RUN_TIME) | FEATURE(RECLAIM) | FEATURE(UNENFORCED) | FEATURE(ANNOUNCED) | \
+     FEATURE(FIFO_PROBE))
 
 enum { FEW_TRANSFERS = 8 };
 
@@ -53,9 +55,9 @@ static inline bool one_in(struct dice *dice, unsigned times)
 }
 
 #define HAS(dice, name) (((dice)->features & FEATURE(name)) != 0)
-#define SOMETIMES(dice, name, times) (HAS(dice, name) && one_in(dice, (dice)->small ? (times) / 6 + 2 : (times)))
+#define SOMETIMES(dice, name, times) \
+    (HAS(dice, name) && one_in(dice, (dice)->small ? (times) / 6 + 2 : (times)))
 
-void generate_design(struct fuzz_case *c, struct dice *dice);
 /* False if it has found no way to end the sequence. */
 bool generate_sequence(struct fuzz_case *c, struct dice *dice);
 

@@ -6,7 +6,7 @@
 
 enum {
     LEAST_PLANNED = 16,
- MOST_PLANNED = 66, /* transfers, before those that bring the case to an end */
+    MOST_PLANNED = 66, /* transfers, before those that bring the case to an end */
     SPARE_OPS = 100,
     NO_TRANSFER = CASE_TRANSFERS,
 };
@@ -459,7 +459,8 @@ bool generate_sequence(struct fuzz_case *c, struct dice *dice)
             author.ends[author.end_count++] = (uint8_t)end;
     if (HAS(dice, LOADS))
         try_op(&author, one_in(dice, 4) ? DO_RELOAD : DO_LOAD, 0, 0, 0);
-    unsigned planned = dice->small ? 2 + roll(dice, FEW_TRANSFERS - 2) : LEAST_PLANNED + roll(dice, MOST_PLANNED - LEAST_PLANNED);
+    unsigned planned = dice->small ? 2 + roll(dice, FEW_TRANSFERS - 2)
+                                   : LEAST_PLANNED + roll(dice, MOST_PLANNED - LEAST_PLANNED);
     for (unsigned moves = 4 * planned;
          moves && c->transfer_count < planned && c->op_count < CASE_OPS - SPARE_OPS; moves--)
         add_move(&author);

@@ -129,8 +129,7 @@ static void print_flow_end(struct printer *printer, unsigned end)
     text_put(
         text,
         "    %~$ = aie.buffer(~) {address = $ : i32, sym_name = \"~$\"} : memref<$xi32> = dense<[",
-        buffer_stem(end), end / 2, tile_name(at->tile).text,
-        BUFFERS_AT + end * BUFFER_SPACING,
+        buffer_stem(end), end / 2, tile_name(at->tile).text, BUFFERS_AT + end * BUFFER_SPACING,
         buffer_stem(end), end / 2, printer->layout.buffer_words);
     for (unsigned i = 0; i < printer->layout.buffer_words; i++)
         text_put(text, i ? ", $" : "$", first_word(printer->c, end) + i);

@@ -9,7 +9,7 @@
     X(MEM_TASK, "a task on a mem tile")                      \
     X(CORE_TASK, "a task on a core tile")                    \
     X(LONGEST_REPEAT, "a push of 256 runs")                  \
-    X(BD_AGAIN, "a BD that passes to another channel")                        \
+    X(BD_AGAIN, "a BD that passes to another channel")       \
     X(FULL_QUEUE, "a queue with four tasks waiting")         \
     X(DROPPED_PUSH, "a dropped push")                        \
     X(WAITING_POLL, "a poll that has to wait")               \

@@ -127,7 +127,7 @@ static bool is_excused(const struct session *session, const struct finding *erro
     case FINDING_BD_REUSE:
         return reuse_was_warned_of(session, error);
     default:
- return follows_excused || session->warnings.early_wait;
+        return follows_excused || session->warnings.early_wait;
     }
 }
 
@@ -145,7 +145,8 @@ static bool compile_would_refuse(const struct session *session, const struct fin
  * case is for the token that it gets, until a dispatch leaves one behind. */
 static bool only_explains(const struct findings *findings, struct finding *const *item)
 {
-    return (*item)->kind == FINDING_BAD_TOKEN && (*item)->dispatch == 0 && item + 1 < findings->list.items + findings->list.count &&
+    return (*item)->kind == FINDING_BAD_TOKEN && (*item)->dispatch == 0 &&
+           item + 1 < findings->list.items + findings->list.count &&
            item[1]->severity == SEVERITY_ERROR && item[1]->kind != FINDING_DEADLOCK;
 }
 
@@ -155,7 +156,7 @@ static bool check_errors(struct session *session)
     VEC_FOR (item, session->findings.list) {
         const struct finding *error = *item;
         if (error->severity != SEVERITY_ERROR || only_explains(&session->findings, item))
- continue;
+            continue;
         if (compile_would_refuse(session, error))
             return conclude(session, OUTCOME_REFUSED, NULL,
                             "a poll for a BD would hang the design");
@@ -196,7 +197,8 @@ static void judge(struct session *session)
     struct sim_options options = {.timing = timing_defaults(session->c->arch),
                                   .data = data,
                                   .dispatches = session->c->dispatches,
-                                  .terse = true, .brief = true};
+                                  .terse = true,
+                                  .brief = true};
     options.timing.kernel = SLOW_KERNEL_CYCLES;
     struct situation_watch watch;
     struct observer observer = watch_situations(&watch);
@@ -210,6 +212,8 @@ static void judge(struct session *session)
 struct trial run_trial(struct arena *arena, const struct fuzz_case *c,
                        const struct subject *subject)
 {
+    if (c->probe.acquires)
+        return run_probe(arena, &c->probe);
     struct session session = {.c = c, .subject = subject, .findings = {.arena = arena}};
     session.trial.mlir = print_case(arena, c);
     session.trial.bytes = case_bytes(arena, c);

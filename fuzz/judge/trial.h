@@ -35,7 +35,8 @@ struct trial {
     const char *mlir;
     struct case_bytes bytes;
     struct external_run external;
-    bool proved; /* for every timing, and not only for a sample */
+    bool proved;         /* for every timing, and not only for a sample */
+    bool hang_confirmed; /* as the objectFIFO checks foretold it */
     struct caution caution;
     situation_set situations;
 };
@@ -44,5 +45,7 @@ enum { SLOW_KERNEL_CYCLES = 40000 };
 
 struct trial run_trial(struct arena *arena, const struct fuzz_case *c,
                        const struct subject *subject);
+
+struct trial run_probe(struct arena *arena, const struct fifo_probe *probe);
 
 #endif

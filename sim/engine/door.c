@@ -54,7 +54,8 @@ static void write_bd(struct machine *machine, struct actor *writer, struct tile_
 static void write_memory(struct machine *machine, struct actor *writer, struct tile_state *tile,
                          uint32_t address, uint32_t value)
 {
-    memory_write(tile_memory_to(&machine->memories, tile->at, address + 4), address, &value, sizeof value);
+    memory_write(tile_memory_to(&machine->memories, tile->at, address + 4), address, &value,
+                 sizeof value);
     EMIT(machine, EV_MEMORY_WRITE, writer, .tile = tile->at, .value = address,
          .origin = machine->write_origin);
     /* Without data, it is decoding a BD that marks what it will overwrite as unknown. */

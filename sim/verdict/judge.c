@@ -95,7 +95,8 @@ static void sample(struct judge *judge)
     plan.options.races = true;
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
     uint64_t spent = 0;
-    for (unsigned taken = 0; taken < (spent < SAMPLE_WORK && !plan.options.brief ? MOST_SAMPLES : LEAST_SAMPLES);
+    for (unsigned taken = 0;
+         taken < (spent < SAMPLE_WORK && !plan.options.brief ? MOST_SAMPLES : LEAST_SAMPLES);
          taken++) {
         plan.options.jitter = taken + 1;
         struct run *run = run_execute(&plan);

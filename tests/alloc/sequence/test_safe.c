@@ -4,7 +4,9 @@
 
 /* A closing wait, after which earlier pushes are trusted to be over in the next dispatch. */
 #define END "; go Z s0@1,0 tok #15; await Z"
-#define STALE_RECLAIM "go A m0 tok; poll m0 0x78003C; free A; go B m1; go D m1; 14*cfg _ s1; await A; " "poll m1 0x78003C; cfg C s0 x2"
+#define STALE_RECLAIM                                                                 \
+    "go A m0 tok; poll m0 0x78003C; free A; go B m1; go D m1; 14*cfg _ s1; await A; " \
+    "poll m1 0x78003C; cfg C s0 x2"
 #define TWIN "%twin0_0 = aie.tile(0, 0)"
 #define LOOPING_DMA                                                                              \
     "aie.memtile_dma(%t0_1) { aie.dma(MM2S, 0) [{ aie.dma_bd(%block : memref<64xi32>, 0, 8) }] " \
@@ -32,9 +34,11 @@ TEST(ids_that_something_else_needs)
          .outcome = "ids 0 0 15"},
         {"a raw BD pushed later, safe", "writebd m0 #0; go A m1 tok; await A; push m0 #0" END,
          .outcome = "ids 0 1 15", .flags = SAFE},
-        {"a chain that reclaims its own id", STALE_RECLAIM, .outcome = "ids 0 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0 0", .flags = RECLAIM},
- {"a chain that reclaims its own id, safe", STALE_RECLAIM, .outcome = "ids 0 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0 1", .flags = SAFE | RECLAIM},
- {"a double free", "cfg A m0; free A; go B m0; free A; go C m1" END,
+        {"a chain that reclaims its own id", STALE_RECLAIM,
+         .outcome = "ids 0 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0 0", .flags = RECLAIM},
+        {"a chain that reclaims its own id, safe", STALE_RECLAIM,
+         .outcome = "ids 0 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0 1", .flags = SAFE | RECLAIM},
+        {"a double free", "cfg A m0; free A; go B m0; free A; go C m1" END,
          .outcome = "ids 0 0 0 15"},
         {"a double free, safe", "cfg A m0; free A; go B m0; free A; go C m1" END,
          .outcome = "ids 0 0 1 15", .flags = SAFE},

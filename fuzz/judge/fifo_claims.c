@@ -1,0 +1,49 @@
+/* Holds the objectFIFO checks against the simulator: what they call a certain hang must hang. */
+#include "fuzz/judge/trial.h"
+#include "sim/sim.h"
+
+#include <string.h>
+
+static const char *claimed_hang(const struct findings *findings)
+{
+    VEC_FOR (item, findings->list)
+        if ((*item)->severity == SEVERITY_ERROR && (strstr((*item)->message, "waits for ever") ||
+                                                    strstr((*item)->message, "never releases")))
+            return (*item)->message;
+    return NULL;
+}
+
+static bool always_hangs(const struct findings *findings)
+{
+    VEC_FOR (item, findings->list)
+        if ((*item)->kind == FINDING_DEADLOCK && (*item)->severity == SEVERITY_ERROR)
+            return !(*item)->some_timings;
+    return false;
+}
+
+struct trial run_probe(struct arena *arena, const struct fifo_probe *probe)
+{
+    struct trial trial = {.mlir = print_probe(arena, probe), .proved = true};
+    struct source_file source = {"design.mlir", trial.mlir};
+    struct findings checked = {.arena = arena}, unchecked = {.arena = arena};
+    struct program program = {0};
+    bool accepted = compile_mlir(&source, &(struct compile_options){0}, &program, &checked);
+    trial.message = claimed_hang(&checked);
+    trial.outcome = accepted || trial.message ? OUTCOME_PASSED : OUTCOME_REFUSED;
+    if (!trial.message)
+        return trial;
+    program = (struct program){0};
+    struct sim_options options = {
+        .timing = timing_defaults(ARCH_AIE2P), .dispatches = 1, .terse = true};
+    if (compile_mlir(&source, &(struct compile_options){.skip_fifo_checks = true}, &program,
+                     &unchecked))
+        simulate(&program, &options, NULL, &unchecked);
+    trial.hang_confirmed = always_hangs(&unchecked);
+    if (findings_verdict(&unchecked) == VERDICT_UNDECIDED) {
+        trial.outcome = OUTCOME_UNDECIDED;
+    } else if (!trial.hang_confirmed) {
+        trial.outcome = OUTCOME_FAILED;
+        trial.kind = "false-hang";
+    }
+    return trial;
+}
