@@ -19,7 +19,7 @@ struct origin word_origin(const struct word_span *span, size_t word);
 bool refuse_word(struct findings *findings, const struct word_span *span, size_t word,
                  const char *format, ...) G_GNUC_PRINTF(4, 5);
 
-enum { MAX_STREAM_OPS = 8 << 20 };
+enum { MAX_STREAM_OPS = 5 << 20 }; /* a million tasks, and what is judged in seconds */
 
 enum stream_version { STREAM_0_1, STREAM_1_0, STREAM_LEGACY };
 

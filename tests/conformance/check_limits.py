@@ -173,7 +173,7 @@ def scenario(steps: str, more: str = "") -> bytes:
 OVERSIZED: dict[str, Callable[[], bytes]] = {
     "a header that promises 4 GiB": lambda: words(0x06040100, 0x108, 1 << 28, 0xFFFFFFFC),
     "10 million ops": lambda: stream(words(5) * 10_000_000, 10_000_000),
-    "8 million pushes": lambda: stream(shim_bd(64) + push(0) * 8_000_000, 8_000_002),
+    "5 million pushes": lambda: stream(shim_bd(64) + push(0) * 5_240_000, 5_240_002),
     "10 million legacy ops": lambda: legacy(0) + bytes(40_000_000),
     "10 million configuration commands": lambda: writes(10_000_000),
     "a fill of 16 GiB": lambda: cdo(words(0x4010C, 0, 0x100000, 0xFFFFFFFF, 1)),
