@@ -83,8 +83,10 @@ static void record_move(struct recording *recording, const struct event *event)
     if (actor_kind(event->actor) != ACTOR_CORE)
         history->now.done += (uint32_t)event->value;
     /* A receiver that still wants words goes on waiting, and no event says so again. */
-    if (event->other != event->actor && actor_kind(event->actor) != ACTOR_CORE &&
-        history->now.done < history->now.length)
+    enum actor_kind kind = actor_kind(event->actor);
+    bool wants_more =
+        kind == ACTOR_CHANNEL ? history->now.done < history->now.length : kind != ACTOR_CORE;
+    if (event->other != event->actor && wants_more)
         begin(recording, history, event->cycle, ACTIVITY_STARVED)->subject = event->other;
     else
         resume(recording, history, event->cycle);

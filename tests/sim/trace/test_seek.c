@@ -13,6 +13,7 @@ static const char *const designs[] = {
     "scenarios/dropped-pushes/scenario.ini",
     "scenarios/overwritten-bds/scenario.ini",
     "scenarios/core-ends/twice.ini",
+    "scenarios/early-free.ini",
     "scenarios/queue-polls.ini",
     "scenarios/relay.ini",
     "scenarios/wrong-bank.ini",
@@ -80,7 +81,9 @@ static void heed_actor(struct plain *plain, const struct event *event)
     case EV_MOVE:
         actor->moving = event->cycle > plain->until;
         actor->done += actor->moving ? 0 : event->value;
-        bool wants_more = !actor->moving && other != actor && actor->done < actor->length;
+        bool wants_more =
+            !actor->moving && other != actor &&
+            (actor->done < actor->length || actor_kind(event->actor) == ACTOR_FAR_END);
         actor->wait = wants_more ? WAIT_DATA : WAIT_NONE;
         return;
     case EV_CHANNEL_ERROR:
