@@ -114,11 +114,11 @@ void settle_allocator_doubts(struct job *job)
 }
 
 /* Its findings live in the job's arena, but stay out of the job's report. */
-static struct sim_result run_aside(struct job *job, struct findings *findings)
+static struct sim_result run_aside(struct job *job, bool nominal, struct findings *findings)
 {
     *findings = (struct findings){.arena = &job->arena};
     struct sim_options options = job->options;
-    options.nominal = false;
+    options.nominal = nominal;
     options.terse = true;
     return simulate(&job->program, &options, NULL, findings);
 }
@@ -145,7 +145,7 @@ void drop_needless_polls(struct job *job)
     if (!polls)
         return;
     struct findings aside;
-    struct sim_result result = run_aside(job, &aside);
+    struct sim_result result = run_aside(job, false, &aside);
     if (proves_polls(&result, &aside)) {
         job->polls_dropped = remove_polls(job, result.poll_needless);
         findings_add(&job->findings, FINDING_COMPILE, SEVERITY_NOTE, NULL,
@@ -206,7 +206,8 @@ bool check_compiled_polls(struct job *job)
     if (!guards && !job->polls_dropped)
         return true;
     struct findings aside;
-    run_aside(job, &aside);
+    /* Unless actors compete, a hang does not depend on timing, so one run shows it. */
+    run_aside(job, !job->polls_dropped && job->options.dispatches <= 1, &aside);
     VEC_FOR (item, aside.list) {
         if (hangs_on_inserted_poll(&job->program, *item))
             return refuse_with(job, *item,

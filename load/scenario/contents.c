@@ -22,7 +22,7 @@ static bool is_real(struct element_type element)
 static uint64_t half_bits(double value)
 {
     double size = fabs(value);
-    int exponent = MAX(size ? ilogb(size) : INT_MIN, -14);
+    int exponent = MAX(size > 0 ? ilogb(size) : INT_MIN, -14);
     double bits = (exponent + 14) * 1024.0 + rint(ldexp(size, 10 - exponent));
     return (signbit(value) ? 0x8000U : 0) | (uint64_t)MIN(bits, 0x7C00);
 }

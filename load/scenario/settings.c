@@ -73,7 +73,7 @@ static bool refuse_value(const struct assignment *given, const char *wanted, con
 static bool refuse_number(const struct assignment *given, const char *kind)
 {
     const struct key *key = &given->key;
-    const char *range = key->most >= 0x1p63 ? (key->least ? "" : ", 0 or more")
+    const char *range = key->most >= 0x1p63 ? (key->least < 0 ? "" : ", 0 or more")
                                             : arena_printf(given->arena, " from %.15g to %.15g",
                                                            key->least, key->most);
     return refuse_value(given, arena_printf(given->arena, "%s%s", kind, range), "");
