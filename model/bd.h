@@ -79,6 +79,13 @@ static inline void bd_set(enum tile_kind tile, uint32_t *words, enum bd_field fi
         *word = (*word & ~mask) | field_put(mask, value);
 }
 
+/* What the compiler gives a shim BD that names neither. */
+enum { DEFAULT_AXCACHE = 2 };
+static inline uint32_t longest_burst_code(enum arch arch)
+{
+    return arch == ARCH_AIE2 ? 2 : 3;
+}
+
 static inline uint32_t bd_field_max(enum tile_kind tile, enum bd_field field)
 {
     uint32_t mask = bd_fields[field].at[tile].mask;

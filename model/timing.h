@@ -44,8 +44,8 @@ enum timing_clock { BY_ARRAY, BY_FIRMWARE, BY_HOST };
     X(host_read_bytes,    ARRAY,    16,    32,    "bytes a cycle, all reads of host memory together") \
     X(host_write_bytes,   ARRAY,    16,    32,    "bytes a cycle, all writes together") \
     X(host_total_bytes,   ARRAY,    32,    42,    "bytes a cycle, reads and writes together") \
-    X(host_run_ns,        ARRAY,    6,     0,     "least nanoseconds for each row of a strided shim BD") \
-    X(host_page_ns,       ARRAY,    14.5,  0,     "more, for each 4 KiB page that those rows enter") \
+    X(host_run_ns,        ARRAY,    7,     0,     "least nanoseconds for each row of a strided shim BD") \
+    X(host_page_ns,       ARRAY,    12.5,  0,     "more, for each 4 KiB page that those rows enter") \
     X(host_runs,          ARRAY,    4,     4,     "such rows that host memory serves at once, each way") \
     X(aliased_rows_bytes, ARRAY,    0,     8.3,   "bytes a cycle from one DRAM channel, which holds short rows 4 KiB apart; 0: no limit") \
     X(short_burst_rate,   ARRAY,    1,     0.84,  "the share of the host's rate left with 64-byte bursts") \

@@ -12,7 +12,7 @@ _aiesim() {
     if ((COMP_CWORD > 1)) && grep -qxF -- "${COMP_WORDS[1]}" <<<"$commands"; then
         command=("${COMP_WORDS[1]}")
     fi
-    if [[ $previous == --set ]]; then
+    if [[ $previous == --set || $previous == --sweep ]]; then
         words=$(_aiesim_keys "$program")
         compopt -o nospace 2>/dev/null
     elif [[ $word == -* ]]; then

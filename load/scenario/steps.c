@@ -41,6 +41,7 @@ static const struct {
 struct bd_text {
     int64_t values[TASK_WORDS];
     bool given[TASK_WORDS];
+    bool has_burst, has_axcache;
     GString *fields;
 };
 
@@ -57,6 +58,8 @@ static bool take_task_word(struct reader *reader, const char *word, struct bd_te
                                 "expected %s=N, with N from 0 to %" G_GINT64_FORMAT ", not '%s'",
                                 task_words[i].name, task_words[i].most, word);
         }
+    text->has_burst |= same_name(name, "burst");
+    text->has_axcache |= same_name(name, "axcache");
     g_string_append_printf(text->fields, " %s", word);
     return true;
 }
@@ -82,6 +85,10 @@ static bool make_bd(struct reader *reader, const struct bd_text *text, enum tile
                             "an offset counts bytes, and must be a multiple of 4");
     if (!listing_parse_bd(text->fields->str, tile, bd->words, reader->origin, reader->findings))
         return false;
+    if (!text->has_burst)
+        bd_set(tile, bd->words, BD_BURST, longest_burst_code(reader->sequence.program->device->arch));
+    if (!text->has_axcache)
+        bd_set(tile, bd->words, BD_AXCACHE, DEFAULT_AXCACHE);
     return !bd_get(tile, bd->words, BD_USE_NEXT) ||
            refuse_input(reader->findings, reader->origin,
                         "the allocator links a task's BDs; join them with 'then', not 'next'");

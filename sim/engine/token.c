@@ -58,7 +58,9 @@ static void arrive(struct machine *machine, struct channel *channel, struct toke
     struct controller *controller = &machine->controller;
     token->fate = TOKEN_ARRIVED;
     token->arrives = sent + to_ticks(machine->timing.token_row * (channel->tile->at.row + 1));
-    if (!controller->waiting && !controller_done(machine))
+    const struct insn *insn = controller_done(machine) ? NULL : controller_insn(machine);
+    /* A sync pays for the interrupt as it wakes. */
+    if (insn && !controller->waiting && insn->op != OP_SYNC && insn->op != OP_MERGE_SYNC)
         controller->debt += to_ticks(machine->timing.token_interrupt);
     EMIT(machine, EV_TOKEN, &channel->actor, .task = token->task.number,
          .origin = token->task.origin);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { DEFAULT_AXCACHE = 2, SHORTEST_BURST = 64, LENGTH_GRAIN = 16 };
+enum { SHORTEST_BURST = 64, LENGTH_GRAIN = 16 };
 
 uint32_t element_bits(struct sequence_reader *reader, const struct ir_op *op)
 {
@@ -88,7 +88,7 @@ void set_bus_fields(struct sequence_reader *reader, const struct ir_op *op, enum
             read_error(reader, op, "only a shim's BD has a burst length and cache attributes");
         return;
     }
-    uint32_t code = reader->device->arch == ARCH_AIE2 ? 2 : 3;
+    uint32_t code = longest_burst_code(reader->device->arch);
     int64_t longest = SHORTEST_BURST << code;
     while (burst && code && burst != SHORTEST_BURST << code)
         code--;
