@@ -211,18 +211,33 @@ static void sort_by_severity(struct findings *findings)
                 findings->list.items[sorted++] = found[i];
 }
 
+static struct observer profiler_for(struct job *job)
+{
+    return profile_observer(&job->arena, &job->profile, &job->program, &job->options.timing);
+}
+
+/* Bytes steer the design, so the run that was observed is not the one that counts. */
+static void profile_with_data(struct job *job)
+{
+    struct observer profiler = profiler_for(job);
+    struct sim_options options = job->options;
+    options.nominal = options.with_data = true;
+    simulate(&job->program, &options, &profiler, &(struct findings){.arena = &job->arena});
+}
+
 enum verdict job_judge(struct job *job, const struct observer *observer)
 {
     struct observer profiler;
     if (job->settings.profile && !observer) {
-        profiler =
-            profile_observer(&job->arena, &job->profile, &job->program, &job->options.timing);
+        profiler = profiler_for(job);
         observer = &profiler;
     }
     job->result = job->settings.trace.text
                       ? simulate_traced(job, observer)
                       : simulate(&job->program, &job->options, observer, &job->findings);
     job->judged = true;
+    if (observer == &profiler && job->result.needed_data)
+        profile_with_data(job);
     settle_allocator_doubts(job);
     apply_allowances(&job->settings, &job->findings);
     if (job->settings.mends && !job->options.nominal && !job->options.terse)

@@ -82,7 +82,7 @@ static bool make_plan(struct run_plan *plan, struct findings *findings)
     if (order && *order &&
         !order_parse(findings->arena, order, &plan->contests, &plan->contest_count))
         return refuse_input(findings, NULL, "run.order is not as a replay gives it: \"%s\"", order);
-    plan->with_data = wants_data(plan);
+    plan->with_data = plan->options.with_data || wants_data(plan);
     if (plan->with_data && !data_fits(plan->program))
         return refuse_input(findings, NULL,
                             "real bytes can be moved for host buffers of up to %" PRIu64
@@ -108,6 +108,7 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         .cycles = nominal->cycles, .totals = nominal->totals, .buffers = nominal->buffers};
     result.steps = nominal->machine->work;
     result.steps_skipped = nominal->machine->work_skipped;
+    result.needed_data = nominal->plan.with_data && !plan.with_data;
     struct evidence evidence = {.arena = findings->arena};
     if (options->nominal || nominal->cut_short) {
         evidence_add(&evidence, nominal, NULL, 0);

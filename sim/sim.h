@@ -47,6 +47,7 @@ struct sim_options {
     bool every_step; /* run.every_step: skip nothing where the run repeats itself */
     bool terse;      /* skip witnesses and margins, which cost further runs */
     bool brief;      /* where no proof can be had, sample only a few timings */
+    bool with_data;  /* move real bytes from the first run on, even with no `data` */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
     void (*progress)(void *context, const char *stage, double done);
@@ -67,6 +68,7 @@ struct sim_result {
     struct totals totals;
     uint64_t search_work;          /* steps spent on other timings; the same on every machine */
     uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
+    bool needed_data;       /* they come from a run with bytes, after the one that was observed */
     struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */
     bool *poll_needless;

@@ -86,7 +86,8 @@ static bool make_bd(struct reader *reader, const struct bd_text *text, enum tile
     if (!listing_parse_bd(text->fields->str, tile, bd->words, reader->origin, reader->findings))
         return false;
     if (!text->has_burst)
-        bd_set(tile, bd->words, BD_BURST, longest_burst_code(reader->sequence.program->device->arch));
+        bd_set(tile, bd->words, BD_BURST,
+               longest_burst_code(reader->sequence.program->device->arch));
     if (!text->has_axcache)
         bd_set(tile, bd->words, BD_AXCACHE, DEFAULT_AXCACHE);
     return !bd_get(tile, bd->words, BD_USE_NEXT) ||

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-LEFT, WIDTH, TOP, LANE, LIMIT = 190, 560, 56, 40, 1.05
+LEFT, WIDTH, TOP, LANE, LIMIT = 205, 560, 56, 40, 1.05
 INK, FAINT, DOT, BAND = "#1f2328", "#59636e", "#0969da", "#ddf4ff"
 
 

@@ -39,7 +39,8 @@ static void put_readers(const char *fields, unsigned apart)
                                "start t%u\n",
                                col, col, col * apart, fields, col);
     for (unsigned col = 0; col < 8; col++)
-        g_string_append_printf(text, "await t%u\n[shim %u,0 MM2S 0]\nblock = 1024\n[sequence]\n", col, col);
+        g_string_append_printf(text, "await t%u\n[shim %u,0 MM2S 0]\nblock = 1024\n[sequence]\n",
+                               col, col);
     put_file("readers.ini", text->str);
 }
 
@@ -49,19 +50,24 @@ TEST(the_profile_names_what_a_design_was_built_to_be_bound_by)
         {"scenarios/profile/kernel.ini", "kernel", "bound by kernel filter ("},
         {HOST_BOUND, "host", "bound by host reads of @tiles: rows of 64 bytes"},
         {"scenarios/profile/controller.ini", "controller", "bound by the controller: waking"},
-        {"scenarios/profile/controller.ini --set timing.patch=9000", "controller", "the controller: issuing instructions ("},
-        {"scenarios/profile/controller.ini --set timing.read_latency=1e5", "host", "the latency of each task ("},
-        {"scenarios/profile/filter.mlir --set kernels.default=9000", "kernel", "filter, whose cost is a default"},
-        {"scenarios/add-one/design.mlir --set timing.core_op=50", "kernel", "bound by the cores' own code"},
+        {"scenarios/profile/controller.ini --set timing.patch=9000", "controller",
+         "the controller: issuing instructions ("},
+        {"scenarios/profile/controller.ini --set timing.read_latency=1e5", "host",
+         "the latency of each task ("},
+        {"scenarios/profile/filter.mlir --set kernels.default=9000", "kernel",
+         "filter, whose cost is a default"},
+        {"scenarios/add-one/design.mlir --set timing.core_op=50", "kernel",
+         "bound by the cores' own code"},
         {"scenarios/too-slow.ini", "far-end", "bound by the far end of shim 0,0 S2MM 0"},
         {"readers.ini", "host", "share host memory's bandwidth, cut by 64-byte bursts"},
         {"on-chip.ini", "stream", "bound by the stream of mem 0,1 MM2S 0"},
     };
     put_readers("axcache=0", 0);
-    put_file("on-chip.ini", "[setup]\nflow mem 0,1 MM2S 0 -> mem 1,1 S2MM 0\n"
-                            "bd mem 1,1 0 address=0x20000 length=65536 next=0\npush mem 1,1 S2MM 0 bd=0\n"
-                            "[sequence]\nbd mem 0,1 0 address=0x20000 length=65536\n"
-                            "push mem 0,1 MM2S 0 bd=0 repeat=3\npoll mem 0,1 MM2S 0 idle\n");
+    put_file("on-chip.ini",
+             "[setup]\nflow mem 0,1 MM2S 0 -> mem 1,1 S2MM 0\n"
+             "bd mem 1,1 0 address=0x20000 length=65536 next=0\npush mem 1,1 S2MM 0 bd=0\n"
+             "[sequence]\nbd mem 0,1 0 address=0x20000 length=65536\n"
+             "push mem 0,1 MM2S 0 bd=0 repeat=3\npoll mem 0,1 MM2S 0 idle\n");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(ran) text = run_shell("aiesim %s --profile", cases[i][0]);
         if (!strstr(text.out, cases[i][2]))
@@ -89,8 +95,10 @@ TEST(every_profile_accounts_for_all_of_the_time)
             cycles += number_at(item, "cycles");
         assert_true(fabs(cycles - number_at(run.json, "cycles")) <= 1);
         json_array_foreach (json_at(run.json, "profile.actors"), i, item)
-            assert_near(number_at(item, "busy") + number_at(item, "starved") + number_at(item, "pushed_back") +
-                            number_at(item, "waiting") + number_at(item, "idle"), 1, 1e-6);
+            assert_near(number_at(item, "busy") + number_at(item, "starved") +
+                            number_at(item, "pushed_back") + number_at(item, "waiting") +
+                            number_at(item, "idle"),
+                        1, 1e-6);
     }
     assert_true(profiled >= 10);
 }
@@ -108,13 +116,27 @@ TEST(shares_rates_and_high_water_marks_follow_the_bottleneck)
     assert_true(number_at(actor_in(host.json, "core 0,2"), "starved") > 0.5);
     assert_string_equal(json_text_at(host.json, "profile.default_kernels.0"), "filter");
 
-    g_auto(ran) burst = run_shell("aiesim scenarios/silicon/b02-burst-with-polls.ini --profile --json");
+    g_auto(ran) burst =
+        run_shell("aiesim scenarios/silicon/b02-burst-with-polls.ini --profile --json");
     assert_true(number_at(actor_in(burst.json, "shim 0,0 MM2S 0"), "most_queued") == 4);
     assert_true(number_at(burst.json, "profile.most_bds.shim 0,0") == 6);
 
     g_auto(ran) hung = run_shell("aiesim scenarios/iron-hang/design.mlir --profile");
     assert_int_equal(hung.status, 1);
     assert_non_null(strstr(hung.out, "no profile"));
+}
+
+TEST(a_design_that_bytes_steer_is_profiled_with_them)
+{
+    put_file("header.ini",
+             "[setup]\nflow mem 0,1 MM2S 0 -> shim 0,0 S2MM 0 packet=5\n"
+             "write 0x100000 5\nbd mem 0,1 0 address=0x20000 length=65537\n"
+             "push mem 0,1 MM2S 0 bd=0\n[sequence]\n"
+             "configure drain shim 0,0 S2MM 0 length=65536 token\nstart drain\nawait drain\n");
+    g_auto(ran) run = run_shell("aiesim header.ini --profile --json");
+    assert_string_equal(json_text_at(run.json, "verdict"), "ok");
+    assert_true(
+        g_str_has_prefix(json_text_at(run.json, "profile.message"), "bound by host writes"));
 }
 
 TEST(short_rows_share_a_dram_channel_only_when_they_start_alike)
@@ -124,8 +146,10 @@ TEST(short_rows_share_a_dram_channel_only_when_they_start_alike)
         unsigned apart;
         double rate;
     } cases[] = {
-        {"d0_wrap=64 d1_step=1024", 4096, 15}, {"d0_wrap=128 d1_step=1024", 4096, 30},
-        {"d0_wrap=64 d1_step=1024", 256, 57},  {"d0_wrap=64 d1_step=1088", 4096, 57},
+        {"d0_wrap=64 d1_step=1024", 4096, 15},
+        {"d0_wrap=128 d1_step=1024", 4096, 30},
+        {"d0_wrap=64 d1_step=1024", 256, 57},
+        {"d0_wrap=64 d1_step=1088", 4096, 57},
         {"burst=0", 4096, 48},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -137,22 +161,28 @@ TEST(short_rows_share_a_dram_channel_only_when_they_start_alike)
 
 TEST(a_power_mode_moves_the_defaults_but_not_what_is_given)
 {
-    put_file("writes.ini", "[design]\ndevice = npu1\n[sequence]\nloop 1000\nlock shim 0,0 0 value=0\nend\n");
-    g_auto(ran) run = run_shell("aiesim writes.ini --json --sweep timing.power_mode=performance,balanced");
+    put_file("writes.ini",
+             "[design]\ndevice = npu1\n[sequence]\nloop 1000\nlock shim 0,0 0 value=0\nend\n");
+    g_auto(ran) run =
+        run_shell("aiesim writes.ini --json --sweep timing.power_mode=performance,balanced");
     assert_near(number_at(run.json, "sweep.0.cycles"), 125000, 0.001);
     assert_near(number_at(run.json, "sweep.1.cycles"), 100500, 0.01);
     assert_near(number_at(run.json, "sweep.1.array_us"), 100500 / 1028.0, 0.01);
-    assert_near(number_at(run.json, "sweep.1.host_us"), number_at(run.json, "sweep.1.array_us") + 155, 1e-6);
-    g_auto(ran) given = run_shell("aiesim writes.ini --json --set timing.write=7 --set timing.clock_mhz=800");
+    assert_near(number_at(run.json, "sweep.1.host_us"),
+                number_at(run.json, "sweep.1.array_us") + 155, 1e-6);
+    g_auto(ran) given =
+        run_shell("aiesim writes.ini --json --set timing.write=7 --set timing.clock_mhz=800");
     assert_near(number_at(given.json, "cycles"), 7000, 0);
 }
 
 TEST(a_sweep_tells_slow_from_hung)
 {
-    g_auto(ran) run = run_shell("aiesim scenarios/iron-hang/design.mlir --json --sweep depths.rows=2,4,63 "
-                                "--sweep kernels.subtract=100,5e8");
-    static const char *const rows[][2] = {{"fault", "deadlock"}, {"fault", "deadlock"}, {"ok", NULL},
-                                          {"ok", "watchdog"},    {"rejected", "compile"}, {"rejected", "compile"}};
+    g_auto(ran) run =
+        run_shell("aiesim scenarios/iron-hang/design.mlir --json --sweep depths.rows=2,4,63 "
+                  "--sweep kernels.subtract=100,5e8");
+    static const char *const rows[][2] = {
+        {"fault", "deadlock"}, {"fault", "deadlock"},   {"ok", NULL},
+        {"ok", "watchdog"},    {"rejected", "compile"}, {"rejected", "compile"}};
     assert_int_equal(run.status, 1);
     assert_int_equal(json_array_size(json_at(run.json, "sweep")), G_N_ELEMENTS(rows));
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -168,12 +198,15 @@ TEST(a_sweep_is_a_table_or_csv)
 {
     g_auto(ran) text = run_shell("aiesim " HOST_BOUND " --profile --sweep kernels.filter=600,5000");
     assert_int_equal(text.status, 0);
-    assert_true(g_regex_match_simple("^kernels.filter +verdict.*\n +600 +ok .*host reads.*\n +5000 +ok .*kernel filter\n$",
-                                     text.out, 0, 0));
-    g_auto(ran) csv = run_shell("aiesim scenarios/too-slow.ini --csv --sweep 'shim 0,0 S2MM 0.stall=0,2e9'");
-    assert_true(g_regex_match_simple("^\"shim 0,0 S2MM 0.stall\",verdict,cycles,array_us,host_us,note\n"
-                                     "0,ok,\\d+,[\\d.]+,[\\d.]+,\n2e9,ok,.*,\"watchdog: .*\"\n$",
-                                     csv.out, 0, 0));
+    assert_true(g_regex_match_simple(
+        "^kernels.filter +verdict.*\n +600 +ok .*host reads.*\n +5000 +ok .*kernel filter\n$",
+        text.out, 0, 0));
+    g_auto(ran) csv =
+        run_shell("aiesim scenarios/too-slow.ini --csv --sweep 'shim 0,0 S2MM 0.stall=0,2e9'");
+    assert_true(
+        g_regex_match_simple("^\"shim 0,0 S2MM 0.stall\",verdict,cycles,array_us,host_us,note\n"
+                             "0,ok,\\d+,[\\d.]+,[\\d.]+,\n2e9,ok,.*,\"watchdog: .*\"\n$",
+                             csv.out, 0, 0));
 }
 
 TEST(a_bad_sweep_is_refused_before_anything_runs)
@@ -202,6 +235,7 @@ int main(void)
         IN_SCRATCH(the_profile_names_what_a_design_was_built_to_be_bound_by),
         IN_SCRATCH(every_profile_accounts_for_all_of_the_time),
         IN_SCRATCH(shares_rates_and_high_water_marks_follow_the_bottleneck),
+        IN_SCRATCH(a_design_that_bytes_steer_is_profiled_with_them),
         IN_SCRATCH(short_rows_share_a_dram_channel_only_when_they_start_alike),
         IN_SCRATCH(a_power_mode_moves_the_defaults_but_not_what_is_given),
         IN_SCRATCH(a_sweep_tells_slow_from_hung),
