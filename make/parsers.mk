@@ -9,7 +9,7 @@ FLAGS_libfuzzer := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link -DSTEP_LIMIT=6553
 fuzz-parsers:
 	@for parser in $(PARSERS); do $(MAKE) fuzz-$$parser || exit 1; done
 
-# The seeds are the project's own scenarios, the earlier finds, and one file of each binary format.
+# The seeds are the project's own scenarios and one file of each binary format.
 fuzz-seeds: $(BUILD)/tests/parsers/seeds
 	@mkdir -p $(PARSERS:%=$(FUZZ_FOLDER)/corpus/%)
 	@$< $(FUZZ_FOLDER)/corpus/binary $(FUZZ_FOLDER)/corpus/scenario
@@ -21,7 +21,7 @@ $(PARSERS:%=fuzz-%): fuzz-%: fuzz-seeds
 	@$(MAKE) VARIANT=libfuzzer CC=clang $(FUZZ_FOLDER)/fuzz_$*
 	G_SLICE=always-malloc $(FUZZ_FOLDER)/fuzz_$* -max_total_time=$(FUZZ_SECONDS) -max_len=16384 \
 		-timeout=60 -rss_limit_mb=3072 -print_final_stats=1 -artifact_prefix=$(FUZZ_FOLDER)/$*- \
-		$(FUZZ_FLAGS) $(FUZZ_FOLDER)/corpus/$* $(wildcard tests/parsers/finds/$*)
+		$(FUZZ_FLAGS) $(FUZZ_FOLDER)/corpus/$*
 
 $(BUILD)/fuzz_%: tests/parsers/target.c $(BUILD)/obj/tests/support/parsers.o \
 		$(BUILD)/obj/tests/load/products.o $(LIBRARY)

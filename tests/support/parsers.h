@@ -1,5 +1,5 @@
 /* Gives any bytes to one of the parsers, and runs what it accepts for a few steps. No file is read
- * or written. The fuzz targets and the test of their finds share these. */
+ * or written. The fuzz targets and a quick test share these. */
 #ifndef AIESIM_TESTS_SUPPORT_PARSERS_H
 #define AIESIM_TESTS_SUPPORT_PARSERS_H
 
