@@ -8,6 +8,7 @@ enum {
     FIRST_ROUND = 16,
     LONGEST_ROUND = 1 << 15,
     SHRINK_ANYWAY = 64, /* one failure in this many, among those that a known cause may explain */
+    LONG_FIND = 16,     /* ops */
     TICK_US = G_USEC_PER_SEC / 10,
 };
 
@@ -20,7 +21,7 @@ struct round {
     GMutex mutex;
     GCond worker_left;
     unsigned working;
-    VEC(struct find) finds;
+    struct find_list finds;
 };
 
 struct worker {
@@ -75,11 +76,16 @@ static bool may_be_known(const struct campaign *campaign, const char *kind,
     return false;
 }
 
-/* Hangs and wrong bytes are often mere symptoms of these, so a shrinking may pass on to them. */
 static bool is_root_cause(const char *kind)
 {
     return strcmp(kind, finding_kind_name(FINDING_BD_REUSE)) == 0 ||
            strcmp(kind, finding_kind_name(FINDING_DROPPED_PUSH)) == 0;
+}
+
+/* Hangs and wrong bytes often only follow from a root cause, so a shrinking may pass on to that. */
+static bool is_symptom(const char *kind)
+{
+    return !is_root_cause(kind) && strcmp(kind, finding_kind_name(FINDING_BAD_TOKEN)) != 0;
 }
 
 /* Our own compiler is quick enough to finish a shrinking when the campaign is stopped. */
@@ -93,8 +99,7 @@ static bool still_fails(void *context, const struct fuzz_case *c)
     struct trial trial = run_trial(&worker->arena, c, subject);
     if (trial.outcome != OUTCOME_FAILED)
         return false;
-    if (is_root_cause(trial.kind) && !is_root_cause(worker->find->kind) &&
-        strcmp(worker->find->kind, finding_kind_name(FINDING_BAD_TOKEN)) != 0)
+    if (is_root_cause(trial.kind) && is_symptom(worker->find->kind))
         worker->find->kind = trial.kind;
     return strcmp(trial.kind, worker->find->kind) == 0;
 }
@@ -105,22 +110,15 @@ static bool is_smaller(const struct find *a, const struct find *b)
     return a_size != b_size ? a_size < b_size : a->index < b->index;
 }
 
-static struct find *same_cause(struct find *finds, size_t count, const struct find *find)
+static void keep_smallest(struct arena *arena, struct find_list *finds, const struct find *find)
 {
-    for (size_t i = 0; i < count; i++)
-        if (finds[i].traits == find->traits && strcmp(finds[i].kind, find->kind) == 0)
-            return &finds[i];
-    return NULL;
+    VEC_FOR (known, *finds)
+        if (known->traits == find->traits && strcmp(known->kind, find->kind) == 0) {
+            *known = is_smaller(find, known) ? *find : *known;
+            return;
+        }
+    *VEC_ADD(arena, *finds) = *find;
 }
-
-#define KEEP_SMALLEST(arena, finds, find)                                     \
-    do {                                                                      \
-        struct find *known_ = same_cause((finds).items, (finds).count, find); \
-        if (!known_)                                                          \
-            *VEC_ADD(arena, finds) = *(find);                                 \
-        else if (is_smaller(find, known_))                                    \
-            *known_ = *(find);                                                \
-    } while (0)
 
 static void follow_failure(struct worker *worker, struct find *find)
 {
@@ -136,7 +134,7 @@ static void follow_failure(struct worker *worker, struct find *find)
         return;
     find->traits = case_traits(&find->smallest);
     g_mutex_lock(&round->mutex);
-    KEEP_SMALLEST(&campaign->arena, round->finds, find);
+    keep_smallest(&campaign->arena, &round->finds, find);
     g_mutex_unlock(&round->mutex);
 }
 
@@ -193,7 +191,26 @@ static int compare_finds(const void *first, const void *second)
     const struct find *a = first, *b = second;
     int order = __builtin_popcount(a->traits) - __builtin_popcount(b->traits);
     order = order ? order : (a->traits > b->traits) - (a->traits < b->traits);
+    order = order ? order : is_symptom(a->kind) - is_symptom(b->kind);
     return order ? order : strcmp(a->kind, b->kind);
+}
+
+/* Another symptom of a known cause; or a case of it that stayed long, and kept needless traits. */
+static bool adds_nothing(const struct campaign *campaign, const struct find *find)
+{
+    VEC_FOR (known, campaign->finds)
+        if (known->traits == find->traits
+                ? known->traits && is_root_cause(known->kind) && is_symptom(find->kind)
+                : !(known->traits & ~find->traits) && strcmp(known->kind, find->kind) == 0 &&
+                      case_size(&find->smallest) > LONG_FIND)
+            return true;
+    return false;
+}
+
+static void sort_finds(struct find_list *finds)
+{
+    if (finds->count)
+        qsort(finds->items, finds->count, sizeof *finds->items, compare_finds);
 }
 
 static void merge_finds(struct round *round)
@@ -201,11 +218,12 @@ static void merge_finds(struct round *round)
     struct campaign *campaign = round->campaign;
     VEC_FOR (find, campaign->finds)
         find->is_new = false;
+    sort_finds(&round->finds);
     VEC_FOR (find, round->finds)
-        KEEP_SMALLEST(&campaign->arena, campaign->finds, find);
+        if (!adds_nothing(campaign, find))
+            keep_smallest(&campaign->arena, &campaign->finds, find);
     round->finds.count = 0;
-    if (campaign->finds.count)
-        qsort(campaign->finds.items, campaign->finds.count, sizeof(struct find), compare_finds);
+    sort_finds(&campaign->finds);
 }
 
 void campaign_run(struct campaign *campaign)

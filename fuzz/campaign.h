@@ -18,6 +18,11 @@ struct find {
     bool is_new; /* or smaller, since the last round */
 };
 
+struct find_list {
+    struct find *items;
+    size_t count, capacity;
+};
+
 struct tally {
     uint64_t cases, transfers, sampled, hangs_confirmed;
     uint64_t outcomes[OUTCOME_COUNT];
@@ -43,7 +48,7 @@ struct campaign {
 
     struct arena arena;
     struct tally tally;
-    VEC(struct find) finds;
+    struct find_list finds;
     double elapsed;
 };
 

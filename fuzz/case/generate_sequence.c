@@ -5,9 +5,10 @@
 #include <glib.h>
 
 enum {
-    LEAST_PLANNED = 16,
+    LEAST_PLANNED = 22,
     MOST_PLANNED = 66, /* transfers, before those that bring the case to an end */
     SPARE_OPS = 100,
+    LONGEST_TOP_UP = 99, /* unlike a long repeat, so that a miscount of one cannot cancel out */
     NO_TRANSFER = CASE_TRANSFERS,
 };
 
@@ -60,7 +61,7 @@ static bool is_awaitable(const struct author *author, unsigned number, unsigned 
 {
     const struct transfer_spec *transfer = &author->c->transfers[number];
     return transfer->end == end && transfer->token && is_task(transfer) &&
-           (!author->contract.transfers[number].freed || HAS(author->dice, LATE_AWAITS));
+           (!author->contract.transfers[number].freed || SOMETIMES(author->dice, LATE_AWAITS, 4));
 }
 
 static bool sends_next_token(const struct author *author, unsigned number, unsigned end)
@@ -297,7 +298,7 @@ static void top_up(struct author *author, unsigned end, unsigned target)
     const struct end_record *record = &author->contract.ends[end];
     while (record->units < target) {
         struct transfer_spec transfer = plain_transfer(end);
-        transfer.repeat = (uint16_t)MIN(target - record->units - 1, (unsigned)MAX_REPEAT);
+        transfer.repeat = (uint16_t)MIN(target - record->units - 1, (unsigned)LONGEST_TOP_UP);
         transfer.token = true;
         has_ids_for(author, &transfer);
         has_room(author, end);
@@ -469,7 +470,7 @@ bool generate_sequence(struct fuzz_case *c, struct dice *dice)
         poll_until_idle(&author);
     if (!HAS(dice, LEFTOVERS))
         take_all_tokens(&author);
-    if (HAS(dice, SLIPS) || (dice->small && one_in(dice, 8)))
+    if (HAS(dice, SLIPS) || (dice->small && one_in(dice, 12)))
         add_slip(&author);
     return contract_may_end(&author.contract);
 }

@@ -8,7 +8,7 @@
 /* The hazards that a compiler has warned of. */
 struct warnings {
     bool full_queue, early_wait;
-    bool reuse_anywhere; /* another compiler's warnings are not tied to lines */
+    bool reuse_anywhere; /* from a warning that is not tied to an instruction */
     unsigned count;
 };
 
@@ -29,15 +29,15 @@ static bool mentions(const char *text, const char *words)
 
 static bool warns_of_reuse(const char *text)
 {
-    return mentions(text, "rewrites BD") || mentions(text, "reus");
+    return mentions(text, "rewrites BD") || mentions(text, "give its BD") || mentions(text, "reus");
 }
 
-static void read_warning(struct warnings *warnings, const char *text, bool has_line)
+static void read_warning(struct warnings *warnings, const char *text, bool is_tied)
 {
     bool full_queue = mentions(text, "queue"), early_wait = mentions(text, "may return early");
     warnings->full_queue |= full_queue;
     warnings->early_wait |= early_wait;
-    warnings->reuse_anywhere |= !has_line && warns_of_reuse(text);
+    warnings->reuse_anywhere |= !is_tied && warns_of_reuse(text);
     warnings->count += full_queue || early_wait || warns_of_reuse(text);
 }
 
@@ -102,17 +102,21 @@ static bool compile(struct session *session)
                         NULL, first_of_severity(&session->findings, SEVERITY_ERROR)->message);
     VEC_FOR (item, session->findings.list)
         if ((*item)->severity == SEVERITY_WARNING && !session->subject->external)
-            read_warning(&session->warnings, (*item)->message, true);
+            read_warning(&session->warnings, (*item)->message,
+                         session->program.unproven_reuses.count > 0);
     return true;
+}
+
+static bool same_line(const struct origin *a, const struct origin *b)
+{
+    return a && b && a->line == b->line;
 }
 
 static bool reuse_was_warned_of(const struct session *session, const struct finding *reuse)
 {
-    VEC_FOR (item, session->findings.list)
-        if ((*item)->kind == FINDING_COMPILE && (*item)->severity == SEVERITY_WARNING &&
-            warns_of_reuse((*item)->message) &&
-            ((*item)->repeats ||
-             ((*item)->origin && reuse->origin && (*item)->origin->line == reuse->origin->line)))
+    const struct program *program = &session->program;
+    VEC_FOR (warned, program->unproven_reuses)
+        if (same_line(program->sequence.items[warned->insn].origin, reuse->origin))
             return true;
     return session->warnings.reuse_anywhere;
 }

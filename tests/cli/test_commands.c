@@ -5,28 +5,6 @@
 #define GOOD "scenarios/add-one/design.mlir"
 #define HUNG "scenarios/iron-hang/design.mlir"
 
-struct example {
-    const char *line;
-    int status;
-    const char *says;
-};
-
-static void check_examples(const struct example *examples, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        g_auto(ran) run = run_shell("{ %s; } 2>&1", examples[i].line);
-        if (run.status != examples[i].status || !strstr(run.out, examples[i].says))
-            fail_msg("%s\nshould give %d and say \"%s\", but gave %d:\n%s", examples[i].line,
-                     examples[i].status, examples[i].says, run.status, run.out);
-    }
-}
-
-#define CHECK_EXAMPLES(...)                                 \
-    do {                                                    \
-        static const struct example list[] = {__VA_ARGS__}; \
-        check_examples(list, G_N_ELEMENTS(list));           \
-    } while (0)
-
 TEST(statuses_follow_verdicts)
 {
     CHECK_EXAMPLES(

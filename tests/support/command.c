@@ -75,3 +75,13 @@ const char *json_text_at(json_t *root, const char *path)
         fail_msg("the JSON has no text at %s", path);
     return text;
 }
+
+void check_examples(const struct example *examples, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_auto(ran) run = run_shell("{ %s; } 2>&1", examples[i].line);
+        if (run.status != examples[i].status || !strstr(run.out, examples[i].says))
+            fail_msg("%s\nshould give %d and say \"%s\", but gave %d:\n%s", examples[i].line,
+                     examples[i].status, examples[i].says, run.status, run.out);
+    }
+}

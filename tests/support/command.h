@@ -27,4 +27,19 @@ void put_file(const char *path, const char *text);
 json_t *json_at(json_t *root, const char *path);
 const char *json_text_at(json_t *root, const char *path);
 
+/* A line of shell, its exit status, and part of what it prints on either stream. */
+struct example {
+    const char *line;
+    int status;
+    const char *says;
+};
+
+void check_examples(const struct example *examples, size_t count);
+
+#define CHECK_EXAMPLES(...)                                 \
+    do {                                                    \
+        static const struct example list[] = {__VA_ARGS__}; \
+        check_examples(list, G_N_ELEMENTS(list));           \
+    } while (0)
+
 #endif

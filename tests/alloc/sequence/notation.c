@@ -142,7 +142,7 @@ static void write_statement(GString *out, const char *text, unsigned line)
     g_string_append_c(out, '\n');
 }
 
-static char *to_mlir(const struct sequence_case *c)
+char *sequence_case_mlir(const struct sequence_case *c)
 {
     GString *out = g_string_new(NULL);
     g_string_printf(
@@ -283,7 +283,7 @@ static bool case_holds(const struct sequence_case *c)
     struct findings findings = {.arena = &arena};
     struct program program = {0};
     struct compile_options options = options_for(&arena, c->flags);
-    g_autofree char *text = to_mlir(c);
+    g_autofree char *text = sequence_case_mlir(c);
     g_autoptr(GString) outcome = g_string_new(NULL);
     g_autoptr(GString) words = g_string_new(NULL);
     const struct source_file source = {"case.mlir", text};

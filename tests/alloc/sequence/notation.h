@@ -39,6 +39,9 @@ struct sequence_case {
     const char *device;              /* NULL: npu2 */
 };
 
+/* The caller frees it. */
+char *sequence_case_mlir(const struct sequence_case *c);
+
 /* Fails the running test, after printing every case whose outcome differs. */
 void check_sequence_cases(const struct sequence_case *cases, size_t count);
 #define CHECK_CASES(cases) check_sequence_cases(cases, G_N_ELEMENTS(cases))
