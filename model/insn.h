@@ -43,6 +43,7 @@ struct insn {
         struct {
             struct tile first;
             uint8_t columns, rows, direction, channel;
+            const struct origin *meant; /* where the task that the source awaits was started */
         } sync;
         struct {
             uint64_t offset; /* true bytes into the buffer: without the bias of later arguments */

@@ -97,6 +97,8 @@ void match_instructions(const struct insn_list *own, struct insn_list *foreign)
         if (is_paired[i]) {
             insn->origin = partner->origin;
             insn->insertion = partner->insertion;
+            if (insn->op == OP_SYNC)
+                insn->sync.meant = partner->sync.meant;
         }
     }
     attribute_to_pushes(&arena, foreign, is_paired);

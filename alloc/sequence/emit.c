@@ -144,7 +144,8 @@ static bool emit_await(struct lowering *lowering, const struct step *step)
     struct dma_channel channel = step->channel;
     return emit_insn(lowering,
                      &(struct insn){.op = OP_SYNC,
-                                    .sync = {channel.tile, 1, 1, channel.direction, channel.index},
+                                    .sync = {channel.tile, 1, 1, channel.direction, channel.index,
+                                             task_at(lowering, step->task)->started_at},
                                     .origin = step->origin});
 }
 
@@ -174,6 +175,7 @@ bool emit_step(struct lowering *lowering, struct step *step)
         return emit_bds(lowering, task_at(lowering, step->task)) &&
                emit_push(lowering, step, task_at(lowering, step->task)->bds[0].id);
     case STEP_START:
+        task_at(lowering, step->task)->started_at = step->origin;
         return emit_push(lowering, step, task_at(lowering, step->task)->bds[0].id);
     case STEP_PUSH:
         return emit_push(lowering, step, step->bd);

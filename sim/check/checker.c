@@ -1,29 +1,15 @@
 /* Keeps a run's findings, and folds the repeats of one cause into one. */
 #include "sim/check/checker.h"
 
-enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2, MOST_TOKENS = 255 };
-
-static void note_token(void *context, const struct event *event)
-{
-    struct checker *checker = context;
-    const struct channel *channel = as_channel(machine_actor(checker->machine, event->other));
-    checker->took_stale_token |=
-        channel->last_taken.dispatch < checker->machine->controller.dispatch &&
-        !checker_has_error(checker);
-    if (channel->tokens.count - channel->tokens_taken >= MOST_TOKENS)
-        checker_report(checker, FINDING_BAD_TOKEN, SEVERITY_WARNING, false, &channel->actor,
-                       event->origin,
-                       "more than %d tokens of %s are outstanding at this wait; the firmware may "
-                       "count them in 8 bits",
-                       MOST_TOKENS, name_actor(checker, &channel->actor));
-}
+enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2 };
 
 void checker_attach(struct checker *checker, struct machine *machine, struct arena *findings_arena)
 {
     *checker = (struct checker){
         .machine = machine, .findings.arena = findings_arena, .cut_off.actor = NO_ACTOR};
     machine->monitor = (struct monitor){checker, check_write, check_trouble};
-    machine_observe(machine, &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), note_token, checker});
+    machine_observe(machine,
+                    &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), check_token_taken, checker});
 }
 
 /* Lower is graver. */
@@ -91,7 +77,7 @@ struct incident *checker_vreport(struct checker *checker, enum finding_kind kind
     unsigned repeats = 0;
     if (incident) {
         struct finding *earlier = incident->finding;
-        repeats = ++earlier->repeats;
+        repeats = earlier->repeats += severity == earlier->severity;
         if (gravity(severity, some_timings) >= gravity(earlier->severity, earlier->some_timings)) {
             if (severity == earlier->severity)
                 note_other_line(checker, incident, actor, origin);
@@ -113,9 +99,11 @@ struct incident *checker_vreport(struct checker *checker, enum finding_kind kind
     if (finding->dispatch)
         finding->message =
             TEXT(checker, "in dispatch %u, %s", finding->dispatch + 1, finding->message);
-    *incident = (struct incident){.finding = finding,
-                                  .hold.actor = NO_ACTOR,
-                                  .controller_steps = machine->controller.actor.steps};
+    *incident = (struct incident){.finding = finding, .hold.actor = NO_ACTOR};
+    bool comes_of_haste = kind == FINDING_DROPPED_PUSH || kind == FINDING_BD_REUSE ||
+                          kind == FINDING_UNFINISHED || kind == FINDING_DATA_RACE;
+    if (comes_of_haste)
+        incident->wait = checker->stale;
     return incident;
 }
 

@@ -5,6 +5,12 @@
 #include "sim/engine/engine.h"
 #include "sim/schedule/lazy.h"
 
+/* A sync that returned while a task pushed before it was still unfinished. */
+struct early_wait {
+    struct channel *channel;
+    struct taken_token taken;
+};
+
 /* A finding, and what it takes to bring it about in a timed run. */
 struct incident {
     struct finding *finding;
@@ -15,7 +21,7 @@ struct incident {
     uint64_t jitter;
     struct incident *other_ways; /* of bringing it about, from other runs */
     unsigned other_lines;        /* that its notes name for repeats */
-    uint64_t controller_steps;   /* when it happened */
+    struct early_wait wait;      /* one that let it happen, if it has a channel */
 };
 
 /* A shim channel that was still receiving when the host was told that the dispatch is over. */
@@ -33,10 +39,10 @@ struct checker {
     struct lazy *lazy; /* while the run is lazy: hazards are driven out of the way if they can be */
     VEC(struct straggler) stragglers;
     bool guessed; /* something has happened that rests on a guess, so later errors mean nothing */
-    bool took_stale_token;
-    bool drains_driven;  /* they have had all that they can get without the last instruction */
-    struct hold cut_off; /* keeps an actor where it was when a reset or a PDI load caught it */
-    struct {             /* the last BD write that was judged, so that one rewrite is one finding */
+    struct early_wait stale; /* the first sync to take a token of an earlier dispatch */
+    bool drains_driven;      /* they have had all that they can get without the last instruction */
+    struct hold cut_off;     /* keeps an actor where it was when a reset or a PDI load caught it */
+    struct { /* the last BD write that was judged, so that one rewrite is one finding */
         const struct tile_state *tile;
         unsigned bd;
         uint32_t task;
@@ -80,6 +86,11 @@ void check_before_last_write(struct checker *checker);
 void check_dispatch_end(struct checker *checker);
 void check_stragglers(struct checker *checker); /* once they have had time to move */
 void check_pdi_load(struct checker *checker);
+
+/* tokens.c */
+/* Notes the channel's last sync as a possible cause, if it came after `victim` was pushed. */
+void suspect_wait(struct incident *incident, struct channel *channel, const struct task *victim);
+void check_token_taken(void *checker, const struct event *event);
 void check_tokens_left(struct checker *checker);
 
 /* data.c */

@@ -1,8 +1,6 @@
 /* What a dispatch leaves behind: drains that are not over, and tokens that nobody took. */
 #include "sim/check/checker.h"
 
-#include <string.h>
-
 static uint64_t words_due(const struct channel *channel)
 {
     uint64_t words = chain_words_left(channel);
@@ -47,6 +45,7 @@ static void report_late_data(struct checker *checker, const struct straggler *st
         return;
     struct finding *finding = incident->finding;
     finding->cycle = to_cycles(straggler->time);
+    suspect_wait(incident, straggler->channel, &straggler->task);
     if (straggler->words_due < ENDLESS)
         NOTE(checker, finding, NULL, "%s %s still to arrive then",
              name_count(checker, straggler->words_due, "word"),
@@ -150,78 +149,4 @@ void check_pdi_load(struct checker *checker)
     }
     checker->stragglers.count = 0;
     check_tokens_at_load(checker);
-}
-
-static uint64_t tokens_left(const struct channel *channel)
-{
-    return channel->tokens.count - channel->tokens_taken + channel_tokens_coming(channel);
-}
-
-/* The first error that an early return from a wait on this channel can explain. */
-static struct incident *consequence(struct checker *checker, const struct channel *channel)
-{
-    VEC_FOR (incident, checker->incidents) {
-        const struct finding *finding = incident->finding;
-        bool too_early = finding->kind == FINDING_UNFINISHED || finding->kind == FINDING_BD_REUSE ||
-                         finding->kind == FINDING_DROPPED_PUSH;
-        bool after_a_wait = channel->first_sync_step < incident->controller_steps;
-        bool stale = checker->took_stale_token && finding->dispatch > 0;
-        if (finding->severity == SEVERITY_ERROR && too_early && after_a_wait &&
-            (finding->actor == channel->actor.id || stale))
-            return incident;
-    }
-    return NULL;
-}
-
-static void move_before(struct checker *checker, size_t from, size_t to)
-{
-    struct incident *items = checker->incidents.items, moved = items[from];
-    if (from <= to)
-        return;
-    memmove(items + to + 1, items + to, (from - to) * sizeof *items);
-    items[to] = moved;
-}
-
-static void report_wrong_token(struct checker *checker, struct channel *channel,
-                               struct incident *effect)
-{
-    struct incident cause = *effect;
-    size_t place = (size_t)(effect - checker->incidents.items);
-    const struct origin *wait =
-        checker->machine->program->sequence.items[channel->last_sync].origin;
-    struct incident *incident = checker_report(
-        checker, FINDING_BAD_TOKEN, SEVERITY_ERROR, cause.finding->some_timings, &channel->actor,
-        wait, "this wait on %s returns too early: it takes the token of an earlier task",
-        name_actor(checker, &channel->actor));
-    if (!incident)
-        return;
-    struct finding *finding = cause.finding = incident->finding;
-    *incident = cause;
-    NOTE(checker, finding, channel->last_taken.origin,
-         "a wait takes the channel's oldest token, which comes from the task started here%s",
-         channel->last_taken.dispatch < finding->dispatch ? ", in an earlier dispatch" : "");
-    NOTE(checker, finding, NULL, "the channel's tasks issue %s more than the waits take",
-         name_count(checker, tokens_left(channel), "token"));
-    finding->hint =
-        "wait once for each task that issues a token, or issue a token from the last task alone";
-    move_before(checker, (size_t)(incident - checker->incidents.items), place);
-}
-
-void check_tokens_left(struct checker *checker)
-{
-    VEC_FOR (actor, checker->machine->actors) {
-        struct channel *channel = as_channel(*actor);
-        if ((*actor)->kind != ACTOR_CHANNEL || !channel->awaited || !tokens_left(channel))
-            continue;
-        struct incident *effect = consequence(checker, channel);
-        const struct token *token = token_oldest(channel);
-        if (effect)
-            report_wrong_token(checker, channel, effect);
-        else if (token)
-            checker_report(
-                checker, FINDING_BAD_TOKEN, SEVERITY_WARNING, false, *actor, token->task.origin,
-                "%s of %s %s never taken, so a wait in the next dispatch would return too early",
-                name_count(checker, tokens_left(channel), "token"), name_actor(checker, *actor),
-                tokens_left(channel) == 1 ? "is" : "are");
-    }
 }

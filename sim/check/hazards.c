@@ -50,6 +50,7 @@ static struct incident *report(struct checker *checker, enum finding_kind kind,
     if (!incident)
         return NULL;
     incident->finding->cycle = to_cycles(hazard->time);
+    suspect_wait(incident, hazard->channel, &hazard->victim);
     if (hazard->guess)
         NOTE(checker, incident->finding, NULL,
              "whether that can happen depends on %s; give the design's MLIR to settle it",

@@ -214,6 +214,13 @@ struct token {
     unsigned packet_id;
 };
 
+struct taken_token {
+    const struct insn *sync; /* NULL if no sync has taken one */
+    struct task task;
+    unsigned dispatch;
+    uint64_t waits_before;
+};
+
 struct channel {
     struct actor actor;
     struct tile_state *tile;
@@ -237,10 +244,7 @@ struct channel {
     struct far_actor *far;
     uint32_t killed; /* `tasks_begun` when a reset or a PDI load last took a task */
     const struct origin *killed_at;
-    bool awaited; /* a sync has taken a token: `last_taken`'s, at instruction `last_sync` */
-    struct task last_taken;
-    size_t last_sync;
-    uint64_t first_sync_step;
+    struct taken_token last_taken;
 };
 
 struct processor {

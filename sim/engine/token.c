@@ -97,11 +97,9 @@ ticks token_take(struct machine *machine, struct channel *channel)
         actor_reach(&channel->actor, machine->controller.actor.time);
         channel_step(machine, channel);
     }
-    if (!channel->awaited)
-        channel->first_sync_step = machine->controller.actor.steps;
-    channel->awaited = true;
-    channel->last_taken = token.task;
-    channel->last_sync = machine->controller.pc;
+    channel->last_taken =
+        (struct taken_token){controller_insn(machine), token.task, machine->controller.dispatch,
+                             machine->controller.waits_passed};
     EMIT(machine, EV_TOKEN_TAKEN, &machine->controller.actor, .other = channel->actor.id,
          .task = token.task.number, .origin = machine->write_origin);
     return token.arrives;

@@ -110,6 +110,8 @@ static void report_race(struct races *races, const struct footprint *earlier,
     incident->finding->hint = advice(earlier, later);
     incident->hold = hold;
     incident->from_clocks = true;
+    if (earlier->actor->kind == ACTOR_CHANNEL && as_channel(earlier->actor)->in_sequence)
+        suspect_wait(incident, as_channel(earlier->actor), &as_channel(earlier->actor)->task);
 }
 
 /* The words of the rival that are not known to be over. */

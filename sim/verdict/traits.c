@@ -29,7 +29,7 @@ static void add_channel(struct machine *machine, struct traits *traits,
 {
     const struct actor *actor = &channel->actor;
     add(machine, traits, TRAIT_TOKENS, actor->id,
-        channel->awaited || machine->timing.token_depth >= 1
+        channel->last_taken.sync || machine->timing.token_depth >= 1
             ? channel->tokens.count - channel->tokens_taken
             : 0);
     add(machine, traits, TRAIT_TASKS, actor->id, channel->queued + (unsigned)channel_busy(channel));
