@@ -76,8 +76,10 @@ char *profile_verdict(const struct job *job)
                                               : "no profile: the dispatch did not run to its end");
     bool guessed = culprit->cause == CAUSE_KERNEL && culprit->detail != NO_KERNEL &&
                    has_default_cost(job, culprit->subject);
-    return g_strdup_printf("bound by %s%s", culprit->text,
-                           guessed ? ", whose cost is a default" : "");
+    const char *rivals = job->profile.rivals;
+    return g_strdup_printf("bound by %s%s%s%s", culprit->text,
+                           guessed ? ", whose cost is a default" : "",
+                           *rivals ? ", together with " : "", rivals);
 }
 
 static void append_actor(GString *out, const struct job *job, const struct actor_profile *actor)

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NOTABLE_SHARE 0.2
+
 static const enum bound bounds[] = {
     [CAUSE_KERNEL] = BOUND_KERNEL,     [CAUSE_HOST_STREAM] = BOUND_HOST,
     [CAUSE_HOST_ROWS] = BOUND_HOST,    [CAUSE_HOST_SHARED] = BOUND_HOST,
@@ -118,11 +120,9 @@ static size_t line_for(struct arena *arena, struct profile *profile, const struc
     return profile->lines.count - 1;
 }
 
-static void list_lines(struct arena *arena, struct profile *profile, const struct program *program)
+static void list_lines(struct arena *arena, struct profile *profile, const struct program *program,
+                       const char *const *families)
 {
-    const char **families = ARENA_ARRAY(arena, const char *, ACTOR_LIMIT);
-    VEC_FOR (actor, profile->actors)
-        families[actor->actor] = family_of(arena, profile, actor);
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
     VEC_FOR (stretch, profile->path) {
         void *key = GUINT_TO_POINTER(
@@ -152,10 +152,47 @@ static void find_bound(struct profile *profile)
         }
 }
 
+/* What the family's channels asked of host memory while it was the limit; everyone's for NULL. */
+static double contended_by(const struct profile *profile, const char *const *families,
+                           const char *family)
+{
+    double bytes = 0;
+    VEC_FOR (actor, profile->actors)
+        if (!family || strcmp(families[actor->actor], family) == 0)
+            bytes += actor->contended;
+    return bytes;
+}
+
+/* Only one of the fifos that slow each other can be on the path, but each is as much to blame. */
+static void find_rivals(struct arena *arena, struct profile *profile, const char *const *families)
+{
+    const struct path_line *culprit = profile->culprit;
+    double notable = NOTABLE_SHARE * contended_by(profile, families, NULL);
+    profile->rivals = "";
+    if (!culprit || (culprit->cause != CAUSE_HOST_ROWS && culprit->cause != CAUSE_HOST_SHARED) ||
+        contended_by(profile, families, culprit->subject) == 0)
+        return;
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(named, (void *)culprit->subject);
+    VEC_FOR (actor, profile->actors) {
+        const char *family = families[actor->actor];
+        if (actor->contended > 0 && g_hash_table_add(named, (void *)family) &&
+            contended_by(profile, families, family) >= notable)
+            profile->rivals = arena_printf(
+                arena, "%s%s%s%s", profile->rivals, *profile->rivals ? ", " : "", family,
+                actor->row_words ? arena_printf(arena, " (rows of %u bytes)", 4U * actor->row_words)
+                                 : "");
+    }
+}
+
 void profile_fold(struct arena *arena, struct profile *profile, const struct program *program,
                   const struct trail *end)
 {
     list_stretches(arena, profile, end);
-    list_lines(arena, profile, program);
+    const char **families = ARENA_ARRAY(arena, const char *, ACTOR_LIMIT);
+    VEC_FOR (actor, profile->actors)
+        families[actor->actor] = family_of(arena, profile, actor);
+    list_lines(arena, profile, program, families);
     find_bound(profile);
+    find_rivals(arena, profile, families);
 }

@@ -152,6 +152,14 @@ static uint64_t most_cycles(const struct event *event, uint32_t pace)
     return to_cycles((uint64_t)event->value * pace) + 2;
 }
 
+static void count_contention(struct profiler *profiler, const struct actor *host, int64_t words)
+{
+    struct actor_profile *totals = &account_of(profiler, host->id)->totals;
+    struct blame cost = blame_for(profiler, host, true);
+    totals->contended += 4 * (double)words * ((const struct channel *)host)->transfer->host_load;
+    totals->row_words = cost.cause == CAUSE_HOST_ROWS ? cost.detail : 0;
+}
+
 static void follow_send(struct profiler *profiler, struct account *account,
                         const struct event *event)
 {
@@ -170,6 +178,8 @@ static void follow_send(struct profiler *profiler, struct account *account,
     trail_extend(&profiler->trails, &account->trail, event->cycle,
                  account->held_by_host ? blame_for(profiler, ends.host, true)
                                        : blame_for(profiler, ends.slowest, false));
+    if (account->held_by_host)
+        count_contention(profiler, ends.host, event->value);
     trail_copy(&profiler->trails, &account->sent, account->trail);
 
     spend(profiler, account, event->since, SHARE_PUSHED_BACK);

@@ -54,6 +54,8 @@ struct actor_profile {
     const char *name; /* a channel's fifo, or NULL */
     uint64_t cycles[SHARE_COUNT];
     uint64_t bytes;
+    double contended;     /* a shim's load on host memory while that was the limit, in bytes */
+    uint16_t row_words;   /* of those transfers, if their rows made them costly */
     unsigned most_queued; /* tasks behind the running one */
 };
 
@@ -67,6 +69,7 @@ struct profile {
     enum bound bound;
     uint64_t bound_cycles;
     const struct path_line *culprit; /* the longest line of that bound; NULL with no lines */
+    const char *rivals; /* who takes host memory from the culprit: "@A (rows of 64 bytes)", or "" */
 };
 
 /* The profile is filled in when the observed run ends its first dispatch. All that it needs is

@@ -126,6 +126,18 @@ TEST(shares_rates_and_high_water_marks_follow_the_bottleneck)
     assert_non_null(strstr(hung.out, "no profile"));
 }
 
+TEST(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path)
+{
+    put_file("two.ini", "[design]\ndevice = npu1\n[timing]\nhost_runs = 1\n[sequence]\n"
+                        "configure a shim 0,0 MM2S 0 length=65536 d0_wrap=16 d1_step=512 token\n"
+                        "configure b shim 1,0 MM2S 0 length=32768 d0_wrap=8 d1_step=512 token\n"
+                        "start a\nstart b\nawait a\nawait b\n");
+    g_auto(ran) run = run_shell("aiesim two.ini --profile --json");
+    assert_string_equal(json_text_at(run.json, "profile.message"),
+                        "bound by host reads of shim 0,0 MM2S 0: rows of 64 bytes, together with "
+                        "shim 1,0 MM2S 0 (rows of 32 bytes)");
+}
+
 TEST(a_design_that_bytes_steer_is_profiled_with_them)
 {
     put_file("header.ini",
@@ -235,6 +247,7 @@ int main(void)
         IN_SCRATCH(the_profile_names_what_a_design_was_built_to_be_bound_by),
         IN_SCRATCH(every_profile_accounts_for_all_of_the_time),
         IN_SCRATCH(shares_rates_and_high_water_marks_follow_the_bottleneck),
+        IN_SCRATCH(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path),
         IN_SCRATCH(a_design_that_bytes_steer_is_profiled_with_them),
         IN_SCRATCH(short_rows_share_a_dram_channel_only_when_they_start_alike),
         IN_SCRATCH(a_power_mode_moves_the_defaults_but_not_what_is_given),
