@@ -148,7 +148,7 @@ void sweep_append(GString *out, json_t *sweep, bool csv)
     json_t *rows = json_object_get(sweep, "sweep");
     g_autoptr(GPtrArray) cells = list_cells(rows);
     size_t count = cells->len / (json_array_size(rows) + 1);
-    g_autofree size_t *widths = g_new0(size_t, count);
+    size_t *widths = g_new0(size_t, count);
     for (size_t i = 0; i < cells->len; i++)
         widths[i % count] = MAX(widths[i % count], strlen(cells->pdata[i]));
     for (size_t i = 0; i < cells->len; i++) {
@@ -164,4 +164,5 @@ void sweep_append(GString *out, json_t *sweep, bool csv)
         if (column + 1 == count)
             g_string_append_c(out, '\n');
     }
+    g_free(widths);
 }
