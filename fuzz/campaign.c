@@ -8,7 +8,7 @@ enum {
     FIRST_ROUND = 16,
     LONGEST_ROUND = 1 << 15,
     SHRINK_ANYWAY = 64, /* one failure in this many, among those that a known cause may explain */
-    LONG_FIND = 16,     /* ops */
+    LONG_FIND = 12,     /* ops */
     TICK_US = G_USEC_PER_SEC / 10,
 };
 
@@ -110,10 +110,15 @@ static bool is_smaller(const struct find *a, const struct find *b)
     return a_size != b_size ? a_size < b_size : a->index < b->index;
 }
 
+static bool is_same_cause(const struct find *a, const struct find *b)
+{
+    return a->traits == b->traits && strcmp(a->kind, b->kind) == 0;
+}
+
 static void keep_smallest(struct arena *arena, struct find_list *finds, const struct find *find)
 {
     VEC_FOR (known, *finds)
-        if (known->traits == find->traits && strcmp(known->kind, find->kind) == 0) {
+        if (is_same_cause(known, find)) {
             *known = is_smaller(find, known) ? *find : *known;
             return;
         }
@@ -195,16 +200,28 @@ static int compare_finds(const void *first, const void *second)
     return order ? order : strcmp(a->kind, b->kind);
 }
 
-/* Another symptom of a known cause; or a case of it that stayed long, and kept needless traits. */
+/* Another symptom of a known cause, or a case of it that has kept needless traits. The run-time
+ * pool is an allocator of its own, and a cause with no traits says little about short cases. */
+static bool explains(const struct find *known, const struct find *find)
+{
+    bool same_kind = strcmp(known->kind, find->kind) == 0;
+    if (known->traits & ~find->traits || (known->traits ^ find->traits) & TRAIT(POOL))
+        return false;
+    if (known->traits == find->traits)
+        return !same_kind && known->traits && !is_root_cause(find->kind);
+    return known->traits ? same_kind || (is_symptom(known->kind) && is_symptom(find->kind))
+                         : same_kind && case_size(&find->smallest) > LONG_FIND;
+}
+
 static bool adds_nothing(const struct campaign *campaign, const struct find *find)
 {
-    VEC_FOR (known, campaign->finds)
-        if (known->traits == find->traits
-                ? known->traits && is_root_cause(known->kind) && is_symptom(find->kind)
-                : !(known->traits & ~find->traits) && strcmp(known->kind, find->kind) == 0 &&
-                      case_size(&find->smallest) > LONG_FIND)
-            return true;
-    return false;
+    bool explained = false;
+    VEC_FOR (known, campaign->finds) {
+        if (is_same_cause(known, find))
+            return false;
+        explained |= explains(known, find);
+    }
+    return explained;
 }
 
 static void sort_finds(struct find_list *finds)
