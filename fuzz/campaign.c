@@ -207,9 +207,7 @@ static bool explains(const struct find *known, const struct find *find)
     bool same_kind = strcmp(known->kind, find->kind) == 0;
     if (known->traits & ~find->traits || (known->traits ^ find->traits) & TRAIT(POOL))
         return false;
-    if (known->traits == find->traits)
-        return !same_kind && known->traits && !is_root_cause(find->kind);
-    return known->traits ? same_kind || (is_symptom(known->kind) && is_symptom(find->kind))
+    return known->traits ? same_kind || !is_root_cause(find->kind)
                          : same_kind && case_size(&find->smallest) > LONG_FIND;
 }
 

@@ -17,12 +17,17 @@ module {
       aie.end
     }
     aie.runtime_sequence(%input: memref<16xi32>, %output: memref<1xi32>) {
-      %t0 = aiex.dma_configure_task(%core1_3, S2MM, 0) {
-        aie.dma_bd(%inbox1 : memref<16xi32> offset = 0 len = 4)
+      %t0 = aiex.dma_configure_task(%shim0, MM2S, 0) {
+        aie.dma_bd(%input : memref<16xi32> offset = 0 len = 4)
+        aie.end
+      }
+      aiex.dma_start_task(%t0)
+      %t1 = aiex.dma_configure_task(%core1_3, S2MM, 0) {
+        aie.dma_bd(%inbox1 : memref<16xi32> offset = 1 len = 4)
         aie.end
       } {issue_token = true}
-      aiex.dma_start_task(%t0)
-      aiex.dma_await_task(%t0)
+      aiex.dma_start_task(%t1)
+      aiex.dma_await_task(%t1)
     }
   }
 }

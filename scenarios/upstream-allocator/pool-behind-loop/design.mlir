@@ -17,21 +17,26 @@ module {
     ^end:
       aie.end
     }
-    aie.runtime_sequence(%input: memref<16xi32>, %output: memref<1xi32>, %n0: index) {
-      %from0 = arith.constant 0 : index
-      %step0 = arith.constant 1 : index
-      scf.for %i = %from0 to %n0 step %step0 {
-        %t0 = aiex.dma_configure_task(%shim0, MM2S, 1) {
-          aie.dma_bd(%input : memref<16xi32> offset = 0 len = 4)
+    aie.runtime_sequence(%input: memref<16xi32>, %output: memref<1xi32>, %n2: index) {
+      %t0 = aiex.dma_configure_task(%shim0, MM2S, 1) {
+        aie.dma_bd(%input : memref<16xi32> offset = 0 len = 4)
+        aie.end
+      }
+      aiex.dma_start_task(%t0)
+      %from2 = arith.constant 0 : index
+      %step2 = arith.constant 1 : index
+      scf.for %i = %from2 to %n2 step %step2 {
+        %t1 = aiex.dma_configure_task(%shim0, MM2S, 1) {
+          aie.dma_bd(%input : memref<16xi32> offset = 1 len = 4)
           aie.end
         }
       }
-      %t1 = aiex.dma_configure_task(%core0_3, S2MM, 0) {
-        aie.dma_bd(%inbox0 : memref<16xi32> offset = 1 len = 4)
+      %t2 = aiex.dma_configure_task(%core0_3, S2MM, 0) {
+        aie.dma_bd(%inbox0 : memref<16xi32> offset = 2 len = 4)
         aie.end
       } {issue_token = true}
-      aiex.dma_start_task(%t1)
-      aiex.dma_await_task(%t1)
+      aiex.dma_start_task(%t2)
+      aiex.dma_await_task(%t2)
     }
   }
 }
