@@ -202,8 +202,9 @@ static bool await(struct contract *contract, unsigned number)
     }
     unsigned push = oldest_token(contract, transfer->end);
     /* Behind an endless chain it has to be the chain that is in the way, and not a lack of data. */
-    bool is_stranded = push && contract->ends[transfer->end].pushes[push].through == ENDLESS_UNITS &&
-                       contract->ends[transfer->end ^ 1].units && contract->transfers[number].last_push == push;
+    bool is_stranded =
+        push && contract->ends[transfer->end].pushes[push].through == ENDLESS_UNITS &&
+        contract->ends[transfer->end ^ 1].units && contract->transfers[number].last_push == push;
     contract->doomed = (!push || is_stranded) && !contract->in_region && contract_may_end(contract);
     return contract->doomed;
 }

@@ -442,8 +442,9 @@ static void add_slip(struct author *author)
     unsigned end = one_in(author->dice, 4) ? any_end(author) ^ 1 : any_end(author);
     for (unsigned other = 0; other < CASE_ENDS; other++)
         if (author->contract.ends[other].in_doubt ||
- (author->contract.ends[other].units == ENDLESS_UNITS && !end_is_endless(author->c, other)))
- end = other;
+            (author->contract.ends[other].units == ENDLESS_UNITS &&
+             !end_is_endless(author->c, other)))
+            end = other;
     struct transfer_spec transfer = plain_transfer(end);
     transfer.token = true;
     if (author->contract.ends[end].units == ENDLESS_UNITS && author->c->dispatches == 1)

@@ -72,7 +72,8 @@ trait_set case_traits(const struct fuzz_case *c)
         survey.traits |=
             TRAIT_IF(survey.waited_on[end] && oldest_token(&survey.contract, end), SPARE_TOKEN);
     /* Each of these says more than the trait that comes with it. */
-    return survey.traits & ~(TRAIT_IF(survey.traits & TRAIT(WRITTEN_PUSH), RAW_BD) | TRAIT_IF(survey.traits & TRAIT(SPARE_TOKEN), REDISPATCH));
+    return survey.traits & ~(TRAIT_IF(survey.traits & TRAIT(WRITTEN_PUSH), RAW_BD) |
+                             TRAIT_IF(survey.traits & TRAIT(SPARE_TOKEN), REDISPATCH));
 }
 
 const char *trait_name(enum trait trait)

@@ -1,6 +1,7 @@
 #include "fuzz/judge/trial.h"
 
 #include "fuzz/case/print.h"
+#include "fuzz/case/traits.h"
 #include "sim/sim.h"
 
 #include <string.h>
@@ -145,13 +146,22 @@ static bool compile_would_refuse(const struct session *session, const struct fin
            sequence->items[error->insn].insertion == FOR_BD_RECLAIM;
 }
 
-/* The simulator puts a spare token before an error that it may have led to. But every wait of a
- * case is for the token that it gets, until a dispatch leaves one behind. */
+/* The simulator puts a wait that took a wrong token before the error that it may have led to. */
 static bool only_explains(const struct findings *findings, struct finding *const *item)
 {
-    return (*item)->kind == FINDING_BAD_TOKEN && (*item)->dispatch == 0 &&
+    return (*item)->kind == FINDING_BAD_TOKEN && (*item)->severity == SEVERITY_ERROR &&
            item + 1 < findings->list.items + findings->list.count &&
            item[1]->severity == SEVERITY_ERROR && item[1]->kind != FINDING_DEADLOCK;
+}
+
+/* Every wait of a case is for the token that it gets, until a dispatch leaves one behind. */
+static bool fail(struct session *session, struct finding *const *item)
+{
+    const struct finding *error = *item;
+    if (item > session->findings.list.items && only_explains(&session->findings, item - 1) &&
+        error->dispatch > 0 && case_traits(session->c) & TRAIT(SPARE_TOKEN))
+        error = item[-1];
+    return conclude(session, OUTCOME_FAILED, finding_kind_name(error->kind), error->message);
 }
 
 static bool check_errors(struct session *session)
@@ -165,8 +175,7 @@ static bool check_errors(struct session *session)
             return conclude(session, OUTCOME_REFUSED, NULL,
                             "a poll for a BD would hang the design");
         if (!is_excused(session, error, excused))
-            return conclude(session, OUTCOME_FAILED, finding_kind_name(error->kind),
-                            error->message);
+            return fail(session, item);
         excused = excused ? excused : error;
     }
     if (excused)
