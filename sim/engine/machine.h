@@ -46,6 +46,7 @@ struct actor {
     ticks due;        /* under TIMER_CLOCK */
     uint64_t chunk;   /* words that are sent when the timer fires */
     uint64_t firings; /* of its timer, since that was last asked */
+    uint64_t stuck_at; /* the lazy scheduler's moment at which it could not be made to move */
 };
 
 /* A lock or arbiter for which the order of its users is a choice. A party is an actor or junction.

@@ -113,10 +113,17 @@ static bool help(struct lazy *lazy, struct actor *actor, uint64_t words)
     return force_any_helper(lazy, actor, words);
 }
 
+/* An actor that could not move is not asked again until something has, or the search is a new one.
+ * Otherwise a stuck pipeline would be walked once for each path through it. */
+static uint64_t moment(const struct lazy *lazy)
+{
+    return lazy->steps + lazy->searches;
+}
+
 static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
 {
     struct machine *machine = lazy->machine;
-    if (actor->visited)
+    if (actor->visited || actor->stuck_at == moment(lazy))
         return false;
     actor->visited = true;
     uint64_t own_steps = actor->steps;
@@ -134,8 +141,10 @@ static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
             lazy->waited[machine->controller.pc] = true;
         /* A helper that failed may still have moved others, who may have ended the wait. */
         uint64_t steps = lazy->steps;
-        if (!help(lazy, actor, words) && lazy->steps == steps)
+        if (!help(lazy, actor, words) && lazy->steps == steps) {
+            actor->stuck_at = moment(lazy);
             break;
+        }
         moved = actor->steps != own_steps;
     }
     actor->visited = false;
@@ -165,7 +174,9 @@ bool lazy_force(struct lazy *lazy, struct actor *actor, uint64_t words)
     struct actor *controller = &lazy->machine->controller.actor;
     bool was_visited = controller->visited;
     controller->visited = true;
+    lazy->searches++;
     bool moved = force(lazy, actor, words);
+    lazy->searches++;
     controller->visited = was_visited;
     return moved;
 }
@@ -174,6 +185,7 @@ bool lazy_run(struct lazy *lazy)
 {
     struct machine *machine = lazy->machine;
     machine->on_demand = true;
+    lazy->searches++;
     while (!controller_done(machine))
         if (!force(lazy, &machine->controller.actor, ENDLESS))
             return false;

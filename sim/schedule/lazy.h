@@ -8,7 +8,7 @@
 struct lazy {
     struct machine *machine;
     uint64_t work_limit;
-    uint64_t steps;
+    uint64_t steps, searches;
     struct shortcut shortcut;
     struct { /* the wait whose loop took the last checkpoint */
         struct actor *actor;
