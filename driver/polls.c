@@ -114,12 +114,13 @@ void settle_allocator_doubts(struct job *job)
 }
 
 /* Its findings live in the job's arena, but stay out of the job's report. */
-static struct sim_result run_aside(struct job *job, bool nominal, struct findings *findings)
+static struct sim_result run_aside(struct job *job, bool hangs_only, struct findings *findings)
 {
     *findings = (struct findings){.arena = &job->arena};
     struct sim_options options = job->options;
-    options.nominal = nominal;
+    options.nominal = false;
     options.terse = true;
+    options.hangs_only = hangs_only;
     return simulate(&job->program, &options, NULL, findings);
 }
 
@@ -206,8 +207,7 @@ bool check_compiled_polls(struct job *job)
     if (!guards && !job->polls_dropped)
         return true;
     struct findings aside;
-    /* Unless actors compete, a hang does not depend on timing, so one run shows it. */
-    run_aside(job, !job->polls_dropped && job->options.dispatches <= 1, &aside);
+    run_aside(job, !job->polls_dropped, &aside);
     VEC_FOR (item, aside.list) {
         if (hangs_on_inserted_poll(&job->program, *item))
             return refuse_with(job, *item,

@@ -94,6 +94,12 @@ static bool make_plan(struct run_plan *plan, struct findings *findings)
     return true;
 }
 
+static bool rules_out_hangs(const struct run *nominal)
+{
+    return nominal->finished && !checker_has_error(&nominal->checker) &&
+           !nominal->machine->irregular && !machine_has_contests(nominal->machine);
+}
+
 struct sim_result simulate(const struct program *program, const struct sim_options *options,
                            const struct observer *observer, struct findings *findings)
 {
@@ -110,7 +116,7 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
     result.steps_skipped = nominal->machine->work_skipped;
     result.needed_data = nominal->plan.with_data && !plan.with_data;
     struct evidence evidence = {.arena = findings->arena};
-    if (options->nominal || nominal->cut_short) {
+    if (options->nominal || nominal->cut_short || (options->hangs_only && rules_out_hangs(nominal))) {
         evidence_add(&evidence, nominal, NULL, 0);
         VEC_FOR (incident, evidence.incidents) {
             incident->finding->nominal = true;

@@ -45,6 +45,7 @@ struct sim_options {
     unsigned
         slack; /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
     bool every_step; /* run.every_step: skip nothing where the run repeats itself */
+    bool hangs_only; /* a clean nominal run in which nobody had a choice is answer enough */
     bool terse;      /* skip witnesses and margins, which cost further runs */
     bool brief;      /* where no proof can be had, sample only a few timings */
     bool with_data;  /* move real bytes from the first run on, even with no `data` */
