@@ -56,7 +56,8 @@ static int merit(const struct ir *ir, const struct ir_op *device)
     const struct ir_op *sequence = ir_first(ir_body(device), IR_SEQUENCE);
     if (!sequence)
         return is_named(device, "main");
-    return 2 + (ir_first(ir_body(sequence), IR_CONFIGURE) != NULL) + 2 * is_named(device, "main") +
+    bool loads_others = ir->created[IR_CONFIGURE] && ir_first(ir_body(sequence), IR_CONFIGURE);
+    return 2 + loads_others + 2 * is_named(device, "main") +
            4 * (find_named(device, IR_SEQUENCE, ir->options->sequence) != NULL);
 }
 

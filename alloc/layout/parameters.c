@@ -88,7 +88,7 @@ static bool settle_encoding(struct ir *ir, struct ir_op *declaration)
 bool number_parameters(struct ir *ir)
 {
     op_list declarations = {0};
-    for (struct ir_op *op = ir->module; (op = ir_walk(ir->module, op));) {
+    for (struct ir_op *op = ir->module; ir->created[IR_PARAMETER] && (op = ir_walk(ir->module, op));) {
         if (op->kind != IR_PARAMETER)
             continue;
         struct parameter *parameter = op->mark = ARENA_NEW(ir->arena, struct parameter);
@@ -233,7 +233,8 @@ static void lower_sequence(const struct delivery *delivery, struct ir_op *sequen
     op_list syncs = {0};
     struct ir_op *last_load = NULL;
     bool is_needed = delivery->is_needed, has_table = false;
-    for (struct ir_op *op = sequence; (op = ir_walk(sequence, op));) {
+    bool may_sync = is_needed || delivery->entries || ir->created[IR_SYNC_PARAMETERS];
+    for (struct ir_op *op = sequence; may_sync && (op = ir_walk(sequence, op));) {
         if (op->kind == IR_SYNC_PARAMETERS)
             *VEC_ADD(ir->arena, syncs) = op;
         if (op->kind == IR_LOAD_PDI && ir_parent(op) == sequence && delivery->is_needed)

@@ -103,6 +103,8 @@ struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *o
         arena_alloc(ir->arena, sizeof *op + operands * sizeof *op->operands +
                                    results * sizeof *op->results + regions * sizeof *op->regions);
     op->kind = kind;
+    if (kind < IR_KIND_COUNT) /* the parser has passing kinds of its own */
+        ir->created[kind] = true;
     op->origin = origin;
     op->operand_count = (uint16_t)operands;
     op->result_count = (uint16_t)results;

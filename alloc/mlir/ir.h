@@ -123,6 +123,7 @@ struct ir {
     const struct device *device; /* of the aie.device being worked on */
     struct ir_op *module;
     uint32_t value_count, map_count;
+    bool created[IR_KIND_COUNT]; /* some op began as that kind; if none did, a walk can be saved */
     struct name_table symbols;
 };
 
