@@ -116,7 +116,8 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
     result.steps_skipped = nominal->machine->work_skipped;
     result.needed_data = nominal->plan.with_data && !plan.with_data;
     struct evidence evidence = {.arena = findings->arena};
-    if (options->nominal || nominal->cut_short || (options->hangs_only && rules_out_hangs(nominal))) {
+    if (options->nominal || nominal->cut_short ||
+        (options->hangs_only && rules_out_hangs(nominal))) {
         evidence_add(&evidence, nominal, NULL, 0);
         VEC_FOR (incident, evidence.incidents) {
             incident->finding->nominal = true;

@@ -88,7 +88,8 @@ static bool settle_encoding(struct ir *ir, struct ir_op *declaration)
 bool number_parameters(struct ir *ir)
 {
     op_list declarations = {0};
-    for (struct ir_op *op = ir->module; ir->created[IR_PARAMETER] && (op = ir_walk(ir->module, op));) {
+    for (struct ir_op *op = ir->module;
+         ir->created[IR_PARAMETER] && (op = ir_walk(ir->module, op));) {
         if (op->kind != IR_PARAMETER)
             continue;
         struct parameter *parameter = op->mark = ARENA_NEW(ir->arena, struct parameter);

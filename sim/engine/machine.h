@@ -40,12 +40,12 @@ struct actor {
     uint64_t steps, hold; /* it takes no step past `hold` */
     uint64_t left;        /* words of the present transfer */
     struct actor *next_awake, *next_parked;
-    uint64_t words;   /* ever moved */
-    struct net *out;  /* where it is sending, or */
-    struct tap *in;   /* where it is receiving */
-    ticks due;        /* under TIMER_CLOCK */
-    uint64_t chunk;   /* words that are sent when the timer fires */
-    uint64_t firings; /* of its timer, since that was last asked */
+    uint64_t words;    /* ever moved */
+    struct net *out;   /* where it is sending, or */
+    struct tap *in;    /* where it is receiving */
+    ticks due;         /* under TIMER_CLOCK */
+    uint64_t chunk;    /* words that are sent when the timer fires */
+    uint64_t firings;  /* of its timer, since that was last asked */
     uint64_t stuck_at; /* the lazy scheduler's moment at which it could not be made to move */
 };
 

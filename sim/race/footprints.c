@@ -42,6 +42,7 @@ static int compare(const void *left, const void *right)
 {
     const struct footprint *a = left, *b = right;
     ORDER(a->kind == ACCESS_READ, b->kind == ACCESS_READ);
+    ORDER(a->width_class, b->width_class);
     ORDER(a->first_byte, b->first_byte);
     ORDER(a->last_byte, b->last_byte);
     ORDER(a->actor->index, b->actor->index);
@@ -81,18 +82,21 @@ static bool are_rivals(struct machine *machine, const struct footprint *a,
                              &machine->work);
 }
 
-static void find_rivals(struct footprints *footprints, struct footprint *footprint, bool readers)
+static void find_rivals_in(struct footprints *footprints, struct footprint *footprint, bool readers,
+                           unsigned width_class)
 {
     struct machine *machine = footprints->machine;
-    uint64_t widest = footprints->widest[is_on_host(footprint)][readers];
+    uint64_t widest = footprints->widest[is_on_host(footprint)][readers][width_class];
     struct footprint start = {.first_byte =
                                   footprint->first_byte - MIN(footprint->first_byte, widest),
+                              .width_class = width_class,
                               .actor = &machine->controller.actor,
                               .kind = readers ? ACCESS_READ : ACCESS_WRITE};
     for (GTreeNode *node = g_tree_lower_bound(footprints->tree, &start); node;
          node = g_tree_node_next(node)) {
         struct footprint *other = g_tree_node_key(node);
-        if ((other->kind == ACCESS_READ) != readers || other->first_byte > footprint->last_byte)
+        if ((other->kind == ACCESS_READ) != readers || other->width_class != width_class ||
+            other->first_byte > footprint->last_byte)
             break;
         machine->work++;
         if (are_rivals(machine, footprint, other)) {
@@ -102,6 +106,13 @@ static void find_rivals(struct footprints *footprints, struct footprint *footpri
     }
 }
 
+static void find_rivals(struct footprints *footprints, struct footprint *footprint, bool readers)
+{
+    for (unsigned width_class = 0; width_class < WIDTH_CLASSES; width_class++)
+        if (footprints->widest[is_on_host(footprint)][readers][width_class])
+            find_rivals_in(footprints, footprint, readers, width_class);
+}
+
 struct footprint *footprints_find(struct footprints *footprints, struct footprint model)
 {
     if (!model.last_byte) {
@@ -109,6 +120,8 @@ struct footprint *footprints_find(struct footprints *footprints, struct footprin
         model.last_byte =
             MAX(model.pattern.base, pattern_last(&model.pattern, model.pattern.length)) * 4 + 3;
     }
+    uint64_t width = model.last_byte - model.first_byte + 1;
+    model.width_class = (g_bit_storage(width) - 1) / 4;
     footprints->machine->work += TREE_WORK;
     struct footprint *footprint = g_tree_lookup(footprints->tree, &model);
     if (footprint)
@@ -117,8 +130,9 @@ struct footprint *footprints_find(struct footprints *footprints, struct footprin
     find_rivals(footprints, footprint, false);
     if (model.kind != ACCESS_READ)
         find_rivals(footprints, footprint, true);
-    uint64_t *widest = &footprints->widest[is_on_host(footprint)][model.kind == ACCESS_READ];
-    *widest = MAX(*widest, model.last_byte - model.first_byte);
+    uint64_t *widest =
+        &footprints->widest[is_on_host(footprint)][model.kind == ACCESS_READ][model.width_class];
+    *widest = MAX(*widest, width);
     g_tree_insert(footprints->tree, footprint, footprint);
     return footprint;
 }

@@ -22,6 +22,7 @@ struct footprint {
     /* What makes it this one. */
     uint64_t first_byte, last_byte;
     struct actor *actor;
+    unsigned width_class;
     int kind;     /* ACCESS_READ, ACCESS_WRITE or ACCESS_KERNEL */
     bool sparse;  /* some of it may be untouched */
     bool at_once; /* in one step, not word by word */
@@ -35,10 +36,13 @@ struct footprint {
     VEC(struct footprint *) rivals; /* they overlap it, and not both only read */
 };
 
+/* Footprints of like width are searched together, so one wide one does not widen every search. */
+enum { WIDTH_CLASSES = 16 };
+
 struct footprints {
     struct machine *machine;
     GTree *tree;
-    uint64_t widest[2][2]; /* in bytes, by on_host, then by whether it only reads */
+    uint64_t widest[2][2][WIDTH_CLASSES]; /* in bytes; by on_host, by whether it only reads */
 };
 
 void footprints_init(struct footprints *footprints, struct machine *machine);

@@ -99,7 +99,8 @@ static const struct actor *first_idle_sink(const struct net *net)
 
 static void report_wait(struct machine *machine, struct actor *actor)
 {
-    struct wait wait = {0};
+    struct wait wait; /* too large to clear at every wait */
+    wait.lock = NULL;
     const struct actor *other = NULL;
     if (actor->phase == PHASE_IDLE || actor->phase == PHASE_STOPPED ||
         actor->kind == ACTOR_CONTROL_PORT)

@@ -43,6 +43,7 @@ def sequences(shop: Workshop) -> Iterator[Row]:
     yield grow(shop, "`dump`", streams, "dump")
     yield grow(shop, "instructions alone, `--nominal`", streams, "--nominal")
     yield grow(shop, "instructions alone, full verdict", streams, status=3)
+    yield grow(shop, "tiles of a matrix, full verdict", pair(shop, designs.tiles, count))
     yield from both_ways(shop, "scenario", pair(shop, designs.steps_alone, count, "ini"))
     racy = pair(shop, lambda size: designs.steps_alone(size, early_free=True), count, "ini")
     yield grow(shop, "scenario with a race at its end", racy, status=4)

@@ -256,6 +256,7 @@ void canvas_write_png(FILE *out, const void *canvas)
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)picture->width,
                        .height = (png_uint_32)picture->height,
-                       .format = PNG_FORMAT_BGRA};
+                       .format = PNG_FORMAT_BGRA,
+                       .flags = PNG_IMAGE_FLAG_FAST};
     png_image_write_to_stdio(&image, out, 0, picture->pixels, 0, NULL);
 }
