@@ -59,15 +59,6 @@ static bool has_default_cost(const struct job *job, const char *kernel)
     return true;
 }
 
-static struct actor_text tile_text(unsigned index)
-{
-    struct actor_text text;
-    struct tile tile = tile_at(index);
-    g_snprintf(text.text, sizeof text.text, "%s %u,%u", tile_specs[npu_tile_kind(tile.row)].name,
-               tile.col, tile.row);
-    return text;
-}
-
 char *profile_verdict(const struct job *job)
 {
     const struct path_line *culprit = job->profile.culprit;
@@ -117,7 +108,7 @@ static void append_bds(GString *out, const struct profile *profile)
         if (!most)
             continue;
         g_string_append_printf(out, "%s%u of %u on %s", lead, most, tile_specs[kind].bds,
-                               tile_text(fullest).text);
+                               npu_tile_text(tile_at(fullest)).text);
         lead = "; ";
     }
     g_string_append(out, *lead == ';' ? "\n" : "");
@@ -203,7 +194,8 @@ static json_t *bds_json(const struct profile *profile)
     json_t *tiles = json_object();
     for (unsigned tile = 0; tile < TILE_LIMIT; tile++)
         if (profile->most_bds[tile])
-            json_object_set_new(tiles, tile_text(tile).text, json_integer(profile->most_bds[tile]));
+            json_object_set_new(tiles, npu_tile_text(tile_at(tile)).text,
+                                json_integer(profile->most_bds[tile]));
     return tiles;
 }
 

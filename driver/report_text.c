@@ -198,7 +198,7 @@ static void print_finding(struct printer *printer, const struct finding *finding
                      NULL);
     if (finding->repeats) {
         g_autofree char *count =
-            g_strdup_printf("%u more time%s", finding->repeats, finding->repeats > 1 ? "s" : "");
+            g_strdup_printf("%u more time%s", finding->repeats, plural(finding->repeats));
         print_remark(printer, "repeats: ", count, NULL);
     }
     if (finding->hint)
@@ -252,8 +252,7 @@ static void print_counts(struct printer *printer, const struct findings *finding
     const char *separator = "";
     for (size_t i = 0; i < G_N_ELEMENTS(nouns); i++)
         if (counts[i]) {
-            paint(printer, NULL, "%s%u %s%s", separator, counts[i], nouns[i],
-                  counts[i] > 1 ? "s" : "");
+            paint(printer, NULL, "%s%u %s%s", separator, counts[i], nouns[i], plural(counts[i]));
             separator = ", ";
         }
     paint(printer, NULL, "%s", *separator ? "; " : "");

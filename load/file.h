@@ -35,8 +35,7 @@ const struct input_file *file_read(const char *path, const struct origin *named_
 const struct input_file *file_from_bytes(const char *path, const void *bytes, size_t size,
                                          struct findings *findings);
 
-/* Whether the start of a regular file promises MLIR or an NPU format. It spares reading the rest.
- */
+/* Whether the start of a regular file promises MLIR or an NPU format, without reading it all. */
 bool file_is_promising(const char *path);
 
 /* The whole words among `size` bytes at `offset`. False if the file does not hold those bytes. */

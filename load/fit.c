@@ -104,7 +104,7 @@ static void warn_of_unjoined(const struct assembly *assembly)
                      actor_text(shim_channel_at(first)).text, assembly->design->source.path);
     if (more)
         finding_note(assembly->findings, finding, NULL, "the same goes for %u more shim channel%s",
-                     more, more == 1 ? "" : "s");
+                     more, plural(more));
     finding->hint = "check that the instructions and the design come from the same build";
 }
 
@@ -119,7 +119,7 @@ bool check_fit(struct assembly *assembly)
     if (census->columns > columns)
         return refuse_input(assembly->findings, census->widest->origin,
                             "this instruction uses column %u, and %s has only %u column%s%s",
-                            census->columns - 1, design, columns, columns == 1 ? "" : "s",
+                            census->columns - 1, design, columns, plural(columns),
                             assembly->design ? "; they cannot be from the same build" : "");
     if (assembly->configured_columns > device->columns)
         return refuse_input(assembly->findings, NULL,

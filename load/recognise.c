@@ -1,6 +1,7 @@
 #include "load/recognise.h"
 
 #include "load/binary/product.h"
+#include "load/scenario/values.h"
 
 #include <elf.h>
 #include <string.h>
@@ -84,12 +85,6 @@ bool read_hex_text(struct input_file *file, struct findings *findings)
     }
     file->words.count = count;
     return true;
-}
-
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, extension) == 0;
 }
 
 enum file_kind recognise_text(const char *text, const char *path)

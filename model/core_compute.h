@@ -20,6 +20,12 @@ static inline bool order_holds(unsigned mode, int64_t a, int64_t b)
     return mode & (less ? ORDER_LESS : a == b ? ORDER_EQUAL : ORDER_GREATER);
 }
 
+/* Of 16, 32 or 64 bits. */
+static inline enum number_format float_format(unsigned bits, bool is_bfloat)
+{
+    return is_bfloat ? AS_BF16 : bits == 16 ? AS_F16 : bits == 32 ? AS_F32 : AS_F64;
+}
+
 /* Any op up to DO_SELECT. False where it has no defined result, as for a division by zero. */
 bool core_compute(enum core_op op, unsigned bits, unsigned mode, int64_t a, int64_t b, int64_t c,
                   int64_t *result);

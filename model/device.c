@@ -9,28 +9,25 @@ const struct tile_spec tile_specs[TILE_KINDS] = {
     [TILE_CORE] = {"core", 2, 16, 6, 16, 3, 4, 64 << 10},
 };
 
-#define NPU(name, arch, columns)                                      \
-    {                                                                 \
-        name, arch, columns, NPU_ROWS, 1, true, (1U << (columns)) - 1 \
-    }
+#define NPU(name, arch, columns) name, arch, columns, NPU_ROWS, 1, true, (1U << (columns)) - 1
 
 const struct device devices[] = {
-    NPU("npu1_1col", ARCH_AIE2, 1),
-    NPU("npu1_2col", ARCH_AIE2, 2),
-    NPU("npu1_3col", ARCH_AIE2, 3),
-    NPU("npu1", ARCH_AIE2, 4),
-    NPU("npu1_4col", ARCH_AIE2, 4),
+    {NPU("npu1_1col", ARCH_AIE2, 1)},
+    {NPU("npu1_2col", ARCH_AIE2, 2)},
+    {NPU("npu1_3col", ARCH_AIE2, 3)},
+    {NPU("npu1", ARCH_AIE2, 4)},
+    {NPU("npu1_4col", ARCH_AIE2, 4)},
     /* Phoenix under its early names. Its streams count columns from the partition's first. */
-    NPU("npu", ARCH_AIE2, 5),
-    NPU("ipu", ARCH_AIE2, 5),
-    NPU("npu2_1col", ARCH_AIE2P, 1),
-    NPU("npu2_2col", ARCH_AIE2P, 2),
-    NPU("npu2_3col", ARCH_AIE2P, 3),
-    NPU("npu2_4col", ARCH_AIE2P, 4),
-    NPU("npu2_5col", ARCH_AIE2P, 5),
-    NPU("npu2_6col", ARCH_AIE2P, 6),
-    NPU("npu2_7col", ARCH_AIE2P, 7),
-    NPU("npu2", ARCH_AIE2P, 8),
+    {NPU("npu", ARCH_AIE2, 5)},
+    {NPU("ipu", ARCH_AIE2, 5)},
+    {NPU("npu2_1col", ARCH_AIE2P, 1)},
+    {NPU("npu2_2col", ARCH_AIE2P, 2)},
+    {NPU("npu2_3col", ARCH_AIE2P, 3)},
+    {NPU("npu2_4col", ARCH_AIE2P, 4)},
+    {NPU("npu2_5col", ARCH_AIE2P, 5)},
+    {NPU("npu2_6col", ARCH_AIE2P, 6)},
+    {NPU("npu2_7col", ARCH_AIE2P, 7)},
+    {NPU("npu2", ARCH_AIE2P, 8)},
     {"xcve2302", ARCH_AIE2, 17, 4, 1, false, 0xCCC},
     {"xcve2802", ARCH_AIE2, 38, 11, 2, false, 0xCC0C0C0CC},
     {"xcve3858", ARCH_AIE2P, 36, 7, 2, false, 0xFFFFFFFFF},
@@ -51,6 +48,23 @@ const struct device *device_for(enum arch arch, unsigned columns)
         if (devices[i].is_npu && devices[i].arch == arch && devices[i].columns >= columns)
             return &devices[i];
     return NULL;
+}
+
+static struct tile_text kind_and_place(enum tile_kind kind, struct tile tile)
+{
+    struct tile_text out;
+    g_snprintf(out.text, sizeof out.text, "%s %u,%u", tile_specs[kind].name, tile.col, tile.row);
+    return out;
+}
+
+struct tile_text tile_text(const struct device *device, struct tile tile)
+{
+    return kind_and_place(device_tile_kind(device, tile.row), tile);
+}
+
+struct tile_text npu_tile_text(struct tile tile)
+{
+    return kind_and_place(npu_tile_kind(tile.row), tile);
 }
 
 unsigned default_controller_id(unsigned row)

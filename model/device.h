@@ -63,21 +63,51 @@ static inline bool device_has_tile(const struct device *device, struct tile tile
     return tile.col < device->columns && tile.row < device->rows;
 }
 
+/* For tables with an entry for each tile of the device. */
+static inline size_t tile_slots(const struct device *device)
+{
+    return (size_t)device->columns * device->rows;
+}
+
+static inline size_t tile_slot(const struct device *device, struct tile tile)
+{
+    return (size_t)tile.col * device->rows + tile.row;
+}
+
+static inline struct tile tile_in(unsigned col, unsigned row)
+{
+    return (struct tile){(uint8_t)col, (uint8_t)row};
+}
+
 static inline bool tile_equal(struct tile a, struct tile b)
 {
     return a.col == b.col && a.row == b.row;
 }
 
-/* A mem tile gives its even channels the low half of its BDs, and its odd ones the high half. */
+/* A bit for each BD. A mem tile gives its even channels the low half, and its odd ones the high. */
+static inline uint64_t channel_bds(enum tile_kind kind, unsigned channel)
+{
+    if (kind != TILE_MEM)
+        return (UINT64_C(1) << tile_specs[kind].bds) - 1;
+    return ((UINT64_C(1) << MAX_BDS / 2) - 1) << (channel & 1) * MAX_BDS / 2;
+}
+
 static inline bool channel_reaches_bd(enum tile_kind kind, unsigned channel, unsigned bd)
 {
-    return bd < tile_specs[kind].bds && (kind != TILE_MEM || (bd >= MAX_BDS / 2) == (channel & 1));
+    return bd < MAX_BDS && channel_bds(kind, channel) >> bd & 1;
 }
 
 static inline const char *direction_name(enum direction direction)
 {
     return direction == S2MM ? "S2MM" : "MM2S";
 }
+
+/* "shim 0,0", "mem 0,1", "core 0,2" */
+struct tile_text {
+    char text[16];
+};
+struct tile_text tile_text(const struct device *device, struct tile tile);
+struct tile_text npu_tile_text(struct tile tile);
 
 /* Mem-tile channels 0 to 3 see three windows of memory and of locks; 4 and 5 only their own. */
 enum mem_window { WINDOW_WEST, WINDOW_OWN, WINDOW_EAST };

@@ -102,6 +102,12 @@ bool refuse_design(struct findings *findings, const struct origin *origin, const
 
 enum verdict findings_verdict(const struct findings *findings);
 
+/* The ending of a noun that follows the count. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 const char *finding_kind_name(enum finding_kind kind);
 const char *severity_name(enum severity severity);
 const char *verdict_name(enum verdict verdict);

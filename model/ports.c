@@ -1,5 +1,7 @@
 #include "model/ports.h"
 
+#include <glib.h>
+
 struct port_range {
     uint8_t first, count;
 };
@@ -35,6 +37,29 @@ struct port port_at(enum tile_kind tile, enum port_side side, unsigned index)
             return (struct port){bundle, index - range.first};
     }
     return (struct port){BUNDLE_COUNT, 0};
+}
+
+struct port port_in_switch(struct tile tile, enum port_side side, struct port port)
+{
+    if (tile.row != 0 || port.bundle != BUNDLE_DMA || port.channel >= 2)
+        return port;
+    return (struct port){BUNDLE_SOUTH,
+                         shim_dma_ports[side == SLAVE ? MM2S : S2MM][port.channel].south};
+}
+
+struct flow_end port_facing(struct flow_end end)
+{
+    static const struct {
+        int columns, rows;
+        enum bundle opposite;
+    } steps[] = {
+        {0, -1, BUNDLE_NORTH}, {-1, 0, BUNDLE_EAST}, {0, 1, BUNDLE_SOUTH}, {1, 0, BUNDLE_WEST}};
+    unsigned side = (unsigned)end.port.bundle - BUNDLE_SOUTH;
+    if (side >= G_N_ELEMENTS(steps))
+        return end;
+    struct tile tile = {(uint8_t)(end.tile.col + steps[side].columns),
+                        (uint8_t)(end.tile.row + steps[side].rows)};
+    return (struct flow_end){tile, {steps[side].opposite, end.port.channel}};
 }
 
 const char *bundle_name(enum bundle bundle)

@@ -41,6 +41,18 @@ struct shim_dma_port {
 };
 extern const struct shim_dma_port shim_dma_ports[2][2]; /* by direction, then channel */
 
+/* The port of the switch itself: for a shim's channel a South port, else the same one. */
+struct port port_in_switch(struct tile tile, enum port_side side, struct port port);
+
+/* A shim's channels are BUNDLE_DMA here; its token exit is South TOKEN_SOUTH_PORT. */
+struct flow_end {
+    struct tile tile;
+    struct port port;
+};
+
+/* The port of the next tile that a port faces. A port that faces no tile is returned as it is. */
+struct flow_end port_facing(struct flow_end end);
+
 /* Tokens reach the firmware through this South master of a shim. */
 enum { TOKEN_SOUTH_PORT = 0 };
 

@@ -15,12 +15,6 @@ struct image_core {
     bool dormant; /* it starts only when a write enables it */
 };
 
-/* A shim's channels are BUNDLE_DMA here; its token exit is South TOKEN_SOUTH_PORT. */
-struct flow_end {
-    struct tile tile;
-    struct port port;
-};
-
 /* One source and one destination of a flow that is not in the switch registers. */
 struct direct_flow {
     struct flow_end from, to;

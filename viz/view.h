@@ -39,11 +39,6 @@ struct view {
     struct hit held; /* what the mouse button went down on */
 };
 
-static inline struct tile tile_in(unsigned col, unsigned row)
-{
-    return (struct tile){(uint8_t)col, (uint8_t)row};
-}
-
 /* A tile's core, then its channels up to CORE_SLOT, then its control port. */
 static inline actor_id tile_actor(struct tile tile, unsigned place)
 {
@@ -51,8 +46,7 @@ static inline actor_id tile_actor(struct tile tile, unsigned place)
                       (place ? place - (place <= CORE_SLOT) : CORE_SLOT));
 }
 
-/* A view has no session until it is opened, at the session's first finding. It takes the session.
- */
+/* A view has no session until it is opened, at the first finding. It then owns the session. */
 void view_init(struct view *view, const struct request *request);
 void view_open(struct view *view, struct session *session);
 void view_free(struct view *view);

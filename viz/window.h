@@ -13,8 +13,7 @@ struct display_options {
     const char *font;
 };
 
-/* Gives the view a canvas of that many device pixels. False, with a finding, if there is no font.
- */
+/* Gives the view a canvas of that many device pixels. False, with a finding, if it has no font. */
 bool display_prepare(struct view *view, const char *font, int width, int height, double scale,
                      struct findings *findings);
 /* False, with a finding, if no window could be seen. */

@@ -29,8 +29,7 @@ const char *actor_part(struct view *view, actor_id actor)
 
 const char *tile_title(struct view *view, struct tile tile)
 {
-    return ui_format(&view->ui, "%s %u,%u", tile_specs[npu_tile_kind(tile.row)].name, tile.col,
-                     tile.row);
+    return arena_strdup(&view->ui.arena, npu_tile_text(tile).text);
 }
 
 const char *lock_name(struct view *view, lock_id lock)
@@ -118,7 +117,7 @@ const char *duration_text(struct view *view, uint64_t cycles)
 {
     double micro = (double)cycles / view->session->job.options.timing.clock_mhz;
     return ui_format(&view->ui, "%s cycle%s (%.2f %s)", ui_number(&view->ui, cycles),
-                     cycles == 1 ? "" : "s", micro < 1000 ? micro : micro / 1000,
+                     plural(cycles), micro < 1000 ? micro : micro / 1000,
                      micro < 1000 ? "µs" : "ms");
 }
 

@@ -18,12 +18,7 @@ unsigned scalar_bits(const struct ir_type *type)
 
 static enum number_format format_of(const struct ir_type *type, enum number_format integer)
 {
-    if (!is_float(type))
-        return integer;
-    return type->kind == TYPE_BFLOAT ? AS_BF16
-           : type->bits == 16        ? AS_F16
-           : type->bits == 32        ? AS_F32
-                                     : AS_F64;
+    return is_float(type) ? float_format(type->bits, type->kind == TYPE_BFLOAT) : integer;
 }
 
 static bool yields(struct translator *t, const struct ir_op *op, struct node *value)
@@ -82,10 +77,6 @@ static bool translate_select(struct translator *t, const struct ir_op *op)
 
 bool translate_arithmetic(struct translator *t, const struct ir_op *op)
 {
-    enum { LT = ORDER_LESS, EQ = ORDER_EQUAL, GT = ORDER_GREATER, U = ORDER_UNSIGNED };
-    static const uint8_t orders[] = {EQ,      LT | GT, LT,          LT | EQ, GT,
-                                     GT | EQ, U | LT,  U | LT | EQ, U | GT,  U | GT | EQ};
-    _Static_assert(IR_CMPI - IR_ADDI == DO_COMPARE - DO_ADD, "the integer ops are in one order");
     if (op->kind < IR_CONSTANT || op->kind > IR_BITCAST || op->result_count != 1)
         return false;
     unsigned bits = scalar_bits(op->results->type);
@@ -98,9 +89,9 @@ bool translate_arithmetic(struct translator *t, const struct ir_op *op)
         return false;
     if (op->kind >= IR_EXTSI)
         return translate_cast(t, op, from, bits);
-    uint8_t mode = op->kind == IR_CMPI ? orders[ir_get_int(op, KEY_predicate, 0)] : 0;
+    struct calculation calculation = ir_calculation(op);
     return computes(t, op,
-                    (struct node){(uint8_t)(op->kind - IR_ADDI + DO_ADD), (uint8_t)bits, mode,
+                    (struct node){calculation.op, (uint8_t)bits, calculation.mode,
                                   .in = {operand(t, op, 0), operand(t, op, 1)}});
 }
 

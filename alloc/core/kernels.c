@@ -146,12 +146,9 @@ static bool may_act(const struct ir_op *op)
            !strcmp(name, "llvm.inline_asm");
 }
 
-static bool is_inside(const struct ir_value *value, const struct ir_op *root)
+static bool is_defined_inside(const struct ir_value *value, const struct ir_op *root)
 {
-    const struct ir_op *op = value->op ? value->op : value->block->region->op;
-    while (op && op != root)
-        op = ir_parent(op);
-    return op != NULL;
+    return ir_is_inside(value->op ? value->op : value->block->region->op, root);
 }
 
 static bool only_looks_at_its_memref(const struct ir_op *op)
@@ -190,7 +187,7 @@ void translate_opaque(struct translator *t, const struct ir_op *op)
             break;
         }
         for (unsigned i = 0; i < part->operand_count && !only_looks_at_its_memref(part); i++)
-            if (part == op || !is_inside(ir_operand(part, i), op))
+            if (part == op || !is_defined_inside(ir_operand(part, i), op))
                 touch_memref(t, part->operands[i], TOUCH_KERNEL | TOUCH_PERHAPS);
     }
     t->uncharged_ops += op->kind != IR_CONSTANT;

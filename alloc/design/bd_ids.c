@@ -1,5 +1,4 @@
-/* Ids for the BDs of static programs: pinned ones, then shared tags, then the lowest that is free.
- */
+/* Ids for the BDs of static programs: pinned ones, then shared tags, then the lowest free. */
 #include "alloc/design/design.h"
 #include "alloc/design/programs.h"
 
@@ -35,14 +34,6 @@ static int64_t id_of(const struct static_bd *bd)
 static int64_t tag_of(const struct static_bd *bd)
 {
     return ir_get_int(bd->op, KEY_bd_tag, -1);
-}
-
-static uint64_t reachable_ids(const struct static_bd *bd)
-{
-    uint64_t half = id_bit(MAX_BDS / 2) - 1;
-    return bd->kind != TILE_MEM ? id_bit(tile_specs[bd->kind].bds) - 1
-           : bd->channel & 1    ? half << MAX_BDS / 2
-                                : half;
 }
 
 static void give_id(struct numbering *numbering, const struct static_bd *bd, int64_t id)
@@ -113,8 +104,8 @@ static bool number_tag(struct numbering *numbering, struct static_bd **group, si
             return ir_error(numbering->ir, group[i]->op,
                             "the BDs with tag %" PRId64 " are pinned to different ids",
                             tag_of(*group));
-        possible &=
-            reachable_ids(group[i]) & (id_of(group[i]) < 0 ? ~*group[i]->taken : UINT64_MAX);
+        possible &= channel_bds(group[i]->kind, group[i]->channel) &
+                    (id_of(group[i]) < 0 ? ~*group[i]->taken : UINT64_MAX);
         for (size_t j = 0; j < i && possible; j++)
             if (group[j]->taken == group[i]->taken)
                 possible = 0;
@@ -148,7 +139,7 @@ static bool number_shared_tags(struct numbering *numbering)
 
 static bool number_bd(struct numbering *numbering, const struct static_bd *bd)
 {
-    uint64_t reachable = reachable_ids(bd), available = reachable & ~*bd->taken;
+    uint64_t reachable = channel_bds(bd->kind, bd->channel), available = reachable & ~*bd->taken;
     if (id_of(bd) >= 0)
         return (reachable & id_bit(id_of(bd))) ||
                ir_error(numbering->ir, bd->op,

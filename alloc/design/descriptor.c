@@ -70,8 +70,7 @@ static bool verify_number(const struct descriptor *bd, const struct ir_attr *att
                     ir_key_name(key));
 }
 
-/* Which of a mem tile's windows shows the tile of a buffer or lock; -1 if this BD cannot reach it.
- */
+/* The window that shows the tile of a buffer or lock; -1 if this BD cannot reach it. */
 static int window_of(const struct descriptor *bd, const struct ir_op *owned)
 {
     struct tile tile = ir_op_tile(owned);

@@ -19,16 +19,14 @@ static enum direction feeding(enum port_side side)
     return side == SLAVE ? MM2S : S2MM;
 }
 
-/* An end's index in its switch, or -1. A shim's channels join it at South ports. */
+/* An end's index in its switch, or -1. */
 static int switch_port(const struct builder *builder, struct flow_end end, enum port_side side)
 {
-    if (end.tile.row == 0 && end.port.bundle == BUNDLE_DMA && end.port.channel < 2)
-        end.port =
-            (struct port){BUNDLE_SOUTH, shim_dma_ports[feeding(side)][end.port.channel].south};
-    return port_index(device_tile_kind(builder->ir->device, end.tile.row), side, end.port);
+    return port_index(device_tile_kind(builder->ir->device, end.tile.row), side,
+                      port_in_switch(end.tile, side, end.port));
 }
 
-/* The reverse, for a South port that the mux joins to a channel. */
+/* A South port that the mux joins to a channel, as that channel. */
 static struct flow_end through_mux(const struct builder *builder, struct flow_end end,
                                    enum port_side side)
 {
@@ -146,22 +144,6 @@ bool add_direct_flows(struct builder *builder)
     return true;
 }
 
-/* The port of the next tile that a port faces. A port that faces no tile is returned as it is. */
-static struct flow_end facing(struct flow_end end)
-{
-    static const struct {
-        int columns, rows;
-        enum bundle opposite;
-    } steps[] = {
-        {0, -1, BUNDLE_NORTH}, {-1, 0, BUNDLE_EAST}, {0, 1, BUNDLE_SOUTH}, {1, 0, BUNDLE_WEST}};
-    unsigned side = (unsigned)end.port.bundle - BUNDLE_SOUTH;
-    if (side >= G_N_ELEMENTS(steps))
-        return end;
-    struct tile tile = {(uint8_t)(end.tile.col + steps[side].columns),
-                        (uint8_t)(end.tile.row + steps[side].rows)};
-    return (struct flow_end){tile, {steps[side].opposite, end.port.channel}};
-}
-
 static actor_id sender_at(struct flow_end end)
 {
     return end.port.bundle == BUNDLE_DMA ? channel_actor(end.tile, MM2S, end.port.channel)
@@ -194,9 +176,9 @@ actor_id circuit_source(const struct builder *builder, actor_id receiver, bool *
         end.port = op_port(op, KEY_source_bundle, KEY_source_channel);
         *is_broadcast |= state->circuits[switch_port(builder, end, SLAVE)] > 1;
         end = through_mux(builder, end, SLAVE);
-        if (same_end(facing(end), end))
+        if (same_end(port_facing(end), end))
             return sender_at(end);
-        end = facing(end);
+        end = port_facing(end);
     }
     return direct_source(builder, end, is_broadcast);
 }

@@ -43,8 +43,8 @@ static bool check_over_release(struct plan *plan, const struct endpoint *end)
         const struct ir_op *loop = loop_around(ops[from]);
         while (to < count && loop_around(ops[to]) == loop)
             to++;
-        bool has_more = (from > 0 && is_inside(ops[from - 1], loop)) ||
-                        (to < count && is_inside(ops[to], loop));
+        bool has_more = (from > 0 && ir_is_inside(ops[from - 1], loop)) ||
+                        (to < count && ir_is_inside(ops[to], loop));
         if (loop && !has_more && !check_balance(plan, end, from, to))
             return false;
     }
@@ -133,7 +133,7 @@ static bool check_held_at_end(struct plan *plan, const struct endpoint *end)
     return ir_error(plan->ir, end->core,
                     "this core ends still holding %ld object%s of @%s; locks keep their values, so "
                     "the next run starts that short",
-                    held, held == 1 ? "" : "s", end->name) ||
+                    held, plural((uint64_t)held), end->name) ||
            ir_note(plan->ir, acquire, "it first acquires here");
 }
 

@@ -1,5 +1,4 @@
-/* Turns acquires and releases into lock ops, a choice of buffers, and the pushes that cores make.
- */
+/* Turns acquires and releases into lock ops, a choice of buffers, and pushes by cores. */
 #include "alloc/fifo/plan.h"
 
 /* A word of the core's own. With no `word` it is always 0. */

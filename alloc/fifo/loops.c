@@ -10,13 +10,6 @@ struct span {
     struct ir_op *const *first, *const *end;
 };
 
-bool is_inside(const struct ir_op *op, const struct ir_op *ancestor)
-{
-    while (op && op != ancestor)
-        op = ir_parent(op);
-    return op != NULL;
-}
-
 /* Removes from `rest` the first child of `parent` that holds accesses, and gives those. */
 static struct ir_op *take_child(const struct ir_op *parent, struct span *rest, struct span *inside)
 {
@@ -24,7 +17,7 @@ static struct ir_op *take_child(const struct ir_op *parent, struct span *rest, s
     while (ir_parent(child) != parent)
         child = ir_parent(child);
     inside->first = rest->first;
-    while (rest->first < rest->end && is_inside(*rest->first, child))
+    while (rest->first < rest->end && ir_is_inside(*rest->first, child))
         rest->first++;
     inside->end = rest->first;
     return child;
@@ -227,7 +220,7 @@ bool find_period(struct plan *plan, const struct endpoint *end, struct period *p
     struct flattening flat = {.arena = plan->ir->arena};
     for (const struct ir_op *loop = *all.first; loop != end->core; loop = ir_parent(loop)) {
         flat.events.count = 0;
-        if ((loop->kind == IR_FOR || is_endless_while(loop)) && is_inside(all.end[-1], loop) &&
+        if ((loop->kind == IR_FOR || is_endless_while(loop)) && ir_is_inside(all.end[-1], loop) &&
             flatten(&flat, loop, all, NULL)) {
             *period = (struct period){.loop = loop};
             return settle(&flat.events, period);

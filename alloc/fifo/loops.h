@@ -6,7 +6,6 @@
 
 enum { UNKNOWN_COUNT = -1 };
 
-bool is_inside(const struct ir_op *op, const struct ir_op *ancestor);
 bool is_endless_while(const struct ir_op *op);
 /* Such a while, or a for with a bound that no design counts to. */
 bool is_endless_loop(const struct ir_op *op);

@@ -64,8 +64,7 @@ static bool refuse_mixture(struct ir *ir, const struct ir_op *declaration, enum 
              ir_note(ir, parameter->users[b].items[0], "the other here"));
 }
 
-/* The host shifts a value for a core by 2 bits, and a repeat count by 16. A length can undo the 2.
- */
+/* The host shifts a core's value by 2 bits and a repeat count by 16. A length can undo the 2. */
 static bool settle_encoding(struct ir *ir, struct ir_op *declaration)
 {
     const struct parameter *parameter = declaration->mark;

@@ -89,8 +89,7 @@ static void set_slot(const struct encoder *encoder, uint32_t offset, unsigned sl
     set_field(encoder, offset + 4 * (slot / SLOTS_A_WORD), 8 * (slot % SLOTS_A_WORD), value);
 }
 
-/* The third combination takes the first two as its inputs, and has no fields of its own for them.
- */
+/* The third combination takes the first two as its inputs, and has no fields for them. */
 static void encode_combination(const struct encoder *encoder)
 {
     static const char *const logic[] = {"AND", "AND_NOT", "OR", "OR_NOT", NULL};

@@ -12,7 +12,7 @@ void ir_map_set(struct ir_map map, struct ir_value *from, struct ir_value *to)
     from->map_stamp = map.stamp;
 }
 
-struct ir_value *ir_map_get(struct ir_map map, struct ir_value *value)
+static struct ir_value *ir_map_get(struct ir_map map, struct ir_value *value)
 {
     value = ir_resolve(value);
     return value->map_stamp == map.stamp ? ir_resolve(value->mapped) : value;

@@ -1,88 +1,31 @@
 /* Integer arithmetic as the arith dialect defines it. */
 #include "alloc/mlir/ir.h"
 
+#include "model/core_compute.h"
+
 enum { FOLD_STEPS = 256 };
 
-static uint64_t as_unsigned(const struct ir_type *type, int64_t number)
+static unsigned width_of(const struct ir_type *type)
 {
-    return type->bits && type->bits < 64 ? (uint64_t)number & ((UINT64_C(1) << type->bits) - 1)
-                                         : (uint64_t)number;
-}
-
-static int64_t as_signed(const struct ir_type *type, int64_t number)
-{
-    uint64_t sign = type->bits && type->bits < 64 ? UINT64_C(1) << (type->bits - 1) : 0;
-    return (int64_t)((as_unsigned(type, number) ^ sign) - sign);
+    return type->bits && type->bits < 64 ? type->bits : 64;
 }
 
 int64_t ir_wrap(const struct ir_type *type, int64_t number)
 {
-    return type->bits == 1 ? number & 1 : as_signed(type, number);
+    return type->bits == 1 ? number & 1 : sign_extend((uint64_t)number, width_of(type));
 }
 
-static bool compare(enum predicate predicate, int64_t a, int64_t b, uint64_t ua, uint64_t ub)
+struct calculation ir_calculation(const struct ir_op *op)
 {
-    const bool holds[] = {a == b,  a != b, a<b, a <= b, a> b, a >= b, ua<ub, ua <= ub, ua> ub,
-                          ua >= ub};
-    return holds[predicate];
-}
-
-static uint64_t divide(enum ir_kind kind, int64_t a, int64_t b, uint64_t ua, uint64_t ub)
-{
-    uint64_t quotient = b == -1 ? 0 - (uint64_t)a : (uint64_t)(a / b);
-    int64_t remainder = b == -1 ? 0 : a % b;
-    switch (kind) {
-    case IR_DIVSI:
-        return quotient;
-    case IR_DIVUI:
-        return ua / ub;
-    case IR_REMSI:
-        return (uint64_t)remainder;
-    case IR_REMUI:
-        return ua % ub;
-    case IR_CEILDIVSI:
-        return quotient + (remainder && (a < 0) == (b < 0));
-    case IR_CEILDIVUI:
-        return ua / ub + (ua % ub != 0);
-    default:
-        return quotient - (remainder && (a < 0) != (b < 0));
-    }
-}
-
-static uint64_t binary(const struct ir_op *op, int64_t a, int64_t b, uint64_t ua, uint64_t ub)
-{
-    switch (op->kind) {
-    case IR_ADDI:
-        return ua + ub;
-    case IR_SUBI:
-        return ua - ub;
-    case IR_MULI:
-        return ua * ub;
-    case IR_ANDI:
-        return ua & ub;
-    case IR_ORI:
-        return ua | ub;
-    case IR_XORI:
-        return ua ^ ub;
-    case IR_SHLI:
-        return ub < 64 ? ua << ub : 0;
-    case IR_SHRSI:
-        return (uint64_t)(a >> MIN(ub, 63));
-    case IR_SHRUI:
-        return ub < 64 ? ua >> ub : 0;
-    case IR_MINSI:
-        return (uint64_t)MIN(a, b);
-    case IR_MAXSI:
-        return (uint64_t)MAX(a, b);
-    case IR_MINUI:
-        return MIN(ua, ub);
-    case IR_MAXUI:
-        return MAX(ua, ub);
-    case IR_CMPI:
-        return compare((enum predicate)ir_get_int(op, KEY_predicate, 0), a, b, ua, ub);
-    default:
-        return divide(op->kind, a, b, ua, ub);
-    }
+    enum { LT = ORDER_LESS, EQ = ORDER_EQUAL, GT = ORDER_GREATER, U = ORDER_UNSIGNED };
+    static const uint8_t orders[] = {
+        [CMP_EQ] = EQ,      [CMP_NE] = LT | GT,      [CMP_SLT] = LT,     [CMP_SLE] = LT | EQ,
+        [CMP_SGT] = GT,     [CMP_SGE] = GT | EQ,     [CMP_ULT] = U | LT, [CMP_ULE] = U | LT | EQ,
+        [CMP_UGT] = U | GT, [CMP_UGE] = U | GT | EQ,
+    };
+    _Static_assert(IR_CMPI - IR_ADDI == DO_COMPARE - DO_ADD, "the integer ops are in one order");
+    return (struct calculation){(uint8_t)(op->kind - IR_ADDI + DO_ADD),
+                                op->kind == IR_CMPI ? orders[ir_get_int(op, KEY_predicate, 0)] : 0};
 }
 
 static bool is_integer_op(const struct ir_op *op)
@@ -95,18 +38,17 @@ bool ir_evaluate(const struct ir_op *op, const int64_t *operands, int64_t *resul
 {
     if (!is_integer_op(op))
         return false;
-    const struct ir_type *type = ir_operand(op, 0)->type;
-    int64_t number = as_signed(type, operands[0]);
+    unsigned bits = width_of(ir_operand(op, 0)->type);
+    int64_t number = sign_extend((uint64_t)operands[0], bits);
     if (op->kind == IR_SELECT) {
         number = number ? operands[1] : operands[2];
     } else if (op->kind == IR_EXTUI || op->kind == IR_INDEX_CASTUI) {
-        number = (int64_t)as_unsigned(type, number);
+        number = (int64_t)zero_extend(number, bits);
     } else if (op->kind <= IR_CMPI) {
-        int64_t right = as_signed(type, operands[1]);
-        if (right == 0 && op->kind >= IR_DIVSI && op->kind <= IR_FLOORDIVSI)
+        struct calculation calculation = ir_calculation(op);
+        if (!core_compute(calculation.op, bits, calculation.mode, number,
+                          sign_extend((uint64_t)operands[1], bits), 0, &number))
             return false;
-        number =
-            (int64_t)binary(op, number, right, as_unsigned(type, number), as_unsigned(type, right));
     }
     *result = ir_wrap(op->results->type, number);
     return true;

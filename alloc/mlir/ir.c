@@ -15,6 +15,13 @@ struct ir_op *ir_ancestor(const struct ir_op *op, enum ir_kind kind)
     return parent;
 }
 
+bool ir_is_inside(const struct ir_op *op, const struct ir_op *ancestor)
+{
+    while (op && op != ancestor)
+        op = ir_parent(op);
+    return op != NULL;
+}
+
 struct ir_op *ir_first(const struct ir_block *block, enum ir_kind kind)
 {
     struct ir_op *op = block->first;

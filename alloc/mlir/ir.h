@@ -168,6 +168,7 @@ static inline struct ir_op *ir_parent(const struct ir_op *op)
 
 struct ir_op *ir_ancestor(const struct ir_op *op, enum ir_kind kind);    /* or NULL */
 struct ir_op *ir_first(const struct ir_block *block, enum ir_kind kind); /* or NULL */
+bool ir_is_inside(const struct ir_op *op, const struct ir_op *ancestor); /* or is it */
 /* The op after `op` among all those inside `root`, parents first; start with op = root. */
 struct ir_op *ir_walk(const struct ir_op *root, const struct ir_op *op);
 const char *ir_op_name(const struct ir_op *op);
@@ -179,17 +180,6 @@ struct ir_op *ir_symbol(const struct ir *ir, const struct ir_op *from, const cha
 bool ir_tile(struct ir_value *value, struct tile *tile);
 /* The same for an op's first operand, where the design is placed and verified. */
 struct tile ir_op_tile(const struct ir_op *op);
-
-/* For tables with an entry for each tile of the device. */
-static inline size_t tile_slots(const struct device *device)
-{
-    return (size_t)device->columns * device->rows;
-}
-
-static inline size_t tile_slot(const struct device *device, struct tile tile)
-{
-    return (size_t)tile.col * device->rows + tile.row;
-}
 
 bool ir_type_equal(const struct ir_type *a, const struct ir_type *b);
 /* Rounded up; 0 where the shape or the element is not known. */
@@ -248,6 +238,11 @@ static inline void ir_set_int(struct ir *ir, struct ir_op *op, enum ir_key key, 
 /* ---- Integers. A value is held sign-extended from its width, but an i1 is 0 or 1. ---- */
 
 int64_t ir_wrap(const struct ir_type *type, int64_t number);
+/* An op from IR_ADDI to IR_CMPI, in the terms of model/core_compute.h. */
+struct calculation {
+    uint8_t op, mode;
+};
+struct calculation ir_calculation(const struct ir_op *op);
 /* Computes an op from IR_ADDI to IR_BITCAST. False for others, and for a division by zero. */
 bool ir_evaluate(const struct ir_op *op, const int64_t *operands, int64_t *result);
 /* True if the value is a constant, or a short calculation on constants. */
@@ -288,7 +283,6 @@ struct ir_map {
 };
 struct ir_map ir_new_map(struct ir *ir);
 void ir_map_set(struct ir_map map, struct ir_value *from, struct ir_value *to);
-struct ir_value *ir_map_get(struct ir_map map, struct ir_value *value); /* itself, if unmapped */
 /* A loose deep copy. Its results, and all values inside it, are added to the map. */
 struct ir_op *ir_clone(struct ir *ir, const struct ir_op *op, struct ir_map map);
 /* Appends copies of the blocks. Arguments that are mapped already keep that mapping. */

@@ -1,14 +1,19 @@
 /* Every op and attribute key that the passes know, with the one form that the parser gives each.
  *
  * A form reads: (operands) {attributes} [regions] ^successors -> results. Attributes are KEY_name.
- *   #name      a number: ATTR_INT, or ATTR_VALUE where the text had an SSA value. ir_get_int folds
- * both name[]     a list       @name  a symbol, as ATTR_STRING       name?  may be absent direction
- * enum direction      bundle  enum bundle            action  enum lock_action packet     a
- * dictionary {pkt_type?, pkt_id?}; with no pkt_id, one is to be assigned dims       a list of
- * dictionaries {size, stride}, outermost first pads       a list of dictionaries {const_pad_before,
- * const_pad_after} Whatever else an op's dictionary held is there under its own key, if the key is
- * listed below. Booleans are ATTR_INT. The parser guarantees all that is not marked `?`, with the
- * kind shown. */
+ *   #name      a number: ATTR_INT, or ATTR_VALUE for an SSA value; ir_get_int folds both
+ *   name[]     a list
+ *   @name      a symbol, as ATTR_STRING
+ *   name?      may be absent
+ *   direction  enum direction
+ *   bundle     enum bundle
+ *   action     enum lock_action
+ *   packet     a dictionary {pkt_type?, pkt_id?}; with no pkt_id, one is to be assigned
+ *   dims       a list of dictionaries {size, stride}, outermost first
+ *   pads       a list of dictionaries {const_pad_before, const_pad_after}
+ *
+ * Whatever else an op's dictionary held is there under its own key, if the key is listed below.
+ * Booleans are ATTR_INT. The parser guarantees all that is not marked `?`, with the kind shown. */
 #ifndef AIESIM_ALLOC_MLIR_OPS_H
 #define AIESIM_ALLOC_MLIR_OPS_H
 

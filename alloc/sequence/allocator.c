@@ -10,7 +10,7 @@ struct allocator_state *allocator_new(struct lowering *lowering)
     struct allocator_state *allocator = ARENA_NEW(lowering->arena, struct allocator_state);
     *allocator = (struct allocator_state){
         .lowering = lowering,
-        .tiles = ARENA_ARRAY(lowering->arena, struct tile_books *, tile_count(lowering->device)),
+        .tiles = ARENA_ARRAY(lowering->arena, struct tile_books *, tile_slots(lowering->device)),
         .tasks = ARENA_ARRAY(lowering->arena, struct task_books, lowering->sequence->tasks.count),
         .era = 1,
     };
@@ -19,7 +19,7 @@ struct allocator_state *allocator_new(struct lowering *lowering)
 
 struct tile_books *tile_books(struct allocator_state *allocator, struct tile tile)
 {
-    struct tile_books **books = &allocator->tiles[tile_number(allocator->lowering->device, tile)];
+    struct tile_books **books = &allocator->tiles[tile_slot(allocator->lowering->device, tile)];
     if (!*books)
         *books = ARENA_NEW(allocator->lowering->arena, struct tile_books);
     if ((*books)->era != allocator->era) {

@@ -44,7 +44,7 @@ struct tile_books {
 
 struct allocator_state {
     struct lowering *lowering;
-    struct tile_books **tiles; /* by tile_number */
+    struct tile_books **tiles; /* by tile_slot */
     struct task_books *tasks;
     uint32_t era;                   /* from 1; each PDI load starts a new one */
     const struct image *loaded;     /* by the latest load, if it names one */

@@ -13,7 +13,7 @@ static void begin_walk(struct audit *audit)
         .avoided = audit->avoided,
         .silenced = audit->silenced,
         .last_load = audit->last_load,
-        .tiles = ARENA_ARRAY(lowering->arena, struct audit_tile *, tile_count(lowering->device)),
+        .tiles = ARENA_ARRAY(lowering->arena, struct audit_tile *, tile_slots(lowering->device)),
         .freed = ARENA_ARRAY(lowering->arena, bool, lowering->sequence->tasks.count),
         .image = lowering->sequence->home,
     };
@@ -24,7 +24,7 @@ struct audit *audit_new(struct lowering *lowering)
     struct arena *arena = lowering->arena;
     struct audit *audit = ARENA_NEW(arena, struct audit);
     audit->lowering = lowering;
-    audit->lessons = ARENA_ARRAY(arena, struct tile_lessons *, tile_count(lowering->device));
+    audit->lessons = ARENA_ARRAY(arena, struct tile_lessons *, tile_slots(lowering->device));
     audit->avoided = ARENA_ARRAY(arena, bd_ids, lowering->sequence->tasks.count);
     VEC_FOR (insn, lowering->sequence->raws)
         if (insn->op == OP_LOAD_PDI)
@@ -72,7 +72,7 @@ static void adopt_last_image(struct audit *audit, struct audit_tile *tile)
 struct audit_tile *audit_tile(struct audit *audit, struct tile at)
 {
     const struct device *device = audit->lowering->device;
-    struct audit_tile **tile = &audit->tiles[tile_number(device, at)];
+    struct audit_tile **tile = &audit->tiles[tile_slot(device, at)];
     if (*tile)
         return *tile;
     *tile = ARENA_NEW(audit->lowering->arena, struct audit_tile);
@@ -88,7 +88,7 @@ struct audit_tile *audit_tile(struct audit *audit, struct tile at)
 
 struct tile_lessons *audit_lessons(struct audit *audit, struct tile tile)
 {
-    struct tile_lessons **lessons = &audit->lessons[tile_number(audit->lowering->device, tile)];
+    struct tile_lessons **lessons = &audit->lessons[tile_slot(audit->lowering->device, tile)];
     if (!*lessons)
         *lessons = ARENA_NEW(audit->lowering->arena, struct tile_lessons);
     return *lessons;
@@ -119,7 +119,7 @@ static void audit_load(struct audit *audit, const struct insn *load)
     audit->load = load;
     audit->image = program_image(sequence->program, load->value);
     audit->array_was_reset |= certain;
-    for (size_t i = 0; i < tile_count(audit->lowering->device); i++)
+    for (size_t i = 0; i < tile_slots(audit->lowering->device); i++)
         if (audit->tiles[i])
             reload_tile(audit, audit->tiles[i], certain, load->origin);
 }
@@ -141,7 +141,7 @@ static bool audit_sync(struct audit *audit, const struct insn *sync)
 
 static void audit_merge_sync(struct audit *audit, const struct insn *sync)
 {
-    for (size_t i = 0; i < tile_count(audit->lowering->device); i++)
+    for (size_t i = 0; i < tile_slots(audit->lowering->device); i++)
         for (unsigned slot = 0; audit->tiles[i] && slot < TILE_CHANNELS; slot++)
             doubt_tokens(&audit->tiles[i]->channels[slot], sync->origin);
 }
@@ -269,7 +269,7 @@ enum audit_result audit_finish(struct audit *audit)
     struct lowering *lowering = audit->lowering;
     size_t silenced = audit->silenced.count;
     bool again = audit->clash;
-    for (size_t i = 0; i < tile_count(lowering->device); i++)
+    for (size_t i = 0; i < tile_slots(lowering->device); i++)
         for (unsigned slot = 0; audit->tiles[i] && slot < TILE_CHANNELS; slot++) {
             if (!withhold_spare_tokens(audit, audit->tiles[i], slot))
                 return AUDIT_REFUSED;

@@ -1,7 +1,7 @@
 /* The audit of BDs: who wrote each, and who may still run it. */
 #include "alloc/sequence/audit_books.h"
 
-bool bd_in_flight(struct audit_tile *tile, unsigned id)
+static bool bd_in_flight(struct audit_tile *tile, unsigned id)
 {
     struct audit_bd *bd = &tile->bds[id];
     for (unsigned users = bd->users; users; users &= users - 1) {
@@ -35,7 +35,7 @@ bool audit_allows(struct audit *audit, uint32_t task, unsigned id, uint32_t excu
 {
     struct lowering *lowering = audit->lowering;
     struct audit_tile *tile = audit_tile(audit, task_at(lowering, task)->channel.tile);
-    const struct tile_lessons *lessons = audit->lessons[tile_number(lowering->device, tile->tile)];
+    const struct tile_lessons *lessons = audit->lessons[tile_slot(lowering->device, tile->tile)];
     bd_ids barred = tile->static_bds | audit->avoided[task] | (lessons ? lessons->reserved : 0);
     if (!(barred & bd_bit(id)) && !is_needed(audit, tile, id, excused))
         return true;
@@ -130,7 +130,7 @@ static bool catch_up_on_bd(struct audit *audit, struct audit_tile *tile, unsigne
                            const struct origin *origin)
 {
     const struct tile_lessons *lessons =
-        audit->lessons[tile_number(audit->lowering->device, tile->tile)];
+        audit->lessons[tile_slot(audit->lowering->device, tile->tile)];
     for (unsigned slot = 0; lessons && slot < TILE_CHANNELS; slot++)
         if (lessons->leftovers[slot].bds & bd_bit(id) &&
             !catch_up(audit, tile, slot, REG_BD, origin))

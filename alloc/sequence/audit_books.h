@@ -64,7 +64,7 @@ struct tile_lessons {
 struct audit {
     struct lowering *lowering;
     unsigned walks;
-    struct tile_lessons **lessons; /* by tile_number; NULL where there are none */
+    struct tile_lessons **lessons; /* by tile_slot; NULL where there are none */
     bd_ids *avoided;               /* by task: ids that raw writes take while it is alive */
     VEC(struct step *) silenced;   /* pushes whose tokens no wait would take */
     const struct insn *last_load;  /* of the whole sequence */
@@ -84,7 +84,6 @@ struct audit_tile *audit_tile(struct audit *audit, struct tile at);
 struct tile_lessons *audit_lessons(struct audit *audit, struct tile tile);
 
 /* audit_bds.c */
-bool bd_in_flight(struct audit_tile *tile, unsigned id);
 bool audit_bd_write(struct audit *audit, struct audit_tile *tile, const struct insn *insn,
                     const struct register_write *write);
 void audit_bd_push(struct audit *audit, struct audit_tile *tile, unsigned slot, unsigned id,

@@ -60,7 +60,7 @@ bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum 
               const struct origin *origin)
 {
     struct lowering *lowering = audit->lowering;
-    const struct tile_lessons *lessons = audit->lessons[tile_number(lowering->device, tile->tile)];
+    const struct tile_lessons *lessons = audit->lessons[tile_slot(lowering->device, tile->tile)];
     struct audit_channel *channel = &tile->channels[slot];
     if (!lessons || !lessons->leftovers[slot].bds || channel->caught_up)
         return true;

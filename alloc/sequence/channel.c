@@ -4,10 +4,7 @@
 
 bd_ids reachable_bds(const struct device *device, struct dma_channel channel)
 {
-    enum tile_kind kind = device_tile_kind(device, channel.tile.row);
-    if (kind != TILE_MEM)
-        return bd_bit(tile_specs[kind].bds) - 1;
-    return (bd_bit(MAX_BDS / 2) - 1) << (channel.index & 1 ? MAX_BDS / 2 : 0);
+    return channel_bds(device_tile_kind(device, channel.tile.row), channel.index);
 }
 
 bd_ids task_bds(const struct task *task)
@@ -16,14 +13,6 @@ bd_ids task_bds(const struct task *task)
     for (uint32_t i = 0; i < task->bd_count; i++)
         ids |= bd_bit(task->bds[i].id);
     return ids;
-}
-
-struct short_text tile_text(const struct device *device, struct tile tile)
-{
-    struct short_text out;
-    g_snprintf(out.text, sizeof out.text, "%s %u,%u",
-               tile_specs[device_tile_kind(device, tile.row)].name, tile.col, tile.row);
-    return out;
 }
 
 struct short_text channel_text(const struct device *device, struct dma_channel channel)

@@ -6,19 +6,9 @@
 
 enum { TILE_CHANNELS = 2 * MAX_CHANNELS };
 
-static inline size_t tile_count(const struct device *device)
-{
-    return (size_t)device->columns * device->rows;
-}
-
-static inline size_t tile_number(const struct device *device, struct tile tile)
-{
-    return (size_t)tile.col * device->rows + tile.row;
-}
-
 static inline size_t channel_count(const struct device *device)
 {
-    return tile_count(device) * TILE_CHANNELS;
+    return tile_slots(device) * TILE_CHANNELS;
 }
 
 /* Its place among the channels of its tile. */
@@ -35,7 +25,7 @@ static inline struct dma_channel slot_channel(struct tile tile, unsigned slot)
 
 static inline size_t channel_number(const struct device *device, struct dma_channel channel)
 {
-    return tile_number(device, channel.tile) * TILE_CHANNELS + channel_slot(channel);
+    return tile_slot(device, channel.tile) * TILE_CHANNELS + channel_slot(channel);
 }
 
 static inline bool channel_equal(struct dma_channel a, struct dma_channel b)
@@ -60,12 +50,11 @@ static inline bd_ids bd_bit(unsigned id)
 bd_ids reachable_bds(const struct device *device, struct dma_channel channel);
 bd_ids task_bds(const struct task *task);
 
-/* "shim 0,0 MM2S 1"; "shim 0,0"; "task %send" or "the task"; "BD 3" or "BDs 0, 1" */
+/* "shim 0,0 MM2S 1"; "task %send" or "the task"; "BD 3" or "BDs 0, 1" */
 struct short_text {
     char text[200];
 };
 struct short_text channel_text(const struct device *device, struct dma_channel channel);
-struct short_text tile_text(const struct device *device, struct tile tile);
 struct short_text task_text(const struct task *task);
 struct short_text bds_text(bd_ids ids);
 

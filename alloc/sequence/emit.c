@@ -108,7 +108,7 @@ static bool emit_controller_id(struct lowering *lowering, const struct step *ste
     const uint8_t *ids = lowering->sequence->controller_ids;
     struct tile tile = step->channel.tile;
     unsigned id =
-        ids ? ids[tile_number(lowering->device, tile)] : default_controller_id(tile.row) + 1;
+        ids ? ids[tile_slot(lowering->device, tile)] : default_controller_id(tile.row) + 1;
     return !id ||
            emit_masked(lowering, channel_register(lowering->device, step->channel, REG_CONTROL),
                        CONTROL_ID_WRITTEN, id - 1, step->origin);

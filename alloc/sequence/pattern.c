@@ -36,7 +36,8 @@ bool pattern_is_contiguous(const struct pattern *pattern)
            (sizes[2] == 1 || strides[2] == pattern_multiply(sizes[0], sizes[1]));
 }
 
-bool pattern_is_linear(const struct pattern *pattern)
+/* Whether the BD can do without its three inner dimensions. */
+static bool pattern_is_linear(const struct pattern *pattern)
 {
     if (pattern->tile == TILE_SHIM)
         return pattern_is_contiguous(pattern);

@@ -22,8 +22,6 @@ int64_t pattern_multiply(int64_t a, int64_t b);
 int64_t pattern_elements(const struct pattern *pattern);
 int64_t pattern_words(const struct pattern *pattern, int64_t elements);
 bool pattern_is_contiguous(const struct pattern *pattern);
-/* Whether the BD can do without its three inner dimensions. */
-bool pattern_is_linear(const struct pattern *pattern);
 
 /* If a BD cannot hold it, and `why` is not NULL, that says so in words. */
 bool pattern_fits(const struct pattern *pattern, struct short_text *why);

@@ -7,8 +7,8 @@
 struct pool_allocator {
     struct lowering *lowering;
     struct id_stack *stacks;
-    bd_ids *copy_ids;   /* by tile_number */
-    uint32_t **excused; /* by tile_number, then id: 1 + the task whose free had a warning */
+    bd_ids *copy_ids;   /* by tile_slot */
+    uint32_t **excused; /* by tile_slot, then id: 1 + the task whose free had a warning */
 };
 
 struct id_stack *id_stack(struct arena *arena, struct id_stack **list, struct tile tile,
@@ -37,14 +37,14 @@ uint8_t id_stack_take(struct id_stack *stack, size_t place)
 
 struct pool_allocator *pool_allocator_new(struct lowering *lowering)
 {
-    size_t tiles = tile_count(lowering->device);
+    size_t tiles = tile_slots(lowering->device);
     struct pool_allocator *pool = ARENA_NEW(lowering->arena, struct pool_allocator);
     pool->lowering = lowering;
     pool->copy_ids = ARENA_ARRAY(lowering->arena, bd_ids, tiles);
     pool->excused = ARENA_ARRAY(lowering->arena, uint32_t *, tiles);
     VEC_FOR (step, lowering->sequence->steps)
         if (step->kind == STEP_COPY)
-            pool->copy_ids[tile_number(lowering->device, step->channel.tile)] |=
+            pool->copy_ids[tile_slot(lowering->device, step->channel.tile)] |=
                 task_bds(task_at(lowering, step->task));
     return pool;
 }
@@ -53,14 +53,14 @@ static struct id_stack *stack_for(struct pool_allocator *pool, struct dma_channe
 {
     struct lowering *lowering = pool->lowering;
     bd_ids held = static_tile(lowering->statics, lowering->sequence->home, channel.tile)->held |
-                  pool->copy_ids[tile_number(lowering->device, channel.tile)];
+                  pool->copy_ids[tile_slot(lowering->device, channel.tile)];
     return id_stack(lowering->arena, &pool->stacks, channel.tile,
                     reachable_bds(lowering->device, channel), held);
 }
 
 static uint32_t *excused_tasks(struct pool_allocator *pool, struct tile tile)
 {
-    uint32_t **tasks = &pool->excused[tile_number(pool->lowering->device, tile)];
+    uint32_t **tasks = &pool->excused[tile_slot(pool->lowering->device, tile)];
     if (!*tasks)
         *tasks = ARENA_ARRAY(pool->lowering->arena, uint32_t, MAX_BDS);
     return *tasks;

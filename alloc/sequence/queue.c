@@ -54,7 +54,8 @@ const struct insn *step_polls(const struct sequence *sequence, const struct step
     return poll_channel(sequence->program->device, insn, channel) ? insn : NULL;
 }
 
-bool queue_is_enforced(const struct sequence *sequence, struct dma_channel channel)
+/* Whether pushes that may find this queue full get a poll. */
+static bool queue_is_enforced(const struct sequence *sequence, struct dma_channel channel)
 {
     return sequence->options.enforce_queue_depth &&
            channel_can_be_polled(sequence->program->device, channel);

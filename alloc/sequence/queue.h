@@ -33,8 +33,6 @@ static inline bool poll_makes_room(const struct insn *poll)
     return poll_bound(poll) <= QUEUE_DEPTH;
 }
 
-/* Whether pushes that may find this queue full get a poll. */
-bool queue_is_enforced(const struct sequence *sequence, struct dma_channel channel);
 /* For a push behind `outstanding` others: marks it guarded, or else warns, once a channel. */
 void guard_push(struct sequence *sequence, struct step *push, uint32_t outstanding);
 

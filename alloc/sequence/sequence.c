@@ -54,7 +54,7 @@ static bool read_steps(struct sequence_reader *reader, struct sequence *sequence
     struct ir_op *device = ir_parent(reader->root);
     sequence_init(sequence, ir->program, ir->options, ir->findings);
     sequence->home = program_image(ir->program, (uint32_t)ir_get_int(device, KEY_id, 0));
-    sequence->controller_ids = ARENA_ARRAY(ir->arena, uint8_t, tile_count(reader->device));
+    sequence->controller_ids = ARENA_ARRAY(ir->arena, uint8_t, tile_slots(reader->device));
     list_dma_ops(ir, sequence);
     reader->sequence = sequence;
     reader->work = 0;

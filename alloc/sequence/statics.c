@@ -44,7 +44,7 @@ static void read_writes(struct statics *statics, const struct image *image,
             enum reg_kind kind = write.reg.kind;
             if (pushes ? kind != REG_QUEUE : kind != REG_BD && kind != REG_CONTROL)
                 continue;
-            struct static_tile **tile = &tiles[tile_number(device, write.tile)];
+            struct static_tile **tile = &tiles[tile_slot(device, write.tile)];
             if (!*tile)
                 *tile = ARENA_NEW(statics->arena, struct static_tile);
             record_write(*tile, device_tile_kind(device, write.tile.row), &write, insn->origin);
@@ -60,11 +60,11 @@ const struct static_tile *static_tile(struct statics *statics, const struct imag
     const struct device *device = statics->program->device;
     struct static_tile ***tiles = &statics->tiles[image - statics->program->images.items];
     if (!*tiles) {
-        *tiles = ARENA_ARRAY(statics->arena, struct static_tile *, tile_count(device));
+        *tiles = ARENA_ARRAY(statics->arena, struct static_tile *, tile_slots(device));
         /* BDs first, since a chain may be written after its push. */
         read_writes(statics, image, *tiles, false);
         read_writes(statics, image, *tiles, true);
     }
-    const struct static_tile *found = (*tiles)[tile_number(device, tile)];
+    const struct static_tile *found = (*tiles)[tile_slot(device, tile)];
     return found ? found : &empty;
 }

@@ -21,7 +21,7 @@ struct static_tile {
 struct statics {
     const struct program *program;
     struct arena *arena;
-    struct static_tile ***tiles; /* by image, then by tile_number */
+    struct static_tile ***tiles; /* by image, then by tile_slot */
 };
 
 void statics_init(struct statics *statics, const struct sequence *sequence);

@@ -100,7 +100,7 @@ struct sequence {
     /* The rest is what only MLIR can say. */
     enum { IDS_ALLOCATED, IDS_FROM_POOL, IDS_GIVEN } ids;
     bool guards_placed;      /* by the analysis of rolled control flow */
-    uint8_t *controller_ids; /* by tile_number: the id plus 1, or 0 for none. NULL: the defaults */
+    uint8_t *controller_ids; /* by tile_slot: the id plus 1, or 0 for none. NULL: the defaults */
     VEC(const struct origin *) dma_ops; /* static programs written as aie.dma, not dma_start */
     bool *reported; /* by channel_number: its queue has had an overflow warning */
 };

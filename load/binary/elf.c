@@ -119,8 +119,7 @@ static const char *demangle(const struct reader *reader, const char *name)
     return length ? copy_name(reader, rest, length) : copy;
 }
 
-/* A group's symbol is a runtime sequence, and that symbol's section index is its kernel's symbol.
- */
+/* A group's symbol is a runtime sequence, whose section index is its kernel's symbol. */
 static bool read_group(struct reader *reader, const struct section *section)
 {
     if (section->header.sh_type != SHT_GROUP)

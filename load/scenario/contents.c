@@ -1,6 +1,7 @@
 #include "load/scenario/contents.h"
 
 #include "load/file.h"
+#include "model/core_compute.h"
 #include "model/rng.h"
 
 #include <inttypes.h>
@@ -19,28 +20,16 @@ static bool is_real(struct element_type element)
     return element.kind == ELEMENT_FLOAT || element.kind == ELEMENT_BFLOAT;
 }
 
-static uint64_t half_bits(double value)
-{
-    double size = fabs(value);
-    int exponent = MAX(size > 0 ? ilogb(size) : INT_MIN, -14);
-    double bits = (exponent + 14) * 1024.0 + rint(ldexp(size, 10 - exponent));
-    return (signbit(value) ? 0x8000U : 0) | (uint64_t)MIN(bits, 0x7C00);
-}
-
-/* Rounds to the nearest, and a tie to the even. */
+/* Rounds to the nearest, and a tie to the even. A bfloat goes by way of a float, as on a host. */
 static uint64_t real_bits(struct element_type element, double value)
 {
-    union {
-        double real;
-        uint64_t bits;
-    } wide = {value};
-    union {
-        float real;
-        uint32_t bits;
-    } single = {(float)value};
-    if (element.kind == ELEMENT_BFLOAT)
-        return (single.bits + 0x7FFF + (single.bits >> 16 & 1)) >> 16;
-    return element.bytes == 8 ? wide.bits : element.bytes == 4 ? single.bits : half_bits(value);
+    if (element.kind != ELEMENT_BFLOAT)
+        return float_bits(element.bytes == 8   ? AS_F64
+                          : element.bytes == 4 ? AS_F32
+                                               : AS_F16,
+                          value);
+    uint32_t single = (uint32_t)float_bits(AS_F32, value);
+    return (single + 0x7FFF + (single >> 16 & 1)) >> 16;
 }
 
 static inline uint64_t element_bits(const struct contents *contents, struct element_type element,

@@ -1,5 +1,4 @@
-/* Everything that a scenario file or the command line can say, checked but not yet tied to a
- * design. */
+/* All that a scenario file or the command line can say, checked but not yet tied to a design. */
 #ifndef AIESIM_LOAD_SCENARIO_SETTINGS_H
 #define AIESIM_LOAD_SCENARIO_SETTINGS_H
 

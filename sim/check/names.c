@@ -56,7 +56,7 @@ const char *name_host_buffer(struct checker *checker, size_t arg)
 
 const char *name_count(struct checker *checker, uint64_t count, const char *noun)
 {
-    return TEXT(checker, "%" PRIu64 " %s%s", count, noun, count == 1 ? "" : "s");
+    return TEXT(checker, "%" PRIu64 " %s%s", count, noun, plural(count));
 }
 
 const struct origin *origin_of_actor(const struct checker *checker, struct actor *actor)

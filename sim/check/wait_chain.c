@@ -152,11 +152,11 @@ static const char *describe_wait(struct checker *checker, const struct link *lin
 
 struct wait_link wait_chain_describe(struct checker *checker, const struct link *link)
 {
+    const char *message =
+        TEXT(checker, "%s %s", name_actor(checker, link->actor), describe_wait(checker, link));
     bool has_lock = link->wait.lock && link->actor->kind != ACTOR_FAR_END;
-    return (struct wait_link){
-        link->actor->id, has_lock ? link->wait.lock->id : NO_LOCK,
-        TEXT(checker, "%s %s", name_actor(checker, link->actor), describe_wait(checker, link)),
-        origin_of_actor(checker, link->actor), false};
+    return (struct wait_link){link->actor->id, has_lock ? link->wait.lock->id : NO_LOCK, message,
+                              origin_of_actor(checker, link->actor), false};
 }
 
 /* A static channel that waits for its input is a piece of pipe: the next link says more. */

@@ -10,8 +10,7 @@
 bool actor_step(struct machine *machine, struct actor *actor);
 /* The same, but it may go on with further steps that are due by `horizon`. */
 bool actor_run(struct machine *machine, struct actor *actor, ticks horizon);
-/* `count` words of its transfer, which `left` still includes; with no buffers if there is no data.
- */
+/* `count` words of its transfer, which `left` still includes. Without data there are no buffers. */
 void actor_read_words(struct machine *machine, struct actor *actor, uint32_t *data, uint8_t *known,
                       uint64_t count);
 void actor_write_words(struct machine *machine, struct actor *actor, const uint32_t *data,

@@ -49,8 +49,7 @@ struct actor {
     uint64_t stuck_at; /* the lazy scheduler's moment at which it could not be made to move */
 };
 
-/* A lock or arbiter for which the order of its users is a choice. A party is an actor or junction.
- */
+/* A lock or arbiter where the order of users is a choice. A party is an actor or a junction. */
 struct contest {
     uint32_t resource;
     const uint16_t *turns; /* who goes next; anyone may, once these are used up */
@@ -265,7 +264,7 @@ struct control_port {
     struct net net;
     struct tap tap;
     uint32_t word, command, words_due, offset;
-    bool word_known, in_packet, expects_command;
+    bool word_known, expects_command;
     uint32_t reply[5];
     uint8_t reply_known[5], reply_words;
 };
@@ -428,7 +427,7 @@ static inline void machine_emit(struct machine *machine, const struct event *eve
             machine->observers[i].notify(machine->observers[i].context, event);
 }
 
-#define WANTED(machine, event_kind) G_UNLIKELY((machine)->wants &EVENT_BIT(event_kind))
+#define WANTED(machine, event_kind) G_UNLIKELY(EVENT_BIT(event_kind) & (machine)->wants)
 #define EMIT(machine, event_kind, who, ...)                                        \
     do {                                                                           \
         if (WANTED(machine, event_kind))                                           \

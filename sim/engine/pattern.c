@@ -108,7 +108,7 @@ unsigned pattern_boxes(const struct pattern *pattern, uint64_t from, uint64_t to
     return split(pattern, pattern->dimensions - 1, pattern->base, from, to, boxes);
 }
 
-uint64_t box_last(const struct box *box)
+static uint64_t box_last(const struct box *box)
 {
     uint64_t last = box->base;
     for (unsigned d = 0; d < box->dimensions; d++)

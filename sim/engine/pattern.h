@@ -40,7 +40,6 @@ enum { MAX_BOXES = 2 * MAX_DIMENSIONS - 1 };
 /* The memory under words `from` to `to` - 1, padding left out. Returns how many boxes it takes. */
 unsigned pattern_boxes(const struct pattern *pattern, uint64_t from, uint64_t to,
                        struct box *boxes);
-uint64_t box_last(const struct box *box);
 /* The highest address among the first `count` words; 0 if they touch no memory. */
 uint64_t pattern_last(const struct pattern *pattern, uint64_t count);
 

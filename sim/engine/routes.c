@@ -91,14 +91,6 @@ static struct net *net_in(struct machine *machine, struct net **slot, struct til
     return *slot;
 }
 
-/* A direct flow names a shim's channels as DMA ports; in the switch they are South ports. */
-static struct port switch_port(struct tile at, struct port port, enum direction direction)
-{
-    if (at.row == 0 && port.bundle == BUNDLE_DMA && port.channel < 2)
-        return (struct port){BUNDLE_SOUTH, shim_dma_ports[direction][port.channel].south};
-    return port;
-}
-
 static struct port local_port(const struct tile_state *tile, struct port port,
                               enum direction direction)
 {
@@ -167,9 +159,9 @@ static void follow_master(struct builder *builder, struct tile_state *tile, unsi
     if (port.bundle == BUNDLE_FIFO) {
         path.capacity += (uint32_t)(FIFO_PORT_BEATS * timing->stream_bytes / 4);
     } else {
-        at.col = (uint8_t)(at.col + (port.bundle == BUNDLE_EAST) - (port.bundle == BUNDLE_WEST));
-        at.row = (uint8_t)(at.row + (port.bundle == BUNDLE_NORTH) - (port.bundle == BUNDLE_SOUTH));
-        port.bundle = port.bundle <= BUNDLE_WEST ? port.bundle + 2 : port.bundle - 2; /* opposite */
+        struct flow_end beyond = port_facing((struct flow_end){at, port});
+        at = beyond.tile;
+        port = beyond.port;
     }
     struct tile_state *next =
         device_has_tile(machine->program->device, at) ? machine->tiles[tile_index(at)] : NULL;
@@ -278,15 +270,14 @@ static void connect(struct machine *machine, struct net *net, struct tap *tap, s
     add_tap(&(struct builder){machine, net, 0}, tap, path);
 }
 
-/* A packet flow with no route gets one junction at its source, and an arbiter at each destination.
- */
+/* A packet flow with no route gets a junction at its source and an arbiter at each destination. */
 static void connect_packets(struct machine *machine, const struct direct_flow *flow,
                             struct net *net, struct path path)
 {
     struct tile_state *from = machine_tile(machine, flow->from.tile),
                       *to = machine_tile(machine, flow->to.tile);
-    int slave = port_index(from->kind, SLAVE, switch_port(from->at, flow->from.port, MM2S));
-    int master = port_index(to->kind, MASTER, switch_port(to->at, flow->to.port, S2MM));
+    int slave = port_index(from->kind, SLAVE, port_in_switch(from->at, SLAVE, flow->from.port));
+    int master = port_index(to->kind, MASTER, port_in_switch(to->at, MASTER, flow->to.port));
     if (slave < 0 || master < 0) {
         machine_gap(machine, flow->origin, "this packet flow names a port that is not modelled");
         return;

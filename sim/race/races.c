@@ -194,7 +194,7 @@ static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, struct a
         learn_move(races, actor, sender, event->sender_words);
     if (actor->in)
         record_move(races, actor);
-    else
+    else if (actor->out)
         learn_from_back_pressure(races, actor, actor->out->sent);
 }
 

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* What an exploration may cost, in the machine's units of work; a run counts for at least RUN_WORK.
- */
+/* What an exploration may cost, in the machine's units of work; a run costs at least RUN_WORK. */
 enum { EXPLORE_WORK = 3000000, RUN_WORK = 1500, SETUP_WORK = 8 };
 
 struct resource {
@@ -89,9 +88,10 @@ static void log_waiters(struct machine *machine, struct log *log)
 
 static struct log log_of(struct explorer *explorer, struct machine *machine)
 {
-    struct log log = {.taken = machine->turns.count};
+    struct log log = {0};
     VEC_FOR (turn, machine->turns)
         *VEC_ADD(machine->arena, log.turns) = *turn;
+    log.taken = log.turns.count;
     log_waiters(machine, &log);
     VEC_FOR (turn, log.turns)
         add_user(explorer, &explorer->resources.items[turn->contest], turn->party);
@@ -191,7 +191,7 @@ static bool each_diversion(struct explorer *explorer, const struct branch *branc
                            bool (*try)(struct explorer *explorer, const struct branch *branch,
                                        const struct contest *turns))
 {
-    g_autofree size_t *used = g_new0(size_t, branch->count);
+    size_t *used = ARENA_ARRAY(&branch->run->arena, size_t, branch->count);
     for (size_t at = 0; at < branch->log.taken; at++) {
         struct turn turn = branch->log.turns.items[at];
         for (size_t u = 0; used[turn.contest] >= branch->bound[turn.contest].count &&

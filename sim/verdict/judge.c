@@ -1,5 +1,4 @@
-/* From one nominal run to a verdict for every timing: proof where it can be had, samples otherwise.
- */
+/* From one nominal run to a verdict for every timing: proof where it can be had, else samples. */
 #include "sim/verdict/judge.h"
 
 #include "sim/verdict/explore.h"

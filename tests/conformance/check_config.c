@@ -10,8 +10,7 @@ static void apply(GHashTable *registers, uint32_t address, uint32_t value, uint3
 {
     struct reg reg = reg_decode(npu_tile_kind(address_tile(address).row), address_offset(address));
     uint32_t old = GPOINTER_TO_UINT(g_hash_table_lookup(registers, GUINT_TO_POINTER(address)));
-    /* The driver ends each start with a write of 1 under an empty mask; config.bin drops the mask.
-     */
+    /* The driver ends a start by writing 1 under an empty mask; config.bin drops the mask. */
     if (reg.kind == REG_CONTROL && value == 1)
         return;
     value = reg.kind == REG_QUEUE ? old * 0x01000193 + value + 1 : (old & ~mask) | (value & mask);

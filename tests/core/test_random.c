@@ -1,5 +1,4 @@
-/* Random bodies act and cost the same with and without data and replay, and as a plain walk does.
- */
+/* Random bodies act and cost the same with and without data and replay, and in a plain walk. */
 #include "model/rng.h"
 #include "tests/core/random_body.h"
 #include "tests/support/test.h"

@@ -1,5 +1,4 @@
-/* The plain walk of tests/core/random_body.h. It shares only the parser with the product's cores.
- */
+/* The plain walk of a random body. It shares only the parser with the product's cores. */
 #include "alloc/mlir/parse.h"
 #include "tests/core/random_body.h"
 

@@ -1,5 +1,4 @@
-/* The fuzz targets on a short, seeded diet: good files, and those files with a few bytes changed.
- */
+/* The fuzz targets on a short, seeded diet: good files, and those with a few bytes changed. */
 #include "model/rng.h"
 #include "tests/load/fixture.h"
 #include "tests/support/parsers.h"

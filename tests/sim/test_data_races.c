@@ -62,8 +62,7 @@ TEST(a_stream_orders_each_read_before_its_own_write)
     }
 }
 
-/* A mem tile passes four objects through one buffer, whose lock says that it has `room` for more.
- */
+/* A mem tile passes four objects through one buffer, whose lock says it has `room` for more. */
 static struct rig *relay(unsigned room)
 {
     struct rig *rig = rig_with_route(SHIM_OUT, MEM_IN);

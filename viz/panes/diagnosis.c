@@ -1,5 +1,4 @@
-/* The finding in words: what happened, who is to blame, who waits for whom, and what would mend it.
- */
+/* The finding in words: what happened, who is to blame, who waits for whom, and what mends it. */
 #include "viz/panes/panes.h"
 #include "viz/words.h"
 

@@ -1,5 +1,4 @@
-/* Lays out the window: diagnosis and program on the left; array, queues and timeline beside them.
- */
+/* Lays out the window: diagnosis and program on the left; array, queues and timeline beside. */
 #include "viz/panes/panes.h"
 #include "viz/words.h"
 

@@ -60,7 +60,7 @@ static void task_hit(struct view *view, struct box box, actor_id actor,
     struct ui *ui = &view->ui;
     const char *tip = ui_format(
         ui, "starts at BD %u, runs %u time%s, %s\npushed at cycle %s, from %s", task->bd,
-        task->runs, task->runs == 1 ? "" : "s", task->token ? "sends a token" : "no token",
+        task->runs, plural(task->runs), task->token ? "sends a token" : "no token",
         ui_number(ui, task->pushed), task->origin ? origin_text(view, task->origin) : "the set-up");
     ui_hit(ui, (struct hit){box, .click = click_task, .value = actor, .target = task, .tip = tip});
 }
@@ -173,7 +173,7 @@ static void draw_status(struct ui *ui, struct box line, const struct channel_sta
         {STATUS_ERROR_LENGTH, INK_RED, "length exceeded"},
     };
     text_right(ui, &line, FACE_SMALL, state->tokens ? INK_CYAN : INK_FAINT,
-               ui_format(ui, " %zu token%s", state->tokens, state->tokens == 1 ? "" : "s"));
+               ui_format(ui, " %zu token%s", state->tokens, plural(state->tokens)));
     for (size_t token = 0; token < MIN(state->tokens, 4); token++)
         draw_diamond(&ui->canvas, box_centre(cut_right(&line, 10)), 9, INK_CYAN);
     text_left(ui, &line, FACE_SMALL, INK_DIM, ui_format(ui, "status 0x%08X", state->status));

@@ -241,7 +241,7 @@ void draw_timeline(struct view *view, struct box box)
     struct box corner = box_inset(cut_left(&ruler, labels.w), PAD, 0);
     ruler.w = box.w;
     text_left(ui, &corner, FACE_SMALL, INK_DIM,
-              ui_format(ui, "%zu row%s", view->rows.count, view->rows.count == 1 ? "" : "s"));
+              ui_format(ui, "%zu row%s", view->rows.count, plural(view->rows.count)));
     text_right(ui, &corner, FACE_SMALL, INK_DIM, "cycle");
 
     draw_ruler(view, ruler, box);

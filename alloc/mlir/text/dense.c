@@ -1,23 +1,9 @@
 /* dense<...> literals, as the bytes that they would put in memory. */
 #include "alloc/mlir/text/parser.h"
 
-#include <math.h>
+#include "model/core_compute.h"
 
 enum { MAX_DENSE_BYTES = 64 << 20 };
-
-/* Rounds to the nearest, ties to even. */
-static uint64_t float_bits(double real, int bits, int exponent_bits)
-{
-    int fraction_bits = bits - 1 - exponent_bits, bias = (1 << (exponent_bits - 1)) - 1, exponent;
-    uint64_t infinity = (uint64_t)(2 * bias + 1) << fraction_bits, magnitude = infinity;
-    if (isfinite(real)) {
-        frexp(real, &exponent);
-        exponent = real == 0 ? 1 - bias : MAX(exponent - 1, 1 - bias);
-        magnitude = ((uint64_t)(exponent + bias - 1) << fraction_bits) +
-                    (uint64_t)nearbyint(ldexp(fabs(real), fraction_bits - exponent));
-    }
-    return (uint64_t)(signbit(real) != 0) << (bits - 1) | MIN(magnitude, infinity);
-}
 
 static bool is_readable(const struct ir_type *element)
 {
@@ -34,10 +20,7 @@ static uint64_t parse_element(struct parser *p, const struct ir_type *type)
         return 0;
     if (type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX || !at_number(p) || !at_float(p))
         return (uint64_t)scan_integer(p);
-    int exponent_bits = type->bits == 64                               ? 11
-                        : type->bits == 16 && type->kind == TYPE_FLOAT ? 5
-                                                                       : 8;
-    return float_bits(scan_float(p), (int)type->bits, exponent_bits);
+    return float_bits(float_format(type->bits, type->kind == TYPE_BFLOAT), scan_float(p));
 }
 
 /* The nesting of the lists is not checked, only the number of elements. */

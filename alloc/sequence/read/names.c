@@ -7,14 +7,14 @@ void adopt_tiles(struct sequence_reader *reader, struct ir_op *device)
 {
     bool is_home = ir_body(device) == reader->root->block;
     uint16_t *declared =
-        is_home ? ARENA_ARRAY(reader->ir->arena, uint16_t, tile_count(reader->device)) : NULL;
+        is_home ? ARENA_ARRAY(reader->ir->arena, uint16_t, tile_slots(reader->device)) : NULL;
     IR_FOR_OPS (op, ir_body(device)) {
         struct tile tile;
         reader->work += !is_home && reader->work < MAX_SEQUENCE_WORK;
         if (op->kind != IR_TILE || !ir_tile(op->results, &tile) ||
             !device_has_tile(reader->device, tile))
             continue;
-        size_t number = tile_number(reader->device, tile);
+        size_t number = tile_slot(reader->device, tile);
         if (is_home)
             set_value(reader, op->results,
                       (struct value){.kind = VALUE_TILE, .index = declared[number]++});

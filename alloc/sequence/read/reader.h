@@ -62,8 +62,7 @@ static inline bool is_guessing(const struct sequence_reader *reader)
     return reader->outlining && reader->saw_runtime;
 }
 
-/* ---- values.c. After an error these give harmless results, and only the first is reported. ----
- */
+/* ---- values.c. After an error these give harmless results; only the first is reported. ---- */
 
 bool read_error(struct sequence_reader *reader, const struct ir_op *op, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -1,5 +1,4 @@
-/* Every spelling of an op comes to its one form, and text that is wrong is refused with the cause.
- */
+/* Every spelling of an op comes to its one form, and wrong text is refused with the cause. */
 #include "tests/alloc/mlir/printing.h"
 #include "tests/support/test.h"
 
