@@ -83,6 +83,7 @@ static inline uint32_t field_put(uint32_t mask, uint32_t value)
 #define CONTROL_COMPRESSION BIT(4)
 #define CONTROL_CONTROLLER_ID BITS(15, 8)
 #define CONTROL_FINISH_ON_TLAST BITS(17, 16)
+#define CONTROL_MODES (BITS(4, 1) | CONTROL_FINISH_ON_TLAST) /* all that changes how it runs */
 
 #define QUEUE_BD(tile_kind) ((tile_kind) == TILE_MEM ? BITS(5, 0) : BITS(3, 0))
 #define QUEUE_REPEAT BITS(23, 16) /* runs, minus 1 */

@@ -73,6 +73,7 @@ void check_write(void *context, struct actor *writer, struct tile_state *tile, s
                  uint32_t value);
 void check_trouble(void *context, enum trouble trouble, struct actor *actor, struct lock *lock,
                    int value);
+void note_unknowns(struct checker *checker, struct finding *finding);
 /* Whether a task may or may not be over by now, for all that is known of the cores and far ends. */
 bool rests_on_unknowns(const struct checker *checker, const struct task *task,
                        uint64_t waits_passed);

@@ -53,8 +53,7 @@ static void report_late_data(struct checker *checker, const struct straggler *st
              : straggler->words_due == 1 ? "is"
                                          : "are");
     if (guess)
-        NOTE(checker, finding, NULL,
-             "whether that can happen depends on parts of the design that were not given");
+        note_unknowns(checker, finding);
     finding->hint = straggler->task.token ? "wait for this task's token"
                                           : "let this task issue a token, and wait for it";
     if (may)

@@ -5,7 +5,21 @@ bool rests_on_unknowns(const struct checker *checker, const struct task *task,
                        uint64_t waits_passed)
 {
     /* With no wait since the push, nothing that the cores do can order the task before this. */
-    return checker->machine->has_unknowns && (!checker->lazy || task->waits_before != waits_passed);
+    bool waited = task->waits_before != waits_passed;
+    return checker->machine->has_unknowns ? !checker->lazy || waited
+                                          : checker->machine->kernels_linked && waited;
+}
+
+void note_unknowns(struct checker *checker, struct finding *finding)
+{
+    const struct machine *machine = checker->machine;
+    if (machine->has_unknowns)
+        NOTE(checker, finding, NULL,
+             "whether that can happen depends on %s; give the design's MLIR to settle it",
+             machine->image ? "what the cores do" : "what is at the far end of the channels");
+    else
+        NOTE(checker, finding, NULL,
+             "external kernels that wait for each other on the cascade may rule that out");
 }
 
 struct hazard {
@@ -52,9 +66,7 @@ static struct incident *report(struct checker *checker, enum finding_kind kind,
     incident->finding->cycle = to_cycles(hazard->time);
     suspect_wait(incident, hazard->channel, &hazard->victim);
     if (hazard->guess)
-        NOTE(checker, incident->finding, NULL,
-             "whether that can happen depends on %s; give the design's MLIR to settle it",
-             machine->image ? "what the cores do" : "what is at the far end of the channels");
+        note_unknowns(checker, incident->finding);
     else if (hazard->avoidable)
         incident->hold = (struct hold){actor->id, CONTROLLER, actor->steps - 1,
                                        machine->controller.actor.steps + 1};
@@ -245,7 +257,7 @@ void check_write(void *context, struct actor *writer, struct tile_state *tile, s
         struct channel *channel = machine_channel(machine, tile, reg.direction, reg.index);
         if (reg.kind == REG_QUEUE)
             check_push(checker, writer, channel);
-        else if ((value ^ channel->control) & ~CONTROL_CONTROLLER_ID)
+        else if ((value ^ channel->control) & CONTROL_MODES)
             check_at_rest(checker, &channel->actor);
     }
     bool is_last = writer->kind == ACTOR_CONTROLLER && !machine->configuring &&

@@ -132,6 +132,11 @@ bool core_ever_writes(const struct core *core)
     return lean_code_has(core, DO_WRITE);
 }
 
+bool core_ever_receives(const struct core *core)
+{
+    return lean_code_has(core, DO_GET);
+}
+
 bool core_steered_by_data(const struct core *core)
 {
     return lean_code_has(core, DO_LOAD) || lean_code_has(core, DO_RECEIVE);

@@ -83,6 +83,7 @@ bool core_may_release(const struct core *core, lock_id lock);
 /* Whether its code ever releases the lock, or ever writes a register. */
 bool core_ever_releases(const struct core *core, lock_id lock);
 bool core_ever_writes(const struct core *core);
+bool core_ever_receives(const struct core *core); /* from its stream port or the cascade */
 /* Whether bytes that it loads or receives can decide what it does. */
 bool core_steered_by_data(const struct core *core);
 /* Whether it has a kernel that could take locks without the scenario saying so. */

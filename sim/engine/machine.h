@@ -347,6 +347,7 @@ struct machine {
     bool needs_data;      /* an unknown byte has stopped something */
     bool steered_by_data; /* bytes may decide what happens, not only what comes out */
     bool has_unknowns;
+    bool kernels_linked; /* by a cascade that only external kernels can be using */
     bool disturbed; /* a reset, pause or new route may have taken room from a chunk in flight */
     uint64_t work;  /* roughly, steps taken: what a run's limit is counted in */
     /* For shortcuts. A step that involves state which sim/schedule/machine_map.c leaves out adds to

@@ -314,14 +314,21 @@ static void compile_flow(struct machine *machine, const struct direct_flow *flow
                 path);
 }
 
+static void compile_cascade(struct machine *machine, const struct cascade_link *link)
+{
+    struct processor *from = processor_at(machine, machine_tile(machine, link->from));
+    struct processor *to = processor_at(machine, machine_tile(machine, link->to));
+    connect(machine, &from->cascade_out, &to->cascade_in, (struct path){CASCADE_WORDS, 1});
+    machine->kernels_linked |=
+        to->core && !core_ever_receives(to->core) && machine->program->kernels.count;
+}
+
 static void compile_image(struct machine *machine, const struct image *image)
 {
     VEC_FOR (flow, image->flows)
         compile_flow(machine, flow);
     VEC_FOR (link, image->cascades)
-        connect(machine, &processor_at(machine, machine_tile(machine, link->from))->cascade_out,
-                &processor_at(machine, machine_tile(machine, link->to))->cascade_in,
-                (struct path){CASCADE_WORDS, 1});
+        compile_cascade(machine, link);
 }
 
 static void connect_far_end(struct machine *machine, struct far_actor *far)

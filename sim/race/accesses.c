@@ -97,9 +97,7 @@ static void report_race(struct races *races, const struct footprint *earlier,
     if (declared)
         NOTE(checker, incident->finding, declared, "the buffer is declared here");
     if (races->machine->has_unknowns)
-        NOTE(checker, incident->finding, NULL,
-             "the parts of the design that were not given may order them; give its MLIR to settle "
-             "it");
+        note_unknowns(checker, incident->finding);
     if (clash != CLASH_CERTAIN) {
         NOTE(checker, incident->finding, NULL,
              "which bytes the core really touches is not known, so this may be harmless");

@@ -79,6 +79,28 @@ def check_silicon(score: Score) -> None:
         "races among them that replay",
         {name: failed_replay(words[name], report) for name, report in races.items()},
     )
+    skipping = {name: r for name, r in nominal.items() if r["totals"]["descriptors"] > 1000}
+    score.count(
+        "long designs whose report is the same with nothing skipped",
+        {
+            name: unless(aiesim(*words[name], "--set", "run.every_step=true") == full[name], full[name])
+            for name in skipping
+        },
+    )
+    check_decided(score, full)
+
+
+def check_decided(score: Score, full: dict[str, Report]) -> None:
+    """Designs with no insts.bin of their own have their sequence compiled here."""
+    reports = dict(full)
+    for design in silicon_designs():
+        if design["design"] not in reports:
+            reports[design["design"]] = aiesim(Path(design["folder"], "physical.mlir"))
+    score.count(
+        "silicon designs that are decided",
+        {name: unless(r["verdict"] in ("ok", "race"), r) for name, r in reports.items()},
+        420,
+    )
 
 
 def read_case(folder: Path) -> dict[str, str]:
