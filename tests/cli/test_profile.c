@@ -138,6 +138,18 @@ TEST(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path)
                         "shim 1,0 MM2S 0 (rows of 32 bytes)");
 }
 
+TEST(fifos_that_differ_only_in_last_numbers_share_a_line)
+{
+    static const char *const cases[][2] = {{"io_1_12", "of @io_*: rows"},
+                                           {"ox_1", "of @io_0: rows"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(ran) run = run_shell("sed 's/@tiles/@io_0/; s/@filtered/@%s/' "
+                                    "scenarios/profile/filter.mlir | aiesim - --profile",
+                                    cases[i][0]);
+        assert_non_null(strstr(run.out, cases[i][1]));
+    }
+}
+
 TEST(a_design_that_bytes_steer_is_profiled_with_them)
 {
     put_file("header.ini",
@@ -248,6 +260,7 @@ int main(void)
         IN_SCRATCH(every_profile_accounts_for_all_of_the_time),
         IN_SCRATCH(shares_rates_and_high_water_marks_follow_the_bottleneck),
         IN_SCRATCH(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path),
+        IN_SCRATCH(fifos_that_differ_only_in_last_numbers_share_a_line),
         IN_SCRATCH(a_design_that_bytes_steer_is_profiled_with_them),
         IN_SCRATCH(short_rows_share_a_dram_channel_only_when_they_start_alike),
         IN_SCRATCH(a_power_mode_moves_the_defaults_but_not_what_is_given),
