@@ -19,7 +19,7 @@ enum event_kind {
     EV_TASK_BEGIN,    /* task leaves the queue */
     EV_TASK_READY,    /* its fixed cost is paid, just after its first BD is loaded */
     EV_TASK_END,      /* span; task */
-    EV_BD_LOAD,       /* bd; value: words; task. flag: the task will not load it again */
+    EV_BD_LOAD,       /* bd; value: words; task */
     EV_MOVE,          /* span; value: words that actor sent or received; other: the sender */
     EV_BD_END,        /* bd */
     EV_RESET,         /* other: a channel, whose tasks are gone, or a core */

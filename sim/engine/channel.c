@@ -181,12 +181,6 @@ static ticks start_cost(const struct machine *machine, const struct channel *cha
     return MAX(to_ticks(timing->write_latency), least - MIN(least, moving));
 }
 
-static bool loads_bd_again(const struct channel *channel)
-{
-    return channel->runs_left ||
-           (channel->transfer->chains && chain_needs(channel, channel->bd) == &channel->task);
-}
-
 static void await_header(struct machine *machine, struct channel *channel)
 {
     channel->awaits_header = true;
@@ -227,7 +221,7 @@ static void load(struct machine *machine, struct channel *channel)
     actor->phase = PHASE_ACT;
     actor->steps++;
     EMIT(machine, EV_BD_LOAD, actor, .bd = channel->bd, .value = (int64_t)transfer->pattern.length,
-         .task = channel->task.number, .flag = !loads_bd_again(channel),
+         .task = channel->task.number,
          .origin = transfer->origin);
     actor->time += machine->cost.next_bd;
     if (G_UNLIKELY(channel->starting || transfer->iterates || transfer->error))
