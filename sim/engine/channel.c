@@ -221,8 +221,7 @@ static void load(struct machine *machine, struct channel *channel)
     actor->phase = PHASE_ACT;
     actor->steps++;
     EMIT(machine, EV_BD_LOAD, actor, .bd = channel->bd, .value = (int64_t)transfer->pattern.length,
-         .task = channel->task.number,
-         .origin = transfer->origin);
+         .task = channel->task.number, .origin = transfer->origin);
     actor->time += machine->cost.next_bd;
     if (G_UNLIKELY(channel->starting || transfer->iterates || transfer->error))
         load_with_more(machine, channel);

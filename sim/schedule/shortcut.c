@@ -215,7 +215,7 @@ static void begin_leg(struct memo *memo, struct node *from, ticks now, uint64_t 
     memo->began = now;
     memo->work = work;
     memo->novelty = novelty_of(&memo->map);
-    for (size_t i = 0; i < memo->map.tallies.count; i++)
+    for (size_t i = 0, count = memo->map.tallies.count; i < count; i++)
         memo->tallies[i] = *memo->map.tallies.items[i];
     VEC_FOR (countdown, memo->map.countdowns)
         if (countdown->reloads)
@@ -224,7 +224,8 @@ static void begin_leg(struct memo *memo, struct node *from, ticks now, uint64_t 
 
 static void count_down(const struct leg *leg, uint64_t *counts)
 {
-    for (const struct guard *guard = leg->guards; guard < leg->guards + leg->guard_count; guard++)
+    for (const struct guard *guard = leg->guards, *end = guard + leg->guard_count; guard < end;
+         guard++)
         counts[guard->index] += guard->change;
 }
 

@@ -22,11 +22,13 @@ static void put_half(char **at, int32_t value)
 bool snapshot_take(const struct state_map *map, ticks now, ticks span, uint64_t *words)
 {
     void *const *exact = map->exact.items;
+#pragma GCC unroll 8
     for (size_t i = 0, count = map->exact.count; i < count; i++)
         memcpy(&words[i], exact[i], sizeof *words);
     char *halves = (char *)(words + map->exact.count);
     uint64_t too_far = 0;
     const struct time_word *times = map->times.items;
+#pragma GCC unroll 4
     for (size_t i = 0, count = map->times.count; i < count; i++) {
         int64_t distance = (int64_t)(*times[i].time - now);
         bool ancient = (distance < -(int64_t)span) & !*times[i].pinned;
@@ -46,6 +48,7 @@ bool snapshot_take(const struct state_map *map, ticks now, ticks span, uint64_t 
 void snapshot_restore(const struct state_map *map, ticks now, ticks span, const uint64_t *words)
 {
     void *const *exact = map->exact.items;
+#pragma GCC unroll 8
     for (size_t i = 0, count = map->exact.count; i < count; i++)
         memcpy(exact[i], &words[i], sizeof *words);
     const char *halves = (const char *)(words + map->exact.count);
@@ -61,10 +64,12 @@ void snapshot_restore(const struct state_map *map, ticks now, ticks span, const 
 
 uint64_t snapshot_hash(const uint64_t *words, size_t count)
 {
-    uint64_t lanes[LANES] = {0}, hash = 0;
+    /* Fletcher's sums: weak but quick, and whoever finds a match compares the words. */
+    uint64_t sums[LANES] = {0}, lanes[LANES] = {0}, hash = 0;
     for (size_t i = 0; i < count; i += LANES)
+#pragma GCC unroll 4
         for (size_t lane = 0; lane < LANES; lane++)
-            lanes[lane] = (lanes[lane] << 7 | lanes[lane] >> 57) + words[i + lane];
+            lanes[lane] += sums[lane] += words[i + lane];
     for (size_t lane = 0; lane < LANES; lane++)
         hash = hash_mix(hash, lanes[lane]);
     return hash;
