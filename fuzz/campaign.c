@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    FIRST_ROUND = 16,
+    FIRST_ROUND = 64,
+    FIRST_EXTERNAL_ROUND = 2, /* its shrinkings are too slow to spend many on one cause */
     LONGEST_ROUND = 1 << 15,
     SHRINK_ANYWAY = 64, /* one failure in this many, among those that a known cause may explain */
     LONG_FIND = 12,     /* ops */
@@ -176,7 +177,7 @@ static void run_round(struct round *round, int64_t began)
 {
     struct campaign *campaign = round->campaign;
     unsigned count = round->working = (unsigned)MIN(campaign->jobs, round->end - round->next);
-    g_autofree GThread **threads = g_new(GThread *, count);
+    GThread **threads = g_new(GThread *, count);
     for (unsigned i = 0; i < count; i++)
         threads[i] = g_thread_new("fuzz", work, round);
     g_mutex_lock(&round->mutex);
@@ -189,6 +190,7 @@ static void run_round(struct round *round, int64_t began)
     g_mutex_unlock(&round->mutex);
     for (unsigned i = 0; i < count; i++)
         g_thread_join(threads[i]);
+    g_free((void *)threads);
 }
 
 static int compare_finds(const void *first, const void *second)
@@ -245,17 +247,18 @@ void campaign_run(struct campaign *campaign)
 {
     int64_t began = g_get_monotonic_time();
     struct round round = {.campaign = campaign,
-                          .deadline = campaign->seconds
+                          .deadline = campaign->seconds > 0
                                           ? began + (int64_t)(campaign->seconds * G_USEC_PER_SEC)
                                           : INT64_MAX};
     uint64_t cases =
         campaign->cases / campaign->shards + (campaign->cases % campaign->shards > campaign->shard);
+    uint64_t first_round = campaign->subject.external ? FIRST_EXTERNAL_ROUND : FIRST_ROUND;
     g_mutex_init(&round.mutex);
     g_cond_init(&round.worker_left);
     while (round.end < cases && !must_stop(&round) &&
            (!campaign->enough_finds || campaign->finds.count < campaign->enough_finds)) {
         round.next = round.end;
-        round.end += MIN(cases - round.end, CLAMP(round.end, FIRST_ROUND, LONGEST_ROUND));
+        round.end += MIN(cases - round.end, CLAMP(round.end, first_round, LONGEST_ROUND));
         run_round(&round, began);
         merge_finds(&round);
         if (campaign->on_round)

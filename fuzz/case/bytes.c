@@ -61,6 +61,7 @@ static void locate_unit(struct flows *flows, unsigned end, uint32_t **words)
     if (movement->start) {
         const struct transfer_spec *transfer = &c->transfers[movement->start->subject];
         length *= transfer->units;
+        g_assert(length > 0);
         first = (unsigned)(movement->moved % length);
         strided = transfer->strided;
         if (transfer->inbox != NO_LANE)

@@ -64,7 +64,7 @@ static void draw_flow(const struct fuzz_case *c, struct dice *dice, unsigned num
     if (loops_back || one_in(dice, 4)) {
         if (loops_back || !HAS(dice, PRESETS) || !may_have_preset(c, end->tile))
             *end = (struct lane_end){.tile = private_tile(number)};
-        end->preset = one_in(dice, 2) ? PRESET_RING : PRESET_DMA_LOOP;
+        end->preset = one_in(dice, 4) ? PRESET_DMA_LOOP : PRESET_RING;
     } else if (HAS(dice, PRESETS) && c->dispatches == 1 && may_have_preset(c, end->tile)) {
         end->preset = PRESET_ONCE;
     }

@@ -98,22 +98,45 @@ static void print_tiles(struct printer *printer)
                 print_tile(&printer->text, tile, use_of(uses, tile));
 }
 
+static void print_preset_bd(struct printer *printer, unsigned end)
+{
+    text_put(&printer->text, "aie.dma_bd(");
+    print_buffer(printer, end);
+    text_put(&printer->text, " offset = 0 len = $)\n", printer->c->unit);
+}
+
+/* mlir-aie wants two lock ops in each region of an aie.dma. */
+static void print_dma_loop(struct printer *printer, unsigned end)
+{
+    text_put(&printer->text,
+             "      aie.dma(~, $) [{\n"
+             "        %one = arith.constant 1 : i32\n"
+             "        aie.use_lock(%turn$, AcquireGreaterEqual, %one)\n        ",
+             direction_name(end_direction(end)), end_at(printer->c, end)->channel, end / 2);
+    print_preset_bd(printer, end);
+    text_put(&printer->text, "        aie.use_lock(%turn$, Release, %one)\n      }]\n", end / 2);
+}
+
+static void print_dma_start(struct printer *printer, unsigned end)
+{
+    const struct lane_end *at = end_at(printer->c, end);
+    text_put(&printer->text, "      aie.dma_start(~, $, ^bd, ^end)\n    ^bd:\n      ",
+             direction_name(end_direction(end)), at->channel);
+    print_preset_bd(printer, end);
+    text_put(&printer->text, "      aie.next_bd ^~\n    ^end:\n",
+             at->preset == PRESET_ONCE ? "end" : "bd");
+}
+
 static void print_preset(struct printer *printer, unsigned end)
 {
     const struct lane_end *at = end_at(printer->c, end);
     struct text *text = &printer->text;
-    const char *direction = direction_name(end_direction(end));
-    bool is_dma_op = at->preset == PRESET_DMA_LOOP;
+    if (at->preset == PRESET_DMA_LOOP)
+        text_put(text, "    %turn$ = aie.lock(~, 0) {init = 1 : i32}\n", end / 2,
+                 tile_name(at->tile).text);
     text_put(text, "    aie.~(~) {\n", at->tile.row == 1 ? "memtile_dma" : "mem",
              tile_name(at->tile).text);
-    text_put(text,
-             is_dma_op ? "      aie.dma(~, $) [{\n        aie.dma_bd("
-                       : "      aie.dma_start(~, $, ^bd, ^end)\n    ^bd:\n      aie.dma_bd(",
-             direction, at->channel);
-    print_buffer(printer, end);
-    text_put(text, " offset = 0 len = $)\n", printer->c->unit);
-    text_put(text, is_dma_op ? "      }]\n" : "      aie.next_bd ^~\n    ^end:\n",
-             at->preset == PRESET_ONCE ? "end" : "bd");
+    (at->preset == PRESET_DMA_LOOP ? print_dma_loop : print_dma_start)(printer, end);
     text_put(text, "      aie.end\n    }\n");
 }
 

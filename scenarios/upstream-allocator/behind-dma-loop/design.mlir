@@ -10,9 +10,13 @@ module {
     aie.flow(%shim0, DMA : 0, %core1_3, DMA : 0)
     aie.shim_dma_allocation @in1(%shim0, MM2S, 0)
     %inbox1 = aie.buffer(%core1_3) {address = 3072 : i32, sym_name = "inbox1"} : memref<16xi32> = dense<[3000, 3001, 3002, 3003, 3004, 3005, 3006, 3007, 3008, 3009, 3010, 3011, 3012, 3013, 3014, 3015]>
+    %turn1 = aie.lock(%core1_3, 0) {init = 1 : i32}
     aie.mem(%core1_3) {
       aie.dma(S2MM, 0) [{
+        %one = arith.constant 1 : i32
+        aie.use_lock(%turn1, AcquireGreaterEqual, %one)
         aie.dma_bd(%inbox1 : memref<16xi32> offset = 0 len = 4)
+        aie.use_lock(%turn1, Release, %one)
       }]
       aie.end
     }

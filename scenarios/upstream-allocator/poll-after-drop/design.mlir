@@ -5,9 +5,13 @@ module {
     aie.flow(%shim0, DMA : 0, %core0_3, DMA : 0)
     aie.shim_dma_allocation @in0(%shim0, MM2S, 0)
     %inbox0 = aie.buffer(%core0_3) {address = 2048 : i32, sym_name = "inbox0"} : memref<16xi32> = dense<[1000, 1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008, 1009, 1010, 1011, 1012, 1013, 1014, 1015]>
+    %turn0 = aie.lock(%core0_3, 0) {init = 1 : i32}
     aie.mem(%core0_3) {
       aie.dma(S2MM, 0) [{
+        %one = arith.constant 1 : i32
+        aie.use_lock(%turn0, AcquireGreaterEqual, %one)
         aie.dma_bd(%inbox0 : memref<16xi32> offset = 0 len = 4)
+        aie.use_lock(%turn0, Release, %one)
       }]
       aie.end
     }
