@@ -30,7 +30,7 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -DAIESIM_VERSION='"$(VERSION)"' -I. $(WARN
 	$(PACKAGE_CFLAGS) $(CPPFLAGS)
 LIBS = -Wl,--as-needed $(PACKAGE_LIBS) -lm
 
-sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
+sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
 LIBRARY := $(BUILD)/libaiesim.a
 

@@ -1,8 +1,9 @@
-CODE_FOLDERS := $(wildcard model alloc sim load driver fuzz viz cli tests)
+CODE_FOLDERS := model alloc sim load driver fuzz viz cli tests
 CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
+TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
 
 .PHONY: lint format lint-format lint-layers lint-shell
-lint: lint-format lint-layers lint-shell $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
+lint: lint-format lint-layers lint-shell $(TIDY_STAMPS)
 
 format:
 	@clang-format -i $(CODE)
@@ -27,7 +28,10 @@ lint-layers:
 		! grep -rn '^#include "' $(folder) | \
 		grep -v $(foreach allowed,$(folder) $(BELOW_$(folder)),-e '#include "$(allowed)/') &&) true
 
-build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(CODE))
+build/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(CC) $(SOURCE_FLAGS) -MM -MP -MT $@ -MF $@.d $<
 	@touch $@
+
+-include $(wildcard $(TIDY_STAMPS:=.d))

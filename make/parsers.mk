@@ -9,7 +9,7 @@ FLAGS_libfuzzer := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link -DSTEP_LIMIT=6553
 fuzz-parsers:
 	@for parser in $(PARSERS); do $(MAKE) fuzz-$$parser || exit 1; done
 
-# The seeds are the project's own scenarios and one file of each binary format.
+# Each corpus starts from the project's own scenarios and one file of each binary format.
 fuzz-seeds: $(BUILD)/tests/parsers/seeds
 	@mkdir -p $(PARSERS:%=$(FUZZ_FOLDER)/corpus/%)
 	@$< $(FUZZ_FOLDER)/corpus/binary $(FUZZ_FOLDER)/corpus/scenario

@@ -15,8 +15,8 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -lcmocka -o $@
 
-# One suite: make run/tests/model/test_bd
-run/%: $(BUILD)/% $(if $(wildcard cli),$(BUILD)/aiesim)
+# One suite: make run/tests/model/test_registers
+run/%: $(BUILD)/% $(BUILD)/aiesim
 	@$(TEST_ENVIRONMENT) $< >$<.log 2>&1 || { grep -v '^\[ *\(RUN\|OK\) *\]' $<.log; exit 1; }
 	@echo "ok $* ($$(grep -c '^\[ *OK *\]' $<.log) tests)"
 
@@ -26,7 +26,7 @@ test: $(TEST_MAINS:%.c=run/%) test-docs
 
 .PHONY: test-docs update-docs coverage
 DOCUMENTS := $(wildcard README.md docs/*.md)
-test-docs: $(if $(wildcard cli),all)
+test-docs: all
 	@$(TEST_ENVIRONMENT) python3 tests/tools/run_docs.py $(DOCUMENTS)
 
 update-docs: all
