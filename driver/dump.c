@@ -150,11 +150,6 @@ void dump_text(FILE *out, const struct product *product, enum dump_detail detail
     print_packets(&sink, &product->packets);
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)MIN(count, INT64_MAX)));
-}
-
 static void set_counts(json_t *object, const struct insn_list *insns)
 {
     static const char *const op_keys[OP_UNKNOWN + 1] = {
@@ -176,19 +171,19 @@ static void set_counts(json_t *object, const struct insn_list *insns)
     census_take(&census, insns->items, insns->count);
     json_t *kinds = json_object(), *columns = json_array();
     for (size_t op = 0; op < G_N_ELEMENTS(op_keys); op++)
-        set_count(kinds, op_keys[op], census.ops[op]);
+        json_set_count(kinds, op_keys[op], census.ops[op]);
     for (unsigned column = 0; column < NPU_MAX_COLUMNS; column++)
         if (census.columns_written >> column & 1)
             json_array_append_new(columns, json_integer(column));
-    set_count(object, "queue_pushes", census.pushes);
-    set_count(object, "shim_pushes", census.shim_pushes);
-    set_count(object, "shim_mm2s_bytes", census.shim_bytes[MM2S]);
-    set_count(object, "shim_s2mm_bytes", census.shim_bytes[S2MM]);
-    set_count(object, "pushes_of_unwritten_bd", census.unwritten_pushes);
-    set_count(object, "bd_writes", census.bd_writes);
-    set_count(object, "shim_bd_writes", census.shim_bd_writes);
-    set_count(object, "master_ports_enabled", census.masters_enabled);
-    set_count(object, "cores_enabled", census.cores_enabled);
+    json_set_count(object, "queue_pushes", census.pushes);
+    json_set_count(object, "shim_pushes", census.shim_pushes);
+    json_set_count(object, "shim_mm2s_bytes", census.shim_bytes[MM2S]);
+    json_set_count(object, "shim_s2mm_bytes", census.shim_bytes[S2MM]);
+    json_set_count(object, "pushes_of_unwritten_bd", census.unwritten_pushes);
+    json_set_count(object, "bd_writes", census.bd_writes);
+    json_set_count(object, "shim_bd_writes", census.shim_bd_writes);
+    json_set_count(object, "master_ports_enabled", census.masters_enabled);
+    json_set_count(object, "cores_enabled", census.cores_enabled);
     json_object_set_new(object, "columns_written", columns);
     json_object_set_new(object, "kinds", kinds);
 }
@@ -205,8 +200,8 @@ static json_t *packets_json(struct sink *sink, const struct word_span *span)
     if (!span->count)
         return json_null();
     json_t *object = json_object();
-    set_count(object, "packets", count_packets(span));
-    set_count(object, "bytes", 4 * span->count);
+    json_set_count(object, "packets", count_packets(span));
+    json_set_count(object, "bytes", 4 * span->count);
     begin_steps(sink, object);
     list_packets(sink, span);
     return object;
@@ -219,8 +214,8 @@ static json_t *stream_summary(const struct product_stream *part)
         json_pack("{so so so ss ss}", "section", json_text(part->section), "kernel",
                   json_text(part->kernel), "sequence", json_text(part->sequence), "version",
                   version_names[stream->version], "device", arch_name(stream->arch));
-    set_count(object, "header_columns", stream->columns);
-    set_count(object, "ops", stream->ops);
+    json_set_count(object, "header_columns", stream->columns);
+    json_set_count(object, "ops", stream->ops);
     set_counts(object, &stream->insns);
     return object;
 }
@@ -254,7 +249,7 @@ void dump_json(json_t *object, const struct product *product, enum dump_detail d
     }
     VEC_FOR (start, product->start_columns)
         json_array_append_new(starts, json_integer(*start));
-    set_count(object, "column_width", product->columns);
+    json_set_count(object, "column_width", product->columns);
     json_object_set_new(object, "start_columns", starts);
     json_object_set_new(object, "streams", streams);
     json_object_set_new(object, "configurations", configurations);

@@ -25,6 +25,7 @@ double job_host_us(const struct job *job);
 
 /* A JSON string, with any bytes that are not UTF-8 replaced; null for NULL. */
 json_t *json_text(const char *text);
+void json_set_count(json_t *object, const char *key, uint64_t count);
 /* Objects with "verdict", "findings" and "assumptions", to which a command may add. */
 json_t *findings_json(const struct findings *findings);
 json_t *job_json(const struct job *job);

@@ -35,6 +35,11 @@ static json_t *json_count(uint64_t count)
     return json_integer((json_int_t)MIN(count, (uint64_t)INT64_MAX));
 }
 
+void json_set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_count(count));
+}
+
 static json_t *placed(json_t *object, const struct origin *origin)
 {
     bool known = origin && origin->file;

@@ -47,14 +47,9 @@ void summary_print(FILE *stream, const struct campaign *campaign, const char *ou
         fprintf(stream, "%s in %u ops, with %s\n  %s\n", find->kind, case_size(&find->smallest),
                 describe_traits(&arena, find->traits), reproducer_path(&arena, out, find));
     fprintf(stream, "%zu find%s in %" PRIu64 " cases of seed %" PRIu64 " (%.1f s)\n",
-            campaign->finds.count, campaign->finds.count == 1 ? "" : "s", campaign->tally.cases,
+            campaign->finds.count, plural(campaign->finds.count), campaign->tally.cases,
             campaign->seed, campaign->elapsed);
     arena_free(&arena);
-}
-
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
 static json_t *find_json(struct arena *arena, const struct find *find, const char *out)
@@ -75,19 +70,19 @@ void summary_json(json_t *object, const struct campaign *campaign, const char *o
     VEC_FOR (find, campaign->finds)
         json_array_append_new(finds, find_json(&arena, find, out));
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
-        set_count(by_outcome, outcomes[outcome].key, tally->outcomes[outcome]);
+        json_set_count(by_outcome, outcomes[outcome].key, tally->outcomes[outcome]);
     for (enum situation situation = 0; situation < SITUATION_COUNT; situation++)
-        set_count(situations, situation_description(situation), tally->situations[situation]);
-    set_count(object, "seed", campaign->seed);
-    set_count(object, "cases", tally->cases);
+        json_set_count(situations, situation_description(situation), tally->situations[situation]);
+    json_set_count(object, "seed", campaign->seed);
+    json_set_count(object, "cases", tally->cases);
     json_object_update_new(object,
                            json_pack("{sf so so so}", "seconds", campaign->elapsed, "finds", finds,
                                      "outcomes", by_outcome, "situations", situations));
-    set_count(object, "transfers", tally->transfers);
-    set_count(object, "sampled", tally->sampled);
-    set_count(object, "hangs_confirmed", tally->hangs_confirmed);
-    set_count(object, "polls", tally->caution.polls);
-    set_count(object, "needless_polls", tally->caution.needless_polls);
-    set_count(object, "needless_warnings", tally->caution.needless_warnings);
+    json_set_count(object, "transfers", tally->transfers);
+    json_set_count(object, "sampled", tally->sampled);
+    json_set_count(object, "hangs_confirmed", tally->hangs_confirmed);
+    json_set_count(object, "polls", tally->caution.polls);
+    json_set_count(object, "needless_polls", tally->caution.needless_polls);
+    json_set_count(object, "needless_warnings", tally->caution.needless_warnings);
     arena_free(&arena);
 }

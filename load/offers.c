@@ -2,8 +2,7 @@
 #include "load/assembly.h"
 
 /* After a push, aie-rt "enables" the channel with a masked write of 1 under mask 0, which changes
- * nothing. Recorded into a config.bin it becomes a plain write, and would clear the channel's mode.
- */
+ * nothing. In a config.bin it becomes a plain write, and would clear the channel's mode. */
 static struct insn_list without_enables(const struct assembly *assembly, const struct input *input)
 {
     struct insn_list writes = {0};

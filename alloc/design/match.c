@@ -1,8 +1,7 @@
 /* Finds the ops behind the instructions of another compiler.
  *
  * Versions differ in BD ids, polls and controller writes, but agree on the order of what they do to
- * each register. So instructions are sorted into lanes by their target, and paired within a lane.
- */
+ * each register. So instructions are sorted into lanes by target, and paired within a lane. */
 #include "alloc/design/design.h"
 #include "model/bd.h"
 

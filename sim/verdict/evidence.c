@@ -1,3 +1,4 @@
+/* Gathers the findings of many runs, one for each cause. */
 #include "sim/verdict/judge.h"
 
 #include "sim/verdict/witness.h"

@@ -1,4 +1,4 @@
-#include "tests/core/bench.h"
+#include "tests/core/lone_core.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static const char device_end[] =
     "} "
     "aie.runtime_sequence() { aiex.npu.rtp_write(@p, 0, 1) } }";
 
-bool bench_compile(struct bench *bench, const char *body, const char *beside)
+bool lone_core_compile(struct lone_core *lone, const char *body, const char *beside)
 {
     g_autoptr(GString) text = g_string_new(device_start);
     for (int i = 0; i <= 8; i++)
@@ -34,23 +34,23 @@ bool bench_compile(struct bench *bench, const char *body, const char *beside)
         g_string_append_printf(text, "%%i%d = arith.constant %d : i32 ", i, i);
     g_string_append_printf(text, "aie.core(%%t) {\n%s\naie.end }\n%s\n%s", body,
                            beside ? beside : "", device_end);
-    bench->findings.arena = &bench->arena;
-    bench->source = (struct source_file){"core.mlir", arena_strdup(&bench->arena, text->str)};
-    bench->options.instructions = ARENA_NEW(&bench->arena, struct insn_list);
-    if (!compile_mlir(&bench->source, &bench->options, &bench->program, &bench->findings))
+    lone->findings.arena = &lone->arena;
+    lone->source = (struct source_file){"core.mlir", arena_strdup(&lone->arena, text->str)};
+    lone->options.instructions = ARENA_NEW(&lone->arena, struct insn_list);
+    if (!compile_mlir(&lone->source, &lone->options, &lone->program, &lone->findings))
         return false;
-    for (size_t i = 0; i < bench->program.kernels.count; i++)
-        bench->kernel_cycles[i] = strcmp(bench->program.kernels.items[i], "slow") ? 100 : 1000;
+    for (size_t i = 0; i < lone->program.kernels.count; i++)
+        lone->kernel_cycles[i] = strcmp(lone->program.kernels.items[i], "slow") ? 100 : 1000;
     return true;
 }
 
-struct runner bench_start(struct bench *bench, struct core_environment environment)
+struct runner lone_core_start(struct lone_core *lone, struct core_environment environment)
 {
-    const struct image_core *core = bench->program.images.items[0].cores.items;
-    environment.arena = &bench->arena;
-    environment.memories = ARENA_NEW(&bench->arena, struct tile_memories);
-    environment.memories->arena = &bench->arena;
-    environment.kernel_cycles = bench->kernel_cycles;
+    const struct image_core *core = lone->program.images.items[0].cores.items;
+    environment.arena = &lone->arena;
+    environment.memories = ARENA_NEW(&lone->arena, struct tile_memories);
+    environment.memories->arena = &lone->arena;
+    environment.kernel_cycles = lone->kernel_cycles;
     environment.op_cycles = 1;
     return (struct runner){core_create(&environment, core->code),
                            tile_memory(environment.memories, core->tile)};

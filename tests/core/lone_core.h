@@ -1,6 +1,6 @@
 /* One core's body, compiled and run alone. */
-#ifndef AIESIM_TESTS_CORE_BENCH_H
-#define AIESIM_TESTS_CORE_BENCH_H
+#ifndef AIESIM_TESTS_CORE_LONE_CORE_H
+#define AIESIM_TESTS_CORE_LONE_CORE_H
 
 #include "alloc/compile.h"
 #include "sim/core/core.h"
@@ -14,7 +14,7 @@
  *   %c0 to %c8, %c64, %forever: index; %i0 to %i3: i32; the kernels @k, @slow and @answer */
 enum { A_ADDRESS = 0, B_ADDRESS = 256, P_ADDRESS = 512, S_ADDRESS = 1024, BODY_LINE = 2 };
 
-struct bench {
+struct lone_core {
     struct arena arena;
     struct findings findings;
     struct compile_options options;
@@ -29,8 +29,8 @@ struct runner {
 };
 
 /* `beside` goes in the device, after the core. False if the design is refused. */
-bool bench_compile(struct bench *bench, const char *body, const char *beside);
-struct runner bench_start(struct bench *bench, struct core_environment environment);
+bool lone_core_compile(struct lone_core *lone, const char *body, const char *beside);
+struct runner lone_core_start(struct lone_core *lone, struct core_environment environment);
 /* As in "R0+16 K256+256~ 12: release 1 2": the accesses, the cycles, and the action. */
 const char *describe_action(struct arena *arena, const struct core_action *action);
 

@@ -1,8 +1,8 @@
-/* Random core bodies for the bench, and a plain walk of their ops to hold the results against. */
+/* Random core bodies for a lone core, and a plain walk of their ops to hold the results against. */
 #ifndef AIESIM_TESTS_CORE_RANDOM_BODY_H
 #define AIESIM_TESTS_CORE_RANDOM_BODY_H
 
-#include "tests/core/bench.h"
+#include "tests/core/lone_core.h"
 
 enum { WALKED_WORDS = S_ADDRESS / 4 + 16 };
 
@@ -19,7 +19,7 @@ struct walk_step {
 
 typedef VEC(struct walk_step) walk_steps;
 
-/* Runs the bench's core op by op, on known memory. @k scrambles what it is given. */
-walk_steps walk_body(struct bench *bench, const uint32_t *words, size_t most_steps);
+/* Runs the lone core op by op, on known memory. @k scrambles what it is given. */
+walk_steps walk_body(struct lone_core *lone, const uint32_t *words, size_t most_steps);
 
 #endif

@@ -1,5 +1,5 @@
 /* What small core bodies do, with and without data. */
-#include "tests/core/bench.h"
+#include "tests/core/lone_core.h"
 #include "tests/support/test.h"
 
 #define SHOW(value) " aie.use_lock(%l0, Release, " value ") "
@@ -21,21 +21,21 @@ struct example {
 };
 
 /* p[0] is 3 and p[1] is 0; all else is unknown. */
-static struct runner start(struct bench *bench, bool with_data)
+static struct runner start(struct lone_core *lone, bool with_data)
 {
-    struct runner runner = bench_start(
-        bench, (struct core_environment){.with_data = with_data, .list_accesses = true});
+    struct runner runner = lone_core_start(
+        lone, (struct core_environment){.with_data = with_data, .list_accesses = true});
     memory_write(runner.memory, P_ADDRESS, (uint32_t[]){3, 0}, 8);
     return runner;
 }
 
-static const char *transcript(struct bench *bench, struct runner runner)
+static const char *transcript(struct lone_core *lone, struct runner runner)
 {
     const char *text = "";
     for (int i = 0; i < SHOWN_ACTIONS; i++) {
         const struct core_action *action = core_next(runner.core);
-        text = arena_printf(&bench->arena, "%s%s%s", text, i ? "; " : "",
-                            describe_action(&bench->arena, action));
+        text = arena_printf(&lone->arena, "%s%s%s", text, i ? "; " : "",
+                            describe_action(&lone->arena, action));
         if (action->kind >= CORE_END)
             break;
         if (action->kind == CORE_GET) {
@@ -46,27 +46,27 @@ static const char *transcript(struct bench *bench, struct runner runner)
     return text;
 }
 
-static void compile(struct bench *bench, const char *body, const char *beside)
+static void compile(struct lone_core *lone, const char *body, const char *beside)
 {
-    if (!bench_compile(bench, body, beside))
-        fail_msg("%s\nis refused: %s", body, bench->findings.list.items[0]->message);
+    if (!lone_core_compile(lone, body, beside))
+        fail_msg("%s\nis refused: %s", body, lone->findings.list.items[0]->message);
 }
 
 static void check(const struct example *examples, size_t count)
 {
     int wrong = 0;
     for (const struct example *example = examples; example < examples + count; example++) {
-        struct bench bench = {0};
-        compile(&bench, example->body, example->beside);
+        struct lone_core lone = {0};
+        compile(&lone, example->body, example->beside);
         for (int with_data = 0; with_data < 2; with_data++) {
-            const char *actions = transcript(&bench, start(&bench, with_data));
+            const char *actions = transcript(&lone, start(&lone, with_data));
             if (strcmp(actions, example->actions) != 0) {
                 print_error("example %td, data %d:\n  gives %s\n  not   %s\n", example - examples,
                             with_data, actions, example->actions);
                 wrong++;
             }
         }
-        arena_free(&bench.arena);
+        arena_free(&lone.arena);
     }
     assert_int_equal(wrong, 0);
 }
@@ -242,9 +242,9 @@ TEST(a_poll_lets_time_pass_until_its_word_changes)
         "scf.for %i = %c0 to %forever step %c1 { %x = memref.load %p[%c1] : memref<4xi32>"
         " %n = arith.index_cast %x : i32 to index scf.for %j = %c0 to %n step %c1 {" TAKE "} }"};
     for (size_t i = 0; i < G_N_ELEMENTS(bodies); i++) {
-        struct bench bench = {0};
-        compile(&bench, bodies[i], NULL);
-        struct runner runner = start(&bench, false);
+        struct lone_core lone = {0};
+        compile(&lone, bodies[i], NULL);
+        struct runner runner = start(&lone, false);
         uint64_t cycles = 0;
         for (int calls = 0; calls < 400; calls++) {
             const struct core_action *action = core_next(runner.core);
@@ -254,7 +254,7 @@ TEST(a_poll_lets_time_pass_until_its_word_changes)
         assert_true(cycles > UINT64_C(1000000000000));
         memory_write(runner.memory, P_ADDRESS + 4, &(uint32_t){1}, 4);
         assert_int_equal(core_next(runner.core)->kind, CORE_ACQUIRE);
-        arena_free(&bench.arena);
+        arena_free(&lone.arena);
     }
 }
 
@@ -262,14 +262,14 @@ TEST(the_fingerprint_returns_with_the_state)
 {
     static const char *const bounds[] = {"9223372036854775807", "4294967295", "16777215", "900"};
     for (size_t i = 0; i < G_N_ELEMENTS(bounds); i++) {
-        struct bench bench = {0};
-        compile(&bench,
-                arena_printf(&bench.arena,
+        struct lone_core lone = {0};
+        compile(&lone,
+                arena_printf(&lone.arena,
                              "%%n = arith.constant %s : index scf.for %%i = %%c0 to %%n step %%c1 {"
                              " scf.for %%j = %%c0 to %%c3 step %%c1 { %s } }",
                              bounds[i], TAKE),
                 NULL);
-        struct runner runner = start(&bench, false);
+        struct runner runner = start(&lone, false);
         core_next(runner.core);
         uint64_t first = core_fingerprint(runner.core);
         for (int step = 1; step < 100; step++) {
@@ -279,15 +279,15 @@ TEST(the_fingerprint_returns_with_the_state)
         core_restart(runner.core);
         core_next(runner.core);
         assert_int_equal(core_fingerprint(runner.core), first);
-        arena_free(&bench.arena);
+        arena_free(&lone.arena);
     }
 }
 
 TEST(a_core_knows_what_it_may_still_release)
 {
-    struct bench bench = {0};
-    compile(&bench, TAKE SHOW("1") TAKE, NULL);
-    struct runner runner = start(&bench, false);
+    struct lone_core lone = {0};
+    compile(&lone, TAKE SHOW("1") TAKE, NULL);
+    struct runner runner = start(&lone, false);
     struct tile tile = {1, 3};
     for (int step = 0; step < 5; step++) {
         assert_int_equal(core_may_release(runner.core, tile_lock(tile, 0)), step < 3);
@@ -295,20 +295,20 @@ TEST(a_core_knows_what_it_may_still_release)
         assert_false(core_may_release(runner.core, tile_lock(tile, 2)));
         core_next(runner.core);
     }
-    arena_free(&bench.arena);
+    arena_free(&lone.arena);
 }
 
 TEST(a_store_that_steers_a_neighbour_is_made_without_data)
 {
-    struct bench bench = {0};
-    compile(&bench,
+    struct lone_core lone = {0};
+    compile(&lone,
             "memref.store %i2, %s[%c0] : memref<16xi32> memref.store %i2, %b[%c0] : memref<64xi32>",
             "aie.core(%te) { %x = memref.load %s[%c0] : memref<16xi32>" SHOW("%x") "aie.end }");
-    struct runner runner = start(&bench, false);
+    struct runner runner = start(&lone, false);
     core_next(runner.core);
     assert_true(memory_known(runner.memory, S_ADDRESS, 4));
     assert_false(memory_known(runner.memory, B_ADDRESS, 4));
-    arena_free(&bench.arena);
+    arena_free(&lone.arena);
 }
 
 TEST(a_kernel_takes_the_locks_that_are_described)
@@ -321,14 +321,14 @@ TEST(a_kernel_takes_the_locks_that_are_described)
         {"acquire l9", "no such lock"},
         {"acquire l0 64", "from 1 to 63"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct bench bench = {0};
-        *VEC_ADD(&bench.arena, bench.options.kernel_locks) =
+        struct lone_core lone = {0};
+        *VEC_ADD(&lone.arena, lone.options.kernel_locks) =
             (struct kernel_locks){"k", cases[i][0], NULL};
-        assert_contains(bench_compile(&bench, CALL_K, NULL)
-                            ? transcript(&bench, start(&bench, false))
-                            : bench.findings.list.items[0]->message,
+        assert_contains(lone_core_compile(&lone, CALL_K, NULL)
+                            ? transcript(&lone, start(&lone, false))
+                            : lone.findings.list.items[0]->message,
                         cases[i][1]);
-        arena_free(&bench.arena);
+        arena_free(&lone.arena);
     }
 }
 
@@ -341,26 +341,26 @@ TEST(what_a_core_cannot_do_is_refused)
         {"aie.dma_poll_for_queue_space(MM2S : 2)", "no channel 2"},
         {"aie.dma_push_queue(MM2S : 0) bd_id 16", "bd_id is 16"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct bench bench = {0};
-        assert_false(bench_compile(&bench, cases[i][0], NULL));
-        assert_contains(bench.findings.list.items[0]->message, cases[i][1]);
-        assert_int_equal(bench.findings.list.items[0]->origin->line, BODY_LINE);
-        arena_free(&bench.arena);
+        struct lone_core lone = {0};
+        assert_false(lone_core_compile(&lone, cases[i][0], NULL));
+        assert_contains(lone.findings.list.items[0]->message, cases[i][1]);
+        assert_int_equal(lone.findings.list.items[0]->origin->line, BODY_LINE);
+        arena_free(&lone.arena);
     }
 }
 
 TEST(calls_that_multiply_meet_the_limit)
 {
-    struct bench bench = {0};
+    struct lone_core lone = {0};
     g_autoptr(GString) functions = g_string_new("func.func @f40() { return }");
     for (int i = 0; i < 40; i++)
         g_string_append_printf(
             functions, " func.func @f%d() { call @f%d() : () -> () call @f%d() : () -> () return }",
             i, i + 1, i + 1);
-    compile(&bench, "func.call @f0() : () -> ()", functions->str);
-    assert_null(bench.program.images.items[0].cores.items[0].code);
-    assert_contains(bench.program.gaps.items[0].message, "limit");
-    arena_free(&bench.arena);
+    compile(&lone, "func.call @f0() : () -> ()", functions->str);
+    assert_null(lone.program.images.items[0].cores.items[0].code);
+    assert_contains(lone.program.gaps.items[0].message, "limit");
+    arena_free(&lone.arena);
 }
 
 /* clang-format off */
@@ -380,15 +380,15 @@ TEST(floats_round_as_their_format_does)
         {"f32", "-7.9", "0.0", "%u = arith.extf %x : f32 to f64 %v = arith.fptosi %u : f64 to i16 %r = arith.sitofp %v : i16 to f32", 0xC0E00000},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct bench bench = {0};
+        struct lone_core lone = {0};
         const char *type = cases[i].type;
-        struct arena *arena = &bench.arena;
-        compile(&bench,
+        struct arena *arena = &lone.arena;
+        compile(&lone,
                 arena_printf(arena, "%%x = arith.constant %s : %s %%y = arith.constant %s : %s %s"
                              " %%f = memref.view %%bytes[%%c0][] : memref<64xi8> to memref<%s> memref.store %%r, %%f[] : memref<%s>",
                              cases[i].a, type, cases[i].b, type, cases[i].ops, type, type),
                 NULL);
-        struct runner runner = start(&bench, true);
+        struct runner runner = start(&lone, true);
         core_next(runner.core);
         assert_true(memory_known(runner.memory, 4096, 2));
         assert_memory_equal(runner.memory->bytes + 4096, &cases[i].bits, 4);

@@ -10,7 +10,7 @@ enum { SEEDS = 600, STEPS = 120 };
 enum mode { LEAN, INTERPRETED, ALL_DATA, SOME_DATA, MODES };
 
 struct trial {
-    struct bench bench;
+    struct lone_core lone;
     const char *body;
     struct runner runners[MODES];
     size_t known_words, exact_writes;
@@ -28,10 +28,10 @@ static void start_runners(struct trial *trial, const uint32_t *words, struct rng
 {
     for (enum mode mode = 0; mode < MODES; mode++) {
         struct runner *runner = &trial->runners[mode];
-        *runner = bench_start(&trial->bench,
-                              (struct core_environment){.with_data = mode >= ALL_DATA,
-                                                        .list_accesses = true,
-                                                        .without_replay = mode == INTERPRETED});
+        *runner = lone_core_start(&trial->lone,
+                                  (struct core_environment){.with_data = mode >= ALL_DATA,
+                                                            .list_accesses = true,
+                                                            .without_replay = mode == INTERPRETED});
         for (size_t at = 0; at < WALKED_WORDS; at++)
             if (at >= P_ADDRESS / 4 || mode == ALL_DATA || (mode == SOME_DATA && rng_below(rng, 8)))
                 memory_write(runner->memory, at * 4, &words[at], 4);
@@ -51,7 +51,7 @@ static void check_writes(struct trial *trial, const struct core_action *action,
             is_certain |= covers && !access->sparse;
         }
         REQUIRE(trial, step->was_written[at] ? is_listed : !is_certain, "word %u in %s", at,
-                describe_action(&trial->bench.arena, action));
+                describe_action(&trial->lone.arena, action));
         trial->exact_writes += is_certain;
     }
 }
@@ -59,7 +59,7 @@ static void check_writes(struct trial *trial, const struct core_action *action,
 static void check_memory(struct trial *trial, enum mode mode, const struct walk_step *step)
 {
     const struct memory *memory = trial->runners[mode].memory;
-    bool must_know = mode == ALL_DATA && !trial->bench.program.kernels.count;
+    bool must_know = mode == ALL_DATA && !trial->lone.program.kernels.count;
     for (size_t at = 0; at < WALKED_WORDS; at++) {
         bool is_known = memory->known[at] == WORD_KNOWN;
         REQUIRE(trial, is_known ? !memcmp(memory->bytes + at * 4, &step->words[at], 4) : !must_know,
@@ -71,7 +71,7 @@ static void check_memory(struct trial *trial, enum mode mode, const struct walk_
 static void check_step(struct trial *trial, const struct walk_step *step)
 {
     const struct core_action *action = core_next(trial->runners[LEAN].core);
-    const char *lean = describe_action(&trial->bench.arena, action);
+    const char *lean = describe_action(&trial->lone.arena, action);
     REQUIRE(trial,
             action->kind == step->kind &&
                 (step->kind == CORE_END ||
@@ -80,7 +80,7 @@ static void check_step(struct trial *trial, const struct walk_step *step)
     check_writes(trial, action, step);
     for (enum mode mode = INTERPRETED; mode < MODES; mode++) {
         struct core *core = trial->runners[mode].core;
-        const char *other = describe_action(&trial->bench.arena, core_next(core));
+        const char *other = describe_action(&trial->lone.arena, core_next(core));
         REQUIRE(trial, !strcmp(lean, other), "%s, but in mode %d %s", lean, mode, other);
         if (mode == INTERPRETED)
             REQUIRE(trial, core_fingerprint(core) == core_fingerprint(trial->runners[LEAN].core),
@@ -96,20 +96,20 @@ TEST(every_way_of_running_a_body_agrees)
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         struct trial trial = {0};
         struct rng rng = {seed};
-        trial.body = random_body(&trial.bench.arena, seed);
-        REQUIRE(&trial, bench_compile(&trial.bench, trial.body, NULL), "seed %" PRIu64 ": %s", seed,
-                trial.bench.findings.list.items[0]->message);
+        trial.body = random_body(&trial.lone.arena, seed);
+        REQUIRE(&trial, lone_core_compile(&trial.lone, trial.body, NULL), "seed %" PRIu64 ": %s",
+                seed, trial.lone.findings.list.items[0]->message);
         uint32_t words[WALKED_WORDS];
         for (size_t at = 0; at < WALKED_WORDS; at++)
             words[at] = rng_below(&rng, 2) ? rng_below(&rng, 8) : (uint32_t)rng_next(&rng);
         start_runners(&trial, words, &rng);
-        walk_steps steps = walk_body(&trial.bench, words, STEPS);
+        walk_steps steps = walk_body(&trial.lone, words, STEPS);
         assert_true(steps.count > 64);
         VEC_FOR (step, steps)
             check_step(&trial, step);
         known_words += trial.known_words;
         exact_writes += trial.exact_writes;
-        arena_free(&trial.bench.arena);
+        arena_free(&trial.lone.arena);
     }
     /* Calling everything unknown and sparse would pass the checks above. */
     assert_true(known_words > 10 * (size_t)SEEDS && exact_writes > 10 * (size_t)SEEDS);

@@ -101,13 +101,13 @@ static int64_t walk_block(struct walker *w, const struct ir_block *block)
     return result;
 }
 
-walk_steps walk_body(struct bench *bench, const uint32_t *words, size_t most_steps)
+walk_steps walk_body(struct lone_core *lone, const uint32_t *words, size_t most_steps)
 {
     struct program program = {0};
-    struct ir ir = {&bench->arena, &bench->findings, &bench->options, .program = &program};
-    if (!mlir_parse(&ir, &bench->source))
+    struct ir ir = {&lone->arena, &lone->findings, &lone->options, .program = &program};
+    if (!mlir_parse(&ir, &lone->source))
         return (walk_steps){0};
-    struct walker walker = {&bench->arena, ARENA_ARRAY(&bench->arena, int64_t, ir.value_count),
+    struct walker walker = {&lone->arena, ARENA_ARRAY(&lone->arena, int64_t, ir.value_count),
                             .most_steps = most_steps};
     memcpy(walker.now.words, words, sizeof walker.now.words);
     const struct ir_op *device = ir_first(ir_body(ir.module), IR_DEVICE);

@@ -1,0 +1,179 @@
+/* Findings for people: cause, source line, arithmetic, who waits for whom, and the mend. */
+#include "driver/printer.h"
+
+#include <string.h>
+
+enum { EXCERPT_WIDTH = 110, EXCERPT_LEAD = 40 };
+
+static void paint_origin(struct printer *printer, const char *style, const struct origin *origin)
+{
+    g_autoptr(GString) place = g_string_new(NULL);
+    origin_append(place, origin);
+    paint(printer, style, "%s", place->str);
+}
+
+static const char *find_line(struct printer *printer, const char *text, uint32_t line)
+{
+    if (printer->text != text || printer->line > line) {
+        printer->text = printer->line_start = text;
+        printer->line = 1;
+    }
+    for (; printer->line < line; printer->line++) {
+        const char *end = strchr(printer->line_start, '\n');
+        if (!end)
+            return NULL;
+        printer->line_start = end + 1;
+    }
+    return printer->line_start;
+}
+
+static size_t character_start(const char *line, size_t at)
+{
+    while (at > 0 && (line[at] & 0xC0) == 0x80)
+        at--;
+    return at;
+}
+
+static void print_excerpt(struct printer *printer, const char *text, uint32_t number,
+                          uint32_t column)
+{
+    const char *line = text && number ? find_line(printer, text, number) : NULL;
+    if (!line)
+        return;
+    size_t length = strcspn(line, "\r\n"), indent = strspn(line, " \t");
+    size_t caret = column ? MIN(column - 1, length) : indent, start = MIN(indent, caret);
+    bool cut = caret - start > EXCERPT_WIDTH - EXCERPT_LEAD && length - start > EXCERPT_WIDTH;
+    if (cut)
+        start = character_start(line, caret - EXCERPT_LEAD);
+    size_t end = character_start(line, MIN(length, start + EXCERPT_WIDTH));
+    paint(printer, faint, "%5u | ", number);
+    paint(printer, NULL, "%s%.*s%s", cut ? "..." : "", (int)(end - start), line + start,
+          end < length ? "..." : "");
+    paint_line_end(printer);
+    if (!column)
+        return;
+    int lead = cut ? 3 : 0;
+    for (size_t at = start; at < caret; at++)
+        lead += character_start(line, at) == at;
+    paint(printer, faint, "      | ");
+    paint(printer, green, "%*s^", lead, "");
+    paint_line_end(printer);
+}
+
+static void print_user_line(struct printer *printer, const struct origin *user)
+{
+    struct origin place = {.file = user->file, .line = user->line};
+    paint(printer, NULL, "  written at ");
+    paint_origin(printer, bold, &place);
+    paint_line_end(printer);
+    g_autofree char *text = NULL;
+    if (g_str_has_suffix(user->file->path, ".py") &&
+        g_file_test(user->file->path, G_FILE_TEST_IS_REGULAR))
+        g_file_get_contents(user->file->path, &text, NULL, NULL);
+    struct printer own = {.out = printer->out, .colour = printer->colour};
+    print_excerpt(&own, text, user->line, 0);
+}
+
+static void print_remark(struct printer *printer, const char *label, const char *message,
+                         const struct origin *origin)
+{
+    paint(printer, cyan, "  %s", label);
+    paint(printer, NULL, "%s", message);
+    if (origin && origin->file) {
+        struct origin place = *origin;
+        place.column = place.line ? 0 : place.column;
+        g_autoptr(GString) where = g_string_new(NULL);
+        origin_append(where, &place);
+        if (origin->user && origin->user->file)
+            g_string_append_printf(where, ", from %s:%u", origin->user->file->path,
+                                   origin->user->line);
+        paint(printer, faint, " [%s]", where->str);
+    }
+    paint_line_end(printer);
+}
+
+static void print_replay(struct printer *printer, const struct finding *finding)
+{
+    g_autoptr(GString) command = g_string_new(printer->command ? printer->command : "aiesim ...");
+    shell_word_append(command, "--nominal");
+    VEC_FOR (setting, finding->replay) {
+        shell_word_append(command, "--set");
+        shell_word_append(command, *setting);
+    }
+    print_remark(printer, "replay: ", command->str, NULL);
+}
+
+static void print_heading(struct printer *printer, const struct finding *finding)
+{
+    static const char *const styles[] = {red, yellow, magenta, cyan};
+    paint_origin(printer, bold, finding->origin);
+    paint(printer, bold, ": ");
+    paint(printer, styles[finding->severity], "%s%s: ", finding->allowed ? "allowed " : "",
+          severity_name(finding->severity));
+    if (finding->kind != FINDING_INPUT)
+        paint(printer, bold, "%s: ", finding_kind_name(finding->kind));
+    paint(printer, bold, "%s", finding->message);
+    paint_line_end(printer);
+}
+
+static void print_finding(struct printer *printer, const struct finding *finding)
+{
+    const struct origin *origin = finding->origin;
+    print_heading(printer, finding);
+    if (origin && origin->file && finding->severity != SEVERITY_NOTE) {
+        print_excerpt(printer, origin->file->text, origin->line, origin->column);
+        if (origin->user && origin->user->file)
+            print_user_line(printer, origin->user);
+    }
+    VEC_FOR (note, finding->notes)
+        print_remark(printer, "", note->message, note->origin);
+    VEC_FOR (link, finding->chain)
+        if (!link->minor)
+            print_remark(printer, "-> ", link->message, link->origin);
+    if (finding->some_timings)
+        print_remark(printer, "timing: ",
+                     finding->nominal ? "a race: other timings avoid it"
+                                      : "a race: the nominal run does not show it",
+                     NULL);
+    if (finding->repeats) {
+        g_autofree char *count =
+            g_strdup_printf("%u more time%s", finding->repeats, plural(finding->repeats));
+        print_remark(printer, "repeats: ", count, NULL);
+    }
+    if (finding->hint)
+        print_remark(printer, "hint: ", finding->hint, NULL);
+    if (finding->replay.count)
+        print_replay(printer, finding);
+}
+
+void finding_append(GString *out, const struct finding *finding, bool colour)
+{
+    print_finding(&(struct printer){.out = out, .colour = colour}, finding);
+}
+
+void paint_findings(struct printer *printer, const struct findings *findings)
+{
+    VEC_FOR (item, findings->list)
+        print_finding(printer, *item);
+    VEC_FOR (assumption, findings->assumptions) {
+        paint(printer, cyan, "assumed: ");
+        paint(printer, NULL, "%s", *assumption);
+        paint_line_end(printer);
+    }
+}
+
+void print_findings(FILE *stream, const struct findings *findings)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    paint_findings(&(struct printer){.out = out, .colour = wants_colour(stream)}, findings);
+    fputs(out->str, stream);
+}
+
+int report_findings(const struct request *request, const struct findings *findings)
+{
+    if (request->json)
+        print_json(findings_json(findings));
+    else
+        print_findings(stderr, findings);
+    return (int)findings_verdict(findings);
+}
