@@ -42,7 +42,7 @@ struct pattern pattern_decode(enum tile_kind tile, const uint32_t *bd, uint64_t 
 
 struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t limit)
 {
-    struct row row = {pattern->base, limit, pattern->of[0].step, false};
+    struct row row = {pattern->base, limit, pattern->of[0].step, false, 1, 0};
     for (unsigned d = 0; d < pattern->dimensions; d++) {
         uint64_t digit = index, before = pattern->of[d].before, size = UINT64_MAX, end = UINT64_MAX;
         if (pattern->of[d].wrap) {
@@ -55,6 +55,10 @@ struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t l
         row.address += (digit - before) * pattern->of[d].step;
         if (d == 0)
             row.count = MIN(limit, (digit < before ? before : digit < end ? end : size) - digit);
+        if (d == 1 && !row.is_padding && row.count == padded_size(pattern, 0)) {
+            row.repeats = MIN(end - digit, limit / row.count);
+            row.stride = pattern->of[1].step;
+        }
     }
     return row;
 }

@@ -20,6 +20,7 @@ struct row {
     uint64_t address, count;
     uint32_t step;
     bool is_padding;
+    uint64_t repeats, stride; /* so many such rows come in turn, this far apart; at least 1 */
 };
 
 /* `base` is the word address before iteration is added. */

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { SHORT_ROW = 4 }; /* words that are copied sooner than memcpy is called */
+
 /* Finds the memory under a row, cuts the row to it and makes its address an offset. NULL if no
  * bytes are kept there. */
 static struct memory *locate(struct machine *machine, const struct channel *channel,
@@ -23,15 +25,18 @@ static struct memory *locate(struct machine *machine, const struct channel *chan
     uint64_t words = (memory->size + 3) / 4;
     if (row->address >= words)
         return NULL;
-    if (row->address + (row->count - 1) * row->step >= words)
+    uint64_t last = row->address + (row->count - 1) * row->step;
+    if (last + (row->repeats - 1) * row->stride >= words)
+        row->repeats = 1;
+    if (last >= words)
         row->count = (words - row->address + row->step - 1) / row->step;
     return memory;
 }
 
-static void copy_strided(uint32_t *to, uint8_t *to_known, uint64_t to_step, const uint32_t *from,
+static inline void copy_strided(uint32_t *to, uint8_t *to_known, uint64_t to_step, const uint32_t *from,
                          const uint8_t *from_known, uint64_t from_step, uint64_t count)
 {
-    if (to_step == 1 && from_step == 1) {
+    if (to_step == 1 && from_step == 1 && count > SHORT_ROW) {
         memcpy(to, from, count * sizeof *to);
         memcpy(to_known, from_known, count);
         return;
@@ -80,13 +85,15 @@ void payload_read(struct machine *machine, struct channel *channel, uint32_t *da
         struct row row = pattern_row(&transfer->pattern, index + done, count - done);
         struct memory *memory =
             row.is_padding ? NULL : locate(machine, channel, transfer, &row, true);
-        if (memory)
-            copy_strided(data + done, known + done, 1, words_of(memory) + row.address,
-                         memory->known + row.address, row.step, row.count);
-        else
+        if (!memory) {
             copy_strided(data + done, known + done, 1, &channel->pad_value,
                          &(uint8_t){row.is_padding ? WORD_KNOWN : 0}, 0, row.count);
-        done += row.count;
+            done += row.count;
+            continue;
+        }
+        for (; row.repeats--; row.address += row.stride, done += row.count)
+            copy_strided(data + done, known + done, 1, words_of(memory) + row.address,
+                         memory->known + row.address, row.step, row.count);
     }
 }
 
@@ -101,10 +108,13 @@ void payload_write(struct machine *machine, struct channel *channel, const uint3
     for (uint64_t done = 0; data && done < count;) {
         struct row row = pattern_row(&transfer->pattern, index + done, count - done);
         struct memory *memory = locate(machine, channel, transfer, &row, true);
-        if (memory)
+        if (!memory) {
+            done += row.count;
+            continue;
+        }
+        for (; row.repeats--; row.address += row.stride, done += row.count)
             copy_strided(words_of(memory) + row.address, memory->known + row.address, row.step,
                          data + done, known + done, 1, row.count);
-        done += row.count;
     }
 }
 
@@ -112,7 +122,7 @@ void payload_forget(struct machine *machine, const struct channel *channel,
                     const struct transfer *transfer)
 {
     const struct pattern *pattern = &transfer->pattern;
-    struct row first = {pattern->base, 1, 1, false};
+    struct row first = {.address = pattern->base, .count = 1, .step = 1, .repeats = 1};
     if (!locate(machine, channel, transfer, &first, false))
         return;
     for (uint64_t done = 0; done < pattern->length;) {

@@ -28,7 +28,7 @@ def simulate(shop: Workshop) -> Iterator[Row]:
             gemm = shop.gemm(4096, device, cycles)
             commands = [shop.aiesim(*gemm, "--nominal"), shop.systemc(columns, cycles)]
             commands += [shop.aiesim(*gemm, prints="(proved)")] * (cycles == 2400)
-            nominal, systemc, *verdicts = shop.watch.medians(*commands)
+            nominal, systemc, *verdicts = shop.watch.medians(*commands, seconds=1.5)
             case = f"{device}, `--nominal`, kernel of {cycles:,} cycles"
             yield versus(case, nominal, "SystemC", systemc, as_fast(nominal, systemc, 5), memory(nominal, 64))
             for full in verdicts:
@@ -57,7 +57,7 @@ def compiler(shop: Workshop) -> Iterator[Row]:
     design = shop.unpacked("tasks_10k.mlir")
     for allocator in ("upstream", "safe"):
         command = shop.aiesim("compile", design, "-o", "insts.bin", "--allocator", allocator)
-        ours, theirs = shop.watch.medians(command, yardstick)
+        ours, theirs = shop.watch.medians(command, yardstick, seconds=2.5)
         case = f"10,000 tasks, `--allocator {allocator}`"
         yield versus(case, ours, "mlir-opt", theirs, as_fast(ours, theirs, 5), memory(ours, 40))
 
@@ -165,6 +165,7 @@ def viewer(shop: Workshop) -> Iterator[Row]:
         shop.aiesim("view", *shop.gemm(4096), "--timings", "--size=1920x1080"),
         shop.aiesim("view", *shop.gemm(512), "--timings", "--size=1920x1080"),
         shop.aiesim(*shop.gemm(4096)),
+        seconds=6,
     )
     first = replace(large, seconds=reported(large, "first_frame_ms") / 1000)
     yield versus("first frame", first, "full verdict", verdict, as_long(first, verdict, 3), memory(first, 512))
