@@ -26,15 +26,16 @@ static void *add_block(struct arena *arena, size_t size)
 }
 
 /* A large arena would spend a third of its time faulting in small pages. */
-static void *add_huge_page(struct arena *arena)
+static void *add_huge_pages(struct arena *arena, size_t size)
 {
+    size = (size + sizeof(struct arena_block) + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
     struct arena_block *block =
-        mmap(NULL, HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED)
         g_error("out of memory");
-    madvise(block, HUGE_PAGE, MADV_HUGEPAGE);
-    block->mapped = HUGE_PAGE;
-    return link_block(arena, block, HUGE_PAGE);
+    madvise(block, size, MADV_HUGEPAGE);
+    block->mapped = size;
+    return link_block(arena, block, size);
 }
 
 void *arena_alloc(struct arena *arena, size_t size)
@@ -43,9 +44,9 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
         size_t block_size = CLAMP(arena->total, FIRST_BLOCK, LARGEST_BLOCK);
         if (size > block_size / 2)
-            return add_block(arena, size);
+            return size < HUGE_PAGE ? add_block(arena, size) : add_huge_pages(arena, size);
         bool is_huge = block_size == LARGEST_BLOCK;
-        arena->next = is_huge ? add_huge_page(arena) : add_block(arena, block_size);
+        arena->next = is_huge ? add_huge_pages(arena, block_size) : add_block(arena, block_size);
         arena->end = arena->next + (is_huge ? HUGE_PAGE - sizeof(struct arena_block) : block_size);
     }
     void *bytes = arena->next;

@@ -49,8 +49,9 @@ static struct byte_span generate(struct arena *arena, const struct contents *con
     /* Each element is stored as 8 bytes, whose surplus the next one overwrites. */
     uint8_t *bytes = arena_alloc(arena, size + sizeof(uint64_t));
     struct rng rng = {(uint64_t)contents->whole_first};
+    const struct contents recipe = *contents; /* a copy, which the stores cannot alias */
     for (uint64_t at = 0, index = 0; at < size; at += element.bytes, index++) {
-        uint64_t bits = element_bits(contents, element, index, &rng);
+        uint64_t bits = element_bits(&recipe, element, index, &rng);
         memcpy(bytes + at, &bits, sizeof bits);
     }
     return (struct byte_span){bytes, size};
