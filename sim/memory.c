@@ -47,9 +47,11 @@ void memory_mark(struct memory *memory, uint64_t offset, uint64_t size, bool kno
 
 bool memory_known(const struct memory *memory, uint64_t offset, uint64_t size)
 {
-    static const uint8_t whole[8] = {WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN};
+    static const uint8_t whole[8] = {WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN,
+                                     WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN};
     for (uint64_t at = offset, end = offset + size; at < end;) {
-        if (end - at >= 4 * sizeof whole && memcmp(&memory->known[at / 4], whole, sizeof whole) == 0)
+        if (end - at >= 4 * sizeof whole &&
+            memcmp(&memory->known[at / 4], whole, sizeof whole) == 0)
             at = at / 4 * 4 + 4 * sizeof whole;
         else if (memory->known[at / 4] == WORD_KNOWN)
             at = (at | 3) + 1;

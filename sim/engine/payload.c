@@ -33,8 +33,9 @@ static struct memory *locate(struct machine *machine, const struct channel *chan
     return memory;
 }
 
-static inline void copy_strided(uint32_t *to, uint8_t *to_known, uint64_t to_step, const uint32_t *from,
-                         const uint8_t *from_known, uint64_t from_step, uint64_t count)
+static inline void copy_strided(uint32_t *to, uint8_t *to_known, uint64_t to_step,
+                                const uint32_t *from, const uint8_t *from_known, uint64_t from_step,
+                                uint64_t count)
 {
     if (to_step == 1 && from_step == 1 && count > SHORT_ROW) {
         memcpy(to, from, count * sizeof *to);

@@ -61,7 +61,7 @@ def hardware() -> str:
     return f"{len(os.sched_getaffinity(0))} cores, {model[1] if model else os.uname().machine}"
 
 
-def rewrite(page: Path, outcomes: dict[str, Outcome]) -> None:
+def rewrite(page: Path, outcomes: dict[str, Outcome], clock: str) -> None:
     """Replaces the table of each section that ran to its end, and leaves the others."""
     text = page.read_text()
     for name, outcome in outcomes.items():
@@ -70,7 +70,7 @@ def rewrite(page: Path, outcomes: dict[str, Outcome]) -> None:
             table = markdown(title, outcome.rows)
             old = re.search(rf"^### {re.escape(title)}\n\n(\|.*\n)*", text, re.MULTILINE)
             text = text.replace(old[0], table) if old else f"{text}\n{table}"
-    page.write_text(re.sub(r"(?m)^Hardware: .*", f"Hardware: {hardware()}.", text))
+    page.write_text(re.sub(r"(?m)^Hardware: .*", f"Hardware: {hardware()}. Clock: {clock}.", text))
 
 
 def main() -> int:
@@ -90,7 +90,7 @@ def main() -> int:
         shop = Workshop(build, options.shared.resolve(), watch)
         outcomes = {name: run(SECTIONS[name], shop) for name in options.sections or SECTIONS}
     if options.update:
-        rewrite(options.update, outcomes)
+        rewrite(options.update, outcomes, "processor time" if options.processor_time else "wall time")
 
     rows = [row for outcome in outcomes.values() for row in outcome.rows]
     skipped = [name for name, outcome in outcomes.items() if outcome.skipped]

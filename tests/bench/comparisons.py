@@ -81,6 +81,7 @@ def data(shop: Workshop) -> Iterator[Row]:
         ours, theirs = shop.watch.medians(
             shop.aiesim(design, "--nominal", "--set=arg0.init=iota", "--set=arg1.expect=iota"),
             shop.baseline("copy", str(size), str(hops * passes)),
+            seconds=2,
         )
         case = f"64 MiB through a mem tile {case}, `--nominal`"
         yield versus(case, ours, "`memcpy` for each hop", theirs, as_fast(ours, theirs, 0.25))
