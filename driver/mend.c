@@ -15,6 +15,8 @@ struct search {
     const struct mend *mend;
     unsigned trials;
     uint64_t work;
+    bool races;        /* the last run had a data race that the design lacks */
+    bool leaves_words; /* the last run passed, but with words that nobody takes */
 };
 
 static struct insn_list copy_insns(struct arena *arena, const struct insn_list *insns)
@@ -26,25 +28,11 @@ static struct insn_list copy_insns(struct arena *arena, const struct insn_list *
     return copy;
 }
 
-static bool writes(const struct insn *insn, uint32_t address)
-{
-    return insn->op == OP_BLOCK_WRITE ? (address - insn->address) / 4 < insn->block.count
-                                      : insn->op == OP_WRITE && insn->address == address;
-}
-
-static struct insn *last_write(const struct insn_list *insns, size_t end, uint32_t address)
-{
-    while (end-- > 0)
-        if (writes(&insns->items[end], address))
-            return &insns->items[end];
-    return NULL;
-}
-
 /* The word that the last write to `address` before `end` stores, made writable; or NULL. */
 static uint32_t *last_word(struct arena *arena, struct insn_list *insns, size_t end,
                            uint32_t address)
 {
-    struct insn *insn = last_write(insns, end, address);
+    struct insn *insn = insn_last_write(insns, end, address);
     if (!insn || insn->op == OP_WRITE)
         return insn ? &insn->value : NULL;
     uint32_t *words = arena_copy(arena, insn->block.words, insn->block.count * sizeof *words);
@@ -145,14 +133,12 @@ static bool change(struct search *search, uint64_t value, struct program *progra
     }
 }
 
-/* A lock that starts too high ends a hang by letting garbage through, which is only a warning. */
-static bool passes(const struct findings *findings, const struct findings *original)
+static bool passes(const struct findings *findings)
 {
     VEC_FOR (item, findings->list)
         if (!(*item)->allowed && (*item)->severity == SEVERITY_ERROR)
             return false;
-    return !has_finding(findings, FINDING_LIMIT) &&
-           (!has_finding(findings, FINDING_DATA_RACE) || has_finding(original, FINDING_DATA_RACE));
+    return !has_finding(findings, FINDING_LIMIT);
 }
 
 static bool passes_with(struct search *search, uint64_t value)
@@ -176,7 +162,10 @@ static bool passes_with(struct search *search, uint64_t value)
         search->work +=
             result.totals.descriptors + program.sequence.count + result.search_work / STEPS_A_UNIT;
         apply_allowances(&job->settings, &findings);
-        passed = passes(&findings, &job->findings);
+        search->races = has_finding(&findings, FINDING_DATA_RACE) &&
+                        !has_finding(&job->findings, FINDING_DATA_RACE);
+        search->leaves_words = has_finding(&findings, FINDING_UNFINISHED);
+        passed = passes(&findings) && !search->races;
     }
     arena_free(&arena);
     return passed;
@@ -209,7 +198,7 @@ static struct range range_of(const struct program *program, const struct mend *m
     if (!is_plain_push(program, mend))
         return (struct range){0};
     uint32_t address = head_bd_address(program, mend);
-    const struct insn *write = last_write(&program->sequence, mend->insn, address);
+    const struct insn *write = insn_last_write(&program->sequence, mend->insn, address);
     if (!write)
         return (struct range){0};
     const uint32_t *word =
@@ -229,12 +218,15 @@ static uint64_t least_passing(struct search *search)
         uint64_t value = MIN(rungs[i] * range.unit, range.most);
         if (passes_with(search, value))
             passing = value;
+        else if (search->races && search->mend->kind == MEND_LOCK_INIT)
+            return 0; /* it ends the hang by letting garbage through, and more would be worse */
         else
             failing = value;
     }
+    bool is_tidy = !search->leaves_words;
     while (passing > failing + 1) {
         uint64_t middle = (passing + failing) / 2;
-        if (passes_with(search, middle))
+        if (passes_with(search, middle) && !(is_tidy && search->leaves_words))
             passing = middle;
         else
             failing = middle;

@@ -35,3 +35,17 @@ const struct named_channel *image_channel(const struct image *image, actor_id ch
                 return named;
     return NULL;
 }
+
+static bool writes(const struct insn *insn, uint32_t address)
+{
+    return insn->op == OP_BLOCK_WRITE ? (address - insn->address) / 4 < insn->block.count
+                                      : insn->op == OP_WRITE && insn->address == address;
+}
+
+struct insn *insn_last_write(const struct insn_list *insns, size_t end, uint32_t address)
+{
+    while (end-- > 0)
+        if (writes(&insns->items[end], address))
+            return &insns->items[end];
+    return NULL;
+}

@@ -42,6 +42,14 @@ struct named_lock {
     const struct origin *origin;
 };
 
+/* A use_lock on a lock that no fifo owns, in a core or a static BD. */
+struct lock_use {
+    lock_id lock;
+    bool releases, exact; /* exact: it waits for the value, and takes nothing */
+    int32_t value;        /* 1 if it is computed */
+    const struct origin *origin;
+};
+
 struct named_channel {
     actor_id channel;
     const char *name; /* its fifo, else its shim allocation */
@@ -60,6 +68,7 @@ struct image {
     VEC(struct cascade_link) cascades;
     VEC(struct named_buffer) buffers;
     VEC(struct named_lock) locks;
+    VEC(struct lock_use) lock_uses;
     VEC(struct named_channel) channels;
 };
 
@@ -119,5 +128,7 @@ const struct named_buffer *image_buffer_at(const struct image *image, struct til
                                            uint32_t address);
 const struct named_lock *image_lock(const struct image *image, lock_id lock);
 const struct named_channel *image_channel(const struct image *image, actor_id channel);
+/* The last plain or block write to the address among the first `end` instructions. */
+struct insn *insn_last_write(const struct insn_list *insns, size_t end, uint32_t address);
 
 #endif

@@ -83,6 +83,11 @@ static void name_buffer(struct naming *naming, const struct ir_op *op)
                               op->origin};
 }
 
+static lock_id id_of(const struct ir_op *lock)
+{
+    return tile_lock(ir_op_tile(lock), (unsigned)ir_get_int(lock, KEY_lockID, 0));
+}
+
 static void name_lock(struct naming *naming, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_sym_name);
@@ -93,8 +98,7 @@ static void name_lock(struct naming *naming, const struct ir_op *op)
                                  : COUNTS_UNKNOWN;
     if (own_name(op))
         *VEC_ADD(naming->arena, naming->builder->image->locks) =
-            (struct named_lock){tile_lock(ir_op_tile(op), (unsigned)ir_get_int(op, KEY_lockID, 0)),
-                                own_name(op), fifo_of(naming, op, free_stem + full_stem),
+            (struct named_lock){id_of(op), own_name(op), fifo_of(naming, op, free_stem + full_stem),
                                 (uint64_t)ir_get_int(op, KEY_counts, counts) % 3, op->origin};
 }
 
@@ -157,6 +161,29 @@ static void name_channels(struct naming *naming)
     }
 }
 
+static void list_lock_uses(struct builder *builder)
+{
+    struct image *image = builder->image;
+    g_autofree bool *is_plain = NULL;
+    VEC_FOR (named, image->locks)
+        if (!named->fifo) {
+            is_plain = is_plain ? is_plain : g_new0(bool, LOCK_LIMIT);
+            is_plain[named->lock] = true;
+        }
+    for (const struct ir_op *op = builder->device; is_plain && op;
+         op = ir_walk(builder->device, op)) {
+        const struct ir_op *lock = op->kind == IR_USE_LOCK ? ir_operand_op(op, 0, IR_LOCK) : NULL;
+        if (!lock || !is_plain[id_of(lock)])
+            continue;
+        int64_t action = ir_get_int(op, KEY_action, 0), value;
+        bool is_constant = ir_attr_fold(ir_get(op, KEY_value), &value);
+        *VEC_ADD(builder->ir->arena, image->lock_uses) =
+            (struct lock_use){id_of(lock), action == LOCK_RELEASE,
+                              action != LOCK_RELEASE && action != LOCK_ACQUIRE_AT_LEAST,
+                              is_constant ? (int32_t)value : 1, op->origin};
+    }
+}
+
 void add_names(struct builder *builder)
 {
     g_autofree struct channel_use *channels = g_new0(struct channel_use, FAR_END_BIT);
@@ -177,4 +204,5 @@ void add_names(struct builder *builder)
         else if (op->kind == IR_LOCK)
             name_lock(&naming, op);
     }
+    list_lock_uses(builder);
 }

@@ -20,17 +20,20 @@ static const struct ir_op *loop_around(const struct ir_op *op)
 static bool check_balance(struct plan *plan, const struct endpoint *end, size_t from, size_t to)
 {
     int64_t acquired = 0, released = 0;
-    const struct ir_op *blamed = end->accesses.items[from];
+    const struct ir_op *blamed = end->accesses.items[from], *release = blamed;
     for (size_t i = from; i < to; i++) {
         const struct ir_op *op = end->accesses.items[i];
         if (op->kind == IR_FIFO_ACQUIRE && !acquired)
             blamed = op;
+        else if (op->kind != IR_FIFO_ACQUIRE)
+            release = op;
         *(op->kind == IR_FIFO_ACQUIRE ? &acquired : &released) += ir_get_int(op, KEY_size, 0);
     }
     return released <= acquired ||
            ir_error(plan->ir, blamed,
                     "each pass of the loop releases %ld objects of @%s, but acquires only %ld",
                     released, end->name, acquired) ||
+           ir_note(plan->ir, release, "the last release is here") ||
            ir_note(plan->ir, loop_around(blamed), "the loop starts here");
 }
 

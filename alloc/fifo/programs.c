@@ -55,8 +55,10 @@ static struct ir_op *make_transfer(const struct chain *chain, int64_t object, si
     const struct ir_attr *dimensions = ir_item(end->dimensions, position);
     const struct ir_attr *padding = ir_item(end->padding, position);
     const struct segment *segment = endpoint_segment(end, position);
+    /* The length of one part of an object comes from the offsets of the link. */
+    const struct ir_op *source = end->pool->segments.count > 1 ? end->pool->op : end->op;
     struct ir_op *bd =
-        make_on(ir, IR_DMA_BD, end->op->origin, end->pool->buffers[object % end->pool->depth], 0);
+        make_on(ir, IR_DMA_BD, source->origin, end->pool->buffers[object % end->pool->depth], 0);
     ir_set_int(ir, bd, KEY_offset, segment->offset);
     ir_set_int(ir, bd, KEY_len,
                ir_count(padding) ? padded_length(dimensions, padding) : segment->size);

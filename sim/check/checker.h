@@ -94,6 +94,9 @@ void suspect_wait(struct incident *incident, struct channel *channel, const stru
 void check_token_taken(void *checker, const struct event *event);
 void check_tokens_left(struct checker *checker);
 
+/* leftovers.c: call it when nothing moves any more. */
+void check_leftovers(struct checker *checker);
+
 /* data.c */
 void check_data(struct checker *checker);
 

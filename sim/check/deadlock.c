@@ -1,8 +1,11 @@
 /* Names the cause of a deadlock: the cycle, or the source that has run out, at the chain's end. */
+#include "sim/check/leads.h"
 #include "sim/check/wait_chain.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+enum { MOST_ODDITIES = 4 };
 
 struct diagnosis {
     struct checker *checker;
@@ -52,7 +55,12 @@ static void count_awaited_words(struct diagnosis *diagnosis, struct channel *cha
     if (!channel_busy(channel) || channel->actor.phase == PHASE_STOPPED)
         return;
     if (left == ENDLESS) {
-        SAY(diagnosis, channel->task.origin, "the task that it runs loops for ever");
+        SAY(diagnosis, channel->task.origin, "the task started here loops for ever");
+        if (channel->task.bd_origin && channel->task.bd_origin != channel->task.origin)
+            SAY(diagnosis, channel->task.bd_origin, "its chain begins with this BD");
+        diagnosis->cause = TEXT(diagnosis->checker, "%s runs a chain of BDs that has no end",
+                                name_briefly(diagnosis->checker, &channel->actor));
+        diagnosis->draft->hint = "end the chain, and let a repeat count run it again";
         return;
     }
     const struct task *task = &channel->task;
@@ -73,7 +81,12 @@ static void count_awaited_words(struct diagnosis *diagnosis, struct channel *cha
                              "be in the length too"
                            : "its length comes from here",
             task->runs);
-    if (!task->from_sequence || !moved || diagnosis->chain.is_cycle)
+    lead_to_earlier_task(diagnosis->checker, diagnosis->draft, channel);
+    /* Asking for less is a mend only where the sequence itself supplies too little. */
+    struct actor *last = diagnosis->chain.links.items[diagnosis->chain.links.count - 1].actor;
+    bool runs_dry = last->kind == ACTOR_FAR_END ||
+                    (last->kind == ACTOR_CHANNEL && as_channel(last)->task.from_sequence);
+    if (!task->from_sequence || !moved || diagnosis->chain.is_cycle || !runs_dry)
         return;
     if (task->runs > 1 && run && moved % run == 0)
         mend(diagnosis, (struct mend){.kind = MEND_REPEAT,
@@ -115,32 +128,21 @@ static void blame_arbiter(struct diagnosis *diagnosis, const struct arbiter *arb
                              "the receiver's free buffers";
 }
 
-static int initial_value(const struct machine *machine, const struct lock *lock)
-{
-    uint32_t address = address_of(machine, lock_tile(lock->id),
-                                  (struct reg){.kind = REG_LOCK, .index = lock_index(lock->id)});
-    uint32_t value = 0;
-    if (machine->image)
-        VEC_FOR (insn, machine->image->config)
-            if (insn->address == address && insn->op != OP_BLOCK_WRITE)
-                value = insn->value;
-    return (int)field_get(LOCK_VALUE, value);
-}
-
 /* More room at a lock that counts free space is what opens a cycle. */
 static void suspect_lock(struct diagnosis *diagnosis, const struct lock *lock)
 {
     struct checker *checker = diagnosis->checker;
     const struct named_lock *named = image_lock(checker->machine->image, lock->id);
     const struct origin *origin = named ? named->origin : NULL;
-    int initial = initial_value(checker->machine, lock);
+    int initial = lock_initial_value(checker->machine, lock);
     struct tile tile = lock_tile(lock->id);
     if (named && named->fifo && named->counts == COUNTS_FREE_OBJECTS) {
         SAY(diagnosis, origin, "@%s has room for %s on tile %u,%u, and is full", named->fifo,
             name_count(checker, (uint64_t)initial, "object"), tile.col, tile.row);
         mend(diagnosis, (struct mend){.kind = MEND_FIFO_DEPTH, .fifo = named->fifo});
     } else if (!(named && named->fifo) && tile.row < NPU_ROWS) {
-        SAY(diagnosis, origin, "%s starts at %d", name_lock(checker, lock), initial);
+        lead_to_lock(checker, diagnosis->draft, lock);
+        lead_to_releases(checker, diagnosis->draft, lock);
         mend(diagnosis, (struct mend){.kind = MEND_LOCK_INIT, .lock = lock->id});
     }
 }
@@ -162,6 +164,25 @@ static const char *list_cycle(struct diagnosis *diagnosis)
     return TEXT(diagnosis->checker, "%s and %s wait for each other", others, last);
 }
 
+/* A ring of fifos that are all empty needs an object to start with. */
+static void suspect_empty_ring(struct diagnosis *diagnosis)
+{
+    const struct wait_chain *chain = &diagnosis->chain;
+    for (size_t i = chain->cycle_start; i < chain->links.count; i++) {
+        const struct link *link = &chain->links.items[i];
+        const struct named_lock *named =
+            link->wait.lock && link->actor->kind == ACTOR_CORE
+                ? image_lock(diagnosis->checker->machine->image, link->wait.lock->id)
+                : NULL;
+        if (!named || !named->fifo || named->counts != COUNTS_FULL_OBJECTS)
+            continue;
+        SAY(diagnosis, named->origin, "@%s, declared here, holds too few objects to go on",
+            named->fifo);
+        diagnosis->draft->hint = "let one of these cores produce before it consumes, or give a "
+                                 "fifo of the loop initial objects";
+    }
+}
+
 static void blame_cycle(struct diagnosis *diagnosis)
 {
     const struct wait_chain *chain = &diagnosis->chain;
@@ -176,9 +197,16 @@ static void blame_cycle(struct diagnosis *diagnosis)
         for (size_t i = chain->cycle_start; i < chain->links.count; i++) {
             const struct lock *lock = chain->links.items[i].wait.lock;
             if (lock && lock_tile(lock->id).row < NPU_ROWS &&
-                (initial_value(diagnosis->checker->machine, lock) == 0) == starts_empty)
+                (lock_initial_value(diagnosis->checker->machine, lock) == 0) == starts_empty)
                 suspect_lock(diagnosis, lock);
         }
+    for (size_t i = chain->cycle_start; i < chain->links.count; i++) {
+        const struct link *link = &chain->links.items[i];
+        if (link->wait.lock && link->wait.op.value != 1)
+            lead_to_lock(diagnosis->checker, diagnosis->draft, link->wait.lock);
+    }
+    if (!diagnosis->draft->mends.count)
+        suspect_empty_ring(diagnosis);
 }
 
 static void count_objects(struct diagnosis *diagnosis, const struct channel *channel)
@@ -192,6 +220,12 @@ static void count_objects(struct diagnosis *diagnosis, const struct channel *cha
             ? as_channel(partner)->transfer
             : NULL;
     uint64_t size = object && !as_channel(partner)->task.from_sequence ? object->pattern.length : 0;
+    const struct named_buffer *buffer =
+        size ? image_buffer_at(diagnosis->checker->machine->image, actor_tile(partner->id),
+                               (uint32_t)(object->pattern.base * 4 % MEM_WINDOW_BYTES))
+             : NULL;
+    if (buffer && buffer->fifo) /* a join or distribute has a BD for each part */
+        size = MAX(size, buffer->bytes / 4);
     const char *objects = "";
     if (size && words % size)
         objects = TEXT(diagnosis->checker,
@@ -204,12 +238,32 @@ static void count_objects(struct diagnosis *diagnosis, const struct channel *cha
     SAY(diagnosis, channel->task.origin, "the last task of %s is started here; in all it %s %s%s",
         name_briefly(diagnosis->checker, &channel->actor), channel->sends ? "sends" : "takes",
         name_count(diagnosis->checker, words, "word"), objects);
+    const struct transfer *last = channel->transfer;
+    if (last && last->origin && last->origin != channel->task.origin)
+        SAY(diagnosis, last->origin,
+            last->iterates && channel->task.runs == 1
+                ? "its BD iterates, but the task has no repeat count, so it runs only once"
+            : channel->task.from_sequence ? "the length of that task comes from here"
+                                          : "its chain ends with this BD");
     if (size && words % size && object->origin)
         SAY(diagnosis, object->origin, "the size of an object comes from here");
     if (channel->task.from_sequence)
-        mend(diagnosis, (struct mend){.kind = channel->task.runs > 1 ? MEND_REPEAT : MEND_LENGTH,
-                                      .actor = channel->actor.id,
-                                      .insn = channel->task.insn});
+        mend(diagnosis,
+             (struct mend){.kind = channel->task.runs > 1 || (last && last->iterates) ? MEND_REPEAT
+                                                                                      : MEND_LENGTH,
+                           .actor = channel->actor.id,
+                           .insn = channel->task.insn});
+}
+
+static bool end_is_awaited(const struct diagnosis *diagnosis)
+{
+    const struct wait_chain *chain = &diagnosis->chain;
+    const struct actor *receiver =
+        chain->links.count > 1 ? chain->links.items[chain->links.count - 2].actor : NULL;
+    VEC_FOR (net, diagnosis->checker->machine->nets)
+        if ((*net)->arbiter && (*net)->arbiter->waiting.count)
+            return true;
+    return receiver && receiver->in && receiver->in->ends_at_last;
 }
 
 static void blame_idle_channel(struct diagnosis *diagnosis, struct channel *channel)
@@ -234,8 +288,16 @@ static void blame_idle_channel(struct diagnosis *diagnosis, struct channel *chan
         diagnosis->draft->hint = "push the channel's first BD again after the reset";
     } else if (!channel->tasks_begun) {
         diagnosis->cause = TEXT(checker, "nothing starts %s", name);
+        lead_to_loose_ends(checker, diagnosis->draft, channel);
         diagnosis->is_guess =
             channel->tile->kind == TILE_CORE && processor_unknown_near(machine, channel->tile->at);
+    } else if (channel->sends && packet_is_open(&channel->net) && end_is_awaited(diagnosis)) {
+        diagnosis->cause = TEXT(checker, "the last packet of %s never ends", name);
+        SAY(diagnosis, channel->transfer->origin,
+            "this BD suppresses TLAST, and nothing is sent after it");
+        lead_to_bd(checker, diagnosis->draft, channel);
+        diagnosis->draft->hint = "let the last BD send TLAST: until then an arbiter keeps its "
+                                 "grant, and a receiver that finishes on TLAST waits";
     } else {
         diagnosis->cause = TEXT(checker,
                                 channel->sends ? "%s has nothing more to send"
@@ -258,6 +320,9 @@ static void blame_core(struct diagnosis *diagnosis, struct processor *processor)
         diagnosis->cause = TEXT(diagnosis->checker, "%s has ended", name);
         SAY(diagnosis, origin,
             "this core starts once, when the design is loaded, and has run to its end");
+        if (core_outer_loop(processor->core))
+            SAY(diagnosis, core_outer_loop(processor->core), "this loop has made all its trips");
+        lead_to_skipped_load(diagnosis->checker, diagnosis->draft);
         diagnosis->draft->hint =
             "make the core's loop run as long as the sequence sends work, in every dispatch";
     }
@@ -278,8 +343,45 @@ static bool kernel_may_act(const struct machine *machine, struct tile near, bool
     return false;
 }
 
-static void blame_lock(struct diagnosis *diagnosis, const struct lock *lock, struct lock_op op)
+/* A body that works one lock of a pair does not leave the other to its kernels. */
+static bool body_works_lock(const struct machine *machine, const struct link *link)
 {
+    const struct transfer *transfer =
+        link->actor->kind == ACTOR_CHANNEL ? as_channel(link->actor)->transfer : NULL;
+    VEC_FOR (actor, machine->actors) {
+        const struct core *core = (*actor)->kind == ACTOR_CORE ? as_processor(*actor)->core : NULL;
+        if (core &&
+            (core_names_lock(core, link->wait.lock->id) ||
+             (transfer && transfer->release && core_names_lock(core, transfer->release->id))))
+            return true;
+    }
+    return false;
+}
+
+/* A BD that should hand a buffer back may be releasing some other lock. */
+static void suspect_partner(struct diagnosis *diagnosis, const struct link *link)
+{
+    VEC_FOR (actor, diagnosis->checker->machine->actors) {
+        const struct transfer *transfer =
+            (*actor)->kind == ACTOR_CHANNEL ? as_channel(*actor)->transfer : NULL;
+        const struct transfer *own =
+            link->actor->kind == ACTOR_CHANNEL ? as_channel(link->actor)->transfer : NULL;
+        if (!transfer || !transfer->acquire || transfer->acquire->feeder != link->actor ||
+            (own && own->release != transfer->acquire) ||
+            (transfer->release && transfer->release->taker == link->actor &&
+             !transfer->release->contested))
+            continue;
+        SAY(diagnosis, transfer->origin, "%s takes %s from it in this BD, and releases %s",
+            name_actor(diagnosis->checker, *actor),
+            name_lock(diagnosis->checker, transfer->acquire),
+            transfer->release ? name_lock(diagnosis->checker, transfer->release) : "no lock");
+    }
+}
+
+static void blame_lock(struct diagnosis *diagnosis, const struct link *link)
+{
+    const struct lock *lock = link->wait.lock;
+    struct lock_op op = link->wait.op;
     struct checker *checker = diagnosis->checker;
     const struct machine *machine = checker->machine;
     struct tile tile = lock_tile(lock->id);
@@ -289,24 +391,28 @@ static void blame_lock(struct diagnosis *diagnosis, const struct lock *lock, str
                           address_of(machine, tile,
                                      (struct reg){.kind = REG_LOCK, .index = lock_index(lock->id)}))
             : NULL;
+    if (op.kind == LOCK_TAKE_EQUAL && lock->value > op.value) {
+        diagnosis->cause = TEXT(checker, "%s has gone past the %d that is waited for",
+                                name_lock(checker, lock), op.value);
+        lead_to_lock(checker, diagnosis->draft, lock);
+        lead_to_releases(checker, diagnosis->draft, lock);
+        diagnosis->draft->hint =
+            "a release adds to the lock, also just after the sequence has set it; let the core "
+            "release it before its last output, or count with AcquireGreaterEqual";
+        return;
+    }
     diagnosis->cause = TEXT(checker, set ? "%s is set only after it" : "nothing releases %s",
                             name_lock(checker, lock));
     if (set) {
         SAY(diagnosis, set->origin, "it is set here");
         return;
     }
-    if (op.kind == LOCK_TAKE_EQUAL && lock->value > op.value) {
-        diagnosis->cause = TEXT(checker, "%s has gone past the %d that is waited for",
-                                name_lock(checker, lock), op.value);
-        diagnosis->draft->hint =
-            "a release adds to the lock, also just after the sequence has set it; let the core "
-            "release it before its last output, or count with AcquireGreaterEqual";
-        return;
-    }
     suspect_lock(diagnosis, lock);
+    if (!lock->feeder && !lock->contested)
+        suspect_partner(diagnosis, link);
     const struct named_lock *named = image_lock(machine->image, lock->id);
     diagnosis->is_guess = !lock->feeder && !lock->contested && !(named && named->fifo) &&
-                          kernel_may_act(machine, tile, false);
+                          kernel_may_act(machine, tile, false) && !body_works_lock(machine, link);
     if (diagnosis->is_guess)
         diagnosis->draft->hint = "if a kernel takes locks itself, describe it under [kernel_locks]";
 }
@@ -323,6 +429,7 @@ static void blame_route(struct diagnosis *diagnosis, const struct link *link)
                  junction->in.tile.col, junction->in.tile.row, field_get(HEADER_ID, packet->header),
                  name_briefly(checker, packet->source));
         SAY(diagnosis, origin_of_actor(checker, packet->source), "the packet is sent here");
+        lead_to_packet_flows(checker, diagnosis->draft, packet->source);
     } else if (link->wait.dead_end) {
         diagnosis->cause = TEXT(checker, "the route of %s ends in the switch of tile %u,%u", name,
                                 link->wait.dead_end->tile.col, link->wait.dead_end->tile.row);
@@ -332,6 +439,8 @@ static void blame_route(struct diagnosis *diagnosis, const struct link *link)
     } else {
         diagnosis->cause =
             TEXT(checker, link->actor->in ? "no route leads to %s" : "%s has no route", name);
+        if (link->actor->kind == ACTOR_CHANNEL)
+            lead_to_loose_ends(checker, diagnosis->draft, as_channel(link->actor));
     }
 }
 
@@ -368,9 +477,11 @@ static void blame_missing_token(struct diagnosis *diagnosis, struct channel *cha
     if (incident && channel && channel->tasks_begun && !channel->task.token)
         NOTE(checker, incident->finding, channel->task.origin,
              "the task started here issues no token");
-    if (incident)
-        incident->finding->hint =
-            "each wait needs one earlier task on its channel that issues a token";
+    if (!incident)
+        return;
+    if (!channel || !channel->tokens_asked)
+        lead_to_untaken_token(checker, incident->finding);
+    incident->finding->hint = "each wait needs one earlier task on its channel that issues a token";
 }
 
 static void blame_end_of_chain(struct diagnosis *diagnosis)
@@ -379,7 +490,7 @@ static void blame_end_of_chain(struct diagnosis *diagnosis)
     const struct link *link = &diagnosis->chain.links.items[diagnosis->chain.links.count - 1];
     struct actor *actor = link->actor;
     if (link->wait.lock)
-        blame_lock(diagnosis, link->wait.lock, link->wait.op);
+        blame_lock(diagnosis, link);
     else if (link->wait.reason == WAIT_TOKEN)
         blame_missing_token(diagnosis, link->wait.channel);
     else if (link->wait.reason >= WAIT_DATA && link->wait.reason <= WAIT_ARBITER)
@@ -437,12 +548,18 @@ void check_deadlock(struct checker *checker)
     const struct link *first = &diagnosis.chain.links.items[0];
     if (first->wait.channel && first->next == &first->wait.channel->actor)
         count_awaited_words(&diagnosis, first->wait.channel);
-    if (diagnosis.chain.is_cycle)
+    if (diagnosis.cause)
+        diagnosis.chain.links.count = 2; /* whatever else it waits for, that is no matter */
+    else if (diagnosis.chain.is_cycle)
         blame_cycle(&diagnosis);
     else
         blame_end_of_chain(&diagnosis);
     if (machine->gaps.count || machine->program->gaps.count || checker->guessed)
         return; /* what was skipped may be the cause, and is reported in its place */
+    for (size_t i = diagnosis.chain.links.count, end = draft.notes.count + MOST_ODDITIES;
+         i-- > 0 && draft.notes.count < end;)
+        lead_to_oddities(checker, &draft, diagnosis.chain.links.items[i].actor,
+                         diagnosis.chain.links.items[i].next);
     diagnosis.is_guess |= waits_near_unknown_core(&diagnosis);
     if (waits_for_kernel_stream(&diagnosis)) {
         diagnosis.is_guess = true;

@@ -1,5 +1,5 @@
 /* What a dispatch leaves behind: drains that are not over, and tokens that nobody took. */
-#include "sim/check/checker.h"
+#include "sim/check/leads.h"
 
 static uint64_t words_due(const struct channel *channel)
 {
@@ -52,6 +52,7 @@ static void report_late_data(struct checker *checker, const struct straggler *st
              may                         ? "may be"
              : straggler->words_due == 1 ? "is"
                                          : "are");
+    lead_to_ending(checker, finding, &straggler->task);
     if (guess)
         note_unknowns(checker, finding);
     finding->hint = straggler->task.token ? "wait for this task's token"

@@ -1,5 +1,5 @@
 /* What the hardware itself notices: bad BDs, accesses out of bounds, locks out of range. */
-#include "sim/check/checker.h"
+#include "sim/check/leads.h"
 
 #include <inttypes.h>
 
@@ -8,6 +8,7 @@ static void note_task(struct checker *checker, struct incident *incident,
 {
     if (channel->task.origin && channel->task.origin != incident->finding->origin)
         NOTE(checker, incident->finding, channel->task.origin, "the task is started here");
+    lead_to_bd(checker, incident->finding, channel);
 }
 
 static struct incident *report_stop(struct checker *checker, enum finding_kind kind,

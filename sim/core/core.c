@@ -142,6 +142,37 @@ bool core_steered_by_data(const struct core *core)
     return lean_code_has(core, DO_LOAD) || lean_code_has(core, DO_RECEIVE);
 }
 
+bool core_steered_by(const struct core *core, struct tile tile, uint32_t address)
+{
+    const struct core_program *program = core->program;
+    for (uint32_t i = 0; i < program->buffer_count; i++) {
+        const struct core_buffer *buffer = &program->buffers[i];
+        if (buffer->is_private || !tile_equal(buffer->tile, tile) ||
+            address - buffer->address >= buffer->bytes)
+            continue;
+        for (uint32_t k = 0; k < program->lean_count; k++)
+            if (program->lean[k].op == DO_LOAD && program->lean[k].group == buffer->group)
+                return true;
+    }
+    return false;
+}
+
+bool core_names_lock(const struct core *core, lock_id lock)
+{
+    for (uint32_t i = 0; i < core->program->lock_count; i++)
+        if (core->program->locks[i] == lock)
+            return true;
+    return false;
+}
+
+const struct origin *core_outer_loop(const struct core *core)
+{
+    for (uint32_t i = 0; i < core->program->lean_count; i++)
+        if (core->program->lean[i].op == DO_COUNT)
+            return core->program->lean[i].origin;
+    return NULL;
+}
+
 bool core_may_hide_locks(const struct core *core)
 {
     return core->program->may_hide_locks;

@@ -86,6 +86,11 @@ bool core_ever_writes(const struct core *core);
 bool core_ever_receives(const struct core *core); /* from its stream port or the cascade */
 /* Whether bytes that it loads or receives can decide what it does. */
 bool core_steered_by_data(const struct core *core);
+/* The same, for one address that lies in a buffer of parameters. */
+bool core_steered_by(const struct core *core, struct tile tile, uint32_t address);
+bool core_names_lock(const struct core *core, lock_id lock);
+/* The first counted loop that has an action in it, or NULL. */
+const struct origin *core_outer_loop(const struct core *core);
 /* Whether it has a kernel that could take locks without the scenario saying so. */
 bool core_may_hide_locks(const struct core *core);
 

@@ -117,9 +117,10 @@ static void report_unknown_header(struct machine *machine, const struct junction
         return;
     struct actor *source = packet->source;
     const struct origin *origin =
-        source->kind == ACTOR_CHANNEL ? as_channel(source)->task.origin : NULL;
+        source->kind == ACTOR_CHANNEL ? as_channel(source)->task.bd_origin : NULL;
     machine_gap(machine, origin,
-                "%s sends a packet whose header is part of its data, and that data is not known",
+                "%s sends into a packet flow from a BD that adds no header, so its first word "
+                "picks the route, and that word is not known",
                 actor_text(source->id).text);
     machine->needs_data = machine->halted = true;
 }

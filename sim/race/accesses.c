@@ -1,4 +1,5 @@
 /* Holds each access against the earlier ones that it overlaps. */
+#include "sim/check/leads.h"
 #include "sim/race/overlap.h"
 #include "sim/race/races.h"
 
@@ -10,12 +11,18 @@ struct access {
     uint64_t from, to, step;
 };
 
+static const struct named_buffer *buffer_at(const struct checker *checker, uint64_t word)
+{
+    struct place place = place_of(word);
+    return place.on_host
+               ? NULL
+               : image_buffer_at(checker->machine->image, place.tile, (uint32_t)place.byte);
+}
+
 static const char *name_place(struct checker *checker, uint64_t word, const struct origin **origin)
 {
     struct place place = place_of(word);
-    const struct named_buffer *buffer =
-        place.on_host ? NULL
-                      : image_buffer_at(checker->machine->image, place.tile, (uint32_t)place.byte);
+    const struct named_buffer *buffer = buffer_at(checker, word);
     *origin = buffer ? buffer->origin : NULL;
     if (place.on_host)
         return TEXT(checker, "byte %" PRIu64 " of %s", place.byte,
@@ -61,16 +68,28 @@ static const char *verb(const struct footprint *footprint)
                                              : "runs a kernel on";
 }
 
-static const char *advice(const struct footprint *a, const struct footprint *b)
+static bool is_bare_task(struct actor *actor)
+{
+    const struct channel *channel = as_channel(actor);
+    return actor->kind == ACTOR_CHANNEL && channel->task.from_sequence && channel->transfer &&
+           !channel->transfer->acquire;
+}
+
+static const char *advice(const struct footprint *a, const struct footprint *b,
+                          const struct named_buffer *buffer)
 {
     if (a->actor->kind == ACTOR_CONTROLLER || b->actor->kind == ACTOR_CONTROLLER)
-        return "cores run before the sequence starts: read a run-time parameter only after "
-               "acquiring data or a lock that the sequence provides after the write";
-    if (place_of(a->pattern.base).on_host)
+        return "cores do not wait for the sequence: read a run-time parameter only after acquiring "
+               "data or a lock that is provided after the write, and write it again only after "
+               "awaiting the results";
+    if (place_of(a->pattern.base).on_host || (is_bare_task(a->actor) && is_bare_task(b->actor)))
         return "wait for the one transfer before starting the other, or let them use different "
                "bytes";
-    return "give each writer and reader of the buffer its own pair of locks, and let both sides go "
-           "round the buffers in the same order";
+    if (buffer && buffer->fifo)
+        return "touch an object only between its acquire and its release, and leave the fifo's "
+               "locks and channels alone while it runs";
+    return "let the locks start with one credit for each buffer, give each writer and reader its "
+           "own pair of them, and let both sides go round the buffers in the same order";
 }
 
 static void report_race(struct races *races, const struct footprint *earlier,
@@ -94,8 +113,9 @@ static void report_race(struct races *races, const struct footprint *earlier,
         return;
     NOTE(checker, incident->finding, writer->origin, "%s %s the same bytes here",
          name_briefly(checker, writer->actor), verb(writer));
-    if (declared)
+    if (declared && declared != writer->origin && declared != reader->origin)
         NOTE(checker, incident->finding, declared, "the buffer is declared here");
+    lead_to_guards(checker, incident->finding, reader->actor, writer->actor);
     if (races->machine->has_unknowns)
         note_unknowns(checker, incident->finding);
     if (clash != CLASH_CERTAIN) {
@@ -105,7 +125,7 @@ static void report_race(struct races *races, const struct footprint *earlier,
             &checker->findings,
             "where a data race is only a warning, the two sides keep to different bytes");
     }
-    incident->finding->hint = advice(earlier, later);
+    incident->finding->hint = advice(earlier, later, buffer_at(checker, word));
     incident->hold = hold;
     incident->from_clocks = true;
     if (earlier->actor->kind == ACTOR_CHANNEL && as_channel(earlier->actor)->in_sequence)
@@ -221,8 +241,33 @@ static G_GNUC_NO_INLINE void check_written(struct races *races, const struct foo
         checker, FINDING_DATA_RACE, SEVERITY_WARNING, false, footprint->actor, footprint->origin,
         "%s reads bytes that nobody has written: %s of those from %s on",
         name_actor(checker, footprint->actor), written ? "some" : "all", place);
-    if (incident && declared)
+    if (!incident)
+        return;
+    if (declared)
         NOTE(checker, incident->finding, declared, "the buffer is declared here");
+    lead_to_guards(checker, incident->finding, footprint->actor, &races->machine->controller.actor);
+}
+
+/* The chip does not mind, and some designs span their buffers on purpose. */
+static G_GNUC_NO_INLINE void check_within_buffer(struct races *races,
+                                                 const struct footprint *footprint)
+{
+    struct checker *checker = races->checker;
+    const struct named_buffer *buffer = buffer_at(checker, footprint->first_byte / 4);
+    if (!buffer || footprint->sparse || footprint->actor->kind == ACTOR_CONTROLLER)
+        return;
+    uint64_t reach = place_of(footprint->first_byte / 4).byte - buffer->address +
+                     footprint->last_byte + 1 - footprint->first_byte / 4 * 4;
+    if (reach <= (buffer->bytes + UINT64_C(3)) / 4 * 4)
+        return;
+    struct incident *incident = checker_report(
+        checker, FINDING_OUT_OF_BOUNDS, SEVERITY_WARNING, false, footprint->actor,
+        footprint->origin,
+        "%s runs past the end of @%s: it reaches %" PRIu64 " bytes into a buffer of %u",
+        name_actor(checker, footprint->actor), buffer->name, reach, buffer->bytes);
+    if (incident)
+        NOTE(checker, incident->finding, buffer->origin,
+             "the buffer is declared here; what lies behind it is up to the compiler");
 }
 
 /* Returns how far it got: at least one word. */
@@ -237,8 +282,10 @@ static inline uint64_t perform(struct races *races, struct access access)
             access = up_to(access, examine(races, access, rival, known));
     }
     races->machine->work += footprint->rivals.count / 8;
-    if (G_UNLIKELY(!footprint->touched))
+    if (G_UNLIKELY(!footprint->touched)) {
+        check_within_buffer(races, footprint);
         check_written(races, footprint);
+    }
     footprint->touched = true;
     if (access.from == 0) {
         footprint->earlier_end = footprint->last_step;

@@ -207,6 +207,8 @@ static void run_timed(struct run *run)
         if (!run->finished)
             break;
     }
+    if (run->finished && !run->restless)
+        check_leftovers(&run->checker);
     run->hold_broken = timed.hold_broken;
     run->held_for = timed.held_for;
     timed_free(&timed);
