@@ -97,6 +97,9 @@ static void print_replay(struct printer *printer, const struct finding *finding)
     g_autoptr(GString) command = g_string_new(printer->command ? printer->command : "aiesim ...");
     shell_word_append(command, "--nominal");
     VEC_FOR (setting, finding->replay) {
+        g_autofree char *given = g_strconcat(" --set ", *setting, " ", NULL);
+        if (strstr(command->str, given))
+            continue;
         shell_word_append(command, "--set");
         shell_word_append(command, *setting);
     }

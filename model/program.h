@@ -40,9 +40,10 @@ struct named_lock {
     const char *name, *fifo;
     enum { COUNTS_UNKNOWN, COUNTS_FREE_OBJECTS, COUNTS_FULL_OBJECTS } counts;
     const struct origin *origin;
+    bool is_declared; /* by an op of its own in the file, whatever its name suggests */
 };
 
-/* A use_lock on a lock that no fifo owns, in a core or a static BD. */
+/* A use_lock on a declared lock, in a core or a static BD. */
 struct lock_use {
     lock_id lock;
     bool releases, exact; /* exact: it waits for the value, and takes nothing */

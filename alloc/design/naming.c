@@ -98,8 +98,12 @@ static void name_lock(struct naming *naming, const struct ir_op *op)
                                  : COUNTS_UNKNOWN;
     if (own_name(op))
         *VEC_ADD(naming->arena, naming->builder->image->locks) =
-            (struct named_lock){id_of(op), own_name(op), fifo_of(naming, op, free_stem + full_stem),
-                                (uint64_t)ir_get_int(op, KEY_counts, counts) % 3, op->origin};
+            (struct named_lock){id_of(op),
+                                own_name(op),
+                                fifo_of(naming, op, free_stem + full_stem),
+                                (uint64_t)ir_get_int(op, KEY_counts, counts) % 3,
+                                op->origin,
+                                !ir_get(op, KEY_fifoName)};
 }
 
 static struct channel_use *note_channel(struct naming *naming, struct tile tile,
@@ -166,7 +170,7 @@ static void list_lock_uses(struct builder *builder)
     struct image *image = builder->image;
     g_autofree bool *is_plain = NULL;
     VEC_FOR (named, image->locks)
-        if (!named->fifo) {
+        if (named->is_declared) {
             is_plain = is_plain ? is_plain : g_new0(bool, LOCK_LIMIT);
             is_plain[named->lock] = true;
         }

@@ -77,11 +77,14 @@ static void count_awaited_words(struct diagnosis *diagnosis, struct channel *cha
         channel->sends ? "leave" : "arrive");
     if (task->bd_origin && task->bd_origin != task->origin && moved)
         SAY(diagnosis, task->bd_origin,
-            task->runs > 1 ? "its BD is run %u times; a size that the repeat count covers must not "
-                             "be in the length too"
-                           : "its length comes from here",
+            task->runs > 1 && moved == run
+                ? "its BD is run %u times; a size that the repeat count covers must not "
+                  "be in the length too"
+                : "its length comes from here",
             task->runs);
-    lead_to_earlier_task(diagnosis->checker, diagnosis->draft, channel);
+    if (!moved)
+        lead_to_earlier_task(diagnosis->checker, diagnosis->draft, channel);
+    lead_to_odd_task(diagnosis->checker, diagnosis->draft, channel);
     /* Asking for less is a mend only where the sequence itself supplies too little. */
     struct actor *last = diagnosis->chain.links.items[diagnosis->chain.links.count - 1].actor;
     bool runs_dry = last->kind == ACTOR_FAR_END ||
@@ -139,8 +142,11 @@ static void suspect_lock(struct diagnosis *diagnosis, const struct lock *lock)
     if (named && named->fifo && named->counts == COUNTS_FREE_OBJECTS) {
         SAY(diagnosis, origin, "@%s has room for %s on tile %u,%u, and is full", named->fifo,
             name_count(checker, (uint64_t)initial, "object"), tile.col, tile.row);
-        mend(diagnosis, (struct mend){.kind = MEND_FIFO_DEPTH, .fifo = named->fifo});
-    } else if (!(named && named->fifo) && tile.row < NPU_ROWS) {
+        lead_to_releases(checker, diagnosis->draft, lock);
+        mend(diagnosis, named->is_declared
+                            ? (struct mend){.kind = MEND_LOCK_INIT, .lock = lock->id}
+                            : (struct mend){.kind = MEND_FIFO_DEPTH, .fifo = named->fifo});
+    } else if ((!named || named->is_declared) && tile.row < NPU_ROWS) {
         lead_to_lock(checker, diagnosis->draft, lock);
         lead_to_releases(checker, diagnosis->draft, lock);
         mend(diagnosis, (struct mend){.kind = MEND_LOCK_INIT, .lock = lock->id});
@@ -280,6 +286,7 @@ static void blame_idle_channel(struct diagnosis *diagnosis, struct channel *chan
         diagnosis->cause =
             TEXT(checker, "it needs a task of %s that is started only after it", name);
         SAY(diagnosis, push->origin, "that task is started here");
+        lead_to_odd_task(checker, diagnosis->draft, channel);
         diagnosis->draft->hint = "start that task before the wait";
     } else if (channel_was_killed(channel)) {
         diagnosis->cause = TEXT(checker, "%s was reset and never started again", name);
@@ -304,6 +311,9 @@ static void blame_idle_channel(struct diagnosis *diagnosis, struct channel *chan
                                                : "%s has no task left to take the data",
                                 name);
         count_objects(diagnosis, channel);
+        /* Making up for it in the last task would end the hang, and give wrong results. */
+        if (lead_to_odd_task(checker, diagnosis->draft, channel))
+            diagnosis->draft->mends.count = 0;
     }
 }
 

@@ -2,7 +2,7 @@
 
 enum { MOST_LEADS = 3 };
 
-static bool points_at(const struct finding *finding, const struct origin *origin)
+bool finding_points_at(const struct finding *finding, const struct origin *origin)
 {
     VEC_FOR (note, finding->notes)
         if (note->origin == origin)
@@ -39,7 +39,7 @@ static void note_uses(struct checker *checker, struct finding *finding, const st
     for (size_t i = 0; image && i < image->lock_uses.count && shown < MOST_LEADS; i++) {
         const struct lock_use *use = &image->lock_uses.items[i];
         bool is_wanted = unusual ? use->exact || use->value != 1 : use->releases;
-        if (use->lock != lock->id || !is_wanted || points_at(finding, use->origin))
+        if (use->lock != lock->id || !is_wanted || finding_points_at(finding, use->origin))
             continue;
         shown++;
         NOTE(checker, finding, use->origin,
@@ -56,13 +56,13 @@ void lead_to_lock(struct checker *checker, struct finding *finding, const struct
     if (!lock || lock_tile(lock->id).row >= NPU_ROWS)
         return;
     const struct named_lock *named = image_lock(machine->image, lock->id);
-    if (!named || (!named->fifo && !points_at(finding, named->origin)))
+    if (!named || (named->is_declared && !finding_points_at(finding, named->origin)))
         NOTE(checker, finding, named ? named->origin : NULL, "%s starts at %d",
              name_lock(checker, lock), lock_initial_value(machine, lock));
     note_uses(checker, finding, lock, true);
     const struct insn *set =
         last_write(machine, machine->controller.pc, lock_address(machine, lock));
-    if (set && set->op == OP_WRITE && !points_at(finding, set->origin))
+    if (set && set->op == OP_WRITE && !finding_points_at(finding, set->origin))
         NOTE(checker, finding, set->origin, "the sequence sets %s to %u here, whatever it held",
              name_lock(checker, lock), field_get(LOCK_VALUE, set->value));
 }
@@ -88,7 +88,7 @@ void lead_to_bd(struct checker *checker, struct finding *finding, const struct c
             last_write(machine, machine->controller.pc,
                        reg_address(machine->program->device, tile->at,
                                    (struct reg){.kind = REG_BD, .index = bd}));
-        if (write && write->origin != finding->origin && !points_at(finding, write->origin))
+        if (write && write->origin != finding->origin && !finding_points_at(finding, write->origin))
             NOTE(checker, finding, write->origin,
                  leads_on ? "BD %u, written here, chains to it" : "BD %u is written here", bd);
     }
@@ -150,7 +150,7 @@ static bool is_pdi_load(const struct machine *machine, const struct origin *orig
 static void lead_to_reset(struct checker *checker, struct finding *finding, struct channel *channel)
 {
     if (channel->killed && !is_pdi_load(checker->machine, channel->killed_at) &&
-        !points_at(finding, channel->killed_at))
+        !finding_points_at(finding, channel->killed_at))
         NOTE(checker, finding, channel->killed_at,
              "this resets %s, which drops whatever it was moving",
              name_actor(checker, &channel->actor));
@@ -172,7 +172,7 @@ void lead_to_guards(struct checker *checker, struct finding *finding, struct act
         if (sides[i]->kind != ACTOR_CHANNEL || !channel->transfer)
             continue;
         if (channel->task.from_sequence && channel->task.origin != finding->origin &&
-            !points_at(finding, channel->task.origin))
+            !finding_points_at(finding, channel->task.origin))
             NOTE(checker, finding, channel->task.origin, "the latest task of %s is started here",
                  name_briefly(checker, sides[i]));
         lead_to_lock(checker, finding, channel->transfer->acquire);
@@ -225,30 +225,8 @@ static void note_loose_end(struct checker *checker, struct finding *finding,
         NOTE(checker, finding, channel->task.origin, "%s is started here, but has no flow", name);
     else if (flow)
         NOTE(checker, finding, flow->origin, "%s has this flow, but is never started", name);
-    if (named && !points_at(finding, named->origin))
+    if (named && !finding_points_at(finding, named->origin))
         NOTE(checker, finding, named->origin, "@%s is given its channel here", named->name);
-}
-
-static void lead_to_unstarted_bd(struct checker *checker, struct finding *finding,
-                                 const struct tile_state *tile)
-{
-    const struct insn_list *sequence = &checker->machine->program->sequence;
-    uint64_t unused = tile->bds_written & ~tile->bds_from_config;
-    VEC_FOR (insn, *sequence) {
-        if (insn->op != OP_WRITE || !tile_equal(address_tile(insn->address), tile->at))
-            continue;
-        struct reg reg = reg_decode(tile->kind, address_offset(insn->address));
-        const struct channel *channel =
-            reg.kind == REG_QUEUE
-                ? as_channel(machine_actor(checker->machine,
-                                           channel_actor(tile->at, reg.direction, reg.index)))
-                : NULL;
-        if (channel)
-            unused &= ~chain_from(channel, field_get(QUEUE_BD(tile->kind), insn->value)).bds;
-    }
-    if (unused)
-        NOTE(checker, finding, tile->bd_origins[__builtin_ctzll(unused)],
-             "this BD is written, but no task that runs it is started");
 }
 
 void lead_to_loose_ends(struct checker *checker, struct finding *finding, struct channel *channel)
@@ -273,7 +251,7 @@ void lead_to_loose_ends(struct checker *checker, struct finding *finding, struct
     else if (partner)
         finding->hint = "join the two with a flow";
     else if (!channel->tasks_begun)
-        lead_to_unstarted_bd(checker, finding, channel->tile);
+        lead_to_odd_task(checker, finding, channel);
 }
 
 void lead_to_packet_flows(struct checker *checker, struct finding *finding, struct actor *source)
@@ -283,12 +261,13 @@ void lead_to_packet_flows(struct checker *checker, struct finding *finding, stru
     if (source->kind != ACTOR_CHANNEL)
         return;
     const struct origin *bd = channel->transfer ? channel->transfer->origin : NULL;
-    if (!points_at(finding, bd))
+    if (!finding_points_at(finding, bd))
         NOTE(checker, finding, bd, "its BD is written here");
     unsigned shown = 0;
     for (size_t i = 0; image && i < image->flows.count && shown < MOST_LEADS; i++) {
         const struct direct_flow *flow = &image->flows.items[i];
-        if (!flow->is_packet || !flow_serves(flow, channel) || points_at(finding, flow->origin))
+        if (!flow->is_packet || !flow_serves(flow, channel) ||
+            finding_points_at(finding, flow->origin))
             continue;
         shown++;
         NOTE(checker, finding, flow->origin, "this flow from it carries id %u", flow->packet_id);

@@ -4,6 +4,8 @@
 
 #include "sim/check/checker.h"
 
+/* Whether a note is at that place already, or there is no place. */
+bool finding_points_at(const struct finding *finding, const struct origin *origin);
 int lock_initial_value(const struct machine *machine, const struct lock *lock);
 
 /* Where a hand-written lock is declared, used in an unusual way, and last set by the sequence. */
@@ -26,5 +28,9 @@ void lead_to_packet_flows(struct checker *checker, struct finding *finding, stru
 void lead_to_oddities(struct checker *checker, struct finding *finding, struct actor *actor,
                       struct actor *next);
 void lead_to_untaken_token(struct checker *checker, struct finding *finding);
+
+/* odd_tasks.c: false if no task stands out from several others, and none is left unstarted. */
+bool lead_to_odd_task(struct checker *checker, struct finding *finding,
+                      const struct channel *channel);
 
 #endif

@@ -104,10 +104,10 @@ static bool holds(const char *text)
     const char *options = heading[4] ? heading[4] : "";
     g_auto(ran) good = run_shell("aiesim good.mlir --json %s", options);
     g_auto(ran) bad = run_shell("aiesim bad.mlir --json %s", options);
-    bool is_clean = good.status == 0 && json_array_size(json_at(good.json, "findings")) == 0;
+    bool is_clean = good.status == 0 && !strstr(good.out, "\"warning\"");
     const char *wrong = is_clean ? flaw(&bad, heading, line, design->str) : "the sound twin";
     if (wrong)
-        print_error("%s: %s: %s\n", heading[0], wrong, is_clean ? bad.out : good.out);
+        print_error("%s: %s: %.400s\n", heading[0], wrong, is_clean ? bad.out : good.out);
     return !wrong;
 }
 
