@@ -234,6 +234,25 @@ void door_mask_write(struct machine *machine, struct actor *writer, uint32_t add
         memory_mark(tile_memory(&machine->memories, tile->at), (uint64_t)reg.index * 4, 4, false);
 }
 
+/* Nearly every block write is one BD, which needs decoding only once. */
+static void write_block(struct machine *machine, struct actor *writer, const struct insn *insn)
+{
+    struct reg reg;
+    struct tile_state *tile = door_decode(machine, insn->address, &reg);
+    bool within_bd = tile && reg.kind == REG_BD &&
+                     tile->at.col < machine->program->device->columns &&
+                     insn->block.count <= tile_specs[tile->kind].bd_words - reg.word;
+    for (uint32_t i = 0; i < insn->block.count; i++) {
+        if (!within_bd) {
+            door_write(machine, writer, insn->address + 4 * i, insn->block.words[i]);
+            continue;
+        }
+        warn_monitor(machine, writer, tile, reg, insn->block.words[i]);
+        write_bd(machine, writer, tile, reg, insn->block.words[i]);
+        reg.word++;
+    }
+}
+
 void door_apply(struct machine *machine, const struct insn *insn)
 {
     struct actor *writer = &machine->controller.actor;
@@ -242,6 +261,5 @@ void door_apply(struct machine *machine, const struct insn *insn)
     else if (insn->op == OP_MASK_WRITE)
         door_mask_write(machine, writer, insn->address, insn->value, insn->mask);
     else
-        for (uint32_t i = 0; i < insn->block.count; i++)
-            door_write(machine, writer, insn->address + 4 * i, insn->block.words[i]);
+        write_block(machine, writer, insn);
 }
