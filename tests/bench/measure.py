@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-FEWEST_ROUNDS, MOST_ROUNDS = 3, 201
+FEWEST_ROUNDS, MOST_ROUNDS = 5, 201
 
 
 class Failed(Exception):
