@@ -68,7 +68,7 @@ static void note_shim_push(struct walk *walk, unsigned column, struct reg queue,
 static void note_mux(struct walk *walk, unsigned column, enum direction direction, uint32_t value)
 {
     for (unsigned channel = 0; channel < tile_specs[TILE_SHIM].channels; channel++)
-        if (field_get(shim_dma_ports[direction][channel].mux_field, value) == MUX_DMA)
+        if (mux_joins_channel(value, direction, channel))
             walk->census->joined |= 1U << shim_channel_index(column, direction, channel);
 }
 
@@ -107,25 +107,25 @@ static void note_register(struct walk *walk, struct tile tile, struct reg reg, u
     }
 }
 
-static void note_store(struct walk *walk, const uint32_t *words, uint32_t count, uint32_t mask)
+static void note_stores(struct walk *walk, struct stores stores)
 {
     struct tile tile = address_tile(walk->insn->address);
     uint32_t offset = address_offset(walk->insn->address);
     if (!note_tile(walk, tile.col, tile.row))
         return;
-    if (count > (TILE_BYTES - offset + 3) / 4) {
+    if (stores.count > (TILE_BYTES - offset + 3) / 4) {
         note_stray(walk, "runs past the end of its tile");
         return;
     }
     walk->census->columns_written |= 1U << tile.col;
-    for (uint32_t i = 0; i < count;) {
+    for (uint32_t i = 0; i < stores.count;) {
         struct reg reg = reg_decode(npu_tile_kind(tile.row), offset + 4 * i);
         if (reg.kind == REG_BD) {
-            i += note_bd(walk, tile, reg, words + i, count - i, mask);
+            i += note_bd(walk, tile, reg, stores.words + i, stores.count - i, stores.mask);
         } else if (reg.kind == REG_DATA_MEMORY) {
             i += tile_specs[npu_tile_kind(tile.row)].memory_bytes / 4 - reg.index;
         } else {
-            note_register(walk, tile, reg, words[i++], mask);
+            note_register(walk, tile, reg, stores.words[i++], stores.mask);
         }
     }
 }
@@ -163,10 +163,8 @@ void census_take(struct census *census, const struct insn *insns, size_t count)
     for (size_t i = 0; i < count; i++) {
         const struct insn *insn = walk.insn = &insns[i];
         census->ops[insn->op]++;
-        if (insn->op == OP_WRITE || insn->op == OP_MASK_WRITE)
-            note_store(&walk, &insn->value, 1, insn->op == OP_WRITE ? UINT32_MAX : insn->mask);
-        else if (insn->op == OP_BLOCK_WRITE)
-            note_store(&walk, insn->block.words, insn->block.count, UINT32_MAX);
+        if (insn->op <= OP_MASK_WRITE)
+            note_stores(&walk, insn_stores(insn));
         else if (insn->op == OP_PATCH)
             note_patch(&walk);
         else if (insn->op == OP_SYNC)

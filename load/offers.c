@@ -9,7 +9,7 @@ static struct insn_list without_enables(const struct assembly *assembly, const s
     bool has_mode[FAR_END_BIT] = {0};
     VEC_FOR (write, input->product->streams.items->stream.insns) {
         struct tile tile = address_tile(write->address);
-        struct reg reg = reg_decode(npu_tile_kind(tile.row), address_offset(write->address));
+        struct reg reg = npu_reg_at(write->address);
         bool controls = reg.kind == REG_CONTROL && !input->census->stray &&
                         (write->op == OP_WRITE || write->op == OP_MASK_WRITE);
         bool *mode = controls ? &has_mode[channel_actor(tile, reg.direction, reg.index)] : NULL;

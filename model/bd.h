@@ -81,9 +81,21 @@ static inline void bd_set(enum tile_kind tile, uint32_t *words, enum bd_field fi
 
 /* What the compiler gives a shim BD that names neither. */
 enum { DEFAULT_AXCACHE = 2 };
+/* BD_BURST holds how many times the shortest burst is doubled. */
+enum { SHORTEST_BURST_BYTES = 64 };
+
 static inline uint32_t longest_burst_code(enum arch arch)
 {
     return arch == ARCH_AIE2 ? 2 : 3;
+}
+
+/* 0 bytes means the longest. -1 if the device has no such burst. */
+static inline int burst_code(enum arch arch, int64_t bytes)
+{
+    int code = (int)longest_burst_code(arch);
+    while (code >= 0 && bytes && bytes != SHORTEST_BURST_BYTES << code)
+        code--;
+    return code;
 }
 
 static inline uint32_t bd_field_max(enum tile_kind tile, enum bd_field field)

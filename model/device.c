@@ -67,6 +67,17 @@ struct tile_text npu_tile_text(struct tile tile)
     return kind_and_place(npu_tile_kind(tile.row), tile);
 }
 
+int dma_window_on(const struct device *device, struct tile tile, struct tile other)
+{
+    bool is_mem = device_tile_kind(device, tile.row) == TILE_MEM;
+    int window = WINDOW_OWN + other.col - tile.col;
+    if (tile_equal(tile, other))
+        return is_mem ? WINDOW_OWN : 0;
+    return is_mem && other.row == tile.row && window >= WINDOW_WEST && window <= WINDOW_EAST
+               ? window
+               : -1;
+}
+
 unsigned default_controller_id(unsigned row)
 {
     static const uint8_t ids[NPU_ROWS] = {15, 26, 27, 29, 30, 31};

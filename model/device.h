@@ -113,6 +113,9 @@ struct tile_text npu_tile_text(struct tile tile);
 enum mem_window { WINDOW_WEST, WINDOW_OWN, WINDOW_EAST };
 enum { MEM_WINDOW_BYTES = 0x80000, MEM_NEIGHBOUR_CHANNELS = 4 };
 
+/* The window in which a tile's DMA sees another tile: 0 where it has only one, -1 if in none. */
+int dma_window_on(const struct device *device, struct tile tile, struct tile other);
+
 /* The packet id that the compiler gives the tokens of a row. */
 unsigned default_controller_id(unsigned row);
 

@@ -57,6 +57,20 @@ struct insn {
     const struct origin *origin;
 };
 
+/* What a write, block write or masked write puts at its address and on. Other ops store nothing. */
+struct stores {
+    const uint32_t *words;
+    uint32_t count, mask;
+};
+
+static inline struct stores insn_stores(const struct insn *insn)
+{
+    if (insn->op == OP_BLOCK_WRITE)
+        return (struct stores){insn->block.words, insn->block.count, UINT32_MAX};
+    return (struct stores){&insn->value, insn->op == OP_WRITE || insn->op == OP_MASK_WRITE,
+                           insn->op == OP_MASK_WRITE ? insn->mask : UINT32_MAX};
+}
+
 struct insn_list {
     struct insn *items;
     size_t count, capacity;

@@ -41,6 +41,11 @@ struct shim_dma_port {
 };
 extern const struct shim_dma_port shim_dma_ports[2][2]; /* by direction, then channel */
 
+static inline bool mux_joins_channel(uint32_t mux, enum direction direction, unsigned channel)
+{
+    return field_get(shim_dma_ports[direction][channel].mux_field, mux) == MUX_DMA;
+}
+
 /* The port of the switch itself: for a shim's channel a South port, else the same one. */
 struct port port_in_switch(struct tile tile, enum port_side side, struct port port);
 

@@ -63,6 +63,11 @@ static inline uint32_t reg_address(const struct device *device, struct tile tile
     return tile_address(tile, reg_offset(device_tile_kind(device, tile.row), reg));
 }
 
+static inline struct reg npu_reg_at(uint32_t address)
+{
+    return reg_decode(npu_tile_kind(address_tile(address).row), address_offset(address));
+}
+
 /* A field is named by its mask. */
 #define BITS(high, low) ((0xFFFFFFFFU >> (31 - (high))) & (0xFFFFFFFFU << (low)))
 #define BIT(n) BITS(n, n)

@@ -75,14 +75,10 @@ static int window_of(const struct descriptor *bd, const struct ir_op *owned)
 {
     struct tile tile = ir_op_tile(owned);
     const struct ir_op *start = bd->op->mark;
-    if (tile_equal(tile, bd->tile))
-        return bd->kind == TILE_MEM ? WINDOW_OWN : 0;
-    if (bd->kind != TILE_MEM || tile.row != bd->tile.row ||
-        (start && ir_get_int(start, KEY_channel, 0) >= MEM_NEIGHBOUR_CHANNELS))
-        return -1;
-    return tile.col + 1 == bd->tile.col   ? WINDOW_WEST
-           : tile.col == bd->tile.col + 1 ? WINDOW_EAST
-                                          : -1;
+    bool sees_neighbours = !start || ir_get_int(start, KEY_channel, 0) < MEM_NEIGHBOUR_CHANNELS;
+    return sees_neighbours || tile_equal(tile, bd->tile)
+               ? dma_window_on(bd->ir->device, bd->tile, tile)
+               : -1;
 }
 
 static bool verify_reach(const struct descriptor *bd, const struct ir_op *user,
@@ -285,14 +281,13 @@ static void encode_lock(const struct descriptor *bd, const struct ir_op *use)
 
 static bool encode_host_access(const struct descriptor *bd)
 {
-    int64_t largest = bd->ir->device->arch == ARCH_AIE2P ? 512 : 256;
-    int64_t burst =
-        ir_get_flag(bd->op, KEY_burst_length) ? ir_get_int(bd->op, KEY_burst_length, 0) : largest;
-    if (burst < 64 || burst > largest || (burst & (burst - 1)))
-        return ir_error(bd->ir, bd->op, "a burst is a power of two from 64 to %" PRId64 " bytes",
-                        largest);
-    return put(bd, BD_BURST, __builtin_ctzll((uint64_t)burst / 64)) &&
-           put(bd, BD_AXCACHE, ir_get_int(bd->op, KEY_axcache, 2));
+    enum arch arch = bd->ir->device->arch;
+    int code = burst_code(arch, ir_get_int(bd->op, KEY_burst_length, 0));
+    if (code < 0)
+        return ir_error(bd->ir, bd->op, "a burst is a power of two from %d to %d bytes",
+                        SHORTEST_BURST_BYTES, SHORTEST_BURST_BYTES << longest_burst_code(arch));
+    return put(bd, BD_BURST, code) &&
+           put(bd, BD_AXCACHE, ir_get_int(bd->op, KEY_axcache, DEFAULT_AXCACHE));
 }
 
 bool encode_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *op,

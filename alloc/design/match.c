@@ -13,9 +13,7 @@ struct lane {
 static struct reg target(const struct insn *insn)
 {
     bool has_address = insn->op <= OP_MASK_POLL || insn->op == OP_PATCH || insn->op == OP_UPDATE;
-    return has_address ? reg_decode(npu_tile_kind(address_tile(insn->address).row),
-                                    address_offset(insn->address))
-                       : (struct reg){.kind = REG_UNKNOWN};
+    return has_address ? npu_reg_at(insn->address) : (struct reg){.kind = REG_UNKNOWN};
 }
 
 static struct lane *lane_of(struct arena *arena, struct name_table *lanes, const struct insn *insn)

@@ -109,28 +109,15 @@ struct insn status_poll(const struct device *device, struct dma_channel channel,
 bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
                struct register_write *write)
 {
-    if (n >= (insn->op == OP_BLOCK_WRITE ? insn->block.count : 1))
-        return false;
-    write->mask = UINT32_MAX;
-    switch (insn->op) {
-    case OP_WRITE:
-        write->value = insn->value;
-        break;
-    case OP_BLOCK_WRITE:
-        write->value = insn->block.words[n];
-        break;
-    case OP_MASK_WRITE:
-        write->value = insn->value & insn->mask;
-        write->mask = insn->mask;
-        break;
-    case OP_UPDATE: /* at a queue register, the operand holds the BD id and the token bit */
-        write->value = insn->update.operand;
+    struct stores stores = insn_stores(insn);
+    if (n < stores.count) {
+        write->value = stores.words[n] & stores.mask;
+        write->mask = stores.mask;
+    } else if (n == 0 && (insn->op == OP_UPDATE || insn->op == OP_PATCH)) {
+        /* At a queue register, an update's operand holds the BD id and the token bit. */
+        write->value = insn->op == OP_UPDATE ? insn->update.operand : 0;
         write->mask = 0;
-        break;
-    case OP_PATCH:
-        write->value = write->mask = 0;
-        break;
-    default:
+    } else {
         return false;
     }
     return decode(device, insn->address + 4 * n, &write->tile, &write->reg) &&

@@ -204,8 +204,7 @@ static void survey_write(struct survey *survey, uint32_t address, uint32_t value
         return;
     enum direction direction = reg.kind == REG_MUX ? MM2S : S2MM;
     for (unsigned i = 0; i < 2; i++)
-        survey->switched[tile.col][direction][i] |=
-            field_get(shim_dma_ports[direction][i].mux_field, value) == MUX_DMA;
+        survey->switched[tile.col][direction][i] |= mux_joins_channel(value, direction, i);
 }
 
 static bool survey_insns(struct survey *survey, const struct device *device,
@@ -215,10 +214,9 @@ static bool survey_insns(struct survey *survey, const struct device *device,
         struct tile tile = insn->op == OP_SYNC ? insn->sync.first : address_tile(insn->address);
         if (insn->op <= OP_PATCH && !check_tile(device, tile, insn->origin, findings))
             return false;
-        if (insn->op == OP_WRITE || insn->op == OP_MASK_WRITE)
-            survey_write(survey, insn->address, insn->value);
-        for (uint32_t i = 0; insn->op == OP_BLOCK_WRITE && i < insn->block.count; i++)
-            survey_write(survey, insn->address + 4 * i, insn->block.words[i]);
+        struct stores stores = insn_stores(insn);
+        for (uint32_t i = 0; i < stores.count; i++)
+            survey_write(survey, insn->address + 4 * i, stores.words[i]);
         if (insn->op == OP_PATCH && insn->patch.arg >= MAX_ARGUMENTS)
             return refuse_input(findings, insn->origin, "a scenario has at most %d arguments",
                                 MAX_ARGUMENTS);

@@ -6,8 +6,7 @@
 
 static inline enum reg_kind target_kind(const struct insn *insn)
 {
-    return reg_decode(npu_tile_kind(address_tile(insn->address).row), address_offset(insn->address))
-        .kind;
+    return npu_reg_at(insn->address).kind;
 }
 
 /* controller_waits.c: each ends a wait that is no longer blocked. */

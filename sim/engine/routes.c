@@ -95,9 +95,9 @@ static struct port local_port(const struct tile_state *tile, struct port port,
                               enum direction direction)
 {
     for (unsigned channel = 0; tile->kind == TILE_SHIM && channel < 2; channel++) {
-        struct shim_dma_port dma = shim_dma_ports[direction][channel];
-        if (port.bundle == BUNDLE_SOUTH && port.channel == dma.south &&
-            field_get(dma.mux_field, tile->switch_state->mux[direction]) == MUX_DMA)
+        if (port.bundle == BUNDLE_SOUTH &&
+            port.channel == shim_dma_ports[direction][channel].south &&
+            mux_joins_channel(tile->switch_state->mux[direction], direction, channel))
             return (struct port){BUNDLE_DMA, channel};
     }
     return port;

@@ -289,7 +289,7 @@ static void follow_instruction(struct profiler *profiler, struct account *contro
     const struct insn *insn = &profiler->program->sequence.items[event->value];
     if (insn->op == OP_MASK_POLL) {
         struct tile tile = address_tile(insn->address);
-        struct reg reg = reg_decode(npu_tile_kind(tile.row), address_offset(insn->address));
+        struct reg reg = npu_reg_at(insn->address);
         const struct account *polled =
             reg.kind == REG_STATUS
                 ? profiler

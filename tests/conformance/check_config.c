@@ -8,7 +8,7 @@
 /* What the writes leave in each register. A queue holds a digest of its pushes, in order. */
 static void apply(GHashTable *registers, uint32_t address, uint32_t value, uint32_t mask)
 {
-    struct reg reg = reg_decode(npu_tile_kind(address_tile(address).row), address_offset(address));
+    struct reg reg = npu_reg_at(address);
     uint32_t old = GPOINTER_TO_UINT(g_hash_table_lookup(registers, GUINT_TO_POINTER(address)));
     /* The driver ends a start by writing 1 under an empty mask; config.bin drops the mask. */
     if (reg.kind == REG_CONTROL && value == 1)
@@ -22,10 +22,9 @@ static GHashTable *replay(const struct insn_list *config)
 {
     GHashTable *registers = g_hash_table_new(NULL, NULL);
     VEC_FOR (insn, *config) {
-        if (insn->op == OP_WRITE || insn->op == OP_MASK_WRITE)
-            apply(registers, insn->address, insn->value, insn->op == OP_WRITE ? ~0U : insn->mask);
-        for (uint32_t i = 0; insn->op == OP_BLOCK_WRITE && i < insn->block.count; i++)
-            apply(registers, insn->address + 4 * i, insn->block.words[i], ~0U);
+        struct stores stores = insn_stores(insn);
+        for (uint32_t i = 0; i < stores.count; i++)
+            apply(registers, insn->address + 4 * i, stores.words[i], stores.mask);
     }
     return registers;
 }

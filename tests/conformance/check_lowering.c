@@ -10,7 +10,7 @@ enum { TARGET_PERCENT = 97 };
 static void describe_write(GHashTable *facts, uint32_t address, uint32_t value)
 {
     struct tile tile = address_tile(address);
-    struct reg reg = reg_decode(npu_tile_kind(tile.row), address_offset(address));
+    struct reg reg = npu_reg_at(address);
     if (reg.kind <= REG_LOCK)
         g_hash_table_add(facts,
                          g_strdup_printf("tile %u,%u %s %u word %u = 0x%X", tile.col, tile.row,

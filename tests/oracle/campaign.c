@@ -29,9 +29,7 @@ const char *kinds_text(struct rig *rig, uint32_t kinds)
 
 static bool sets_a_switch(const struct insn *insn)
 {
-    enum reg_kind kind =
-        reg_decode(npu_tile_kind(address_tile(insn->address).row), address_offset(insn->address))
-            .kind;
+    enum reg_kind kind = npu_reg_at(insn->address).kind;
     return insn->op == OP_WRITE && kind >= REG_MASTER && kind <= REG_DEMUX;
 }
 

@@ -58,7 +58,7 @@ static void select_target(struct view *view)
         return;
     struct reg reg = insn->op == OP_SYNC
                          ? (struct reg){REG_QUEUE, insn->sync.direction, insn->sync.channel, 0}
-                         : reg_decode(npu_tile_kind(tile.row), address_offset(insn->address));
+                         : npu_reg_at(insn->address);
     view->tile = tile;
     if (reg.kind == REG_BD)
         view->bd = reg.index;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { SHORTEST_BURST = 64, LENGTH_GRAIN = 16 };
+enum { LENGTH_GRAIN = 16 };
 
 uint32_t element_bits(struct sequence_reader *reader, const struct ir_op *op)
 {
@@ -88,15 +88,13 @@ void set_bus_fields(struct sequence_reader *reader, const struct ir_op *op, enum
             read_error(reader, op, "only a shim's BD has a burst length and cache attributes");
         return;
     }
-    uint32_t code = longest_burst_code(reader->device->arch);
-    int64_t longest = SHORTEST_BURST << code;
-    while (burst && code && burst != SHORTEST_BURST << code)
-        code--;
-    if (burst && burst != SHORTEST_BURST << code)
-        read_error(reader, op,
-                   "a burst on %s is a power of two from %d to %" PRId64 " bytes, not %" PRId64,
-                   reader->device->name, SHORTEST_BURST, longest, burst);
-    bd_set(tile, words, BD_BURST, code);
+    enum arch arch = reader->device->arch;
+    int code = burst_code(arch, burst);
+    if (code < 0)
+        read_error(reader, op, "a burst on %s is a power of two from %d to %d bytes, not %" PRId64,
+                   reader->device->name, SHORTEST_BURST_BYTES,
+                   SHORTEST_BURST_BYTES << longest_burst_code(arch), burst);
+    bd_set(tile, words, BD_BURST, (uint32_t)MAX(code, 0));
     bd_set(tile, words, BD_AXCACHE,
            read_field(reader, op, KEY_axcache, DEFAULT_AXCACHE, bd_field_max(tile, BD_AXCACHE)));
 }

@@ -41,24 +41,12 @@ static bool scan_block(struct sequence_reader *reader, const struct ir_block *bl
     return !reader->failed;
 }
 
-/* Which of its three windows a channel sees another tile through; -1 if it cannot. */
-static int window_on(const struct device *device, struct dma_channel channel, struct tile other)
-{
-    bool is_mem = device_tile_kind(device, channel.tile.row) == TILE_MEM;
-    int window = WINDOW_OWN + other.col - channel.tile.col;
-    if (tile_equal(channel.tile, other))
-        return is_mem ? WINDOW_OWN : 0;
-    return is_mem && other.row == channel.tile.row && window >= WINDOW_WEST && window <= WINDOW_EAST
-               ? window
-               : -1;
-}
-
 static int reach(struct sequence_reader *reader, const struct ir_op *user, struct ir_op *owned,
                  struct dma_channel channel)
 {
     struct tile tile;
     int window = read_tile(reader, user, owned->results, &tile)
-                     ? window_on(reader->device, channel, tile)
+                     ? dma_window_on(reader->device, channel.tile, tile)
                      : 0;
     if (window < 0 && !reader->failed) {
         read_error(reader, owned, "this is on %s, where %s cannot reach it",
