@@ -139,6 +139,12 @@ static bool emit_push(struct lowering *lowering, struct step *step, unsigned hea
     return emit_insn(lowering, &push);
 }
 
+/* An await of a task that is started again and again names no one start. */
+static void note_start(struct task *task, const struct step *step)
+{
+    task->started_at = task->starts_emitted++ ? NULL : step->origin;
+}
+
 static bool emit_await(struct lowering *lowering, const struct step *step)
 {
     struct dma_channel channel = step->channel;
@@ -175,7 +181,7 @@ bool emit_step(struct lowering *lowering, struct step *step)
         return emit_bds(lowering, task_at(lowering, step->task)) &&
                emit_push(lowering, step, task_at(lowering, step->task)->bds[0].id);
     case STEP_START:
-        task_at(lowering, step->task)->started_at = step->origin;
+        note_start(task_at(lowering, step->task), step);
         return emit_push(lowering, step, task_at(lowering, step->task)->bds[0].id);
     case STEP_PUSH:
         return emit_push(lowering, step, step->bd);

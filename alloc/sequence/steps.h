@@ -48,7 +48,8 @@ struct task {
     uint8_t extra_runs;  /* for each run asked for, where decomposition made the BD iterate */
     bool aligned_head;   /* some start has a repeat parameter */
     uint16_t tile_twin;  /* which of several declarations of its tile it names */
-    const struct origin *started_at; /* while instructions are emitted */
+    const struct origin *started_at; /* these two, while instructions are emitted */
+    uint32_t starts_emitted;
     uint32_t last_start;             /* index of that step; 0 if there is none */
 };
 

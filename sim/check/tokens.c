@@ -60,13 +60,18 @@ static void report_wrong_token(struct checker *checker, size_t effect)
     struct incident cause = checker->incidents.items[effect];
     struct channel *channel = cause.wait.channel;
     const struct taken_token *taken = &cause.wait.taken;
-    struct incident *incident =
-        checker_report(checker, FINDING_BAD_TOKEN, SEVERITY_ERROR, cause.finding->some_timings,
+    struct controller *controller = &checker->machine->controller;
+    unsigned dispatch = controller->dispatch;
+    controller->dispatch = taken->dispatch; /* the finding is about the time of that wait */
+    struct incident *incident = checker_report(
+        checker, FINDING_BAD_TOKEN, SEVERITY_ERROR, cause.finding->some_timings,
                        &channel->actor, taken->sync->origin,
                        "this wait on %s returns too early: it takes the token of an earlier task",
                        name_actor(checker, &channel->actor));
+        controller->dispatch = dispatch;
     if (!incident)
         return;
+    incident->finding->cycle = cause.finding->cycle;
     struct finding *finding = cause.finding = incident->finding;
     NOTE(checker, finding, taken->task.origin,
          "a wait takes the channel's oldest token, which comes from the task started here%s",

@@ -224,7 +224,7 @@ static void wait_on_token(struct machine *machine, struct channel *channel, stru
     wait->arbiter = token_obstacle(machine, channel);
     if (wait->arbiter)
         find_passage(machine, wait->arbiter->holder, ENDLESS, wait);
-    else if (!token && channel_tokens_coming(channel))
+    else if (!token && channel_tokens_coming(channel) && chain_words_left(channel) != ENDLESS)
         add_helper(wait, &channel->actor, ENDLESS);
     if (!token)
         add_control_ports(machine, channel->tile->at, wait);
@@ -240,14 +240,16 @@ static void add_everyone(struct machine *machine, struct tile near, struct wait 
     }
 }
 
-static void wait_on_poll(struct machine *machine, uint32_t address, struct wait *wait)
+static void wait_on_poll(struct machine *machine, uint32_t address, bool is_steady, struct wait *wait)
 {
     struct reg reg;
     struct tile_state *tile = door_decode(machine, address, &reg);
     wait->reason = WAIT_POLL;
     if (tile && reg.kind >= REG_STATUS && reg.kind <= REG_COUNT_POP) {
         wait->channel = machine_channel(machine, tile, reg.direction, reg.index);
-        add_helper(wait, &wait->channel->actor, ENDLESS);
+        /* Behind an endless chain the queue never shortens, however much the channel moves. */
+        if (!is_steady || chain_words_left(wait->channel) != ENDLESS)
+            add_helper(wait, &wait->channel->actor, ENDLESS);
     } else if (tile) {
         add_everyone(machine, tile->at, wait);
     }
@@ -261,7 +263,7 @@ static void wait_of_controller(struct machine *machine, struct wait *wait)
     struct channel *channel;
     wait->reason = WAIT_TOKEN;
     if (insn->op == OP_MASK_POLL) {
-        wait_on_poll(machine, insn->address, wait);
+        wait_on_poll(machine, insn->address, poll_is_steady(insn), wait);
     } else if (insn->op == OP_MERGE_SYNC) {
         VEC_FOR (actor, machine->actors)
             if ((*actor)->kind == ACTOR_CHANNEL && channel_tokens_coming(as_channel(*actor)))
@@ -280,7 +282,7 @@ static void wait_at_action(struct machine *machine, struct actor *actor, struct 
         wait_of_controller(machine, wait);
     } else if (actor->kind == ACTOR_CORE && as_processor(actor)->action->kind == CORE_POLL &&
                !processor_poll_passes(machine, as_processor(actor))) {
-        wait_on_poll(machine, processor_register(as_processor(actor)), wait);
+        wait_on_poll(machine, processor_register(as_processor(actor)), false, wait);
     }
 }
 
