@@ -344,7 +344,8 @@ static G_GNUC_NO_INLINE bool finish_framed(struct machine *machine, struct chann
 void channel_transfer_done(struct machine *machine, struct channel *channel)
 {
     channel->tap.intake = 0;
-    if (G_LIKELY(!channel->tap.ends_at_last) || finish_framed(machine, channel))
+    if (G_LIKELY(!channel->tap.ends_at_last && !channel->awaits_header) ||
+        finish_framed(machine, channel))
         release(machine, channel);
 }
 

@@ -42,11 +42,23 @@ READER_TEST(an_unknown_core_may_break_a_ring_of_locks)
     assert_first_finding("insts.bin core.cdo", "undecided", "deadlock");
 }
 
+READER_TEST(out_of_order_mode_may_end_while_a_header_is_awaited)
+{
+    put_blob("insts.bin", make_stream(arena, "npu2", STREAM_0_1,
+                                      "bd shim 0,0 0 length=16\npatch shim 0,0 0 arg=0\n"
+                                      "control shim 0,0 S2MM 0 out_of_order\n"
+                                      "push shim 0,0 S2MM 0 bd=0 token\n"
+                                      "control shim 0,0 S2MM 0\nsync shim 0,0 S2MM 0"));
+    g_auto(ran) result = run_shell("aiesim insts.bin");
+    assert_int_equal(result.status, VERDICT_OK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(a_burst_of_pushes_is_a_race_whatever_is_at_the_far_end),
         IN_SCRATCH(an_unknown_core_may_break_a_ring_of_locks),
+        IN_SCRATCH(out_of_order_mode_may_end_while_a_header_is_awaited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
