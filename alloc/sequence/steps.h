@@ -50,7 +50,7 @@ struct task {
     uint16_t tile_twin;  /* which of several declarations of its tile it names */
     const struct origin *started_at; /* these two, while instructions are emitted */
     uint32_t starts_emitted;
-    uint32_t last_start;             /* index of that step; 0 if there is none */
+    uint32_t last_start; /* index of that step; 0 if there is none */
 };
 
 enum step_kind {

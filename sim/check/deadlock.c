@@ -494,6 +494,17 @@ static void blame_missing_token(struct diagnosis *diagnosis, struct channel *cha
     incident->finding->hint = "each wait needs one earlier task on its channel that issues a token";
 }
 
+static void blame_endless_chain(struct diagnosis *diagnosis, const struct channel *channel)
+{
+    diagnosis->cause = TEXT(diagnosis->checker, "%s runs a chain of BDs that loops for ever",
+                            name_briefly(diagnosis->checker, &channel->actor));
+    SAY(diagnosis, channel->task.origin,
+        "that chain is started here, and never ends or issues a token");
+    if (channel->queued)
+        SAY(diagnosis, channel->queue[0].origin, "the task started here waits behind it");
+    diagnosis->draft->hint = "end the chain, or reset the channel before giving it another task";
+}
+
 static void blame_end_of_chain(struct diagnosis *diagnosis)
 {
     struct checker *checker = diagnosis->checker;
@@ -501,6 +512,9 @@ static void blame_end_of_chain(struct diagnosis *diagnosis)
     struct actor *actor = link->actor;
     if (link->wait.lock)
         blame_lock(diagnosis, link);
+    else if (link->wait.channel && !token_oldest(link->wait.channel) &&
+             chain_words_left(link->wait.channel) == ENDLESS)
+        blame_endless_chain(diagnosis, link->wait.channel);
     else if (link->wait.reason == WAIT_TOKEN)
         blame_missing_token(diagnosis, link->wait.channel);
     else if (link->wait.reason >= WAIT_DATA && link->wait.reason <= WAIT_ARBITER)

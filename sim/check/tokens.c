@@ -63,12 +63,12 @@ static void report_wrong_token(struct checker *checker, size_t effect)
     struct controller *controller = &checker->machine->controller;
     unsigned dispatch = controller->dispatch;
     controller->dispatch = taken->dispatch; /* the finding is about the time of that wait */
-    struct incident *incident = checker_report(
-        checker, FINDING_BAD_TOKEN, SEVERITY_ERROR, cause.finding->some_timings,
+    struct incident *incident =
+        checker_report(checker, FINDING_BAD_TOKEN, SEVERITY_ERROR, cause.finding->some_timings,
                        &channel->actor, taken->sync->origin,
                        "this wait on %s returns too early: it takes the token of an earlier task",
                        name_actor(checker, &channel->actor));
-        controller->dispatch = dispatch;
+    controller->dispatch = dispatch;
     if (!incident)
         return;
     incident->finding->cycle = cause.finding->cycle;

@@ -29,7 +29,7 @@ bool chain_is_loaded(const struct channel *channel)
 /* The BDs of the present run that are not loaded yet. */
 static struct chain rest_of_run(const struct channel *channel)
 {
-        if (channel->actor.phase == PHASE_LOAD && !(channel->control & CONTROL_OUT_OF_ORDER))
+    if (channel->actor.phase == PHASE_LOAD && !(channel->control & CONTROL_OUT_OF_ORDER))
         return chain_from(channel, channel->bd);
     if (chain_is_loaded(channel) && channel->transfer->chains)
         return chain_from(channel, channel->transfer->next);

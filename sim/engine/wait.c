@@ -240,7 +240,8 @@ static void add_everyone(struct machine *machine, struct tile near, struct wait 
     }
 }
 
-static void wait_on_poll(struct machine *machine, uint32_t address, bool is_steady, struct wait *wait)
+static void wait_on_poll(struct machine *machine, uint32_t address, bool is_steady,
+                         struct wait *wait)
 {
     struct reg reg;
     struct tile_state *tile = door_decode(machine, address, &reg);
