@@ -251,7 +251,6 @@ struct wait {
 void wait_of(struct machine *machine, struct actor *actor, uint64_t words, struct wait *wait);
 /* The lock operation that the actor stands at, or NULL. */
 struct lock *wait_lock(struct machine *machine, struct actor *actor, struct lock_op *op);
-bool wait_may_feed(struct machine *machine, struct actor *actor, const struct lock *lock);
 /* Whether the actor, or someone that its wait chain leads to, can take a step. */
 bool wait_can_end(struct machine *machine, struct actor *actor);
 

@@ -165,7 +165,7 @@ struct lock *wait_lock(struct machine *machine, struct actor *actor, struct lock
     return actor->kind == ACTOR_CONTROLLER ? controller_lock(machine, op) : NULL;
 }
 
-bool wait_may_feed(struct machine *machine, struct actor *actor, const struct lock *lock)
+static bool wait_may_feed(struct machine *machine, struct actor *actor, const struct lock *lock)
 {
     if (actor->phase == PHASE_IDLE || actor->phase == PHASE_STOPPED)
         return false;
