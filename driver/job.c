@@ -174,30 +174,6 @@ bool job_open(struct job *job, const struct request *request)
     return open_design(job);
 }
 
-static const struct input_file *text_file(struct job *job, const struct source_file *source,
-                                          enum file_kind kind)
-{
-    struct input_file *file = ARENA_NEW(&job->arena, struct input_file);
-    *file = (struct input_file){.source = *source,
-                                .kind = kind,
-                                .bytes = (const uint8_t *)source->text,
-                                .size = strlen(source->text)};
-    return file;
-}
-
-bool job_open_scenario(struct job *job, const struct source_file *scenario)
-{
-    job->inputs.scenario = text_file(job, scenario, FILE_SCENARIO);
-    return settings_read(&job->settings, &job->inputs.scenario->source, &job->findings) &&
-           open_design(job);
-}
-
-bool job_open_mlir(struct job *job, const struct source_file *mlir)
-{
-    job->inputs.mlir = text_file(job, mlir, FILE_MLIR);
-    return open_design(job);
-}
-
 /* The compiler's warnings were found first, but must not hide the error. */
 static void sort_by_severity(struct findings *findings)
 {

@@ -18,7 +18,7 @@ struct job {
     struct findings findings;
     struct settings settings;
 
-    const char *command; /* what repeats this job in a shell; NULL if it came from no request */
+    const char *command; /* what repeats this job in a shell */
     struct inputs inputs;
     VEC(struct job_file) files;     /* those that were read, even if the job was then refused */
     const struct source_file *mlir; /* or NULL */
@@ -37,12 +37,8 @@ void job_init(struct job *job);
 void job_free(struct job *job);
 
 /* Reads the request's files and settings, and makes the program and its options. False if they are
- * refused; the findings say why. */
+ * refused; the findings say why. Files that are in `job->inputs` already are used too. */
 bool job_open(struct job *job, const struct request *request);
-
-/* The same for one scenario or MLIR text in memory. `job->settings` may be changed beforehand. */
-bool job_open_scenario(struct job *job, const struct source_file *scenario);
-bool job_open_mlir(struct job *job, const struct source_file *mlir);
 
 /* Gives the open job its findings and result, with mends tried, --allow applied, and buffers and
  * traces saved. `observer`, if any, sees the first timed run. */

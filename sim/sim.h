@@ -42,8 +42,8 @@ struct sim_options {
     size_t hold_count;
     const char *order;  /* run.order: who goes first at each choice point, as a replay gives it */
     uint64_t max_steps; /* run.max_steps: 0 for the default */
-    unsigned
-        slack; /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
+    /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
+    unsigned slack;
     bool every_step; /* run.every_step: skip nothing where the run repeats itself */
     bool hangs_only; /* a clean nominal run in which nobody had a choice is answer enough */
     bool terse;      /* skip witnesses and margins, which cost further runs */

@@ -1,6 +1,5 @@
 /* Trails: each is a moment with the one chain of stretches that decided it. Trails share their
- * past, and what no trail leads back to is used again, so memory follows the critical path alone.
- */
+ * past, and what none leads back to is used again, so memory follows the critical path alone. */
 #ifndef AIESIM_SIM_PROFILE_TRAIL_H
 #define AIESIM_SIM_PROFILE_TRAIL_H
 

@@ -50,8 +50,7 @@ bool races_can_judge(struct races *races, const struct actor *actor);
 
 /* accesses.c */
 /* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. Returns
- * where it stopped: with suspects, that may be at a word which later knowledge could put in order.
- */
+ * where it stopped: with suspects, perhaps at a word that later knowledge could put in order. */
 uint64_t access_by_channel(struct races *races, struct channel *channel, uint64_t from, uint64_t to,
                            uint64_t step);
 void access_by_core(struct races *races, struct actor *core, const struct core_access *access);

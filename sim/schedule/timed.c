@@ -172,8 +172,7 @@ static inline bool send(struct timed *timed, struct actor *actor)
 static inline void run_actor(struct timed *timed, struct actor *actor)
 {
     struct machine *machine = timed->machine;
-    /* What the controller does to a channel depends on the channel's state, so it is never early.
-     */
+    /* What the controller does depends on a channel's state, so it is never early. */
     ticks horizon = timed->now + (actor->kind == ACTOR_CONTROLLER || actor->punctual ? 0 : QUANTUM);
     if (G_UNLIKELY(actor->punctual) && actor->phase == PHASE_ACT)
         actor_reach(actor, timed->now);

@@ -1,5 +1,6 @@
 /* Jobs as the viewer and the fuzzer use them: opened from text, judged, and run again. */
 #include "driver/job.h"
+#include "tests/support/job.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
@@ -15,7 +16,7 @@ TEST(a_rerun_takes_a_replay_and_leaves_the_job_alone)
     assert_true(g_file_get_contents("scenarios/queue-overflow.ini", &text, NULL, NULL));
     struct job job;
     job_init(&job);
-    assert_true(job_open_scenario(&job, &(struct source_file){"s.ini", text}));
+    assert_true(job_open_text(&job, "s.ini", text));
     assert_int_equal(job_judge(&job, NULL), VERDICT_RACE);
     const struct finding *race = job.findings.list.items[0];
     assert_int_equal(race->kind, FINDING_DROPPED_PUSH);
@@ -47,7 +48,7 @@ TEST(settings_made_beforehand_hold_and_a_trace_shares_the_observer)
     job_init(&job);
     job.settings.run.nominal = true;
     job.settings.trace.text = trace;
-    assert_true(job_open_mlir(&job, &(struct source_file){"a.mlir", text}));
+    assert_true(job_open_text(&job, "a.mlir", text));
     unsigned tokens = 0;
     struct observer observer = {EVENT_BIT(EV_TOKEN_TAKEN), count_event, &tokens};
     assert_int_equal(job_judge(&job, &observer), VERDICT_OK);

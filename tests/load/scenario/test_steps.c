@@ -1,12 +1,13 @@
 /* [setup] and [sequence]: the Program that they make, and what is refused. */
 #include "driver/job.h"
 #include "model/bd.h"
+#include "tests/support/job.h"
 #include "tests/support/test.h"
 
 static bool open_text(struct job *job, const char *text)
 {
     job_init(job);
-    return job_open_scenario(job, &(struct source_file){"s.ini", text});
+    return job_open_text(job, "s.ini", text);
 }
 
 static const struct insn *nth(const struct job *job, enum opcode op, unsigned index)
