@@ -48,6 +48,20 @@ static uint32_t address_of(const struct machine *machine, struct tile tile, stru
     return reg_address(machine->program->device, tile, reg);
 }
 
+static void blame_endless_chain(struct diagnosis *diagnosis, const struct channel *channel)
+{
+    diagnosis->cause = TEXT(diagnosis->checker, "%s runs a chain of BDs that has no end",
+                            name_briefly(diagnosis->checker, &channel->actor));
+    SAY(diagnosis, channel->task.origin, "the task started here loops for ever");
+    if (channel->task.bd_origin && channel->task.bd_origin != channel->task.origin)
+        SAY(diagnosis, channel->task.bd_origin, "its chain begins with this BD");
+    if (channel->queued)
+        SAY(diagnosis, channel->queue[0].origin, "the task started here waits behind it");
+    diagnosis->draft->hint =
+        channel->queued ? "end the chain, or reset the channel before giving it another task"
+                        : "end the chain, and let a repeat count run it again";
+}
+
 static void count_awaited_words(struct diagnosis *diagnosis, struct channel *channel)
 {
     uint64_t left = chain_words_left(channel),
@@ -55,12 +69,7 @@ static void count_awaited_words(struct diagnosis *diagnosis, struct channel *cha
     if (!channel_busy(channel) || channel->actor.phase == PHASE_STOPPED)
         return;
     if (left == ENDLESS) {
-        SAY(diagnosis, channel->task.origin, "the task started here loops for ever");
-        if (channel->task.bd_origin && channel->task.bd_origin != channel->task.origin)
-            SAY(diagnosis, channel->task.bd_origin, "its chain begins with this BD");
-        diagnosis->cause = TEXT(diagnosis->checker, "%s runs a chain of BDs that has no end",
-                                name_briefly(diagnosis->checker, &channel->actor));
-        diagnosis->draft->hint = "end the chain, and let a repeat count run it again";
+        blame_endless_chain(diagnosis, channel);
         return;
     }
     const struct task *task = &channel->task;
@@ -492,17 +501,6 @@ static void blame_missing_token(struct diagnosis *diagnosis, struct channel *cha
     if (!channel || !channel->tokens_asked)
         lead_to_untaken_token(checker, incident->finding);
     incident->finding->hint = "each wait needs one earlier task on its channel that issues a token";
-}
-
-static void blame_endless_chain(struct diagnosis *diagnosis, const struct channel *channel)
-{
-    diagnosis->cause = TEXT(diagnosis->checker, "%s runs a chain of BDs that loops for ever",
-                            name_briefly(diagnosis->checker, &channel->actor));
-    SAY(diagnosis, channel->task.origin,
-        "that chain is started here, and never ends or issues a token");
-    if (channel->queued)
-        SAY(diagnosis, channel->queue[0].origin, "the task started here waits behind it");
-    diagnosis->draft->hint = "end the chain, or reset the channel before giving it another task";
 }
 
 static void blame_end_of_chain(struct diagnosis *diagnosis)
