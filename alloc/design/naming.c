@@ -168,10 +168,10 @@ static void name_channels(struct naming *naming)
 static void list_lock_uses(struct builder *builder)
 {
     struct image *image = builder->image;
-    g_autofree bool *is_plain = NULL;
+    bool *is_plain = NULL;
     VEC_FOR (named, image->locks)
         if (named->is_declared) {
-            is_plain = is_plain ? is_plain : g_new0(bool, LOCK_LIMIT);
+            is_plain = is_plain ? is_plain : ARENA_ARRAY(builder->ir->arena, bool, LOCK_LIMIT);
             is_plain[named->lock] = true;
         }
     for (const struct ir_op *op = builder->device; is_plain && op;

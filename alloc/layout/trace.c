@@ -258,6 +258,9 @@ static bool connect_traces(struct tracing *tracing)
         return ir_error(tracing->ir, tracing->device,
                         "a design with traces needs a runtime sequence");
     tracing->host_config = ir_first(ir_body(tracing->sequence), IR_TRACE_HOST_CONFIG);
+    /* Before there was a host_config, users wrote the flows and the drain themselves. */
+    if (!tracing->host_config && ir_first(ir_body(tracing->device), IR_PACKET_FLOW))
+        return true;
     if (!tracing->host_config)
         return ir_error(tracing->ir, tracing->sequence,
                         "a design with traces needs aie.trace.host_config in its first sequence");

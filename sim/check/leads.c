@@ -112,15 +112,37 @@ void lead_to_earlier_task(struct checker *checker, struct finding *finding,
 void lead_to_ending(struct checker *checker, struct finding *finding, const struct task *task)
 {
     const struct machine *machine = checker->machine;
-    const struct insn *now = controller_insn(machine), *insns = machine->program->sequence.items;
-    if (now && now->op == OP_LOAD_PDI)
-        NOTE(checker, finding, now->origin, "this load resets the array, and waits for nothing");
+    const struct insn *insns = machine->program->sequence.items;
     size_t end = machine->controller.pc;
+    if (end < machine->program->sequence.count && insns[end].op == OP_LOAD_PDI)
+        NOTE(checker, finding, insns[end].origin,
+             "this load resets the array, and waits for nothing");
     while (end > task->insn && insns[end - 1].op != OP_SYNC)
         end--;
     if (end > task->insn)
         NOTE(checker, finding, insns[end - 1].origin,
              "the last wait is here, and can return before this drain is over");
+}
+
+void lead_to_pause(struct checker *checker, struct finding *finding, struct actor *actor)
+{
+    const struct machine *machine = checker->machine;
+    const struct channel *channel = as_channel(actor);
+    if (actor->kind != ACTOR_CHANNEL && actor->kind != ACTOR_CORE)
+        return;
+    struct reg reg = actor->kind == ACTOR_CORE
+                         ? (struct reg){.kind = REG_CORE_CONTROL}
+                         : (struct reg){REG_CONTROL, channel->sends, channel->number, 0};
+    uint32_t address = reg_address(machine->program->device, actor_tile(actor->id), reg);
+    for (size_t i = machine->controller.pc; i-- > 0;) {
+        const struct insn *insn = &machine->program->sequence.items[i];
+        if (insn->address == address &&
+            (insn->op == OP_WRITE ||
+             (insn->op == OP_MASK_WRITE && (insn->mask & ~CONTROL_CONTROLLER_ID)))) {
+            NOTE(checker, finding, insn->origin, "this write to its control register stops it");
+            return;
+        }
+    }
 }
 
 void lead_to_skipped_load(struct checker *checker, struct finding *finding)
@@ -156,9 +178,14 @@ static void lead_to_reset(struct checker *checker, struct finding *finding, stru
              name_actor(checker, &channel->actor));
 }
 
-static bool hands_over(struct actor *from, const struct actor *to, const struct lock *lock)
+static bool hands_over(const struct machine *machine, struct actor *from, const struct actor *to,
+                       const struct lock *lock)
 {
-    return lock->taker == to && from->kind == ACTOR_CORE && as_processor(from)->core &&
+    if (lock->taker != to)
+        return false;
+    if (from->kind == ACTOR_CONTROLLER)
+        return last_write(machine, machine->program->sequence.count, lock_address(machine, lock));
+    return from->kind == ACTOR_CORE && as_processor(from)->core &&
            core_ever_releases(as_processor(from)->core, lock->id);
 }
 
@@ -179,11 +206,11 @@ void lead_to_guards(struct checker *checker, struct finding *finding, struct act
         lead_to_lock(checker, finding, channel->transfer->release);
         lead_to_reset(checker, finding, channel);
     }
-    if (a->kind != ACTOR_CORE || b->kind != ACTOR_CORE || !machine->image)
+    if (a->kind == ACTOR_CHANNEL || b->kind == ACTOR_CHANNEL || !machine->image)
         return;
     VEC_FOR (named, machine->image->locks) {
         const struct lock *lock = machine_lock(machine, named->lock);
-        if (hands_over(a, b, lock) || hands_over(b, a, lock))
+        if (hands_over(machine, a, b, lock) || hands_over(machine, b, a, lock))
             lead_to_lock(checker, finding, lock);
     }
 }

@@ -17,6 +17,7 @@ void lead_to_earlier_task(struct checker *checker, struct finding *finding,
                           const struct channel *channel);
 /* The PDI load that cuts a task off, and the last wait since its start. */
 void lead_to_ending(struct checker *checker, struct finding *finding, const struct task *task);
+void lead_to_pause(struct checker *checker, struct finding *finding, struct actor *actor);
 void lead_to_skipped_load(struct checker *checker, struct finding *finding);
 /* The locks and resets that should have kept two actors apart. */
 void lead_to_guards(struct checker *checker, struct finding *finding, struct actor *a,

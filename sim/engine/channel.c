@@ -320,7 +320,8 @@ static G_GNUC_NO_INLINE bool finish_framed(struct machine *machine, struct chann
     if (channel->awaits_header) {
         if (!packet || !packet->has_header || packet->start + 1 != tap->taken) {
             machine_gap(machine, channel->task.origin,
-                        "%s is in out-of-order mode and meets a word that is not a packet header",
+                        "%s is in out-of-order mode and meets a word that is not a packet header; "
+                        "its route must keep headers, and each packet must be as long as its BD",
                         actor_text(channel->actor.id).text);
             machine->halted = true;
         }
