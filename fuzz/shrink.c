@@ -39,8 +39,7 @@ static void tidy(struct fuzz_case *c)
     memcpy(c->transfers, transfers, count * sizeof *transfers);
 }
 
-/* An edit takes with it the ops that it has made wrong, such as the wait for a token that is gone.
- */
+/* An edit takes with it the ops that it makes wrong, such as the wait for a token that is gone. */
 static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
 {
     tidy(candidate);

@@ -1,5 +1,4 @@
-/* A test case: a small design and its runtime sequence, as plain data that can be copied and cut.
- */
+/* A test case: a small design and its runtime sequence, as plain data to be copied and cut. */
 #ifndef AIESIM_FUZZ_CASE_CASE_H
 #define AIESIM_FUZZ_CASE_CASE_H
 

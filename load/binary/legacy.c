@@ -60,7 +60,7 @@ static size_t decode_op(const uint32_t *op, struct insn *insns)
         *insns = (struct insn){OP_SYNC, .sync = {tile, (uint8_t)field_get(SYNC_COLUMNS, op[1]),
                                                  (uint8_t)field_get(SYNC_ROWS, op[1]),
                                                  (uint8_t)field_get(OP_DIRECTION, op[0]),
-                                                 (uint8_t)field_get(SYNC_CHANNEL, op[1])}};
+                                                 (uint8_t)field_get(SYNC_CHANNEL, op[1]), NULL}};
     else
         *insns = (struct insn){code == LEGACY_NOOP ? OP_NOTHING : OP_UNKNOWN, .value = code};
     return 1;

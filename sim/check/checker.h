@@ -91,7 +91,7 @@ void check_pdi_load(struct checker *checker);
 /* tokens.c */
 /* Notes the channel's last sync as a possible cause, if it came after `victim` was pushed. */
 void suspect_wait(struct incident *incident, struct channel *channel, const struct task *victim);
-void check_token_taken(void *checker, const struct event *event);
+void check_token_taken(void *context, const struct event *event);
 void check_tokens_left(struct checker *checker);
 
 /* leftovers.c: call it when nothing moves any more. */

@@ -20,9 +20,11 @@ enum core_action_kind {
     CORE_UNDECIDED,     /* message: what it does next rests on something unknown, or on a limit */
 };
 
+enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_KERNEL };
+
 /* Bytes of one tile's memory. A kernel may read or write what it is given. */
 struct core_access {
-    enum { ACCESS_READ, ACCESS_WRITE, ACCESS_KERNEL } kind;
+    enum access_kind kind;
     struct tile tile;
     uint32_t address, bytes;
     bool sparse; /* only some of the bytes in that range are touched, perhaps none */

@@ -25,7 +25,7 @@ static void reply(struct machine *machine, struct control_port *port, unsigned w
     port->reply[0] = packet_header(at, 0, field_get(COMMAND_REPLY_ID, port->command));
     port->reply_known[0] = WORD_KNOWN;
     for (unsigned i = 0; i < words; i++) {
-        bool known = door_read(machine, tile_address(at, address_offset(port->offset + 4 * i)),
+        bool known = mmio_read(machine, tile_address(at, address_offset(port->offset + 4 * i)),
                                &port->reply[i + 1]);
         port->reply_known[i + 1] = known ? WORD_KNOWN : 0;
     }
@@ -67,7 +67,7 @@ static void take_word(struct machine *machine, struct control_port *port)
         machine->needs_data = machine->halted = true;
     } else if (port->words_due) {
         port->words_due--;
-        door_write(machine, &port->actor,
+        mmio_write(machine, &port->actor,
                    tile_address(port->tap.tile, address_offset(port->offset)), port->word);
         port->offset += 4;
         if (machine->routes_stale)

@@ -46,7 +46,7 @@ struct lock *controller_lock(struct machine *machine, struct lock_op *op)
     struct reg reg;
     bool addresses =
         insn && (insn->op == OP_WRITE || insn->op == OP_MASK_WRITE || insn->op == OP_MASK_POLL);
-    struct tile_state *tile = addresses ? door_decode(machine, insn->address, &reg) : NULL;
+    struct tile_state *tile = addresses ? mmio_decode(machine, insn->address, &reg) : NULL;
     if (!tile || reg.kind != (insn->op == OP_MASK_POLL ? REG_LOCK_REQUEST : REG_LOCK))
         return NULL;
     if (reg.kind == REG_LOCK)
@@ -85,7 +85,7 @@ static void execute(struct machine *machine, const struct insn *insn)
     case OP_WRITE:
     case OP_BLOCK_WRITE:
     case OP_MASK_WRITE:
-        door_apply(machine, insn);
+        mmio_apply(machine, insn);
         break;
     case OP_MASK_POLL:
         controller_finish_poll(machine, insn);

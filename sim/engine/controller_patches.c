@@ -5,14 +5,14 @@
 static void write_address(struct machine *machine, uint32_t address, uint64_t value)
 {
     struct actor *writer = &machine->controller.actor;
-    door_write(machine, writer, address, (uint32_t)value & ~3U);
-    door_mask_write(machine, writer, address + 4, (uint32_t)(value >> 32), 0xFFFF);
+    mmio_write(machine, writer, address, (uint32_t)value & ~3U);
+    mmio_mask_write(machine, writer, address + 4, (uint32_t)(value >> 32), 0xFFFF);
 }
 
 void controller_patch(struct machine *machine, const struct insn *insn)
 {
     struct reg reg;
-    const struct tile_state *tile = door_decode(machine, insn->address, &reg);
+    const struct tile_state *tile = mmio_decode(machine, insn->address, &reg);
     if (!tile || insn->patch.arg >= MAX_HOST_ARGS || insn->patch.offset >> HOST_ARG_SHIFT ||
         (reg.kind == REG_BD &&
          (tile->kind != TILE_SHIM || reg.word != bd_fields[BD_ADDRESS].at[TILE_SHIM].word))) {
@@ -28,9 +28,9 @@ void controller_patch(struct machine *machine, const struct insn *insn)
 static bool update_without_value(struct machine *machine, const struct insn *insn)
 {
     struct reg reg;
-    struct tile_state *tile = door_decode(machine, insn->address, &reg);
+    struct tile_state *tile = mmio_decode(machine, insn->address, &reg);
     if (tile && reg.kind == REG_DATA_MEMORY) {
-        door_write(machine, &machine->controller.actor, insn->address, 0);
+        mmio_write(machine, &machine->controller.actor, insn->address, 0);
         memory_mark(tile_memory(&machine->memories, tile->at), (uint64_t)reg.index * 4, 4, false);
         return false;
     }
@@ -53,7 +53,7 @@ void controller_update(struct machine *machine, const struct insn *insn)
                      : insn->update.function == UPDATE_ADD    ? entry + operand
                                                               : entry - operand;
     uint32_t low, high;
-    door_read(machine, insn->address, &low);
-    door_read(machine, insn->address + 4, &high);
+    mmio_read(machine, insn->address, &low);
+    mmio_read(machine, insn->address + 4, &high);
     write_address(machine, insn->address, ((uint64_t)high << 32 | low) + delta);
 }

@@ -107,7 +107,7 @@ static bool poll_passes(struct machine *machine, const struct insn *insn)
     }
     /* Without data, a core leaves out the stores that no core reads. */
     machine->needs_data |= !machine->with_data && target_kind(insn) == REG_DATA_MEMORY;
-    if (door_read(machine, insn->address, &value))
+    if (mmio_read(machine, insn->address, &value))
         return (value & insn->mask) == insn->value;
     machine_gap(machine, insn->origin, "this poll reads a %s whose value is not known",
                 reg_kind_name(target_kind(insn)));
@@ -135,7 +135,7 @@ void controller_finish_poll(struct machine *machine, const struct insn *insn)
     if (controller->waiting)
         actor_reach(&controller->actor, controller->news + to_ticks(machine->timing.poll));
     struct reg reg;
-    struct tile_state *tile = door_decode(machine, insn->address, &reg);
+    struct tile_state *tile = mmio_decode(machine, insn->address, &reg);
     if (!tile || reg.kind != REG_COUNT_POP)
         return;
     struct channel *channel = machine_channel(machine, tile, S2MM, reg.index);

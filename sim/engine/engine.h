@@ -20,16 +20,16 @@ void actor_set_hold(struct machine *machine, struct actor *actor, uint64_t hold)
 /* Takes it off whatever it waits for or moves, and leaves it idle. */
 void actor_abandon(struct machine *machine, struct actor *actor);
 
-/* door.c: the one way to change or look at a register. */
-void door_write(struct machine *machine, struct actor *writer, uint32_t address, uint32_t value);
-void door_mask_write(struct machine *machine, struct actor *writer, uint32_t address,
+/* mmio.c: the one way to change or look at a register. */
+void mmio_write(struct machine *machine, struct actor *writer, uint32_t address, uint32_t value);
+void mmio_mask_write(struct machine *machine, struct actor *writer, uint32_t address,
                      uint32_t value, uint32_t mask);
 /* Carries out a write, block write or masked write of the controller. */
-void door_apply(struct machine *machine, const struct insn *insn);
+void mmio_apply(struct machine *machine, const struct insn *insn);
 /* Has no effects. False if the value is not known. */
-bool door_read(struct machine *machine, uint32_t address, uint32_t *value);
+bool mmio_read(struct machine *machine, uint32_t address, uint32_t *value);
 /* NULL if the address is outside the device. */
-struct tile_state *door_decode(struct machine *machine, uint32_t address, struct reg *reg);
+struct tile_state *mmio_decode(struct machine *machine, uint32_t address, struct reg *reg);
 
 /* lock.c */
 bool lock_allows(int value, struct lock_op op);

@@ -282,7 +282,7 @@ static void apply_config(struct machine *machine, const struct insn *insn)
 {
     machine->write_origin = insn->origin;
     if (insn->op <= OP_MASK_WRITE)
-        door_apply(machine, insn);
+        mmio_apply(machine, insn);
     else if (insn->op != OP_NOTHING)
         machine_gap(machine, insn->origin, "the configuration holds more than register writes");
 }

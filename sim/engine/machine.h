@@ -69,6 +69,8 @@ struct machine {
     uint64_t novelty, epoch;
     ticks earliest; /* no step is dated before this, however long its actor has waited */
     struct costs cost;
+    unsigned observer_count;
+    struct observer observers[MAX_OBSERVERS];
     struct junction *stirred;
     struct totals totals;
     struct tile_state *tiles[TILE_LIMIT];
@@ -89,7 +91,6 @@ struct machine {
     uint32_t tasks_pushed, transfers_decoded, tokens_held_up;
     uint32_t slowest_pace, longest_static, longest_latency, widest_span;
     uint64_t work_skipped;
-    bool doubts_skip;                  /* a checker has needed counts that a skip left out */
     uint64_t watched_state;            /* what must come round again, of what a checker keeps */
     const struct origin *write_origin; /* of the register write in progress */
 
@@ -97,13 +98,12 @@ struct machine {
     size_t contest_count;
     VEC(struct turn) turns;
     bool turns_impossible;                /* they would part a release from its last word */
+    bool doubts_skip;                     /* a checker has needed counts that a skip left out */
     bool host_written[MAX_HOST_ARGS + 1]; /* by argument: an S2MM BD has named it */
     const char *irregular; /* why steps may not commute, for a reason other than a contest */
     VEC(struct gap) gaps;
     VEC(const char *) assumptions;
     struct monitor monitor;
-    struct observer observers[MAX_OBSERVERS];
-    unsigned observer_count;
 };
 
 /* Everything lives in the arena. Attach observers and contests, then boot. */

@@ -131,7 +131,7 @@ bool processor_poll_passes(struct machine *machine, const struct processor *proc
 {
     uint32_t value;
     machine->irregular = "a core polls a register";
-    door_read(machine, processor_register(processor), &value);
+    mmio_read(machine, processor_register(processor), &value);
     return (value & processor->action->mask) == (uint32_t)processor->action->value;
 }
 
@@ -154,7 +154,7 @@ static G_GNUC_NO_INLINE bool act_unusually(struct machine *machine, struct proce
         break;
     case CORE_WRITE:
         machine->write_origin = action->origin;
-        door_write(machine, actor, processor_register(processor), (uint32_t)action->value);
+        mmio_write(machine, actor, processor_register(processor), (uint32_t)action->value);
         next = PHASE_LOAD;
         break;
     case CORE_BUSY:

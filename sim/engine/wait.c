@@ -244,7 +244,7 @@ static void wait_on_poll(struct machine *machine, uint32_t address, bool is_stea
                          struct wait *wait)
 {
     struct reg reg;
-    struct tile_state *tile = door_decode(machine, address, &reg);
+    struct tile_state *tile = mmio_decode(machine, address, &reg);
     wait->reason = WAIT_POLL;
     if (tile && reg.kind >= REG_STATUS && reg.kind <= REG_COUNT_POP) {
         wait->channel = machine_channel(machine, tile, reg.direction, reg.index);

@@ -23,7 +23,7 @@ struct footprint {
     uint64_t first_byte, last_byte;
     struct actor *actor;
     unsigned width_class;
-    int kind;     /* ACCESS_READ, ACCESS_WRITE or ACCESS_KERNEL */
+    enum access_kind kind;
     bool sparse;  /* some of it may be untouched */
     bool at_once; /* in one step, not word by word */
     struct pattern pattern;

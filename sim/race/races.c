@@ -209,7 +209,7 @@ static void learn_oldest(struct races *races, const struct actor *actor, struct 
 static void on_poll(struct races *races, struct actor *controller, const struct insn *insn)
 {
     struct reg reg;
-    struct tile_state *tile = door_decode(races->machine, insn->address, &reg);
+    struct tile_state *tile = mmio_decode(races->machine, insn->address, &reg);
     if (!tile || reg.kind == REG_LOCK_REQUEST)
         return;
     if (!poll_is_steady(insn)) { /* what it proves is not worked out: take it to prove everything */

@@ -84,7 +84,8 @@ static struct insn random_insn(struct arena *arena, struct rng *rng)
                                                (uint8_t)rng_below(rng, 3),
                                                (uint8_t)rng_below(rng, 3),
                                                (uint8_t)(bits >> 8),
-                                               (uint8_t)bits}};
+                                               (uint8_t)bits,
+                                               NULL}};
     } else if (insn.op == OP_PATCH) {
         insn.patch.offset = rng_next(rng) >> rng_below(rng, 64) & -(uint64_t)rng_below(rng, 2)
                                                                       << 32;

@@ -172,7 +172,7 @@ uint32_t rig_sync(struct rig *rig, actor_id channel)
     return rig_insn(
         rig, (struct insn){.op = OP_SYNC,
                            .sync = {actor_tile(channel), 1, 1, (uint8_t)actor_direction(channel),
-                                    (uint8_t)actor_channel(channel)}});
+                                    (uint8_t)actor_channel(channel), NULL}});
 }
 
 uint32_t rig_await_idle(struct rig *rig, actor_id channel)

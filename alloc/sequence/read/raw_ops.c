@@ -109,7 +109,7 @@ static void read_wait(struct sequence_reader *reader, const struct ir_op *op)
     struct dma_channel on;
     if (read_allocation(reader, op, KEY_symbol, &on))
         add(reader, op,
-            (struct insn){.op = OP_SYNC, .sync = {on.tile, 1, 1, on.direction, on.index}});
+            (struct insn){.op = OP_SYNC, .sync = {on.tile, 1, 1, on.direction, on.index, NULL}});
 }
 
 static void read_push(struct sequence_reader *reader, const struct ir_op *op)

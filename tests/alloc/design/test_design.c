@@ -419,7 +419,7 @@ TEST(foreign_instructions_find_their_ops)
         {OP_BLOCK_WRITE, .address = 0x201D0A0, .block = {words, BD_WORDS}},
         {OP_MASK_POLL, .address = 0x201D228},
         {OP_WRITE, .address = 0x201D214, .value = QUEUE_TOKEN | 5},
-        {OP_SYNC, .sync = {{1, 0}, 1, 1, MM2S, 0}},
+        {OP_SYNC, .sync = {{1, 0}, 1, 1, MM2S, 0, NULL}},
         {OP_WRITE, .address = 0x221F000},
     };
     struct build build = {

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-struct tile_state *door_decode(struct machine *machine, uint32_t address, struct reg *reg)
+struct tile_state *mmio_decode(struct machine *machine, uint32_t address, struct reg *reg)
 {
     struct tile at = address_tile(address);
     if (at.col >= NPU_MAX_COLUMNS || at.row >= NPU_ROWS)
@@ -89,10 +89,10 @@ static void refuse_write(struct machine *machine, uint32_t address, const char *
                 address_offset(address), at.col, at.row, why);
 }
 
-void door_write(struct machine *machine, struct actor *writer, uint32_t address, uint32_t value)
+void mmio_write(struct machine *machine, struct actor *writer, uint32_t address, uint32_t value)
 {
     struct reg reg;
-    struct tile_state *tile = door_decode(machine, address, &reg);
+    struct tile_state *tile = mmio_decode(machine, address, &reg);
     if (!tile || tile->at.col >= machine->program->device->columns) {
         refuse_write(machine, address, "is outside the device");
         return;
@@ -176,10 +176,10 @@ static uint32_t words_written(const struct channel *channel)
     return moving ? (uint32_t)(channel->transfer->length - channel->actor.left) : 0;
 }
 
-bool door_read(struct machine *machine, uint32_t address, uint32_t *value)
+bool mmio_read(struct machine *machine, uint32_t address, uint32_t *value)
 {
     struct reg reg;
-    struct tile_state *tile = door_decode(machine, address, &reg);
+    struct tile_state *tile = mmio_decode(machine, address, &reg);
     *value = 0;
     switch (tile ? reg.kind : REG_UNKNOWN) {
     case REG_BD:
@@ -222,14 +222,14 @@ bool door_read(struct machine *machine, uint32_t address, uint32_t *value)
     }
 }
 
-void door_mask_write(struct machine *machine, struct actor *writer, uint32_t address,
+void mmio_mask_write(struct machine *machine, struct actor *writer, uint32_t address,
                      uint32_t value, uint32_t mask)
 {
     uint32_t old;
-    bool known = door_read(machine, address, &old);
-    door_write(machine, writer, address, (old & ~mask) | (value & mask));
+    bool known = mmio_read(machine, address, &old);
+    mmio_write(machine, writer, address, (old & ~mask) | (value & mask));
     struct reg reg;
-    struct tile_state *tile = known ? NULL : door_decode(machine, address, &reg);
+    struct tile_state *tile = known ? NULL : mmio_decode(machine, address, &reg);
     if (tile && reg.kind == REG_DATA_MEMORY && mask != UINT32_MAX)
         memory_mark(tile_memory(&machine->memories, tile->at), (uint64_t)reg.index * 4, 4, false);
 }
@@ -238,13 +238,13 @@ void door_mask_write(struct machine *machine, struct actor *writer, uint32_t add
 static void write_block(struct machine *machine, struct actor *writer, const struct insn *insn)
 {
     struct reg reg;
-    struct tile_state *tile = door_decode(machine, insn->address, &reg);
+    struct tile_state *tile = mmio_decode(machine, insn->address, &reg);
     bool within_bd = tile && reg.kind == REG_BD &&
                      tile->at.col < machine->program->device->columns &&
                      insn->block.count <= tile_specs[tile->kind].bd_words - reg.word;
     for (uint32_t i = 0; i < insn->block.count; i++) {
         if (!within_bd) {
-            door_write(machine, writer, insn->address + 4 * i, insn->block.words[i]);
+            mmio_write(machine, writer, insn->address + 4 * i, insn->block.words[i]);
             continue;
         }
         warn_monitor(machine, writer, tile, reg, insn->block.words[i]);
@@ -253,13 +253,13 @@ static void write_block(struct machine *machine, struct actor *writer, const str
     }
 }
 
-void door_apply(struct machine *machine, const struct insn *insn)
+void mmio_apply(struct machine *machine, const struct insn *insn)
 {
     struct actor *writer = &machine->controller.actor;
     if (insn->op == OP_WRITE)
-        door_write(machine, writer, insn->address, insn->value);
+        mmio_write(machine, writer, insn->address, insn->value);
     else if (insn->op == OP_MASK_WRITE)
-        door_mask_write(machine, writer, insn->address, insn->value, insn->mask);
+        mmio_mask_write(machine, writer, insn->address, insn->value, insn->mask);
     else
         write_block(machine, writer, insn);
 }
