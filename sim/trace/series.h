@@ -11,6 +11,7 @@ enum { SERIES_CHUNK = 128 };
 struct series {
     VEC(char *) chunks;
     size_t count;
+    char *next; /* spares an append the look-up in `chunks`, which is seldom in the cache */
 };
 
 static inline void *series_item(const struct series *series, size_t size, size_t index)
@@ -20,10 +21,11 @@ static inline void *series_item(const struct series *series, size_t size, size_t
 
 static inline void *series_add(struct arena *arena, struct series *series, size_t size)
 {
-    if (series->count % SERIES_CHUNK == 0)
-        *VEC_ADD(arena, series->chunks) = arena_alloc(arena, SERIES_CHUNK * size);
+    if (series->count++ % SERIES_CHUNK == 0)
+        *VEC_ADD(arena, series->chunks) = series->next = arena_alloc(arena, SERIES_CHUNK * size);
+    char *item = series->next;
+    series->next += size;
     /* Hundreds of series grow by turns, which is more than the processor foresees. */
-    char *item = series_item(series, size, series->count++);
     __builtin_prefetch(item + 128, 1);
     return item;
 }
