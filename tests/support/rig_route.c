@@ -1,7 +1,6 @@
 /* The rig's routes: direct flows, or switch settings along a path with at most two turns. */
 #include "tests/support/rig.h"
 
-#include <assert.h>
 
 /* The configuration's write to a register, which is added if there is none yet. */
 static uint32_t *setting(struct rig *rig, struct tile tile, struct reg reg)
@@ -23,7 +22,7 @@ static void add_slot(struct rig *rig, struct tile tile, uint32_t slave, uint32_t
             return;
         }
     }
-    assert(!"a slave port has four slots");
+    g_error("a slave port has only four slots");
 }
 
 static void cross_switch(struct rig *rig, struct tile tile, struct port in, struct port out,
