@@ -181,11 +181,7 @@ void blame_lock(struct diagnosis *diagnosis, const struct link *link)
     const struct machine *machine = checker->machine;
     struct tile tile = lock_tile(lock->id);
     const struct insn *set =
-        tile.row < NPU_ROWS
-            ? later_write(machine,
-                          address_of(machine, tile,
-                                     (struct reg){.kind = REG_LOCK, .index = lock_index(lock->id)}))
-            : NULL;
+        tile.row < NPU_ROWS ? later_write(machine, lock_address(machine, lock)) : NULL;
     if (op.kind == LOCK_TAKE_EQUAL && lock->value > op.value) {
         diagnosis->cause = TEXT(checker, "%s has gone past the %d that is waited for",
                                 name_lock(checker, lock), op.value);

@@ -15,7 +15,7 @@ static const struct insn *last_write(const struct machine *machine, size_t end, 
     return insn_last_write(&machine->program->sequence, end, address);
 }
 
-static uint32_t lock_address(const struct machine *machine, const struct lock *lock)
+uint32_t lock_address(const struct machine *machine, const struct lock *lock)
 {
     return reg_address(machine->program->device, lock_tile(lock->id),
                        (struct reg){.kind = REG_LOCK, .index = lock_index(lock->id)});

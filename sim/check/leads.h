@@ -6,6 +6,7 @@
 
 /* Whether a note is at that place already, or there is no place. */
 bool finding_points_at(const struct finding *finding, const struct origin *origin);
+uint32_t lock_address(const struct machine *machine, const struct lock *lock);
 int lock_initial_value(const struct machine *machine, const struct lock *lock);
 
 /* Where a hand-written lock is declared, used in an unusual way, and last set by the sequence. */

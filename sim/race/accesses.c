@@ -339,7 +339,7 @@ static struct footprint *footprint_of_range(struct races *races, struct actor *a
         (struct footprint){.first_byte = first,
                            .last_byte = last,
                            .actor = actor,
-                           .kind = (int)access->kind,
+                           .kind = access->kind,
                            .sparse = access->sparse,
                            .at_once = true,
                            .pattern = {first / 4, last / 4 - first / 4 + 1, 1, {{.step = 1}}}});

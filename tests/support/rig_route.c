@@ -1,7 +1,6 @@
 /* The rig's routes: direct flows, or switch settings along a path with at most two turns. */
 #include "tests/support/rig.h"
 
-
 /* The configuration's write to a register, which is added if there is none yet. */
 static uint32_t *setting(struct rig *rig, struct tile tile, struct reg reg)
 {
