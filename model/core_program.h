@@ -82,6 +82,7 @@ enum {
     TOUCH_KIND = 3,
     TOUCH_GAPS = 4,    /* not every byte of the range */
     TOUCH_PERHAPS = 8, /* it may not happen, or not reach the ends of the range */
+    TOUCH_FLAG = 16,   /* the read of a loop that only waits for these bytes to change */
 };
 enum { REGISTER_UNKNOWN, REGISTER_ZERO, FIRST_REGISTER };
 enum { CHARGE_UNIT = 256, SCALAR_OPS = 0xFFFF, CORE_LOCKS = 64, POINTER_BITS = 40 };
@@ -144,6 +145,7 @@ struct core_program {
     uint32_t lean_count, register_count, buffer_count, lock_count;
     struct core_pause start;
     bool may_hide_locks; /* it calls a kernel whose use of locks is not described */
+    bool awaits_flag;    /* it has a TOUCH_FLAG */
 };
 
 #endif

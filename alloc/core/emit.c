@@ -201,6 +201,7 @@ const struct core_program *emit_program(struct graph *graph, struct arena *arena
     struct core_program *program = ARENA_NEW(arena, struct core_program);
     program->tile = graph->tile;
     program->may_hide_locks = graph->may_hide_locks;
+    program->awaits_flag = graph->awaits_flag;
     program->start.releases = graph->entry->releases;
     program->lean = emit_code(&emitter, LEAN, arena);
     program->lean_count = (uint32_t)emitter.code.count;

@@ -94,7 +94,7 @@ struct graph {
     VEC(struct graph_buffer) buffers;
     VEC(lock_id) locks;
     uint32_t block_count, stamp;
-    bool may_hide_locks;
+    bool may_hide_locks, awaits_flag;
 };
 
 #define FOR_NODES(node, in_block) \

@@ -101,7 +101,7 @@ static void collect_loop(struct graph *graph, struct block *header, block_list *
 }
 
 struct loop_facts {
-    bool acts, has_exit, stores;
+    bool acts, has_exit, stores, writes;
     struct group *watched; /* the loop loads one address of it again and again */
     bool stores_watched;
 };
@@ -117,6 +117,7 @@ static struct loop_facts survey(struct graph *graph, block_list blocks)
         {
             spend(graph, 1);
             facts.stores |= node->op == DO_STORE;
+            facts.writes |= node->op == DO_TOUCH && node->mode & TOUCH_KIND;
             if (node->op == DO_LOAD && node->is_used && precedes(node->in[0], blocks.items[0]))
                 facts.watched = group_root(node->group);
         }
@@ -137,6 +138,15 @@ static void end_latches_with(struct graph *graph, const struct block *header, en
     }
 }
 
+static void mark_flag_reads(struct graph *graph, block_list blocks)
+{
+    graph->awaits_flag = true;
+    VEC_FOR (block, blocks)
+        FOR_NODES(node, *block)
+    if (node->op == DO_TOUCH && precedes(node->in[0], blocks.items[0]))
+        node->mode |= TOUCH_FLAG;
+}
+
 static void guard_against_spinning(struct graph *graph, block_list blocks)
 {
     const struct block *header = blocks.items[0], *branch = header->to[0];
@@ -145,6 +155,8 @@ static void guard_against_spinning(struct graph *graph, block_list blocks)
         return;
     struct loop_facts facts = survey(graph, blocks);
     bool is_endless = loop ? !branch->to[1]->acts_later : !facts.has_exit;
+    if (!loop && facts.has_exit && facts.watched && !facts.acts && !facts.writes)
+        mark_flag_reads(graph, blocks);
     if (is_endless ? (facts.acts ? facts.watched != NULL : facts.stores)
                    : !loop && facts.watched && !facts.stores_watched)
         end_latches_with(graph, header, DO_SPIN);

@@ -93,7 +93,8 @@ static void list_access(struct core *core, uint32_t buffer, struct core_access a
     uint32_t count = core->action.access_count;
     for (uint32_t i = count; i--;) {
         struct core_access *earlier = &core->accesses[i];
-        if (core->accessed_buffers[i] != buffer || earlier->kind != access.kind)
+        if (core->accessed_buffers[i] != buffer || earlier->kind != access.kind ||
+            earlier->is_flag != access.is_flag)
             continue;
         bool joins = earlier->sparse == access.sparse &&
                      access.address <= earlier->address + earlier->bytes &&
@@ -127,7 +128,8 @@ static void cover(struct core *core, const struct core_insn *insn, struct place 
     } else if (core->accesses && !buffer->is_private) {
         list_access(core, place.buffer,
                     (struct core_access){insn->mode & TOUCH_KIND, buffer->tile, (uint32_t)first,
-                                         (uint32_t)(end - first), is_sparse, insn->origin});
+                                         (uint32_t)(end - first), is_sparse,
+                                         insn->mode & TOUCH_FLAG, insn->origin});
     }
 }
 

@@ -16,7 +16,7 @@ struct core *core_create(const struct core_environment *environment,
     core->registers = ARENA_ARRAY(arena, struct core_value, program->register_count);
     core->memories = ARENA_ARRAY(arena, struct memory *, program->buffer_count);
     if (environment->list_accesses) {
-        size_t most = SEPARATE_ACCESSES + (size_t)TOUCH_KIND * program->buffer_count;
+        size_t most = SEPARATE_ACCESSES + (size_t)ACCESS_SORTS * program->buffer_count;
         core->accesses = ARENA_ARRAY(arena, struct core_access, most);
         core->accessed_buffers = ARENA_ARRAY(arena, uint32_t, most);
     }
@@ -176,4 +176,9 @@ const struct origin *core_outer_loop(const struct core *core)
 bool core_may_hide_locks(const struct core *core)
 {
     return core->program->may_hide_locks;
+}
+
+bool core_awaits_flag(const struct core *core)
+{
+    return core->program->awaits_flag;
 }

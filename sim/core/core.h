@@ -27,7 +27,8 @@ struct core_access {
     enum access_kind kind;
     struct tile tile;
     uint32_t address, bytes;
-    bool sparse; /* only some of the bytes in that range are touched, perhaps none */
+    bool sparse;  /* only some of the bytes in that range are touched, perhaps none */
+    bool is_flag; /* the core waits for a write to them */
     const struct origin *origin;
 };
 
@@ -95,5 +96,6 @@ bool core_names_lock(const struct core *core, lock_id lock);
 const struct origin *core_outer_loop(const struct core *core);
 /* Whether it has a kernel that could take locks without the scenario saying so. */
 bool core_may_hide_locks(const struct core *core);
+bool core_awaits_flag(const struct core *core);
 
 #endif

@@ -6,6 +6,7 @@
 #include "sim/core/core.h"
 
 enum { LEG_COUNTERS = 4, SEPARATE_ACCESSES = 32 };
+enum { ACCESS_SORTS = ACCESS_KERNEL + 2 }; /* each kind, and the read of a flag */
 
 /* What a leg needs of a loop counter, and what it leaves there: (count & keep) + add. */
 struct counter_use {

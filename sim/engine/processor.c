@@ -45,6 +45,8 @@ void processor_install(struct machine *machine, const struct image_core *source)
     processor->source = source;
     processor->core = source->code ? core_create(&machine->core_environment, source->code) : NULL;
     machine->steered_by_data |= processor->core && core_steered_by_data(processor->core);
+    if (processor->core && core_awaits_flag(processor->core))
+        machine->irregular = "a core waits for a flag in memory";
     processor->action = NULL;
     processor->control = source->dormant ? 0 : CORE_ENABLE;
     if (!source->dormant)

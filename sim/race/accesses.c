@@ -187,7 +187,11 @@ static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct access acce
 {
     struct machine *machine = races->machine;
     const struct footprint *footprint = access.footprint;
-    enum clash clash = clash_of(footprint, rival);
+    /* A flag is raced for on purpose, and its reader learns that the write has happened. */
+    if (footprint->is_flag)
+        clocks_meet(&races->clocks, footprint->actor, rival->actor, rival->last_step);
+    enum clash clash =
+        footprint->is_flag || rival->is_flag ? CLASH_NONE : clash_of(footprint, rival);
     if (clash == CLASH_NONE || races->reports == MOST_REPORTS)
         return access.to;
     machine->novelty++;
@@ -341,6 +345,7 @@ static struct footprint *footprint_of_range(struct races *races, struct actor *a
                            .actor = actor,
                            .kind = access->kind,
                            .sparse = access->sparse,
+                           .is_flag = access->is_flag,
                            .at_once = true,
                            .pattern = {first / 4, last / 4 - first / 4 + 1, 1, {{.step = 1}}}});
 }
@@ -350,7 +355,8 @@ void access_by_core(struct races *races, struct actor *core, const struct core_a
     if (!access->bytes)
         return;
     uint64_t key = (uint64_t)access->address << 40 | (uint64_t)access->bytes << 16 |
-                   tile_index(access->tile) << 4 | (unsigned)access->kind << 1 | access->sparse;
+                   tile_index(access->tile) << 4 | (unsigned)access->is_flag << 3 |
+                   (unsigned)access->kind << 1 | access->sparse;
     struct cached_footprint *cache = races_history(races, core)->cache;
     size_t slot = key * 0x9E3779B97F4A7C15U >> 40;
     for (unsigned probes = 0; probes < PROBES && cache[slot % CACHED_FOOTPRINTS].key != key &&

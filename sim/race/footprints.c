@@ -48,6 +48,7 @@ static int compare(const void *left, const void *right)
     ORDER(a->actor->index, b->actor->index);
     ORDER(a->kind, b->kind);
     ORDER(a->sparse, b->sparse);
+    ORDER(a->is_flag, b->is_flag);
     ORDER(a->pattern.length, b->pattern.length);
     return memcmp(a->pattern.of, b->pattern.of,
                   a->pattern.dimensions == b->pattern.dimensions

@@ -25,6 +25,7 @@ struct footprint {
     unsigned width_class;
     enum access_kind kind;
     bool sparse;  /* some of it may be untouched */
+    bool is_flag; /* a core waits for a write to it */
     bool at_once; /* in one step, not word by word */
     struct pattern pattern;
 
