@@ -63,10 +63,11 @@ void timed_free(struct timed *timed)
     shortcut_free(&timed->shortcut);
 }
 
-void timed_adopt(struct timed *timed)
+void timed_adopt(struct timed *timed, struct machine *machine)
 {
-    struct machine *machine = timed->machine;
+    /* First, or the shortcut would leave the clocks out of a state, as a lazy run's does. */
     machine->on_demand = false;
+    timed_init(timed, machine);
     VEC_FOR (actor, machine->actors) {
         (*actor)->timer = TIMER_NONE;
         (*actor)->chunk = 0;

@@ -37,7 +37,7 @@ enum timed_stop {
 void timed_init(struct timed *timed, struct machine *machine);
 void timed_free(struct timed *timed);
 /* Takes over a machine that another scheduler has been running. */
-void timed_adopt(struct timed *timed);
+void timed_adopt(struct timed *timed, struct machine *machine);
 /* Runs until the dispatch in progress ends, or the time or the machine's work reaches its bound. */
 enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work);
 /* Lifts the holds and turns that are still in force. False if there are none. */

@@ -104,8 +104,7 @@ static bool dispatch_timed(struct run *run, struct timed *timed)
 static void settle_lazy(struct run *run)
 {
     struct timed timed;
-    timed_init(&timed, run->machine);
-    timed_adopt(&timed);
+    timed_adopt(&timed, run->machine);
     timed.keeps_turns = true;
     run->checker.lazy = NULL;
     settle(run, &timed, END_OF_TIME);
