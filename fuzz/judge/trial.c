@@ -164,6 +164,20 @@ static bool fail(struct session *session, struct finding *const *item)
     return conclude(session, OUTCOME_FAILED, finding_kind_name(error->kind), error->message);
 }
 
+/* In a sampled run a push is really dropped, and the case's frees then rest on transfers that never
+ * happened. The same case with queue polls tells whether a reuse has a cause of its own. */
+static bool reuse_follows_drop(const struct session *session, const struct finding *error,
+                               const struct finding *excused)
+{
+    if (error->kind != FINDING_BD_REUSE || !excused || excused->kind != FINDING_DROPPED_PUSH ||
+        session->trial.proved || !session->c->unenforced || session->subject->external)
+        return false;
+    struct arena *arena = session->findings.arena;
+    struct fuzz_case *polled = arena_copy(arena, session->c, sizeof *polled);
+    polled->unenforced = false;
+    return run_trial(arena, polled, session->subject).outcome == OUTCOME_PASSED;
+}
+
 static bool check_errors(struct session *session)
 {
     const struct finding *excused = NULL;
@@ -174,7 +188,7 @@ static bool check_errors(struct session *session)
         if (compile_would_refuse(session, error))
             return conclude(session, OUTCOME_REFUSED, NULL,
                             "a poll for a BD would hang the design");
-        if (!is_excused(session, error, excused))
+        if (!is_excused(session, error, excused) && !reuse_follows_drop(session, error, excused))
             return fail(session, item);
         excused = excused ? excused : error;
     }

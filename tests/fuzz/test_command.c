@@ -28,6 +28,14 @@ TEST(the_safe_allocator_survives_a_short_campaign)
     assert_false(g_file_test("fuzz-finds", G_FILE_TEST_EXISTS));
 }
 
+TEST(a_reuse_that_only_follows_a_warned_drop_is_excused)
+{
+    g_auto(ran) run =
+        run_shell("aiesim fuzz --seed 800 --cases 1000000 --shard 746912/1000000 --json");
+    assert_int_equal(run.status, 0);
+    assert_int_equal(count_at(run.json, "outcomes.excused"), 1);
+}
+
 static void check_replays(json_t *report)
 {
     size_t i;
