@@ -11,7 +11,7 @@ static const struct origin *configured_at(const struct machine *machine, uint32_
     return origin;
 }
 
-static void blame_arbiter(struct diagnosis *diagnosis, const struct arbiter *arbiter)
+void blame_arbiter(struct diagnosis *diagnosis, const struct arbiter *arbiter)
 {
     struct checker *checker = diagnosis->checker;
     const struct machine *machine = checker->machine;

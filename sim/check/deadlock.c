@@ -56,6 +56,8 @@ static void blame_route(struct diagnosis *diagnosis, const struct link *link)
     } else if (link->wait.dead_end) {
         diagnosis->cause = TEXT(checker, "the route of %s ends in the switch of tile %u,%u", name,
                                 link->wait.dead_end->tile.col, link->wait.dead_end->tile.row);
+    } else if (link->wait.arbiter) { /* packets wait in a circle, which no actor is part of */
+        blame_arbiter(diagnosis, link->wait.arbiter);
     } else if (link->actor->in && link->actor->in->from_trace) {
         diagnosis->cause = TEXT(checker, "%s waits for trace data, which is not modelled", name);
         diagnosis->is_guess = true;

@@ -38,6 +38,7 @@ static inline uint32_t address_of(const struct machine *machine, struct tile til
 
 /* blame_locks.c */
 void blame_cycle(struct diagnosis *diagnosis);
+void blame_arbiter(struct diagnosis *diagnosis, const struct arbiter *arbiter);
 bool kernel_may_act(const struct machine *machine, struct tile near, bool own_tile_only);
 void blame_lock(struct diagnosis *diagnosis, const struct link *link);
 

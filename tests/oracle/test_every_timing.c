@@ -64,16 +64,17 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
     return ruling;
 }
 
+static const char *const tallies[] = {"proved ok",
+                                      "proved races",
+                                      "proved faults",
+                                      "sampled, with the search's verdict",
+                                      "sampled, with a milder verdict than the search's",
+                                      "undecided",
+                                      "races, each replayed",
+                                      NULL};
+
 TEST(proved_is_never_wrong)
 {
-    static const char *const tallies[] = {"proved ok",
-                                          "proved races",
-                                          "proved faults",
-                                          "sampled, with the search's verdict",
-                                          "sampled, with a milder verdict than the search's",
-                                          "undecided",
-                                          "races, each replayed",
-                                          NULL};
     struct campaign campaign = {DESIGN_TINY, QUICK_CASES, judge, tallies, 0, 0, {0}};
     campaign_run(&campaign);
     assert_int_equal(campaign.disagreements, 0);
@@ -82,8 +83,20 @@ TEST(proved_is_never_wrong)
     assert_true(campaign.tallies[PROVED_FAULT] >= campaign.cases / 50);
 }
 
+TEST(packets_that_hold_each_others_arbiters_are_a_deadlock)
+{
+    g_setenv("ORACLE_SEED", "5910", true);
+    g_setenv("ORACLE_CASES", "1", true);
+    struct campaign campaign = {DESIGN_TINY, 1, judge, tallies, 0, 0, {0}};
+    campaign_run(&campaign);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_int_equal(campaign.tallies[PROVED_RACE], 1);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(proved_is_never_wrong)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(proved_is_never_wrong),
+        cmocka_unit_test(packets_that_hold_each_others_arbiters_are_a_deadlock)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
