@@ -107,6 +107,18 @@ static void decode_host_access(struct machine *machine, const struct channel *ch
     }
 }
 
+/* A BD that finishes on TLAST is at fault only if a packet really takes it out of the memory. */
+static void cut_at_end_of_memory(struct machine *machine, const struct channel *channel,
+                                 struct pattern *pattern)
+{
+    uint64_t window = tile_specs[channel->tile->kind].memory_bytes / 4, end = pattern->base;
+    struct tile ignored;
+    while (descriptor_window(machine, channel, end, &ignored))
+        end = (end / window + 1) * window;
+    if (end > pattern->base)
+        pattern->length = MIN(pattern->length, words_below(pattern, end));
+}
+
 static void decode_tile_access(struct machine *machine, const struct channel *channel,
                                struct transfer *transfer)
 {
@@ -114,6 +126,8 @@ static void decode_tile_access(struct machine *machine, const struct channel *ch
     const uint32_t *bd = channel->tile->bds[transfer->bd];
     struct pattern *pattern = &transfer->pattern;
     *pattern = pattern_decode(kind, bd, bd_get(kind, bd, BD_ADDRESS), channel->sends);
+    if (!channel->sends && channel->control & CONTROL_FINISH_ON_TLAST && pattern->length)
+        cut_at_end_of_memory(machine, channel, pattern);
     struct tile ignored;
     if (pattern->length &&
         (!descriptor_window(machine, channel, pattern->base, &ignored) ||

@@ -127,7 +127,7 @@ static uint64_t from_environment(const char *name, uint64_t otherwise)
     return text ? g_ascii_strtoull(text, NULL, 0) : otherwise;
 }
 
-static void try_seed(struct campaign *campaign, uint64_t seed)
+void campaign_try(struct campaign *campaign, uint64_t seed)
 {
     struct rig *rig = generate_design(seed, campaign->size);
     struct ruling ruling = campaign->judge(rig, seed);
@@ -152,7 +152,7 @@ void campaign_run(struct campaign *campaign)
     uint64_t first = from_environment("ORACLE_SEED", 0);
     campaign->cases = (unsigned)from_environment("ORACLE_CASES", campaign->cases);
     for (uint64_t seed = first; seed - first - campaign->skipped < campaign->cases; seed++)
-        try_seed(campaign, seed);
+        campaign_try(campaign, seed);
     printf("%u designs, %u disagreements (%u more skipped)\n", campaign->cases,
            campaign->disagreements, campaign->skipped);
     for (unsigned i = 0; campaign->tally_names[i]; i++)

@@ -27,6 +27,8 @@ struct campaign {
 
 /* Prints the counts. `cases` becomes the number that were judged. */
 void campaign_run(struct campaign *campaign);
+/* Judges one design, and adds it to the counts. */
+void campaign_try(struct campaign *campaign, uint64_t seed);
 
 /* The KIND_BITs of the errors that the rig's last run found. A wait for a token that never comes
  * counts as a deadlock too. */

@@ -83,20 +83,29 @@ TEST(proved_is_never_wrong)
     assert_true(campaign.tallies[PROVED_FAULT] >= campaign.cases / 50);
 }
 
+static void expect_agreement(uint64_t seed, unsigned tally)
+{
+    struct campaign campaign = {.size = DESIGN_TINY, .judge = judge, .tally_names = tallies};
+    campaign_try(&campaign, seed);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_int_equal(campaign.tallies[tally], 1);
+}
+
 TEST(packets_that_hold_each_others_arbiters_are_a_deadlock)
 {
-    g_setenv("ORACLE_SEED", "5910", true);
-    g_setenv("ORACLE_CASES", "1", true);
-    struct campaign campaign = {DESIGN_TINY, 1, judge, tallies, 0, 0, {0}};
-    campaign_run(&campaign);
-    assert_int_equal(campaign.disagreements, 0);
-    assert_int_equal(campaign.tallies[PROVED_RACE], 1);
+    expect_agreement(5910, PROVED_RACE);
+}
+
+TEST(a_bd_that_ends_on_tlast_before_the_end_of_memory_is_in_bounds)
+{
+    expect_agreement(309749, PROVED_OK);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(proved_is_never_wrong),
-        cmocka_unit_test(packets_that_hold_each_others_arbiters_are_a_deadlock)};
+        cmocka_unit_test(packets_that_hold_each_others_arbiters_are_a_deadlock),
+        cmocka_unit_test(a_bd_that_ends_on_tlast_before_the_end_of_memory_is_in_bounds)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
