@@ -163,6 +163,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(the_safe_allocator_survives_a_short_campaign),
+        IN_SCRATCH(a_reuse_that_only_follows_a_warned_drop_is_excused),
         IN_SCRATCH(upstream_finds_are_small_and_replay),
         IN_SCRATCH(results_do_not_depend_on_jobs),
         IN_SCRATCH(shards_add_up_to_the_campaign),
