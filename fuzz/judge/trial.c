@@ -164,13 +164,13 @@ static bool fail(struct session *session, struct finding *const *item)
     return conclude(session, OUTCOME_FAILED, finding_kind_name(error->kind), error->message);
 }
 
-/* In a sampled run a push is really dropped, and the case's frees then rest on transfers that never
- * happened. The same case with queue polls tells whether a reuse has a cause of its own. */
+/* Once a push is really dropped, the case's frees rest on transfers that never happened.
+ * The same case with queue polls tells whether a reuse has a cause of its own. */
 static bool reuse_follows_drop(const struct session *session, const struct finding *error,
                                const struct finding *excused)
 {
     if (error->kind != FINDING_BD_REUSE || !excused || excused->kind != FINDING_DROPPED_PUSH ||
-        session->trial.proved || !session->c->unenforced || session->subject->external)
+        !session->c->unenforced || session->subject->external)
         return false;
     struct arena *arena = session->findings.arena;
     struct fuzz_case *polled = arena_copy(arena, session->c, sizeof *polled);
