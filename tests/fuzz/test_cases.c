@@ -7,23 +7,15 @@
 
 enum { SEND, RECEIVE };
 
-#define CONFIGURE(transfer)          \
-    {                                \
-        DO_CONFIGURE, 0, transfer, 0 \
+#define ON_TRANSFER(kind, transfer) \
+    {                               \
+        kind, 0, transfer, 0        \
     }
-#define START(transfer)          \
-    {                            \
-        DO_START, 0, transfer, 0 \
-    }
+#define CONFIGURE(transfer) ON_TRANSFER(DO_CONFIGURE, transfer)
+#define START(transfer) ON_TRANSFER(DO_START, transfer)
 #define GO(transfer) CONFIGURE(transfer), START(transfer)
-#define AWAIT(transfer)          \
-    {                            \
-        DO_AWAIT, 0, transfer, 0 \
-    }
-#define FREE(transfer)          \
-    {                           \
-        DO_FREE, 0, transfer, 0 \
-    }
+#define AWAIT(transfer) ON_TRANSFER(DO_AWAIT, transfer)
+#define FREE(transfer) ON_TRANSFER(DO_FREE, transfer)
 #define RELAY(...)                               \
     relay((const struct case_op[]){__VA_ARGS__}, \
           sizeof((const struct case_op[]){__VA_ARGS__}) / sizeof(struct case_op))
