@@ -10,7 +10,7 @@ struct finding *findings_vadd(struct findings *findings, enum finding_kind kind,
     finding->kind = kind;
     finding->severity = severity;
     finding->origin = origin;
-    finding->actor = NO_ACTOR;
+    finding->actor = finding->channel = NO_ACTOR;
     finding->message = arena_vprintf(findings->arena, format, args);
     *VEC_ADD(findings->arena, findings->list) = finding;
     return finding;

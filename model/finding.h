@@ -31,6 +31,17 @@ enum severity { SEVERITY_ERROR, SEVERITY_UNDECIDED, SEVERITY_WARNING, SEVERITY_N
 /* The values are the exit statuses. */
 enum verdict { VERDICT_OK, VERDICT_FAULT, VERDICT_REJECTED, VERDICT_UNDECIDED, VERDICT_RACE };
 
+/* What the compiler half foresees in a finding, for programs that hold it against a run. */
+enum compile_code {
+    COMPILE_OTHER,
+    COMPILE_QUEUE_OVERFLOW, /* a push may be dropped */
+    COMPILE_BD_REUSE,       /* a BD may be rewritten while it runs: see program->unproven_reuses */
+    COMPILE_EARLY_FREE,     /* the same, where a run-time pool decides which BD that is */
+    COMPILE_EARLY_WAIT,     /* a wait may take an older token than it means to */
+    COMPILE_WITHHELD_TOKEN, /* a push is made without the token that no wait would take */
+    COMPILE_CERTAIN_HANG,   /* an objectFIFO waits for ever */
+};
+
 struct note {
     const char *message;
     const struct origin *origin;
@@ -66,6 +77,8 @@ struct finding {
     VEC(struct note) notes;
     const char *hint;
     unsigned repeats; /* further occurrences folded into this one */
+    enum compile_code code;
+    actor_id channel; /* that a code is about, or NO_ACTOR */
 
     /* The rest is filled in by the simulator alone. */
     actor_id actor;              /* whom it concerns, or NO_ACTOR */

@@ -78,17 +78,26 @@ static struct releases count_releases(const struct endpoint *end)
     return releases;
 }
 
+/* Marks the latest error; returns false. */
+static bool claim_hang(struct plan *plan)
+{
+    const struct findings *findings = plan->ir->findings;
+    findings->list.items[findings->list.count - 1]->code = COMPILE_CERTAIN_HANG;
+    return false;
+}
+
 static bool refuse_excess(struct plan *plan, const struct endpoint *end, const struct endpoint *dma,
                           struct releases releases)
 {
     int64_t depth = end->pool->depth, budget = dma->iterations * depth;
+    bool hangs = end->drains || releases.objects > budget + depth;
     const char *outcome =
-        !end->drains && releases.objects <= budget + depth
-            ? arena_printf(plan->ir->arena, "%ld are never sent", releases.objects - budget)
-            : "the core waits for ever";
+        hangs ? "the core waits for ever"
+              : arena_printf(plan->ir->arena, "%ld are never sent", releases.objects - budget);
     return ir_error(plan->ir, releases.first,
                     "the core releases %ld objects of @%s, but the DMA stops after %ld, so %s",
                     releases.objects, end->name, budget, outcome) ||
+           (hangs && claim_hang(plan)) ||
            ir_note(plan->ir, dma->op, "the DMA makes %ld passes over %ld buffers", dma->iterations,
                    depth);
 }
@@ -115,6 +124,7 @@ static bool check_budget(struct plan *plan, const struct endpoint *end)
                     "waits for ever after %ld",
                     dma->name, dma->drains ? "send" : "receive", budget, dma->iterations,
                     pool->depth, possible) ||
+           claim_hang(plan) ||
            ir_note(plan->ir, releases.first ? releases.first : end->op,
                    "the core releases %ld in all", releases.objects);
 }
@@ -176,7 +186,7 @@ static bool check_advances(struct plan *plan, const struct endpoint *end)
                     "an endless loop acquires from @%s and never releases, so %s", end->name,
                     end->drains ? "it sees the same objects on every pass, and no more arrive"
                                 : "what it writes is never sent") ||
-           ir_note(plan->ir, peer->op, "the other end waits here");
+           claim_hang(plan) || ir_note(plan->ir, peer->op, "the other end waits here");
 }
 
 bool check_cores(struct plan *plan)

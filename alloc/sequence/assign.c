@@ -43,10 +43,10 @@ static struct finding *warn_of_reuse(struct allocator_state *allocator, const st
         warning->repeats++;
         return warning;
     }
-    warning = findings_add(lowering->findings, FINDING_COMPILE, SEVERITY_WARNING, bd->origin,
-                           "this rewrites BD %u, but nothing on %s proves that the task that "
-                           "last used it is over",
-                           bd->id, channel_text(lowering->device, early->channel).text);
+    warning = channel_warning(lowering->sequence, COMPILE_BD_REUSE, early->channel, bd->origin,
+                              "this rewrites BD %u, but nothing on %s proves that the task that "
+                              "last used it is over",
+                              bd->id, channel_text(lowering->device, early->channel).text);
     finding_note(lowering->findings, warning, early->origin, "%s is freed here",
                  task_text(task_at(lowering, early->task)).text);
     warning->hint = "first take the token of that task, or of a later one on its channel";

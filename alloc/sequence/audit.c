@@ -226,8 +226,8 @@ static void report_withheld_tokens(const struct audit *audit)
             continue;
         }
         first = *step;
-        warning = findings_add(
-            audit->lowering->findings, FINDING_COMPILE, SEVERITY_WARNING, first->origin,
+        warning = channel_warning(
+            audit->lowering->sequence, COMPILE_WITHHELD_TOKEN, first->channel, first->origin,
             "no wait takes this push's token, which would make a wait on %s in the next dispatch "
             "return early; the push is made without one",
             channel_text(audit->lowering->device, first->channel).text);

@@ -65,11 +65,15 @@ static bool report_overwrite(struct audit *audit, struct audit_tile *tile, unsig
 {
     struct lowering *lowering = audit->lowering;
     const struct audit_bd *bd = &tile->bds[id];
+    struct dma_channel user = starts_later(audit, bd->task)
+                                  ? task_at(lowering, bd->task)->channel
+                                  : slot_channel(tile->tile, (unsigned)__builtin_ctz(bd->users));
     bool plausible = !starts_later(audit, bd->task) && waited_since_use(audit, tile, id);
-    struct finding *finding = findings_add(
-        lowering->findings, FINDING_COMPILE, plausible ? SEVERITY_WARNING : SEVERITY_ERROR, origin,
-        "this rewrites BD %u of %s, but an earlier transfer may still need it", id,
-        tile_text(lowering->device, tile->tile).text);
+    struct finding *finding =
+        channel_warning(lowering->sequence, COMPILE_BD_REUSE, user, origin,
+                        "this rewrites BD %u of %s, but an earlier transfer may still need it", id,
+                        tile_text(lowering->device, tile->tile).text);
+    finding->severity = plausible ? SEVERITY_WARNING : SEVERITY_ERROR;
     finding_note(lowering->findings, finding, bd->origin, "that transfer is described here");
     finding->hint = "wait for that transfer first, or use another id";
     if (plausible && current_step(lowering)->kind != STEP_RAW)

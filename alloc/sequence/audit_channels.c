@@ -168,11 +168,12 @@ static void report_doubt(struct audit *audit, struct audit_channel *channel, str
                          const struct origin *origin)
 {
     struct findings *findings = audit->lowering->findings;
-    struct finding *finding = findings_add(
-        findings, FINDING_COMPILE, channel->sure_tokens ? SEVERITY_WARNING : SEVERITY_ERROR, origin,
-        "this wait may %s: a token of %s may or may not have been lost",
-        channel->sure_tokens ? "return early" : "never return",
-        channel_text(audit->lowering->device, on).text);
+    struct finding *finding =
+        channel_warning(audit->lowering->sequence, COMPILE_EARLY_WAIT, on, origin,
+                        "this wait may %s: a token of %s may or may not have been lost",
+                        channel->sure_tokens ? "return early" : "never return",
+                        channel_text(audit->lowering->device, on).text);
+    finding->severity = channel->sure_tokens ? SEVERITY_WARNING : SEVERITY_ERROR;
     finding_note(findings, finding, channel->tokens.items[channel->tokens_taken].step->origin,
                  "the token is due from this push");
     finding_note(findings, finding, channel->killer, "this may come between");

@@ -41,6 +41,21 @@ struct short_text bds_text(bd_ids ids)
     return out;
 }
 
+struct finding *channel_warning(const struct sequence *sequence, enum compile_code code,
+                                struct dma_channel channel, const struct origin *origin,
+                                const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    struct finding *warning =
+        findings_vadd(sequence->findings, FINDING_COMPILE, SEVERITY_WARNING, origin, format, args);
+    va_end(args);
+    warning->code = code;
+    if (sequence->program->device->is_npu)
+        warning->channel = channel_actor(channel.tile, channel.direction, channel.index);
+    return warning;
+}
+
 uint32_t channel_register(const struct device *device, struct dma_channel channel,
                           enum reg_kind kind)
 {

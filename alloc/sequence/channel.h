@@ -58,6 +58,10 @@ struct short_text channel_text(const struct device *device, struct dma_channel c
 struct short_text task_text(const struct task *task);
 struct short_text bds_text(bd_ids ids);
 
+struct finding *channel_warning(const struct sequence *sequence, enum compile_code code,
+                                struct dma_channel channel, const struct origin *origin,
+                                const char *format, ...) G_GNUC_PRINTF(5, 6);
+
 uint32_t channel_register(const struct device *device, struct dma_channel channel,
                           enum reg_kind kind);
 uint32_t bd_register(const struct device *device, struct tile tile, unsigned id, unsigned word);

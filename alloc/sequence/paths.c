@@ -95,10 +95,10 @@ static void follow_free(struct analysis *analysis, struct step *step, const stru
     if (sequence->options.quiet_bd_reuse)
         return;
     struct finding *warning =
-        findings_add(sequence->findings, FINDING_COMPILE, SEVERITY_WARNING, step->origin,
-                     "nothing on %s proves that this task is over, and the pool may give its BD "
-                     "to the very next task",
-                     channel_text(sequence->program->device, step->channel).text);
+        channel_warning(sequence, COMPILE_EARLY_FREE, step->channel, step->origin,
+                        "nothing on %s proves that this task is over, and the pool may give its BD "
+                        "to the very next task",
+                        channel_text(sequence->program->device, step->channel).text);
     warning->hint = "first take the token of this task, or of a later one on its channel";
     if (!analysis->tracks_completion)
         finding_note(sequence->findings, warning, NULL,

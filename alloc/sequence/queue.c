@@ -70,10 +70,10 @@ void guard_push(struct sequence *sequence, struct step *push, uint32_t outstandi
         return;
     *reported = true;
     struct finding *warning =
-        findings_add(sequence->findings, FINDING_COMPILE, SEVERITY_WARNING, push->origin,
-                     "the queue of %s may be full at this push, which would then be dropped: "
-                     "it holds %d tasks, and %u earlier pushes are not known to be over",
-                     channel_text(device, push->channel).text, QUEUE_DEPTH, outstanding);
+        channel_warning(sequence, COMPILE_QUEUE_OVERFLOW, push->channel, push->origin,
+                        "the queue of %s may be full at this push, which would then be dropped: "
+                        "it holds %d tasks, and %u earlier pushes are not known to be over",
+                        channel_text(device, push->channel).text, QUEUE_DEPTH, outstanding);
     warning->hint = "wait for a token of this channel before pushing again";
     if (sequence->options.enforce_queue_depth)
         finding_note(sequence->findings, warning, NULL,
