@@ -12,7 +12,4 @@ int init_command(int argc, char **argv);
 int keys_command(int argc, char **argv);
 int view_command(int argc, char **argv);
 
-/* Reports one error, as JSON if the words ask for that. */
-int refuse_usage(char **argv, const char *message);
-
 #endif

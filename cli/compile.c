@@ -1,20 +1,20 @@
 /* aiesim compile: a runtime sequence to the instructions that the firmware runs. */
 #include "cli/commands.h"
+#include "driver/job/polls.h"
 #include "driver/output.h"
-#include "driver/polls.h"
 #include "driver/report.h"
 #include "model/stream.h"
 
 #include <string.h>
 
-struct target {
+struct compile_output {
     char *path;
     gboolean unbiased;
     size_t bytes;
     bool written;
 };
 
-static void compile(struct job *job, const struct request *request, struct target *target)
+static void compile(struct job *job, const struct request *request, struct compile_output *target)
 {
     if (!job_open(job, request) || !job_may_write(job, &(struct text_setting){target->path, NULL}))
         return;
@@ -34,7 +34,7 @@ static void compile(struct job *job, const struct request *request, struct targe
             write_output(target->path, stream.words, target->bytes, NULL, &job->findings);
 }
 
-static void print_outcome_json(const struct job *job, const struct target *target)
+static void print_outcome_json(const struct job *job, const struct compile_output *target)
 {
     json_t *object = findings_json(&job->findings);
     json_object_set_new(object, "output", json_text(target->written ? target->path : NULL));
@@ -49,7 +49,7 @@ static void print_outcome_json(const struct job *job, const struct target *targe
 
 int compile_command(int argc, char **argv)
 {
-    struct target target = {0};
+    struct compile_output target = {0};
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&target.path,
          "where to write the instructions; without it, the design is only checked", "FILE"},

@@ -1,5 +1,5 @@
 /* aiesim dump: instructions, a configuration or control packets, decoded. */
-#include "driver/dump.h"
+#include "driver/report/dump.h"
 #include "cli/commands.h"
 #include "driver/report.h"
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct writer {
+struct scenario_writer {
     const struct job *job;
     const char *folder; /* of the scenario, in full */
     GString *out;
@@ -37,7 +37,7 @@ static void append_value(GString *out, const char *key, const char *value)
     g_string_append_printf(out, "%s = %s%s%s\n", key, quote, value, quote);
 }
 
-static void append_path(struct writer *writer, const char *key, const char *path)
+static void append_path(struct scenario_writer *writer, const char *key, const char *path)
 {
     g_autofree char *full = g_canonicalize_filename(path, NULL);
     size_t length = strlen(writer->folder);
@@ -45,7 +45,7 @@ static void append_path(struct writer *writer, const char *key, const char *path
     append_value(writer->out, key, inside ? full + length + 1 : full);
 }
 
-static void append_design(struct writer *writer)
+static void append_design(struct scenario_writer *writer)
 {
     const struct job *job = writer->job;
     append_section(writer->out, SECTION_DESIGN);
@@ -61,7 +61,7 @@ static void append_design(struct writer *writer)
         append_value(writer->out, "sequence", job->settings.sequence.text);
 }
 
-static void append_kernels(struct writer *writer)
+static void append_kernels(struct scenario_writer *writer)
 {
     const struct job *job = writer->job;
     if (!job->program.kernels.count)
@@ -75,7 +75,7 @@ static void append_kernels(struct writer *writer)
                                                           : (uint64_t)job->options.timing.kernel);
 }
 
-static void append_args(struct writer *writer)
+static void append_args(struct scenario_writer *writer)
 {
     const struct program *program = &writer->job->program;
     for (size_t i = 0; i < program->args.count; i++) {
@@ -92,7 +92,7 @@ static void append_args(struct writer *writer)
     }
 }
 
-static void append_scenario(struct writer *writer)
+static void append_scenario(struct scenario_writer *writer)
 {
     g_string_append_printf(writer->out,
                            "; A scenario for aiesim. 'aiesim keys' lists all that it can say.\n"
@@ -123,7 +123,7 @@ static bool write_scenario(struct job *job, const struct request *request, const
         return refuse_input(&job->findings, NULL, "%s exists, and will not be overwritten", path);
     g_autofree char *parent = g_path_get_dirname(path ? path : ".");
     g_autofree char *folder = g_canonicalize_filename(parent, NULL);
-    append_scenario(&(struct writer){job, folder, text});
+    append_scenario(&(struct scenario_writer){job, folder, text});
     return !path || write_output(path, text->str, text->len, NULL, &job->findings);
 }
 

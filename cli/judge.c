@@ -1,9 +1,9 @@
 /* aiesim INPUT...: simulate and judge. */
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "driver/expect.h"
+#include "driver/job/expect.h"
 #include "driver/report.h"
-#include "driver/sweep.h"
+#include "driver/report/sweep.h"
 
 static void judge(struct job *job)
 {

@@ -31,17 +31,6 @@ static const char statuses[] =
     "  4  race       an error under some timings and not under others\n"
     "A scenario with an [expect] section gives 0 exactly when that section holds.";
 
-int refuse_usage(char **argv, const char *message)
-{
-    struct arena arena = {0};
-    struct findings findings = {.arena = &arena};
-    refuse_input(&findings, NULL, "%s", message);
-    struct request request = {.json = g_strv_contains((const char *const *)argv, "--json")};
-    int status = report_findings(&request, &findings);
-    arena_free(&arena);
-    return status;
-}
-
 static bool is_bare_word(const char *word)
 {
     return *word && !word[strspn(word, G_CSET_a_2_z)];

@@ -1,8 +1,8 @@
 /* aiesim view: hands over to aiesim-viz, so that aiesim itself links no graphics library. */
 #include "cli/commands.h"
+#include "driver/report.h"
 
 #include <errno.h>
-#include <glib.h>
 #include <unistd.h>
 
 int view_command(int argc G_GNUC_UNUSED, char **argv)

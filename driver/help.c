@@ -1,6 +1,6 @@
 #include "driver/help.h"
 
-#include "driver/report.h"
+#include "driver/text.h"
 
 #include <string.h>
 

@@ -50,6 +50,11 @@ enum verdict job_judge(struct job *job, const struct observer *observer);
 struct sim_result job_rerun(const struct job *job, const char *const *extra, size_t extra_count,
                             const struct observer *observer, struct findings *findings);
 
+/* The first dispatch at nominal timing: on the array, and as the host sees it. */
+double job_array_us(const struct job *job);
+double job_host_us(const struct job *job);
+const char *coverage_name(enum coverage coverage);
+
 /* Refuses an output that is one of the job's inputs. */
 bool job_may_write(struct job *job, const struct text_setting *path);
 

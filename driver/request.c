@@ -1,13 +1,13 @@
 #include "driver/request.h"
 
 #include "driver/help.h"
-#include "driver/report.h"
+#include "driver/text.h"
 #include "load/scenario/keys.h"
 #include "load/scenario/values.h"
 
 #include <string.h>
 
-struct parser {
+struct option_parser {
     struct request *request;
     const struct usage *usage;
     struct findings *findings;
@@ -23,7 +23,7 @@ static bool is_negation(const struct key *key)
 static gboolean take_setting(const char *option, const char *value, void *context,
                              GError **error G_GNUC_UNUSED)
 {
-    struct parser *parser = context;
+    struct option_parser *parser = context;
     struct arena *arena = parser->findings->arena;
     const char *setting = value ? arena_strdup(arena, value) : NULL;
     for (size_t i = 0; i < key_count(); i++) {
@@ -38,7 +38,7 @@ static gboolean take_setting(const char *option, const char *value, void *contex
     return TRUE;
 }
 
-static void add_setting_option(struct parser *parser, const char *name, const char *form,
+static void add_setting_option(struct option_parser *parser, const char *name, const char *form,
                                const char *help)
 {
     *VEC_ADD(parser->findings->arena, parser->options) = (GOptionEntry){
@@ -51,7 +51,7 @@ static void add_setting_option(struct parser *parser, const char *name, const ch
     };
 }
 
-static void add_switch(struct parser *parser, const char *name, char letter, gboolean *value,
+static void add_switch(struct option_parser *parser, const char *name, char letter, gboolean *value,
                        const char *help)
 {
     *VEC_ADD(parser->findings->arena, parser->options) =
@@ -65,7 +65,7 @@ static unsigned group_of(const struct key *key)
                                             : OPTIONS_DESIGN;
 }
 
-static void list_options(struct parser *parser)
+static void list_options(struct option_parser *parser)
 {
     struct arena *arena = parser->findings->arena;
     for (const GOptionEntry *own = parser->usage->options; own && own->long_name; own++)
@@ -90,7 +90,7 @@ static void list_options(struct parser *parser)
 }
 
 /* GLib would take --nominal=false for --nominal. */
-static bool check_switches(struct parser *parser, int argc, char **argv)
+static bool check_switches(struct option_parser *parser, int argc, char **argv)
 {
     bool good = true;
     for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
@@ -106,7 +106,7 @@ static bool check_switches(struct parser *parser, int argc, char **argv)
     return good;
 }
 
-static bool refuse_option(struct parser *parser, const char *word)
+static bool refuse_option(struct option_parser *parser, const char *word)
 {
     struct arena *arena = parser->findings->arena;
     struct guess guess = {.typed = trimmed(arena, word, strcspn(word, "="))};
@@ -116,7 +116,7 @@ static bool refuse_option(struct parser *parser, const char *word)
                         guess.best ? guess_text(arena, &guess) : "; --help lists them");
 }
 
-static bool take_operands(struct parser *parser, int count, char **words)
+static bool take_operands(struct option_parser *parser, int count, char **words)
 {
     bool options_ended = false;
     for (int i = 1; i < count; i++) {
@@ -131,7 +131,7 @@ static bool take_operands(struct parser *parser, int count, char **words)
     return true;
 }
 
-static bool parse_words(struct parser *parser, int argc, char **argv)
+static bool parse_words(struct option_parser *parser, int argc, char **argv)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     GOptionGroup *group = g_option_group_new("aiesim", "", "", parser, NULL);
@@ -160,7 +160,7 @@ bool request_parse(struct request *request, const struct usage *usage, int argc,
                    struct findings *findings)
 {
     *request = (struct request){0};
-    struct parser parser = {.request = request, .usage = usage, .findings = findings};
+    struct option_parser parser = {.request = request, .usage = usage, .findings = findings};
     list_options(&parser);
     if (!check_switches(&parser, argc, argv) || !parse_words(&parser, argc, argv))
         return false;

@@ -13,7 +13,7 @@ struct assembly {
 
     const struct input *instructions;    /* NULL if they come from MLIR or a scenario */
     const struct product_stream *stream; /* likewise */
-    const struct census *census;         /* of `options.instructions`, if there are any */
+    const struct insn_summary *summary;  /* of `options.instructions`, if there are any */
 
     const struct input_file *design; /* the MLIR, or the file that the boot image came from */
     unsigned width;                  /* of the partition, if a file gives it */
@@ -21,16 +21,16 @@ struct assembly {
 };
 
 /* A configuration that could become an image. */
-struct offer {
+struct config_part {
     const struct input *input;
     const char *name;
     uint32_t id;
     struct insn_list writes;
-    const struct census *census;
+    const struct insn_summary *summary;
 };
 
-struct offers {
-    struct offer *items;
+struct config_parts {
+    struct config_part *items;
     size_t count, capacity;
 };
 
@@ -40,8 +40,8 @@ static inline bool has_full_elf(const struct assembly *assembly)
 }
 
 /* One build may be given in several forms; the most finished is taken. */
-struct offers gather_offers(const struct assembly *assembly, const struct input *configs,
-                            size_t count);
+struct config_parts gather_configs(const struct assembly *assembly, const struct input *configs,
+                                   size_t count);
 /* Makes the images of a Program that has no MLIR, from `configs` or a full ELF. */
 bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count);
 /* Whether the stream writes a whole configuration after the load at `at`, and which cores
@@ -52,13 +52,13 @@ bool is_expanded_load(const struct insn_list *insns, size_t at, uint64_t *cores)
 void expect_cores(struct arena *arena, struct image *image, uint64_t cores);
 /* An image for such a load. It writes nothing, and its cores wait to be enabled. `device`, if it is
  * known, gives their programs and the names. */
-struct image shell_image(struct arena *arena, const struct image *device, uint64_t cores);
+struct image reset_image(struct arena *arena, const struct image *device, uint64_t cores);
 /* Gives such loads images that fit, in a Program made from MLIR. */
 void follow_expanded_loads(struct assembly *assembly);
 
 /* The shim channels that the stream pushes and `joined` lacks, a bit for each. */
-uint32_t unjoined_channels(const struct census *stream, uint32_t joined);
-bool refuse_stray(const struct census *census, struct findings *findings);
+uint32_t unjoined_channels(const struct insn_summary *stream, uint32_t joined);
+bool refuse_impossible(const struct insn_summary *summary, struct findings *findings);
 bool choose_device(struct assembly *assembly);
 /* Refuses a stream that cannot be for this design, and warns of one that may not be. */
 bool check_fit(struct assembly *assembly);

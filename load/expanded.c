@@ -11,8 +11,8 @@ bool is_expanded_load(const struct insn_list *insns, size_t at, uint64_t *cores)
     while (end < insns->count && insns->items[end].op != OP_LOAD_PDI &&
            insns->items[end].op != OP_PATCH)
         end++;
-    struct census after;
-    census_take(&after, insns->items + at, end - at);
+    struct insn_summary after;
+    summarize_insns(&after, insns->items + at, end - at);
     *cores = after.cores;
     return after.joined != 0;
 }
@@ -51,31 +51,31 @@ void expect_cores(struct arena *arena, struct image *image, uint64_t cores)
             (struct image_core){tile_at((unsigned)__builtin_ctzll(cores)), .dormant = true};
 }
 
-struct image shell_image(struct arena *arena, const struct image *device, uint64_t cores)
+struct image reset_image(struct arena *arena, const struct image *device, uint64_t cores)
 {
-    struct image shell = device ? *device : (struct image){.name = "empty"};
-    shell.config = (struct insn_list){0};
-    shell.flows.count = shell.cores.count = shell.cores.capacity = 0;
+    struct image image = device ? *device : (struct image){.name = "empty"};
+    image.config = (struct insn_list){0};
+    image.flows.count = image.cores.count = image.cores.capacity = 0;
     if (device)
         VEC_FOR (core, device->cores)
-            *VEC_ADD(arena, shell.cores) = *core;
-    VEC_FOR (core, shell.cores)
+            *VEC_ADD(arena, image.cores) = *core;
+    VEC_FOR (core, image.cores)
         core->dormant = true;
-    expect_cores(arena, &shell, cores);
-    return shell;
+    expect_cores(arena, &image, cores);
+    return image;
 }
 
 /* Loading the PDI that is loaded already does nothing, so the stream's id stays part of the new. */
-static uint32_t add_shell(struct assembly *assembly, const struct image *device, uint64_t cores,
-                          uint32_t stream_id)
+static uint32_t add_reset_image(struct assembly *assembly, const struct image *device,
+                                uint64_t cores, uint32_t stream_id)
 {
     struct program *program = assembly->program;
     uint32_t number = device ? (uint32_t)(device - program->images.items) + 2 : 1;
     uint32_t id = number * FIRST_FREE_ID + stream_id;
     if (!program_image(program, id)) {
-        struct image shell = shell_image(assembly->arena, device, cores);
-        shell.pdi_id = id;
-        *VEC_ADD(assembly->arena, program->images) = shell;
+        struct image image = reset_image(assembly->arena, device, cores);
+        image.pdi_id = id;
+        *VEC_ADD(assembly->arena, program->images) = image;
     }
     return id;
 }
@@ -117,7 +117,7 @@ void follow_expanded_loads(struct assembly *assembly)
                 ? program_image(program, own.items[own_loads.items[i]].value)
                 : NULL;
         struct insn *load = &sequence->items[loads.items[i]];
-        load->value = add_shell(assembly, device, cores, load->value);
+        load->value = add_reset_image(assembly, device, cores, load->value);
         if (device)
             skip_programs(sequence, loads.items[i]);
     }

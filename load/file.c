@@ -43,9 +43,8 @@ static bool check_no_nul(const struct input_file *file, struct findings *finding
     return refuse_input(findings, origin, "this line holds a NUL byte, so the text is damaged");
 }
 
-/* `bytes` are in the arena, and a NUL follows them. */
-static const struct input_file *recognise(const char *path, const uint8_t *bytes, size_t size,
-                                          struct findings *findings)
+const struct input_file *file_recognise(const char *path, const uint8_t *bytes, size_t size,
+                                        struct findings *findings)
 {
     struct input_file *file = ARENA_NEW(findings->arena, struct input_file);
     *file = (struct input_file){
@@ -68,13 +67,6 @@ static const struct input_file *recognise(const char *path, const uint8_t *bytes
     if (is_hex)
         file->kind = recognise_binary((const uint8_t *)file->words.words, 4 * file->words.count);
     return file;
-}
-
-const struct input_file *file_from_bytes(const char *path, const void *bytes, size_t size,
-                                         struct findings *findings)
-{
-    const char *copy = arena_strndup(findings->arena, size ? bytes : "", size);
-    return recognise(path, (const uint8_t *)copy, size, findings);
 }
 
 static const struct input_file *refuse_reading(const char *path, const char *reason,
@@ -102,14 +94,14 @@ const struct input_file *file_read(const char *path, const struct origin *named_
         if (ferror(stream))
             return refuse_reading(path, g_strerror(errno), named_at, findings);
         if (size <= room)
-            return recognise(path, bytes, size, findings);
+            return file_recognise(path, bytes, size, findings);
     }
     const char *reason = arena_printf(findings->arena, "it is larger than the limit of %d MiB",
                                       MAX_FILE_BYTES >> 20);
     return refuse_reading(path, reason, named_at, findings);
 }
 
-bool file_is_promising(const char *path)
+bool file_looks_useful(const char *path)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -119,10 +111,10 @@ bool file_is_promising(const char *path)
     size_t size = stream ? fread(head, 1, HEAD_BYTES, stream) : 0;
     struct arena arena = {0};
     const char *text = text_of(&arena, head, size);
-    bool promising = recognise_binary(head, size) != FILE_UNKNOWN ||
-                     (text && (is_hex_text(text) || recognise_text(text, path) == FILE_MLIR));
+    bool useful = recognise_binary(head, size) != FILE_UNKNOWN ||
+                  (text && (is_hex_text(text) || recognise_text(text, path) == FILE_MLIR));
     arena_free(&arena);
-    return promising;
+    return useful;
 }
 
 bool file_span(struct arena *arena, const struct input_file *file, uint64_t offset, uint64_t size,

@@ -31,12 +31,12 @@ struct input_file {
  * NULL. An unknown kind is not refused here. Everything lives in the findings' arena. */
 const struct input_file *file_read(const char *path, const struct origin *named_at,
                                    struct findings *findings);
-/* The same for bytes in hand, which are copied. */
-const struct input_file *file_from_bytes(const char *path, const void *bytes, size_t size,
-                                         struct findings *findings);
+/* The same for bytes that are in the arena, with a NUL after them. */
+const struct input_file *file_recognise(const char *path, const uint8_t *bytes, size_t size,
+                                        struct findings *findings);
 
 /* Whether the start of a regular file promises MLIR or an NPU format, without reading it all. */
-bool file_is_promising(const char *path);
+bool file_looks_useful(const char *path);
 
 /* The whole words among `size` bytes at `offset`. False if the file does not hold those bytes. */
 bool file_span(struct arena *arena, const struct input_file *file, uint64_t offset, uint64_t size,

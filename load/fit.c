@@ -3,13 +3,13 @@
 
 enum { NPU1_COLUMNS = 4, NPU1_PHYSICAL_COLUMNS = 5 };
 
-bool refuse_stray(const struct census *census, struct findings *findings)
+bool refuse_impossible(const struct insn_summary *summary, struct findings *findings)
 {
-    return !census->stray ||
-           refuse_input(findings, census->stray->origin, "this instruction %s", census->why_stray);
+    return !summary->impossible || refuse_input(findings, summary->impossible->origin,
+                                                "this instruction %s", summary->why_impossible);
 }
 
-uint32_t unjoined_channels(const struct census *stream, uint32_t joined)
+uint32_t unjoined_channels(const struct insn_summary *stream, uint32_t joined)
 {
     uint32_t pushed = 0;
     for (unsigned i = 0; i < SHIM_CHANNELS; i++)
@@ -29,7 +29,7 @@ bool choose_device(struct assembly *assembly)
                             "there is no device %s; try npu1, npu2, or a part such as npu2_4col",
                             name);
     const struct stream *stream = assembly->stream ? &assembly->stream->stream : NULL;
-    unsigned used = MAX(assembly->census->columns, assembly->configured_columns);
+    unsigned used = MAX(assembly->summary->columns, assembly->configured_columns);
     unsigned offered = assembly->width ? assembly->width : stream ? stream->columns : 0;
     enum arch arch = stream ? stream->arch : ARCH_AIE2;
     if (arch == ARCH_AIE2 && MAX(used, offered) > NPU1_PHYSICAL_COLUMNS) {
@@ -72,19 +72,19 @@ static bool check_generation(const struct assembly *assembly, const char *design
 
 static uint32_t joined_channels(const struct image *image)
 {
-    struct census census;
-    census_take(&census, image->config.items, image->config.count);
+    struct insn_summary summary;
+    summarize_insns(&summary, image->config.items, image->config.count);
     VEC_FOR (flow, image->flows) {
         if (flow->from.tile.row == 0 && flow->from.port.bundle == BUNDLE_DMA)
-            census.joined |=
+            summary.joined |=
                 1U << shim_channel_index(flow->from.tile.col, MM2S, flow->from.port.channel) %
                           SHIM_CHANNELS;
         if (flow->to.tile.row == 0 && flow->to.port.bundle == BUNDLE_DMA)
-            census.joined |=
+            summary.joined |=
                 1U << shim_channel_index(flow->to.tile.col, S2MM, flow->to.port.channel) %
                           SHIM_CHANNELS;
     }
-    return census.joined;
+    return summary.joined;
 }
 
 static void warn_of_unjoined(const struct assembly *assembly)
@@ -92,14 +92,14 @@ static void warn_of_unjoined(const struct assembly *assembly)
     uint32_t joined = 0;
     VEC_FOR (image, assembly->program->images)
         joined |= joined_channels(image);
-    uint32_t unjoined = unjoined_channels(assembly->census, joined);
+    uint32_t unjoined = unjoined_channels(assembly->summary, joined);
     if (!unjoined)
         return;
     unsigned first = (unsigned)__builtin_ctz(unjoined),
              more = (unsigned)__builtin_popcount(unjoined) - 1;
     struct finding *finding =
         findings_add(assembly->findings, FINDING_INPUT, SEVERITY_WARNING,
-                     assembly->census->first_push[first]->origin,
+                     assembly->summary->first_push[first]->origin,
                      "this starts %s, which %s does not connect to anything",
                      actor_text(shim_channel_at(first)).text, assembly->design->source.path);
     if (more)
@@ -110,16 +110,16 @@ static void warn_of_unjoined(const struct assembly *assembly)
 
 bool check_fit(struct assembly *assembly)
 {
-    const struct census *census = assembly->census;
+    const struct insn_summary *summary = assembly->summary;
     const struct device *device = assembly->program->device;
     const char *design = assembly->design ? assembly->design->source.path : "the chosen device";
     if (assembly->stream && !check_generation(assembly, design))
         return false;
     unsigned columns = assembly->width ? MIN(assembly->width, device->columns) : device->columns;
-    if (census->columns > columns)
-        return refuse_input(assembly->findings, census->widest->origin,
+    if (summary->columns > columns)
+        return refuse_input(assembly->findings, summary->widest->origin,
                             "this instruction uses column %u, and %s has only %u column%s%s",
-                            census->columns - 1, design, columns, plural(columns),
+                            summary->columns - 1, design, columns, plural(columns),
                             assembly->design ? "; they cannot be from the same build" : "");
     if (assembly->configured_columns > device->columns)
         return refuse_input(assembly->findings, NULL,

@@ -17,9 +17,9 @@ struct loads {
     size_t count, capacity;
 };
 
-static bool is_empty(const struct census *census)
+static bool is_empty(const struct insn_summary *summary)
 {
-    return !census->masters_enabled && !census->cores_enabled && !census->pushes;
+    return !summary->masters_enabled && !summary->cores_enabled && !summary->pushes;
 }
 
 static struct loads find_loads(const struct assembly *assembly)
@@ -46,7 +46,7 @@ static struct loads find_loads(const struct assembly *assembly)
 
 static void add_empty_image(struct assembly *assembly, uint32_t id, uint64_t cores)
 {
-    struct image image = shell_image(assembly->arena, NULL, cores);
+    struct image image = reset_image(assembly->arena, NULL, cores);
     image.pdi_id = id;
     *VEC_ADD(assembly->arena, assembly->program->images) = image;
 }
@@ -63,51 +63,51 @@ static const char *why_unmodelled(const struct insn *write)
     return NULL;
 }
 
-static bool add_image(struct assembly *assembly, const struct offer *offer, uint32_t id)
+static bool add_image(struct assembly *assembly, const struct config_part *part, uint32_t id)
 {
     *VEC_ADD(assembly->arena, assembly->program->images) =
-        (struct image){offer->name, id, .config = offer->writes};
-    assembly->configured_columns = MAX(assembly->configured_columns, offer->census->columns);
-    assembly->design = offer->input->file;
-    assembly->width = offer->input->product->columns;
-    VEC_FOR (write, offer->writes)
+        (struct image){part->name, id, .config = part->writes};
+    assembly->configured_columns = MAX(assembly->configured_columns, part->summary->columns);
+    assembly->design = part->input->file;
+    assembly->width = part->input->product->columns;
+    VEC_FOR (write, part->writes)
         if (why_unmodelled(write)) {
             *VEC_ADD(assembly->arena, assembly->program->gaps) =
                 (struct gap){why_unmodelled(write), write->origin};
             break;
         }
-    return refuse_stray(offer->census, assembly->findings);
+    return refuse_impossible(part->summary, assembly->findings);
 }
 
-static const char *list_names(struct arena *arena, const struct offers *offers)
+static const char *list_names(struct arena *arena, const struct config_parts *parts)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    VEC_FOR (offer, *offers)
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", offer->name);
+    VEC_FOR (part, *parts)
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", part->name);
     return arena_strdup(arena, names->str);
 }
 
-static bool could_serve(const struct census *config, const struct census *stream)
+static bool could_serve(const struct insn_summary *config, const struct insn_summary *stream)
 {
     return config->masters_enabled && !unjoined_channels(stream, config->joined);
 }
 
 /* Of an xclbin's PDIs, the one that the user names, or that connects what the stream starts. */
-static bool choose_boot(struct assembly *assembly, const struct offers *offers)
+static bool choose_boot(struct assembly *assembly, const struct config_parts *parts)
 {
-    const struct input_file *file = offers->items->input->file;
+    const struct input_file *file = parts->items->input->file;
     const char *wanted = assembly->options.device;
     wanted = wanted && !device_find(wanted) ? wanted : NULL;
-    if (offers->items[offers->count - 1].input->file != file)
+    if (parts->items[parts->count - 1].input->file != file)
         return refuse_input(
             assembly->findings, NULL, "%s and %s are both configurations; give one of them",
-            file->source.path, offers->items[offers->count - 1].input->file->source.path);
-    struct offers fitting = {0};
-    VEC_FOR (offer, *offers)
-        if (wanted ? strcmp(offer->name, wanted) == 0
-                   : offers->count == 1 || could_serve(offer->census, assembly->census))
-            *VEC_ADD(assembly->arena, fitting) = *offer;
-    const char *names = list_names(assembly->arena, fitting.count ? &fitting : offers);
+            file->source.path, parts->items[parts->count - 1].input->file->source.path);
+    struct config_parts fitting = {0};
+    VEC_FOR (part, *parts)
+        if (wanted ? strcmp(part->name, wanted) == 0
+                   : parts->count == 1 || could_serve(part->summary, assembly->summary))
+            *VEC_ADD(assembly->arena, fitting) = *part;
+    const char *names = list_names(assembly->arena, fitting.count ? &fitting : parts);
     if (wanted && !fitting.count)
         return refuse_input(assembly->findings, NULL, "%s is neither an NPU nor one of: %s", wanted,
                             names);
@@ -120,20 +120,20 @@ static bool choose_boot(struct assembly *assembly, const struct offers *offers)
             file_origin(assembly->arena, file)};
         return true;
     }
-    if (offers->count > 1 && !wanted)
+    if (parts->count > 1 && !wanted)
         findings_assume(assembly->findings,
                         "the instructions are for %s of %s: no other connects their shim channels",
                         names, file->source.path);
     return add_image(assembly, fitting.items, NO_PDI_ID);
 }
 
-static bool link_by_id(struct assembly *assembly, const struct offers *offers,
+static bool link_by_id(struct assembly *assembly, const struct config_parts *parts,
                        const struct loads *loads)
 {
     VEC_FOR (load, *loads) {
-        const struct offer *found = NULL;
-        VEC_FOR (offer, *offers)
-            found = !found && offer->id == load->insn->value ? offer : found;
+        const struct config_part *found = NULL;
+        VEC_FOR (part, *parts)
+            found = !found && part->id == load->insn->value ? part : found;
         if (!found)
             return refuse_input(assembly->findings, load->insn->origin,
                                 "this loads PDI %u, which the ELF does not hold",
@@ -147,12 +147,12 @@ static bool link_by_id(struct assembly *assembly, const struct offers *offers,
 }
 
 /* A bare PDI does not carry its id, so it can be matched only when there is no other choice. */
-static bool link_by_elimination(struct assembly *assembly, const struct offers *offers,
+static bool link_by_elimination(struct assembly *assembly, const struct config_parts *parts,
                                 const struct loads *loads)
 {
     const struct load *open = NULL;
-    const struct offer *only = NULL;
-    size_t open_count = 0, offer_count = 0;
+    const struct config_part *only = NULL;
+    size_t open_count = 0, part_count = 0;
     VEC_FOR (load, *loads)
         if (load->only_resets) {
             add_empty_image(assembly, load->insn->value, load->cores);
@@ -162,15 +162,15 @@ static bool link_by_elimination(struct assembly *assembly, const struct offers *
         } else if (open_count++ == 0) {
             open = load;
         }
-    VEC_FOR (offer, *offers)
-        if (!is_empty(offer->census)) {
-            only = offer;
-            offer_count++;
+    VEC_FOR (part, *parts)
+        if (!is_empty(part->summary)) {
+            only = part;
+            part_count++;
             if (!open)
                 findings_assume(assembly->findings, "%s is not used: no load can mean it",
-                                offer->name);
+                                part->name);
         }
-    if (open_count == 1 && offer_count == 1) {
+    if (open_count == 1 && part_count == 1) {
         findings_assume(assembly->findings, "PDI %u is %s", open->insn->value, only->name);
         return add_image(assembly, only, open->insn->value);
     }
@@ -187,22 +187,22 @@ static bool link_by_elimination(struct assembly *assembly, const struct offers *
 bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count)
 {
     struct program *program = assembly->program;
-    struct offers offers = gather_offers(assembly, configs, count);
+    struct config_parts parts = gather_configs(assembly, configs, count);
     struct loads loads = find_loads(assembly);
     enum file_kind kind = has_full_elf(assembly) ? FILE_ELF
-                          : offers.count         ? offers.items->input->file->kind
+                          : parts.count          ? parts.items->input->file->kind
                                                  : FILE_UNKNOWN;
-    if (kind == FILE_XCLBIN || (offers.count && kind != FILE_ELF && !loads.count)) {
-        if (!choose_boot(assembly, &offers))
+    if (kind == FILE_XCLBIN || (parts.count && kind != FILE_ELF && !loads.count)) {
+        if (!choose_boot(assembly, &parts))
             return false;
-        offers.count = 0;
+        parts.count = 0;
     } else if (loads.count) {
         add_empty_image(assembly, NO_PDI_ID, 0);
     }
     bool boots = program->images.count > 0;
     size_t gaps = program->gaps.count;
-    if (kind == FILE_ELF ? !link_by_id(assembly, &offers, &loads)
-                         : !link_by_elimination(assembly, &offers, &loads))
+    if (kind == FILE_ELF ? !link_by_id(assembly, &parts, &loads)
+                         : !link_by_elimination(assembly, &parts, &loads))
         return false;
     if (boots && (kind == FILE_ELF || program->gaps.count == gaps))
         program->boot = program->images.items;

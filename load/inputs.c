@@ -1,26 +1,25 @@
 /* Gives each file that the user names its role. */
-#include "load/folder.h"
 #include "load/load.h"
 
 #include <string.h>
 
 /* Only a runtime sequence waits, or knows of host buffers. */
-static bool is_surely_sequence(const struct census *census)
+static bool is_surely_sequence(const struct insn_summary *summary)
 {
-    return census->ops[OP_SYNC] || census->ops[OP_MERGE_SYNC] || census->ops[OP_PATCH] ||
-           census->ops[OP_LOAD_PDI] || census->ops[OP_MASK_POLL];
+    return summary->ops[OP_SYNC] || summary->ops[OP_MERGE_SYNC] || summary->ops[OP_PATCH] ||
+           summary->ops[OP_LOAD_PDI] || summary->ops[OP_MASK_POLL];
 }
 
 static enum role role_of_stream(const struct input *input)
 {
-    if (is_surely_sequence(input->census))
+    if (is_surely_sequence(input->summary))
         return ROLE_INSTRUCTIONS;
     /* Plain writes could be either, so here the name counts. */
     g_autofree char *name = g_path_get_basename(input->file->source.path);
     if (strcasestr(name, "inst"))
         return ROLE_INSTRUCTIONS;
-    return strcasestr(name, "config") || input->census->masters_enabled ||
-                   input->census->cores_enabled
+    return strcasestr(name, "config") || input->summary->masters_enabled ||
+                   input->summary->cores_enabled
                ? ROLE_CONFIG
                : ROLE_INSTRUCTIONS;
 }
@@ -50,9 +49,9 @@ bool input_read(struct input *input, const struct input_file *file, enum role ro
         return role == ROLE_ANY || role == input->role ||
                refuse_role(file, file_kind_name(file->kind), role, findings);
     }
-    input->census = census_of(findings->arena, &input->product->streams.items->stream.insns);
+    input->summary = summary_of(findings->arena, &input->product->streams.items->stream.insns);
     input->role = role == ROLE_ANY ? role_of_stream(input) : role;
-    return input->role != ROLE_CONFIG || !is_surely_sequence(input->census) ||
+    return input->role != ROLE_CONFIG || !is_surely_sequence(input->summary) ||
            refuse_role(file, "a runtime sequence (it waits, or patches addresses)", role, findings);
 }
 
@@ -83,13 +82,4 @@ bool inputs_add_file(struct inputs *inputs, const struct input_file *file, enum 
         return false;
     *VEC_ADD(findings->arena, inputs->binaries) = input;
     return true;
-}
-
-bool inputs_add(struct inputs *inputs, const char *path, enum role role,
-                const struct origin *named_at, struct findings *findings)
-{
-    if (role == ROLE_ANY && g_file_test(path, G_FILE_TEST_IS_DIR))
-        return inputs_add_folder(inputs, path, named_at, findings);
-    const struct input_file *file = file_read(path, named_at, findings);
-    return file && inputs_add_file(inputs, file, role, findings);
 }

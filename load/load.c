@@ -70,16 +70,16 @@ static bool choose_instructions(struct assembly *assembly)
         if (!choose_stream(assembly))
             return false;
         assembly->options.instructions = &assembly->stream->stream.insns;
-        assembly->census = assembly->instructions->census;
+        assembly->summary = assembly->instructions->summary;
     }
     if (!assembly->options.instructions)
         return true;
-    if (!assembly->census)
-        assembly->census = census_of(assembly->arena, assembly->options.instructions);
-    if (assembly->census->ops[OP_LOAD_PDI] > MAX_LOADS)
+    if (!assembly->summary)
+        assembly->summary = summary_of(assembly->arena, assembly->options.instructions);
+    if (assembly->summary->ops[OP_LOAD_PDI] > MAX_LOADS)
         return refuse_input(assembly->findings, assembly->options.instructions->items->origin,
                             "the instructions load more than the limit of %d PDIs", MAX_LOADS);
-    return refuse_stray(assembly->census, assembly->findings);
+    return refuse_impossible(assembly->summary, assembly->findings);
 }
 
 static bool load_mlir(struct assembly *assembly)
@@ -92,7 +92,7 @@ static bool load_mlir(struct assembly *assembly)
         if (input->role == ROLE_CONFIG)
             findings_assume(assembly->findings, "%s is not used: the MLIR gives the configuration",
                             input->file->source.path);
-    if (assembly->stream && assembly->census->ops[OP_LOAD_PDI])
+    if (assembly->stream && assembly->summary->ops[OP_LOAD_PDI])
         follow_expanded_loads(assembly);
     return true;
 }
@@ -110,43 +110,40 @@ static bool load_binaries(struct assembly *assembly, const struct input *configs
 
 /* A folder's MLIR was good enough for the compiler that made its other files, so a refusal here
  * need not be the end. */
-static bool load_spares(struct assembly *assembly, size_t first_finding)
+static bool load_fallback(struct assembly *assembly, size_t first_finding)
 {
     const struct inputs *inputs = assembly->inputs;
     struct findings *findings = assembly->findings;
-    if (!assembly->stream || (!inputs->spares.count && !has_full_elf(assembly)))
+    if (!assembly->stream || (!inputs->fallback.count && !has_full_elf(assembly)))
         return false;
     for (size_t i = first_finding; i < findings->list.count; i++)
         findings->list.items[i]->severity = SEVERITY_WARNING;
     const struct input *instead =
-        inputs->spares.count ? inputs->spares.items : assembly->instructions;
+        inputs->fallback.count ? inputs->fallback.items : assembly->instructions;
     findings_add(findings, FINDING_INPUT, SEVERITY_WARNING,
                  file_origin(assembly->arena, inputs->mlir),
                  "this MLIR cannot be used, so the configuration is taken from %s and the cores "
                  "are unknown",
                  instead->file->source.path);
-    return load_binaries(assembly, inputs->spares.items, inputs->spares.count);
+    return load_binaries(assembly, inputs->fallback.items, inputs->fallback.count);
 }
 
-static void add_patched_buffers(struct assembly *assembly)
+void add_unsized_buffers(struct arena *arena, struct program *program, size_t count)
 {
-    struct program *program = assembly->program;
-    for (size_t arg = program->args.count; arg < assembly->census->buffers; arg++)
-        *VEC_ADD(assembly->arena, program->args) = (struct host_buffer){
-            .element = {ELEMENT_INTEGER, 4},
-            .name = arena_printf(assembly->arena, "arg%zu", arg),
-        };
+    for (size_t arg = program->args.count; arg < count; arg++)
+        *VEC_ADD(arena, program->args) = (struct host_buffer){
+            .element = {ELEMENT_INTEGER, 4}, .name = arena_printf(arena, "arg%zu", arg)};
 }
 
-int packets_buffer(const struct census *census, const struct word_span *packets)
+int packets_buffer(const struct insn_summary *summary, const struct word_span *packets)
 {
     struct control_packet packet;
     size_t end = 0;
     for (size_t next = 0; control_packet_next(packets, &next, &packet);)
         end = next;
     /* Only padding follows the last packet, and it may be sent or not. */
-    for (int arg = (int)census->buffers - 1; end && arg >= 0; arg--)
-        if (census->sent_end[arg] >= 4 * end && census->sent_end[arg] <= 4 * packets->count)
+    for (int arg = (int)summary->buffers - 1; end && arg >= 0; arg--)
+        if (summary->sent_end[arg] >= 4 * end && summary->sent_end[arg] <= 4 * packets->count)
             return arg;
     return -1;
 }
@@ -155,7 +152,7 @@ static void supply_packets(struct assembly *assembly, const struct word_span *pa
 {
     struct origin origin = word_origin(packets, 0);
     const struct origin *kept = arena_copy(assembly->arena, &origin, sizeof origin);
-    int arg = assembly->census ? packets_buffer(assembly->census, packets) : -1;
+    int arg = assembly->summary ? packets_buffer(assembly->summary, packets) : -1;
     if (arg < 0) {
         *VEC_ADD(assembly->arena, assembly->program->gaps) = (struct gap){
             "no host buffer that the instructions send has the size of these control packets; "
@@ -179,15 +176,15 @@ bool inputs_load(const struct inputs *inputs, const struct compile_options *opti
         return false;
     size_t first_finding = findings->list.count;
     bool loaded = inputs->mlir
-                      ? load_mlir(&assembly) || load_spares(&assembly, first_finding)
+                      ? load_mlir(&assembly) || load_fallback(&assembly, first_finding)
                       : load_binaries(&assembly, inputs->binaries.items, inputs->binaries.count);
-    if (!loaded || (assembly.census && !check_fit(&assembly)))
+    if (!loaded || (assembly.summary && !check_fit(&assembly)))
         return false;
-    if (assembly.census)
-        add_patched_buffers(&assembly);
-    if (assembly.census && program->boot && !assembly.census->ops[OP_LOAD_PDI])
+    if (assembly.summary)
+        add_unsized_buffers(assembly.arena, program, assembly.summary->buffers);
+    if (assembly.summary && program->boot && !assembly.summary->ops[OP_LOAD_PDI])
         expect_cores(assembly.arena, &program->images.items[program->boot - program->images.items],
-                     assembly.census->cores);
+                     assembly.summary->cores);
     if (assembly.stream && assembly.stream->packets.count)
         supply_packets(&assembly, &assembly.stream->packets);
     VEC_FOR (input, inputs->binaries)

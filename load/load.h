@@ -4,7 +4,7 @@
 
 #include "alloc/compile.h"
 #include "load/binary/product.h"
-#include "load/census.h"
+#include "load/summary.h"
 
 /* Instructions and a config.bin share one format. ROLE_ANY tells them apart by what they do. */
 enum role { ROLE_ANY, ROLE_MLIR, ROLE_INSTRUCTIONS, ROLE_CONFIG };
@@ -12,8 +12,8 @@ enum role { ROLE_ANY, ROLE_MLIR, ROLE_INSTRUCTIONS, ROLE_CONFIG };
 struct input {
     const struct input_file *file;
     const struct product *product;
-    enum role role;              /* ROLE_ANY only for control packets */
-    const struct census *census; /* of a file of one stream; else NULL */
+    enum role role;                     /* ROLE_ANY only for control packets */
+    const struct insn_summary *summary; /* of a file of one stream; else NULL */
 };
 
 /* Starts zeroed. */
@@ -22,8 +22,13 @@ struct inputs {
     VEC(struct input) binaries;
     const char *choice; /* after a folder: a sentence that says which files were taken, and why */
     /* From a folder: configurations that stand in for its MLIR, should that be refused. */
-    VEC(struct input) spares;
+    VEC(struct input) fallback;
 };
+
+static inline bool inputs_have_design(const struct inputs *inputs)
+{
+    return inputs->mlir || inputs->binaries.count;
+}
 
 /* Adds a file, or the truest combination in a folder. A scenario is only noted: the caller reads
  * it, and adds the files that it names with their roles. `named_at` may be NULL. */
@@ -37,7 +42,10 @@ bool input_read(struct input *input, const struct input_file *file, enum role ro
                 struct findings *findings);
 
 /* The host buffer that instructions send to just the length of these packets, or -1. */
-int packets_buffer(const struct census *census, const struct word_span *packets);
+int packets_buffer(const struct insn_summary *summary, const struct word_span *packets);
+
+/* Gives the program at least `count` host buffers. */
+void add_unsized_buffers(struct arena *arena, struct program *program, size_t count);
 
 /* The newest entry of $NPU_CACHE_HOME or ~/.npu/cache, or NULL after a refusal. */
 const char *latest_cache_entry(struct findings *findings);

@@ -24,7 +24,7 @@ enum {
 #define RUN_BLOCK_WORDS BITS(15, 0)
 #define RUN_BLOCK_ZEROS BIT(16)
 
-struct reader {
+struct cdo_reader {
     struct product *product;
     const struct word_span *span;
     struct insn_list *writes;
@@ -61,7 +61,7 @@ bool is_cdo(const struct word_span *span)
     return span->count >= 2 && span->words[0] == HEADER_WORDS - 1 && span->words[1] == CDO_MAGIC;
 }
 
-static bool begin(struct reader *reader)
+static bool begin(struct cdo_reader *reader)
 {
     const struct word_span *span = reader->span;
     if (!is_cdo(span) || span->count < HEADER_WORDS) {
@@ -76,7 +76,7 @@ static bool begin(struct reader *reader)
     return true;
 }
 
-static bool within_limits(struct reader *reader, size_t at, size_t words)
+static bool within_limits(struct cdo_reader *reader, size_t at, size_t words)
 {
     reader->product->words_written += words;
     if (++reader->product->commands > MAX_CONFIG_COMMANDS ||
@@ -87,7 +87,7 @@ static bool within_limits(struct reader *reader, size_t at, size_t words)
     return true;
 }
 
-static void add(struct reader *reader, size_t at, struct insn insn)
+static void add(struct cdo_reader *reader, size_t at, struct insn insn)
 {
     struct arena *arena = reader->findings->arena;
     struct origin origin = word_origin(reader->span, at);
@@ -96,7 +96,7 @@ static void add(struct reader *reader, size_t at, struct insn insn)
 }
 
 /* With no `words`, the block is `fill` repeated. */
-static bool add_block(struct reader *reader, size_t at, uint32_t address, const uint32_t *words,
+static bool add_block(struct cdo_reader *reader, size_t at, uint32_t address, const uint32_t *words,
                       uint32_t count, uint32_t fill)
 {
     if (!within_limits(reader, at, count))
@@ -111,8 +111,8 @@ static bool add_block(struct reader *reader, size_t at, uint32_t address, const 
     return true;
 }
 
-static bool add_command(struct reader *reader, size_t at, uint32_t code, const uint32_t *payload,
-                        uint32_t words)
+static bool add_command(struct cdo_reader *reader, size_t at, uint32_t code,
+                        const uint32_t *payload, uint32_t words)
 {
     const struct command_form *form = form_of(code);
     if (code == CDO_NOOP || code == CDO_DELAY || code == CDO_MARKER)
@@ -140,7 +140,7 @@ static bool add_command(struct reader *reader, size_t at, uint32_t code, const u
 
 bool read_cdo(struct product *product, const struct word_span *span, struct findings *findings)
 {
-    struct reader reader = {product, span, .findings = findings};
+    struct cdo_reader reader = {product, span, .findings = findings};
     if (!begin(&reader))
         return false;
     size_t end = HEADER_WORDS + (size_t)span->words[LENGTH_WORD];
@@ -165,7 +165,7 @@ bool read_cdo(struct product *product, const struct word_span *span, struct find
 }
 
 /* The entry is the address (two words), a byte offset in the data area, and a length. */
-static bool add_run_block(struct reader *reader, size_t at, size_t data_area)
+static bool add_run_block(struct cdo_reader *reader, size_t at, size_t data_area)
 {
     const struct word_span *span = reader->span;
     const uint32_t *entry = span->words + at;
@@ -185,7 +185,7 @@ static bool add_run_block(struct reader *reader, size_t at, size_t data_area)
 bool read_transformed_cdo(struct product *product, const struct word_span *span, size_t run_bytes,
                           struct findings *findings)
 {
-    struct reader reader = {product, span, .findings = findings};
+    struct cdo_reader reader = {product, span, .findings = findings};
     if (!begin(&reader))
         return false;
     size_t end = HEADER_WORDS + run_bytes / 4;

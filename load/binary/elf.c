@@ -7,7 +7,7 @@
 
 enum { MAX_NAME = 256 };
 
-struct reader {
+struct elf_reader {
     struct product *product;
     Elf *elf;
     size_t names, sections;
@@ -15,7 +15,7 @@ struct reader {
     struct findings *findings;
 };
 
-struct section {
+struct elf_section {
     Elf_Scn *handle;
     GElf_Shdr header;
     const char *name;
@@ -23,7 +23,7 @@ struct section {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 
-static bool refuse_damage(const struct reader *reader)
+static bool refuse_damage(const struct elf_reader *reader)
 {
     const char *cause = elf_errmsg(0);
     return refuse_input(
@@ -31,7 +31,7 @@ static bool refuse_damage(const struct reader *reader)
         "the ELF is truncated or damaged: %s", cause ? cause : "its sections are missing");
 }
 
-static bool section_at(const struct reader *reader, size_t index, struct section *section)
+static bool section_at(const struct elf_reader *reader, size_t index, struct elf_section *section)
 {
     section->handle = elf_getscn(reader->elf, index);
     section->name = gelf_getshdr(section->handle, &section->header)
@@ -40,12 +40,12 @@ static bool section_at(const struct reader *reader, size_t index, struct section
     return section->name != NULL;
 }
 
-static const char *copy_name(const struct reader *reader, const char *name, size_t length)
+static const char *copy_name(const struct elf_reader *reader, const char *name, size_t length)
 {
     return arena_strndup(reader->findings->arena, name, strnlen(name, MIN(length, MAX_NAME)));
 }
 
-static bool section_words(const struct reader *reader, const struct section *section,
+static bool section_words(const struct elf_reader *reader, const struct elf_section *section,
                           struct word_span *span)
 {
     return product_part(reader->product, copy_name(reader, section->name, MAX_NAME),
@@ -54,7 +54,7 @@ static bool section_words(const struct reader *reader, const struct section *sec
 }
 
 /* A note is three words, its owner "XRT", and here the partition's width. */
-static bool read_width(struct reader *reader, const struct section *section)
+static bool read_width(struct elf_reader *reader, const struct elf_section *section)
 {
     enum { WIDTH_WORD = 4 };
     struct word_span note;
@@ -67,7 +67,7 @@ static bool read_width(struct reader *reader, const struct section *section)
     return true;
 }
 
-static bool read_code(struct reader *reader, const struct section *section)
+static bool read_code(struct elf_reader *reader, const struct elf_section *section)
 {
     struct product *product = reader->product;
     struct word_span span;
@@ -88,7 +88,7 @@ static bool read_code(struct reader *reader, const struct section *section)
 }
 
 /* .ctrldata.N belongs to .ctrltext.N. */
-static bool read_packets(struct reader *reader, const struct section *section)
+static bool read_packets(struct elf_reader *reader, const struct elf_section *section)
 {
     const size_t prefix = strlen(".ctrldata");
     if (!g_str_has_prefix(section->name, ".ctrldata"))
@@ -100,10 +100,10 @@ static bool read_packets(struct reader *reader, const struct section *section)
     return true;
 }
 
-static const char *symbol_name(const struct reader *reader, size_t table, size_t index,
+static const char *symbol_name(const struct elf_reader *reader, size_t table, size_t index,
                                GElf_Sym *symbol)
 {
-    struct section symbols;
+    struct elf_section symbols;
     if (index > INT_MAX || !section_at(reader, table, &symbols) ||
         !gelf_getsym(elf_getdata(symbols.handle, NULL), (int)index, symbol))
         return NULL;
@@ -111,7 +111,7 @@ static const char *symbol_name(const struct reader *reader, size_t table, size_t
 }
 
 /* "_Z4mainPc" is main. */
-static const char *demangle(const struct reader *reader, const char *name)
+static const char *demangle(const struct elf_reader *reader, const char *name)
 {
     const char *copy = copy_name(reader, name, MAX_NAME);
     char *rest;
@@ -120,7 +120,7 @@ static const char *demangle(const struct reader *reader, const char *name)
 }
 
 /* A group's symbol is a runtime sequence, whose section index is its kernel's symbol. */
-static bool read_group(struct reader *reader, const struct section *section)
+static bool read_group(struct elf_reader *reader, const struct elf_section *section)
 {
     if (section->header.sh_type != SHT_GROUP)
         return true;
@@ -145,11 +145,11 @@ static bool read_group(struct reader *reader, const struct section *section)
     return true;
 }
 
-static bool each_section(struct reader *reader,
-                         bool (*read)(struct reader *, const struct section *))
+static bool each_section(struct elf_reader *reader,
+                         bool (*read)(struct elf_reader *, const struct elf_section *))
 {
     for (size_t i = 1; i < reader->sections; i++) {
-        struct section section;
+        struct elf_section section;
         if (!section_at(reader, i, &section))
             return refuse_damage(reader);
         if (!read(reader, &section))
@@ -171,7 +171,7 @@ bool read_elf(struct product *product, struct findings *findings)
     elf_version(EV_CURRENT);
     elf_errno();
     g_autoptr(Elf) elf = elf_memory((char *)file->bytes, file->size);
-    struct reader reader = {product, elf, .findings = findings};
+    struct elf_reader reader = {product, elf, .findings = findings};
     if (!elf || elf_getshdrnum(elf, &reader.sections) != 0 || reader.sections == 0 ||
         elf_getshdrstrndx(elf, &reader.names) != 0)
         return refuse_damage(&reader);

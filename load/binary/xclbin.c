@@ -9,7 +9,7 @@ enum { SECTION_OFFSET = 24, SECTION_SIZE = 32, KIND_AIE_PARTITION = 32 };
 enum { PARTITION_WIDTH = 32, PARTITION_STARTS = 40, PARTITION_PDIS = 120, PARTITION_BYTES = 128 };
 enum { PDI_RECORD_BYTES = 96, PDI_RECORD_IMAGE = 16 };
 
-struct region {
+struct file_region {
     uint64_t offset, size;
 };
 
@@ -22,21 +22,21 @@ static uint64_t number_at(const struct input_file *file, uint64_t offset, size_t
 }
 
 /* An array is a count, then an offset from the start of the section. */
-static bool array_at(const struct input_file *file, struct region section, uint64_t at,
-                     uint64_t item_bytes, struct region *array, struct findings *findings)
+static bool array_at(const struct input_file *file, struct file_region section, uint64_t at,
+                     uint64_t item_bytes, struct file_region *array, struct findings *findings)
 {
     uint64_t size = number_at(file, at, 4) * item_bytes, offset = number_at(file, at + 4, 4);
-    *array = (struct region){section.offset + offset, size};
+    *array = (struct file_region){section.offset + offset, size};
     return offset + size <= section.size ||
            refuse_word(findings, &file->words, at / 4,
                        "the xclbin is damaged: this array lies outside the AIE partition");
 }
 
-static bool read_partition(struct product *product, struct region section,
+static bool read_partition(struct product *product, struct file_region section,
                            struct findings *findings)
 {
     const struct input_file *file = product->file;
-    struct region starts, records, image;
+    struct file_region starts, records, image;
     if (section.size < PARTITION_BYTES)
         return refuse_word(findings, &file->words, section.offset / 4,
                            "the xclbin is damaged: its AIE partition is too short");
@@ -75,8 +75,8 @@ bool read_xclbin(struct product *product, struct findings *findings)
     for (uint64_t at = SECTION_TABLE; count; count--, at += SECTION_BYTES) {
         if (number_at(file, at, 4) != KIND_AIE_PARTITION)
             continue;
-        struct region section = {number_at(file, at + SECTION_OFFSET, 8),
-                                 number_at(file, at + SECTION_SIZE, 8)};
+        struct file_region section = {number_at(file, at + SECTION_OFFSET, 8),
+                                      number_at(file, at + SECTION_SIZE, 8)};
         struct word_span unused;
         return product_part(product, "the AIE partition", section.offset, section.size, at, &unused,
                             findings) &&

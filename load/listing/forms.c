@@ -136,9 +136,9 @@ uint32_t sync_operand(struct tile tile, uint32_t direction, uint32_t channel)
     return tile.col | (uint32_t)tile.row << 8 | direction << 16 | channel << 24;
 }
 
-struct operands operands_of(const struct insn *insn)
+struct step_operands operands_of(const struct insn *insn)
 {
-    struct operands out = {{[AT_ADDRESS] = insn->address}};
+    struct step_operands out = {{[AT_ADDRESS] = insn->address}};
     uint32_t *words = out.words;
     if (insn->op == OP_PATCH) {
         words[AT_VALUE] = (uint32_t)insn->patch.offset;
@@ -158,7 +158,7 @@ struct operands operands_of(const struct insn *insn)
     return out;
 }
 
-struct insn insn_of(enum opcode op, const struct operands *operands)
+struct insn insn_of(enum opcode op, const struct step_operands *operands)
 {
     const uint32_t *words = operands->words;
     const uint8_t *first = (const uint8_t *)&words[AT_VALUE];

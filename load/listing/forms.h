@@ -8,7 +8,7 @@
 
 /* A step's fields are runs of bits in these words, or for a BD in the BD's own. */
 enum { AT_VALUE, AT_MASK, AT_ADDRESS, AT_REG_WORD, AT_EXTRA };
-struct operands {
+struct step_operands {
     uint32_t words[BD_WORDS];
 };
 
@@ -51,7 +51,7 @@ struct form {
     enum reg_kind reg;
     unsigned tiles;             /* a bit for each kind that has the register */
     const struct field *fields; /* ending in one with no name; NULL for a BD and a block */
-    struct operands preset;
+    struct step_operands preset;
 };
 
 /* An instruction is printed in the first form that can hold all of it. The last has no verb. */
@@ -59,12 +59,12 @@ extern const struct form forms[];
 
 struct bd_form {
     struct field fields[BD_FIELD_COUNT + 1];
-    struct operands preset;
+    struct step_operands preset;
 };
 void bd_form_for(enum tile_kind tile, struct bd_form *form);
 
-struct operands operands_of(const struct insn *insn);
-struct insn insn_of(enum opcode op, const struct operands *operands);
+struct step_operands operands_of(const struct insn *insn);
+struct insn insn_of(enum opcode op, const struct step_operands *operands);
 /* The operand that holds a sync's channel. */
 uint32_t sync_operand(struct tile tile, uint32_t direction, uint32_t channel);
 

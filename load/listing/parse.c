@@ -8,7 +8,7 @@
 
 enum { MAX_BLOCK_WORDS = 1 << 18, LONGEST_QUOTE = 40 };
 
-struct parser {
+struct step_parser {
     const char *at;
     const struct origin *origin;
     struct findings *findings;
@@ -20,20 +20,20 @@ struct word {
     int length;
 };
 
-static bool at_end(struct parser *parser)
+static bool at_end(struct step_parser *parser)
 {
     parser->at += strspn(parser->at, " \t\r");
     return !*parser->at;
 }
 
-static bool take_char(struct parser *parser, char wanted)
+static bool take_char(struct step_parser *parser, char wanted)
 {
     bool found = !at_end(parser) && *parser->at == wanted;
     parser->at += found;
     return found;
 }
 
-static struct word take_word(struct parser *parser)
+static struct word take_word(struct step_parser *parser)
 {
     at_end(parser);
     struct word word = {parser->at, 0};
@@ -53,7 +53,7 @@ static bool word_is(struct word word, const char *name)
     return !name[word.length];
 }
 
-static bool expected(struct parser *parser, const char *wanted)
+static bool expected(struct step_parser *parser, const char *wanted)
 {
     if (at_end(parser))
         return refuse_input(parser->findings, parser->origin, "expected %s at the end of the line",
@@ -62,7 +62,7 @@ static bool expected(struct parser *parser, const char *wanted)
                         LONGEST_QUOTE, parser->at);
 }
 
-static bool take_number(struct parser *parser, const char *name, int64_t least, uint64_t most,
+static bool take_number(struct step_parser *parser, const char *name, int64_t least, uint64_t most,
                         uint64_t *number)
 {
     at_end(parser);
@@ -84,9 +84,9 @@ static bool take_number(struct parser *parser, const char *name, int64_t least, 
     return true;
 }
 
-static bool take_port(struct parser *parser, enum port_side side, uint64_t *index)
+static bool take_port(struct step_parser *parser, enum port_side side, uint64_t *index)
 {
-    struct parser before = *parser;
+    struct step_parser before = *parser;
     struct word name = take_word(parser);
     struct port port = {0};
     while (port.bundle < BUNDLE_COUNT && !word_is(name, bundle_name(port.bundle)))
@@ -108,9 +108,9 @@ static bool take_port(struct parser *parser, enum port_side side, uint64_t *inde
 }
 
 /* The name of the tile's kind may be left out. */
-static bool take_tile(struct parser *parser, struct tile *tile)
+static bool take_tile(struct step_parser *parser, struct tile *tile)
 {
-    struct parser before = *parser;
+    struct step_parser before = *parser;
     struct word name = take_word(parser);
     enum tile_kind named = 0;
     while (named < TILE_KINDS && !word_is(name, tile_specs[named].name))
@@ -131,13 +131,13 @@ static bool take_tile(struct parser *parser, struct tile *tile)
                         tile->row, tile_specs[parser->kind].name, tile_specs[named].name);
 }
 
-static bool take_register(struct parser *parser, const struct form *form, struct reg *reg)
+static bool take_register(struct step_parser *parser, const struct form *form, struct reg *reg)
 {
     const struct tile_spec *spec = &tile_specs[parser->kind];
     uint64_t index = 0;
     bool good = true;
     if (form->place == PLACE_CHANNEL) {
-        struct parser before = *parser;
+        struct step_parser before = *parser;
         struct word word = take_word(parser);
         reg->direction = word_is(word, "MM2S") ? MM2S : S2MM;
         if (!word_is(word, direction_name(reg->direction)))
@@ -154,7 +154,7 @@ static bool take_register(struct parser *parser, const struct form *form, struct
 }
 
 /* Yields the field's bits as the register holds them. */
-static bool take_value(struct parser *parser, const struct field *field, uint64_t *value)
+static bool take_value(struct step_parser *parser, const struct field *field, uint64_t *value)
 {
     uint64_t most = field_get(field->at.mask, UINT32_MAX);
     *value = field->style == STYLE_CHOICE ? field->choice : 1;
@@ -181,13 +181,13 @@ static bool take_value(struct parser *parser, const struct field *field, uint64_
 }
 
 /* The next bare field that has not been given, or the one that the next word names. */
-static const struct field *take_name(struct parser *parser, const struct field *fields,
-                                     const struct operands *given)
+static const struct field *take_name(struct step_parser *parser, const struct field *fields,
+                                     const struct step_operands *given)
 {
     for (const struct field *field = fields; field->name; field++)
         if (field->style == STYLE_BARE && !given->words[field->at.word])
             return field;
-    struct parser before = *parser;
+    struct step_parser before = *parser;
     struct word name = take_word(parser);
     for (const struct field *field = fields; field->name; field++)
         if (field->style != STYLE_BARE && word_is(name, field->name))
@@ -200,10 +200,10 @@ static const struct field *take_name(struct parser *parser, const struct field *
     return NULL;
 }
 
-static bool take_fields(struct parser *parser, const struct field *fields,
-                        struct operands *operands)
+static bool take_fields(struct step_parser *parser, const struct field *fields,
+                        struct step_operands *operands)
 {
-    struct operands given = {0}, enabled = {0};
+    struct step_operands given = {0}, enabled = {0};
     while (!at_end(parser)) {
         const struct field *field = take_name(parser, fields, &given);
         uint64_t value;
@@ -228,7 +228,7 @@ static bool take_fields(struct parser *parser, const struct field *fields,
     return true;
 }
 
-static bool take_bd(struct parser *parser, uint32_t *words)
+static bool take_bd(struct step_parser *parser, uint32_t *words)
 {
     struct bd_form form;
     bd_form_for(parser->kind, &form);
@@ -241,11 +241,11 @@ static bool take_bd(struct parser *parser, uint32_t *words)
 bool listing_parse_bd(const char *fields, enum tile_kind tile, uint32_t *words,
                       const struct origin *origin, struct findings *findings)
 {
-    return take_bd(&(struct parser){fields, origin, findings, tile}, words);
+    return take_bd(&(struct step_parser){fields, origin, findings, tile}, words);
 }
 
 /* Counts the words, and stores them if there is room. WORD*N is that word N times. */
-static bool take_block_words(struct parser parser, uint32_t *words, uint32_t *count)
+static bool take_block_words(struct step_parser parser, uint32_t *words, uint32_t *count)
 {
     for (*count = 0; !at_end(&parser);) {
         uint64_t word = 0, run = 1;
@@ -264,7 +264,7 @@ static bool take_block_words(struct parser parser, uint32_t *words, uint32_t *co
     return true;
 }
 
-static bool take_block(struct parser *parser, struct insn *insn)
+static bool take_block(struct step_parser *parser, struct insn *insn)
 {
     struct arena *arena = parser->findings->arena;
     uint64_t address = 0;
@@ -282,7 +282,7 @@ static bool take_block(struct parser *parser, struct insn *insn)
     return take_block_words(*parser, words, &insn->block.count);
 }
 
-static bool take_placed(struct parser *parser, const struct form *form, struct insn *insn)
+static bool take_placed(struct step_parser *parser, const struct form *form, struct insn *insn)
 {
     struct tile tile = {0};
     if (!take_tile(parser, &tile))
@@ -293,7 +293,7 @@ static bool take_placed(struct parser *parser, const struct form *form, struct i
         return refuse_input(parser->findings, parser->origin, "%s is not for a %s tile", form->verb,
                             tile_specs[parser->kind].name);
     struct reg reg = {.kind = form->reg};
-    struct operands operands = form->preset;
+    struct step_operands operands = form->preset;
     if (!take_register(parser, form, &reg) ||
         !(form->fields ? take_fields(parser, form->fields, &operands)
                        : take_bd(parser, operands.words)))
@@ -317,9 +317,9 @@ static bool take_placed(struct parser *parser, const struct form *form, struct i
     return true;
 }
 
-static bool take_step(struct parser *parser, struct insn *insn)
+static bool take_step(struct step_parser *parser, struct insn *insn)
 {
-    struct parser before = *parser;
+    struct step_parser before = *parser;
     struct word verb = take_word(parser);
     const struct form *form = forms;
     while (form->verb && !word_is(verb, form->verb))
@@ -330,7 +330,7 @@ static bool take_step(struct parser *parser, struct insn *insn)
         return take_placed(parser, form, insn);
     if (!form->fields)
         return take_block(parser, insn);
-    struct operands operands = form->preset;
+    struct step_operands operands = form->preset;
     if (!take_fields(parser, form->fields, &operands))
         return false;
     *insn = insn_of(form->op, &operands);
@@ -341,7 +341,7 @@ bool listing_parse(const char *line, const struct origin *origin, struct insn_li
                    struct findings *findings)
 {
     struct insn insn = {0};
-    if (!take_step(&(struct parser){line, origin, .findings = findings}, &insn))
+    if (!take_step(&(struct step_parser){line, origin, .findings = findings}, &insn))
         return false;
     insn.origin = origin;
     *VEC_ADD(findings->arena, *insns) = insn;

@@ -8,18 +8,18 @@
 enum { SHORTEST_RUN = 3 };
 
 /* An instruction, taken apart. */
-struct step {
+struct printed_step {
     struct tile tile;
     enum tile_kind kind;
     struct reg reg;
     uint32_t masked; /* the bits that a masked write changes */
     bool placed;     /* the tile and register exist */
-    struct operands operands;
+    struct step_operands operands;
 };
 
-static struct step step_of(const struct insn *insn)
+static struct printed_step step_of(const struct insn *insn)
 {
-    struct step step = {address_tile(insn->address), .operands = operands_of(insn)};
+    struct printed_step step = {address_tile(insn->address), .operands = operands_of(insn)};
     bool syncs = insn->op == OP_SYNC;
     step.masked = insn->op == OP_MASK_WRITE ? insn->mask : 0;
     step.tile = syncs ? insn->sync.first : step.tile;
@@ -32,17 +32,18 @@ static struct step step_of(const struct insn *insn)
     return step;
 }
 
-static bool in_mode(const struct field *field, const struct operands *operands)
+static bool in_mode(const struct field *field, const struct step_operands *operands)
 {
     return field->mode == ANY_MODE ||
            (field->mode == PACKET_MODE) == !!(operands->words[AT_VALUE] & PORT_PACKET);
 }
 
 /* The bits that differ from the preset and that no field would print. */
-static struct operands bits_missed(const struct field *fields, const struct operands *operands,
-                                   const struct operands *preset, bool with_whole)
+static struct step_operands bits_missed(const struct field *fields,
+                                        const struct step_operands *operands,
+                                        const struct step_operands *preset, bool with_whole)
 {
-    struct operands missed;
+    struct step_operands missed;
     for (size_t i = 0; i < BD_WORDS; i++)
         missed.words[i] = operands->words[i] ^ preset->words[i];
     for (const struct field *field = fields; field->name; field++) {
@@ -56,11 +57,11 @@ static struct operands bits_missed(const struct field *fields, const struct oper
     return missed;
 }
 
-static bool fields_hold(const struct field *fields, const struct operands *operands,
-                        const struct operands *preset)
+static bool fields_hold(const struct field *fields, const struct step_operands *operands,
+                        const struct step_operands *preset)
 {
-    struct operands missed = bits_missed(fields, operands, preset, true);
-    return memcmp(&missed, &(struct operands){0}, sizeof missed) == 0;
+    struct step_operands missed = bits_missed(fields, operands, preset, true);
+    return memcmp(&missed, &(struct step_operands){0}, sizeof missed) == 0;
 }
 
 static void print_port(GString *text, enum tile_kind tile, enum port_side side, unsigned index)
@@ -72,7 +73,7 @@ static void print_port(GString *text, enum tile_kind tile, enum port_side side, 
         g_string_append_printf(text, "%s:%u", bundle_name(port.bundle), port.channel);
 }
 
-static void print_field(GString *text, const struct field *field, const struct step *step)
+static void print_field(GString *text, const struct field *field, const struct printed_step *step)
 {
     const uint32_t *word = &step->operands.words[field->at.word];
     uint32_t value = field_get(field->at.mask, *word);
@@ -97,13 +98,13 @@ static void print_field(GString *text, const struct field *field, const struct s
         g_string_append_printf(text, "%u", value + (field->style == STYLE_PLUS_ONE));
 }
 
-static bool differs(struct bits bits, const struct operands *a, const struct operands *b)
+static bool differs(struct bits bits, const struct step_operands *a, const struct step_operands *b)
 {
     return (a->words[bits.word] ^ b->words[bits.word]) & bits.mask;
 }
 
-static bool is_shown(const struct field *field, const struct operands *operands,
-                     const struct operands *assumed)
+static bool is_shown(const struct field *field, const struct step_operands *operands,
+                     const struct step_operands *assumed)
 {
     if (field->style == STYLE_CHOICE)
         return operands->words[field->at.word] == field->choice;
@@ -112,12 +113,12 @@ static bool is_shown(const struct field *field, const struct operands *operands,
            (field->style == STYLE_WIDE && operands->words[field->at.word + 1]);
 }
 
-static void print_fields(GString *text, const struct field *fields, const struct step *step,
-                         const struct operands *preset)
+static void print_fields(GString *text, const struct field *fields, const struct printed_step *step,
+                         const struct step_operands *preset)
 {
-    const struct operands *operands = &step->operands;
-    struct operands missed = bits_missed(fields, operands, preset, false);
-    struct operands assumed = *preset, printed = {0};
+    const struct step_operands *operands = &step->operands;
+    struct step_operands missed = bits_missed(fields, operands, preset, false);
+    struct step_operands assumed = *preset, printed = {0};
     for (const struct field *field = fields; field->name; field++)
         if (field->enable.mask && is_shown(field, operands, preset))
             assumed.words[field->enable.word] |= field->enable.mask;
@@ -133,7 +134,7 @@ static void print_fields(GString *text, const struct field *fields, const struct
     }
 }
 
-static void print_head(GString *text, const struct form *form, const struct step *step)
+static void print_head(GString *text, const struct form *form, const struct printed_step *step)
 {
     g_string_append(text, form->verb);
     if (form->place == PLACE_NONE)
@@ -151,13 +152,13 @@ static void print_head(GString *text, const struct form *form, const struct step
 }
 
 static bool print_bd(GString *text, const struct form *form, const struct insn *insn,
-                     struct step step)
+                     struct printed_step step)
 {
     if (step.reg.word != 0 || insn->block.count != tile_specs[step.kind].bd_words)
         return false;
     struct bd_form bd;
     bd_form_for(step.kind, &bd);
-    step.operands = (struct operands){0};
+    step.operands = (struct step_operands){0};
     memcpy(step.operands.words, insn->block.words, sizeof(uint32_t) * insn->block.count);
     if (!fields_hold(bd.fields, &step.operands, &bd.preset))
         return false;
@@ -182,7 +183,7 @@ static void print_block(GString *text, const struct form *form, const struct ins
 }
 
 static bool print_as(GString *text, const struct form *form, const struct insn *insn,
-                     struct step step)
+                     struct printed_step step)
 {
     if (form->op != insn->op && (form->op != OP_WRITE || insn->op != OP_MASK_WRITE))
         return false;
@@ -208,7 +209,7 @@ static bool print_as(GString *text, const struct form *form, const struct insn *
 
 void listing_print(GString *text, const struct insn *insn)
 {
-    struct step step = step_of(insn);
+    struct printed_step step = step_of(insn);
     const struct form *form = forms;
     while (form->verb && !print_as(text, form, insn, step))
         form++;

@@ -6,7 +6,7 @@
 #include <ini.h>
 #include <string.h>
 
-struct reader {
+struct scenario_reader {
     const struct source_file *file;
     const char *rest;
     uint32_t line_number;
@@ -35,7 +35,7 @@ static size_t length_before_comment(const char *line, size_t length)
     return length;
 }
 
-static void take_line(struct reader *reader)
+static void take_line(struct scenario_reader *reader)
 {
     struct arena *arena = reader->findings->arena;
     size_t indent = strspn(reader->rest, " \t");
@@ -54,7 +54,7 @@ static void take_line(struct reader *reader)
     reader->origin = arena_copy(arena, &origin, sizeof origin);
 }
 
-static bool open_section(struct reader *reader)
+static bool open_section(struct scenario_reader *reader)
 {
     struct arena *arena = reader->findings->arena;
     const char *close = strchr(reader->line, ']');
@@ -69,14 +69,14 @@ static bool open_section(struct reader *reader)
     return true;
 }
 
-static struct text_settings *steps_of(const struct reader *reader)
+static struct text_settings *steps_of(const struct scenario_reader *reader)
 {
     return reader->section.id == SECTION_SETUP      ? &reader->settings->setup
            : reader->section.id == SECTION_SEQUENCE ? &reader->settings->steps
                                                     : NULL;
 }
 
-static bool check_pair(struct reader *reader, size_t room)
+static bool check_pair(struct scenario_reader *reader, size_t room)
 {
     size_t key_length = strcspn(reader->line, "=:");
     if (!reader->line[key_length] || key_length == 0)
@@ -93,7 +93,7 @@ static bool check_pair(struct reader *reader, size_t room)
 /* Hands inih the start of the next KEY = VALUE line. */
 static char *next_pair(char *buffer, int size, void *context)
 {
-    struct reader *reader = context;
+    struct scenario_reader *reader = context;
     size_t room = (size_t)size - 2;
     while (!reader->failed && *reader->rest) {
         take_line(reader);
@@ -114,7 +114,7 @@ static char *next_pair(char *buffer, int size, void *context)
     return NULL;
 }
 
-static bool check_not_repeated(struct reader *reader, const char *name)
+static bool check_not_repeated(struct scenario_reader *reader, const char *name)
 {
     struct key key;
     if (!key_find(reader->section.id, name, &key, reader->origin, reader->findings))
@@ -131,7 +131,7 @@ static bool check_not_repeated(struct reader *reader, const char *name)
 static int take_pair(void *context, const char *section G_GNUC_UNUSED, const char *name,
                      const char *cut_value G_GNUC_UNUSED)
 {
-    struct reader *reader = context;
+    struct scenario_reader *reader = context;
     const char *value = reader->line + strcspn(reader->line, "=:") + 1;
     reader->failed = !check_not_repeated(reader, name) ||
                      !settings_set(reader->settings, reader->section_text, name,
@@ -144,7 +144,7 @@ bool settings_read(struct settings *settings, const struct source_file *scenario
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     g_autoptr(GHashTable) lines_of_keys = g_hash_table_new(g_str_hash, g_str_equal);
-    struct reader reader = {
+    struct scenario_reader reader = {
         .file = scenario,
         .rest = scenario->text,
         .lines_of_keys = lines_of_keys,

@@ -38,7 +38,7 @@ enum key_type {
     KEY_PATH,     /* struct text_setting */
     KEY_TEXTS,    /* struct text_settings */
     KEY_PATHS,    /* struct text_settings */
-    KEY_NAMED,    /* struct named_numbers: the key's name is the user's */
+    KEY_NAMED,    /* struct named_settings: the key's name is the user's */
     KEY_CONTENTS, /* struct contents */
     KEY_KINDS,    /* uint32_t */
     KEY_CHANNEL,  /* actor_id */

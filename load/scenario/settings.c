@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-struct assignment {
+struct given_setting {
     struct settings *settings;
     struct section_name section;
     struct key key;
@@ -54,7 +54,7 @@ struct compile_options settings_compile_options(struct arena *arena,
     options.redispatched = settings->run.dispatches > 1;
     /* The last value given for a fifo is the one that counts. */
     for (size_t i = settings->depths.count; i-- > 0;) {
-        const struct named_number *depth = &settings->depths.items[i];
+        const struct named_setting *depth = &settings->depths.items[i];
         bool superseded = false;
         VEC_FOR (later, options.fifo_depths)
             superseded |= strcmp(later->name, depth->name) == 0;
@@ -64,13 +64,13 @@ struct compile_options settings_compile_options(struct arena *arena,
     return options;
 }
 
-static bool refuse_value(const struct assignment *given, const char *wanted, const char *advice)
+static bool refuse_value(const struct given_setting *given, const char *wanted, const char *advice)
 {
     return refuse_input(given->findings, given->origin, "%s.%s must be %s, not '%s'%s",
                         given->section_text, given->name, wanted, given->value, advice);
 }
 
-static bool refuse_number(const struct assignment *given, const char *kind)
+static bool refuse_number(const struct given_setting *given, const char *kind)
 {
     const struct key *key = &given->key;
     const char *range = key->most >= 0x1p63 ? (key->least < 0 ? "" : ", 0 or more")
@@ -79,7 +79,7 @@ static bool refuse_number(const struct assignment *given, const char *kind)
     return refuse_value(given, arena_printf(given->arena, "%s%s", kind, range), "");
 }
 
-static bool take_whole(const struct assignment *given, int64_t *value)
+static bool take_whole(const struct given_setting *given, int64_t *value)
 {
     guint64 wide;
     if (given->key.most > 0x1p63 &&
@@ -92,14 +92,14 @@ static bool take_whole(const struct assignment *given, int64_t *value)
            refuse_number(given, "a whole number");
 }
 
-static bool take_real(const struct assignment *given, double *value)
+static bool take_real(const struct given_setting *given, double *value)
 {
     return (parse_real(given->value, value) && *value >= given->key.least &&
             *value <= given->key.most) ||
            refuse_number(given, "a number");
 }
 
-static bool store_choice(const struct assignment *given, int *choice)
+static bool store_choice(const struct given_setting *given, int *choice)
 {
     const char **choices = split_words(given->arena, given->key.form, "|");
     struct guess guess = {.typed = given->value};
@@ -113,7 +113,7 @@ static bool store_choice(const struct assignment *given, int *choice)
     return refuse_value(given, given->key.form, guess.best ? guess_text(given->arena, &guess) : "");
 }
 
-static bool take_kind(const struct assignment *given, const char *name, enum finding_kind *kind)
+static bool take_kind(const struct given_setting *given, const char *name, enum finding_kind *kind)
 {
     struct guess guess = {.typed = name};
     for (*kind = 0; *kind < FINDING_KIND_COUNT; ++*kind) {
@@ -125,7 +125,7 @@ static bool take_kind(const struct assignment *given, const char *name, enum fin
                         guess_text(given->arena, &guess));
 }
 
-static bool store_kinds(const struct assignment *given, uint32_t *kinds)
+static bool store_kinds(const struct given_setting *given, uint32_t *kinds)
 {
     *kinds = KINDS_GIVEN;
     if (same_name(given->value, "none"))
@@ -139,7 +139,7 @@ static bool store_kinds(const struct assignment *given, uint32_t *kinds)
     return true;
 }
 
-static bool store_allowance(const struct assignment *given)
+static bool store_allowance(const struct given_setting *given)
 {
     struct allowance allowance = {.origin = given->origin};
     size_t length = strcspn(given->value, "@");
@@ -172,7 +172,7 @@ static const char *take_position(const char *text, actor_id *actor, uint64_t *st
     return g_ascii_isdigit(*text) ? end : NULL;
 }
 
-static bool store_hold(const struct assignment *given)
+static bool store_hold(const struct given_setting *given)
 {
     struct hold hold;
     const char *rest = take_position(given->value, &hold.actor, &hold.step);
@@ -183,7 +183,7 @@ static bool store_hold(const struct assignment *given)
     return true;
 }
 
-static bool store_channel(const struct assignment *given, actor_id *channel)
+static bool store_channel(const struct given_setting *given, actor_id *channel)
 {
     const char *rest = actor_parse(given->value, channel);
     *channel &= (actor_id)~FAR_END_BIT;
@@ -201,7 +201,7 @@ static bool take_operand(const char *word, struct contents *contents, double *re
     return parse_real(word, real);
 }
 
-static bool store_contents(const struct assignment *given, struct contents *contents)
+static bool store_contents(const struct given_setting *given, struct contents *contents)
 {
     *contents = (struct contents){.is_whole = true, .origin = given->origin};
     const char **words = split_words(given->arena, given->value, "");
@@ -231,7 +231,7 @@ static bool store_contents(const struct assignment *given, struct contents *cont
     return good || refuse_value(given, given->key.form, "");
 }
 
-static bool store_scratchpad(const struct assignment *given, int64_t value)
+static bool store_scratchpad(const struct given_setting *given, int64_t value)
 {
     int64_t word;
     if (!parse_whole(given->name, &word) || word < 0 || word >= SCRATCHPAD_WORDS)
@@ -243,7 +243,7 @@ static bool store_scratchpad(const struct assignment *given, int64_t value)
     return true;
 }
 
-static void store_scalar(const struct assignment *given, int64_t value)
+static void store_scalar(const struct given_setting *given, int64_t value)
 {
     const char *name = arena_printf(given->arena, "arg%u", given->section.index);
     VEC_FOR (scalar, given->settings->compile.scalars)
@@ -254,7 +254,7 @@ static void store_scalar(const struct assignment *given, int64_t value)
     *VEC_ADD(given->arena, given->settings->compile.scalars) = (struct named_value){name, value};
 }
 
-static bool store_whole(const struct assignment *given, void *field)
+static bool store_whole(const struct given_setting *given, void *field)
 {
     int64_t value;
     if (!take_whole(given, &value))
@@ -264,8 +264,8 @@ static bool store_whole(const struct assignment *given, void *field)
         *(unsigned *)field = (unsigned)value;
         return true;
     case KEY_NAMED:
-        *VEC_ADD(given->arena, *(struct named_numbers *)field) =
-            (struct named_number){given->name + (given->name[0] == '@'), value, given->origin};
+        *VEC_ADD(given->arena, *(struct named_settings *)field) =
+            (struct named_setting){given->name + (given->name[0] == '@'), value, given->origin};
         return true;
     case KEY_SCALAR:
         store_scalar(given, value);
@@ -283,7 +283,7 @@ static bool store_whole(const struct assignment *given, void *field)
     }
 }
 
-static bool store_timing(const struct assignment *given)
+static bool store_timing(const struct given_setting *given)
 {
     struct timing_setting setting = {.parameter = given->key.parameter};
     if (!take_real(given, &setting.value))
@@ -292,7 +292,7 @@ static bool store_timing(const struct assignment *given)
     return true;
 }
 
-static struct arg_settings *argument(const struct assignment *given)
+static struct arg_settings *argument(const struct given_setting *given)
 {
     VEC_FOR (arg, given->settings->args)
         if (arg->index == given->section.index)
@@ -314,7 +314,7 @@ struct far_end *settings_far_end(struct arena *arena, struct settings *settings,
 }
 
 /* What the key's offset counts from. */
-static char *record_of(const struct assignment *given)
+static char *record_of(const struct given_setting *given)
 {
     if (given->section.id == SECTION_ARG && given->key.type != KEY_SCALAR)
         return (char *)argument(given);
@@ -324,7 +324,7 @@ static char *record_of(const struct assignment *given)
     return (char *)given->settings;
 }
 
-static bool store(const struct assignment *given)
+static bool store(const struct given_setting *given)
 {
     void *field = record_of(given) + given->key.offset;
     struct text_setting text = {given->value, given->origin};
@@ -374,7 +374,7 @@ bool settings_set(struct settings *settings, const char *section, const char *ke
 {
     struct arena *arena = findings->arena;
     value = unquoted(arena, value);
-    struct assignment given = {
+    struct given_setting given = {
         .settings = settings,
         .section_text = section,
         .name = arena_strdup(arena, unquoted(arena, key)),

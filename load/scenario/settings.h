@@ -13,14 +13,14 @@ struct text_setting {
     const struct origin *origin;
 };
 
-struct named_number {
+struct named_setting {
     const char *name;
     int64_t value;
     const struct origin *origin;
 };
 
-struct named_numbers {
-    struct named_number *items;
+struct named_settings {
+    struct named_setting *items;
     size_t count, capacity;
 };
 
@@ -76,7 +76,7 @@ struct settings {
 
     struct compile_options compile;
     bool minimal_polls, warn_bd_reuse;
-    struct named_numbers depths, kernels;
+    struct named_settings depths, kernels;
 
     struct sim_options run; /* without its timing, kernel costs, data and holds */
     VEC(struct hold) holds;

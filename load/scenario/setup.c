@@ -1,12 +1,13 @@
 #include "load/scenario/setup.h"
 
 #include "load/listing.h"
+#include "load/load.h"
 #include "load/scenario/keys.h"
 #include "load/scenario/values.h"
 
 #include <string.h>
 
-struct builder {
+struct setup_reader {
     const struct device *device;
     struct image *image;
     struct findings *findings;
@@ -47,7 +48,7 @@ const char *take_channel(const char *text, const struct device *device, actor_id
 }
 
 /* As the compiler does: the row's packet id on every channel, and a packet flow to the firmware. */
-static void route_tokens(struct builder *builder, struct tile tile)
+static void route_tokens(struct setup_reader *builder, struct tile tile)
 {
     struct arena *arena = builder->findings->arena;
     unsigned id = default_controller_id(tile.row);
@@ -72,7 +73,7 @@ static void route_tokens(struct builder *builder, struct tile tile)
 }
 
 /* tokens = "tokens" TILE */
-static bool read_tokens(struct builder *builder, const char *text)
+static bool read_tokens(struct setup_reader *builder, const char *text)
 {
     actor_id channel;
     const char *rest =
@@ -105,7 +106,8 @@ static const struct direct_flow *flow_at(const struct image *image, actor_id cha
     return NULL;
 }
 
-static bool read_flow_options(struct builder *builder, const char *text, struct direct_flow *flow)
+static bool read_flow_options(struct setup_reader *builder, const char *text,
+                              struct direct_flow *flow)
 {
     for (const char **word = split_words(builder->findings->arena, text, "="); *word; word++) {
         int64_t id;
@@ -126,7 +128,7 @@ static bool read_flow_options(struct builder *builder, const char *text, struct 
 }
 
 /* flow = "flow" CHANNEL "->" CHANNEL ["packet=" ID] ["keep_header"] */
-static bool read_flow(struct builder *builder, const char *text)
+static bool read_flow(struct setup_reader *builder, const char *text)
 {
     struct findings *findings = builder->findings;
     actor_id from, to;
@@ -151,7 +153,7 @@ static bool read_flow(struct builder *builder, const char *text)
     return true;
 }
 
-static bool read_setup_line(struct builder *builder, const char *line)
+static bool read_setup_line(struct setup_reader *builder, const char *line)
 {
     const char *rest;
     if ((rest = after_word(line, "flow")))
@@ -175,7 +177,7 @@ bool setup_begin(const struct settings *settings, struct program *program,
     struct image *image = VEC_ADD(findings->arena, program->images);
     *image = (struct image){.name = "setup"};
     program->boot = image;
-    struct builder builder = {program->device, image, findings, NULL};
+    struct setup_reader builder = {program->device, image, findings, NULL};
     for (uint8_t column = 0; column < program->device->columns; column++)
         route_tokens(&builder, (struct tile){column, 0});
     VEC_FOR (line, settings->setup) {
@@ -186,65 +188,39 @@ bool setup_begin(const struct settings *settings, struct program *program,
     return true;
 }
 
-/* What the steps do with the shims and the host. */
-struct survey {
-    bool pushed[NPU_MAX_COLUMNS][2][2], switched[NPU_MAX_COLUMNS][2][2];
-    size_t arguments;
-};
-
-static void survey_write(struct survey *survey, uint32_t address, uint32_t value)
-{
-    struct tile tile = address_tile(address);
-    if (tile.row != 0 || tile.col >= NPU_MAX_COLUMNS)
-        return;
-    struct reg reg = reg_decode(TILE_SHIM, address_offset(address));
-    if (reg.kind == REG_QUEUE)
-        survey->pushed[tile.col][reg.direction][reg.index] = true;
-    if (reg.kind != REG_MUX && reg.kind != REG_DEMUX)
-        return;
-    enum direction direction = reg.kind == REG_MUX ? MM2S : S2MM;
-    for (unsigned i = 0; i < 2; i++)
-        survey->switched[tile.col][direction][i] |= mux_joins_channel(value, direction, i);
-}
-
-static bool survey_insns(struct survey *survey, const struct device *device,
-                         const struct insn_list *insns, struct findings *findings)
+static bool check_steps(struct program *program, const struct insn_list *insns,
+                        struct findings *findings)
 {
     VEC_FOR (insn, *insns) {
         struct tile tile = insn->op == OP_SYNC ? insn->sync.first : address_tile(insn->address);
-        if (insn->op <= OP_PATCH && !check_tile(device, tile, insn->origin, findings))
+        if (insn->op <= OP_PATCH && !check_tile(program->device, tile, insn->origin, findings))
             return false;
-        struct stores stores = insn_stores(insn);
-        for (uint32_t i = 0; i < stores.count; i++)
-            survey_write(survey, insn->address + 4 * i, stores.words[i]);
-        if (insn->op == OP_PATCH && insn->patch.arg >= MAX_ARGUMENTS)
+        if (insn->op != OP_PATCH)
+            continue;
+        if (insn->patch.arg >= MAX_ARGUMENTS)
             return refuse_input(findings, insn->origin, "a scenario has at most %d arguments",
                                 MAX_ARGUMENTS);
-        if (insn->op == OP_PATCH)
-            survey->arguments = MAX(survey->arguments, insn->patch.arg + 1U);
+        add_unsized_buffers(findings->arena, program, insn->patch.arg + 1);
     }
     return true;
 }
 
-static void add_willing_far_ends(const struct survey *survey, struct program *program,
-                                 struct arena *arena)
+static void add_willing_far_ends(struct program *program, struct arena *arena)
 {
-    for (uint8_t column = 0; column < program->device->columns; column++)
-        for (enum direction direction = S2MM; direction <= MM2S; direction++)
-            for (unsigned i = 0; i < 2; i++) {
-                actor_id channel = channel_actor((struct tile){column, 0}, direction, i);
-                if (survey->pushed[column][direction][i] &&
-                    !survey->switched[column][direction][i] && !flow_at(program->boot, channel))
-                    *VEC_ADD(arena, program->far_ends) = willing_far_end(channel, NULL);
-            }
+    const struct insn_summary *setup = summary_of(arena, &program->boot->config),
+                              *steps = summary_of(arena, &program->sequence);
+    for (unsigned i = 0; i < SHIM_CHANNELS; i++)
+        if ((setup->first_push[i] || steps->first_push[i]) &&
+            !((setup->joined | steps->joined) >> i & 1) &&
+            !flow_at(program->boot, shim_channel_at(i)))
+            *VEC_ADD(arena, program->far_ends) = willing_far_end(shim_channel_at(i), NULL);
 }
 
 bool setup_finish(const struct settings *settings, struct program *program,
                   struct findings *findings)
 {
-    struct survey survey = {0};
-    if (!survey_insns(&survey, program->device, &program->boot->config, findings) ||
-        !survey_insns(&survey, program->device, &program->sequence, findings))
+    if (!check_steps(program, &program->boot->config, findings) ||
+        !check_steps(program, &program->sequence, findings))
         return false;
     VEC_FOR (end, settings->far_ends) {
         const struct direct_flow *flow = flow_at(program->boot, end->channel);
@@ -253,11 +229,6 @@ bool setup_finish(const struct settings *settings, struct program *program,
                                 "%s has a flow at line %u, so it cannot have a far end too",
                                 actor_text(end->channel).text, flow->origin->line);
     }
-    while (program->args.count < survey.arguments) {
-        const char *name = arena_printf(findings->arena, "arg%zu", program->args.count);
-        *VEC_ADD(findings->arena, program->args) =
-            (struct host_buffer){.element = {ELEMENT_INTEGER, 4}, .name = name};
-    }
-    add_willing_far_ends(&survey, program, findings->arena);
+    add_willing_far_ends(program, findings->arena);
     return true;
 }

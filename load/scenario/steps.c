@@ -15,7 +15,7 @@ struct loop {
     int64_t turns_left;
 };
 
-struct reader {
+struct steps_reader {
     struct sequence sequence;
     struct findings *findings;
     struct arena *arena;
@@ -45,7 +45,7 @@ struct bd_text {
     GString *fields;
 };
 
-static bool take_task_word(struct reader *reader, const char *word, struct bd_text *text)
+static bool take_task_word(struct steps_reader *reader, const char *word, struct bd_text *text)
 {
     size_t length = strcspn(word, "=");
     const char *name = arena_strndup(reader->arena, word, length);
@@ -64,7 +64,7 @@ static bool take_task_word(struct reader *reader, const char *word, struct bd_te
     return true;
 }
 
-static bool make_bd(struct reader *reader, const struct bd_text *text, enum tile_kind tile,
+static bool make_bd(struct steps_reader *reader, const struct bd_text *text, enum tile_kind tile,
                     struct task_bd *bd)
 {
     const int64_t *values = text->values;
@@ -96,7 +96,7 @@ static bool make_bd(struct reader *reader, const struct bd_text *text, enum tile
 }
 
 /* Reads up to the next "then", or the end. */
-static bool read_bd(struct reader *reader, const char ***word, struct task *task,
+static bool read_bd(struct steps_reader *reader, const char ***word, struct task *task,
                     struct task_bd *bd)
 {
     g_autoptr(GString) fields = g_string_new(NULL);
@@ -111,7 +111,7 @@ static bool read_bd(struct reader *reader, const char ***word, struct task *task
     return make_bd(reader, &text, npu_tile_kind(task->channel.tile.row), bd);
 }
 
-static const char *task_key(struct reader *reader, const char *name)
+static const char *task_key(struct steps_reader *reader, const char *name)
 {
     char *key = arena_strdup(reader->arena, name);
     for (char *letter = key; *letter; letter++)
@@ -120,7 +120,7 @@ static const char *task_key(struct reader *reader, const char *name)
 }
 
 /* configure = "configure" NAME CHANNEL bd { "then" bd } */
-static bool read_configure(struct reader *reader, const char *text)
+static bool read_configure(struct steps_reader *reader, const char *text)
 {
     size_t length = strcspn(text, " \t");
     const char *name = arena_strndup(reader->arena, text, length);
@@ -153,7 +153,7 @@ static bool read_configure(struct reader *reader, const char *text)
     return true;
 }
 
-static const uint32_t *find_task(struct reader *reader, const char *name)
+static const uint32_t *find_task(struct steps_reader *reader, const char *name)
 {
     const uint32_t *number = g_hash_table_lookup(reader->tasks, task_key(reader, name));
     if (number)
@@ -166,7 +166,7 @@ static const uint32_t *find_task(struct reader *reader, const char *name)
     return NULL;
 }
 
-static bool read_start(struct reader *reader, const char *name)
+static bool read_start(struct steps_reader *reader, const char *name)
 {
     const uint32_t *number = find_task(reader, name);
     const struct task *task = number ? &reader->sequence.tasks.items[*number] : NULL;
@@ -174,7 +174,7 @@ static bool read_start(struct reader *reader, const char *name)
            sequence_start(&reader->sequence, *number, task->repeat, task->token, reader->origin);
 }
 
-static bool read_await(struct reader *reader, const char *name)
+static bool read_await(struct steps_reader *reader, const char *name)
 {
     const uint32_t *number = find_task(reader, name);
     if (number)
@@ -182,7 +182,7 @@ static bool read_await(struct reader *reader, const char *name)
     return number != NULL;
 }
 
-static bool read_free(struct reader *reader, const char *name)
+static bool read_free(struct steps_reader *reader, const char *name)
 {
     const uint32_t *number = find_task(reader, name);
     if (number)
@@ -190,7 +190,7 @@ static bool read_free(struct reader *reader, const char *name)
     return number != NULL;
 }
 
-static bool read_loop(struct reader *reader, const char *count)
+static bool read_loop(struct steps_reader *reader, const char *count)
 {
     int64_t turns;
     if (!parse_whole(count, &turns) || turns < 1)
@@ -203,7 +203,7 @@ static bool read_loop(struct reader *reader, const char *count)
     return true;
 }
 
-static bool read_end(struct reader *reader, const char *rest)
+static bool read_end(struct steps_reader *reader, const char *rest)
 {
     if (!reader->depth || *rest)
         return refuse_input(reader->findings, reader->origin,
@@ -218,14 +218,14 @@ static bool read_end(struct reader *reader, const char *rest)
 
 static const struct {
     const char *word;
-    bool (*read)(struct reader *reader, const char *rest);
+    bool (*read)(struct steps_reader *reader, const char *rest);
     bool allocates;
 } step_kinds[] = {
     {"configure", read_configure, true}, {"start", read_start, true}, {"await", read_await, true},
     {"free", read_free, true},           {"loop", read_loop, false},  {"end", read_end, false},
 };
 
-static bool read_instruction(struct reader *reader, const char *line, const char *word)
+static bool read_instruction(struct steps_reader *reader, const char *line, const char *word)
 {
     if (same_name(word, "flow") || same_name(word, "tokens"))
         return refuse_input(reader->findings, reader->origin, "'%s' belongs in [setup]", word);
@@ -244,7 +244,7 @@ static bool read_instruction(struct reader *reader, const char *line, const char
     return false;
 }
 
-static bool read_step(struct reader *reader, const char *line)
+static bool read_step(struct steps_reader *reader, const char *line)
 {
     size_t length = strcspn(line, " \t");
     const char *word = arena_strndup(reader->arena, line, length);
@@ -261,7 +261,7 @@ static bool read_step(struct reader *reader, const char *line)
     return read_instruction(reader, line, word);
 }
 
-static bool read_steps(struct reader *reader, const struct text_settings *steps)
+static bool read_steps(struct steps_reader *reader, const struct text_settings *steps)
 {
     for (size_t count = 0; reader->line < steps->count; reader->line++) {
         size_t line = reader->line;
@@ -283,7 +283,7 @@ static bool lower_steps(const struct settings *settings, struct program *program
                         struct findings *findings)
 {
     g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
-    struct reader reader = {
+    struct steps_reader reader = {
         .findings = findings,
         .arena = findings->arena,
         .times_read = ARENA_ARRAY(findings->arena, uint32_t, settings->steps.count + 1),

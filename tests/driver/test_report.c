@@ -1,5 +1,5 @@
 /* How a finding is written, as text and as JSON. */
-#include "driver/report.h"
+#include "driver/report/printer.h"
 #include "tests/support/command.h"
 #include "tests/support/test.h"
 
@@ -22,6 +22,12 @@ static struct finding *full_finding(struct findings *findings)
     finding->repeats = 2;
     finding->hint = "shorten it";
     return finding;
+}
+
+static void finding_append(GString *out, struct finding *finding, bool colour)
+{
+    paint_findings(&(struct report_printer){.out = out, .colour = colour},
+                   &(struct findings){.list = {&finding, 1, 1}});
 }
 
 TEST(text_has_every_part_in_order)

@@ -3,6 +3,7 @@
 #define AIESIM_TESTS_LOAD_FIXTURE_H
 
 #include "tests/load/products.h"
+#include "tests/support/job.h"
 #include "tests/support/test.h"
 
 struct fixture {

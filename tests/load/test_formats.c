@@ -1,6 +1,6 @@
 /* Each binary format: recognised by content, read, and refused when damaged. */
 #include "load/binary/product.h"
-#include "load/census.h"
+#include "load/summary.h"
 #include "model/registers.h"
 #include "tests/load/fixture.h"
 
@@ -157,14 +157,14 @@ READER_TEST(a_census_follows_chains_and_repeats)
                                                 "core-control core 0,3 enable\n"
                                                 "core-control core 0,3 enable=0 mask=1\n"
                                                 "sync shim 1,0 S2MM 1 columns=3");
-    const struct census *census = census_of(arena, &insns);
-    assert_int_equal(census->shim_bytes[MM2S], 4 * 16 * 3);
-    assert_int_equal(census->pushes, 3);
-    assert_int_equal(census->unwritten_pushes, 1);
-    assert_int_equal(census->bd_writes, 5);
-    assert_int_equal(census->cores_enabled, 1);
-    assert_int_equal(census->columns_written, 3);
-    assert_int_equal(census->columns, 4);
+    const struct insn_summary *summary = summary_of(arena, &insns);
+    assert_int_equal(summary->shim_bytes[MM2S], 4 * 16 * 3);
+    assert_int_equal(summary->pushes, 3);
+    assert_int_equal(summary->unwritten_pushes, 1);
+    assert_int_equal(summary->bd_writes, 5);
+    assert_int_equal(summary->cores_enabled, 1);
+    assert_int_equal(summary->columns_written, 3);
+    assert_int_equal(summary->columns, 4);
 }
 
 static struct blob changed(struct arena *arena, const char *sample, size_t byte, uint32_t word)

@@ -6,6 +6,13 @@
 
 #include <string.h>
 
+static inline const struct input_file *file_from_bytes(const char *path, const void *bytes,
+                                                       size_t size, struct findings *findings)
+{
+    const char *copy = arena_strndup(findings->arena, size ? bytes : "", size);
+    return file_recognise(path, (const uint8_t *)copy, size, findings);
+}
+
 static inline bool job_open_text(struct job *job, const char *name, const char *text)
 {
     const struct input_file *file = file_from_bytes(name, text, strlen(text), &job->findings);

@@ -1,18 +1,18 @@
 #include "tests/support/parsers.h"
 
-#include "driver/dump.h"
-#include "driver/report.h"
+#include "driver/report/dump.h"
+#include "driver/report/printer.h"
 #include "load/listing.h"
 #include "load/scenario/npy.h"
 #include "tests/load/products.h"
+#include "tests/support/job.h"
 
 enum { FEW_STEPS = 2000, FEW_DISPATCHES = 3, FEW_LINES = 256 };
 
 static enum verdict finish(struct job *job)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    VEC_FOR (finding, job->findings.list)
-        finding_append(text, *finding, false);
+    paint_findings(&(struct report_printer){.out = text}, &job->findings);
     json_decref(findings_json(&job->findings));
     enum verdict verdict = findings_verdict(&job->findings);
     job_free(job);

@@ -1,6 +1,6 @@
-/* Build folders: survey.c finds and ranks their files, and folder.c picks among them. */
-#ifndef AIESIM_LOAD_FOLDER_H
-#define AIESIM_LOAD_FOLDER_H
+/* The files of a build folder that could be simulated, ranked. */
+#ifndef AIESIM_LOAD_FOLDER_SCAN_H
+#define AIESIM_LOAD_FOLDER_SCAN_H
 
 #include "load/load.h"
 
@@ -18,20 +18,17 @@ struct candidates {
     size_t count, capacity;
 };
 
-struct survey {
+struct build_folder {
     const char *path;
     const char *sort; /* "IRON cache entry", "aiecc project" or "build folder" */
     struct candidates of[ROLE_CONFIG + 1];
     const char *inner_build; /* a subfolder that has something, if the folder itself has not */
 };
 
-bool survey_folder(struct survey *survey, const char *path, const struct origin *named_at,
-                   struct findings *findings);
+bool scan_folder(struct build_folder *folder, const char *path, const struct origin *named_at,
+                 struct findings *findings);
 
 /* The length of the longest run of characters in both names. */
 size_t name_likeness(const char *a, const char *b);
-
-bool inputs_add_folder(struct inputs *inputs, const char *path, const struct origin *named_at,
-                       struct findings *findings);
 
 #endif

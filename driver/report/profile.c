@@ -1,6 +1,6 @@
-#include "driver/profile.h"
+#include "driver/report/profile.h"
 
-#include "driver/report.h"
+#include "driver/text.h"
 #include "load/scenario/values.h"
 #include "sim/core/core.h"
 

@@ -1,8 +1,12 @@
-#include "driver/expect.h"
-
-#include "driver/report.h"
+#include "driver/job/expect.h"
 
 #include <string.h>
+
+const char *coverage_name(enum coverage coverage)
+{
+    static const char *const names[] = {"nominal", "sampled", "proved"};
+    return names[coverage];
+}
 
 static bool is_at(const struct origin *origin, const struct allowance *allowance)
 {

@@ -1,8 +1,8 @@
 /* Ties settings to a program: names are checked against it, and defaults come from its device. */
-#ifndef AIESIM_DRIVER_BIND_H
-#define AIESIM_DRIVER_BIND_H
+#ifndef AIESIM_DRIVER_JOB_BIND_H
+#define AIESIM_DRIVER_JOB_BIND_H
 
-#include "load/scenario/settings.h"
+#include "driver/job.h"
 
 /* Buffer sizes and far ends go into the program, and the rest into the options. */
 bool bind_settings(const struct settings *settings, struct program *program,

@@ -1,8 +1,8 @@
-#include "driver/dump.h"
+#include "driver/report/dump.h"
 
-#include "driver/report.h"
-#include "load/census.h"
+#include "driver/text.h"
 #include "load/listing.h"
+#include "load/summary.h"
 #include "model/registers.h"
 
 #include <inttypes.h>
@@ -108,8 +108,8 @@ static void print_packets(struct sink *sink, const struct word_span *span)
 static void print_stream(struct sink *sink, const struct product_stream *part)
 {
     const struct stream *stream = &part->stream;
-    struct census census;
-    census_take(&census, stream->insns.items, stream->insns.count);
+    struct insn_summary summary;
+    summarize_insns(&summary, stream->insns.items, stream->insns.count);
     g_autofree char *name =
         part->kernel ? g_strdup_printf("%s (%s of %s)", part->section, part->sequence, part->kernel)
                      : g_strdup(part->section ? part->section : "stream");
@@ -118,20 +118,20 @@ static void print_stream(struct sink *sink, const struct product_stream *part)
             "\n; %s: version %s, for %s; %zu ops, %zu queue pushes; the shims send %" PRIu64
             " bytes and receive %" PRIu64 "\n",
             escaped, version_names[stream->version], arch_name(stream->arch), stream->ops,
-            census.pushes, census.shim_bytes[MM2S], census.shim_bytes[S2MM]);
+            summary.pushes, summary.shim_bytes[MM2S], summary.shim_bytes[S2MM]);
     list_insns(sink, &stream->insns);
     print_packets(sink, &part->packets);
 }
 
 static void print_configuration(struct sink *sink, const struct configuration *part)
 {
-    struct census census;
-    census_take(&census, part->writes.items, part->writes.count);
+    struct insn_summary summary;
+    summarize_insns(&summary, part->writes.items, part->writes.count);
     fprintf(
         sink->out,
         "\n; %s: %zu commands; %zu BDs, %zu queue starts, %u switch masters, %u cores enabled\n",
-        part->name ? part->name : "configuration", part->writes.count, census.bd_writes,
-        census.pushes, census.masters_enabled, census.cores_enabled);
+        part->name ? part->name : "configuration", part->writes.count, summary.bd_writes,
+        summary.pushes, summary.masters_enabled, summary.cores_enabled);
     list_insns(sink, &part->writes);
 }
 
@@ -167,23 +167,23 @@ static void set_counts(json_t *object, const struct insn_list *insns)
         [OP_NOTHING] = "nothing",
         [OP_UNKNOWN] = "unknown",
     };
-    struct census census;
-    census_take(&census, insns->items, insns->count);
+    struct insn_summary summary;
+    summarize_insns(&summary, insns->items, insns->count);
     json_t *kinds = json_object(), *columns = json_array();
     for (size_t op = 0; op < G_N_ELEMENTS(op_keys); op++)
-        json_set_count(kinds, op_keys[op], census.ops[op]);
+        json_set_count(kinds, op_keys[op], summary.ops[op]);
     for (unsigned column = 0; column < NPU_MAX_COLUMNS; column++)
-        if (census.columns_written >> column & 1)
+        if (summary.columns_written >> column & 1)
             json_array_append_new(columns, json_integer(column));
-    json_set_count(object, "queue_pushes", census.pushes);
-    json_set_count(object, "shim_pushes", census.shim_pushes);
-    json_set_count(object, "shim_mm2s_bytes", census.shim_bytes[MM2S]);
-    json_set_count(object, "shim_s2mm_bytes", census.shim_bytes[S2MM]);
-    json_set_count(object, "pushes_of_unwritten_bd", census.unwritten_pushes);
-    json_set_count(object, "bd_writes", census.bd_writes);
-    json_set_count(object, "shim_bd_writes", census.shim_bd_writes);
-    json_set_count(object, "master_ports_enabled", census.masters_enabled);
-    json_set_count(object, "cores_enabled", census.cores_enabled);
+    json_set_count(object, "queue_pushes", summary.pushes);
+    json_set_count(object, "shim_pushes", summary.shim_pushes);
+    json_set_count(object, "shim_mm2s_bytes", summary.shim_bytes[MM2S]);
+    json_set_count(object, "shim_s2mm_bytes", summary.shim_bytes[S2MM]);
+    json_set_count(object, "pushes_of_unwritten_bd", summary.unwritten_pushes);
+    json_set_count(object, "bd_writes", summary.bd_writes);
+    json_set_count(object, "shim_bd_writes", summary.shim_bd_writes);
+    json_set_count(object, "master_ports_enabled", summary.masters_enabled);
+    json_set_count(object, "cores_enabled", summary.cores_enabled);
     json_object_set_new(object, "columns_written", columns);
     json_object_set_new(object, "kinds", kinds);
 }

@@ -1,6 +1,6 @@
 /* What the user has said about findings in advance: --allow, and [expect]. */
-#ifndef AIESIM_DRIVER_EXPECT_H
-#define AIESIM_DRIVER_EXPECT_H
+#ifndef AIESIM_DRIVER_JOB_EXPECT_H
+#define AIESIM_DRIVER_JOB_EXPECT_H
 
 #include "driver/job.h"
 

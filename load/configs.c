@@ -1,4 +1,4 @@
-/* Gathers the configurations that the given files offer. */
+/* Gathers the configurations that the given files hold. */
 #include "load/assembly.h"
 
 /* After a push, aie-rt "enables" the channel with a masked write of 1 under mask 0, which changes
@@ -10,7 +10,7 @@ static struct insn_list without_enables(const struct assembly *assembly, const s
     VEC_FOR (write, input->product->streams.items->stream.insns) {
         struct tile tile = address_tile(write->address);
         struct reg reg = npu_reg_at(write->address);
-        bool controls = reg.kind == REG_CONTROL && !input->census->stray &&
+        bool controls = reg.kind == REG_CONTROL && !input->summary->impossible &&
                         (write->op == OP_WRITE || write->op == OP_MASK_WRITE);
         bool *mode = controls ? &has_mode[channel_actor(tile, reg.direction, reg.index)] : NULL;
         if (mode && *mode && write->op == OP_WRITE && write->value == 1) {
@@ -26,66 +26,66 @@ static struct insn_list without_enables(const struct assembly *assembly, const s
     return writes;
 }
 
-static void add_offers(const struct assembly *assembly, struct offers *offers,
-                       const struct input *input)
+static void add_parts(const struct assembly *assembly, struct config_parts *parts,
+                      const struct input *input)
 {
     struct arena *arena = assembly->arena;
     const struct product *product = input->product;
     if (input->file->kind == FILE_STREAM)
-        *VEC_ADD(arena, *offers) = (struct offer){input, input->file->source.path, 0,
-                                                  without_enables(assembly, input), input->census};
+        *VEC_ADD(arena, *parts) = (struct config_part){
+            input, input->file->source.path, 0, without_enables(assembly, input), input->summary};
     VEC_FOR (part, product->configurations)
-        *VEC_ADD(arena, *offers) =
-            (struct offer){input, part->name ? part->name : input->file->source.path, part->id,
-                           part->writes, census_of(arena, &part->writes)};
+        *VEC_ADD(arena, *parts) =
+            (struct config_part){input, part->name ? part->name : input->file->source.path,
+                                 part->id, part->writes, summary_of(arena, &part->writes)};
 }
 
 /* A build's CDOs are one configuration: programs, then the rest, then the core enables. */
-static void merge_cdos(struct arena *arena, struct offers *offers)
+static void merge_cdos(struct arena *arena, struct config_parts *parts)
 {
     enum { PROGRAMS, SETUP, ENABLES };
-    struct offer merged = *offers->items;
+    struct config_part merged = *parts->items;
     merged.writes = (struct insn_list){0};
     for (int stage = PROGRAMS; stage <= ENABLES; stage++)
-        VEC_FOR (offer, *offers) {
-            const struct census *census = offer->census;
-            int its_stage = census->masters_enabled ? SETUP
-                            : census->cores_enabled ? ENABLES
-                                                    : PROGRAMS;
+        VEC_FOR (part, *parts) {
+            const struct insn_summary *summary = part->summary;
+            int its_stage = summary->masters_enabled ? SETUP
+                            : summary->cores_enabled ? ENABLES
+                                                     : PROGRAMS;
             if (its_stage != stage)
                 continue;
             if (stage == SETUP)
-                merged.input = offer->input, merged.name = offer->name;
-            VEC_FOR (write, offer->writes)
+                merged.input = part->input, merged.name = part->name;
+            VEC_FOR (write, part->writes)
                 *VEC_ADD(arena, merged.writes) = *write;
         }
-    merged.census = census_of(arena, &merged.writes);
-    *offers->items = merged;
-    offers->count = 1;
+    merged.summary = summary_of(arena, &merged.writes);
+    *parts->items = merged;
+    parts->count = 1;
 }
 
-struct offers gather_offers(const struct assembly *assembly, const struct input *configs,
-                            size_t count)
+struct config_parts gather_configs(const struct assembly *assembly, const struct input *configs,
+                                   size_t count)
 {
     static const enum file_kind kinds[] = {FILE_XCLBIN, FILE_PDI, FILE_CDO, FILE_STREAM};
-    struct offers offers = {0};
+    struct config_parts parts = {0};
     if (has_full_elf(assembly))
-        add_offers(assembly, &offers, assembly->instructions);
+        add_parts(assembly, &parts, assembly->instructions);
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
         for (size_t i = 0; i < count; i++) {
             if (configs[i].role != ROLE_CONFIG || configs[i].file->kind != kinds[k])
                 continue;
-            if (!offers.count || offers.items->input->file->kind == kinds[k])
-                add_offers(assembly, &offers, &configs[i]);
+            if (!parts.count || parts.items->input->file->kind == kinds[k])
+                add_parts(assembly, &parts, &configs[i]);
             else
                 findings_assume(assembly->findings, "%s is not used: %s gives the configuration",
                                 configs[i].file->source.path,
-                                offers.items->input->file->source.path);
+                                parts.items->input->file->source.path);
         }
     size_t routed = 0;
-    VEC_FOR (offer, offers)
-        routed += offer->census->masters_enabled > 0;
-    if (offers.count > 1 && offers.items->input->file->kind == FILE_CDO && routed <= 1)
-        merge_cdos(assembly->arena, &offers);
-    return offers;
+    VEC_FOR (part, parts)
+        routed += part->summary->masters_enabled > 0;
+    if (parts.count > 1 && parts.items->input->file->kind == FILE_CDO && routed <= 1)
+        merge_cdos(assembly->arena, &parts);
+    return parts;
 }

@@ -1,13 +1,13 @@
 /* What a list of instructions does, read in order with no chip and no timing. */
-#ifndef AIESIM_LOAD_CENSUS_H
-#define AIESIM_LOAD_CENSUS_H
+#ifndef AIESIM_LOAD_SUMMARY_H
+#define AIESIM_LOAD_SUMMARY_H
 
 #include "model/actor.h"
 #include "model/insn.h"
 
 enum { MAX_HOST_BUFFERS = 256, SHIM_CHANNELS = 4 * NPU_MAX_COLUMNS };
 
-struct census {
+struct insn_summary {
     size_t ops[OP_UNKNOWN + 1];
     size_t pushes, shim_pushes, unwritten_pushes; /* the last reach a shim BD not written before */
     size_t bd_writes, shim_bd_writes;             /* pairs of an instruction and a BD */
@@ -18,8 +18,8 @@ struct census {
     unsigned columns_written; /* a bit for each */
     unsigned columns;         /* up to the last that any instruction names */
     const struct insn *widest;
-    const struct insn *stray; /* the first that no NPU could carry out, and why */
-    const char *why_stray;
+    const struct insn *impossible; /* the first that no NPU could carry out, and why */
+    const char *why_impossible;
 
     const struct insn *first_push[SHIM_CHANNELS]; /* by shim_channel_index */
     uint32_t joined; /* a bit for each shim channel whose mux was ever set to the DMA */
@@ -28,8 +28,8 @@ struct census {
     uint64_t sent_end[MAX_HOST_BUFFERS]; /* how far shim channels read, but for dimensions */
 };
 
-void census_take(struct census *census, const struct insn *insns, size_t count);
-const struct census *census_of(struct arena *arena, const struct insn_list *insns);
+void summarize_insns(struct insn_summary *summary, const struct insn *insns, size_t count);
+const struct insn_summary *summary_of(struct arena *arena, const struct insn_list *insns);
 
 static inline unsigned shim_channel_index(unsigned column, enum direction direction,
                                           unsigned channel)

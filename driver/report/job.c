@@ -1,13 +1,13 @@
 /* A job's report for people: what ran, its findings, and the closing line. */
-#include "driver/printer.h"
+#include "driver/report/printer.h"
 
-#include "driver/expect.h"
-#include "driver/profile.h"
+#include "driver/job/expect.h"
+#include "driver/report/profile.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static void print_inputs(struct printer *printer, const struct job *job)
+static void print_inputs(struct report_printer *printer, const struct job *job)
 {
     const struct inputs *inputs = &job->inputs;
     if (inputs->choice) {
@@ -26,7 +26,7 @@ static void print_inputs(struct printer *printer, const struct job *job)
     paint_line_end(printer);
 }
 
-static void print_counts(struct printer *printer, const struct findings *findings)
+static void print_counts(struct report_printer *printer, const struct findings *findings)
 {
     static const char *const nouns[] = {"error", "open question", "warning", "allowed finding"};
     unsigned counts[G_N_ELEMENTS(nouns)] = {0};
@@ -42,7 +42,7 @@ static void print_counts(struct printer *printer, const struct findings *finding
     paint(printer, NULL, "%s", *separator ? "; " : "");
 }
 
-static void print_time(struct printer *printer, double us, const char *where)
+static void print_time(struct report_printer *printer, double us, const char *where)
 {
     static const char *const units[] = {"us", "ms", "s"};
     size_t unit = 0;
@@ -51,7 +51,7 @@ static void print_time(struct printer *printer, double us, const char *where)
     paint(printer, NULL, "%.*f %s %s", us < 10 ? 2 : us < 100 ? 1 : 0, us, units[unit], where);
 }
 
-static void print_verdict(struct printer *printer, const struct job *job)
+static void print_verdict(struct report_printer *printer, const struct job *job)
 {
     static const char *const styles[] = {green, red, red, yellow, red};
     const struct sim_result *result = &job->result;
@@ -70,7 +70,7 @@ static void print_verdict(struct printer *printer, const struct job *job)
     paint_line_end(printer);
 }
 
-static void print_profile(struct printer *printer, const struct job *job)
+static void print_profile(struct report_printer *printer, const struct job *job)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     profile_append(text, job);
@@ -82,7 +82,7 @@ static void print_profile(struct printer *printer, const struct job *job)
 
 void job_append(GString *out, const struct job *job, bool colour)
 {
-    struct printer printer = {.out = out, .colour = colour, .command = job->command};
+    struct report_printer printer = {.out = out, .colour = colour, .command = job->command};
     if (job->judged)
         print_inputs(&printer, job);
     paint_findings(&printer, &job->findings);

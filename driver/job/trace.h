@@ -1,6 +1,6 @@
 /* A run that is also written to a trace file. */
-#ifndef AIESIM_DRIVER_TRACE_H
-#define AIESIM_DRIVER_TRACE_H
+#ifndef AIESIM_DRIVER_JOB_TRACE_H
+#define AIESIM_DRIVER_JOB_TRACE_H
 
 #include "driver/job.h"
 

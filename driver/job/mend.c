@@ -1,6 +1,6 @@
-#include "driver/mend.h"
+#include "driver/job/mend.h"
 
-#include "driver/expect.h"
+#include "driver/job/expect.h"
 #include "model/bd.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 enum { MOST_TRIALS = 64, MOST_WORK = 3000000, MOST_MENDS_OFFERED = 2 };
 enum { MLIR_BYTES_A_UNIT = 8, STEPS_A_UNIT = 3 };
 
-struct search {
+struct mend_search {
     const struct job *job;
     const struct mend *mend;
     unsigned trials;
@@ -104,7 +104,7 @@ static bool change_size(struct arena *arena, struct program *program, size_t arg
     return true;
 }
 
-static bool change_depth(struct search *search, uint64_t depth, struct program *program,
+static bool change_depth(struct mend_search *search, uint64_t depth, struct program *program,
                          struct sim_options *options, struct findings *findings)
 {
     const struct job *job = search->job;
@@ -112,12 +112,12 @@ static bool change_depth(struct search *search, uint64_t depth, struct program *
         return false;
     struct settings settings = settings_copy(findings->arena, &job->settings);
     *VEC_ADD(findings->arena, settings.depths) =
-        (struct named_number){search->mend->fifo, (int64_t)depth, NULL};
+        (struct named_setting){search->mend->fifo, (int64_t)depth, NULL};
     search->work += job->inputs.mlir->size / MLIR_BYTES_A_UNIT;
     return job_build(job, &settings, program, options, findings);
 }
 
-static bool change(struct search *search, uint64_t value, struct program *program,
+static bool change(struct mend_search *search, uint64_t value, struct program *program,
                    struct sim_options *options, struct findings *findings)
 {
     const struct mend *mend = search->mend;
@@ -141,7 +141,7 @@ static bool passes(const struct findings *findings)
     return !has_finding(findings, FINDING_LIMIT);
 }
 
-static bool passes_with(struct search *search, uint64_t value)
+static bool passes_with(struct mend_search *search, uint64_t value)
 {
     if (++search->trials > MOST_TRIALS || search->work > MOST_WORK)
         return false;
@@ -187,31 +187,31 @@ static uint64_t words_left_in_buffer(const struct program *program, size_t push,
 }
 
 /* A search tries multiples of `unit`, up to `most`. */
-struct range {
+struct mend_range {
     uint64_t unit, most;
 };
 
-static struct range range_of(const struct program *program, const struct mend *mend)
+static struct mend_range range_of(const struct program *program, const struct mend *mend)
 {
     if (mend->kind != MEND_LENGTH)
-        return (struct range){1, mend->kind == MEND_REPEAT ? MAX_REPEAT + 1 : LOCK_MAX};
+        return (struct mend_range){1, mend->kind == MEND_REPEAT ? MAX_REPEAT + 1 : LOCK_MAX};
     if (!is_plain_push(program, mend))
-        return (struct range){0};
+        return (struct mend_range){0};
     uint32_t address = head_bd_address(program, mend);
     const struct insn *write = insn_last_write(&program->sequence, mend->insn, address);
     if (!write)
-        return (struct range){0};
+        return (struct mend_range){0};
     const uint32_t *word =
         write->op == OP_WRITE ? &write->value : &write->block.words[(address - write->address) / 4];
-    return (struct range){bd_get(npu_tile_kind(actor_tile(mend->actor).row), word, BD_LENGTH),
-                          words_left_in_buffer(program, mend->insn, address)};
+    return (struct mend_range){bd_get(npu_tile_kind(actor_tile(mend->actor).row), word, BD_LENGTH),
+                               words_left_in_buffer(program, mend->insn, address)};
 }
 
 /* Climbs in growing strides to a value that passes, then halves the last stride. 0: none found. */
-static uint64_t least_passing(struct search *search)
+static uint64_t least_passing(struct mend_search *search)
 {
     static const uint16_t rungs[] = {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64, 256};
-    struct range range = range_of(&search->job->program, search->mend);
+    struct mend_range range = range_of(&search->job->program, search->mend);
     uint64_t failing = 0, passing = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(rungs) && !passing && range.unit && failing < range.most;
          i++) {
@@ -283,7 +283,7 @@ void try_mends(struct job *job)
     struct finding *error = first_error(&job->findings);
     if (!error)
         return;
-    struct search search = {.job = job};
+    struct mend_search search = {.job = job};
     const char *offer = NULL;
     unsigned offered = 0;
     VEC_FOR (mend, error->mends) {

@@ -1,6 +1,6 @@
 /* Finds a number that mends the first error, by running the changed design. */
-#ifndef AIESIM_DRIVER_MEND_H
-#define AIESIM_DRIVER_MEND_H
+#ifndef AIESIM_DRIVER_JOB_MEND_H
+#define AIESIM_DRIVER_JOB_MEND_H
 
 #include "driver/job.h"
 

@@ -1,7 +1,7 @@
-#include "driver/sweep.h"
+#include "driver/report/sweep.h"
 
-#include "driver/profile.h"
 #include "driver/report.h"
+#include "driver/report/profile.h"
 #include "load/scenario/values.h"
 
 #include <string.h>

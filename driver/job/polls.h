@@ -1,6 +1,6 @@
 /* The allocator's caution, held against what the simulator proves: its polls and its warnings. */
-#ifndef AIESIM_DRIVER_POLLS_H
-#define AIESIM_DRIVER_POLLS_H
+#ifndef AIESIM_DRIVER_JOB_POLLS_H
+#define AIESIM_DRIVER_JOB_POLLS_H
 
 #include "driver/job.h"
 

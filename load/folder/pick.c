@@ -1,12 +1,12 @@
 /* Picks the truest combination of a folder's files, or names the choices. */
-#include "load/folder.h"
+#include "load/folder/scan.h"
 
 #include <string.h>
 
 enum { CHOICES_SHOWN = 8, TELLING_LIKENESS = 3 };
 
 struct picker {
-    struct survey survey;
+    struct build_folder folder;
     struct inputs *inputs;
     const struct origin *named_at;
     struct findings *findings;
@@ -65,7 +65,7 @@ static bool refuse_choices(struct picker *picker, const struct candidates *choic
     struct finding *finding =
         findings_add(picker->findings, FINDING_INPUT, SEVERITY_ERROR, picker->named_at,
                      "%s holds %zu builds, and nothing says which is meant; name the files of one",
-                     picker->survey.path, choices->count);
+                     picker->folder.path, choices->count);
     for (size_t i = 0; i < MIN(choices->count, CHOICES_SHOWN); i++)
         note_choice(picker, finding, &choices->items[i], partner(others, &choices->items[i]));
     if (choices->count > CHOICES_SHOWN)
@@ -99,11 +99,11 @@ static bool pick_configs(struct picker *picker, const struct candidate *stream,
 {
     struct arena *arena = picker->findings->arena;
     struct candidates useful = {0};
-    VEC_FOR (config, picker->survey.of[ROLE_CONFIG])
+    VEC_FOR (config, picker->folder.of[ROLE_CONFIG])
         if (!is_blank(config))
             *VEC_ADD(arena, useful) = *config;
     *picked = best_of(arena, &useful);
-    bool loads = stream->input.census && stream->input.census->ops[OP_LOAD_PDI];
+    bool loads = stream->input.summary && stream->input.summary->ops[OP_LOAD_PDI];
     if (!picked->count || picked->items->input.file->kind == FILE_CDO ||
         (loads && picked->items->input.file->kind != FILE_XCLBIN))
         return true;
@@ -115,54 +115,54 @@ static bool pick_configs(struct picker *picker, const struct candidate *stream,
     return config != NULL;
 }
 
-static bool take_configs(struct picker *picker, const struct candidates *streams, bool as_spares)
+static bool take_configs(struct picker *picker, const struct candidates *streams, bool as_fallback)
 {
     const struct candidate *stream = streams->items;
     struct candidates configs;
     if (stream->input.product->is_full_elf)
         return true;
     if (!pick_configs(picker, stream, &configs))
-        return as_spares || refuse_choices(picker, &configs, streams);
+        return as_fallback || refuse_choices(picker, &configs, streams);
     VEC_FOR (config, configs)
-        if (!as_spares && !take(picker, config))
+        if (!as_fallback && !take(picker, config))
             return false;
-        else if (as_spares && config->input.product)
-            *VEC_ADD(picker->findings->arena, picker->inputs->spares) = config->input;
+        else if (as_fallback && config->input.product)
+            *VEC_ADD(picker->findings->arena, picker->inputs->fallback) = config->input;
     return true;
 }
 
-static void take_packets(struct picker *picker, const struct census *stream)
+static void take_packets(struct picker *picker, const struct insn_summary *stream)
 {
-    VEC_FOR (packets, picker->survey.of[ROLE_ANY])
+    VEC_FOR (packets, picker->folder.of[ROLE_ANY])
         if (stream && packets_buffer(stream, &packets->input.product->packets) >= 0) {
             take(picker, packets);
             return;
         }
 }
 
-static bool refuse_barren(const struct picker *picker)
+static bool refuse_no_build(const struct picker *picker)
 {
-    const struct candidates *configs = &picker->survey.of[ROLE_CONFIG];
+    const struct candidates *configs = &picker->folder.of[ROLE_CONFIG];
     if (configs->count)
         return refuse_input(picker->findings, picker->named_at,
                             "%s holds a configuration (%s) but no instructions and no MLIR, so "
                             "there is nothing to run; `aiesim dump` can show it",
-                            picker->survey.path, configs->items->name);
+                            picker->folder.path, configs->items->name);
     return refuse_input(picker->findings, picker->named_at,
                         "%s holds no MLIR with an aie.device, and no instructions; for a cache of "
                         "builds, name one entry or use --latest",
-                        picker->survey.path);
+                        picker->folder.path);
 }
 
 static bool pick(struct picker *picker)
 {
     struct arena *arena = picker->findings->arena;
-    struct candidates streams = best_of(arena, &picker->survey.of[ROLE_INSTRUCTIONS]);
-    struct candidates designs = best_of(arena, &picker->survey.of[ROLE_MLIR]);
+    struct candidates streams = best_of(arena, &picker->folder.of[ROLE_INSTRUCTIONS]);
+    struct candidates designs = best_of(arena, &picker->folder.of[ROLE_MLIR]);
     if (!streams.count && !designs.count)
-        return refuse_barren(picker);
+        return refuse_no_build(picker);
     if (streams.count > 1) {
-        struct candidates configs = best_of(arena, &picker->survey.of[ROLE_CONFIG]);
+        struct candidates configs = best_of(arena, &picker->folder.of[ROLE_CONFIG]);
         return refuse_choices(picker, &streams, designs.count ? &designs : &configs);
     }
     const struct candidate *stream = streams.count ? streams.items : NULL;
@@ -173,16 +173,16 @@ static bool pick(struct picker *picker)
         return false;
     if (!stream || !stream->input.product)
         return true;
-    take_packets(picker, stream->input.census);
+    take_packets(picker, stream->input.summary);
     return take_configs(picker, &streams, design != NULL);
 }
 
 static const char *describe_choice(const struct picker *picker)
 {
-    const struct survey *survey = &picker->survey;
-    size_t streams = survey->of[ROLE_INSTRUCTIONS].count, designs = survey->of[ROLE_MLIR].count;
+    const struct build_folder *folder = &picker->folder;
+    size_t streams = folder->of[ROLE_INSTRUCTIONS].count, designs = folder->of[ROLE_MLIR].count;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s %s: took %s", survey->sort, survey->path, picker->taken->str);
+    g_string_printf(text, "%s %s: took %s", folder->sort, folder->path, picker->taken->str);
     if (designs > 1)
         g_string_append_printf(text, "; the MLIR is the closest to the chip of %zu", designs);
     if (streams > 1)
@@ -192,7 +192,7 @@ static const char *describe_choice(const struct picker *picker)
     return arena_strdup(picker->findings->arena, text->str);
 }
 
-bool inputs_add_folder(struct inputs *inputs, const char *path, const struct origin *named_at,
+static bool add_folder(struct inputs *inputs, const char *path, const struct origin *named_at,
                        struct findings *findings)
 {
     g_autofree char *scenario = g_build_filename(path, "scenario.ini", NULL);
@@ -200,11 +200,20 @@ bool inputs_add_folder(struct inputs *inputs, const char *path, const struct ori
         return inputs_add(inputs, scenario, ROLE_ANY, named_at, findings);
     g_autoptr(GString) taken = g_string_new(NULL);
     struct picker picker = {.inputs = inputs, named_at, findings, taken};
-    if (!survey_folder(&picker.survey, path, named_at, findings))
+    if (!scan_folder(&picker.folder, path, named_at, findings))
         return false;
-    const char *inner = picker.survey.inner_build;
-    if ((inner && !survey_folder(&picker.survey, inner, named_at, findings)) || !pick(&picker))
+    const char *inner = picker.folder.inner_build;
+    if ((inner && !scan_folder(&picker.folder, inner, named_at, findings)) || !pick(&picker))
         return false;
     inputs->choice = describe_choice(&picker);
     return true;
+}
+
+bool inputs_add(struct inputs *inputs, const char *path, enum role role,
+                const struct origin *named_at, struct findings *findings)
+{
+    if (role == ROLE_ANY && g_file_test(path, G_FILE_TEST_IS_DIR))
+        return add_folder(inputs, path, named_at, findings);
+    const struct input_file *file = file_read(path, named_at, findings);
+    return file && inputs_add_file(inputs, file, role, findings);
 }

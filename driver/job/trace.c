@@ -1,4 +1,4 @@
-#include "driver/trace.h"
+#include "driver/job/trace.h"
 
 #include "driver/output.h"
 #include "load/listing.h"

@@ -1,6 +1,6 @@
 /* What if: the same request, run for each value of one or more settings. */
-#ifndef AIESIM_DRIVER_SWEEP_H
-#define AIESIM_DRIVER_SWEEP_H
+#ifndef AIESIM_DRIVER_REPORT_SWEEP_H
+#define AIESIM_DRIVER_REPORT_SWEEP_H
 
 #include "driver/request.h"
 

@@ -1,6 +1,6 @@
 /* A binary build product, decoded for people and for programs. */
-#ifndef AIESIM_DRIVER_DUMP_H
-#define AIESIM_DRIVER_DUMP_H
+#ifndef AIESIM_DRIVER_REPORT_DUMP_H
+#define AIESIM_DRIVER_REPORT_DUMP_H
 
 #include "load/binary/product.h"
 

@@ -1,44 +1,8 @@
 /* The report for programs. docs/commands.md lists the fields. */
 #include "driver/report.h"
 
-#include "driver/expect.h"
-#include "driver/profile.h"
-
-#include <stdlib.h>
-
-const char *coverage_name(enum coverage coverage)
-{
-    static const char *const names[] = {"nominal", "sampled", "proved"};
-    return names[coverage];
-}
-
-double job_array_us(const struct job *job)
-{
-    return (double)job->result.cycles / job->options.timing.clock_mhz;
-}
-
-double job_host_us(const struct job *job)
-{
-    return job_array_us(job) + job->options.timing.dispatch_us;
-}
-
-json_t *json_text(const char *text)
-{
-    if (!text)
-        return json_null();
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
-static json_t *json_count(uint64_t count)
-{
-    return json_integer((json_int_t)MIN(count, (uint64_t)INT64_MAX));
-}
-
-void json_set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_count(count));
-}
+#include "driver/job/expect.h"
+#include "driver/report/profile.h"
 
 static json_t *placed(json_t *object, const struct origin *origin)
 {
@@ -148,12 +112,4 @@ json_t *job_json(const struct job *job)
                             json_pack("{sb so}", "holds", !unmet, "message", json_text(unmet)));
     }
     return object;
-}
-
-void print_json(json_t *object)
-{
-    char *text = json_dumps(object, JSON_REAL_PRECISION(10));
-    puts(text);
-    free(text);
-    json_decref(object);
 }

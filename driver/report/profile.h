@@ -1,6 +1,6 @@
 /* A job's profile, for people and for programs. */
-#ifndef AIESIM_DRIVER_PROFILE_H
-#define AIESIM_DRIVER_PROFILE_H
+#ifndef AIESIM_DRIVER_REPORT_PROFILE_H
+#define AIESIM_DRIVER_REPORT_PROFILE_H
 
 #include "driver/job.h"
 

@@ -1,15 +1,10 @@
+/* From a request to a program that is ready to run. */
 #include "driver/job.h"
 
-#include "driver/bind.h"
-#include "driver/expect.h"
-#include "driver/mend.h"
+#include "driver/job/polls.h"
+#include "driver/job/trace.h"
 #include "driver/output.h"
-#include "driver/polls.h"
-#include "driver/report.h"
-#include "driver/trace.h"
-#include "load/scenario/steps.h"
-
-#include <string.h>
+#include "driver/text.h"
 
 void job_init(struct job *job)
 {
@@ -36,37 +31,6 @@ static bool add_design_files(struct job *job)
     VEC_FOR (path, settings->files)
         added = added && add_named(job, path, ROLE_ANY);
     return added;
-}
-
-static bool has_design_files(const struct job *job)
-{
-    return job->inputs.mlir || job->inputs.binaries.count;
-}
-
-static bool load_program(const struct job *job, const struct settings *settings,
-                         struct program *program, struct findings *findings)
-{
-    *program = (struct program){0};
-    if (settings->depths.count && !job->inputs.mlir)
-        return refuse_input(findings, settings->depths.items[0].origin,
-                            "[depths] needs MLIR that has objectFIFOs");
-    if (!has_design_files(job))
-        return steps_to_program(settings, program, findings);
-    struct compile_options options = settings_compile_options(findings->arena, settings);
-    if (settings->steps.count || settings->setup.count) {
-        struct insn_list *steps = ARENA_NEW(findings->arena, struct insn_list);
-        if (!steps_to_instructions(settings, steps, findings))
-            return false;
-        options.instructions = steps;
-    }
-    return inputs_load(&job->inputs, &options, program, findings);
-}
-
-bool job_build(const struct job *job, const struct settings *settings, struct program *program,
-               struct sim_options *options, struct findings *findings)
-{
-    return load_program(job, settings, program, findings) &&
-           bind_settings(settings, program, options, findings);
 }
 
 static bool has_instructions(const struct job *job)
@@ -118,7 +82,7 @@ static bool open_design(struct job *job)
     list_files(job);
     if (!added)
         return false;
-    if (!has_design_files(job) && !job->settings.steps.count)
+    if (!inputs_have_design(&job->inputs) && !job->settings.steps.count)
         return job->inputs.scenario
                    ? refuse_input(&job->findings, file_origin(&job->arena, job->inputs.scenario),
                                   "this scenario has nothing to run: name files under [design], "
@@ -172,68 +136,4 @@ bool job_open(struct job *job, const struct request *request)
         if (!settings_assign(&job->settings, *setting, findings))
             return false;
     return open_design(job);
-}
-
-/* The compiler's warnings were found first, but must not hide the error. */
-static void sort_by_severity(struct findings *findings)
-{
-    size_t count = findings->list.count, sorted = 0;
-    struct finding **found = ARENA_ARRAY(findings->arena, struct finding *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        found[i] = findings->list.items[i];
-    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
-        for (size_t i = 0; i < count; i++)
-            if (found[i]->severity == severity)
-                findings->list.items[sorted++] = found[i];
-}
-
-static struct observer profiler_for(struct job *job)
-{
-    return profile_observer(&job->arena, &job->profile, &job->program, &job->options.timing);
-}
-
-/* Bytes steer the design, so the run that was observed is not the one that counts. */
-static void profile_with_data(struct job *job)
-{
-    struct observer profiler = profiler_for(job);
-    struct sim_options options = job->options;
-    options.nominal = options.with_data = true;
-    simulate(&job->program, &options, &profiler, &(struct findings){.arena = &job->arena});
-}
-
-enum verdict job_judge(struct job *job, const struct observer *observer)
-{
-    struct observer profiler;
-    if (job->settings.profile && !observer) {
-        profiler = profiler_for(job);
-        observer = &profiler;
-    }
-    job->result = job->settings.trace.text
-                      ? simulate_traced(job, observer)
-                      : simulate(&job->program, &job->options, observer, &job->findings);
-    job->judged = true;
-    if (observer == &profiler && job->result.needed_data)
-        profile_with_data(job);
-    settle_allocator_doubts(job);
-    apply_allowances(&job->settings, &job->findings);
-    if (job->settings.mends && !job->options.nominal && !job->options.terse)
-        try_mends(job);
-    save_buffers(&job->settings, &job->program, &job->result, &job->findings);
-    sort_by_severity(&job->findings);
-    return findings_verdict(&job->findings);
-}
-
-struct sim_result job_rerun(const struct job *job, const char *const *extra, size_t extra_count,
-                            const struct observer *observer, struct findings *findings)
-{
-    struct settings settings = settings_copy(findings->arena, &job->settings);
-    for (size_t i = 0; i < extra_count; i++)
-        if (!settings_assign(&settings, extra[i], findings))
-            return (struct sim_result){0};
-    /* Observers keep pointers into the program, so this copy lasts as long as the findings. */
-    struct program *program = arena_copy(findings->arena, &job->program, sizeof *program);
-    struct sim_options options;
-    if (!bind_settings(&settings, program, &options, findings))
-        return (struct sim_result){0};
-    return simulate(program, &options, observer, findings);
 }

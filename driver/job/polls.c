@@ -1,6 +1,6 @@
-#include "driver/polls.h"
+#include "driver/job/polls.h"
 
-#include "driver/expect.h"
+#include "driver/job/expect.h"
 
 enum { MOST_POLLS_LISTED = 6 };
 

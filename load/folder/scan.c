@@ -1,18 +1,17 @@
-/* Finds the files of a build that could be simulated, and ranks them. */
-#include "load/folder.h"
+#include "load/folder/scan.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-struct names {
+struct entry_names {
     const char **items;
     size_t count, capacity;
 };
 
-struct scan {
-    struct survey *survey;
+struct folder_scan {
+    struct build_folder *folder;
     const struct origin *named_at;
     struct findings *findings;
     size_t files, first_total;
@@ -44,7 +43,7 @@ static int compare_names(const void *a, const void *b)
 }
 
 /* In order, so that the choice never depends on the file system. */
-static bool list_folder(const char *path, struct names *names, const struct origin *named_at,
+static bool list_folder(const char *path, struct entry_names *names, const struct origin *named_at,
                         struct findings *findings)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -96,7 +95,7 @@ static int rank_mlir(const char *text, const char *name)
 static int rank_instructions(const struct input *input, const char *name)
 {
     return 16 * (input->product && input->product->is_full_elf) +
-           8 * (input->census && input->census->ops[OP_LOAD_PDI]) + 4 * !strchr(name, '/') +
+           8 * (input->summary && input->summary->ops[OP_LOAD_PDI]) + 4 * !strchr(name, '/') +
            2 * !!strstr(name, "inst") + (!input->file || input->file->kind == FILE_STREAM);
 }
 
@@ -108,7 +107,7 @@ static int rank_config(const struct input *input)
 }
 
 /* A damaged file stays a candidate, so that if it is picked the user learns what is wrong. */
-static void consider(struct scan *scan, const char *path, const char *name)
+static void consider(struct folder_scan *scan, const char *path, const char *name)
 {
     struct findings quiet = {.arena = scan->findings->arena};
     struct candidate candidate = {path, name, .input.file = file_read(path, NULL, &quiet)};
@@ -131,37 +130,38 @@ static void consider(struct scan *scan, const char *path, const char *name)
         candidate.rank = rank_instructions(input, name);
     else if (input->role == ROLE_CONFIG && file)
         candidate.rank = rank_config(input);
-    *VEC_ADD(scan->findings->arena, scan->survey->of[input->role]) = candidate;
+    *VEC_ADD(scan->findings->arena, scan->folder->of[input->role]) = candidate;
 }
 
 /* Considers the named files of the subfolder `prefix`. */
-static bool scan_files(struct scan *scan, const char *prefix, const struct names *names)
+static bool scan_files(struct folder_scan *scan, const char *prefix,
+                       const struct entry_names *names)
 {
     struct arena *arena = scan->findings->arena;
     VEC_FOR (entry, *names) {
         const char *name = join(arena, prefix, *entry),
-                   *path = join(arena, scan->survey->path, name);
-        if (!file_is_promising(path))
+                   *path = join(arena, scan->folder->path, name);
+        if (!file_looks_useful(path))
             continue;
         if (++scan->files > MAX_FOLDER_FILES || arena->total - scan->first_total > MAX_FOLDER_BYTES)
             return refuse_input(scan->findings, scan->named_at,
                                 "%s has more than the limit of %d build products or %d MiB; name "
                                 "the files themselves",
-                                scan->survey->path, MAX_FOLDER_FILES, MAX_FOLDER_BYTES >> 20);
+                                scan->folder->path, MAX_FOLDER_FILES, MAX_FOLDER_BYTES >> 20);
         consider(scan, path, name);
     }
     return true;
 }
 
-static bool scan_subfolder(struct scan *scan, const char *name, struct names *names)
+static bool scan_subfolder(struct folder_scan *scan, const char *name, struct entry_names *names)
 {
-    const char *path = join(scan->findings->arena, scan->survey->path, name);
+    const char *path = join(scan->findings->arena, scan->folder->path, name);
     return !g_file_test(path, G_FILE_TEST_IS_DIR) ||
            (list_folder(path, names, scan->named_at, scan->findings) &&
             scan_files(scan, name, names));
 }
 
-static bool belongs_to(const char *name, const char *project, const struct names *neighbours)
+static bool belongs_to(const char *name, const char *project, const struct entry_names *neighbours)
 {
     VEC_FOR (other, *neighbours)
         if (is_project(*other) && strcmp(*other, project) != 0 &&
@@ -171,13 +171,13 @@ static bool belongs_to(const char *name, const char *project, const struct names
 }
 
 /* aiecc leaves the instructions and the xclbin beside its project folder. */
-static bool scan_beside(struct scan *scan, const char *project)
+static bool scan_beside(struct folder_scan *scan, const char *project)
 {
-    struct survey *survey = scan->survey;
+    struct build_folder *folder = scan->folder;
     struct arena *arena = scan->findings->arena;
     struct findings quiet = {.arena = arena};
-    struct names all = {0}, own = {0};
-    list_folder(join(arena, survey->path, ".."), &all, NULL, &quiet);
+    struct entry_names all = {0}, own = {0};
+    list_folder(join(arena, folder->path, ".."), &all, NULL, &quiet);
     if (all.count > MAX_FOLDER_FILES)
         return true;
     VEC_FOR (name, all)
@@ -189,42 +189,42 @@ static bool scan_beside(struct scan *scan, const char *project)
 static bool holds_products(struct arena *arena, const char *path)
 {
     struct findings quiet = {.arena = arena};
-    struct names names = {0};
+    struct entry_names names = {0};
     list_folder(path, &names, NULL, &quiet);
     VEC_FOR (name, names)
-        if (file_is_promising(join(arena, path, *name)))
+        if (file_looks_useful(join(arena, path, *name)))
             return true;
     return false;
 }
 
-static bool has_entry(const struct names *names, const char *name)
+static bool has_entry(const struct entry_names *names, const char *name)
 {
     return names->count && bsearch((const void *)&name, (const void *)names->items, names->count,
                                    sizeof *names->items, compare_names);
 }
 
-bool survey_folder(struct survey *survey, const char *path, const struct origin *named_at,
-                   struct findings *findings)
+bool scan_folder(struct build_folder *folder, const char *path, const struct origin *named_at,
+                 struct findings *findings)
 {
-    *survey = (struct survey){path, .sort = "build folder"};
-    struct scan scan = {survey, named_at, findings, .first_total = findings->arena->total};
-    struct names names = {0};
+    *folder = (struct build_folder){path, .sort = "build folder"};
+    struct folder_scan scan = {folder, named_at, findings, .first_total = findings->arena->total};
+    struct entry_names names = {0};
     if (!list_folder(path, &names, named_at, findings) || !scan_files(&scan, "", &names))
         return false;
     VEC_FOR (name, names)
-        if (is_project(*name) && !scan_subfolder(&scan, *name, &(struct names){0}))
+        if (is_project(*name) && !scan_subfolder(&scan, *name, &(struct entry_names){0}))
             return false;
     const char *build = join(findings->arena, path, "build");
-    if (!survey->of[ROLE_INSTRUCTIONS].count && holds_products(findings->arena, build))
-        survey->inner_build = build;
+    if (!folder->of[ROLE_INSTRUCTIONS].count && holds_products(findings->arena, build))
+        folder->inner_build = build;
     if (has_entry(&names, ".lock") && has_entry(&names, "aie.mlir"))
-        survey->sort = "IRON cache entry";
+        folder->sort = "IRON cache entry";
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *own_name = g_path_get_basename(whole);
     if (!is_project(own_name))
         return true;
-    survey->sort = "aiecc project";
-    return survey->of[ROLE_INSTRUCTIONS].count || scan_beside(&scan, own_name);
+    folder->sort = "aiecc project";
+    return folder->of[ROLE_INSTRUCTIONS].count || scan_beside(&scan, own_name);
 }
 
 const char *latest_cache_entry(struct findings *findings)
@@ -232,7 +232,7 @@ const char *latest_cache_entry(struct findings *findings)
     const char *home = g_getenv("NPU_CACHE_HOME"), *newest = NULL;
     const char *cache =
         home && *home ? home : join(findings->arena, g_get_home_dir(), ".npu/cache");
-    struct names names = {0};
+    struct entry_names names = {0};
     if (!list_folder(cache, &names, NULL, findings))
         return NULL;
     double newest_time = 0;

@@ -1,18 +1,46 @@
 /* Findings for people: cause, source line, arithmetic, who waits for whom, and the mend. */
-#include "driver/printer.h"
+#include "driver/report/printer.h"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { EXCERPT_WIDTH = 110, EXCERPT_LEAD = 40 };
 
-static void paint_origin(struct printer *printer, const char *style, const struct origin *origin)
+void paint(struct report_printer *printer, const char *style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    bool styled = style && printer->colour;
+    if (styled)
+        g_string_append_printf(printer->out, "\033[%sm", style);
+    append_plain(printer->out, text, strlen(text));
+    if (styled)
+        g_string_append(printer->out, "\033[0m");
+}
+
+void paint_line_end(struct report_printer *printer)
+{
+    g_string_append_c(printer->out, '\n');
+}
+
+bool wants_colour(FILE *stream)
+{
+    const char *refusal = g_getenv("NO_COLOR");
+    return !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
+           isatty(fileno(stream));
+}
+
+static void paint_origin(struct report_printer *printer, const char *style,
+                         const struct origin *origin)
 {
     g_autoptr(GString) place = g_string_new(NULL);
     origin_append(place, origin);
     paint(printer, style, "%s", place->str);
 }
 
-static const char *find_line(struct printer *printer, const char *text, uint32_t line)
+static const char *find_line(struct report_printer *printer, const char *text, uint32_t line)
 {
     if (printer->text != text || printer->line > line) {
         printer->text = printer->line_start = text;
@@ -34,7 +62,7 @@ static size_t character_start(const char *line, size_t at)
     return at;
 }
 
-static void print_excerpt(struct printer *printer, const char *text, uint32_t number,
+static void print_excerpt(struct report_printer *printer, const char *text, uint32_t number,
                           uint32_t column)
 {
     const char *line = text && number ? find_line(printer, text, number) : NULL;
@@ -60,7 +88,7 @@ static void print_excerpt(struct printer *printer, const char *text, uint32_t nu
     paint_line_end(printer);
 }
 
-static void print_user_line(struct printer *printer, const struct origin *user)
+static void print_user_line(struct report_printer *printer, const struct origin *user)
 {
     struct origin place = {.file = user->file, .line = user->line};
     paint(printer, NULL, "  written at ");
@@ -70,11 +98,11 @@ static void print_user_line(struct printer *printer, const struct origin *user)
     if (g_str_has_suffix(user->file->path, ".py") &&
         g_file_test(user->file->path, G_FILE_TEST_IS_REGULAR))
         g_file_get_contents(user->file->path, &text, NULL, NULL);
-    struct printer own = {.out = printer->out, .colour = printer->colour};
+    struct report_printer own = {.out = printer->out, .colour = printer->colour};
     print_excerpt(&own, text, user->line, 0);
 }
 
-static void print_remark(struct printer *printer, const char *label, const char *message,
+static void print_remark(struct report_printer *printer, const char *label, const char *message,
                          const struct origin *origin)
 {
     paint(printer, cyan, "  %s", label);
@@ -92,7 +120,7 @@ static void print_remark(struct printer *printer, const char *label, const char 
     paint_line_end(printer);
 }
 
-static void print_replay(struct printer *printer, const struct finding *finding)
+static void print_replay(struct report_printer *printer, const struct finding *finding)
 {
     g_autoptr(GString) command = g_string_new(printer->command ? printer->command : "aiesim ...");
     shell_word_append(command, "--nominal");
@@ -106,7 +134,7 @@ static void print_replay(struct printer *printer, const struct finding *finding)
     print_remark(printer, "replay: ", command->str, NULL);
 }
 
-static void print_heading(struct printer *printer, const struct finding *finding)
+static void print_heading(struct report_printer *printer, const struct finding *finding)
 {
     static const char *const styles[] = {red, yellow, magenta, cyan};
     paint_origin(printer, bold, finding->origin);
@@ -119,7 +147,7 @@ static void print_heading(struct printer *printer, const struct finding *finding
     paint_line_end(printer);
 }
 
-static void print_finding(struct printer *printer, const struct finding *finding)
+static void print_finding(struct report_printer *printer, const struct finding *finding)
 {
     const struct origin *origin = finding->origin;
     print_heading(printer, finding);
@@ -149,12 +177,7 @@ static void print_finding(struct printer *printer, const struct finding *finding
         print_replay(printer, finding);
 }
 
-void finding_append(GString *out, const struct finding *finding, bool colour)
-{
-    print_finding(&(struct printer){.out = out, .colour = colour}, finding);
-}
-
-void paint_findings(struct printer *printer, const struct findings *findings)
+void paint_findings(struct report_printer *printer, const struct findings *findings)
 {
     VEC_FOR (item, findings->list)
         print_finding(printer, *item);
@@ -168,7 +191,7 @@ void paint_findings(struct printer *printer, const struct findings *findings)
 void print_findings(FILE *stream, const struct findings *findings)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    paint_findings(&(struct printer){.out = out, .colour = wants_colour(stream)}, findings);
+    paint_findings(&(struct report_printer){.out = out, .colour = wants_colour(stream)}, findings);
     fputs(out->str, stream);
 }
 
@@ -179,4 +202,15 @@ int report_findings(const struct request *request, const struct findings *findin
     else
         print_findings(stderr, findings);
     return (int)findings_verdict(findings);
+}
+
+int refuse_usage(char **argv, const char *message)
+{
+    struct arena arena = {0};
+    struct findings findings = {.arena = &arena};
+    refuse_input(&findings, NULL, "%s", message);
+    struct request request = {.json = g_strv_contains((const char *const *)argv, "--json")};
+    int status = report_findings(&request, &findings);
+    arena_free(&arena);
+    return status;
 }

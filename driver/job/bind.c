@@ -1,8 +1,9 @@
-#include "driver/bind.h"
+#include "driver/job/bind.h"
 
 #include "driver/output.h"
 #include "load/scenario/contents.h"
 #include "load/scenario/keys.h"
+#include "load/scenario/steps.h"
 #include "load/scenario/values.h"
 
 #include <inttypes.h>
@@ -20,7 +21,7 @@ static bool find_kernel(const struct program *program, const char *name, size_t 
     return false;
 }
 
-static bool refuse_kernel(const struct program *program, const struct named_number *cost,
+static bool refuse_kernel(const struct program *program, const struct named_setting *cost,
                           struct findings *findings)
 {
     struct guess guess = {.typed = cost->name};
@@ -38,7 +39,7 @@ static bool bind_kernels(const struct settings *settings, const struct program *
         size_t index;
         if (!find_kernel(program, locks->name, &index) ||
             strcmp(program->kernels.items[index], locks->name) != 0)
-            return refuse_kernel(program, &(struct named_number){locks->name, 0, locks->origin},
+            return refuse_kernel(program, &(struct named_setting){locks->name, 0, locks->origin},
                                  findings);
     }
     if (!settings->kernels.count)
@@ -202,6 +203,32 @@ bool bind_settings(const struct settings *settings, struct program *program,
            bind_kernels(settings, program, options, findings) &&
            bind_args(settings, program, options, findings) &&
            bind_far_ends(settings, program, findings);
+}
+
+static bool load_program(const struct job *job, const struct settings *settings,
+                         struct program *program, struct findings *findings)
+{
+    *program = (struct program){0};
+    if (settings->depths.count && !job->inputs.mlir)
+        return refuse_input(findings, settings->depths.items[0].origin,
+                            "[depths] needs MLIR that has objectFIFOs");
+    if (!inputs_have_design(&job->inputs))
+        return steps_to_program(settings, program, findings);
+    struct compile_options options = settings_compile_options(findings->arena, settings);
+    if (settings->steps.count || settings->setup.count) {
+        struct insn_list *steps = ARENA_NEW(findings->arena, struct insn_list);
+        if (!steps_to_instructions(settings, steps, findings))
+            return false;
+        options.instructions = steps;
+    }
+    return inputs_load(&job->inputs, &options, program, findings);
+}
+
+bool job_build(const struct job *job, const struct settings *settings, struct program *program,
+               struct sim_options *options, struct findings *findings)
+{
+    return load_program(job, settings, program, findings) &&
+           bind_settings(settings, program, options, findings);
 }
 
 /* Unknown bytes are saved as zeros. */

@@ -1,0 +1,82 @@
+/* The runs that give an open job its verdict. */
+#include "driver/job.h"
+
+#include "driver/job/bind.h"
+#include "driver/job/expect.h"
+#include "driver/job/mend.h"
+#include "driver/job/polls.h"
+#include "driver/job/trace.h"
+
+/* The compiler's warnings were found first, but must not hide the error. */
+static void sort_by_severity(struct findings *findings)
+{
+    size_t count = findings->list.count, sorted = 0;
+    struct finding **found = ARENA_ARRAY(findings->arena, struct finding *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        found[i] = findings->list.items[i];
+    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
+        for (size_t i = 0; i < count; i++)
+            if (found[i]->severity == severity)
+                findings->list.items[sorted++] = found[i];
+}
+
+static struct observer profiler_for(struct job *job)
+{
+    return profile_observer(&job->arena, &job->profile, &job->program, &job->options.timing);
+}
+
+/* Bytes steer the design, so the run that was observed is not the one that counts. */
+static void profile_with_data(struct job *job)
+{
+    struct observer profiler = profiler_for(job);
+    struct sim_options options = job->options;
+    options.nominal = options.with_data = true;
+    simulate(&job->program, &options, &profiler, &(struct findings){.arena = &job->arena});
+}
+
+enum verdict job_judge(struct job *job, const struct observer *observer)
+{
+    struct observer profiler;
+    if (job->settings.profile && !observer) {
+        profiler = profiler_for(job);
+        observer = &profiler;
+    }
+    job->result = job->settings.trace.text
+                      ? simulate_traced(job, observer)
+                      : simulate(&job->program, &job->options, observer, &job->findings);
+    job->judged = true;
+    if (observer == &profiler && job->result.needed_data)
+        profile_with_data(job);
+    settle_allocator_doubts(job);
+    apply_allowances(&job->settings, &job->findings);
+    if (job->settings.mends && !job->options.nominal && !job->options.terse)
+        try_mends(job);
+    save_buffers(&job->settings, &job->program, &job->result, &job->findings);
+    sort_by_severity(&job->findings);
+    return findings_verdict(&job->findings);
+}
+
+struct sim_result job_rerun(const struct job *job, const char *const *extra, size_t extra_count,
+                            const struct observer *observer, struct findings *findings)
+{
+    struct settings settings = settings_copy(findings->arena, &job->settings);
+    for (size_t i = 0; i < extra_count; i++)
+        if (!settings_assign(&settings, extra[i], findings))
+            return (struct sim_result){0};
+    /* Observers keep pointers into the program, so this copy lasts as long as the findings. */
+    struct program *program = arena_copy(findings->arena, &job->program, sizeof *program);
+    struct sim_options options;
+    if (!bind_settings(&settings, program, &options, findings))
+        return (struct sim_result){0};
+    return simulate(program, &options, observer, findings);
+}
+
+double job_array_us(const struct job *job)
+{
+    return (double)job->result.cycles / job->options.timing.clock_mhz;
+}
+
+double job_host_us(const struct job *job)
+{
+    return job_array_us(job) + job->options.timing.dispatch_us;
+}
