@@ -73,7 +73,7 @@ enum verdict findings_verdict(const struct findings *findings)
     VEC_FOR (item, findings->list) {
         const struct finding *finding = *item;
         bool error = finding->severity == SEVERITY_ERROR;
-        if (error && (finding->kind == FINDING_INPUT || finding->kind == FINDING_COMPILE))
+        if (error && finding_kind_is(finding->kind, KIND_REJECTS))
             return VERDICT_REJECTED;
         if (finding->allowed)
             continue;
@@ -84,9 +84,16 @@ enum verdict findings_verdict(const struct findings *findings)
     return fault ? VERDICT_FAULT : race ? VERDICT_RACE : undecided ? VERDICT_UNDECIDED : VERDICT_OK;
 }
 
+bool finding_kind_is(enum finding_kind kind, enum finding_trait trait)
+{
+#define AS_TRAITS(id, name, traits) traits,
+    static const unsigned traits[] = {FINDING_KINDS(AS_TRAITS)};
+    return traits[kind] & trait;
+}
+
 const char *finding_kind_name(enum finding_kind kind)
 {
-#define AS_NAME(id, name) name,
+#define AS_NAME(id, name, traits) name,
     static const char *const names[] = {FINDING_KINDS(AS_NAME)};
     return names[kind];
 }

@@ -6,24 +6,35 @@
 #include "model/arena.h"
 #include "model/origin.h"
 
-#define FINDING_KINDS(X)                                                   \
-    X(DROPPED_PUSH, "dropped-push")                                        \
-    X(BD_REUSE, "bd-reuse")                                                \
-    X(DEADLOCK, "deadlock")                                                \
-    X(BAD_TOKEN, "bad-token")                                              \
-    X(INVALID_BD, "invalid-bd")                                            \
-    X(OUT_OF_BOUNDS, "out-of-bounds")                                      \
-    X(LOCK_RANGE, "lock-range")                                            \
-    X(DATA_RACE, "data-race")                                              \
-    X(UNFINISHED, "unfinished")                                            \
-    X(WRONG_DATA, "wrong-data")                                            \
-    X(COMPILE, "compile")                                                  \
-    X(INPUT, "input")           /* a file or option that cannot be used */ \
-    X(UNMODELLED, "unmodelled") /* something not modelled, or not known */ \
-    X(LIMIT, "limit")           /* a stated limit was reached */           \
-    X(WATCHDOG, "watchdog")     /* correct, but slower than the driver allows */
+/* What differs between kinds of finding. */
+enum finding_trait {
+    KIND_REJECTS = 1 << 0,  /* as an error, it means that nothing could be run */
+    KIND_ONCE = 1 << 1,     /* it ends a run, so all of the kind have one cause */
+    KIND_OF_HASTE = 1 << 2, /* a wait that takes the wrong token can bring it about */
+    KIND_OF_ORDER = 1 << 3, /* where cores are unknown, a lazy run knows better than a timed one */
+    KIND_OF_BYTES = 1 << 4, /* it is the same at every timing, unless there is a race or a choice */
+};
 
-#define FINDING_KIND_ENUM(id, name) FINDING_##id,
+/* clang-format off */
+#define FINDING_KINDS(X) \
+    X(DROPPED_PUSH,  "dropped-push",  KIND_OF_ORDER | KIND_OF_HASTE) \
+    X(BD_REUSE,      "bd-reuse",      KIND_OF_ORDER | KIND_OF_HASTE) \
+    X(DEADLOCK,      "deadlock",      KIND_ONCE)                     \
+    X(BAD_TOKEN,     "bad-token",     KIND_OF_ORDER)                 \
+    X(INVALID_BD,    "invalid-bd",    KIND_OF_ORDER)                 \
+    X(OUT_OF_BOUNDS, "out-of-bounds", KIND_OF_ORDER)                 \
+    X(LOCK_RANGE,    "lock-range",    KIND_OF_ORDER)                 \
+    X(DATA_RACE,     "data-race",     KIND_OF_ORDER | KIND_OF_HASTE) \
+    X(UNFINISHED,    "unfinished",    KIND_OF_ORDER | KIND_OF_HASTE) \
+    X(WRONG_DATA,    "wrong-data",    KIND_OF_BYTES)                 \
+    X(COMPILE,       "compile",       KIND_REJECTS)                  \
+    X(INPUT,         "input",         KIND_REJECTS) /* a file or option that cannot be used */ \
+    X(UNMODELLED,    "unmodelled",    0)            /* something not modelled, or not known */ \
+    X(LIMIT,         "limit",         KIND_ONCE)    /* a stated limit was reached */           \
+    X(WATCHDOG,      "watchdog",      0)            /* correct, but slower than the driver allows */
+/* clang-format on */
+
+#define FINDING_KIND_ENUM(id, name, traits) FINDING_##id,
 enum finding_kind { FINDING_KINDS(FINDING_KIND_ENUM) FINDING_KIND_COUNT };
 
 enum severity { SEVERITY_ERROR, SEVERITY_UNDECIDED, SEVERITY_WARNING, SEVERITY_NOTE };
@@ -121,6 +132,7 @@ static inline const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+bool finding_kind_is(enum finding_kind kind, enum finding_trait trait);
 const char *finding_kind_name(enum finding_kind kind);
 const char *severity_name(enum severity severity);
 const char *verdict_name(enum verdict verdict);

@@ -32,8 +32,8 @@ bool findings_alike(const struct finding *a, const struct finding *b)
     if (a->kind == FINDING_UNMODELLED && a->message && b->message &&
         g_str_equal(a->message, b->message))
         return true;
-    return a->kind == FINDING_LIMIT || a->kind == FINDING_DEADLOCK ||
-           actors_alike(a->actor, b->actor) || (a->origin && a->origin == b->origin);
+    return finding_kind_is(a->kind, KIND_ONCE) || actors_alike(a->actor, b->actor) ||
+           (a->origin && a->origin == b->origin);
 }
 
 static struct incident *find_same_cause(struct checker *checker, const struct finding *like)
@@ -100,9 +100,7 @@ struct incident *checker_vreport(struct checker *checker, enum finding_kind kind
         finding->message =
             TEXT(checker, "in dispatch %u, %s", finding->dispatch + 1, finding->message);
     *incident = (struct incident){.finding = finding, .hold.actor = NO_ACTOR};
-    bool comes_of_haste = kind == FINDING_DROPPED_PUSH || kind == FINDING_BD_REUSE ||
-                          kind == FINDING_UNFINISHED || kind == FINDING_DATA_RACE;
-    if (comes_of_haste)
+    if (finding_kind_is(kind, KIND_OF_HASTE))
         incident->wait = checker->stale;
     return incident;
 }

@@ -128,7 +128,7 @@ static void add_nominal(struct judge *judge)
         struct finding *finding = item->finding;
         struct incident *known = evidence_find(evidence, finding);
         bool is_guess = finding->severity == SEVERITY_UNDECIDED &&
-                        finding->kind < FINDING_COMPILE && finding->kind != FINDING_DEADLOCK;
+                        finding_kind_is(finding->kind, KIND_OF_ORDER);
         if (known && known->finding->severity <= finding->severity) {
             known->finding->nominal = known->finding->severity == finding->severity;
             known->finding->cycle = finding->cycle;
@@ -136,7 +136,7 @@ static void add_nominal(struct judge *judge)
         }
         if (is_guess && judge->orders)
             continue;
-        bool certain = finding->kind == FINDING_WRONG_DATA
+        bool certain = finding_kind_is(finding->kind, KIND_OF_BYTES)
                            ? is_determinate || (fails_always && !has_race)
                            : fails_always && !has_race;
         finding->some_timings = finding->severity == SEVERITY_ERROR && !certain;
