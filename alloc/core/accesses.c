@@ -6,19 +6,19 @@
 enum { COPY_RANK_LIMIT = 8 };
 
 struct element {
-    const struct binding *memref;
+    const struct value_binding *memref;
     const struct ir_type *type;
-    struct node *address;
+    struct core_node *address;
 };
 
 static struct element first_element(struct translator *t, struct ir_value *memref)
 {
-    const struct binding *binding = binding_of(t, memref);
+    const struct value_binding *binding = binding_of(t, memref);
     return (struct element){binding, ir_resolve(memref)->type, binding->value};
 }
 
 static void step(struct translator *t, struct element *element, unsigned dimension,
-                 struct node *index)
+                 struct core_node *index)
 {
     element->address = step_address(t, element->type, element->address, index,
                                     memref_stride(t, element->memref, element->type, dimension));
@@ -33,17 +33,17 @@ static struct element indexed(struct translator *t, const struct ir_op *op, unsi
     return element;
 }
 
-static struct node at_element(enum core_op op, unsigned mode, struct element element,
-                              struct node *c)
+static struct core_node at_element(enum core_op op, unsigned mode, struct element element,
+                                   struct core_node *c)
 {
-    return (struct node){(uint8_t)op, .mode = (uint8_t)mode,
-                         .in = {element.address, element.memref->base, c},
-                         .group = element.memref->group};
+    return (struct core_node){(uint8_t)op, .mode = (uint8_t)mode,
+                              .in = {element.address, element.memref->base, c},
+                              .group = element.memref->group};
 }
 
 /* Bytes that an op of unknown effect may have written become unknown. */
-static struct node *touch(struct translator *t, struct element element, unsigned mode,
-                          struct node *bytes)
+static struct core_node *touch(struct translator *t, struct element element, unsigned mode,
+                               struct core_node *bytes)
 {
     if (mode & TOUCH_KIND)
         append(t, at_element(DO_FORGET, t->op->kind == IR_CALL ? TOUCH_KERNEL : TOUCH_WRITE,
@@ -56,23 +56,23 @@ static unsigned element_bits(const struct ir_type *type)
     return !type->element ? 0 : type->element->kind == TYPE_INDEX ? 32 : scalar_bits(type->element);
 }
 
-static struct node *load(struct translator *t, struct element element)
+static struct core_node *load(struct translator *t, struct element element)
 {
     unsigned bits = element_bits(element.type);
-    struct node *touched = touch(t, element, TOUCH_READ, element_bytes(t, element.type));
-    struct node node = {DO_UNKNOWN, .text = "a value too wide to be tracked"};
+    struct core_node *touched = touch(t, element, TOUCH_READ, element_bytes(t, element.type));
+    struct core_node node = {DO_UNKNOWN, .text = "a value too wide to be tracked"};
     if (bits)
-        node = (struct node){DO_LOAD, (uint8_t)bits, (uint8_t)((bits + 7) / 8),
-                             .in = {element.address}, .group = element.memref->group};
+        node = (struct core_node){DO_LOAD, (uint8_t)bits, (uint8_t)((bits + 7) / 8),
+                                  .in = {element.address}, .group = element.memref->group};
     group_root(element.memref->group)->is_loaded = true;
     t->uncharged_ops++;
     return touched->other = append(t, node);
 }
 
-static void store(struct translator *t, struct element element, struct node *value)
+static void store(struct translator *t, struct element element, struct core_node *value)
 {
     unsigned bits = element_bits(element.type);
-    struct node *bytes = element_bytes(t, element.type);
+    struct core_node *bytes = element_bytes(t, element.type);
     value->is_used = group_root(element.memref->group)->is_stored = true;
     t->uncharged_ops++;
     if (!bits) {
@@ -91,7 +91,8 @@ static void copy_from_dimension(struct translator *t, struct element from, struc
         return;
     }
     struct block *exit;
-    struct node *index = open_loop(t, memref_size(t, from.memref, from.type, dimension), &exit);
+    struct core_node *index =
+        open_loop(t, memref_size(t, from.memref, from.type, dimension), &exit);
     step(t, &from, dimension, index);
     step(t, &to, dimension, index);
     copy_from_dimension(t, from, to, dimension + 1);
@@ -103,10 +104,10 @@ static void use_variable(struct translator *t, const struct ir_op *op, unsigned 
     if (op->kind == IR_STORE) {
         spend(t->graph, 8 * (size_t)t->variable_count);
         t->variables =
-            arena_copy(t->arena, t->variables, t->variable_count * sizeof(struct node *));
+            arena_copy(t->arena, t->variables, t->variable_count * sizeof(struct core_node *));
         t->variables[variable] = operand(t, op, 0);
     } else if (op->result_count) {
-        bind_value(t, op->results, (struct binding){.value = t->variables[variable]});
+        bind_value(t, op->results, (struct value_binding){.value = t->variables[variable]});
     }
 }
 
@@ -118,9 +119,9 @@ void translate_access(struct translator *t, const struct ir_op *op)
     } else if (op->kind == IR_STORE) {
         store(t, indexed(t, op, 1), operand(t, op, 0));
     } else if (op->kind == IR_LOAD) {
-        struct node *value = load(t, indexed(t, op, 0));
+        struct core_node *value = load(t, indexed(t, op, 0));
         if (op->result_count)
-            bind_value(t, op->results, (struct binding){.value = value});
+            bind_value(t, op->results, (struct value_binding){.value = value});
     } else {
         struct element from = first_element(t, op->operands[0]),
                        to = first_element(t, op->operands[1]);
@@ -141,12 +142,12 @@ void touch_memref(struct translator *t, struct ir_value *memref, unsigned mode)
         touch(t, first, mode, t->graph->unknown);
         return;
     }
-    struct node *one = constant(t, 1), *extent = one;
+    struct core_node *one = constant(t, 1), *extent = one;
     if (!type->strides && type->elements != IR_DYNAMIC)
         extent = constant(t, type->elements);
     for (unsigned i = extent == one ? type->rank : 0; i--;) {
-        struct node *size = memref_size(t, first.memref, type, i);
-        struct node *stride = memref_stride(t, first.memref, type, i);
+        struct core_node *size = memref_size(t, first.memref, type, i);
+        struct core_node *stride = memref_stride(t, first.memref, type, i);
         if (type->strides && !is_number(size, 1) &&
             !(is_constant(stride) && is_number(extent, stride->number)))
             mode |= TOUCH_GAPS;

@@ -18,7 +18,8 @@ void check_reach(struct translator *t, struct tile tile, const char *what, const
                tile.row);
 }
 
-struct node *lock_constant(struct translator *t, struct tile tile, int64_t index, const char *name)
+struct core_node *lock_constant(struct translator *t, struct tile tile, int64_t index,
+                                const char *name)
 {
     check_reach(t, tile, "lock", name);
     lock_id lock = tile_lock(tile, (unsigned)index % tile_specs[TILE_CORE].locks);
@@ -30,7 +31,7 @@ struct node *lock_constant(struct translator *t, struct tile tile, int64_t index
     return constant(t, lock);
 }
 
-struct node *bind_lock(struct translator *t, const struct ir_op *lock)
+struct core_node *bind_lock(struct translator *t, const struct ir_op *lock)
 {
     return lock_constant(t, ir_op_tile(lock), ir_get_int(lock, KEY_lockID, 0),
                          ir_get_string(lock, KEY_sym_name));
@@ -41,10 +42,10 @@ static void translate_use_lock(struct translator *t, const struct ir_op *op)
     int64_t action = ir_get_int(op, KEY_action, 0);
     if (action != LOCK_RELEASE && !ir_get_int(op, KEY_blocking, 1))
         stop(t, "tries a lock without waiting for it, which is not modelled");
-    act(t, (struct node){action == LOCK_RELEASE   ? DO_RELEASE
-                         : action == LOCK_ACQUIRE ? DO_ACQUIRE_EQUAL
-                                                  : DO_ACQUIRE,
-                         .in = {operand(t, op, 0), attribute(t, ir_get(op, KEY_value), 1)}});
+    act(t, (struct core_node){action == LOCK_RELEASE   ? DO_RELEASE
+                              : action == LOCK_ACQUIRE ? DO_ACQUIRE_EQUAL
+                                                       : DO_ACQUIRE,
+                              .in = {operand(t, op, 0), attribute(t, ir_get(op, KEY_value), 1)}});
 }
 
 static void translate_transfer(struct translator *t, const struct ir_op *op)
@@ -57,21 +58,22 @@ static void translate_transfer(struct translator *t, const struct ir_op *op)
     uint64_t words =
         is_cascade ? CASCADE_WORDS : CLAMP((ir_type_bytes(type) + 3) / 4, 1, STREAM_WORDS);
     uint8_t bits = (uint8_t)scalar_bits(type);
-    act(t, (struct node){is_put ? DO_PUT : DO_GET, bits, is_cascade,
-                         .in = {is_cascade ? constant(t, 0) : operand(t, op, 0),
-                                constant(t, (int64_t)words),
-                                is_put ? operand(t, op, !is_cascade) : NULL}});
+    act(t, (struct core_node){is_put ? DO_PUT : DO_GET, bits, is_cascade,
+                              .in = {is_cascade ? constant(t, 0) : operand(t, op, 0),
+                                     constant(t, (int64_t)words),
+                                     is_put ? operand(t, op, !is_cascade) : NULL}});
     if (is_put || !bits)
         bind_unknown_results(t, op, "a value too wide to be tracked");
     else
         bind_value(t, op->results,
-                   (struct binding){.value = append(t, (struct node){DO_RECEIVE, .bits = bits})});
+                   (struct value_binding){
+                       .value = append(t, (struct core_node){DO_RECEIVE, .bits = bits})});
 }
 
-static struct node *queue_field(struct translator *t, struct node *value, uint32_t field,
-                                const char *name)
+static struct core_node *queue_field(struct translator *t, struct core_node *value, uint32_t field,
+                                     const char *name)
 {
-    struct node *most = constant(t, field_get(field, UINT32_MAX));
+    struct core_node *most = constant(t, field_get(field, UINT32_MAX));
     if (is_constant(value) && (uint64_t)value->number > (uint64_t)most->number)
         refuse(t, "%s is %" PRId64 ", but must be from 0 to %" PRId64, name, value->number,
                most->number);
@@ -87,17 +89,17 @@ static void translate_queue_use(struct translator *t, const struct ir_op *op)
         refuse(t, "a core's tile has no channel %" PRId64, ir_get_int(op, KEY_channel, 0));
         return;
     }
-    struct node *address = constant(t, reg_address(t->ir->device, t->graph->tile, reg));
+    struct core_node *address = constant(t, reg_address(t->ir->device, t->graph->tile, reg));
     if (op->kind == IR_CORE_POLL) {
-        act(t, (struct node){DO_POLL,
-                             .in = {address, constant(t, 0), constant(t, STATUS_QUEUE_FULL)}});
+        act(t, (struct core_node){DO_POLL,
+                                  .in = {address, constant(t, 0), constant(t, STATUS_QUEUE_FULL)}});
         return;
     }
-    struct node *bd = attribute(t, ir_get(op, KEY_bd_id), 0);
-    struct node *repeat = attribute(t, ir_get(op, KEY_repeat_count), 0);
+    struct core_node *bd = attribute(t, ir_get(op, KEY_bd_id), 0);
+    struct core_node *repeat = attribute(t, ir_get(op, KEY_repeat_count), 0);
     bd = queue_field(t, bd, QUEUE_BD(TILE_CORE), "bd_id");
     repeat = queue_field(t, repeat, QUEUE_REPEAT, "repeat_count");
-    act(t, (struct node){DO_WRITE, .in = {address, wide(t, DO_OR, bd, repeat)}});
+    act(t, (struct core_node){DO_WRITE, .in = {address, wide(t, DO_OR, bd, repeat)}});
 }
 
 void translate_action(struct translator *t, const struct ir_op *op)

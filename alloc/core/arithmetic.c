@@ -21,15 +21,15 @@ static enum number_format format_of(const struct ir_type *type, enum number_form
     return is_float(type) ? float_format(type->bits, type->kind == TYPE_BFLOAT) : integer;
 }
 
-static bool yields(struct translator *t, const struct ir_op *op, struct node *value)
+static bool yields(struct translator *t, const struct ir_op *op, struct core_node *value)
 {
-    bind_value(t, op->results, (struct binding){.value = value});
+    bind_value(t, op->results, (struct value_binding){.value = value});
     return true;
 }
 
-static bool computes(struct translator *t, const struct ir_op *op, struct node node)
+static bool computes(struct translator *t, const struct ir_op *op, struct core_node node)
 {
-    struct node *value = calculate(t, node);
+    struct core_node *value = calculate(t, node);
     t->uncharged_ops += !is_constant(value);
     return yields(t, op, value);
 }
@@ -45,17 +45,17 @@ static bool translate_constant(struct translator *t, const struct ir_op *op, uns
     return yields(t, op, constant(t, sign_extend(number, bits)));
 }
 
-static struct node *without_sign(struct translator *t, struct node *value, unsigned bits)
+static struct core_node *without_sign(struct translator *t, struct core_node *value, unsigned bits)
 {
     return bits == 64 ? value : wide(t, DO_AND, value, constant(t, (int64_t)zero_extend(-1, bits)));
 }
 
 static bool translate_cast(struct translator *t, const struct ir_op *op, unsigned from, unsigned to)
 {
-    struct node *value = operand(t, op, 0);
+    struct core_node *value = operand(t, op, 0);
     if (to < from)
-        value =
-            calculate(t, (struct node){DO_SUBTRACT, (uint8_t)to, .in = {value, constant(t, 0)}});
+        value = calculate(
+            t, (struct core_node){DO_SUBTRACT, (uint8_t)to, .in = {value, constant(t, 0)}});
     else if (to > from && (op->kind == IR_EXTUI || op->kind == IR_INDEX_CASTUI))
         value = without_sign(t, value, from);
     return yields(t, op, value);
@@ -67,8 +67,8 @@ static bool translate_select(struct translator *t, const struct ir_op *op)
     if (type->kind != TYPE_MEMREF)
         return computes(
             t, op,
-            (struct node){DO_SELECT, 64,
-                          .in = {operand(t, op, 0), operand(t, op, 1), operand(t, op, 2)}});
+            (struct core_node){DO_SELECT, 64,
+                               .in = {operand(t, op, 0), operand(t, op, 1), operand(t, op, 2)}});
     bind_value(t, op->results,
                choose_memref(t, type, operand(t, op, 0), *binding_of(t, op->operands[1]),
                              *binding_of(t, op->operands[2])));
@@ -91,8 +91,8 @@ bool translate_arithmetic(struct translator *t, const struct ir_op *op)
         return translate_cast(t, op, from, bits);
     struct calculation calculation = ir_calculation(op);
     return computes(t, op,
-                    (struct node){calculation.op, (uint8_t)bits, calculation.mode,
-                                  .in = {operand(t, op, 0), operand(t, op, 1)}});
+                    (struct core_node){calculation.op, (uint8_t)bits, calculation.mode,
+                                       .in = {operand(t, op, 0), operand(t, op, 1)}});
 }
 
 /* -1 if the predicate is not known. */
@@ -161,9 +161,9 @@ bool translate_float(struct translator *t, const struct ir_op *op)
                                                : 0;
     if (!bits || !scalar_bits(to) || detail < 0 || (known->op != DO_CONVERT && !is_float(from)))
         return false;
-    struct node node = {(uint8_t)known->op,
-                        known->op == DO_FLOAT_COMPARE ? 1 : (uint8_t)scalar_bits(to),
-                        float_mode(format, (unsigned)detail), .in = {operand(t, op, 0)}};
+    struct core_node node = {(uint8_t)known->op,
+                             known->op == DO_FLOAT_COMPARE ? 1 : (uint8_t)scalar_bits(to),
+                             float_mode(format, (unsigned)detail), .in = {operand(t, op, 0)}};
     int64_t sign = sign_extend(UINT64_C(1) << (bits - 1), bits);
     if (op->operand_count == 2)
         node.in[1] = operand(t, op, 1);

@@ -3,7 +3,7 @@
 
 /* A kernel is taken to leave run-time parameters alone: a buffer that the sequence sets by name, or
  * that a core loads and nothing else could have filled. */
-static bool forgets_parameters(const struct node *node)
+static bool forgets_parameters(const struct core_node *node)
 {
     if (node->op != DO_FORGET || node->mode != TOUCH_KERNEL)
         return false;
@@ -15,21 +15,21 @@ static bool forgets_parameters(const struct node *node)
 static unsigned control_certainty(const struct graph *graph, const struct block *block)
 {
     unsigned certainty = ALWAYS_KNOWN;
-    for (const struct region *region = block->region; region; region = region->parent) {
+    for (const struct control_region *region = block->region; region; region = region->parent) {
         spend(graph, 1);
         certainty = MAX(certainty, region->certainty);
     }
     return certainty;
 }
 
-static bool may_be_undefined(const struct node *node)
+static bool may_be_undefined(const struct core_node *node)
 {
     if (node->op >= DO_DIVIDE && node->op <= DO_DIVIDE_DOWN)
         return !is_constant(node->in[1]) || node->in[1]->number == 0;
     return node->op >= DO_FLOAT_MIN && node->op <= DO_CONVERT;
 }
 
-static unsigned node_certainty(const struct node *node)
+static unsigned node_certainty(const struct core_node *node)
 {
     unsigned certainty = may_be_undefined(node) ? PARAMETER : ALWAYS_KNOWN;
     if (node->op == DO_UNKNOWN || node->op == DO_RECEIVE || node->op == DO_FORGET)

@@ -39,7 +39,7 @@ static bool note_users(struct translator *t, const struct ir_op *root)
 }
 
 /* Marks each buffer's op with a group of its own. */
-static void survey_device(struct translator *t)
+static void index_device(struct translator *t)
 {
     const struct ir_block *body = ir_body(t->device);
     IR_FOR_OPS (op, body)
@@ -131,7 +131,7 @@ static void compile_all(struct translator *t, int64_t *budget, struct image *ima
     struct graph *graphs = ARENA_ARRAY(t->device_arena, struct graph, image->cores.count);
     size_t count = 0;
     bool are_independent = !cores_load_buffers(t->device);
-    survey_device(t);
+    index_device(t);
     IR_FOR_OPS (op, ir_body(t->device)) {
         if (op->kind != IR_CORE || !has_code(op))
             continue;
@@ -168,7 +168,7 @@ bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
         .ir = ir,
         .device = device,
         .device_arena = &scratch,
-        .bindings = ARENA_ARRAY(&scratch, struct binding *, ir->value_count),
+        .bindings = ARENA_ARRAY(&scratch, struct value_binding *, ir->value_count),
         .bound_in = ARENA_ARRAY(&scratch, uint16_t, ir->value_count),
         .variable_of = ARENA_ARRAY(&scratch, uint16_t, ir->value_count),
         .kernels = kernels,

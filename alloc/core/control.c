@@ -16,19 +16,19 @@ static unsigned memref_rank(const struct ir_type *type)
     return type->kind == TYPE_MEMREF ? type->rank : 0;
 }
 
-static struct node *add_phi(struct translator *t, struct block *block)
+static struct core_node *add_phi(struct translator *t, struct block *block)
 {
-    struct node *phi = constant(t, block->phi_count);
+    struct core_node *phi = constant(t, block->phi_count);
     phi->op = NODE_PHI;
     phi->block = block;
     return block->phis[block->phi_count++] = phi;
 }
 
 /* A memref crosses an edge as its address, and the sizes and strides that its type leaves open. */
-static struct binding add_phis(struct translator *t, struct block *block,
-                               const struct ir_type *type)
+static struct value_binding add_phis(struct translator *t, struct block *block,
+                                     const struct ir_type *type)
 {
-    struct binding binding = {.value = add_phi(t, block)};
+    struct value_binding binding = {.value = add_phi(t, block)};
     if (type->kind != TYPE_MEMREF)
         return binding;
     binding.group = group_create(t);
@@ -46,15 +46,15 @@ static struct binding add_phis(struct translator *t, struct block *block,
 static struct join make_join(struct translator *t, const struct ir_value *values, unsigned count)
 {
     struct join join = {block_create(t->graph), values,
-                        ARENA_ARRAY(t->arena, struct binding, count), count};
+                        ARENA_ARRAY(t->arena, struct value_binding, count), count};
     size_t most = t->variable_count + count;
     for (unsigned i = 0; i < count; i++)
         most += 2 * (size_t)memref_rank(values[i].type);
-    join.block->phis = ARENA_ARRAY(t->arena, struct node *, most);
+    join.block->phis = ARENA_ARRAY(t->arena, struct core_node *, most);
     for (unsigned i = 0; i < t->variable_count; i++)
         add_phi(t, join.block);
     join.block->variables =
-        arena_copy(t->arena, join.block->phis, t->variable_count * sizeof(struct node *));
+        arena_copy(t->arena, join.block->phis, t->variable_count * sizeof(struct core_node *));
     for (unsigned i = 0; i < count; i++)
         join.bindings[i] = add_phis(t, join.block, values[i].type);
     return join;
@@ -73,10 +73,11 @@ static void enter_join(struct translator *t, const struct join *join)
         bind_value(t, &join->values[i], join->bindings[i]);
 }
 
-static void pass_value(struct translator *t, struct node **arguments, const struct binding *to,
-                       const struct ir_type *type, struct ir_value *value)
+static void pass_value(struct translator *t, struct core_node **arguments,
+                       const struct value_binding *to, const struct ir_type *type,
+                       struct ir_value *value)
 {
-    const struct binding *from = binding_of(t, value);
+    const struct value_binding *from = binding_of(t, value);
     const struct ir_type *given = ir_resolve(value)->type;
     arguments[to->value->number] = from->value;
     if (to->group && from->group)
@@ -90,11 +91,11 @@ static void pass_value(struct translator *t, struct node **arguments, const stru
 }
 
 /* `leading`, if there is one, is passed before the values. */
-static void jump(struct translator *t, const struct join *join, struct node *leading,
+static void jump(struct translator *t, const struct join *join, struct core_node *leading,
                  struct ir_value *const *values, unsigned count)
 {
     uint32_t phis = join->block->phi_count;
-    struct node **arguments = ARENA_ARRAY(t->arena, struct node *, phis);
+    struct core_node **arguments = ARENA_ARRAY(t->arena, struct core_node *, phis);
     spend(t->graph, 8 * (size_t)phis);
     for (uint32_t i = 0; i < phis; i++)
         arguments[i] = i < t->variable_count ? t->variables[i] : t->graph->unknown;
@@ -119,7 +120,7 @@ static struct block *fresh_block(struct translator *t)
 }
 
 /* Goes on where the condition is true, and returns the block for where it is false. */
-static struct block *branch(struct translator *t, struct node *condition)
+static struct block *branch(struct translator *t, struct core_node *condition)
 {
     struct block *yes = fresh_block(t), *no = fresh_block(t);
     charge_ops(t);
@@ -133,28 +134,29 @@ static struct block *branch(struct translator *t, struct node *condition)
     return no;
 }
 
-static struct node *compare(struct translator *t, unsigned mode, struct node *a, struct node *b)
+static struct core_node *compare(struct translator *t, unsigned mode, struct core_node *a,
+                                 struct core_node *b)
 {
-    return calculate(t, (struct node){DO_COMPARE, 1, (uint8_t)mode, .in = {a, b}});
+    return calculate(t, (struct core_node){DO_COMPARE, 1, (uint8_t)mode, .in = {a, b}});
 }
 
-struct node *open_loop(struct translator *t, struct node *trips, struct block **exit)
+struct core_node *open_loop(struct translator *t, struct core_node *trips, struct block **exit)
 {
     struct block *header = block_create(t->graph);
     charge_ops(t);
-    header->phis = ARENA_NEW(t->arena, struct node *);
-    t->block->arguments = ARENA_NEW(t->arena, struct node *);
+    header->phis = ARENA_NEW(t->arena, struct core_node *);
+    t->block->arguments = ARENA_NEW(t->arena, struct core_node *);
     t->block->arguments[0] = constant(t, 0);
     t->block = t->block->to[0] = header;
-    struct node *index = add_phi(t, header);
+    struct core_node *index = add_phi(t, header);
     *exit = branch(t, compare(t, ORDER_LESS, index, trips));
     return index;
 }
 
-void close_loop(struct translator *t, struct node *index, struct block *exit)
+void close_loop(struct translator *t, struct core_node *index, struct block *exit)
 {
     charge_ops(t);
-    t->block->arguments = ARENA_NEW(t->arena, struct node *);
+    t->block->arguments = ARENA_NEW(t->arena, struct core_node *);
     t->block->arguments[0] = wide(t, DO_ADD, index, constant(t, 1));
     t->block->to[0] = index->block;
     enter(t, exit);
@@ -164,11 +166,11 @@ static void leave(struct translator *t, const struct exits *exits, struct ir_val
                   unsigned count)
 {
     if (!exits->yield) {
-        act(t, (struct node){.op = DO_END});
+        act(t, (struct core_node){.op = DO_END});
         t->block = NULL;
         return;
     }
-    struct node *index = NULL;
+    struct core_node *index = NULL;
     if (exits->next_index) {
         t->uncharged_ops++;
         index = calculate(t, *exits->next_index);
@@ -234,14 +236,15 @@ static void go_to(struct translator *t, const struct ir_successor *successor, st
 static void translate_for(struct translator *t, const struct ir_op *op)
 {
     const struct ir_block *body = ir_body(op);
-    struct node *first = operand(t, op, 0), *bound = operand(t, op, 1), *step = operand(t, op, 2);
+    struct core_node *first = operand(t, op, 0), *bound = operand(t, op, 1),
+                     *step = operand(t, op, 2);
     struct join header = make_join(t, body->args, body->arg_count);
     jump(t, &header, first, op->operands + 3, op->operand_count - 3U);
     enter_join(t, &header);
-    struct node *index = header.bindings[0].value;
+    struct core_node *index = header.bindings[0].value;
     t->uncharged_ops++;
     struct block *exit = branch(t, compare(t, ORDER_LESS, index, bound));
-    struct node next = {DO_ADD, 64, .in = {index, step}};
+    struct core_node next = {DO_ADD, 64, .in = {index, step}};
     translate_blocks(t, op->regions, &(struct exits){.yield = &header, .next_index = &next});
     enter(t, exit);
     for (unsigned i = 0; i < op->result_count && i + 1 < header.count; i++)
@@ -295,7 +298,8 @@ static void translate_choice(struct translator *t, const struct ir_op *op,
     for (unsigned i = 0;
          (op->kind == IR_SWITCH || op->kind == IR_INDEX_SWITCH) && i < ir_count(cases); i++) {
         uint64_t number = (uint64_t)ir_attr_int(ir_item(cases, i), 0);
-        struct node *label = constant(t, sign_extend(number, scalar_bits(ir_operand(op, 0)->type)));
+        struct core_node *label =
+            constant(t, sign_extend(number, scalar_bits(ir_operand(op, 0)->type)));
         struct block *otherwise = branch(t, compare(t, ORDER_EQUAL, operand(t, op, 0), label));
         take_arm(t, op, i + 1, exits);
         enter(t, otherwise);

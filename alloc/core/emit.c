@@ -7,12 +7,12 @@ struct emitter {
     struct graph *graph;
     uint8_t version;
     const struct core_pause **pauses;
-    VEC(struct node *) by_register;
+    VEC(struct core_node *) by_register;
     VEC(struct core_insn) code;
     block_list targets; /* until the code is complete, a jump names its target by its place here */
 };
 
-static void give_register(struct emitter *emitter, struct node *node)
+static void give_register(struct emitter *emitter, struct core_node *node)
 {
     node->reg = (uint32_t)emitter->by_register.count + FIRST_REGISTER;
     *VEC_ADD(emitter->graph->arena, emitter->by_register) = node;
@@ -28,7 +28,7 @@ static void number_block(struct emitter *emitter, const struct block *block)
         give_register(emitter, node);
 }
 
-static uint32_t register_of(struct emitter *emitter, struct node *node)
+static uint32_t register_of(struct emitter *emitter, struct core_node *node)
 {
     if (!node || is_number(node, 0))
         return REGISTER_ZERO;
@@ -46,9 +46,9 @@ static struct core_insn *add(struct emitter *emitter, struct core_insn insn)
     return added;
 }
 
-static void emit_node(struct emitter *emitter, struct node *node)
+static void emit_node(struct emitter *emitter, struct core_node *node)
 {
-    struct node *result = node->op == DO_INHERIT ? node->other : node;
+    struct core_node *result = node->op == DO_INHERIT ? node->other : node;
     if (!(result->needed & emitter->version) || result == emitter->graph->unknown)
         return;
     struct core_insn insn = {node->op, node->bits, node->mode, .origin = node->origin};
@@ -80,7 +80,7 @@ static uint32_t target(struct emitter *emitter, struct block *block)
     return (uint32_t)emitter->targets.count;
 }
 
-static void emit_move(struct emitter *emitter, struct node *to, struct node *from)
+static void emit_move(struct emitter *emitter, struct core_node *to, struct core_node *from)
 {
     uint32_t result = register_of(emitter, to), source = register_of(emitter, from);
     add(emitter, (struct core_insn){DO_MOVE, .result = result, .a = source});
@@ -90,14 +90,14 @@ static void emit_move(struct emitter *emitter, struct node *to, struct node *fro
 static void emit_arguments(struct emitter *emitter, const struct block *block)
 {
     const struct block *next = block->to[0];
-    struct node **aside = NULL;
+    struct core_node **aside = NULL;
     for (uint32_t i = 0; i < next->phi_count; i++) {
-        struct node *argument = block->arguments[i];
+        struct core_node *argument = block->arguments[i];
         if (!(next->phis[i]->needed & emitter->version) || argument->op != NODE_PHI ||
             argument->block != next || argument->number >= i)
             continue;
         if (!aside)
-            aside = ARENA_ARRAY(emitter->graph->arena, struct node *, next->phi_count);
+            aside = ARENA_ARRAY(emitter->graph->arena, struct core_node *, next->phi_count);
         aside[i] = node_constant(emitter->graph, 1);
         aside[i]->needed = emitter->version;
         emit_move(emitter, aside[i], argument);

@@ -34,19 +34,19 @@ struct block *block_create(struct graph *graph)
     return ARENA_NEW(graph->arena, struct block);
 }
 
-struct node *node_constant(struct graph *graph, int64_t number)
+struct core_node *node_constant(struct graph *graph, int64_t number)
 {
     spend(graph, NODE_WORK);
-    struct node *node = ARENA_NEW(graph->arena, struct node);
+    struct core_node *node = ARENA_NEW(graph->arena, struct core_node);
     node->op = NODE_CONSTANT;
     node->number = number;
     return node;
 }
 
-struct node *node_append(struct graph *graph, struct block *block, struct node node)
+struct core_node *node_append(struct graph *graph, struct block *block, struct core_node node)
 {
     spend(graph, NODE_WORK);
-    struct node *added = ARENA_NEW(graph->arena, struct node);
+    struct core_node *added = ARENA_NEW(graph->arena, struct core_node);
     *added = node;
     added->block = block;
     added->next = NULL;
@@ -54,9 +54,9 @@ struct node *node_append(struct graph *graph, struct block *block, struct node n
     return block->last = added;
 }
 
-static struct node *same_as_operand(const struct node *node)
+static struct core_node *same_as_operand(const struct core_node *node)
 {
-    struct node *a = node->in[0], *b = node->in[1], *c = node->in[2];
+    struct core_node *a = node->in[0], *b = node->in[1], *c = node->in[2];
     switch (node->op) {
     case DO_SELECT:
         return is_constant(a) ? (a->number ? b : c) : b == c ? b : NULL;
@@ -72,9 +72,9 @@ static struct node *same_as_operand(const struct node *node)
     }
 }
 
-struct node *node_calculate(struct graph *graph, struct block *block, struct node node)
+struct core_node *node_calculate(struct graph *graph, struct block *block, struct core_node node)
 {
-    struct node *same = same_as_operand(&node);
+    struct core_node *same = same_as_operand(&node);
     if (same)
         return same;
     int64_t in[3] = {0}, result;
@@ -88,25 +88,26 @@ struct node *node_calculate(struct graph *graph, struct block *block, struct nod
     return node_append(graph, block, node);
 }
 
-struct node *node_wide(struct graph *graph, struct block *block, enum core_op op, struct node *a,
-                       struct node *b)
+struct core_node *node_wide(struct graph *graph, struct block *block, enum core_op op,
+                            struct core_node *a, struct core_node *b)
 {
-    return node_calculate(graph, block, (struct node){(uint8_t)op, 64, .in = {a, b}});
+    return node_calculate(graph, block, (struct core_node){(uint8_t)op, 64, .in = {a, b}});
 }
 
-struct node *node_index(struct graph *graph, struct block *block, struct node *base,
-                        struct node *index, struct node *stride)
+struct core_node *node_index(struct graph *graph, struct block *block, struct core_node *base,
+                             struct core_node *index, struct core_node *stride)
 {
     if (!is_constant(stride))
         return node_wide(graph, block, DO_ADD, base,
                          node_wide(graph, block, DO_MULTIPLY, index, stride));
-    return node_calculate(graph, block, (struct node){DO_INDEX, 64, .in = {base, index, stride}});
+    return node_calculate(graph, block,
+                          (struct core_node){DO_INDEX, 64, .in = {base, index, stride}});
 }
 
-void remove_nodes(struct block *block, bool (*goes)(const struct node *node))
+void remove_nodes(struct block *block, bool (*goes)(const struct core_node *node))
 {
     block->last = NULL;
-    for (struct node **link = &block->first; *link;) {
+    for (struct core_node **link = &block->first; *link;) {
         if (goes(*link)) {
             *link = (*link)->next;
         } else {

@@ -22,17 +22,17 @@ struct group {
 };
 
 /* An op of model/core_program.h, with its operands a, b and c as `in`. */
-struct node {
+struct core_node {
     uint8_t op, bits, mode;
     uint8_t certainty;
     uint8_t needed; /* a bit for each code_version */
     bool is_used;   /* the source names it as an operand */
     uint32_t reg;
-    struct node *in[3];
-    struct node *next;
+    struct core_node *in[3];
+    struct core_node *next;
     struct block *block; /* NULL for a constant */
     /* A phi: the value that it always is. DO_INHERIT: what it overwrites. DO_TOUCH: its load. */
-    struct node *other;
+    struct core_node *other;
     union {
         int64_t number; /* also a phi's place among its block's, and a charge's kernel */
         struct group *group;
@@ -43,15 +43,15 @@ struct node {
 
 /* A loop that runs `index` from `first` in steps of `step`, and whose branch tests a counter. */
 struct counted_loop {
-    struct node *index, *first, *step, *trips;
+    struct core_node *index, *first, *step, *trips;
 };
 
 /* A block that branches has no nodes, and each of its targets has no other predecessor. */
 struct block {
-    struct node *first, *last; /* only the last can be an action */
-    struct node *condition;
+    struct core_node *first, *last; /* only the last can be an action */
+    struct core_node *condition;
     struct block *to[2]; /* a jump's target; or where a true and a false condition lead */
-    struct node **phis, **arguments; /* a jump's arguments are for its target's phis */
+    struct core_node **phis, **arguments; /* a jump's arguments are for its target's phis */
     struct block **from;
     uint32_t phi_count, from_count;
     uint32_t order; /* from 1, in reverse postorder */
@@ -59,19 +59,19 @@ struct block {
     bool acts_later;
     uint64_t releases;
     struct counted_loop *loop;
-    struct region *region; /* the innermost */
+    struct control_region *region; /* the innermost */
     const struct origin *origin;
-    struct node **variables; /* as the translator finds them on entry */
+    struct core_node **variables; /* as the translator finds them on entry */
 };
 
 typedef VEC(struct block *) block_list;
 
 /* Blocks around a branch, with no action, one way in and one way out. */
-struct region {
+struct control_region {
     block_list blocks;
     struct block *before, *entry, *branch, *exit;
     struct block *escape; /* stands for the region where one of its conditions is unknown */
-    struct region *parent;
+    struct control_region *parent;
     struct counted_loop *loop; /* if the region is that loop, with no other way out */
     uint8_t certainty;         /* of its own conditions */
     bool is_cyclic, is_summarised;
@@ -88,9 +88,9 @@ struct graph {
     int64_t *budget; /* of work for the whole device; once it is spent, results are not used */
     struct tile tile;
     struct block *entry;
-    struct node *unknown;
-    block_list blocks;            /* those that can be reached, in order */
-    VEC(struct region *) regions; /* outer before inner */
+    struct core_node *unknown;
+    block_list blocks;                    /* those that can be reached, in order */
+    VEC(struct control_region *) regions; /* outer before inner */
     VEC(struct graph_buffer) buffers;
     VEC(lock_id) locks;
     uint32_t block_count, stamp;
@@ -98,19 +98,19 @@ struct graph {
 };
 
 #define FOR_NODES(node, in_block) \
-    for (struct node *node = (in_block)->first; node; node = node->next)
+    for (struct core_node *node = (in_block)->first; node; node = node->next)
 
 static inline bool spend(const struct graph *graph, size_t work)
 {
     return (*graph->budget -= (int64_t)work) >= 0;
 }
 
-static inline bool is_constant(const struct node *node)
+static inline bool is_constant(const struct core_node *node)
 {
     return node->op == NODE_CONSTANT;
 }
 
-static inline bool is_number(const struct node *node, int64_t number)
+static inline bool is_number(const struct core_node *node, int64_t number)
 {
     return is_constant(node) && node->number == number;
 }
@@ -120,9 +120,9 @@ static inline bool block_acts(const struct block *block)
     return block->last && block->last->op >= DO_ACQUIRE;
 }
 
-static inline bool region_holds(const struct region *region, const struct block *block)
+static inline bool region_holds(const struct control_region *region, const struct block *block)
 {
-    const struct region *around = block ? block->region : NULL;
+    const struct control_region *around = block ? block->region : NULL;
     while (around && around != region)
         around = around->parent;
     return around != NULL;
@@ -132,16 +132,16 @@ struct group *group_root(struct group *group);
 void group_merge(struct group *a, struct group *b);
 
 struct block *block_create(struct graph *graph);
-struct node *node_constant(struct graph *graph, int64_t number);
-struct node *node_append(struct graph *graph, struct block *block, struct node node);
+struct core_node *node_constant(struct graph *graph, int64_t number);
+struct core_node *node_append(struct graph *graph, struct block *block, struct core_node node);
 /* Appends a calculation, unless its result is a constant or one of its operands. */
-struct node *node_calculate(struct graph *graph, struct block *block, struct node node);
+struct core_node *node_calculate(struct graph *graph, struct block *block, struct core_node node);
 /* The same for addresses and counts. */
-struct node *node_wide(struct graph *graph, struct block *block, enum core_op op, struct node *a,
-                       struct node *b);
-struct node *node_index(struct graph *graph, struct block *block, struct node *base,
-                        struct node *index, struct node *stride);
-void remove_nodes(struct block *block, bool (*goes)(const struct node *node));
+struct core_node *node_wide(struct graph *graph, struct block *block, enum core_op op,
+                            struct core_node *a, struct core_node *b);
+struct core_node *node_index(struct graph *graph, struct block *block, struct core_node *base,
+                             struct core_node *index, struct core_node *stride);
+void remove_nodes(struct block *block, bool (*goes)(const struct core_node *node));
 
 /* Orders the blocks, finds their predecessors, and drops phis that choose nothing. */
 void tidy_graph(struct graph *graph);

@@ -9,7 +9,8 @@ void bind_unknown_results(struct translator *t, const struct ir_op *op, const ch
 {
     if (!op->result_count)
         return;
-    struct binding unknown = {.value = append(t, (struct node){DO_UNKNOWN, .text = what})};
+    struct value_binding unknown = {.value =
+                                        append(t, (struct core_node){DO_UNKNOWN, .text = what})};
     /* A result may be a view of any memref that the op was given. */
     struct group *viewed = NULL;
     for (unsigned i = 0; i < op->result_count; i++) {
@@ -41,8 +42,8 @@ static int64_t kernel_index(struct translator *t, const char *name)
 
 static void call_kernel(struct translator *t, const struct ir_op *op, const char *name)
 {
-    struct node *once = constant(t, CHARGE_UNIT);
-    append(t, (struct node){DO_CHARGE, .in = {once, once}, .number = kernel_index(t, name)});
+    struct core_node *once = constant(t, CHARGE_UNIT);
+    append(t, (struct core_node){DO_CHARGE, .in = {once, once}, .number = kernel_index(t, name)});
     for (unsigned i = 0; i < op->operand_count; i++)
         touch_memref(t, op->operands[i], TOUCH_KERNEL);
     if (op->result_count)
@@ -50,7 +51,7 @@ static void call_kernel(struct translator *t, const struct ir_op *op, const char
 }
 
 /* By name, or by the number that the core's own code would use. NULL if it is neither. */
-static struct node *named_lock(struct translator *t, const char *word)
+static struct core_node *named_lock(struct translator *t, const char *word)
 {
     static const int8_t east[] = {0, -1, 0, 0}, north[] = {-1, 0, 1, 0};
     guint64 number;
@@ -76,11 +77,11 @@ static const char *take_lock_step(struct translator *t, const char *step)
     guint64 value = 1;
     if (count == 3 && !g_ascii_string_to_unsigned(words[2], 10, 1, LOCK_MAX, &value, NULL))
         return "N must be from 1 to 63";
-    struct node *lock = named_lock(t, words[1]);
+    struct core_node *lock = named_lock(t, words[1]);
     if (!lock)
         return "the design has no such lock; give its sym_name, or its number as the core sees it";
-    act(t, (struct node){is_acquire ? DO_ACQUIRE : DO_RELEASE,
-                         .in = {lock, constant(t, (int64_t)value)}});
+    act(t, (struct core_node){is_acquire ? DO_ACQUIRE : DO_RELEASE,
+                              .in = {lock, constant(t, (int64_t)value)}});
     return NULL;
 }
 
@@ -164,12 +165,12 @@ static bool translate_dimension(struct translator *t, const struct ir_op *op)
         op->result_count != 1)
         return false;
     const struct ir_type *type = ir_operand(op, 0)->type;
-    struct node *dimension = operand(t, op, 1);
+    struct core_node *dimension = operand(t, op, 1);
     if (!is_constant(dimension) || (uint64_t)dimension->number >= type->rank)
         return false;
     bind_value(t, op->results,
-               (struct binding){.value = memref_size(t, binding_of(t, op->operands[0]), type,
-                                                     (unsigned)dimension->number)});
+               (struct value_binding){.value = memref_size(t, binding_of(t, op->operands[0]), type,
+                                                           (unsigned)dimension->number)});
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 enum { FOREVER_TRIPS = (1 << 24) - 1 };
 
-static uint64_t released_by(const struct graph *graph, const struct node *action)
+static uint64_t released_by(const struct graph *graph, const struct core_node *action)
 {
     if (action->op == DO_STOP)
         return UINT64_MAX;
@@ -38,12 +38,13 @@ static void look_ahead(struct graph *graph)
     }
 }
 
-static bool precedes(const struct node *node, const struct block *header)
+static bool precedes(const struct core_node *node, const struct block *header)
 {
     return !node->block || node->block->order < header->order;
 }
 
-static struct node *step_of(struct graph *graph, const struct node *index, const struct node *next)
+static struct core_node *step_of(struct graph *graph, const struct core_node *index,
+                                 const struct core_node *next)
 {
     if (next->op == DO_SUBTRACT && next->in[0] == index && is_constant(next->in[1]))
         return node_constant(graph, (int64_t) - (uint64_t)next->in[1]->number);
@@ -53,7 +54,7 @@ static struct node *step_of(struct graph *graph, const struct node *index, const
 }
 
 /* A narrow index may wrap before it reaches its bound. */
-static bool is_countable(const struct node *test, const struct node *next)
+static bool is_countable(const struct core_node *test, const struct core_node *next)
 {
     bool rises = test->mode & ORDER_LESS, falls = test->mode & ORDER_GREATER;
     return rises != falls && next->bits >= 32;
@@ -65,18 +66,20 @@ static void count_loop(struct graph *graph, struct block *header)
     if (header->from_count != 2 || header->condition || !branch || !branch->condition)
         return;
     struct block *before = header->from[0], *latch = header->from[1];
-    const struct node *test = branch->condition;
-    struct node *index = test->in[0];
+    const struct core_node *test = branch->condition;
+    struct core_node *index = test->in[0];
     if (test->op != DO_COMPARE || index->op != NODE_PHI || index->block != header ||
         !precedes(test->in[1], header) || block_acts(before))
         return;
-    struct node *first = before->arguments[index->number], *next = latch->arguments[index->number];
-    struct node *step = step_of(graph, index, next);
+    struct core_node *first = before->arguments[index->number],
+                     *next = latch->arguments[index->number];
+    struct core_node *step = step_of(graph, index, next);
     if (!step || !precedes(step, header) || !is_countable(test, next))
         return;
-    struct node *trips = node_calculate(
-        graph, before, (struct node){DO_TRIPS, 64, test->mode, .in = {first, test->in[1], step}});
-    branch->condition = node_append(graph, before, (struct node){DO_ARM, 64, .in = {trips}});
+    struct core_node *trips = node_calculate(
+        graph, before,
+        (struct core_node){DO_TRIPS, 64, test->mode, .in = {first, test->in[1], step}});
+    branch->condition = node_append(graph, before, (struct core_node){DO_ARM, 64, .in = {trips}});
     branch->loop = ARENA_NEW(graph->arena, struct counted_loop);
     *branch->loop = (struct counted_loop){index, first, step, trips};
 }
@@ -106,7 +109,7 @@ struct loop_facts {
     bool stores_watched;
 };
 
-static struct loop_facts survey(struct graph *graph, block_list blocks)
+static struct loop_facts find_loop_facts(struct graph *graph, block_list blocks)
 {
     struct loop_facts facts = {0};
     VEC_FOR (block, blocks) {
@@ -134,7 +137,7 @@ static void end_latches_with(struct graph *graph, const struct block *header, en
     for (uint32_t i = 0; i < header->from_count; i++) {
         struct block *latch = header->from[i];
         if (latch->order >= header->order && !block_acts(latch))
-            node_append(graph, latch, (struct node){(uint8_t)op, .origin = latch->origin});
+            node_append(graph, latch, (struct core_node){(uint8_t)op, .origin = latch->origin});
     }
 }
 
@@ -153,7 +156,7 @@ static void guard_against_spinning(struct graph *graph, block_list blocks)
     const struct counted_loop *loop = branch->loop;
     if (loop && !(is_constant(loop->trips) && loop->trips->number >= FOREVER_TRIPS))
         return;
-    struct loop_facts facts = survey(graph, blocks);
+    struct loop_facts facts = find_loop_facts(graph, blocks);
     bool is_endless = loop ? !branch->to[1]->acts_later : !facts.has_exit;
     if (!loop && facts.has_exit && facts.watched && !facts.acts && !facts.writes)
         mark_flag_reads(graph, blocks);

@@ -10,19 +10,19 @@ struct group *group_create(struct translator *t)
     return group;
 }
 
-static struct binding add_buffer(struct translator *t, struct core_buffer buffer,
-                                 struct group *group)
+static struct value_binding add_buffer(struct translator *t, struct core_buffer buffer,
+                                       struct group *group)
 {
     struct graph *graph = t->graph;
     if (graph->buffers.count == BUFFER_LIMIT)
         *graph->budget = -1;
-    struct node *address =
+    struct core_node *address =
         constant(t, core_pointer((uint32_t)graph->buffers.count, buffer.address));
     *VEC_ADD(t->arena, graph->buffers) = (struct graph_buffer){buffer, group};
-    return (struct binding){.value = address, .base = address, .group = group};
+    return (struct value_binding){.value = address, .base = address, .group = group};
 }
 
-struct binding bind_buffer(struct translator *t, const struct ir_op *op)
+struct value_binding bind_buffer(struct translator *t, const struct ir_op *op)
 {
     struct core_buffer buffer = {
         .name = ir_get_string(op, KEY_sym_name),
@@ -37,8 +37,8 @@ struct binding bind_buffer(struct translator *t, const struct ir_op *op)
     return add_buffer(t, buffer, t->is_refused ? group_create(t) : op->mark);
 }
 
-static struct binding bind_private(struct translator *t, const struct ir_type *type,
-                                   const struct ir_op *global)
+static struct value_binding bind_private(struct translator *t, const struct ir_type *type,
+                                         const struct ir_op *global)
 {
     const struct ir_attr *initial = global ? ir_get(global, KEY_initial_value) : NULL;
     uint64_t bytes = ir_type_bytes(type), most = tile_specs[TILE_CORE].memory_bytes;
@@ -59,7 +59,7 @@ static struct binding bind_private(struct translator *t, const struct ir_type *t
 }
 
 /* Each core has its own copy of a global. */
-static struct binding bind_global(struct translator *t, const struct ir_op *op)
+static struct value_binding bind_global(struct translator *t, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_symbol);
     const struct ir_op *global = ir_symbol(t->ir, t->device, name);
@@ -68,16 +68,16 @@ static struct binding bind_global(struct translator *t, const struct ir_op *op)
     VEC_FOR (known, t->graph->buffers)
         if (known->buffer.is_private && !g_strcmp0(known->buffer.name, name)) {
             uint32_t index = (uint32_t)(known - t->graph->buffers.items);
-            return (struct binding){.value = constant(t, core_pointer(index, 0)),
-                                    .group = known->group};
+            return (struct value_binding){.value = constant(t, core_pointer(index, 0)),
+                                          .group = known->group};
         }
     if (!global || global->kind != IR_GLOBAL)
         refuse(t, "there is no memref.global named @%s", name);
     return bind_private(t, op->results->type, global);
 }
 
-struct node *memref_size(struct translator *t, const struct binding *memref,
-                         const struct ir_type *type, unsigned dimension)
+struct core_node *memref_size(struct translator *t, const struct value_binding *memref,
+                              const struct ir_type *type, unsigned dimension)
 {
     if (type->shape[dimension] != IR_DYNAMIC)
         return constant(t, type->shape[dimension]);
@@ -85,21 +85,21 @@ struct node *memref_size(struct translator *t, const struct binding *memref,
                                                                 : t->graph->unknown;
 }
 
-struct node *memref_stride(struct translator *t, const struct binding *memref,
-                           const struct ir_type *type, unsigned dimension)
+struct core_node *memref_stride(struct translator *t, const struct value_binding *memref,
+                                const struct ir_type *type, unsigned dimension)
 {
     if (type->strides && type->strides[dimension] != IR_DYNAMIC)
         return constant(t, type->strides[dimension]);
     if (type->strides)
         return dimension < memref->rank && memref->strides[dimension] ? memref->strides[dimension]
                                                                       : t->graph->unknown;
-    struct node *stride = constant(t, 1);
+    struct core_node *stride = constant(t, 1);
     for (unsigned i = dimension + 1; i < type->rank; i++)
         stride = wide(t, DO_MULTIPLY, stride, memref_size(t, memref, type, i));
     return stride;
 }
 
-struct node *element_bytes(struct translator *t, const struct ir_type *type)
+struct core_node *element_bytes(struct translator *t, const struct ir_type *type)
 {
     /* An index has 32 bits on a core. */
     if (type->element && type->element->kind == TYPE_INDEX)
@@ -107,30 +107,33 @@ struct node *element_bytes(struct translator *t, const struct ir_type *type)
     return type->bits ? constant(t, (type->bits + 7) / 8) : t->graph->unknown;
 }
 
-struct node *step_address(struct translator *t, const struct ir_type *type, struct node *address,
-                          struct node *count, struct node *stride)
+struct core_node *step_address(struct translator *t, const struct ir_type *type,
+                               struct core_node *address, struct core_node *count,
+                               struct core_node *stride)
 {
     return node_index(t->graph, t->block, address, count,
                       wide(t, DO_MULTIPLY, stride, element_bytes(t, type)));
 }
 
-void set_rank(struct translator *t, struct binding *memref, unsigned rank)
+void set_rank(struct translator *t, struct value_binding *memref, unsigned rank)
 {
     memref->rank = rank;
-    memref->sizes = ARENA_ARRAY(t->arena, struct node *, 2 * (size_t)rank);
+    memref->sizes = ARENA_ARRAY(t->arena, struct core_node *, 2 * (size_t)rank);
     memref->strides = memref->sizes + rank;
 }
 
-static struct node *choose(struct translator *t, struct node *condition, struct node *a,
-                           struct node *b)
+static struct core_node *choose(struct translator *t, struct core_node *condition,
+                                struct core_node *a, struct core_node *b)
 {
-    return calculate(t, (struct node){DO_SELECT, 64, .in = {condition, a, b}});
+    return calculate(t, (struct core_node){DO_SELECT, 64, .in = {condition, a, b}});
 }
 
-struct binding choose_memref(struct translator *t, const struct ir_type *type,
-                             struct node *condition, struct binding a, struct binding b)
+struct value_binding choose_memref(struct translator *t, const struct ir_type *type,
+                                   struct core_node *condition, struct value_binding a,
+                                   struct value_binding b)
 {
-    struct binding chosen = {.value = choose(t, condition, a.value, b.value), .group = a.group};
+    struct value_binding chosen = {.value = choose(t, condition, a.value, b.value),
+                                   .group = a.group};
     if (a.group && b.group)
         group_merge(a.group, b.group);
     if (type->elements != IR_DYNAMIC && !type->strides)
@@ -145,20 +148,20 @@ struct binding choose_memref(struct translator *t, const struct ir_type *type,
     return chosen;
 }
 
-static struct node *listed(struct translator *t, const struct ir_op *op, enum ir_key key,
-                           unsigned index, int64_t fallback)
+static struct core_node *listed(struct translator *t, const struct ir_op *op, enum ir_key key,
+                                unsigned index, int64_t fallback)
 {
     return attribute(t, ir_item(ir_get(op, key), index), fallback);
 }
 
 /* A subview of lower rank drops dimensions of size 1. */
-static void take_subview(struct translator *t, const struct ir_op *op, const struct binding *source,
-                         struct binding *view)
+static void take_subview(struct translator *t, const struct ir_op *op,
+                         const struct value_binding *source, struct value_binding *view)
 {
     const struct ir_type *from = ir_operand(op, 0)->type, *to = op->results->type;
     for (unsigned i = 0, kept = 0; i < from->rank; i++) {
-        struct node *stride = memref_stride(t, source, from, i),
-                    *size = listed(t, op, KEY_sizes, i, 1);
+        struct core_node *stride = memref_stride(t, source, from, i),
+                         *size = listed(t, op, KEY_sizes, i, 1);
         view->value = step_address(t, from, view->value, listed(t, op, KEY_offsets, i, 0), stride);
         if (kept == to->rank ||
             (from->rank - i > to->rank - kept && is_number(size, 1) && to->shape[kept] != 1))
@@ -169,15 +172,15 @@ static void take_subview(struct translator *t, const struct ir_op *op, const str
 }
 
 static void take_sizes(struct translator *t, const struct ir_op *op, unsigned first_operand,
-                       struct binding *view)
+                       struct value_binding *view)
 {
     for (unsigned i = 0, next = first_operand; i < view->rank && next < op->operand_count; i++)
         if (op->results->type->shape[i] == IR_DYNAMIC)
             view->sizes[i] = operand(t, op, next++);
 }
 
-static void recast(struct translator *t, const struct ir_op *op, const struct binding *source,
-                   struct binding *view)
+static void recast(struct translator *t, const struct ir_op *op, const struct value_binding *source,
+                   struct value_binding *view)
 {
     const struct ir_type *from = ir_operand(op, 0)->type, *to = op->results->type;
     if (to->elements != IR_DYNAMIC && !to->strides)
@@ -188,11 +191,11 @@ static void recast(struct translator *t, const struct ir_op *op, const struct bi
     }
 }
 
-static struct binding derive_view(struct translator *t, const struct ir_op *op)
+static struct value_binding derive_view(struct translator *t, const struct ir_op *op)
 {
     const struct ir_type *type = op->results->type;
-    const struct binding *source = binding_of(t, op->operands[0]);
-    struct binding view = *source;
+    const struct value_binding *source = binding_of(t, op->operands[0]);
+    struct value_binding view = *source;
     set_rank(t, &view, type->rank);
     if (op->kind == IR_SUBVIEW) {
         take_subview(t, op, source, &view);
@@ -214,7 +217,7 @@ static struct binding derive_view(struct translator *t, const struct ir_op *op)
 
 void translate_view(struct translator *t, const struct ir_op *op)
 {
-    struct binding view;
+    struct value_binding view;
     if (op->result_count != 1 || t->variable_of[op->results->id])
         return;
     if (op->kind == IR_GET_GLOBAL) {

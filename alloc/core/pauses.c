@@ -1,13 +1,13 @@
 #include "alloc/core/pauses.h"
 
 struct liveness {
-    struct node *const *by_register;
+    struct core_node *const *by_register;
     size_t count, words;
     uint64_t *on_entry; /* a set of registers for each block */
     uint64_t *set;
 };
 
-static void mark(const struct liveness *liveness, const struct node *node, bool is_live)
+static void mark(const struct liveness *liveness, const struct core_node *node, bool is_live)
 {
     size_t bit = node ? (size_t)node->reg - FIRST_REGISTER : SIZE_MAX;
     if (bit >= liveness->count)
@@ -93,7 +93,7 @@ static const struct core_pause *make_pause(const struct liveness *liveness, stru
     struct core_pause pause = {block->order, .registers = registers, .releases = block->releases};
     for (size_t word = 0; word < liveness->words; word++)
         for (uint64_t bits = liveness->set[word]; bits; bits &= bits - 1) {
-            const struct node *node =
+            const struct core_node *node =
                 liveness->by_register[word * 64 + (size_t)__builtin_ctzll(bits)];
             registers[node->op == DO_ARM ? count - ++pause.counter_count : pause.value_count++] =
                 node->reg;
@@ -101,7 +101,7 @@ static const struct core_pause *make_pause(const struct liveness *liveness, stru
     return arena_copy(arena, &pause, sizeof pause);
 }
 
-const struct core_pause **find_pauses(struct graph *graph, struct node *const *by_register,
+const struct core_pause **find_pauses(struct graph *graph, struct core_node *const *by_register,
                                       size_t count, struct arena *arena)
 {
     struct liveness liveness = {by_register, count, .words = count / 64 + 1};

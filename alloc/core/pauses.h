@@ -6,7 +6,7 @@
 
 /* Returns a pause for each block that acts, by its order. `by_register` lists the `count` values
  * of the lean code, from FIRST_REGISTER on. NULL if the budget does not allow it. */
-const struct core_pause **find_pauses(struct graph *graph, struct node *const *by_register,
+const struct core_pause **find_pauses(struct graph *graph, struct core_node *const *by_register,
                                       size_t count, struct arena *arena);
 
 #endif

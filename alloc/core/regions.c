@@ -3,12 +3,12 @@
 
 #include <stdlib.h>
 
-struct search {
+struct region_search {
     struct graph *graph;
     block_list inside, frontier;
 };
 
-static void reach_successors(struct search *search, struct block *block)
+static void reach_successors(struct region_search *search, struct block *block)
 {
     struct graph *graph = search->graph;
     *VEC_ADD(graph->arena, search->inside) = block;
@@ -33,7 +33,7 @@ static struct block *take_next(block_list *frontier)
 }
 
 /* Where the paths from a branch meet, if none acts before that. What they pass is stamped. */
-static struct block *find_exit(struct search *search, struct block *branch)
+static struct block *find_exit(struct region_search *search, struct block *branch)
 {
     struct graph *graph = search->graph;
     search->inside.count = search->frontier.count = 0;
@@ -51,7 +51,7 @@ static struct block *find_exit(struct search *search, struct block *branch)
     return search->frontier.items[0];
 }
 
-static bool find_entry(const struct search *search, struct region *region)
+static bool find_entry(const struct region_search *search, struct control_region *region)
 {
     VEC_FOR (block, search->inside)
         for (uint32_t i = 0; i < (*block)->from_count; i++) {
@@ -74,10 +74,10 @@ static int compare_order(const void *a, const void *b)
     return (int)(*(struct block *const *)a)->order - (int)(*(struct block *const *)b)->order;
 }
 
-static void add_region(struct search *search, struct block *branch)
+static void add_region(struct region_search *search, struct block *branch)
 {
     struct graph *graph = search->graph;
-    struct region region = {.branch = branch, .exit = find_exit(search, branch)};
+    struct control_region region = {.branch = branch, .exit = find_exit(search, branch)};
     if (!region.exit || !find_entry(search, &region))
         return;
     size_t count = search->inside.count;
@@ -90,13 +90,14 @@ static void add_region(struct search *search, struct block *branch)
 
 static int compare_size(const void *a, const void *b)
 {
-    const struct region *first = *(struct region *const *)a, *second = *(struct region *const *)b;
+    const struct control_region *first = *(struct control_region *const *)a,
+                                *second = *(struct control_region *const *)b;
     int larger = (int)second->blocks.count - (int)first->blocks.count;
     return larger ? larger : compare_order(&first->branch, &second->branch);
 }
 
 /* A region that overlaps another, or equals it, is left out: its branch belongs to the other. */
-static bool nest(struct region *region)
+static bool nest(struct control_region *region)
 {
     region->parent = region->entry->region;
     if (region->before->region != region->parent)
@@ -109,7 +110,7 @@ static bool nest(struct region *region)
     return true;
 }
 
-static bool is_plain_loop(const struct region *region)
+static bool is_plain_loop(const struct control_region *region)
 {
     if (region->entry != region->branch->from[0] || region->exit != region->branch->to[1])
         return false;
@@ -124,13 +125,14 @@ static bool is_plain_loop(const struct region *region)
 
 void find_regions(struct graph *graph)
 {
-    struct search search = {.graph = graph};
+    struct region_search search = {.graph = graph};
     VEC_FOR (block, graph->blocks)
         if ((*block)->condition)
             add_region(&search, *block);
     if (!graph->regions.count)
         return;
-    qsort(graph->regions.items, graph->regions.count, sizeof(struct region *), compare_size);
+    qsort(graph->regions.items, graph->regions.count, sizeof(struct control_region *),
+          compare_size);
     size_t kept = 0;
     VEC_FOR (region, graph->regions)
         if (nest(*region))

@@ -4,11 +4,11 @@
 struct slicer {
     struct graph *graph;
     uint8_t version;
-    VEC(struct node *) waiting;
+    VEC(struct core_node *) waiting;
     bool found_steering;
 };
 
-static void need(struct slicer *slicer, struct node *node)
+static void need(struct slicer *slicer, struct core_node *node)
 {
     if (!node || node->needed & slicer->version)
         return;
@@ -19,8 +19,8 @@ static void need(struct slicer *slicer, struct node *node)
 
 static void need_block(struct slicer *slicer, const struct block *block)
 {
-    for (struct region *region = block->region; region && !(region->needed & slicer->version);
-         region = region->parent) {
+    for (struct control_region *region = block->region;
+         region && !(region->needed & slicer->version); region = region->parent) {
         region->needed |= slicer->version;
         VEC_FOR (inside, region->blocks)
             if ((*inside)->region == region)
@@ -28,7 +28,7 @@ static void need_block(struct slicer *slicer, const struct block *block)
     }
 }
 
-static void need_inputs(struct slicer *slicer, const struct node *node)
+static void need_inputs(struct slicer *slicer, const struct core_node *node)
 {
     need_block(slicer, node->block);
     for (uint32_t i = 0; node->op == NODE_PHI && i < node->block->from_count; i++) {

@@ -4,23 +4,23 @@
 enum { LOOP_LIMIT = 12, EXPRESSION_LIMIT = 256 };
 
 /* Where in a region one block stands, seen from the block that gets the summary. */
-struct summary {
+struct region_summary {
     struct graph *graph;
-    struct region *region;
+    struct control_region *region;
     struct block *into;
     bool is_rough; /* every loop counts as one trip */
     int steps;
 
     unsigned loop_count; /* around the block, outermost first */
     const struct counted_loop *loops[LOOP_LIMIT];
-    struct node *trips[LOOP_LIMIT];
+    struct core_node *trips[LOOP_LIMIT];
     unsigned halvings; /* a conditional costs the mean of its arms */
     bool is_perhaps;
 };
 
 /* A value on the first trip, and what each trip of each loop adds. With no `first`: neither. */
 struct linear {
-    struct node *first;
+    struct core_node *first;
     int64_t slopes[LOOP_LIMIT];
 };
 
@@ -50,7 +50,8 @@ static bool add_product(struct linear *sum, const struct linear *a, const struct
     return true;
 }
 
-static bool find_slopes(const struct node *node, const struct linear *in, struct linear *result)
+static bool find_slopes(const struct core_node *node, const struct linear *in,
+                        struct linear *result)
 {
     if (is_flat(&in[0]) && is_flat(&in[1]) && is_flat(&in[2]))
         return true;
@@ -78,7 +79,7 @@ static bool find_slopes(const struct node *node, const struct linear *in, struct
     }
 }
 
-static struct linear linearise(struct summary *summary, struct node *node)
+static struct linear linearise(struct region_summary *summary, struct core_node *node)
 {
     struct linear result = {0}, in[3] = {0};
     if (--summary->steps < 0 || !spend(summary->graph, 16))
@@ -95,7 +96,7 @@ static struct linear linearise(struct summary *summary, struct node *node)
     }
     if (node->op > DO_SELECT)
         return result;
-    struct node copy = {node->op, node->bits, node->mode, .origin = node->origin};
+    struct core_node copy = {node->op, node->bits, node->mode, .origin = node->origin};
     for (unsigned i = 0; i < 3 && node->in[i]; i++) {
         in[i] = linearise(summary, node->in[i]);
         if (!(copy.in[i] = in[i].first))
@@ -106,20 +107,20 @@ static struct linear linearise(struct summary *summary, struct node *node)
     return result;
 }
 
-static struct linear express(struct summary *summary, struct node *node)
+static struct linear express(struct region_summary *summary, struct core_node *node)
 {
     summary->steps = EXPRESSION_LIMIT;
     return linearise(summary, node);
 }
 
-static struct node *invariant(struct summary *summary, struct node *node)
+static struct core_node *invariant(struct region_summary *summary, struct core_node *node)
 {
     struct linear value = express(summary, node);
     return is_flat(&value) ? value.first : NULL;
 }
 
 /* Walks in from the summary's region. False if a loop on the way has trips that cannot be told. */
-static bool enter_regions(struct summary *summary, const struct region *region)
+static bool enter_regions(struct region_summary *summary, const struct control_region *region)
 {
     bool is_told = true;
     if (region == summary->region) {
@@ -128,9 +129,9 @@ static bool enter_regions(struct summary *summary, const struct region *region)
     } else {
         is_told = enter_regions(summary, region->parent);
     }
-    struct node *trips = region->loop && !summary->is_rough && summary->loop_count < LOOP_LIMIT
-                             ? invariant(summary, region->loop->trips)
-                             : NULL;
+    struct core_node *trips = region->loop && !summary->is_rough && summary->loop_count < LOOP_LIMIT
+                                  ? invariant(summary, region->loop->trips)
+                                  : NULL;
     if (trips) {
         summary->loops[summary->loop_count] = region->loop;
         summary->trips[summary->loop_count++] = trips;
@@ -141,13 +142,13 @@ static bool enter_regions(struct summary *summary, const struct region *region)
     return is_told && (trips || !region->is_cyclic || region->certainty == DATA);
 }
 
-static struct node *derive(const struct summary *summary, enum core_op op, struct node *a,
-                           struct node *b)
+static struct core_node *derive(const struct region_summary *summary, enum core_op op,
+                                struct core_node *a, struct core_node *b)
 {
     return node_wide(summary->graph, summary->into, op, a, b);
 }
 
-static void add_charge(const struct summary *summary, struct node charge)
+static void add_charge(const struct region_summary *summary, struct core_node charge)
 {
     charge.in[0] = charge.in[1] =
         node_constant(summary->graph, charge.in[1]->number >> MIN(summary->halvings, 8));
@@ -165,10 +166,11 @@ static uint64_t magnitude(int64_t slope)
 }
 
 /* Widens a range by one loop after another, from the shortest stride to the longest. */
-static void sweep(const struct summary *summary, struct node *range, const int64_t *slopes)
+static void sweep(const struct region_summary *summary, struct core_node *range,
+                  const int64_t *slopes)
 {
     struct graph *graph = summary->graph;
-    struct node *one = node_constant(graph, 1), *happens = one;
+    struct core_node *one = node_constant(graph, 1), *happens = one;
     unsigned swept = 0;
     for (unsigned turn = 0; turn < summary->loop_count; turn++) {
         unsigned next = (unsigned)__builtin_ctz(~swept);
@@ -176,14 +178,14 @@ static void sweep(const struct summary *summary, struct node *range, const int64
             if (!(swept >> i & 1) && magnitude(slopes[i]) < magnitude(slopes[next]))
                 next = i;
         swept |= 1U << next;
-        struct node *trips = summary->trips[next], *bytes = range->in[2];
-        struct node *stride = node_constant(graph, (int64_t)magnitude(slopes[next]));
+        struct core_node *trips = summary->trips[next], *bytes = range->in[2];
+        struct core_node *stride = node_constant(graph, (int64_t)magnitude(slopes[next]));
         happens = derive(summary, DO_MIN, happens, trips);
         if (stride->number == 0 || is_number(trips, 1))
             continue;
         if (!is_constant(bytes) || stride->number > bytes->number)
             range->mode |= TOUCH_GAPS;
-        struct node *reach =
+        struct core_node *reach =
             derive(summary, DO_TIMES, derive(summary, DO_SUBTRACT, trips, one), stride);
         range->in[2] = derive(summary, DO_ADD, bytes, reach);
         if (slopes[next] < 0)
@@ -192,7 +194,7 @@ static void sweep(const struct summary *summary, struct node *range, const int64
     range->in[2] = derive(summary, DO_TIMES, range->in[2], happens);
 }
 
-static void add_range(struct summary *summary, struct node range)
+static void add_range(struct region_summary *summary, struct core_node range)
 {
     struct graph *graph = summary->graph;
     if (range.op == DO_STORE) {
@@ -200,8 +202,8 @@ static void add_range(struct summary *summary, struct node range)
         range.in[2] = node_constant(graph, range.mode);
     }
     struct linear address = express(summary, range.in[0]);
-    struct node *base = express(summary, range.in[1]).first;
-    struct node *bytes = invariant(summary, range.in[2]);
+    struct core_node *base = express(summary, range.in[1]).first;
+    struct core_node *bytes = invariant(summary, range.in[2]);
     range.in[0] = address.first && bytes ? address.first : graph->unknown;
     range.in[1] = base ? base : graph->unknown;
     range.in[2] = bytes ? bytes : graph->unknown;
@@ -211,24 +213,24 @@ static void add_range(struct summary *summary, struct node range)
     node_append(graph, summary->into, range);
 }
 
-static bool is_observed(const struct node *node)
+static bool is_observed(const struct core_node *node)
 {
     return node->op == DO_CHARGE || node->op == DO_TOUCH;
 }
 
-static bool is_write(const struct node *node)
+static bool is_write(const struct core_node *node)
 {
     return node->op == DO_STORE || node->op == DO_FORGET;
 }
 
-static bool is_observed_or_write(const struct node *node)
+static bool is_observed_or_write(const struct core_node *node)
 {
     return is_observed(node) || is_write(node);
 }
 
-static void sum_up(struct summary *summary, bool (*counts)(const struct node *node))
+static void sum_up(struct region_summary *summary, bool (*counts)(const struct core_node *node))
 {
-    const struct region *entered = NULL;
+    const struct control_region *entered = NULL;
     VEC_FOR (block, summary->region->blocks)
         FOR_NODES(node, *block)
         {
@@ -243,17 +245,18 @@ static void sum_up(struct summary *summary, bool (*counts)(const struct node *no
         }
 }
 
-static bool is_kernel_call(const struct node *node)
+static bool is_kernel_call(const struct core_node *node)
 {
     return node->op == DO_CHARGE && node->number != SCALAR_OPS;
 }
 
-static bool is_load_or_store(const struct node *node)
+static bool is_load_or_store(const struct core_node *node)
 {
     return node->op == DO_LOAD || node->op == DO_STORE;
 }
 
-static bool holds_any(const struct region *region, bool (*test)(const struct node *node))
+static bool holds_any(const struct control_region *region,
+                      bool (*test)(const struct core_node *node))
 {
     VEC_FOR (block, region->blocks)
         FOR_NODES(node, *block)
@@ -264,15 +267,15 @@ static bool holds_any(const struct region *region, bool (*test)(const struct nod
 
 /* Time must not depend on data, so there an estimate has to do. Elsewhere a loop is summarised
  * only if its trips and its kernel calls can be told exactly. */
-static bool should_summarise(struct summary *summary)
+static bool should_summarise(struct region_summary *summary)
 {
-    const struct region *region = summary->region;
+    const struct control_region *region = summary->region;
     if (region->certainty == DATA)
         return true;
     if (!region->loop)
         return false;
     VEC_FOR (block, region->blocks) {
-        const struct region *inner = (*block)->region;
+        const struct control_region *inner = (*block)->region;
         if (inner->branch != *block)
             continue;
         if (!enter_regions(summary, inner) ||
@@ -282,24 +285,24 @@ static bool should_summarise(struct summary *summary)
     return true;
 }
 
-static void summarise(struct graph *graph, struct region *region)
+static void summarise(struct graph *graph, struct control_region *region)
 {
-    struct summary summary = {graph, region, .into = region->before};
+    struct region_summary summary = {graph, region, .into = region->before};
     region->is_summarised = region->parent && region->parent->is_summarised;
     if (region->is_summarised || !should_summarise(&summary))
         return;
     region->is_summarised = true;
     /* Where only kernels write, it makes no difference when their bytes become unknown. */
-    bool (*moves)(const struct node *) =
+    bool (*moves)(const struct core_node *) =
         holds_any(region, is_load_or_store) ? is_observed : is_observed_or_write;
     sum_up(&summary, moves);
     VEC_FOR (block, region->blocks)
         remove_nodes(*block, moves);
 }
 
-static void inherit(struct graph *graph, struct block *escape, struct node *value)
+static void inherit(struct graph *graph, struct block *escape, struct core_node *value)
 {
-    node_append(graph, escape, (struct node){DO_INHERIT, .other = value});
+    node_append(graph, escape, (struct core_node){DO_INHERIT, .other = value});
 }
 
 static void inherit_phis(struct graph *graph, struct block *escape, const struct block *block)
@@ -308,10 +311,10 @@ static void inherit_phis(struct graph *graph, struct block *escape, const struct
         inherit(graph, escape, block->phis[i]);
 }
 
-static void add_escape(struct graph *graph, struct region *region)
+static void add_escape(struct graph *graph, struct control_region *region)
 {
     struct block *escape = region->escape = block_create(graph);
-    sum_up(&(struct summary){graph, region, escape, .is_rough = true}, is_observed_or_write);
+    sum_up(&(struct region_summary){graph, region, escape, .is_rough = true}, is_observed_or_write);
     inherit_phis(graph, escape, region->exit);
     /* Only a loop has values of its own that are seen after it. */
     size_t seen = region->loop ? 1 : region->is_cyclic ? region->blocks.count : 0;

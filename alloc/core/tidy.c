@@ -47,9 +47,9 @@ static void find_predecessors(struct graph *graph)
         }
 }
 
-static struct node *resolve(struct node *node)
+static struct core_node *resolve(struct core_node *node)
 {
-    struct node *end = node;
+    struct core_node *end = node;
     while (end && end->op == NODE_PHI && end->other)
         end = end->other;
     if (end != node)
@@ -57,11 +57,11 @@ static struct node *resolve(struct node *node)
     return end;
 }
 
-static struct node *only_choice(const struct node *phi)
+static struct core_node *only_choice(const struct core_node *phi)
 {
-    struct node *only = NULL;
+    struct core_node *only = NULL;
     for (uint32_t i = 0; i < phi->block->from_count; i++) {
-        struct node *choice = resolve(phi->block->from[i]->arguments[phi->number]);
+        struct core_node *choice = resolve(phi->block->from[i]->arguments[phi->number]);
         if (choice == phi || choice == only)
             continue;
         if (only && !(is_constant(only) && is_number(choice, only->number)))
@@ -77,7 +77,7 @@ static bool replace_phis(struct graph *graph)
     VEC_FOR (block, graph->blocks) {
         spend(graph, 1 + (size_t)(*block)->phi_count * (*block)->from_count);
         for (uint32_t i = 0; i < (*block)->phi_count; i++) {
-            struct node *phi = (*block)->phis[i];
+            struct core_node *phi = (*block)->phis[i];
             if (!phi->other && (phi->other = only_choice(phi)))
                 changed = true;
         }
@@ -89,7 +89,7 @@ static void drop_replaced_phis(struct block *block)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < block->phi_count; i++) {
-        struct node *phi = block->phis[i];
+        struct core_node *phi = block->phis[i];
         if (phi->other)
             continue;
         for (uint32_t k = 0; k < block->from_count; k++)
@@ -100,7 +100,7 @@ static void drop_replaced_phis(struct block *block)
     block->phi_count = kept;
 }
 
-static bool touches_for_nothing(const struct node *node)
+static bool touches_for_nothing(const struct core_node *node)
 {
     return node->op == DO_TOUCH && node->other && !node->other->is_used;
 }

@@ -2,24 +2,25 @@
 
 enum { DEPTH_LIMIT = 256, VARIABLE_LIMIT = 256 };
 
-struct node *constant(struct translator *t, int64_t number)
+struct core_node *constant(struct translator *t, int64_t number)
 {
     return node_constant(t->graph, number);
 }
 
-struct node *append(struct translator *t, struct node node)
+struct core_node *append(struct translator *t, struct core_node node)
 {
     node.origin = t->op->origin;
     return node_append(t->graph, t->block, node);
 }
 
-struct node *calculate(struct translator *t, struct node node)
+struct core_node *calculate(struct translator *t, struct core_node node)
 {
     node.origin = t->op->origin;
     return node_calculate(t->graph, t->block, node);
 }
 
-struct node *wide(struct translator *t, enum core_op op, struct node *a, struct node *b)
+struct core_node *wide(struct translator *t, enum core_op op, struct core_node *a,
+                       struct core_node *b)
 {
     return node_wide(t->graph, t->block, op, a, b);
 }
@@ -28,12 +29,12 @@ void charge_ops(struct translator *t)
 {
     if (!t->uncharged_ops)
         return;
-    struct node *amount = constant(t, t->uncharged_ops * CHARGE_UNIT);
-    append(t, (struct node){DO_CHARGE, .in = {amount, amount}, .number = SCALAR_OPS});
+    struct core_node *amount = constant(t, t->uncharged_ops * CHARGE_UNIT);
+    append(t, (struct core_node){DO_CHARGE, .in = {amount, amount}, .number = SCALAR_OPS});
     t->uncharged_ops = 0;
 }
 
-void act(struct translator *t, struct node action)
+void act(struct translator *t, struct core_node action)
 {
     charge_ops(t);
     append(t, action);
@@ -48,7 +49,7 @@ void stop(struct translator *t, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    act(t, (struct node){DO_STOP, .text = arena_vprintf(t->ir->arena, format, args)});
+    act(t, (struct core_node){DO_STOP, .text = arena_vprintf(t->ir->arena, format, args)});
     va_end(args);
 }
 
@@ -63,14 +64,14 @@ void refuse(struct translator *t, const char *format, ...)
     t->is_refused = true;
 }
 
-void bind_value(struct translator *t, const struct ir_value *value, struct binding binding)
+void bind_value(struct translator *t, const struct ir_value *value, struct value_binding binding)
 {
     t->bound_in[value->id] = t->core_number;
     if (!binding.base)
         binding.base = binding.value;
     if (!binding.group && value->type->kind == TYPE_MEMREF)
         binding.group = group_create(t);
-    struct binding *kept = t->bindings[value->id] = ARENA_NEW(t->arena, struct binding);
+    struct value_binding *kept = t->bindings[value->id] = ARENA_NEW(t->arena, struct value_binding);
     *kept = binding;
 }
 
@@ -86,17 +87,17 @@ static void bind_outer_value(struct translator *t, const struct ir_value *value)
     if (op && op->kind == IR_BUFFER)
         bind_value(t, value, bind_buffer(t, op));
     else if (op && op->kind == IR_LOCK)
-        bind_value(t, value, (struct binding){.value = bind_lock(t, op)});
+        bind_value(t, value, (struct value_binding){.value = bind_lock(t, op)});
     else if (op && op->kind == IR_EXTERNAL_BUFFER)
         refuse(t, "a core cannot reach an external buffer; only a shim's DMA can");
     else if (parent && (parent == t->device || parent->kind == IR_MODULE) &&
              op->kind >= IR_CONSTANT)
         translate_op(t, op, NULL);
     if (!is_bound(t, value))
-        bind_value(t, value, (struct binding){.value = t->graph->unknown});
+        bind_value(t, value, (struct value_binding){.value = t->graph->unknown});
 }
 
-const struct binding *binding_of(struct translator *t, struct ir_value *value)
+const struct value_binding *binding_of(struct translator *t, struct ir_value *value)
 {
     value = ir_resolve(value);
     if (!is_bound(t, value))
@@ -105,12 +106,12 @@ const struct binding *binding_of(struct translator *t, struct ir_value *value)
     return t->bindings[value->id];
 }
 
-struct node *operand(struct translator *t, const struct ir_op *op, unsigned index)
+struct core_node *operand(struct translator *t, const struct ir_op *op, unsigned index)
 {
     return binding_of(t, op->operands[index])->value;
 }
 
-struct node *attribute(struct translator *t, const struct ir_attr *attr, int64_t fallback)
+struct core_node *attribute(struct translator *t, const struct ir_attr *attr, int64_t fallback)
 {
     struct ir_value *value = ir_attr_value(attr);
     return value ? binding_of(t, value)->value : constant(t, ir_attr_int(attr, fallback));
@@ -191,9 +192,10 @@ void translate_core(struct translator *t, const struct ir_op *core)
     t->op = core;
     t->core_number++;
     t->block = t->graph->entry = block_create(t->graph);
-    t->graph->unknown = append(t, (struct node){DO_UNKNOWN, .certainty = DATA, .text = "a value"});
+    t->graph->unknown =
+        append(t, (struct core_node){DO_UNKNOWN, .certainty = DATA, .text = "a value"});
     t->variable_count = find_variables(t, core);
-    t->variables = ARENA_ARRAY(t->arena, struct node *, t->variable_count);
+    t->variables = ARENA_ARRAY(t->arena, struct core_node *, t->variable_count);
     for (unsigned i = 0; i < t->variable_count; i++)
         t->variables[i] = t->graph->unknown;
     translate_blocks(t, core->regions, &(struct exits){0});

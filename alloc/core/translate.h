@@ -6,12 +6,12 @@
 #include "alloc/mlir/ir.h"
 
 /* What an IR value stands for. */
-struct binding {
-    struct node *value; /* of a memref: the address of its first element */
+struct value_binding {
+    struct core_node *value; /* of a memref: the address of its first element */
     /* The rest is for memrefs. Sizes and strides count elements; those that the type gives win. */
-    struct node *base; /* where its offset counts from */
+    struct core_node *base; /* where its offset counts from */
     struct group *group;
-    struct node **sizes, **strides;
+    struct core_node **sizes, **strides;
     unsigned rank; /* of those two */
 };
 
@@ -19,7 +19,7 @@ struct binding {
 struct join {
     struct block *block;
     const struct ir_value *values;
-    struct binding *bindings;
+    struct value_binding *bindings;
     unsigned count;
 };
 
@@ -33,8 +33,8 @@ struct labels {
 
 /* The ways out of the IR region being translated. Each may be NULL. */
 struct exits {
-    struct join *yield, *back; /* `back` is where scf.condition goes while it holds */
-    struct node *next_index;   /* an scf.for yields this before its own values */
+    struct join *yield, *back;    /* `back` is where scf.condition goes while it holds */
+    struct core_node *next_index; /* an scf.for yields this before its own values */
     struct labels *labels;
 };
 
@@ -46,11 +46,11 @@ struct call {
 struct translator {
     struct ir *ir;
     struct ir_op *device;
-    struct arena *device_arena; /* holds the groups and these tables */
-    struct binding **bindings;  /* by value id */
-    uint16_t *bound_in;         /* the same: the core whose binding that is */
-    uint16_t *variable_of;      /* the same; 1 + index for a memref that is kept in a register */
-    GHashTable *kernels;        /* name to 1 + index */
+    struct arena *device_arena;      /* holds the groups and these tables */
+    struct value_binding **bindings; /* by value id */
+    uint16_t *bound_in;              /* the same: the core whose binding that is */
+    uint16_t *variable_of; /* the same; 1 + index for a memref that is kept in a register */
+    GHashTable *kernels;   /* name to 1 + index */
     uint32_t group_count;
     size_t private_bytes;
     bool is_refused;
@@ -61,8 +61,8 @@ struct translator {
     struct graph *graph;
     struct block *block; /* NULL after a terminator */
     const struct ir_op *op;
-    const struct call *calls; /* being inlined */
-    struct node **variables;  /* their present values; copied when one changes */
+    const struct call *calls;     /* being inlined */
+    struct core_node **variables; /* their present values; copied when one changes */
     unsigned variable_count, depth;
     int64_t uncharged_ops;
 };
@@ -70,16 +70,17 @@ struct translator {
 /* translate.c */
 void translate_core(struct translator *t, const struct ir_op *core);
 void translate_op(struct translator *t, const struct ir_op *op, const struct exits *exits);
-const struct binding *binding_of(struct translator *t, struct ir_value *value);
-void bind_value(struct translator *t, const struct ir_value *value, struct binding binding);
-struct node *operand(struct translator *t, const struct ir_op *op, unsigned index);
-struct node *attribute(struct translator *t, const struct ir_attr *attr, int64_t fallback);
-struct node *constant(struct translator *t, int64_t number);
-struct node *append(struct translator *t, struct node node);
-struct node *calculate(struct translator *t, struct node node);
-struct node *wide(struct translator *t, enum core_op op, struct node *a, struct node *b);
+const struct value_binding *binding_of(struct translator *t, struct ir_value *value);
+void bind_value(struct translator *t, const struct ir_value *value, struct value_binding binding);
+struct core_node *operand(struct translator *t, const struct ir_op *op, unsigned index);
+struct core_node *attribute(struct translator *t, const struct ir_attr *attr, int64_t fallback);
+struct core_node *constant(struct translator *t, int64_t number);
+struct core_node *append(struct translator *t, struct core_node node);
+struct core_node *calculate(struct translator *t, struct core_node node);
+struct core_node *wide(struct translator *t, enum core_op op, struct core_node *a,
+                       struct core_node *b);
 void charge_ops(struct translator *t);
-void act(struct translator *t, struct node action);
+void act(struct translator *t, struct core_node action);
 void stop(struct translator *t, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void refuse(struct translator *t, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -89,8 +90,8 @@ void translate_blocks(struct translator *t, const struct ir_region *region,
 void translate_control(struct translator *t, const struct ir_op *op, const struct exits *exits);
 void translate_inline(struct translator *t, const struct ir_op *call, const struct ir_op *function);
 /* Opens a loop of `trips` trips and returns its index. */
-struct node *open_loop(struct translator *t, struct node *trips, struct block **exit);
-void close_loop(struct translator *t, struct node *index, struct block *exit);
+struct core_node *open_loop(struct translator *t, struct core_node *trips, struct block **exit);
+void close_loop(struct translator *t, struct core_node *index, struct block *exit);
 
 /* arithmetic.c. Each is false if the op is not one that it can compute. */
 bool translate_arithmetic(struct translator *t, const struct ir_op *op);
@@ -99,18 +100,20 @@ unsigned scalar_bits(const struct ir_type *type); /* 0 unless a register can hol
 
 /* memrefs.c */
 struct group *group_create(struct translator *t);
-struct binding bind_buffer(struct translator *t, const struct ir_op *op);
-struct binding choose_memref(struct translator *t, const struct ir_type *type,
-                             struct node *condition, struct binding a, struct binding b);
-struct node *memref_size(struct translator *t, const struct binding *memref,
-                         const struct ir_type *type, unsigned dimension);
-struct node *memref_stride(struct translator *t, const struct binding *memref,
-                           const struct ir_type *type, unsigned dimension);
-void set_rank(struct translator *t, struct binding *memref, unsigned rank);
-struct node *element_bytes(struct translator *t, const struct ir_type *type);
+struct value_binding bind_buffer(struct translator *t, const struct ir_op *op);
+struct value_binding choose_memref(struct translator *t, const struct ir_type *type,
+                                   struct core_node *condition, struct value_binding a,
+                                   struct value_binding b);
+struct core_node *memref_size(struct translator *t, const struct value_binding *memref,
+                              const struct ir_type *type, unsigned dimension);
+struct core_node *memref_stride(struct translator *t, const struct value_binding *memref,
+                                const struct ir_type *type, unsigned dimension);
+void set_rank(struct translator *t, struct value_binding *memref, unsigned rank);
+struct core_node *element_bytes(struct translator *t, const struct ir_type *type);
 /* The address after `count` steps of `stride` elements. */
-struct node *step_address(struct translator *t, const struct ir_type *type, struct node *address,
-                          struct node *count, struct node *stride);
+struct core_node *step_address(struct translator *t, const struct ir_type *type,
+                               struct core_node *address, struct core_node *count,
+                               struct core_node *stride);
 void translate_view(struct translator *t, const struct ir_op *op);
 
 /* accesses.c */
@@ -120,8 +123,9 @@ void touch_memref(struct translator *t, struct ir_value *memref, unsigned mode);
 
 /* actions.c */
 void check_reach(struct translator *t, struct tile tile, const char *what, const char *name);
-struct node *lock_constant(struct translator *t, struct tile tile, int64_t index, const char *name);
-struct node *bind_lock(struct translator *t, const struct ir_op *lock);
+struct core_node *lock_constant(struct translator *t, struct tile tile, int64_t index,
+                                const char *name);
+struct core_node *bind_lock(struct translator *t, const struct ir_op *lock);
 void translate_action(struct translator *t, const struct ir_op *op);
 
 /* kernels.c */

@@ -6,7 +6,8 @@ struct cascade_ends {
     bool sends, sends_east, takes_west, is_core;
 };
 
-static bool join_cascade(struct builder *builder, const struct ir_op *op, struct cascade_ends *ends)
+static bool join_cascade(struct image_builder *builder, const struct ir_op *op,
+                         struct cascade_ends *ends)
 {
     struct ir *ir = builder->ir;
     struct tile from = ir_op_tile(op), to = from;
@@ -21,7 +22,7 @@ static bool join_cascade(struct builder *builder, const struct ir_op *op, struct
     return true;
 }
 
-static bool configure_cascade(struct builder *builder, const struct ir_op *op,
+static bool configure_cascade(struct image_builder *builder, const struct ir_op *op,
                               struct cascade_ends *ends)
 {
     int64_t in = ir_get_int(op, KEY_inputDir, 0), out = ir_get_int(op, KEY_outputDir, 0);
@@ -42,7 +43,7 @@ static bool puts_cascade(const struct ir_op *core)
     return op != NULL;
 }
 
-bool add_cascades(struct builder *builder)
+bool add_cascades(struct image_builder *builder)
 {
     struct ir *ir = builder->ir;
     struct cascade_ends *ends = TILE_TABLE(ir, struct cascade_ends);

@@ -5,10 +5,10 @@
 
 enum { MAX_FLOWS = 1 << 16 };
 
-static const struct switch_state *switch_at(const struct builder *builder, struct tile tile)
+static const struct switch_setup *switch_at(const struct image_builder *builder, struct tile tile)
 {
-    static const struct switch_state untouched;
-    const struct switch_state *state = device_has_tile(builder->ir->device, tile)
+    static const struct switch_setup untouched;
+    const struct switch_setup *state = device_has_tile(builder->ir->device, tile)
                                            ? builder->switches[tile_slot(builder->ir->device, tile)]
                                            : NULL;
     return state ? state : &untouched;
@@ -20,14 +20,15 @@ static enum direction feeding(enum port_side side)
 }
 
 /* An end's index in its switch, or -1. */
-static int switch_port(const struct builder *builder, struct flow_end end, enum port_side side)
+static int switch_port(const struct image_builder *builder, struct flow_end end,
+                       enum port_side side)
 {
     return port_index(device_tile_kind(builder->ir->device, end.tile.row), side,
                       port_in_switch(end.tile, side, end.port));
 }
 
 /* A South port that the mux joins to a channel, as that channel. */
-static struct flow_end through_mux(const struct builder *builder, struct flow_end end,
+static struct flow_end through_mux(const struct image_builder *builder, struct flow_end end,
                                    enum port_side side)
 {
     for (unsigned channel = 0; channel < 2 && end.port.bundle == BUNDLE_SOUTH; channel++)
@@ -37,8 +38,8 @@ static struct flow_end through_mux(const struct builder *builder, struct flow_en
     return end;
 }
 
-static bool read_end(const struct builder *builder, const struct ir_op *op, enum port_side side,
-                     struct flow_end *end)
+static bool read_end(const struct image_builder *builder, const struct ir_op *op,
+                     enum port_side side, struct flow_end *end)
 {
     bool is_circuit = op->kind == IR_FLOW;
     end->port = !is_circuit     ? op_port(op, KEY_bundle, KEY_channel)
@@ -57,9 +58,9 @@ static bool same_end(struct flow_end a, struct flow_end b)
 }
 
 /* The router leaves packet flows in the file, beside the switchboxes that it made of them. */
-static bool is_routed(const struct builder *builder, const struct direct_flow *flow)
+static bool is_routed(const struct image_builder *builder, const struct direct_flow *flow)
 {
-    const struct switch_state *source = switch_at(builder, flow->from.tile);
+    const struct switch_setup *source = switch_at(builder, flow->from.tile);
     int slave = switch_port(builder, flow->from, SLAVE);
     if (!switch_at(builder, flow->to.tile)->masters[switch_port(builder, flow->to, MASTER)])
         return false;
@@ -77,7 +78,7 @@ struct arrivals {
     uint32_t latest[MAX_PORTS];
 };
 
-static bool add_flow(struct builder *builder, const struct ir_op *op, struct direct_flow flow,
+static bool add_flow(struct image_builder *builder, const struct ir_op *op, struct direct_flow flow,
                      struct arrivals *arrivals)
 {
 
@@ -104,7 +105,7 @@ static bool add_flow(struct builder *builder, const struct ir_op *op, struct dir
     return true;
 }
 
-static bool add_packet_flows(struct builder *builder, const struct ir_op *op,
+static bool add_packet_flows(struct image_builder *builder, const struct ir_op *op,
                              struct arrivals *arrivals)
 {
     int64_t id = ir_get_int(op, KEY_id, 0);
@@ -129,7 +130,7 @@ static bool add_packet_flows(struct builder *builder, const struct ir_op *op,
     return true;
 }
 
-bool add_direct_flows(struct builder *builder)
+bool add_direct_flows(struct image_builder *builder)
 {
     struct arrivals *arrivals = TILE_TABLE(builder->ir, struct arrivals);
     IR_FOR_OPS (op, ir_body(builder->device)) {
@@ -150,7 +151,7 @@ static actor_id sender_at(struct flow_end end)
                                          : NO_ACTOR;
 }
 
-static actor_id direct_source(const struct builder *builder, struct flow_end end,
+static actor_id direct_source(const struct image_builder *builder, struct flow_end end,
                               bool *is_broadcast)
 {
     VEC_FOR (flow, builder->image->flows) {
@@ -163,12 +164,12 @@ static actor_id direct_source(const struct builder *builder, struct flow_end end
     return NO_ACTOR;
 }
 
-actor_id circuit_source(const struct builder *builder, actor_id receiver, bool *is_broadcast)
+actor_id circuit_source(const struct image_builder *builder, actor_id receiver, bool *is_broadcast)
 {
     struct flow_end end = {actor_tile(receiver), {BUNDLE_DMA, actor_channel(receiver)}};
     *is_broadcast = false;
     for (unsigned hops = 0; hops < TILE_LIMIT * MAX_PORTS; hops++) {
-        const struct switch_state *state = switch_at(builder, end.tile);
+        const struct switch_setup *state = switch_at(builder, end.tile);
         int master = switch_port(builder, end, MASTER);
         const struct ir_op *op = master < 0 ? NULL : state->masters[master];
         if (!op || op->kind != IR_CONNECT)

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-struct insn *add_write(struct builder *builder, const struct ir_op *op, struct tile tile,
+struct insn *add_write(struct image_builder *builder, const struct ir_op *op, struct tile tile,
                        struct reg reg, uint32_t value)
 {
     struct insn *insn = VEC_ADD(builder->ir->arena, builder->image->config);
@@ -15,7 +15,7 @@ struct insn *add_write(struct builder *builder, const struct ir_op *op, struct t
     return insn;
 }
 
-static void add_block_write(struct builder *builder, const struct ir_op *op, struct tile tile,
+static void add_block_write(struct image_builder *builder, const struct ir_op *op, struct tile tile,
                             struct reg reg, const uint32_t *words, uint32_t count)
 {
     struct insn *insn = add_write(builder, op, tile, reg, 0);
@@ -24,7 +24,7 @@ static void add_block_write(struct builder *builder, const struct ir_op *op, str
     insn->block.count = count;
 }
 
-static bool fill_buffer(struct builder *builder, const struct ir_op *op)
+static bool fill_buffer(struct image_builder *builder, const struct ir_op *op)
 {
     struct ir *ir = builder->ir;
     const struct tile_spec *spec = &tile_specs[op_tile_kind(ir, op)];
@@ -49,7 +49,7 @@ static bool fill_buffer(struct builder *builder, const struct ir_op *op)
     return true;
 }
 
-static bool set_lock(struct builder *builder, const struct ir_op *op)
+static bool set_lock(struct image_builder *builder, const struct ir_op *op)
 {
     const struct tile_spec *spec = &tile_specs[op_tile_kind(builder->ir, op)];
     int64_t id = ir_get_int(op, KEY_lockID, -1), value = ir_get_int(op, KEY_init, 0);
@@ -65,7 +65,8 @@ static bool set_lock(struct builder *builder, const struct ir_op *op)
     return true;
 }
 
-static bool write_bd(struct builder *builder, const struct ir_op *program, const struct ir_op *bd)
+static bool write_bd(struct image_builder *builder, const struct ir_op *program,
+                     const struct ir_op *bd)
 {
     struct ir *ir = builder->ir;
     uint32_t *words = ARENA_ARRAY(ir->arena, uint32_t, BD_WORDS);
@@ -75,7 +76,7 @@ static bool write_bd(struct builder *builder, const struct ir_op *program, const
     return encode_bd(ir, program, bd, words);
 }
 
-static void start_channel(struct builder *builder, const struct ir_op *program,
+static void start_channel(struct image_builder *builder, const struct ir_op *program,
                           const struct ir_op *start)
 {
     struct tile tile = ir_op_tile(program);
@@ -97,7 +98,7 @@ static void start_channel(struct builder *builder, const struct ir_op *program,
                   (tile.row == 0 && reg.direction == S2MM ? QUEUE_TOKEN : 0));
 }
 
-static bool load_program(struct builder *builder, const struct ir_op *program)
+static bool load_program(struct image_builder *builder, const struct ir_op *program)
 {
     IR_FOR_BLOCKS (block, program->regions) {
         const struct ir_op *bd = ir_first(block, IR_DMA_BD);
@@ -113,7 +114,8 @@ static bool load_program(struct builder *builder, const struct ir_op *program)
 bool build_image(struct ir *ir, struct ir_op *device, struct image *image)
 {
     static const enum ir_kind order[] = {IR_LOCK, IR_BUFFER, IR_MEM, IR_MEMTILE_DMA, IR_SHIM_DMA};
-    struct builder builder = {ir, device, image, .switches = TILE_TABLE(ir, struct switch_state *)};
+    struct image_builder builder = {ir, device, image,
+                                    .switches = TILE_TABLE(ir, struct switch_setup *)};
     image->name = ir_get_string(device, KEY_sym_name);
     image->pdi_id = (uint32_t)ir_get_int(device, KEY_id, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)

@@ -5,7 +5,7 @@
 #include "alloc/design/design.h"
 #include "model/bd.h"
 
-struct lane {
+struct target_lane {
     VEC(const struct insn *) own;
     size_t foreign_count, paired;
 };
@@ -16,7 +16,8 @@ static struct reg target(const struct insn *insn)
     return has_address ? npu_reg_at(insn->address) : (struct reg){.kind = REG_UNKNOWN};
 }
 
-static struct lane *lane_of(struct arena *arena, struct name_table *lanes, const struct insn *insn)
+static struct target_lane *lane_of(struct arena *arena, struct name_table *lanes,
+                                   const struct insn *insn)
 {
     struct reg reg = target(insn);
     uint32_t key[2] = {insn->op, insn->address};
@@ -27,12 +28,12 @@ static struct lane *lane_of(struct arena *arena, struct name_table *lanes, const
         key[1] = tile_address(address_tile(insn->address), 0xFFFFFU - reg.word);
     struct name *name = names_intern(arena, lanes, (const char *)key, sizeof key);
     if (!name->meaning)
-        name->meaning = ARENA_NEW(arena, struct lane);
+        name->meaning = ARENA_NEW(arena, struct target_lane);
     return name->meaning;
 }
 
 /* Where the lanes differ in length, pairing stops at the first instruction that differs. */
-static const struct insn *next_partner(struct lane *lane, const struct insn *insn)
+static const struct insn *next_partner(struct target_lane *lane, const struct insn *insn)
 {
     const struct insn *own = lane->paired < lane->own.count ? lane->own.items[lane->paired] : NULL;
     bool is_alike =
@@ -82,7 +83,7 @@ void match_instructions(const struct insn_list *own, struct insn_list *foreign)
     struct name_table lanes = {0};
     bool *is_paired = ARENA_ARRAY(&arena, bool, foreign->count);
     VEC_FOR (insn, *own) {
-        struct lane *lane = lane_of(&arena, &lanes, insn);
+        struct target_lane *lane = lane_of(&arena, &lanes, insn);
         *VEC_ADD(&arena, lane->own) = insn;
     }
     VEC_FOR (insn, *foreign)

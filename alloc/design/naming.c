@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-struct channel_use {
+struct channel_name {
     const struct ir_op *op; /* its dma_start or shim allocation */
     const char *name;
     bool is_sure; /* a link's buffers bear the name of only one of its fifos */
@@ -13,10 +13,10 @@ struct channel_use {
 };
 
 struct naming {
-    struct builder *builder;
+    struct image_builder *builder;
     struct arena *arena;
     struct name_table stems; /* each means its fifo's name */
-    struct channel_use *channels;
+    struct channel_name *channels;
 };
 
 static size_t without_suffix(const char *name, size_t length, const char *suffix)
@@ -106,12 +106,12 @@ static void name_lock(struct naming *naming, const struct ir_op *op)
                                 !ir_get(op, KEY_fifoName)};
 }
 
-static struct channel_use *note_channel(struct naming *naming, struct tile tile,
-                                        const struct ir_op *op)
+static struct channel_name *note_channel(struct naming *naming, struct tile tile,
+                                         const struct ir_op *op)
 {
     actor_id actor = channel_actor(tile, (enum direction)ir_get_int(op, KEY_direction, 0),
                                    (unsigned)ir_get_int(op, KEY_channel, 0));
-    struct channel_use *use = &naming->channels[actor];
+    struct channel_name *use = &naming->channels[actor];
     use->op = op;
     use->source = actor_direction(actor) == S2MM
                       ? circuit_source(naming->builder, actor, &use->is_broadcast)
@@ -121,7 +121,7 @@ static struct channel_use *note_channel(struct naming *naming, struct tile tile,
 
 static void note_start(struct naming *naming, struct tile tile, const struct ir_op *start)
 {
-    struct channel_use *use = note_channel(naming, tile, start);
+    struct channel_name *use = note_channel(naming, tile, start);
     const struct ir_op *buffer = first_bd(start) ? ir_operand(first_bd(start), 0)->op : NULL;
     size_t length = buffer ? buffer_stem(buffer) : 0;
     if (ir_get(start, KEY_fifoName)) {
@@ -141,7 +141,7 @@ static void note_start(struct naming *naming, struct tile tile, const struct ir_
 
 static void note_allocation(struct naming *naming, const struct ir_op *op)
 {
-    struct channel_use *use = note_channel(naming, ir_op_tile(op), op);
+    struct channel_name *use = note_channel(naming, ir_op_tile(op), op);
     const char *name = ir_get_string(op, KEY_sym_name);
     use->name =
         arena_strndup(naming->arena, name, without_suffix(name, strlen(name), "_shim_alloc"));
@@ -151,21 +151,21 @@ static void note_allocation(struct naming *naming, const struct ir_op *op)
 /* Both ends of a circuit carry one fifo. */
 static void name_channels(struct naming *naming)
 {
-    for (struct channel_use *use = naming->channels; use < naming->channels + FAR_END_BIT; use++) {
-        struct channel_use *source =
+    for (struct channel_name *use = naming->channels; use < naming->channels + FAR_END_BIT; use++) {
+        struct channel_name *source =
             use->op && use->source != NO_ACTOR ? &naming->channels[use->source] : use;
         if (source->is_sure != use->is_sure)
             source->name = use->name = source->is_sure ? source->name : use->name;
     }
     for (unsigned actor = 0; actor < FAR_END_BIT; actor++) {
-        const struct channel_use *use = &naming->channels[actor];
+        const struct channel_name *use = &naming->channels[actor];
         if (use->op && use->name)
             *VEC_ADD(naming->arena, naming->builder->image->channels) =
                 (struct named_channel){(actor_id)actor, use->name, use->op->origin};
     }
 }
 
-static void list_lock_uses(struct builder *builder)
+static void list_lock_uses(struct image_builder *builder)
 {
     struct image *image = builder->image;
     bool *is_plain = NULL;
@@ -188,9 +188,9 @@ static void list_lock_uses(struct builder *builder)
     }
 }
 
-void add_names(struct builder *builder)
+void add_names(struct image_builder *builder)
 {
-    g_autofree struct channel_use *channels = g_new0(struct channel_use, FAR_END_BIT);
+    g_autofree struct channel_name *channels = g_new0(struct channel_name, FAR_END_BIT);
     struct naming naming = {builder, builder->ir->arena, .channels = channels};
     IR_FOR_OPS (op, ir_body(builder->device)) {
         if (op->kind == IR_SHIM_ALLOCATION &&

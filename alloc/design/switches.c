@@ -4,10 +4,10 @@
 #include <inttypes.h>
 
 struct switchbox {
-    struct builder *builder;
+    struct image_builder *builder;
     struct tile tile;
     enum tile_kind kind;
-    struct switch_state *state;
+    struct switch_setup *state;
 };
 
 struct port op_port(const struct ir_op *op, enum ir_key bundle, enum ir_key channel)
@@ -164,13 +164,13 @@ static bool connect_mux(const struct switchbox *box, const struct ir_op *op)
     return true;
 }
 
-static bool configure_switch(struct builder *builder, const struct ir_op *container)
+static bool configure_switch(struct image_builder *builder, const struct ir_op *container)
 {
     struct ir *ir = builder->ir;
     struct tile tile = ir_op_tile(container);
-    struct switch_state **state = &builder->switches[tile_slot(ir->device, tile)];
+    struct switch_setup **state = &builder->switches[tile_slot(ir->device, tile)];
     if (!*state)
-        *state = ARENA_NEW(ir->arena, struct switch_state);
+        *state = ARENA_NEW(ir->arena, struct switch_setup);
     struct switchbox box = {builder, tile, op_tile_kind(ir, container), *state};
     IR_FOR_OPS (op, ir_body(container))
         if ((op->kind == IR_CONNECT &&
@@ -181,7 +181,7 @@ static bool configure_switch(struct builder *builder, const struct ir_op *contai
     return true;
 }
 
-bool configure_switches(struct builder *builder)
+bool configure_switches(struct image_builder *builder)
 {
     for (enum ir_kind kind = IR_SWITCHBOX; kind <= IR_SHIM_MUX; kind++)
         IR_FOR_OPS (op, ir_body(builder->device))

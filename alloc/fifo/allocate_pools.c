@@ -1,17 +1,17 @@
 /* Gives each pool its buffers and locks. */
 #include "alloc/fifo/plan.h"
 
-struct tile_use {
+struct tile_load {
     uint64_t bytes;
     struct ir_op *last; /* what is made for a tile follows its op, in the order of making */
 };
 
 struct allocation {
     struct plan *plan;
-    struct tile_use *tiles;
+    struct tile_load *tiles;
 };
 
-static struct tile_use *use_of(const struct allocation *allocation, struct tile tile)
+static struct tile_load *use_of(const struct allocation *allocation, struct tile tile)
 {
     return &allocation->tiles[tile_slot(allocation->plan->ir->device, tile)];
 }
@@ -19,7 +19,7 @@ static struct tile_use *use_of(const struct allocation *allocation, struct tile 
 static struct ir_value *place(struct allocation *allocation, const struct pool *pool,
                               struct ir_op *op)
 {
-    struct tile_use *use = use_of(allocation, ir_op_tile(op));
+    struct tile_load *use = use_of(allocation, ir_op_tile(op));
     ir_set(allocation->plan->ir, op, KEY_fifoName, IR_STRING(pool->name));
     use->last = ir_insert_after(use->last ? use->last : ir_operand(op, 0)->op, op);
     return op->results;
@@ -108,7 +108,7 @@ static struct pool **order_pools(struct plan *plan)
 void allocate_pools(struct plan *plan)
 {
     struct allocation allocation = {
-        plan, ARENA_ARRAY(plan->ir->arena, struct tile_use, tile_slots(plan->ir->device))};
+        plan, ARENA_ARRAY(plan->ir->arena, struct tile_load, tile_slots(plan->ir->device))};
     IR_FOR_OPS (op, ir_body(plan->device))
         if (op->kind == IR_BUFFER)
             use_of(&allocation, ir_op_tile(op))->bytes += ir_type_bytes(op->results->type);

@@ -7,7 +7,7 @@ struct tile_channels {
     int64_t descriptors[2];                     /* of the even channels, of the odd ones */
 };
 
-struct assignment {
+struct channel_assignment {
     struct plan *plan;
     struct tile_channels *tiles;
 };
@@ -15,12 +15,13 @@ struct assignment {
 /* Who chooses first. Spilled buffers are within reach of the low channels only. */
 enum urgency { PINNED, SPILLED, ORDINARY, HAND_PROGRAMMED, NEEDS_NONE };
 
-static struct tile_channels *channels_of(const struct assignment *assignment, struct tile tile)
+static struct tile_channels *channels_of(const struct channel_assignment *assignment,
+                                         struct tile tile)
 {
     return &assignment->tiles[tile_slot(assignment->plan->ir->device, tile)];
 }
 
-static void reserve(struct assignment *assignment, const struct ir_op *op, struct tile tile)
+static void reserve(struct channel_assignment *assignment, const struct ir_op *op, struct tile tile)
 {
     int64_t channel = ir_get_int(op, KEY_channel, UNASSIGNED);
     bool sends = ir_get_int(op, KEY_direction, S2MM) == MM2S;
@@ -44,7 +45,7 @@ static enum urgency urgency_of(const struct plan *plan, const struct endpoint *e
     return ORDINARY;
 }
 
-static void take(struct assignment *assignment, struct endpoint *end, int64_t channel)
+static void take(struct channel_assignment *assignment, struct endpoint *end, int64_t channel)
 {
     struct tile_channels *tile = channels_of(assignment, end->at);
     end->channel = channel;
@@ -65,7 +66,7 @@ static void share_channel(struct endpoint *end)
     end->routes.items[0]->is_packet = true;
 }
 
-static bool take_pinned(struct assignment *assignment, struct endpoint *end)
+static bool take_pinned(struct channel_assignment *assignment, struct endpoint *end)
 {
     struct ir *ir = assignment->plan->ir;
     const struct tile_spec *spec = &tile_specs[plan_tile_kind(assignment->plan, end->at)];
@@ -89,7 +90,7 @@ static bool take_pinned(struct assignment *assignment, struct endpoint *end)
     return true;
 }
 
-static bool refuse_full_tile(struct assignment *assignment, const struct endpoint *end,
+static bool refuse_full_tile(struct channel_assignment *assignment, const struct endpoint *end,
                              unsigned usable)
 {
     struct ir *ir = assignment->plan->ir;
@@ -103,7 +104,8 @@ static bool refuse_full_tile(struct assignment *assignment, const struct endpoin
 }
 
 /* The lowest free channel; for a hand-written program, the lowest whose BDs are least in use. */
-static bool take_free(struct assignment *assignment, struct endpoint *end, enum urgency urgency)
+static bool take_free(struct channel_assignment *assignment, struct endpoint *end,
+                      enum urgency urgency)
 {
     enum tile_kind kind = plan_tile_kind(assignment->plan, end->at);
     const struct tile_channels *tile = channels_of(assignment, end->at);
@@ -127,7 +129,7 @@ bool assign_channels(struct plan *plan)
     struct arena *arena = plan->ir->arena;
     if (!plan->endpoints.count)
         return true;
-    struct assignment assignment = {
+    struct channel_assignment assignment = {
         plan, ARENA_ARRAY(arena, struct tile_channels, tile_slots(plan->ir->device))};
     VEC_FOR (start, plan->starts)
         reserve(&assignment, *start, ir_op_tile(ir_parent(*start)));

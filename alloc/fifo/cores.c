@@ -2,38 +2,38 @@
 #include "alloc/fifo/plan.h"
 
 /* A word of the core's own. With no `word` it is always 0. */
-struct counter {
+struct object_counter {
     struct ir_value *word, *index;
 };
 
 struct rotation {
     const struct endpoint *end;
     const struct endpoint *receiver; /* an endless out-of-order channel that the core keeps going */
-    struct counter first;            /* the buffer of the oldest object held */
-    struct counter held;             /* only where `known_held` will not do */
-    struct counter released;         /* for `receiver` */
+    struct object_counter first;     /* the buffer of the oldest object held */
+    struct object_counter held;      /* only where `known_held` will not do */
+    struct object_counter released;  /* for `receiver` */
     int64_t known_held;
 };
 
-static struct ir_value *number(struct builder at, int64_t value)
+static struct ir_value *number(struct op_builder at, int64_t value)
 {
     return build_constant(at, &ir_i32, value);
 }
 
-static struct ir_value *calculate(struct builder at, enum ir_kind kind, struct ir_value *a,
+static struct ir_value *calculate(struct op_builder at, enum ir_kind kind, struct ir_value *a,
                                   int64_t b)
 {
     return build_value(at, kind, &ir_i32, a, number(at, b));
 }
 
-static struct ir_value *equals(struct builder at, struct ir_value *a, int64_t b)
+static struct ir_value *equals(struct op_builder at, struct ir_value *a, int64_t b)
 {
     struct ir_value *result = build_value(at, IR_CMPI, &ir_i1, a, number(at, b));
     ir_set_int(at.ir, result->op, KEY_predicate, CMP_EQ);
     return result;
 }
 
-static struct ir_op *build_of_three(struct builder at, enum ir_kind kind, unsigned results,
+static struct ir_op *build_of_three(struct op_builder at, enum ir_kind kind, unsigned results,
                                     struct ir_value *const operands[3])
 {
     struct ir_op *op = ir_create(at.ir, kind, at.next->origin, 3, results, 0);
@@ -41,30 +41,31 @@ static struct ir_op *build_of_three(struct builder at, enum ir_kind kind, unsign
     return ir_insert_before(at.next, op);
 }
 
-static struct ir_value *load(struct builder at, struct counter counter)
+static struct ir_value *load(struct op_builder at, struct object_counter counter)
 {
     return counter.word ? build_value(at, IR_LOAD, &ir_i32, counter.word, counter.index)
                         : number(at, 0);
 }
 
-static void store(struct builder at, struct counter counter, struct ir_value *value)
+static void store(struct op_builder at, struct object_counter counter, struct ir_value *value)
 {
     build_of_three(at, IR_STORE, 0, (struct ir_value *[]){value, counter.word, counter.index});
 }
 
-static void advance(struct builder at, struct counter counter, int64_t step, int64_t modulus)
+static void advance(struct op_builder at, struct object_counter counter, int64_t step,
+                    int64_t modulus)
 {
     if (step % modulus != 0)
         store(at, counter,
               calculate(at, IR_REMUI, calculate(at, IR_ADDI, load(at, counter), step), modulus));
 }
 
-static struct counter start_counter(struct ir *ir, const struct endpoint *end)
+static struct object_counter start_counter(struct ir *ir, const struct endpoint *end)
 {
-    struct builder at = {ir, ir_body(end->core)->first};
+    struct op_builder at = {ir, ir_body(end->core)->first};
     struct ir_op *word = ir_create(ir, IR_ALLOC, end->op->origin, 0, 1, 0);
     ir_insert_before(at.next, word)->results->type = make_row_type(ir, &ir_i32, 1);
-    struct counter counter = {word->results, build_constant(at, &ir_index, 0)};
+    struct object_counter counter = {word->results, build_constant(at, &ir_index, 0)};
     store(at, counter, number(at, 0));
     return counter;
 }
@@ -83,7 +84,7 @@ static bool held_is_static(const struct endpoint *end)
     return held == 0 || block == ir_body(end->core);
 }
 
-static void use_locks(struct builder at, const struct endpoint *end, enum lock_action action,
+static void use_locks(struct op_builder at, const struct endpoint *end, enum lock_action action,
                       struct ir_attr amount)
 {
     bool of_full_objects = (action != LOCK_RELEASE) == end->drains;
@@ -97,7 +98,7 @@ static void use_locks(struct builder at, const struct endpoint *end, enum lock_a
 }
 
 /* An acquire names all that the core wants to hold, so it takes only what is missing. */
-static void take_missing(struct builder at, const struct rotation *rotation, int64_t size)
+static void take_missing(struct op_builder at, const struct rotation *rotation, int64_t size)
 {
     int64_t repeat = rotation->end->pool->repeat;
     struct ir_attr amount = IR_INT((size - rotation->known_held) * repeat);
@@ -112,7 +113,7 @@ static void take_missing(struct builder at, const struct rotation *rotation, int
 }
 
 /* The endpoint's part of an object, as the type that the acquire gives. */
-static struct ir_value *view_part(struct builder at, const struct endpoint *end,
+static struct ir_value *view_part(struct op_builder at, const struct endpoint *end,
                                   struct ir_value *object, const struct ir_type *type)
 {
     int64_t offset = endpoint_segment(end, 0)->offset;
@@ -125,7 +126,7 @@ static struct ir_value *view_part(struct builder at, const struct endpoint *end,
                        build_constant(at, &ir_index, offset * end->pool->type->bits / 8));
 }
 
-static void choose_objects(struct builder at, const struct rotation *rotation,
+static void choose_objects(struct op_builder at, const struct rotation *rotation,
                            struct ir_op *acquire)
 {
     const struct pool *pool = rotation->end->pool;
@@ -144,8 +145,8 @@ static void choose_objects(struct builder at, const struct rotation *rotation,
 }
 
 /* If `is_due`: wait for room in the channel's queue, and push the tagged BD. Gives the push. */
-static struct ir_op *push_if(struct builder at, struct ir_value *is_due, enum direction direction,
-                             int64_t channel, int64_t tag)
+static struct ir_op *push_if(struct op_builder at, struct ir_value *is_due,
+                             enum direction direction, int64_t channel, int64_t tag)
 {
     static const enum ir_kind steps[] = {IR_CORE_POLL, IR_CORE_PUSH};
     struct ir *ir = at.ir;
@@ -161,7 +162,7 @@ static struct ir_op *push_if(struct builder at, struct ir_value *is_due, enum di
     return ir_append(block, ir_create(ir, IR_YIELD, branch->origin, 0, 0, 0))->prev;
 }
 
-static void push_oldest_buffer(struct builder at, const struct rotation *rotation)
+static void push_oldest_buffer(struct op_builder at, const struct rotation *rotation)
 {
     const struct endpoint *end = rotation->end;
     const struct ir_attr *tags = ir_field(end->push, KEY_bd_tags);
@@ -172,7 +173,7 @@ static void push_oldest_buffer(struct builder at, const struct rotation *rotatio
 }
 
 /* An out-of-order push takes at most 256 packets, so the core keeps one more push queued. */
-static void top_up_receiver(struct builder at, const struct rotation *rotation)
+static void top_up_receiver(struct op_builder at, const struct rotation *rotation)
 {
     const struct endpoint *receiver = rotation->receiver;
     struct ir_value *is_due = equals(at, load(at, rotation->released), 0);
@@ -184,7 +185,7 @@ static void top_up_receiver(struct builder at, const struct rotation *rotation)
     advance(at, rotation->released, 1, MAX_REPEAT + 1);
 }
 
-static void release(struct builder at, const struct rotation *rotation, int64_t size)
+static void release(struct op_builder at, const struct rotation *rotation, int64_t size)
 {
     const struct endpoint *end = rotation->end;
     use_locks(at, end, LOCK_RELEASE, IR_INT(size * end->pool->repeat));
@@ -213,7 +214,7 @@ static void lower_endpoint(struct ir *ir, const struct endpoint *end)
         rotation.released = start_counter(ir, end);
     }
     VEC_FOR (op, end->accesses) {
-        struct builder at = {ir, *op};
+        struct op_builder at = {ir, *op};
         int64_t size = ir_get_int(*op, KEY_size, 0);
         if ((*op)->kind == IR_FIFO_ACQUIRE) {
             take_missing(at, &rotation, size);

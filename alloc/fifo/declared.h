@@ -26,14 +26,14 @@ struct fifo {
     int64_t repeat, iterations; /* 0 where not given */
     const struct ir_attr *initial, *padding;
     struct ir_op *allocate;
-    struct link *link;
+    struct fifo_link *link;
     size_t link_position; /* among the link's inputs or outputs */
     bool is_link_output;
 };
 
 typedef VEC(struct fifo *) fifo_list;
 
-struct link {
+struct fifo_link {
     struct ir_op *op;
     fifo_list inputs, outputs;
     struct fifo_end *meeting; /* the end of the first output, whose tile all of them share */
@@ -56,7 +56,7 @@ struct fifo *find_fifo(struct plan *plan, const struct ir_op *user, const char *
 struct fifo_end *fifo_consumer_on(const struct fifo *fifo, struct tile tile); /* or NULL */
 
 /* Makes the link's pool. */
-bool split_link(struct plan *plan, struct link *link);
+bool split_link(struct plan *plan, struct fifo_link *link);
 /* Adds the fifo's pools, endpoints and route to the plan. */
 bool split_fifo(struct plan *plan, struct fifo *fifo);
 

@@ -1,7 +1,7 @@
 /* Reads and checks links: fifos that share one pool on the tile where they meet. */
 #include "alloc/fifo/declared.h"
 
-static bool read_side(struct plan *plan, struct link *link, bool outputs)
+static bool read_side(struct plan *plan, struct fifo_link *link, bool outputs)
 {
     const struct ir_attr *names = ir_get(link->op, outputs ? KEY_fifoOuts : KEY_fifoIns);
     fifo_list *side = outputs ? &link->outputs : &link->inputs;
@@ -22,7 +22,7 @@ static bool read_side(struct plan *plan, struct link *link, bool outputs)
     return side->count || ir_error(plan->ir, link->op, "a link needs an input and an output");
 }
 
-static bool check_meeting(struct plan *plan, const struct link *link, const struct fifo *fifo)
+static bool check_meeting(struct plan *plan, const struct fifo_link *link, const struct fifo *fifo)
 {
     struct tile tile = link->meeting->at;
     bool has_parts = link->inputs.count + link->outputs.count > 2;
@@ -47,7 +47,7 @@ static bool check_meeting(struct plan *plan, const struct link *link, const stru
 }
 
 /* The oldest spelling has no lists of offsets at all. */
-static bool check_offsets(struct plan *plan, const struct link *link)
+static bool check_offsets(struct plan *plan, const struct fifo_link *link)
 {
     const struct ir_attr *sources = ir_get(link->op, KEY_src_offsets);
     const struct ir_attr *targets = ir_get(link->op, KEY_dst_offsets);
@@ -68,7 +68,7 @@ static bool check_offsets(struct plan *plan, const struct link *link)
 }
 
 /* Padding is added as objects leave, so a padded output does not make the pool larger. */
-static struct fifo *choose_owner(const struct link *link)
+static struct fifo *choose_owner(const struct fifo_link *link)
 {
     struct fifo *input = link->inputs.items[0], *output = link->outputs.items[0];
     if (link->inputs.count > 1 || link->outputs.count > 1)
@@ -79,7 +79,7 @@ static struct fifo *choose_owner(const struct link *link)
 
 bool declare_link(struct plan *plan, struct ir_op *op)
 {
-    struct link *link = op->mark = ARENA_NEW(plan->ir->arena, struct link);
+    struct fifo_link *link = op->mark = ARENA_NEW(plan->ir->arena, struct fifo_link);
     link->op = op;
     link->takes_turns =
         g_strcmp0(ir_attr_string(ir_field(ir_get(op, KEY_mode), KEY_mode)), "time") == 0;

@@ -6,12 +6,13 @@
 enum { MAX_EVENTS = 4096, MAX_ROUNDS = 256, MAX_STEPS = 1 << 20, MAX_FOLD_DEPTH = 12 };
 
 /* Consecutive accesses of one endpoint. */
-struct span {
+struct access_span {
     struct ir_op *const *first, *const *end;
 };
 
 /* Removes from `rest` the first child of `parent` that holds accesses, and gives those. */
-static struct ir_op *take_child(const struct ir_op *parent, struct span *rest, struct span *inside)
+static struct ir_op *take_child(const struct ir_op *parent, struct access_span *rest,
+                                struct access_span *inside)
 {
     struct ir_op *child = *rest->first;
     while (ir_parent(child) != parent)
@@ -23,9 +24,9 @@ static struct ir_op *take_child(const struct ir_op *parent, struct span *rest, s
     return child;
 }
 
-static struct span all_accesses(const struct endpoint *end)
+static struct access_span all_accesses(const struct endpoint *end)
 {
-    return (struct span){end->accesses.items, end->accesses.items + end->accesses.count};
+    return (struct access_span){end->accesses.items, end->accesses.items + end->accesses.count};
 }
 
 static bool constant_operand(const struct ir_op *op, unsigned index, int64_t *number)
@@ -77,10 +78,11 @@ int64_t count_runs(const struct ir_op *op)
 }
 
 /* A loop counts only if a second pass leaves as many held as the first. */
-static int64_t held_after(const struct ir_op *parent, struct span rest, int64_t held, int *steps)
+static int64_t held_after(const struct ir_op *parent, struct access_span rest, int64_t held,
+                          int *steps)
 {
     while (held >= 0 && rest.first < rest.end) {
-        struct span inside;
+        struct access_span inside;
         const struct ir_op *child = take_child(parent, &rest, &inside);
         int64_t trips = count_trips(child);
         if (++*steps > MAX_STEPS || (child != *inside.first && trips == UNKNOWN_COUNT))
@@ -102,15 +104,16 @@ int64_t held_at_end(const struct endpoint *end)
 }
 
 /* The value of the counter of a loop that is being unrolled. */
-struct counter {
+struct loop_counter {
     const struct ir_value *value;
     int64_t number;
-    const struct counter *outer;
+    const struct loop_counter *outer;
 };
 
-static bool fold(struct ir_value *value, const struct counter *counters, int depth, int64_t *number)
+static bool fold(struct ir_value *value, const struct loop_counter *counters, int depth,
+                 int64_t *number)
 {
-    for (const struct counter *counter = counters; counter; counter = counter->outer)
+    for (const struct loop_counter *counter = counters; counter; counter = counter->outer)
         if (counter->value == value) {
             *number = counter->number;
             return true;
@@ -133,14 +136,14 @@ struct flattening {
     int steps;
 };
 
-static bool flatten(struct flattening *flat, const struct ir_op *parent, struct span rest,
-                    const struct counter *counters);
+static bool flatten(struct flattening *flat, const struct ir_op *parent, struct access_span rest,
+                    const struct loop_counter *counters);
 
-static bool flatten_loop(struct flattening *flat, const struct ir_op *loop, struct span inside,
-                         const struct counter *counters)
+static bool flatten_loop(struct flattening *flat, const struct ir_op *loop,
+                         struct access_span inside, const struct loop_counter *counters)
 {
     int64_t trips = count_trips(loop), step = 0;
-    struct counter counter = {ir_body(loop)->args, 0, counters};
+    struct loop_counter counter = {ir_body(loop)->args, 0, counters};
     if (trips == UNKNOWN_COUNT || trips > MAX_EVENTS)
         return false;
     constant_operand(loop, 0, &counter.number);
@@ -153,14 +156,14 @@ static bool flatten_loop(struct flattening *flat, const struct ir_op *loop, stru
     return true;
 }
 
-static bool flatten_branch(struct flattening *flat, const struct ir_op *branch, struct span inside,
-                           const struct counter *counters)
+static bool flatten_branch(struct flattening *flat, const struct ir_op *branch,
+                           struct access_span inside, const struct loop_counter *counters)
 {
     int64_t condition;
     if (!fold(ir_operand(branch, 0), counters, 0, &condition))
         return false;
     while (inside.first < inside.end) {
-        struct span part;
+        struct access_span part;
         const struct ir_op *child = take_child(branch, &inside, &part);
         if (child->block->region == &branch->regions[condition ? 0 : 1] &&
             !flatten(flat, branch, part, counters))
@@ -170,12 +173,12 @@ static bool flatten_branch(struct flattening *flat, const struct ir_op *branch, 
 }
 
 /* Lists the accesses in the order that one pass of `parent` makes them. */
-static bool flatten(struct flattening *flat, const struct ir_op *parent, struct span rest,
-                    const struct counter *counters)
+static bool flatten(struct flattening *flat, const struct ir_op *parent, struct access_span rest,
+                    const struct loop_counter *counters)
 {
     bool is_known = true;
     while (is_known && rest.first < rest.end) {
-        struct span inside;
+        struct access_span inside;
         struct ir_op *child = take_child(parent, &rest, &inside);
         if (++flat->steps > MAX_STEPS)
             return false;
@@ -216,7 +219,7 @@ bool find_period(struct plan *plan, const struct endpoint *end, struct period *p
 {
     if (!end->accesses.count)
         return false;
-    struct span all = all_accesses(end);
+    struct access_span all = all_accesses(end);
     struct flattening flat = {.arena = plan->ir->arena};
     for (const struct ir_op *loop = *all.first; loop != end->core; loop = ir_parent(loop)) {
         flat.events.count = 0;

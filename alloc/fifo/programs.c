@@ -4,7 +4,7 @@
 /* Longer chains are refused before they are built; shorter ones by the BD allocator. */
 enum { MAX_CHAIN = 1024, MAX_RUNS = MAX_REPEAT + 1 };
 
-struct chain {
+struct endpoint_chain {
     struct plan *plan;
     struct endpoint *end;
     struct ir_block **open; /* the tile's empty last block, for its next start or its end */
@@ -14,12 +14,13 @@ struct chain {
     bool loops;
 };
 
-static struct ir_block *add_block(const struct chain *chain)
+static struct ir_block *add_block(const struct endpoint_chain *chain)
 {
     return ir_add_block(chain->plan->ir, (*chain->open)->region, 0);
 }
 
-static void end_block(const struct chain *chain, struct ir_block *block, struct ir_block *next)
+static void end_block(const struct endpoint_chain *chain, struct ir_block *block,
+                      struct ir_block *next)
 {
     struct ir *ir = chain->plan->ir;
     struct ir_op *op = ir_create(ir, next ? IR_NEXT_BD : IR_END, chain->end->op->origin, 0, 0, 0);
@@ -48,7 +49,8 @@ static int64_t padded_length(const struct ir_attr *dimensions, const struct ir_a
     return length;
 }
 
-static struct ir_op *make_transfer(const struct chain *chain, int64_t object, size_t position)
+static struct ir_op *make_transfer(const struct endpoint_chain *chain, int64_t object,
+                                   size_t position)
 {
     struct ir *ir = chain->plan->ir;
     const struct endpoint *end = chain->end;
@@ -81,8 +83,8 @@ static const struct ir_attr *header_of(const struct endpoint *end, int64_t objec
 }
 
 /* A filler takes all the repeats of an object at once; a drainer takes one for each send. */
-static struct ir_op *fill_block(const struct chain *chain, struct ir_block *block, int64_t object,
-                                size_t position)
+static struct ir_op *fill_block(const struct endpoint_chain *chain, struct ir_block *block,
+                                int64_t object, size_t position)
 {
     struct ir *ir = chain->plan->ir;
     const struct endpoint *end = chain->end;
@@ -106,7 +108,7 @@ static struct ir_op *fill_block(const struct chain *chain, struct ir_block *bloc
 }
 
 /* Spells out `objects` objects from `object` on, under a start of their own; gives the head BD. */
-static struct ir_op *emit_start(const struct chain *chain, int64_t object, int64_t objects)
+static struct ir_op *emit_start(const struct endpoint_chain *chain, int64_t object, int64_t objects)
 {
     struct ir *ir = chain->plan->ir;
     const struct endpoint *end = chain->end;
@@ -141,7 +143,7 @@ static struct ir_op *emit_start(const struct chain *chain, int64_t object, int64
 }
 
 /* Each object gets a chain of its own, which the filling core pushes by its tag. */
-static bool emit_pushed_chains(struct chain *chain)
+static bool emit_pushed_chains(struct endpoint_chain *chain)
 {
     struct plan *plan = chain->plan;
     const struct endpoint *end = chain->end;
@@ -163,7 +165,7 @@ static bool emit_pushed_chains(struct chain *chain)
 }
 
 /* The chain only lists the BDs, and a push counts packets. A core tops up an endless receiver. */
-static bool shape_out_of_order(struct chain *chain)
+static bool shape_out_of_order(struct endpoint_chain *chain)
 {
     const struct endpoint *end = chain->end;
     chain->loops = false;
@@ -179,7 +181,7 @@ static bool shape_out_of_order(struct chain *chain)
                     end->name, end->at.col, end->at.row);
 }
 
-static bool shape_chain(struct chain *chain)
+static bool shape_chain(struct endpoint_chain *chain)
 {
     const struct endpoint *end = chain->end;
     while (end->dispatch.count && chain->passes * end->pool->depth % (int64_t)end->dispatch.count)
@@ -210,7 +212,7 @@ static struct ir_block *open_program(struct plan *plan, const struct endpoint *e
 
 static bool emit_chain(struct plan *plan, struct endpoint *end, struct ir_block **open)
 {
-    struct chain chain = {.plan = plan, .end = end, .open = open, .passes = 1};
+    struct endpoint_chain chain = {.plan = plan, .end = end, .open = open, .passes = 1};
     if (!shape_chain(&chain))
         return false;
     int64_t length = count_times(chain.passes * chain.copies, endpoint_descriptors(end));

@@ -42,7 +42,7 @@ static struct pool *add_whole(struct plan *plan, struct pool *pool)
 }
 
 /* Each part runs to the next one's offset. With no offsets, the parts lie end to end. */
-static bool add_parts(struct plan *plan, const struct link *link, const fifo_list *parts)
+static bool add_parts(struct plan *plan, const struct fifo_link *link, const fifo_list *parts)
 {
     const struct ir_attr *offsets =
         ir_get(link->op, parts == &link->inputs ? KEY_src_offsets : KEY_dst_offsets);
@@ -61,7 +61,7 @@ static bool add_parts(struct plan *plan, const struct link *link, const fifo_lis
     return true;
 }
 
-bool split_link(struct plan *plan, struct link *link)
+bool split_link(struct plan *plan, struct fifo_link *link)
 {
     const struct fifo *owner = link->owner;
     const struct fifo_end *end =
@@ -80,7 +80,7 @@ bool split_link(struct plan *plan, struct link *link)
 /* Whether the fifo is one of several on its side of a link. */
 static bool is_one_of_many(const struct fifo *fifo)
 {
-    const struct link *link = fifo->link;
+    const struct fifo_link *link = fifo->link;
     return link && (fifo->is_link_output ? link->outputs.count : link->inputs.count) > 1;
 }
 
@@ -185,7 +185,7 @@ static struct endpoint *split_end(struct plan *plan, const struct fifo *fifo,
 /* The inputs of a link that takes turns share one route; its outputs share one sender. */
 static void split_over_dma(struct plan *plan, const struct fifo *fifo)
 {
-    struct link *turns = is_one_of_many(fifo) && fifo->link->takes_turns ? fifo->link : NULL;
+    struct fifo_link *turns = is_one_of_many(fifo) && fifo->link->takes_turns ? fifo->link : NULL;
     bool joins_route = turns && !fifo->is_link_output && turns->shared_end;
     struct route *route =
         joins_route ? turns->shared_end->routes.items[0] : add_route(plan, fifo->op);

@@ -1,6 +1,6 @@
 /* Gives buffers their addresses: spread over the banks if they fit so, else one after another. */
+#include "alloc/layout/inferred.h"
 #include "alloc/layout/layout.h"
-#include "alloc/layout/sightings.h"
 
 enum { NO_ADDRESS = -1, DEFAULT_STACK_BYTES = 1024, MAX_BANKS = 8 };
 
@@ -12,7 +12,7 @@ struct piece {
     int64_t address;
 };
 
-struct memory {
+struct tile_layout {
     const struct ir_op *tile;
     const struct tile_spec *spec;
     const char *scheme;
@@ -46,7 +46,7 @@ static int64_t by_sequential_order(const void *item)
     return piece->given != NO_ADDRESS ? INT64_MIN + piece->given : -piece->bytes;
 }
 
-static struct piece **sorted(struct ir *ir, const struct memory *memory,
+static struct piece **sorted(struct ir *ir, const struct tile_layout *memory,
                              int64_t (*key)(const void *))
 {
     size_t count = memory->pieces.count;
@@ -82,7 +82,7 @@ static bool put_in_next_bank(struct banks *banks, struct piece *piece)
     return false;
 }
 
-static bool spread_over_banks(struct ir *ir, const struct memory *memory)
+static bool spread_over_banks(struct ir *ir, const struct tile_layout *memory)
 {
     struct banks banks = {.count = memory->spec->banks};
     banks.bytes = memory->spec->memory_bytes / banks.count;
@@ -99,7 +99,7 @@ static bool spread_over_banks(struct ir *ir, const struct memory *memory)
     return true;
 }
 
-static void lay_in_sequence(struct ir *ir, const struct memory *memory)
+static void lay_in_sequence(struct ir *ir, const struct tile_layout *memory)
 {
     struct piece **order = sorted(ir, memory, by_sequential_order), **obstacle = order;
     int64_t next = memory->stack_bytes;
@@ -117,7 +117,7 @@ static void lay_in_sequence(struct ir *ir, const struct memory *memory)
     }
 }
 
-static bool is_as_seen(const struct memory *memory)
+static bool is_as_seen(const struct tile_layout *memory)
 {
     VEC_FOR (piece, memory->pieces)
         if ((*piece)->seen != NO_ADDRESS && (*piece)->seen != (*piece)->address)
@@ -126,7 +126,7 @@ static bool is_as_seen(const struct memory *memory)
 }
 
 /* Keeps what was seen where it is, and puts each other buffer into the first gap that holds it. */
-static void fill_gaps(struct ir *ir, const struct memory *memory)
+static void fill_gaps(struct ir *ir, const struct tile_layout *memory)
 {
     VEC_FOR (piece, memory->pieces)
         (*piece)->given = (*piece)->address = MAX((*piece)->given, (*piece)->seen);
@@ -153,7 +153,7 @@ static const char *name_of(const struct piece *piece)
     return name ? name : "a buffer";
 }
 
-static bool refuse_overflow(struct ir *ir, const struct memory *memory, int64_t needed)
+static bool refuse_overflow(struct ir *ir, const struct tile_layout *memory, int64_t needed)
 {
     enum { LISTED = 6 };
     struct tile tile = ir_op_tile(memory->pieces.items[0]->op);
@@ -167,7 +167,7 @@ static bool refuse_overflow(struct ir *ir, const struct memory *memory, int64_t 
 }
 
 /* A design that gives every address itself may overlay its buffers. */
-static bool check_layout(struct ir *ir, const struct memory *memory)
+static bool check_layout(struct ir *ir, const struct tile_layout *memory)
 {
     struct piece **order = sorted(ir, memory, by_address);
     int64_t end = 0;
@@ -185,7 +185,7 @@ static bool check_layout(struct ir *ir, const struct memory *memory)
     return end <= memory->spec->memory_bytes || refuse_overflow(ir, memory, end);
 }
 
-static bool lay_out(struct ir *ir, const struct memory *memory)
+static bool lay_out(struct ir *ir, const struct tile_layout *memory)
 {
     const char *scheme = memory->scheme;
     bool only_banked = g_strcmp0(scheme, "bank-aware") == 0;
@@ -208,7 +208,7 @@ static bool lay_out(struct ir *ir, const struct memory *memory)
     return check_layout(ir, memory);
 }
 
-static bool add_buffer(struct ir *ir, struct memory *memory, struct ir_op *op)
+static bool add_buffer(struct ir *ir, struct tile_layout *memory, struct ir_op *op)
 {
     enum { CORE_BUS_BYTES = 32, MEM_BUS_BYTES = 4 };
     enum tile_kind kind = device_tile_kind(ir->device, ir_op_tile(op).row);
@@ -236,7 +236,8 @@ static bool add_buffer(struct ir *ir, struct memory *memory, struct ir_op *op)
 
 bool assign_addresses(struct ir *ir, struct ir_op *device)
 {
-    struct memory *memories = ARENA_ARRAY(ir->arena, struct memory, tile_slots(ir->device));
+    struct tile_layout *memories =
+        ARENA_ARRAY(ir->arena, struct tile_layout, tile_slots(ir->device));
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_BUFFER &&
             !add_buffer(ir, &memories[tile_slot(ir->device, ir_op_tile(op))], op))
@@ -245,8 +246,8 @@ bool assign_addresses(struct ir *ir, struct ir_op *device)
         if (op->kind == IR_CORE)
             memories[tile_slot(ir->device, ir_op_tile(op))].stack_bytes =
                 CLAMP(ir_get_int(op, KEY_stack_size, DEFAULT_STACK_BYTES), 0, INT32_MAX);
-    sighting_list sightings = find_sightings(ir, device, IR_BUFFER);
-    VEC_FOR (seen, sightings)
+    inferred_places inferred = infer_places(ir, device, IR_BUFFER);
+    VEC_FOR (seen, inferred)
         ((struct piece *)seen->op->mark)->seen = seen->place;
     for (size_t i = 0; i < tile_slots(ir->device); i++)
         if (memories[i].pieces.count && !lay_out(ir, &memories[i]))

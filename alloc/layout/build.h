@@ -35,13 +35,13 @@ void add_packet_port(struct ir *ir, struct ir_op *flow, enum ir_kind kind, struc
 const struct ir_type *make_row_type(struct ir *ir, const struct ir_type *element, int64_t elements);
 
 /* Adds ops in order, each before `next`, with its origin. */
-struct builder {
+struct op_builder {
     struct ir *ir;
     struct ir_op *next;
 };
-struct ir_value *build_constant(struct builder at, const struct ir_type *type, int64_t number);
+struct ir_value *build_constant(struct op_builder at, const struct ir_type *type, int64_t number);
 /* An op of one operand, or of two if there is a `second`. */
-struct ir_value *build_value(struct builder at, enum ir_kind kind, const struct ir_type *type,
+struct ir_value *build_value(struct op_builder at, enum ir_kind kind, const struct ir_type *type,
                              struct ir_value *first, struct ir_value *second);
 
 #endif

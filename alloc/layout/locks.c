@@ -1,6 +1,6 @@
 /* Gives each lock without an id the lowest that its tile has left. */
+#include "alloc/layout/inferred.h"
 #include "alloc/layout/layout.h"
-#include "alloc/layout/sightings.h"
 
 static const struct tile_spec *spec_of(const struct ir *ir, const struct ir_op *lock)
 {
@@ -55,8 +55,8 @@ bool assign_lock_ids(struct ir *ir, struct ir_op *device)
         if (ir_get(*lock, KEY_lockID) &&
             !reserve_id(ir, &locks, *lock, &taken[tile_slot(ir->device, ir_op_tile(*lock))]))
             return false;
-    sighting_list sightings = find_sightings(ir, device, IR_LOCK);
-    VEC_FOR (seen, sightings) {
+    inferred_places inferred = infer_places(ir, device, IR_LOCK);
+    VEC_FOR (seen, inferred) {
         uint64_t *ids = &taken[tile_slot(ir->device, ir_op_tile(seen->op))];
         if (!(*ids >> seen->place & 1))
             ir_set_int(ir, seen->op, KEY_lockID, seen->place);

@@ -147,7 +147,7 @@ static void lower_read(struct delivery *delivery, const struct ir_op *core, stru
 {
     static const struct ir_type half_word = {.kind = TYPE_INTEGER, .bits = 16};
     const struct ir_type *type = read->results->type;
-    struct builder at = {delivery->ir, read};
+    struct op_builder at = {delivery->ir, read};
     struct ir_value *value = build_value(at, IR_LOAD, &ir_i32, buffer_for(delivery, core, read),
                                          build_constant(at, &ir_index, 0));
     value = build_value(at, IR_SHRUI, &ir_i32, value, build_constant(at, &ir_i32, 2));

@@ -197,13 +197,13 @@ static bool occupy(const struct placer *placer, struct site *site)
 
 /* ---- Mem tiles and shims ---- */
 
-struct span {
+struct tile_span {
     int low, high;
     int64_t sum, count;
 };
 
 /* A far end whose column is not known yet stands for its own far ends. */
-static void widen(struct span *span, const site_list *far_ends, const struct site *unless)
+static void widen(struct tile_span *span, const site_list *far_ends, const struct site *unless)
 {
     VEC_FOR (item, *far_ends) {
         const struct site *peer = *item;
@@ -226,7 +226,7 @@ static int central_column(const struct placer *placer, const struct site *site)
     int *cost = ARENA_ARRAY(placer->ir->arena, int, (size_t)columns);
     int64_t sum = 0, count = 0;
     VEC_FOR (stream, site->streams) {
-        struct span span = {0};
+        struct tile_span span = {0};
         widen(&span, stream, site);
         sum += span.sum;
         count += span.count;
@@ -349,7 +349,7 @@ bool place_tiles(struct ir *ir, struct ir_op *device)
     }
     if (!logical.count)
         return true;
-    survey_sites(ir, device, &logical);
+    find_constraints(ir, device, &logical);
     if (!place_sites(ir, &logical))
         return false;
     VEC_FOR (site, logical)

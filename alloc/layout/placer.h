@@ -44,7 +44,7 @@ static inline struct tile site_tile(const struct site *site)
 }
 
 /* Fills in the needs and ties of the sites, each of which is the mark of its op. */
-void survey_sites(struct ir *ir, struct ir_op *device, const site_list *logical);
+void find_constraints(struct ir *ir, struct ir_op *device, const site_list *logical);
 int count_fifo_ties(const struct site *site, enum direction direction);
 
 #endif

@@ -8,7 +8,7 @@ enum { NONE = -1, DRAIN_BD = 15, DRAIN_BURST_BYTES = 64, TIMER_RESET_SHIFT = 8 }
 struct tracing {
     struct ir *ir;
     struct ir_op *device, *sequence, *host_config;
-    VEC(struct trace *) traces;
+    VEC(struct trace_setup *) traces;
     struct ir_value *shim; /* where all the packets leave */
     struct tile exit;
     unsigned channel;
@@ -18,7 +18,7 @@ struct tracing {
 static void read_trace(struct ir *ir, struct ir_op *op)
 {
     const struct ir_op *packet = ir_first(ir_body(op), IR_TRACE_PACKET);
-    struct trace *trace = op->mark = ARENA_NEW(ir->arena, struct trace);
+    struct trace_setup *trace = op->mark = ARENA_NEW(ir->arena, struct trace_setup);
     trace->op = op;
     trace->tile = ir_op_tile(op);
     trace->unit =
@@ -28,12 +28,12 @@ static void read_trace(struct ir *ir, struct ir_op *op)
 }
 
 /* The broadcast that starts or stops the trace, or NONE. */
-static int64_t broadcast_of(const struct trace *trace, enum ir_kind boundary)
+static int64_t broadcast_of(const struct trace_setup *trace, enum ir_kind boundary)
 {
     return ir_get_int(ir_first(ir_body(trace->op), boundary), KEY_broadcast, NONE);
 }
 
-static bool check_trace(struct tracing *tracing, const struct trace *trace)
+static bool check_trace(struct tracing *tracing, const struct trace_setup *trace)
 {
     struct ir *ir = tracing->ir;
     if (!ir_first(ir_body(trace->op), IR_TRACE_START) ||
@@ -56,7 +56,7 @@ static bool check_trace(struct tracing *tracing, const struct trace *trace)
 
 static int64_t by_position(const void *item)
 {
-    const struct trace *trace = item;
+    const struct trace_setup *trace = item;
     return trace->tile.col << 8 | trace->tile.row;
 }
 
@@ -64,7 +64,7 @@ static int64_t by_position(const void *item)
 static bool assign_packet_ids(struct tracing *tracing)
 {
     size_t count = tracing->traces.count;
-    struct trace **order =
+    struct trace_setup **order =
         arena_copy(tracing->ir->arena, (const void *)tracing->traces.items, count * sizeof *order);
     uint64_t taken = 1;
     sort_by_key((void *)order, count, by_position);
@@ -118,7 +118,7 @@ static bool choose_exit(struct tracing *tracing)
                     col);
 }
 
-static void add_flow(const struct tracing *tracing, const struct trace *trace)
+static void add_flow(const struct tracing *tracing, const struct trace_setup *trace)
 {
     struct ir *ir = tracing->ir;
     struct ir_op *flow = make_packet_flow(ir, trace->op->origin, trace->packet_id, true);
@@ -241,7 +241,7 @@ static void signal_traces(struct tracing *tracing, enum ir_kind boundary)
     write_exit(tracing, unit_register(UNIT_SHIM, EVENT_GENERATE), event);
 }
 
-static void reset_timer_at_start(struct tracing *tracing, const struct trace *trace)
+static void reset_timer_at_start(struct tracing *tracing, const struct trace_setup *trace)
 {
     int64_t broadcast = broadcast_of(trace, IR_TRACE_START);
     if (broadcast != NONE && !trace->is_on_exit)
@@ -287,7 +287,7 @@ static bool inline_writes(struct ir *ir, const struct ir_op *device, struct ir_o
     const struct ir_op *op = ir_symbol(ir, start, name);
     if (!op || ir_parent(op) != device || (op->kind != IR_TRACE && op->kind != IR_TRACE_CONFIG))
         return ir_error(ir, start, "there is no trace @%s in this device", name);
-    struct trace *trace = op->mark;
+    struct trace_setup *trace = op->mark;
     if (!trace->writes.count)
         encode_trace(ir, trace);
     VEC_FOR (write, trace->writes)

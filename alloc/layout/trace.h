@@ -28,7 +28,7 @@ struct trace_write {
 };
 
 /* The mark of an aie.trace or aie.trace.config. */
-struct trace {
+struct trace_setup {
     struct ir_op *op;
     struct tile tile;
     enum trace_unit unit;
@@ -44,6 +44,6 @@ uint32_t unit_register(enum trace_unit unit, uint32_t offset); /* its offset in 
 /* The unit that a packet type names, else the tile's main one. */
 enum trace_unit find_unit(enum tile_kind tile, const char *packet_type);
 /* Fills in the writes. What cannot be encoded is left as 0, with a warning. */
-void encode_trace(struct ir *ir, struct trace *trace);
+void encode_trace(struct ir *ir, struct trace_setup *trace);
 
 #endif

@@ -11,7 +11,7 @@ enum {
 
 struct encoder {
     struct ir *ir;
-    struct trace *trace;
+    struct trace_setup *trace;
     const struct ir_op *op; /* the setting at hand */
 };
 
@@ -74,7 +74,7 @@ static unsigned slot_of(const struct encoder *encoder, int64_t slots)
 /* The fields of one register share a write, which stands where the first of them does. */
 static void set_field(const struct encoder *encoder, uint32_t offset, unsigned shift, int64_t value)
 {
-    struct trace *trace = encoder->trace;
+    struct trace_setup *trace = encoder->trace;
     VEC_FOR (write, trace->writes)
         if (write->offset == offset) {
             write->value |= (uint32_t)value << shift;
@@ -111,7 +111,7 @@ static void encode_edge(const struct encoder *encoder)
 
 static void encode_boundary(const struct encoder *encoder, bool starts)
 {
-    const struct trace *trace = encoder->trace;
+    const struct trace_setup *trace = encoder->trace;
     const struct ir_attr *broadcast = ir_get(encoder->op, KEY_broadcast);
     int64_t event;
     if (!broadcast)
@@ -180,12 +180,12 @@ static void encode_settings(struct encoder *encoder)
             set_slot(encoder, TRACE_EVENTS, events++, event_of(encoder, item_of(encoder, 0)));
 }
 
-struct named_number {
+struct trace_word {
     const char *name;
     uint32_t number;
 };
 
-static const struct named_number registers[] = {
+static const struct trace_word registers[] = {
     {"Timer_Control", TIMER_CONTROL},
     {"Event_Generate", EVENT_GENERATE},
     {"Trace_Control0", TRACE_CONTROL},
@@ -201,7 +201,7 @@ static const struct named_number registers[] = {
 };
 
 /* Each with its lowest bit. */
-static const struct named_number fields[] = {
+static const struct trace_word fields[] = {
     {"Mode", 0},
     {"Trace_Start_Event", START_SHIFT},
     {"ID", 0},
@@ -219,7 +219,7 @@ static const struct named_number fields[] = {
     {NULL, 0},
 };
 
-static const struct named_number *find_number(const struct named_number *table, const char *name)
+static const struct trace_word *find_number(const struct trace_word *table, const char *name)
 {
     while (table->name && g_strcmp0(table->name, name) != 0)
         table++;
@@ -230,8 +230,8 @@ static void encode_register(const struct encoder *encoder)
 {
     const struct ir_op *op = encoder->op;
     const struct ir_attr *value = ir_get(op, KEY_value);
-    const struct named_number *reg = find_number(registers, ir_get_string(op, KEY_register));
-    const struct named_number *field = find_number(fields, ir_get_string(op, KEY_field));
+    const struct trace_word *reg = find_number(registers, ir_get_string(op, KEY_register));
+    const struct trace_word *field = find_number(fields, ir_get_string(op, KEY_field));
     if (!reg->name || (ir_get(op, KEY_field) && !field->name))
         ir_warn(encoder->ir, op, "aiesim does not know this trace register or field, and omits it");
     else
@@ -239,7 +239,7 @@ static void encode_register(const struct encoder *encoder)
                   ir_attr_string(value) ? event_of(encoder, value) : ir_attr_int(value, 0));
 }
 
-void encode_trace(struct ir *ir, struct trace *trace)
+void encode_trace(struct ir *ir, struct trace_setup *trace)
 {
     struct encoder encoder = {ir, trace, NULL};
     if (trace->op->kind == IR_TRACE)

@@ -1,73 +1,24 @@
-/* The allocator's books: which pushes are known to be over, and when ids go back. */
+/* The allocator's walk: which pushes are known to be over, and when ids go back. */
 #include "alloc/sequence/allocator.h"
 
 #include "alloc/sequence/audit.h"
-
-#include <string.h>
 
 struct allocator_state *allocator_new(struct lowering *lowering)
 {
     struct allocator_state *allocator = ARENA_NEW(lowering->arena, struct allocator_state);
     *allocator = (struct allocator_state){
         .lowering = lowering,
-        .tiles = ARENA_ARRAY(lowering->arena, struct tile_books *, tile_slots(lowering->device)),
-        .tasks = ARENA_ARRAY(lowering->arena, struct task_books, lowering->sequence->tasks.count),
-        .era = 1,
+        .tiles = ARENA_ARRAY(lowering->arena, struct tile_ids *, tile_slots(lowering->device)),
+        .tasks =
+            ARENA_ARRAY(lowering->arena, struct task_progress, lowering->sequence->tasks.count),
+        .loads = 1,
     };
     return allocator;
 }
 
-struct tile_books *tile_books(struct allocator_state *allocator, struct tile tile)
-{
-    struct tile_books **books = &allocator->tiles[tile_slot(allocator->lowering->device, tile)];
-    if (!*books)
-        *books = ARENA_NEW(allocator->lowering->arena, struct tile_books);
-    if ((*books)->era != allocator->era) {
-        /* A load restarts the ids, but not the count of pushes and tokens. */
-        (*books)->era = allocator->era;
-        (*books)->generators = NULL;
-        memset((void *)(*books)->early_frees, 0, sizeof(*books)->early_frees);
-    }
-    return *books;
-}
-
-struct channel_books *channel_books(struct allocator_state *allocator, struct dma_channel channel)
-{
-    return &tile_books(allocator, channel.tile)->channels[channel_slot(channel)];
-}
-
-struct generator *generator_for(struct allocator_state *allocator, const struct task *task)
-{
-    struct lowering *lowering = allocator->lowering;
-    struct tile tile = task->channel.tile;
-    struct generator **link = &tile_books(allocator, tile)->generators;
-    while (*link && (*link)->twin != task->tile_twin)
-        link = &(*link)->next;
-    if (!*link) {
-        *link = ARENA_NEW(lowering->arena, struct generator);
-        (*link)->twin = task->tile_twin;
-        (*link)->assigned = static_tile(lowering->statics, lowering->sequence->home, tile)->held |
-                            static_tile(lowering->statics, allocator->loaded, tile)->held;
-    }
-    return *link;
-}
-
-bool is_finished(struct allocator_state *allocator, uint32_t task)
-{
-    uint32_t push = allocator->tasks[task].last_push;
-    return push &&
-           push <= channel_books(allocator, task_at(allocator->lowering, task)->channel)->finished;
-}
-
-void note_drained(struct channel_books *channel, uint32_t unfinished)
-{
-    if (channel->pushed > channel->finished + unfinished)
-        channel->finished = channel->pushed - unfinished;
-}
-
 static uint32_t note_push(struct allocator_state *allocator, const struct step *step)
 {
-    struct channel_books *channel = channel_books(allocator, step->channel);
+    struct channel_progress *channel = channel_progress(allocator, step->channel);
     if (step->guarded && step->kind == STEP_START)
         note_drained(channel, QUEUE_DEPTH);
     channel->pushed++;
@@ -76,71 +27,71 @@ static uint32_t note_push(struct allocator_state *allocator, const struct step *
     return channel->pushed;
 }
 
-static bool holds_ids(const struct allocator_state *allocator, const struct task_books *books)
+static bool holds_ids(const struct allocator_state *allocator, const struct task_progress *progress)
 {
-    return !books->settled && books->era == allocator->era;
+    return !progress->settled && progress->loads == allocator->loads;
 }
 
 static bool release(struct allocator_state *allocator, uint32_t number, const struct step *step)
 {
     struct lowering *lowering = allocator->lowering;
-    struct task_books *books = &allocator->tasks[number];
-    const struct task *task = task_at(lowering, number);
-    struct generator *generator = generator_for(allocator, task);
+    struct task_progress *progress = &allocator->tasks[number];
+    const struct dma_task *task = task_at(lowering, number);
+    struct id_generator *generator = generator_for(allocator, task);
     bd_ids ids = task_bds(task);
     /* The safe allocator does not blame a task whose id a stale release took away. */
-    if (ids & ~generator->assigned && (books->released || !lowering->audit))
+    if (ids & ~generator->assigned && (progress->released || !lowering->audit))
         return refuse_design(lowering->findings, step->origin,
                              "this releases %s of %s a second time",
                              bds_text(ids & ~generator->assigned).text,
                              tile_text(lowering->device, task->channel.tile).text);
     generator->assigned &= ~ids;
-    books->released = true;
-    books->pending = false;
+    progress->released = true;
+    progress->pending = false;
     return true;
 }
 
 static bool free_task(struct allocator_state *allocator, const struct step *step)
 {
     struct lowering *lowering = allocator->lowering;
-    const struct task_books *books = &allocator->tasks[step->task];
-    const struct task *task = task_at(lowering, step->task);
+    const struct task_progress *progress = &allocator->tasks[step->task];
+    const struct dma_task *task = task_at(lowering, step->task);
     if (lowering->audit)
         audit_free(lowering->audit, step->task);
-    if (!holds_ids(allocator, books))
+    if (!holds_ids(allocator, progress))
         return true;
     if (!release(allocator, step->task, step))
         return false;
-    if (books->last_push > channel_books(allocator, step->channel)->awaited)
+    if (progress->last_push > channel_progress(allocator, step->channel)->awaited)
         for (uint32_t i = 0; i < task->bd_count; i++)
-            tile_books(allocator, step->channel.tile)->early_frees[task->bds[i].id] = step;
+            tile_ids(allocator, step->channel.tile)->early_frees[task->bds[i].id] = step;
     EXPLAIN(lowering, step->origin, "%s releases %s: it is freed, %s", task_text(task).text,
             bds_text(task_bds(task)).text,
-            !books->last_push                    ? "and was never started"
+            !progress->last_push                 ? "and was never started"
             : is_finished(allocator, step->task) ? "and known to be over"
                                                  : "though not known to be over");
     return true;
 }
 
 /* An awaited task gives its ids back once the token order proves it over for good. */
-static bool release_pending(struct allocator_state *allocator, struct channel_books *channel,
+static bool release_pending(struct allocator_state *allocator, struct channel_progress *channel,
                             const struct step *step)
 {
     struct lowering *lowering = allocator->lowering;
     size_t kept = 0;
     VEC_FOR (number, channel->pending) {
-        struct task_books *books = &allocator->tasks[*number];
-        const struct task *task = task_at(lowering, *number);
-        if (!books->pending || !holds_ids(allocator, books))
+        struct task_progress *progress = &allocator->tasks[*number];
+        const struct dma_task *task = task_at(lowering, *number);
+        if (!progress->pending || !holds_ids(allocator, progress))
             continue;
-        if (!books->last_push || books->last_push > channel->awaited ||
+        if (!progress->last_push || progress->last_push > channel->awaited ||
             task->last_start > lowering->now) {
             channel->pending.items[kept++] = *number;
             continue;
         }
         if (!release(allocator, *number, step))
             return false;
-        books->settled = true;
+        progress->settled = true;
         EXPLAIN(lowering, step->origin,
                 "%s releases %s: it was awaited, and the tokens taken so far prove it over",
                 task_text(task).text, bds_text(task_bds(task)).text);
@@ -153,7 +104,7 @@ static bool release_pending(struct allocator_state *allocator, struct channel_bo
 static bool note_wait(struct allocator_state *allocator, const struct step *step,
                       struct dma_channel on)
 {
-    struct channel_books *channel = channel_books(allocator, on);
+    struct channel_progress *channel = channel_progress(allocator, on);
     if (channel->tokens_taken < channel->tokens.count) {
         channel->awaited = channel->tokens.items[channel->tokens_taken++];
         channel->finished = MAX(channel->finished, channel->awaited);
@@ -177,7 +128,7 @@ static bool check_not_behind_loop(struct allocator_state *allocator, const struc
 {
     struct lowering *lowering = allocator->lowering;
     if (allocator->opaque_load ||
-        channel_books(allocator, step->channel)->reset_in == allocator->era)
+        channel_progress(allocator, step->channel)->reset_after == allocator->loads)
         return true;
     const struct image *image = allocator->loaded ? allocator->loaded : lowering->sequence->home;
     const struct static_channel *program =
@@ -190,22 +141,22 @@ static bool check_not_behind_loop(struct allocator_state *allocator, const struc
 static bool start_task(struct allocator_state *allocator, const struct step *step)
 {
     struct lowering *lowering = allocator->lowering;
-    struct task_books *books = &allocator->tasks[step->task];
-    const struct task *task = task_at(lowering, step->task);
-    if (books->era != allocator->era)
+    struct task_progress *progress = &allocator->tasks[step->task];
+    const struct dma_task *task = task_at(lowering, step->task);
+    if (progress->loads != allocator->loads)
         return refuse_design(lowering->findings, step->origin,
                              "%s was configured before a PDI load, which may have taken its BDs; "
                              "configure it after the load",
                              task_text(task).text);
-    if (books->released)
+    if (progress->released)
         return refuse_design(lowering->findings, step->origin,
                              "%s is started after it was freed, and its BDs may describe another "
                              "transfer by now; free it after its last start",
                              task_text(task).text);
     if (!check_not_behind_loop(allocator, step))
         return false;
-    books->last_push = note_push(allocator, step);
-    books->started_at = lowering->now;
+    progress->last_push = note_push(allocator, step);
+    progress->started_at = lowering->now;
     return true;
 }
 
@@ -215,11 +166,11 @@ static void note_raw(struct allocator_state *allocator, const struct step *step)
     const struct insn *insn = &sequence->raws.items[step->raw];
     struct dma_channel channel;
     if (insn->op == OP_LOAD_PDI) {
-        allocator->era++;
+        allocator->loads++;
         allocator->loaded = step->opaque ? NULL : program_image(sequence->program, insn->value);
         allocator->opaque_load = allocator->loaded ? NULL : step;
     } else if (step_polls(sequence, step, &channel)) {
-        note_drained(channel_books(allocator, channel), poll_bound(insn));
+        note_drained(channel_progress(allocator, channel), poll_bound(insn));
     }
 }
 
@@ -230,7 +181,7 @@ bool allocator_step(struct allocator_state *allocator, const struct step *step)
         return note_wait(allocator, step, channel);
     switch (step->kind) {
     case STEP_CONFIGURE:
-        allocator->tasks[step->task].era = allocator->era;
+        allocator->tasks[step->task].loads = allocator->loads;
         return assign_ids(allocator, step->task);
     case STEP_START:
         return start_task(allocator, step);
@@ -238,7 +189,7 @@ bool allocator_step(struct allocator_state *allocator, const struct step *step)
         return free_task(allocator, step);
     case STEP_RESET:
         if (!step->rearms)
-            channel_books(allocator, step->channel)->reset_in = allocator->era;
+            channel_progress(allocator, step->channel)->reset_after = allocator->loads;
         return true;
     case STEP_RAW:
         note_raw(allocator, step);

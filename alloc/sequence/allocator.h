@@ -5,48 +5,48 @@
 #include "alloc/sequence/lowering.h"
 
 /* A channel's pushes are numbered from 1, and it runs them in that order. */
-struct channel_books {
+struct channel_progress {
     uint32_t pushed;
     uint32_t awaited;     /* the last push that a wait has proved over */
     uint32_t finished;    /* the last that a wait or a poll has */
     VEC(uint32_t) tokens; /* the pushes that send one */
     size_t tokens_taken;
     VEC(uint32_t) pending; /* awaited tasks that cannot give their ids back yet */
-    uint32_t reset_in;     /* the era of its latest reset */
+    uint32_t reset_after;  /* `loads` at its latest reset */
     struct finding *reuse_warning;
 };
 
-struct task_books {
+struct task_progress {
     uint32_t last_push;  /* on its channel; 0 if it has not been started */
     uint32_t started_at; /* the step of that push */
-    uint32_t era;
+    uint32_t loads;
     bool released; /* its ids went back, by any route */
     bool settled;  /* an await or a reclaim took them, and a later free does nothing */
     bool pending;
 };
 
 /* The ids in use, as one declaration of a tile sees them. */
-struct generator {
-    struct generator *next;
+struct id_generator {
+    struct id_generator *next;
     uint16_t twin;
     bd_ids assigned;
     VEC(uint32_t) holders; /* tasks in order of configuration; kept only for reclaiming */
 };
 
-struct tile_books {
-    uint32_t era;
-    struct generator *generators;
+struct tile_ids {
+    uint32_t loads;
+    struct id_generator *generators;
     /* For each id, the free that gave it up while its task could still be running. */
     const struct step *early_frees[MAX_BDS];
     struct finding *reclaim_remark;
-    struct channel_books channels[TILE_CHANNELS];
+    struct channel_progress channels[TILE_CHANNELS];
 };
 
 struct allocator_state {
     struct lowering *lowering;
-    struct tile_books **tiles; /* by tile_slot */
-    struct task_books *tasks;
-    uint32_t era;                   /* from 1; each PDI load starts a new one */
+    struct tile_ids **tiles; /* by tile_slot */
+    struct task_progress *tasks;
+    uint32_t loads;                 /* PDI loads so far, the boot image included */
     const struct image *loaded;     /* by the latest load, if it names one */
     const struct step *opaque_load; /* the latest load, if it does not */
     VEC(struct finding *) reuse_warnings;
@@ -58,16 +58,17 @@ bool allocator_step(struct allocator_state *allocator, const struct step *step);
 
 /* ---- Shared by the allocator's own files ---- */
 
-struct tile_books *tile_books(struct allocator_state *allocator, struct tile tile);
-struct channel_books *channel_books(struct allocator_state *allocator, struct dma_channel channel);
-struct generator *generator_for(struct allocator_state *allocator, const struct task *task);
+struct tile_ids *tile_ids(struct allocator_state *allocator, struct tile tile);
+struct channel_progress *channel_progress(struct allocator_state *allocator,
+                                          struct dma_channel channel);
+struct id_generator *generator_for(struct allocator_state *allocator, const struct dma_task *task);
 /* True once a wait or a poll has proved the task's latest push over. */
 bool is_finished(struct allocator_state *allocator, uint32_t task);
 /* A poll has shown that at most `unfinished` pushes are left. */
-void note_drained(struct channel_books *channel, uint32_t unfinished);
+void note_drained(struct channel_progress *channel, uint32_t unfinished);
 
 bool assign_ids(struct allocator_state *allocator, uint32_t task);
 /* Takes back the ids of one earlier task for `task`, with a poll if need be. */
-bool reclaim_for(struct allocator_state *allocator, const struct task *task);
+bool reclaim_for(struct allocator_state *allocator, const struct dma_task *task);
 
 #endif

@@ -10,7 +10,7 @@ enum { SEPARATE_REUSE_WARNINGS = 32 };
 static const struct step *unproven_free(struct allocator_state *allocator, struct tile tile,
                                         unsigned id)
 {
-    const struct step *early = tile_books(allocator, tile)->early_frees[id];
+    const struct step *early = tile_ids(allocator, tile)->early_frees[id];
     return early && !is_finished(allocator, early->task) ? early : NULL;
 }
 
@@ -23,7 +23,7 @@ static uint32_t excused_task(struct allocator_state *allocator, struct tile tile
 
 /* One warning for each BD in the source; in a long sequence, one for the rest of each channel. */
 static struct finding *earlier_warning(struct allocator_state *allocator, const struct task_bd *bd,
-                                       const struct channel_books *channel)
+                                       const struct channel_progress *channel)
 {
     if (allocator->reuse_warnings.count >= SEPARATE_REUSE_WARNINGS)
         return channel->reuse_warning;
@@ -37,7 +37,7 @@ static struct finding *warn_of_reuse(struct allocator_state *allocator, const st
                                      const struct step *early)
 {
     struct lowering *lowering = allocator->lowering;
-    struct channel_books *channel = channel_books(allocator, early->channel);
+    struct channel_progress *channel = channel_progress(allocator, early->channel);
     struct finding *warning = earlier_warning(allocator, bd, channel);
     if (warning) {
         warning->repeats++;
@@ -54,18 +54,18 @@ static struct finding *warn_of_reuse(struct allocator_state *allocator, const st
     return channel->reuse_warning = warning;
 }
 
-static void take_id(struct allocator_state *allocator, const struct task *task,
+static void take_id(struct allocator_state *allocator, const struct dma_task *task,
                     const struct task_bd *bd)
 {
     struct lowering *lowering = allocator->lowering;
     const struct step *early = unproven_free(allocator, task->channel.tile, bd->id);
     if (early && !lowering->sequence->options.quiet_bd_reuse)
         lowering->reuses[bd->id] = warn_of_reuse(allocator, bd, early);
-    tile_books(allocator, task->channel.tile)->early_frees[bd->id] = NULL;
+    tile_ids(allocator, task->channel.tile)->early_frees[bd->id] = NULL;
     generator_for(allocator, task)->assigned |= bd_bit(bd->id);
 }
 
-static bool take_pinned(struct allocator_state *allocator, const struct task *task,
+static bool take_pinned(struct allocator_state *allocator, const struct dma_task *task,
                         const struct task_bd *bd)
 {
     struct lowering *lowering = allocator->lowering;
@@ -91,7 +91,7 @@ static bool take_pinned(struct allocator_state *allocator, const struct task *ta
 static bool find_free_id(struct allocator_state *allocator, uint32_t number, struct task_bd *bd)
 {
     struct lowering *lowering = allocator->lowering;
-    const struct task *task = task_at(lowering, number);
+    const struct dma_task *task = task_at(lowering, number);
     bd_ids ids =
         reachable_bds(lowering->device, task->channel) & ~generator_for(allocator, task)->assigned;
     if (task->aligned_head && bd == task->bds)
@@ -110,7 +110,7 @@ static bool find_free_id(struct allocator_state *allocator, uint32_t number, str
     return false;
 }
 
-static bool refuse_out_of_ids(struct allocator_state *allocator, const struct task *task)
+static bool refuse_out_of_ids(struct allocator_state *allocator, const struct dma_task *task)
 {
     struct lowering *lowering = allocator->lowering;
     bd_ids reachable = reachable_bds(lowering->device, task->channel);
@@ -142,7 +142,7 @@ static bool refuse_after_opaque_load(struct allocator_state *allocator, const st
 static bool take_lowest(struct allocator_state *allocator, uint32_t number, struct task_bd *bd)
 {
     struct lowering *lowering = allocator->lowering;
-    const struct task *task = task_at(lowering, number);
+    const struct dma_task *task = task_at(lowering, number);
     if (allocator->opaque_load)
         return refuse_after_opaque_load(allocator, bd);
     while (!find_free_id(allocator, number, bd))
@@ -155,7 +155,7 @@ static bool take_lowest(struct allocator_state *allocator, uint32_t number, stru
 bool assign_ids(struct allocator_state *allocator, uint32_t number)
 {
     struct lowering *lowering = allocator->lowering;
-    const struct task *task = task_at(lowering, number);
+    const struct dma_task *task = task_at(lowering, number);
     uint32_t pinned = 0;
     for (uint32_t i = 0; i < task->bd_count; i++) {
         if (task->bds[i].pinned && !take_pinned(allocator, task, &task->bds[i]))

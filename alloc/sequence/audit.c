@@ -1,5 +1,5 @@
 /* The audit's walk: instructions in, and at the end what the next dispatch would inherit. */
-#include "alloc/sequence/audit_books.h"
+#include "alloc/sequence/audit_state.h"
 
 enum { MAX_WALKS = 12 };
 
@@ -9,7 +9,7 @@ static void begin_walk(struct audit *audit)
     *audit = (struct audit){
         .lowering = lowering,
         .walks = audit->walks + 1,
-        .lessons = audit->lessons,
+        .constraints = audit->constraints,
         .avoided = audit->avoided,
         .silenced = audit->silenced,
         .last_load = audit->last_load,
@@ -24,74 +24,14 @@ struct audit *audit_new(struct lowering *lowering)
     struct arena *arena = lowering->arena;
     struct audit *audit = ARENA_NEW(arena, struct audit);
     audit->lowering = lowering;
-    audit->lessons = ARENA_ARRAY(arena, struct tile_lessons *, tile_slots(lowering->device));
+    audit->constraints =
+        ARENA_ARRAY(arena, struct tile_constraints *, tile_slots(lowering->device));
     audit->avoided = ARENA_ARRAY(arena, bd_ids, lowering->sequence->tasks.count);
     VEC_FOR (insn, lowering->sequence->raws)
         if (insn->op == OP_LOAD_PDI)
             audit->last_load = insn;
     begin_walk(audit);
     return audit;
-}
-
-static void adopt_static_programs(struct audit *audit, struct audit_tile *tile)
-{
-    struct lowering *lowering = audit->lowering;
-    const struct static_tile *programs = static_tile(lowering->statics, audit->image, tile->tile);
-    tile->static_bds = programs->held;
-    for (bd_ids ids = programs->held; ids; ids &= ids - 1)
-        tile->links.words[__builtin_ctzll(ids)] = programs->links.words[__builtin_ctzll(ids)];
-    for (unsigned slot = 0; slot < TILE_CHANNELS; slot++) {
-        const struct static_channel *program = &programs->channels[slot];
-        struct audit_channel *channel = &tile->channels[slot];
-        channel->static_pushes = program->pushes;
-        channel->out_of_order = program->out_of_order;
-        channel->endless = program->out_of_order ? 0 : program->endless;
-        channel->endless_origin = program->origin;
-        channel->caught_up |= audit->array_was_reset;
-    }
-}
-
-/* Until its first load, a later dispatch runs on what the last load left. */
-static void adopt_last_image(struct audit *audit, struct audit_tile *tile)
-{
-    struct lowering *lowering = audit->lowering;
-    const struct image *last = program_image(lowering->sequence->program, audit->last_load->value);
-    const struct static_tile *programs = static_tile(lowering->statics, last, tile->tile);
-    tile->static_bds |= programs->held;
-    for (unsigned slot = 0; slot < TILE_CHANNELS; slot++) {
-        const struct static_channel *program = &programs->channels[slot];
-        tile->channels[slot].static_pushes =
-            MAX(tile->channels[slot].static_pushes, program->pushes);
-        if (program->endless && !program->out_of_order) {
-            tile->channels[slot].endless = program->endless;
-            tile->channels[slot].endless_origin = program->origin;
-        }
-    }
-}
-
-struct audit_tile *audit_tile(struct audit *audit, struct tile at)
-{
-    const struct device *device = audit->lowering->device;
-    struct audit_tile **tile = &audit->tiles[tile_slot(device, at)];
-    if (*tile)
-        return *tile;
-    *tile = ARENA_NEW(audit->lowering->arena, struct audit_tile);
-    (*tile)->tile = at;
-    (*tile)->kind = device_tile_kind(device, at.row);
-    for (unsigned id = 0; id < MAX_BDS; id++)
-        (*tile)->bds[id].task = NO_TASK;
-    adopt_static_programs(audit, *tile);
-    if (!audit->load && audit->last_load && audit->lowering->sequence->options.redispatched)
-        adopt_last_image(audit, *tile);
-    return *tile;
-}
-
-struct tile_lessons *audit_lessons(struct audit *audit, struct tile tile)
-{
-    struct tile_lessons **lessons = &audit->lessons[tile_slot(audit->lowering->device, tile)];
-    if (!*lessons)
-        *lessons = ARENA_NEW(audit->lowering->arena, struct tile_lessons);
-    return *lessons;
 }
 
 static void reload_tile(struct audit *audit, struct audit_tile *tile, bool certain,
@@ -257,7 +197,7 @@ static bool learn_leftover(struct audit *audit, const struct audit_tile *tile, u
     struct leftover found = find_leftover(audit, tile, slot);
     if (!found.bds)
         return false;
-    struct leftover *known = &audit_lessons(audit, tile->tile)->leftovers[slot];
+    struct leftover *known = &audit_constraints(audit, tile->tile)->leftovers[slot];
     bool news = found.bds & ~known->bds;
     found.bds |= known->bds;
     *known = found;

@@ -1,4 +1,4 @@
-/* What makes the safe allocator safe: a second set of books, kept from the instructions as they
+/* What makes the safe allocator safe: a second record, kept from the instructions as they
  * are emitted. It changes nothing until the plain allocator is about to do something unsound;
  * then it vetoes the id, adds a poll or refuses the sequence. */
 #ifndef AIESIM_ALLOC_SEQUENCE_AUDIT_H

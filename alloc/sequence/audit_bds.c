@@ -1,5 +1,5 @@
 /* The audit of BDs: who wrote each, and who may still run it. */
-#include "alloc/sequence/audit_books.h"
+#include "alloc/sequence/audit_state.h"
 
 static bool bd_in_flight(struct audit_tile *tile, unsigned id)
 {
@@ -35,8 +35,10 @@ bool audit_allows(struct audit *audit, uint32_t task, unsigned id, uint32_t excu
 {
     struct lowering *lowering = audit->lowering;
     struct audit_tile *tile = audit_tile(audit, task_at(lowering, task)->channel.tile);
-    const struct tile_lessons *lessons = audit->lessons[tile_slot(lowering->device, tile->tile)];
-    bd_ids barred = tile->static_bds | audit->avoided[task] | (lessons ? lessons->reserved : 0);
+    const struct tile_constraints *constraints =
+        audit->constraints[tile_slot(lowering->device, tile->tile)];
+    bd_ids barred =
+        tile->static_bds | audit->avoided[task] | (constraints ? constraints->reserved : 0);
     if (!(barred & bd_bit(id)) && !is_needed(audit, tile, id, excused))
         return true;
     if (audit->passed_over & bd_bit(id))
@@ -88,14 +90,6 @@ bool audit_pinned(struct audit *audit, struct tile at, const struct task_bd *bd,
            report_overwrite(audit, tile, bd->id, bd->origin);
 }
 
-static bool is_pinned(const struct task *task, unsigned id)
-{
-    for (uint32_t i = 0; i < task->bd_count; i++)
-        if (task->bds[i].id == id)
-            return task->bds[i].pinned;
-    return false;
-}
-
 /* Every task alive now should keep clear of this id, should its own ids move in the next walk. */
 static void mark_avoided(struct audit *audit, struct audit_tile *tile, unsigned id)
 {
@@ -120,7 +114,7 @@ static bool raw_write(struct audit *audit, struct audit_tile *tile, unsigned id,
         if (!is_pinned(task_at(audit->lowering, bd->task), id)) {
             audit->avoided[bd->task] |= bd_bit(id);
             audit->clash = origin;
-            return true; /* this walk is void, so the task stays on the books for the rest of it */
+            return true; /* this walk is void, so the task stays recorded for the rest of it */
         }
         if (whole && !report_overwrite(audit, tile, id, origin))
             return false;
@@ -133,10 +127,10 @@ static bool raw_write(struct audit *audit, struct audit_tile *tile, unsigned id,
 static bool catch_up_on_bd(struct audit *audit, struct audit_tile *tile, unsigned id,
                            const struct origin *origin)
 {
-    const struct tile_lessons *lessons =
-        audit->lessons[tile_slot(audit->lowering->device, tile->tile)];
-    for (unsigned slot = 0; lessons && slot < TILE_CHANNELS; slot++)
-        if (lessons->leftovers[slot].bds & bd_bit(id) &&
+    const struct tile_constraints *constraints =
+        audit->constraints[tile_slot(audit->lowering->device, tile->tile)];
+    for (unsigned slot = 0; constraints && slot < TILE_CHANNELS; slot++)
+        if (constraints->leftovers[slot].bds & bd_bit(id) &&
             !catch_up(audit, tile, slot, REG_BD, origin))
             return false;
     return true;
@@ -177,26 +171,4 @@ bool audit_bd_write(struct audit *audit, struct audit_tile *tile, const struct i
     if (write->reg.word == bd_fields[BD_PACKET].at[tile->kind].word && write->mask == UINT32_MAX)
         tile->bds[id].has_header = write->value & bd_fields[BD_PACKET].at[tile->kind].mask;
     return true;
-}
-
-void audit_bd_push(struct audit *audit, struct audit_tile *tile, unsigned slot, unsigned id,
-                   const struct origin *origin)
-{
-    struct lowering *lowering = audit->lowering;
-    struct audit_channel *channel = &tile->channels[slot];
-    struct audit_bd *bd = &tile->bds[id];
-    if (!channel->last_use)
-        channel->last_use = ARENA_ARRAY(lowering->arena, uint32_t, MAX_BDS);
-    channel->last_use[id] = channel->pushed;
-    bd->users |= (uint16_t)(1U << slot);
-    enum step_kind kind = current_step(lowering)->kind;
-    if (kind == STEP_START || kind == STEP_COPY)
-        return;
-    bd->raw_pushed = true;
-    if (!bd->origin)
-        bd->origin = origin;
-    if (bd->raw_written && bd->task != NO_TASK && !is_pinned(task_at(lowering, bd->task), id)) {
-        audit_lessons(audit, tile->tile)->reserved |= bd_bit(id);
-        audit->clash = origin;
-    }
 }

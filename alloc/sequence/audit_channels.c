@@ -1,5 +1,5 @@
 /* The audit of queues and tokens. */
-#include "alloc/sequence/audit_books.h"
+#include "alloc/sequence/audit_state.h"
 
 static struct audit_channel *audit_channel(struct audit *audit, struct dma_channel channel)
 {
@@ -53,19 +53,21 @@ static void emit_poll(struct audit *audit, struct dma_channel channel, uint32_t 
                       enum insertion why, const struct origin *origin)
 {
     struct insn poll = status_poll(audit->lowering->device, channel, mask, why, origin);
-    emit_insn(audit->lowering, &poll); /* a poll is never refused */
+    audit_poll(audit, channel, &poll);
+    *VEC_ADD(audit->lowering->arena, *audit->lowering->out) = poll;
 }
 
 bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum reg_kind written,
               const struct origin *origin)
 {
     struct lowering *lowering = audit->lowering;
-    const struct tile_lessons *lessons = audit->lessons[tile_slot(lowering->device, tile->tile)];
+    const struct tile_constraints *constraints =
+        audit->constraints[tile_slot(lowering->device, tile->tile)];
     struct audit_channel *channel = &tile->channels[slot];
-    if (!lessons || !lessons->leftovers[slot].bds || channel->caught_up)
+    if (!constraints || !constraints->leftovers[slot].bds || channel->caught_up)
         return true;
     struct dma_channel on = slot_channel(tile->tile, slot);
-    bool endless = lessons->leftovers[slot].endless;
+    bool endless = constraints->leftovers[slot].endless;
     /* A poll for idleness behind a static program could hang the very first dispatch. */
     if (!endless && !channel->static_pushes && !channel->pushed &&
         channel_can_be_polled(lowering->device, on)) {
@@ -89,7 +91,7 @@ bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum 
         "in a second dispatch this meets work that the first left on %s, and no poll can wait "
         "for that",
         channel_text(lowering->device, on).text);
-    finding_note(lowering->findings, error, lessons->leftovers[slot].origin,
+    finding_note(lowering->findings, error, constraints->leftovers[slot].origin,
                  "this push is not known to be over when the sequence ends");
     return false;
 }
@@ -112,6 +114,28 @@ static void make_room(struct audit *audit, struct audit_channel *channel, struct
             "poll for room in the queue of %s: with raw and static pushes, %u may be ahead",
             channel_text(lowering->device, on).text, ahead);
     emit_poll(audit, on, STATUS_QUEUE_FULL, FOR_QUEUE_SPACE, origin);
+}
+
+static void audit_bd_push(struct audit *audit, struct audit_tile *tile, unsigned slot, unsigned id,
+                          const struct origin *origin)
+{
+    struct lowering *lowering = audit->lowering;
+    struct audit_channel *channel = &tile->channels[slot];
+    struct audit_bd *bd = &tile->bds[id];
+    if (!channel->last_use)
+        channel->last_use = ARENA_ARRAY(lowering->arena, uint32_t, MAX_BDS);
+    channel->last_use[id] = channel->pushed;
+    bd->users |= (uint16_t)(1U << slot);
+    enum step_kind kind = current_step(lowering)->kind;
+    if (kind == STEP_START || kind == STEP_COPY)
+        return;
+    bd->raw_pushed = true;
+    if (!bd->origin)
+        bd->origin = origin;
+    if (bd->raw_written && bd->task != NO_TASK && !is_pinned(task_at(lowering, bd->task), id)) {
+        audit_constraints(audit, tile->tile)->reserved |= bd_bit(id);
+        audit->clash = origin;
+    }
 }
 
 bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uint32_t command,
@@ -148,16 +172,16 @@ bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uin
     return true;
 }
 
-void doubt_tokens(struct audit_channel *channel, const struct origin *killer)
+void doubt_tokens(struct audit_channel *channel, const struct origin *lost_at)
 {
     if (channel->sure_tokens)
-        channel->killer = killer;
+        channel->lost_at = lost_at;
     channel->sure_tokens = 0;
 }
 
-void stop_channel(struct audit_channel *channel, const struct origin *killer)
+void stop_channel(struct audit_channel *channel, const struct origin *lost_at)
 {
-    doubt_tokens(channel, killer);
+    doubt_tokens(channel, lost_at);
     channel->finished = channel->pushed;
     channel->static_pushes = 0;
     channel->endless = 0;
@@ -176,7 +200,7 @@ static void report_doubt(struct audit *audit, struct audit_channel *channel, str
     finding->severity = channel->sure_tokens ? SEVERITY_WARNING : SEVERITY_ERROR;
     finding_note(findings, finding, channel->tokens.items[channel->tokens_taken].step->origin,
                  "the token is due from this push");
-    finding_note(findings, finding, channel->killer, "this may come between");
+    finding_note(findings, finding, channel->lost_at, "this may come between");
     finding->hint = "take the token before the reset or load";
     channel->doubt_reported = true;
 }

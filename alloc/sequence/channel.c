@@ -7,7 +7,7 @@ bd_ids reachable_bds(const struct device *device, struct dma_channel channel)
     return channel_bds(device_tile_kind(device, channel.tile.row), channel.index);
 }
 
-bd_ids task_bds(const struct task *task)
+bd_ids task_bds(const struct dma_task *task)
 {
     bd_ids ids = 0;
     for (uint32_t i = 0; i < task->bd_count; i++)
@@ -23,7 +23,7 @@ struct short_text channel_text(const struct device *device, struct dma_channel c
     return out;
 }
 
-struct short_text task_text(const struct task *task)
+struct short_text task_text(const struct dma_task *task)
 {
     struct short_text out = {"the task"};
     if (task->name)
@@ -158,4 +158,12 @@ bd_ids follow_chain(const struct bd_links *links, enum tile_kind kind, unsigned 
         *endless = chain & bd_bit(id);
     }
     return chain;
+}
+
+bool is_pinned(const struct dma_task *task, unsigned id)
+{
+    for (uint32_t i = 0; i < task->bd_count; i++)
+        if (task->bds[i].id == id)
+            return task->bds[i].pinned;
+    return false;
 }

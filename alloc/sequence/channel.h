@@ -48,14 +48,15 @@ static inline bd_ids bd_bit(unsigned id)
 }
 
 bd_ids reachable_bds(const struct device *device, struct dma_channel channel);
-bd_ids task_bds(const struct task *task);
+bd_ids task_bds(const struct dma_task *task);
+bool is_pinned(const struct dma_task *task, unsigned id);
 
 /* "shim 0,0 MM2S 1"; "task %send" or "the task"; "BD 3" or "BDs 0, 1" */
 struct short_text {
     char text[200];
 };
 struct short_text channel_text(const struct device *device, struct dma_channel channel);
-struct short_text task_text(const struct task *task);
+struct short_text task_text(const struct dma_task *task);
 struct short_text bds_text(bd_ids ids);
 
 struct finding *channel_warning(const struct sequence *sequence, enum compile_code code,

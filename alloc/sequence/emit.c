@@ -54,7 +54,7 @@ static void record_reuse(struct lowering *lowering, unsigned id)
     lowering->reuses[id] = NULL;
 }
 
-static bool emit_bd(struct lowering *lowering, const struct task *task, struct task_bd *bd)
+static bool emit_bd(struct lowering *lowering, const struct dma_task *task, struct task_bd *bd)
 {
     enum tile_kind kind = device_tile_kind(lowering->device, task->channel.tile.row);
     if (bd->has_next) {
@@ -74,7 +74,7 @@ static bool emit_bd(struct lowering *lowering, const struct task *task, struct t
            emit_update(lowering, base, bd->length_update, bd->origin);
 }
 
-static bool emit_bds(struct lowering *lowering, const struct task *task)
+static bool emit_bds(struct lowering *lowering, const struct dma_task *task)
 {
     for (uint32_t i = 0; i < task->bd_count; i++)
         if (!emit_bd(lowering, task, &task->bds[i]))
@@ -140,7 +140,7 @@ static bool emit_push(struct lowering *lowering, struct step *step, unsigned hea
 }
 
 /* An await of a task that is started again and again names no one start. */
-static void note_start(struct task *task, const struct step *step)
+static void note_start(struct dma_task *task, const struct step *step)
 {
     task->started_at = task->starts_emitted++ ? NULL : step->origin;
 }

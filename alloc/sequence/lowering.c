@@ -85,7 +85,7 @@ static bool check_awaits(struct sequence *sequence)
     VEC_FOR (step, sequence->steps) {
         if (step->kind != STEP_AWAIT || sequence->tasks.items[step->task].token)
             continue;
-        const struct task *task = &sequence->tasks.items[step->task];
+        const struct dma_task *task = &sequence->tasks.items[step->task];
         struct finding *error =
             findings_add(sequence->findings, FINDING_COMPILE, SEVERITY_ERROR, step->origin,
                          "%s cannot be awaited, because it issues no token", task_text(task).text);

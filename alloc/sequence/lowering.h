@@ -20,7 +20,7 @@ struct lowering {
     struct finding *reuses[MAX_BDS]; /* warnings about the ids just given to a task */
 };
 
-static inline struct task *task_at(const struct lowering *lowering, uint32_t task)
+static inline struct dma_task *task_at(const struct lowering *lowering, uint32_t task)
 {
     return &lowering->sequence->tasks.items[task];
 }

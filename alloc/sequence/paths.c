@@ -8,7 +8,7 @@
 /* Past either of the first two, only the queue is followed and no free counts as proved. */
 enum { MAX_TRACKED_PATHS = 256, MAX_TRACKED_WORK = 16384, MAX_WORK = 1 << 24 };
 
-struct path {
+struct path_state {
     struct queue queue;
     struct completion completion;
 };
@@ -25,16 +25,16 @@ struct analysis {
     unsigned variables;
 };
 
-#define FOR_PATHS(path, set)                                     \
-    for (struct path *path = (struct path *)(void *)(set)->data; \
-         (set)->len && path < (struct path *)(void *)(set)->data + (set)->len; path++)
+#define FOR_PATHS(path, set)                                                 \
+    for (struct path_state *path = (struct path_state *)(void *)(set)->data; \
+         (set)->len && path < (struct path_state *)(void *)(set)->data + (set)->len; path++)
 
 static GArray *no_paths(void)
 {
-    return g_array_new(false, false, sizeof(struct path));
+    return g_array_new(false, false, sizeof(struct path_state));
 }
 
-static bool add_path(struct analysis *analysis, GArray *set, const struct path *added)
+static bool add_path(struct analysis *analysis, GArray *set, const struct path_state *added)
 {
     FOR_PATHS(path, set)
     if (!memcmp(&path->queue, &added->queue, sizeof path->queue) &&
@@ -68,7 +68,7 @@ static void leave_scope(struct analysis *analysis, const struct scope *scope, GA
     merge_equal_paths(analysis, set);
 }
 
-static void follow_push(struct analysis *analysis, struct step *step, struct path *path)
+static void follow_push(struct analysis *analysis, struct step *step, struct path_state *path)
 {
     if (queue_is_full(&path->queue)) {
         guard_push(analysis->sequence, step, path->queue.count);
@@ -85,7 +85,7 @@ static void follow_push(struct analysis *analysis, struct step *step, struct pat
     completion_push(&path->completion, owner, step->token);
 }
 
-static void follow_free(struct analysis *analysis, struct step *step, const struct path *path)
+static void follow_free(struct analysis *analysis, struct step *step, const struct path_state *path)
 {
     struct sequence *sequence = analysis->sequence;
     if (step->unproven || (analysis->tracks_completion &&
@@ -105,7 +105,7 @@ static void follow_free(struct analysis *analysis, struct step *step, const stru
                      "the sequence has too many paths or tasks to follow each task to its end");
 }
 
-static void follow_raw(struct analysis *analysis, const struct step *step, struct path *path)
+static void follow_raw(struct analysis *analysis, const struct step *step, struct path_state *path)
 {
     struct dma_channel channel;
     const struct insn *poll = step_polls(analysis->sequence, step, &channel);
@@ -118,7 +118,7 @@ static void follow_raw(struct analysis *analysis, const struct step *step, struc
     }
 }
 
-static void follow_step(struct analysis *analysis, struct step *step, struct path *path)
+static void follow_step(struct analysis *analysis, struct step *step, struct path_state *path)
 {
     uint8_t *identities = path->completion.identities;
     if (step_pushes(step)) {
@@ -163,7 +163,7 @@ static void follow_loop(struct analysis *analysis, uint32_t begin, const struct 
             known = 0; /* frees that were proved on the paths so far no longer are */
         }
         g_array_set_size(fresh, 0);
-        g_array_append_vals(fresh, &g_array_index(reached, struct path, known),
+        g_array_append_vals(fresh, &g_array_index(reached, struct path_state, known),
                             reached->len - known);
     }
 }
@@ -223,7 +223,7 @@ static bool number_variables(struct analysis *analysis)
     const struct sequence *sequence = analysis->sequence;
     bool fits = true;
     for (uint32_t task = 0; task < sequence->tasks.count; task++) {
-        const struct task *candidate = &sequence->tasks.items[task];
+        const struct dma_task *candidate = &sequence->tasks.items[task];
         if (!channel_equal(candidate->channel, analysis->channel))
             continue;
         fits &= analysis->variables < MAX_TASK_VARIABLES;
@@ -243,7 +243,7 @@ static bool analyse_channel(struct outline *outline, const struct step *first,
     analysis.variable_of = variable_of;
     analysis.tracks_completion = number_variables(&analysis);
     g_autoptr(GArray) set = no_paths();
-    add_path(&analysis, set, &(struct path){0});
+    add_path(&analysis, set, &(struct path_state){0});
     follow(&analysis, 0, (uint32_t)sequence->steps.count, set);
     return analysis.work < MAX_WORK ||
            refuse_design(sequence->findings, first->origin,

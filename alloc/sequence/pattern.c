@@ -12,23 +12,23 @@ int64_t pattern_multiply(int64_t a, int64_t b)
     return CLAMP(product, -PATTERN_HUGE, PATTERN_HUGE);
 }
 
-int64_t pattern_elements(const struct pattern *pattern)
+int64_t pattern_elements(const struct access_pattern *pattern)
 {
     return pattern_multiply(pattern_multiply(pattern->sizes[0], pattern->sizes[1]),
                             pattern->sizes[2]);
 }
 
-int64_t pattern_words(const struct pattern *pattern, int64_t elements)
+int64_t pattern_words(const struct access_pattern *pattern, int64_t elements)
 {
     return pattern_multiply(elements, pattern->bits) / WORD_BITS;
 }
 
-static bool is_whole_words(const struct pattern *pattern, int64_t elements)
+static bool is_whole_words(const struct access_pattern *pattern, int64_t elements)
 {
     return pattern_multiply(elements, pattern->bits) % WORD_BITS == 0;
 }
 
-bool pattern_is_contiguous(const struct pattern *pattern)
+bool pattern_is_contiguous(const struct access_pattern *pattern)
 {
     const int64_t *sizes = pattern->sizes;
     const int64_t *strides = pattern->strides;
@@ -37,7 +37,7 @@ bool pattern_is_contiguous(const struct pattern *pattern)
 }
 
 /* Whether the BD can do without its three inner dimensions. */
-static bool pattern_is_linear(const struct pattern *pattern)
+static bool pattern_is_linear(const struct access_pattern *pattern)
 {
     if (pattern->tile == TILE_SHIM)
         return pattern_is_contiguous(pattern);
@@ -45,20 +45,20 @@ static bool pattern_is_linear(const struct pattern *pattern)
            !pattern->strides[1] && !pattern->strides[2];
 }
 
-static int64_t wrap_field(const struct pattern *pattern, unsigned dimension)
+static int64_t wrap_field(const struct access_pattern *pattern, unsigned dimension)
 {
     int64_t size = pattern->sizes[dimension];
     return dimension == 0 ? pattern_words(pattern, size) : dimension == ITERATION ? size - 1 : size;
 }
 
-static int64_t step_field(const struct pattern *pattern, unsigned dimension)
+static int64_t step_field(const struct access_pattern *pattern, unsigned dimension)
 {
     int64_t words = pattern_words(pattern, pattern->strides[dimension]);
     bool steps = dimension == 0 ? pattern->bits <= WORD_BITS : pattern->sizes[dimension] > 1;
     return steps && words > 0 ? words - 1 : 0;
 }
 
-static int64_t largest_wrap(const struct pattern *pattern, unsigned dimension)
+static int64_t largest_wrap(const struct access_pattern *pattern, unsigned dimension)
 {
     return bd_field_max(pattern->tile, dimension == ITERATION ? BD_ITERATION_WRAP : BD_D0_WRAP);
 }
@@ -73,7 +73,7 @@ G_GNUC_PRINTF(2, 3) static bool misfit(struct short_text *why, const char *forma
     return false;
 }
 
-static bool dimension_fits(const struct pattern *pattern, unsigned d, struct short_text *why)
+static bool dimension_fits(const struct access_pattern *pattern, unsigned d, struct short_text *why)
 {
     static const char *const names[] = {"innermost", "second", "third", "outermost"};
     int64_t size = pattern->sizes[d];
@@ -107,7 +107,7 @@ static bool dimension_fits(const struct pattern *pattern, unsigned d, struct sho
     return true;
 }
 
-bool pattern_fits(const struct pattern *pattern, struct short_text *why)
+bool pattern_fits(const struct access_pattern *pattern, struct short_text *why)
 {
     for (unsigned d = 0; d < DIMENSIONS; d++)
         if (!dimension_fits(pattern, d, why))
@@ -115,7 +115,7 @@ bool pattern_fits(const struct pattern *pattern, struct short_text *why)
     return true;
 }
 
-void pattern_encode(const struct pattern *pattern, uint32_t *words)
+void pattern_encode(const struct access_pattern *pattern, uint32_t *words)
 {
     enum tile_kind tile = pattern->tile;
     if (!pattern_is_linear(pattern)) {
@@ -132,7 +132,7 @@ void pattern_encode(const struct pattern *pattern, uint32_t *words)
     }
 }
 
-void pattern_open_end(struct pattern *pattern)
+void pattern_open_end(struct access_pattern *pattern)
 {
     if (pattern_is_linear(pattern) || pattern->sizes[2] != 1 || pattern->sizes[1] == 1)
         return;
@@ -142,14 +142,14 @@ void pattern_open_end(struct pattern *pattern)
     pattern->strides[1] = 0;
 }
 
-static bool decompose(const struct pattern *pattern, struct pieces *pieces);
+static bool decompose(const struct access_pattern *pattern, struct pieces *pieces);
 
-static bool try_factor(const struct pattern *pattern, unsigned d, int64_t inner,
+static bool try_factor(const struct access_pattern *pattern, unsigned d, int64_t inner,
                        struct pieces *pieces)
 {
     if (d == 0 && !is_whole_words(pattern, inner))
         return false;
-    struct pattern factored = *pattern;
+    struct access_pattern factored = *pattern;
     for (unsigned above = ITERATION; above > d + 1; above--) {
         factored.sizes[above] = pattern->sizes[above - 1];
         factored.strides[above] = pattern->strides[above - 1];
@@ -165,7 +165,7 @@ static bool try_factor(const struct pattern *pattern, unsigned d, int64_t inner,
 }
 
 /* Tries the divisors from the largest down. */
-static bool factor(const struct pattern *pattern, unsigned d, struct pieces *pieces)
+static bool factor(const struct access_pattern *pattern, unsigned d, struct pieces *pieces)
 {
     int64_t size = pattern->sizes[d];
     int64_t divisor = 2;
@@ -178,7 +178,7 @@ static bool factor(const struct pattern *pattern, unsigned d, struct pieces *pie
     return false;
 }
 
-static bool cut_outermost(const struct pattern *pattern, struct pieces *pieces)
+static bool cut_outermost(const struct access_pattern *pattern, struct pieces *pieces)
 {
     unsigned d = ITERATION;
     while (d && pattern->sizes[d] <= 1)
@@ -189,7 +189,7 @@ static bool cut_outermost(const struct pattern *pattern, struct pieces *pieces)
     if (chunk < 1 || pattern->sizes[d] <= chunk)
         return false;
     for (int64_t done = 0; done < pattern->sizes[d]; done += chunk) {
-        struct pattern piece = *pattern;
+        struct access_pattern piece = *pattern;
         piece.sizes[d] = MIN(chunk, pattern->sizes[d] - done);
         piece.offset += pattern_multiply(done, pattern->strides[d]);
         if (!decompose(&piece, pieces))
@@ -198,7 +198,7 @@ static bool cut_outermost(const struct pattern *pattern, struct pieces *pieces)
     return true;
 }
 
-static bool decompose(const struct pattern *pattern, struct pieces *pieces)
+static bool decompose(const struct access_pattern *pattern, struct pieces *pieces)
 {
     if (pieces->work++ >= SEARCH_LIMIT || pieces->count == tile_specs[pattern->tile].bds)
         return false;
@@ -212,7 +212,7 @@ static bool decompose(const struct pattern *pattern, struct pieces *pieces)
     return cut_outermost(pattern, pieces);
 }
 
-bool pattern_decompose(const struct pattern *pattern, struct pieces *pieces)
+bool pattern_decompose(const struct access_pattern *pattern, struct pieces *pieces)
 {
     pieces->count = pieces->work = 0;
     return decompose(pattern, pieces);

@@ -7,7 +7,7 @@
 enum { DIMENSIONS = 4, ITERATION = 3 };
 
 /* In elements, innermost first. The last dimension steps once for each run of the BD. */
-struct pattern {
+struct access_pattern {
     int64_t sizes[DIMENSIONS], strides[DIMENSIONS];
     int64_t offset;
     uint32_t bits; /* of an element */
@@ -19,24 +19,24 @@ struct pattern {
 int64_t pattern_multiply(int64_t a, int64_t b);
 
 /* Of one run. */
-int64_t pattern_elements(const struct pattern *pattern);
-int64_t pattern_words(const struct pattern *pattern, int64_t elements);
-bool pattern_is_contiguous(const struct pattern *pattern);
+int64_t pattern_elements(const struct access_pattern *pattern);
+int64_t pattern_words(const struct access_pattern *pattern, int64_t elements);
+bool pattern_is_contiguous(const struct access_pattern *pattern);
 
 /* If a BD cannot hold it, and `why` is not NULL, that says so in words. */
-bool pattern_fits(const struct pattern *pattern, struct short_text *why);
+bool pattern_fits(const struct access_pattern *pattern, struct short_text *why);
 /* Sets the step and wrap fields. The pattern must fit. */
-void pattern_encode(const struct pattern *pattern, uint32_t *words);
+void pattern_encode(const struct access_pattern *pattern, uint32_t *words);
 /* Moves the outermost walk to dimension 2, which has no wrap, so that added length continues it. */
-void pattern_open_end(struct pattern *pattern);
+void pattern_open_end(struct access_pattern *pattern);
 
 struct pieces {
-    struct pattern items[MAX_BDS];
+    struct access_pattern items[MAX_BDS];
     unsigned count;
     uint32_t work; /* steps that the search took */
 };
 
 /* Patterns that fit, and that walk the same elements in the same order. */
-bool pattern_decompose(const struct pattern *pattern, struct pieces *pieces);
+bool pattern_decompose(const struct access_pattern *pattern, struct pieces *pieces);
 
 #endif

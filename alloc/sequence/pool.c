@@ -69,7 +69,7 @@ static uint32_t *excused_tasks(struct pool_allocator *pool, struct tile tile)
 static bool pop_id(struct pool_allocator *pool, uint32_t number, struct task_bd *bd, bd_ids taken)
 {
     struct lowering *lowering = pool->lowering;
-    const struct task *task = task_at(lowering, number);
+    const struct dma_task *task = task_at(lowering, number);
     struct id_stack *stack = stack_for(pool, task->channel);
     const uint32_t *excused = excused_tasks(pool, task->channel.tile);
     for (size_t place = stack->ids.count; place--;) {
@@ -89,7 +89,7 @@ static bool pop_id(struct pool_allocator *pool, uint32_t number, struct task_bd 
 
 static bool configure(struct pool_allocator *pool, uint32_t number)
 {
-    const struct task *task = task_at(pool->lowering, number);
+    const struct dma_task *task = task_at(pool->lowering, number);
     bd_ids taken = 0;
     for (uint32_t i = 0; i < task->bd_count; i++) {
         if (!pop_id(pool, number, &task->bds[i], taken))
@@ -105,7 +105,7 @@ static bool configure(struct pool_allocator *pool, uint32_t number)
 static void give_back(struct pool_allocator *pool, const struct step *step)
 {
     struct lowering *lowering = pool->lowering;
-    const struct task *task = task_at(lowering, step->task);
+    const struct dma_task *task = task_at(lowering, step->task);
     struct id_stack *stack = stack_for(pool, task->channel);
     if (lowering->audit)
         audit_free(lowering->audit, step->task);

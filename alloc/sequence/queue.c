@@ -81,12 +81,12 @@ void guard_push(struct sequence *sequence, struct step *push, uint32_t outstandi
                      device->name);
 }
 
-struct channel_use {
+struct channel_tokens {
     struct queue queue;
     uint32_t tokens;
 };
 
-static void count_push(struct sequence *sequence, struct step *step, struct channel_use *use)
+static void count_push(struct sequence *sequence, struct step *step, struct channel_tokens *use)
 {
     /* Copies and raw pushes are guarded later, and count here only for their tokens. */
     if (step->kind != STEP_START && !step->token)
@@ -102,14 +102,14 @@ static void count_push(struct sequence *sequence, struct step *step, struct chan
 bool check_channel_use(struct sequence *sequence)
 {
     const struct device *device = sequence->program->device;
-    struct channel_use *uses =
-        ARENA_ARRAY(sequence->findings->arena, struct channel_use, channel_count(device));
+    struct channel_tokens *uses =
+        ARENA_ARRAY(sequence->findings->arena, struct channel_tokens, channel_count(device));
     VEC_FOR (step, sequence->steps) {
         struct dma_channel channel;
         if (step_pushes(step)) {
             count_push(sequence, step, &uses[channel_number(device, step->channel)]);
         } else if (step_awaits(sequence, step, &channel)) {
-            struct channel_use *use = &uses[channel_number(device, channel)];
+            struct channel_tokens *use = &uses[channel_number(device, channel)];
             if (step->kind == STEP_AWAIT && !use->tokens)
                 return refuse_design(sequence->findings, step->origin,
                                      "this await never returns: no push before it leaves a token "

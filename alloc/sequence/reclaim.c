@@ -2,7 +2,7 @@
 #include "alloc/sequence/allocator.h"
 #include "alloc/sequence/audit.h"
 
-static void drop_released(const struct allocator_state *allocator, struct generator *generator)
+static void drop_released(const struct allocator_state *allocator, struct id_generator *generator)
 {
     size_t kept = 0;
     VEC_FOR (number, generator->holders)
@@ -13,14 +13,14 @@ static void drop_released(const struct allocator_state *allocator, struct genera
 
 static bool is_candidate(const struct allocator_state *allocator, uint32_t number, bd_ids wanted)
 {
-    const struct task *task = task_at(allocator->lowering, number);
+    const struct dma_task *task = task_at(allocator->lowering, number);
     return allocator->tasks[number].last_push && task->last_start < allocator->lowering->now &&
            task_bds(task) & wanted;
 }
 
 static uint32_t pushes_behind(struct allocator_state *allocator, uint32_t number)
 {
-    return channel_books(allocator, task_at(allocator->lowering, number)->channel)->pushed -
+    return channel_progress(allocator, task_at(allocator->lowering, number)->channel)->pushed -
            allocator->tasks[number].last_push;
 }
 
@@ -30,7 +30,7 @@ static uint64_t rank(struct allocator_state *allocator, uint32_t number)
     return (uint64_t)!pushes_behind(allocator, number) << 32 | allocator->tasks[number].started_at;
 }
 
-static uint32_t choose_victim(struct allocator_state *allocator, struct generator *generator,
+static uint32_t choose_victim(struct allocator_state *allocator, struct id_generator *generator,
                               bd_ids wanted)
 {
     struct lowering *lowering = allocator->lowering;
@@ -59,11 +59,11 @@ static uint32_t mask_that_proves(uint32_t behind)
 }
 
 /* Unless each is to be explained, a tile's polls are folded into its first. */
-static void remark(struct allocator_state *allocator, const struct task *victim,
+static void remark(struct allocator_state *allocator, const struct dma_task *victim,
                    const struct insn *poll)
 {
     struct lowering *lowering = allocator->lowering;
-    struct finding **latest = &tile_books(allocator, victim->channel.tile)->reclaim_remark;
+    struct finding **latest = &tile_ids(allocator, victim->channel.tile)->reclaim_remark;
     if (*latest && !lowering->sequence->options.explain) {
         (*latest)->repeats++;
         return;
@@ -77,7 +77,8 @@ static void remark(struct allocator_state *allocator, const struct task *victim,
                  task_text(victim).text);
 }
 
-static void poll_for(struct allocator_state *allocator, uint32_t victim, const struct task *task)
+static void poll_for(struct allocator_state *allocator, uint32_t victim,
+                     const struct dma_task *task)
 {
     struct lowering *lowering = allocator->lowering;
     struct dma_channel channel = task_at(lowering, victim)->channel;
@@ -85,21 +86,21 @@ static void poll_for(struct allocator_state *allocator, uint32_t victim, const s
         status_poll(lowering->device, channel, mask_that_proves(pushes_behind(allocator, victim)),
                     FOR_BD_RECLAIM, task->origin);
     remark(allocator, task_at(lowering, victim), &poll);
-    note_drained(channel_books(allocator, channel), poll_bound(&poll));
+    note_drained(channel_progress(allocator, channel), poll_bound(&poll));
     queue_make_room(&lowering->queues[channel_number(lowering->device, channel)]);
     emit_insn(lowering, &poll); /* a poll is never refused */
 }
 
-bool reclaim_for(struct allocator_state *allocator, const struct task *task)
+bool reclaim_for(struct allocator_state *allocator, const struct dma_task *task)
 {
     struct lowering *lowering = allocator->lowering;
-    struct generator *generator = generator_for(allocator, task);
+    struct id_generator *generator = generator_for(allocator, task);
     drop_released(allocator, generator);
     uint32_t number =
         choose_victim(allocator, generator, reachable_bds(lowering->device, task->channel));
     if (number == NO_TASK)
         return false;
-    const struct task *victim = task_at(lowering, number);
+    const struct dma_task *victim = task_at(lowering, number);
     if (is_finished(allocator, number))
         EXPLAIN(lowering, task->origin, "%s releases %s: no BD is free, and it is known to be over",
                 task_text(victim).text, bds_text(task_bds(victim)).text);

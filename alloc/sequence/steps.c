@@ -33,13 +33,13 @@ static struct step *add_task_step(struct sequence *sequence, enum step_kind kind
 }
 
 static struct step *add_task(struct sequence *sequence, enum step_kind kind,
-                             const struct task *task)
+                             const struct dma_task *task)
 {
     *VEC_ADD(sequence->findings->arena, sequence->tasks) = *task;
     return add_task_step(sequence, kind, (uint32_t)sequence->tasks.count - 1, task->origin);
 }
 
-uint32_t sequence_configure(struct sequence *sequence, const struct task *task)
+uint32_t sequence_configure(struct sequence *sequence, const struct dma_task *task)
 {
     return add_task(sequence, STEP_CONFIGURE, task)->task;
 }
@@ -87,7 +87,7 @@ void sequence_free(struct sequence *sequence, uint32_t task, const struct origin
     add_task_step(sequence, STEP_FREE, task, origin);
 }
 
-void sequence_copy(struct sequence *sequence, const struct task *task)
+void sequence_copy(struct sequence *sequence, const struct dma_task *task)
 {
     struct step *step = add_task(sequence, STEP_COPY, task);
     step->repeat = (uint8_t)task->repeat;

@@ -33,7 +33,7 @@ struct task_bd {
     const struct origin *origin;
 };
 
-struct task {
+struct dma_task {
     struct dma_channel channel;
     bool token;
     uint32_t repeat;     /* runs, minus 1; more than a push can hold is split at each start */
@@ -93,7 +93,7 @@ struct sequence {
     const struct image *home; /* what is configured when the sequence begins, or NULL */
     struct compile_options options;
     struct findings *findings;
-    VEC(struct task) tasks;
+    VEC(struct dma_task) tasks;
     VEC(struct step) steps;
     struct insn_list raws;
     struct finding *long_repeat; /* the warning, once it has been given */
@@ -111,7 +111,7 @@ void sequence_init(struct sequence *sequence, struct program *program,
                    const struct compile_options *options, struct findings *findings);
 
 /* Returns the task's number, for the next three. Its tile and channel must exist. */
-uint32_t sequence_configure(struct sequence *sequence, const struct task *task);
+uint32_t sequence_configure(struct sequence *sequence, const struct dma_task *task);
 /* `repeat` and `token` are normally the task's own. False if the count is absurd. */
 bool sequence_start(struct sequence *sequence, uint32_t task, uint32_t repeat, bool token,
                     const struct origin *origin);
@@ -119,7 +119,7 @@ void sequence_await(struct sequence *sequence, uint32_t task, const struct origi
 void sequence_free(struct sequence *sequence, uint32_t task, const struct origin *origin);
 
 /* These stand for dma_memcpy_nd (one pinned BD), push_queue and dma_channel_reset. */
-void sequence_copy(struct sequence *sequence, const struct task *task);
+void sequence_copy(struct sequence *sequence, const struct dma_task *task);
 void sequence_push(struct sequence *sequence, struct dma_channel channel, uint8_t bd,
                    uint8_t repeat, bool token, const struct origin *origin);
 void sequence_reset(struct sequence *sequence, struct dma_channel channel,

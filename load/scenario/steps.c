@@ -96,7 +96,7 @@ static bool make_bd(struct steps_reader *reader, const struct bd_text *text, enu
 }
 
 /* Reads up to the next "then", or the end. */
-static bool read_bd(struct steps_reader *reader, const char ***word, struct task *task,
+static bool read_bd(struct steps_reader *reader, const char ***word, struct dma_task *task,
                     struct task_bd *bd)
 {
     g_autoptr(GString) fields = g_string_new(NULL);
@@ -128,7 +128,7 @@ static bool read_configure(struct steps_reader *reader, const char *text)
     const struct device *device = reader->sequence.program->device;
     if (!(text = take_channel(text + length, device, &channel, reader->origin, reader->findings)))
         return false;
-    struct task task = {
+    struct dma_task task = {
         .channel = {actor_tile(channel), (uint8_t)actor_direction(channel),
                     (uint8_t)actor_channel(channel)},
         .name = name,
@@ -169,7 +169,7 @@ static const uint32_t *find_task(struct steps_reader *reader, const char *name)
 static bool read_start(struct steps_reader *reader, const char *name)
 {
     const uint32_t *number = find_task(reader, name);
-    const struct task *task = number ? &reader->sequence.tasks.items[*number] : NULL;
+    const struct dma_task *task = number ? &reader->sequence.tasks.items[*number] : NULL;
     return task &&
            sequence_start(&reader->sequence, *number, task->repeat, task->token, reader->origin);
 }

@@ -8,13 +8,13 @@ struct affine_scope {
     size_t count, first;
 };
 
-static struct ir_value *constant(struct parser *p, const struct origin *origin, int64_t number)
+static struct ir_value *constant(struct mlir_parser *p, const struct origin *origin, int64_t number)
 {
     return ir_append(p->block, ir_constant(p->ir, origin, &ir_index, number))->results;
 }
 
-static struct ir_value *compute(struct parser *p, const struct origin *origin, enum ir_kind kind,
-                                struct ir_value *a, struct ir_value *b)
+static struct ir_value *compute(struct mlir_parser *p, const struct origin *origin,
+                                enum ir_kind kind, struct ir_value *a, struct ir_value *b)
 {
     struct ir_op *op = ir_append(p->block, ir_create(p->ir, kind, origin, 2, 1, 0));
     op->operands[0] = a;
@@ -22,9 +22,9 @@ static struct ir_value *compute(struct parser *p, const struct origin *origin, e
     return op->results;
 }
 
-static struct ir_value *parse_sum(struct parser *p, const struct affine_scope *scope);
+static struct ir_value *parse_sum(struct mlir_parser *p, const struct affine_scope *scope);
 
-static struct ir_value *parse_named(struct parser *p, const struct affine_scope *scope)
+static struct ir_value *parse_named(struct mlir_parser *p, const struct affine_scope *scope)
 {
     struct slice word = peek_word(p);
     for (size_t i = 0; i < scope->count; i++)
@@ -34,7 +34,7 @@ static struct ir_value *parse_named(struct parser *p, const struct affine_scope 
     fail_expecting(p, "a number, a value or a dimension of the map");
 }
 
-static struct ir_value *parse_factor(struct parser *p, const struct affine_scope *scope)
+static struct ir_value *parse_factor(struct mlir_parser *p, const struct affine_scope *scope)
 {
     if (at_number(p))
         return constant(p, scope->origin, scan_integer(p));
@@ -56,7 +56,7 @@ static struct ir_value *parse_factor(struct parser *p, const struct affine_scope
     return value;
 }
 
-static struct ir_value *parse_product(struct parser *p, const struct affine_scope *scope)
+static struct ir_value *parse_product(struct mlir_parser *p, const struct affine_scope *scope)
 {
     const struct origin *origin = scope->origin;
     struct ir_value *value = parse_factor(p, scope);
@@ -78,7 +78,7 @@ static struct ir_value *parse_product(struct parser *p, const struct affine_scop
     }
 }
 
-static struct ir_value *parse_sum(struct parser *p, const struct affine_scope *scope)
+static struct ir_value *parse_sum(struct mlir_parser *p, const struct affine_scope *scope)
 {
     struct ir_value *value = parse_product(p, scope);
     while (peek(p) == '+' || peek(p) == '-') {
@@ -89,7 +89,7 @@ static struct ir_value *parse_sum(struct parser *p, const struct affine_scope *s
     return value;
 }
 
-static void parse_names(struct parser *p, struct affine_scope *scope, char closer)
+static void parse_names(struct mlir_parser *p, struct affine_scope *scope, char closer)
 {
     while (!accept(p, closer)) {
         if (scope->count == MAX_RANK)
@@ -100,7 +100,7 @@ static void parse_names(struct parser *p, struct affine_scope *scope, char close
 }
 
 /* A map and its operands. Where it has several results, `combine` makes them one. */
-static struct ir_value *parse_application(struct parser *p, struct draft *draft,
+static struct ir_value *parse_application(struct mlir_parser *p, struct draft *draft,
                                           enum ir_kind combine)
 {
     struct affine_scope scope = {draft->origin, .first = p->operands.count};
@@ -129,13 +129,13 @@ static struct ir_value *parse_application(struct parser *p, struct draft *draft,
     return value;
 }
 
-void parse_affine_apply(struct parser *p, struct draft *draft)
+void parse_affine_apply(struct mlir_parser *p, struct draft *draft)
 {
     PUSH(p, operands,
          parse_application(p, draft, draft->spec->kind == RAW_AFFINE_MAX ? IR_MAXSI : IR_MINSI));
 }
 
-static void parse_bound(struct parser *p, struct draft *draft, enum ir_kind combine)
+static void parse_bound(struct mlir_parser *p, struct draft *draft, enum ir_kind combine)
 {
     struct affine_scope scope = {.origin = draft->origin};
     PARSE_FORMAT(p, draft, "{min}{max}", 0);
@@ -144,7 +144,7 @@ static void parse_bound(struct parser *p, struct draft *draft, enum ir_kind comb
                                         : parse_application(p, draft, combine));
 }
 
-void parse_affine_for(struct parser *p, struct draft *draft)
+void parse_affine_for(struct mlir_parser *p, struct draft *draft)
 {
     parse_loop_variable(p, draft);
     parse_bound(p, draft, IR_MAXSI);
@@ -154,7 +154,7 @@ void parse_affine_for(struct parser *p, struct draft *draft)
     parse_loop_body(p, draft);
 }
 
-void parse_affine_access(struct parser *p, struct draft *draft)
+void parse_affine_access(struct mlir_parser *p, struct draft *draft)
 {
     struct affine_scope scope = {.origin = draft->origin};
     PARSE_FORMAT(p, draft, draft->spec->kind == IR_STORE ? "V,M[" : "M[", 0);

@@ -2,7 +2,7 @@
 #include "alloc/mlir/text/parser.h"
 
 /* `, 0, 64, [dimensions], [padding], pad_value = 0`, where any may be left out. */
-static void parse_positional_bd(struct parser *p, struct draft *draft)
+static void parse_positional_bd(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "{,I}{,I}", KEY_offset, KEY_len);
     while (accept(p, ',')) {
@@ -17,7 +17,7 @@ static void parse_positional_bd(struct parser *p, struct draft *draft)
     }
 }
 
-void parse_dma_bd(struct parser *p, struct draft *draft)
+void parse_dma_bd(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "(M", 0);
     if (accept(p, ':'))
@@ -32,7 +32,7 @@ void parse_dma_bd(struct parser *p, struct draft *draft)
     PARSE_FORMAT(p, draft, "){bd_id_val NU}", KEY_bd_id_val);
 }
 
-void parse_dma(struct parser *p, struct draft *draft)
+void parse_dma(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "(E,I{,loop=A}{,repeat_count=I})T[G", KEY_direction, KEY_channel,
                  KEY_loop, KEY_repeat_count);
@@ -41,7 +41,7 @@ void parse_dma(struct parser *p, struct draft *draft)
     expect(p, ']');
 }
 
-static void parse_consumers(struct parser *p)
+static void parse_consumers(struct mlir_parser *p)
 {
     size_t first = p->attrs.count;
     expect(p, '{');
@@ -56,7 +56,7 @@ static void parse_consumers(struct parser *p)
     push_attr(p, KEY_dimensionsFromStream, pop_items(p, first, ATTR_LIST));
 }
 
-void parse_fifo(struct parser *p, struct draft *draft)
+void parse_fifo(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "S(Z", KEY_sym_name);
     if (ACCEPT(p, "dimensionsToStream") || ACCEPT(p, "toStream"))
@@ -76,7 +76,7 @@ void parse_fifo(struct parser *p, struct draft *draft)
         PARSE_FORMAT(p, draft, "A", KEY_initValues);
 }
 
-void parse_external_buffers(struct parser *p, struct draft *draft)
+void parse_external_buffers(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "S(Z,", KEY_symbol);
     char closer = accept(p, '[') ? ']' : '}';
@@ -89,7 +89,7 @@ void parse_external_buffers(struct parser *p, struct draft *draft)
     expect(p, ')');
 }
 
-static struct ir_attr parse_trace_value(struct parser *p)
+static struct ir_attr parse_trace_value(struct mlir_parser *p)
 {
     if (!accept(p, '<'))
         return parse_attr(p);
@@ -101,7 +101,7 @@ static struct ir_attr parse_trace_value(struct parser *p)
 }
 
 /* Takes `key = value`, if that is next. */
-static bool accept_trace_setting(struct parser *p)
+static bool accept_trace_setting(struct mlir_parser *p)
 {
     struct cursor start = p->cursor;
     struct slice word = peek_word(p);
@@ -117,7 +117,7 @@ static bool accept_trace_setting(struct parser *p)
     return true;
 }
 
-void parse_trace_item(struct parser *p, struct draft *draft)
+void parse_trace_item(struct mlir_parser *p, struct draft *draft)
 {
     VEC(struct ir_attr) items = {0};
     for (;;) {
@@ -137,7 +137,7 @@ void parse_trace_item(struct parser *p, struct draft *draft)
         (struct ir_attr){.kind = ATTR_LIST, .count = (uint32_t)items.count, .items = items.items});
 }
 
-void parse_trace_body(struct parser *p, struct draft *draft)
+void parse_trace_body(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "S(Z)", KEY_sym_name);
     while (accept_trace_setting(p))

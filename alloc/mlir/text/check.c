@@ -13,7 +13,7 @@ static const char *spelling(const struct ir_op *op)
     } while (0)
 
 /* As soon as the op is read. */
-void check_shape(struct parser *p, const struct ir_op *op)
+void check_shape(struct mlir_parser *p, const struct ir_op *op)
 {
     const struct op_spec *spec = op->mark;
     for (unsigned i = 0; i < spec->need_count; i++)
@@ -33,7 +33,7 @@ void check_shape(struct parser *p, const struct ir_op *op)
             op->successor_count);
 }
 
-static void check_operand(struct parser *p, struct ir_op *op, char letter, unsigned index)
+static void check_operand(struct mlir_parser *p, struct ir_op *op, char letter, unsigned index)
 {
     const struct ir_value *value = ir_operand(op, index);
     enum ir_kind source = value->op ? value->op->kind : IR_UNKNOWN;
@@ -53,7 +53,7 @@ static void check_operand(struct parser *p, struct ir_op *op, char letter, unsig
     }
 }
 
-static void check_pairs(struct parser *p, const struct ir_op *op, const struct ir_attr *list,
+static void check_pairs(struct mlir_parser *p, const struct ir_op *op, const struct ir_attr *list,
                         enum ir_key first, enum ir_key second)
 {
     for (uint32_t i = 0; i < ir_count(list); i++) {
@@ -67,7 +67,7 @@ static void check_pairs(struct parser *p, const struct ir_op *op, const struct i
     }
 }
 
-static void check_attr(struct parser *p, const struct ir_op *op, const struct ir_attr *attr)
+static void check_attr(struct mlir_parser *p, const struct ir_op *op, const struct ir_attr *attr)
 {
     switch (attr->key) {
     case KEY_dimensions:
@@ -98,7 +98,7 @@ static void check_attr(struct parser *p, const struct ir_op *op, const struct ir
 }
 
 /* Every exit of the region that is of that kind must hand on `count` values. */
-static void check_exits(struct parser *p, const struct ir_region *region, enum ir_kind kind,
+static void check_exits(struct mlir_parser *p, const struct ir_region *region, enum ir_kind kind,
                         unsigned count)
 {
     IR_FOR_BLOCKS (block, region) {
@@ -109,13 +109,14 @@ static void check_exits(struct parser *p, const struct ir_region *region, enum i
     }
 }
 
-static void check_entry(struct parser *p, const struct ir_op *op, unsigned region, unsigned count)
+static void check_entry(struct mlir_parser *p, const struct ir_op *op, unsigned region,
+                        unsigned count)
 {
     const struct ir_block *block = op->regions[region].first;
     REQUIRE(block && block->arg_count == count, "needs a body with %u arguments", count);
 }
 
-static void check_control_flow(struct parser *p, const struct ir_op *op)
+static void check_control_flow(struct mlir_parser *p, const struct ir_op *op)
 {
     if (op->kind == IR_WHILE) {
         check_entry(p, op, 0, op->operand_count);
@@ -136,7 +137,7 @@ static void check_control_flow(struct parser *p, const struct ir_op *op)
     }
 }
 
-static void check_call(struct parser *p, const struct ir_op *op)
+static void check_call(struct mlir_parser *p, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_callee);
 
@@ -150,12 +151,12 @@ static void check_call(struct parser *p, const struct ir_op *op)
     }
 }
 
-static void check_memref(struct parser *p, const struct ir_op *op, const struct ir_type *type)
+static void check_memref(struct mlir_parser *p, const struct ir_op *op, const struct ir_type *type)
 {
     REQUIRE(type->kind == TYPE_MEMREF, "needs a %s type", "memref");
 }
 
-static void check_particulars(struct parser *p, const struct ir_op *op)
+static void check_particulars(struct mlir_parser *p, const struct ir_op *op)
 {
 
     switch (op->kind) {
@@ -229,7 +230,7 @@ static void check_particulars(struct parser *p, const struct ir_op *op)
 }
 
 /* Once every name in the op has its meaning, and the op its canonical form. */
-void check_uses(struct parser *p, struct ir_op *op)
+void check_uses(struct mlir_parser *p, struct ir_op *op)
 {
     const struct op_spec *spec = op->mark;
     for (unsigned i = 0; i < op->successor_count && op->kind != IR_UNKNOWN; i++) {

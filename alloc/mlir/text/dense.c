@@ -12,7 +12,7 @@ static bool is_readable(const struct ir_type *element)
     return (element->kind == TYPE_INTEGER || element->kind == TYPE_INDEX) && element->bits <= 64;
 }
 
-static uint64_t parse_element(struct parser *p, const struct ir_type *type)
+static uint64_t parse_element(struct mlir_parser *p, const struct ir_type *type)
 {
     if (ACCEPT(p, "true"))
         return 1;
@@ -24,7 +24,7 @@ static uint64_t parse_element(struct parser *p, const struct ir_type *type)
 }
 
 /* The nesting of the lists is not checked, only the number of elements. */
-static void parse_elements(struct parser *p, const struct ir_type *element)
+static void parse_elements(struct mlir_parser *p, const struct ir_type *element)
 {
     while (peek(p) != '>') {
         if (accept(p, '[') || accept(p, ']') || accept(p, ','))
@@ -35,7 +35,7 @@ static void parse_elements(struct parser *p, const struct ir_type *element)
     }
 }
 
-static void parse_hex(struct parser *p)
+static void parse_hex(struct mlir_parser *p)
 {
     if (strncmp(p->cursor.at + 1, "0x", 2) != 0)
         fail_expecting(p, "\"0x\" and hexadecimal digits");
@@ -47,7 +47,7 @@ static void parse_hex(struct parser *p)
 }
 
 /* After the word. With no type of its own, it has the one last read, which is its buffer's. */
-struct ir_attr parse_dense(struct parser *p)
+struct ir_attr parse_dense(struct mlir_parser *p)
 {
     struct cursor start = p->cursor;
     if (peek(p) != '<')

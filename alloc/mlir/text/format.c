@@ -58,7 +58,7 @@ void derive_shape(struct op_spec *spec)
         spec->needs[spec->need_count++] = spec->syntax->needs[i];
 }
 
-static bool at_item(struct parser *p, char letter)
+static bool at_item(struct mlir_parser *p, char letter)
 {
     switch (letter) {
     case 'I':
@@ -86,7 +86,7 @@ static bool at_item(struct parser *p, char letter)
 
 /* Takes the literals that start a group, if they are there and its first item follows them.
  * Returns the rest of the format, or NULL. */
-static const char *enter_group(struct parser *p, const char *format)
+static const char *enter_group(struct mlir_parser *p, const char *format)
 {
     if (!is_item(*format) && peek(p) != *format)
         return NULL;
@@ -101,12 +101,12 @@ static const char *enter_group(struct parser *p, const char *format)
     return NULL;
 }
 
-static struct ir_attr parse_plain_number(struct parser *p)
+static struct ir_attr parse_plain_number(struct mlir_parser *p)
 {
     return peek(p) == '%' ? IR_VALUE(parse_value(p)) : IR_INT(scan_integer(p));
 }
 
-static void parse_keyed(struct parser *p, struct draft *draft, char letter, enum ir_key key)
+static void parse_keyed(struct mlir_parser *p, struct draft *draft, char letter, enum ir_key key)
 {
     struct cursor where = p->cursor;
     size_t first = p->attrs.count;
@@ -147,7 +147,7 @@ static void parse_keyed(struct parser *p, struct draft *draft, char letter, enum
 }
 
 /* Other dialects keep nothing that matters in the dictionary of a custom form. */
-static void parse_own_dictionary(struct parser *p, const struct draft *draft)
+static void parse_own_dictionary(struct mlir_parser *p, const struct draft *draft)
 {
     size_t attrs = p->attrs.count;
     parse_dictionary(p, draft->spec->is_aie);
@@ -155,13 +155,13 @@ static void parse_own_dictionary(struct parser *p, const struct draft *draft)
         p->attrs.count = attrs;
 }
 
-static void accept_dictionary(struct parser *p, const struct draft *draft)
+static void accept_dictionary(struct mlir_parser *p, const struct draft *draft)
 {
     if ((peek(p) == '{' && p->cursor.at[1] != '-') || ACCEPT(p, "attributes"))
         parse_own_dictionary(p, draft);
 }
 
-static void parse_item(struct parser *p, struct draft *draft, char letter)
+static void parse_item(struct mlir_parser *p, struct draft *draft, char letter)
 {
     switch (letter) {
     case 'W':
@@ -203,7 +203,8 @@ static const char *skip_group(const char *format, const uint16_t **keys)
     return format;
 }
 
-void parse_format(struct parser *p, struct draft *draft, const char *format, const uint16_t *keys)
+void parse_format(struct mlir_parser *p, struct draft *draft, const char *format,
+                  const uint16_t *keys)
 {
     while (*format) {
         char letter = *format++;
@@ -225,7 +226,7 @@ void parse_format(struct parser *p, struct draft *draft, const char *format, con
     }
 }
 
-void parse_tail(struct parser *p, struct draft *draft)
+void parse_tail(struct mlir_parser *p, struct draft *draft)
 {
     accept_dictionary(p, draft);
     if (accept(p, ':')) {

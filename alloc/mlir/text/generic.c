@@ -19,7 +19,7 @@ static const struct {
 
 /* The operands that are still to be given a meaning. */
 struct surplus {
-    struct parser *p;
+    struct mlir_parser *p;
     struct draft *draft;
     size_t next;
 };
@@ -53,7 +53,7 @@ static void take_marked(struct surplus *surplus, enum ir_key key)
 
 static void take_successor_operands(struct surplus *surplus, size_t index, int64_t count)
 {
-    struct parser *p = surplus->p;
+    struct mlir_parser *p = surplus->p;
     struct ir_successor *successor = &p->successors.items[surplus->draft->successors + index];
     successor->operands =
         ARENA_ARRAY(p->ir->arena, struct ir_value *, MIN((size_t)count, p->operands.count));
@@ -65,7 +65,7 @@ static void take_successor_operands(struct surplus *surplus, size_t index, int64
 
 static void take_branch_operands(struct surplus *surplus)
 {
-    struct parser *p = surplus->p;
+    struct mlir_parser *p = surplus->p;
     unsigned kind = surplus->draft->spec->kind;
     for (size_t i = 0; i < p->successors.count - surplus->draft->successors; i++)
         take_successor_operands(surplus, i,
@@ -77,7 +77,7 @@ static void take_branch_operands(struct surplus *surplus)
 
 static void take_numbers(struct surplus *surplus)
 {
-    struct parser *p = surplus->p;
+    struct mlir_parser *p = surplus->p;
     const struct op_spec *spec = surplus->draft->spec;
     bool is_segmented = draft_attr(p, surplus->draft, KEY_operandSegmentSizes);
     for (size_t i = 0; i < spec->number_count && surplus->next < p->operands.count; i++)
@@ -104,7 +104,7 @@ static void take_bd_operands(struct surplus *surplus)
 }
 
 /* Makes attributes and successor operands of the operands that are such in the canonical form. */
-static void distribute_operands(struct parser *p, struct draft *draft)
+static void distribute_operands(struct mlir_parser *p, struct draft *draft)
 {
     const struct op_spec *spec = draft->spec;
     size_t kept = draft->operands + spec->operand_count;
@@ -128,7 +128,7 @@ static void distribute_operands(struct parser *p, struct draft *draft)
 }
 
 /* cf.switch keeps its cases in a dense vector. */
-static void list_cases(struct parser *p, const struct draft *draft)
+static void list_cases(struct mlir_parser *p, const struct draft *draft)
 {
     size_t count = p->successors.count - draft->successors;
     struct ir_attr list = ir_list(p->ir, count ? count - 1 : 0);
@@ -145,7 +145,7 @@ static void list_cases(struct parser *p, const struct draft *draft)
     push_attr(p, KEY_cases, list);
 }
 
-static void conform_attrs(struct parser *p, const struct draft *draft, struct cursor start)
+static void conform_attrs(struct mlir_parser *p, const struct draft *draft, struct cursor start)
 {
     unsigned kind = draft->spec->kind;
     for (size_t i = draft->attrs; i < p->attrs.count; i++) {
@@ -159,7 +159,7 @@ static void conform_attrs(struct parser *p, const struct draft *draft, struct cu
     }
 }
 
-void parse_generic(struct parser *p, struct draft *draft)
+void parse_generic(struct mlir_parser *p, struct draft *draft)
 {
     struct cursor start = p->cursor;
     PARSE_FORMAT(p, draft, "(W)", 0);

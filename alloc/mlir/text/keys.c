@@ -70,7 +70,7 @@ static const char *const enum_words[KEY_COUNT] = {
 };
 /* clang-format on */
 
-enum ir_key find_key(struct parser *p, struct slice text)
+enum ir_key find_key(struct mlir_parser *p, struct slice text)
 {
     static const struct key_name unknown = {"", 0, KEY_NONE};
     struct name *name = names_intern(&p->scratch, &p->keys, text.text, text.length);
@@ -127,7 +127,7 @@ static bool holds(enum holds holding, const struct ir_attr *attr)
     }
 }
 
-struct ir_attr conform_attr(struct parser *p, struct cursor where, enum ir_key key,
+struct ir_attr conform_attr(struct mlir_parser *p, struct cursor where, enum ir_key key,
                             struct ir_attr attr)
 {
     static const char *const wanted[] = {"a whole number",  "a name", "a list of whole numbers",

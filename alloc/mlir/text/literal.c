@@ -1,13 +1,13 @@
 /* Attribute values and dictionaries. */
 #include "alloc/mlir/text/parser.h"
 
-void push_attr(struct parser *p, enum ir_key key, struct ir_attr attr)
+void push_attr(struct mlir_parser *p, enum ir_key key, struct ir_attr attr)
 {
     attr.key = (uint16_t)key;
     PUSH(p, attrs, attr);
 }
 
-struct ir_attr pop_items(struct parser *p, size_t first, enum attr_kind kind)
+struct ir_attr pop_items(struct mlir_parser *p, size_t first, enum attr_kind kind)
 {
     struct ir_attr list = ir_list(p->ir, p->attrs.count - first);
     list.kind = (uint8_t)kind;
@@ -18,7 +18,7 @@ struct ir_attr pop_items(struct parser *p, size_t first, enum attr_kind kind)
 }
 
 /* Takes a #name or !name if it is an alias. */
-const struct alias *find_alias(struct parser *p)
+const struct alias *find_alias(struct mlir_parser *p)
 {
     if (!p->aliases.count)
         return NULL;
@@ -31,12 +31,12 @@ const struct alias *find_alias(struct parser *p)
     return NULL;
 }
 
-static const struct ir_type *parse_literal_type(struct parser *p)
+static const struct ir_type *parse_literal_type(struct mlir_parser *p)
 {
     return p->literal_type = accept(p, ':') ? parse_type(p) : NULL;
 }
 
-static struct ir_attr parse_number(struct parser *p)
+static struct ir_attr parse_number(struct mlir_parser *p)
 {
     if (at_float(p)) {
         struct ir_attr attr = {.kind = ATTR_FLOAT, .real = scan_float(p)};
@@ -57,7 +57,7 @@ static struct ir_attr parse_number(struct parser *p)
     return (struct ir_attr){.kind = ATTR_FLOAT, .real = single.real};
 }
 
-static struct ir_attr parse_items(struct parser *p, char closer)
+static struct ir_attr parse_items(struct mlir_parser *p, char closer)
 {
     size_t first = p->attrs.count;
     while (!accept(p, closer)) {
@@ -68,14 +68,14 @@ static struct ir_attr parse_items(struct parser *p, char closer)
     return pop_items(p, first, ATTR_LIST);
 }
 
-static void parse_keyed_value(struct parser *p, enum ir_key key)
+static void parse_keyed_value(struct mlir_parser *p, enum ir_key key)
 {
     struct cursor where = p->cursor;
     push_attr(p, key, conform_attr(p, where, key, parse_attr(p)));
 }
 
 /* One of `key = value`, `Bundle : channel`, a leading word for the mode, or a flag. */
-static void parse_field(struct parser *p, bool is_first)
+static void parse_field(struct mlir_parser *p, bool is_first)
 {
     struct cursor start = p->cursor;
     if (peek(p) == '"') {
@@ -100,7 +100,7 @@ static void parse_field(struct parser *p, bool is_first)
     }
 }
 
-static struct ir_attr parse_fields(struct parser *p)
+static struct ir_attr parse_fields(struct mlir_parser *p)
 {
     size_t first = p->attrs.count;
     expect(p, '<');
@@ -112,7 +112,7 @@ static struct ir_attr parse_fields(struct parser *p)
     return pop_items(p, first, ATTR_DICT);
 }
 
-static struct ir_attr parse_dialect_attr(struct parser *p)
+static struct ir_attr parse_dialect_attr(struct mlir_parser *p)
 {
     const struct alias *alias = find_alias(p);
     if (alias)
@@ -133,7 +133,7 @@ static struct ir_attr parse_dialect_attr(struct parser *p)
     return (struct ir_attr){.kind = ATTR_OTHER};
 }
 
-static struct ir_attr parse_word_attr(struct parser *p)
+static struct ir_attr parse_word_attr(struct mlir_parser *p)
 {
     if (ACCEPT(p, "dense"))
         return parse_dense(p);
@@ -156,7 +156,7 @@ static struct ir_attr parse_word_attr(struct parser *p)
     return (struct ir_attr){.kind = ATTR_OTHER};
 }
 
-static struct ir_attr parse_compound(struct parser *p)
+static struct ir_attr parse_compound(struct mlir_parser *p)
 {
     size_t first = p->attrs.count;
     switch (peek(p)) {
@@ -192,7 +192,7 @@ static struct ir_attr parse_compound(struct parser *p)
     }
 }
 
-struct ir_attr parse_attr(struct parser *p)
+struct ir_attr parse_attr(struct mlir_parser *p)
 {
     if (at_number(p))
         return parse_number(p);
@@ -202,14 +202,14 @@ struct ir_attr parse_attr(struct parser *p)
     return attr;
 }
 
-static void skip_entry(struct parser *p)
+static void skip_entry(struct mlir_parser *p)
 {
     while (peek(p) != ',' && peek(p) != '}')
         skip_token(p);
 }
 
 /* Keys that no pass reads are dropped. Unchecked ones belong to other dialects. */
-void parse_dictionary(struct parser *p, bool is_checked)
+void parse_dictionary(struct mlir_parser *p, bool is_checked)
 {
     expect(p, '{');
     while (!accept(p, '}')) {

@@ -2,7 +2,7 @@
 #include "alloc/mlir/text/parser.h"
 
 /* Aliases may be defined after their use, so a location is only noted here. */
-void parse_location(struct parser *p, struct origin *origin)
+void parse_location(struct mlir_parser *p, struct origin *origin)
 {
     if (!ACCEPT(p, "loc"))
         return;
@@ -24,7 +24,7 @@ static int merit(const struct origin *origin)
     return strstr(path, "-packages/") || strstr(path, "/python/aie/") ? 2 : 3;
 }
 
-static const struct origin *parse_place(struct parser *p)
+static const struct origin *parse_place(struct mlir_parser *p)
 {
     const char *path = scan_string(p);
     if (!accept(p, ':'))
@@ -40,9 +40,9 @@ static const struct origin *parse_place(struct parser *p)
     return arena_copy(p->ir->arena, &place, sizeof place);
 }
 
-static const struct origin *best_place(struct parser *p);
+static const struct origin *best_place(struct mlir_parser *p);
 
-static const struct origin *aliased_place(struct parser *p)
+static const struct origin *aliased_place(struct mlir_parser *p)
 {
     struct alias *alias = (struct alias *)find_alias(p);
     if (!alias) {
@@ -60,7 +60,7 @@ static const struct origin *aliased_place(struct parser *p)
 }
 
 /* Looks through names, call sites and fused locations alike. */
-static const struct origin *best_place(struct parser *p)
+static const struct origin *best_place(struct mlir_parser *p)
 {
     const struct origin *best = NULL;
     enter_nesting(p);
@@ -81,7 +81,7 @@ static const struct origin *best_place(struct parser *p)
     return best;
 }
 
-void resolve_locations(struct parser *p)
+void resolve_locations(struct mlir_parser *p)
 {
     VEC_FOR (located, p->located) {
         p->cursor = located->where;

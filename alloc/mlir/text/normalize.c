@@ -1,7 +1,8 @@
 /* Rewrites older spellings and shorthand into the one form that each op has in ops.h. */
 #include "alloc/mlir/text/rewrites.h"
 
-static struct ir_value *named_value(struct parser *p, const struct ir_op *user, const char *name)
+static struct ir_value *named_value(struct mlir_parser *p, const struct ir_op *user,
+                                    const char *name)
 {
     struct ir_op *op = ir_symbol(p->ir, user, name);
     if (!op || (op->kind != IR_LOCK && op->kind != IR_BUFFER && op->kind != IR_EXTERNAL_BUFFER))
@@ -9,7 +10,7 @@ static struct ir_value *named_value(struct parser *p, const struct ir_op *user, 
     return op->results;
 }
 
-static void name_device(struct parser *p, struct ir_op *op)
+static void name_device(struct mlir_parser *p, struct ir_op *op)
 {
     /* By the numbers of the generic form. */
     static const char *const words[] = {"",          "xcvc1902",  "xcve2302",  "xcve2802",
@@ -81,7 +82,7 @@ static enum ending ending_of(const struct ir_op *op)
     }
 }
 
-static void complete_regions(struct parser *p, struct ir_op *op)
+static void complete_regions(struct mlir_parser *p, struct ir_op *op)
 {
     enum ending ending = ending_of(op);
     bool is_one_block = ending != ENDS_IN_END && op->kind != IR_EXECUTE_REGION;
@@ -100,7 +101,7 @@ static void complete_regions(struct parser *p, struct ir_op *op)
     }
 }
 
-static void rewrite(struct parser *p, struct ir_op *op)
+static void rewrite(struct mlir_parser *p, struct ir_op *op)
 {
     const struct ir_attr *attr;
     switch (op->kind) {
@@ -165,7 +166,7 @@ static void rewrite(struct parser *p, struct ir_op *op)
 }
 
 /* Puts ops of the canonical form, or nothing, in the place of one that has none. */
-static void dissolve(struct parser *p, struct ir_op *op)
+static void dissolve(struct mlir_parser *p, struct ir_op *op)
 {
     switch ((unsigned)op->kind) {
     case RAW_BD_PACKET:
@@ -200,9 +201,9 @@ static void dissolve(struct parser *p, struct ir_op *op)
     }
 }
 
-static void normalize_block(struct parser *p, struct ir_block *block);
+static void normalize_block(struct mlir_parser *p, struct ir_block *block);
 
-static void normalize_op(struct parser *p, struct ir_op *op)
+static void normalize_op(struct mlir_parser *p, struct ir_op *op)
 {
     for (unsigned i = 0; i < op->operand_count; i++) {
         op->operands[i] = ir_operand(op, i);
@@ -225,7 +226,7 @@ static void normalize_op(struct parser *p, struct ir_op *op)
             normalize_block(p, block);
 }
 
-static void normalize_block(struct parser *p, struct ir_block *block)
+static void normalize_block(struct mlir_parser *p, struct ir_block *block)
 {
     for (struct ir_op *op = block->first, *next; op; op = next) {
         normalize_op(p, op);
@@ -239,7 +240,7 @@ static void normalize_block(struct parser *p, struct ir_block *block)
     }
 }
 
-void normalize(struct parser *p)
+void normalize(struct mlir_parser *p)
 {
     normalize_block(p, ir_body(p->ir->module));
 }

@@ -5,7 +5,7 @@
 
 enum { MAX_IR_MEBIBYTES = 768, MAX_ALIAS_ITEMS = 1 << 16 };
 
-struct ir_attr *draft_attr(struct parser *p, const struct draft *draft, enum ir_key key)
+struct ir_attr *draft_attr(struct mlir_parser *p, const struct draft *draft, enum ir_key key)
 {
     for (size_t i = p->attrs.count; i > draft->attrs; i--)
         if (p->attrs.items[i - 1].key == key)
@@ -13,7 +13,7 @@ struct ir_attr *draft_attr(struct parser *p, const struct draft *draft, enum ir_
     return NULL;
 }
 
-static size_t result_count(struct parser *p, const struct draft *draft)
+static size_t result_count(struct mlir_parser *p, const struct draft *draft)
 {
     int8_t results = draft->spec->syntax->results;
     if (draft->spec->kind == IR_FIFO_ACQUIRE)
@@ -30,7 +30,7 @@ static const struct ir_type *result_type(const struct ir_op *op, const struct ir
 }
 
 /* The results have the last of the types that were written. One type may serve them all. */
-static void type_results(struct parser *p, const struct draft *draft, struct ir_op *op)
+static void type_results(struct mlir_parser *p, const struct draft *draft, struct ir_op *op)
 {
     size_t types = p->types.count - draft->types;
     bool is_typed = op->kind >= IR_FUNC || op->kind == IR_UNKNOWN || op->kind == IR_BUFFER ||
@@ -45,7 +45,7 @@ static void type_results(struct parser *p, const struct draft *draft, struct ir_
     }
 }
 
-static void adopt_regions(struct parser *p, const struct draft *draft, struct ir_op *op)
+static void adopt_regions(struct mlir_parser *p, const struct draft *draft, struct ir_op *op)
 {
     for (size_t i = 0; i < p->regions.count - draft->regions; i++) {
         op->regions[i].first = p->regions.items[draft->regions + i].first;
@@ -55,7 +55,7 @@ static void adopt_regions(struct parser *p, const struct draft *draft, struct ir
     }
 }
 
-static void describe_unknown(struct parser *p, const struct draft *draft, struct ir_op *op)
+static void describe_unknown(struct mlir_parser *p, const struct draft *draft, struct ir_op *op)
 {
     static const enum ir_key kept[] = {KEY_predicate, KEY_permutation_map};
     ir_set(p->ir, op, KEY_name, IR_STRING(draft->spec->name));
@@ -64,7 +64,8 @@ static void describe_unknown(struct parser *p, const struct draft *draft, struct
             ir_set(p->ir, op, kept[i], *draft_attr(p, draft, kept[i]));
 }
 
-static struct ir_op *build_op(struct parser *p, const struct draft *draft, size_t named_results)
+static struct ir_op *build_op(struct mlir_parser *p, const struct draft *draft,
+                              size_t named_results)
 {
     struct ir *ir = p->ir;
     const struct op_spec *spec = draft->spec;
@@ -100,7 +101,7 @@ static struct ir_op *build_op(struct parser *p, const struct draft *draft, size_
 }
 
 /* They wait on the stack of arguments, each followed by one blank for every further result. */
-static void parse_result_names(struct parser *p)
+static void parse_result_names(struct mlir_parser *p)
 {
     if (peek(p) != '%')
         return;
@@ -118,7 +119,7 @@ static void parse_result_names(struct parser *p)
     expect(p, '=');
 }
 
-static void name_results(struct parser *p, struct ir_op *op, size_t first, size_t count)
+static void name_results(struct mlir_parser *p, struct ir_op *op, size_t first, size_t count)
 {
     for (size_t i = 0, end; i < count; i = end) {
         const struct argument *names = p->arguments.items + first;
@@ -128,7 +129,7 @@ static void name_results(struct parser *p, struct ir_op *op, size_t first, size_
     }
 }
 
-static const struct op_spec *parse_op_name(struct parser *p)
+static const struct op_spec *parse_op_name(struct mlir_parser *p)
 {
     if (peek(p) == '"') {
         const char *name = scan_string(p);
@@ -147,7 +148,7 @@ static const struct op_spec *parse_op_name(struct parser *p)
     return spec;
 }
 
-static void check_new_function(struct parser *p, struct ir_op *op)
+static void check_new_function(struct mlir_parser *p, struct ir_op *op)
 {
     const char *text = op->kind == IR_FUNC ? ir_get_string(op, KEY_sym_name) : NULL;
     if (!text)
@@ -158,7 +159,7 @@ static void check_new_function(struct parser *p, struct ir_op *op)
     name->meaning = op->block;
 }
 
-static void parse_op(struct parser *p)
+static void parse_op(struct mlir_parser *p)
 {
     size_t names = p->arguments.count;
     parse_result_names(p);
@@ -194,7 +195,7 @@ static void parse_op(struct parser *p)
 }
 
 /* (%a: type, %b: type) */
-void parse_arguments(struct parser *p)
+void parse_arguments(struct mlir_parser *p)
 {
     expect(p, '(');
     while (!accept(p, ')')) {
@@ -211,7 +212,7 @@ void parse_arguments(struct parser *p)
     }
 }
 
-static void start_block(struct parser *p, struct ir_region *region, struct ir_block *block,
+static void start_block(struct mlir_parser *p, struct ir_region *region, struct ir_block *block,
                         size_t arguments)
 {
     ir_link_block(region, block);
@@ -223,14 +224,14 @@ static void start_block(struct parser *p, struct ir_region *region, struct ir_bl
         block->args[i].block = block;
         ir_init_value(p->ir, &block->args[i], argument->type);
         /* An unknown op may mention one of its arguments twice. */
-        const struct binding *old = argument->name->meaning;
+        const struct name_binding *old = argument->name->meaning;
         if (argument->type != &ir_other || !old || old->region != p->region)
             define_values(p, argument->name, &block->args[i], 1, NULL);
     }
     p->arguments.count = arguments;
 }
 
-static void parse_block_header(struct parser *p, struct ir_region *region, size_t arguments)
+static void parse_block_header(struct mlir_parser *p, struct ir_region *region, size_t arguments)
 {
     struct cursor start = p->cursor;
     struct ir_block *block = parse_label(p);
@@ -242,11 +243,11 @@ static void parse_block_header(struct parser *p, struct ir_region *region, size_
     start_block(p, region, block, arguments);
 }
 
-void parse_region(struct parser *p, const struct draft *draft)
+void parse_region(struct mlir_parser *p, const struct draft *draft)
 {
     struct ir_region region = {0};
     struct ir_block *outer_block = p->block;
-    const struct binding *outer_bindings = p->bindings;
+    const struct name_binding *outer_bindings = p->bindings;
     uint32_t outer_region = p->region;
     expect(p, '{');
     enter_nesting(p);
@@ -278,7 +279,7 @@ static bool fits_in(const struct ir_attr *attr, size_t *items, unsigned depth)
     return true;
 }
 
-static void parse_alias(struct parser *p)
+static void parse_alias(struct mlir_parser *p)
 {
     struct slice text = scan_name(p);
     expect(p, '=');
@@ -291,7 +292,7 @@ static void parse_alias(struct parser *p)
     names_intern(&p->scratch, &p->aliases, text.text, text.length)->meaning = alias;
 }
 
-static void parse_file(struct parser *p)
+static void parse_file(struct mlir_parser *p)
 {
     const char *text = p->source->text;
     text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
@@ -312,7 +313,7 @@ static void parse_file(struct parser *p)
     normalize(p);
 }
 
-static bool try_to_parse(struct parser *p)
+static bool try_to_parse(struct mlir_parser *p)
 {
     if (setjmp(p->failure))
         return false;
@@ -322,7 +323,7 @@ static bool try_to_parse(struct parser *p)
 
 bool mlir_parse(struct ir *ir, const struct source_file *source)
 {
-    struct parser p = {.ir = ir, .source = source};
+    struct mlir_parser p = {.ir = ir, .source = source};
     bool parsed = try_to_parse(&p);
     arena_free(&p.scratch);
     return parsed;

@@ -52,9 +52,9 @@ struct alias {
 };
 
 /* What a %name or ^name means in the region being read. */
-struct binding {
+struct name_binding {
     struct name *name;
-    struct binding *shadowed, *older;
+    struct name_binding *shadowed, *older;
     struct ir_value *values;
     struct ir_block *block;
     uint32_t count, region;
@@ -75,7 +75,7 @@ struct located {
     struct cursor where;
 };
 
-struct parser {
+struct mlir_parser {
     struct cursor cursor;
     struct ir *ir;
     const struct source_file *source;
@@ -85,7 +85,7 @@ struct parser {
     struct ir_block *block;
 
     struct name_table names, op_names, keys, type_texts, aliases, early_names, files, functions;
-    struct binding *bindings, *spare_bindings;
+    struct name_binding *bindings, *spare_bindings;
     uint32_t region, region_count;
     VEC(struct early_use *) early_uses;
     VEC(struct located) located;
@@ -121,7 +121,8 @@ struct op_syntax {
     uint16_t keys[6];
     uint16_t needs[6]; /* further attributes that it must have */
     int8_t results;    /* AS_TYPED: as many as its text has types */
-    void (*parse)(struct parser *p, struct draft *draft); /* then `format` gives only the shape */
+    void (*parse)(struct mlir_parser *p,
+                  struct draft *draft); /* then `format` gives only the shape */
 };
 enum { AS_TYPED = -1 };
 
@@ -137,33 +138,33 @@ struct op_spec {
 };
 
 /* scan.c */
-_Noreturn void fail_at(struct parser *p, const struct origin *origin, const char *format, ...)
+_Noreturn void fail_at(struct mlir_parser *p, const struct origin *origin, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 #define FAIL(p, ...) fail_at(p, origin_at(p, (p)->cursor), __VA_ARGS__)
-_Noreturn void fail_expecting(struct parser *p, const char *what);
-struct origin *origin_at(struct parser *p, struct cursor cursor);
-void enter_nesting(struct parser *p);
-void skip_space(struct parser *p);
-void expect(struct parser *p, char punctuation);
+_Noreturn void fail_expecting(struct mlir_parser *p, const char *what);
+struct origin *origin_at(struct mlir_parser *p, struct cursor cursor);
+void enter_nesting(struct mlir_parser *p);
+void skip_space(struct mlir_parser *p);
+void expect(struct mlir_parser *p, char punctuation);
 
-void expect_text(struct parser *p, const char *text);
+void expect_text(struct mlir_parser *p, const char *text);
 #define ACCEPT(p, literal) accept_text(p, literal, sizeof(literal) - 1)
-struct slice peek_word(const struct parser *p);
-struct slice scan_word(struct parser *p);
-struct slice scan_name(struct parser *p); /* with its sigil */
-const char *scan_string(struct parser *p);
-const char *scan_symbol(struct parser *p);
-int64_t scan_integer(struct parser *p);
-bool at_float(const struct parser *p);
-double scan_float(struct parser *p);
-void skip_token(struct parser *p); /* a bracketed group counts as one */
+struct slice peek_word(const struct mlir_parser *p);
+struct slice scan_word(struct mlir_parser *p);
+struct slice scan_name(struct mlir_parser *p); /* with its sigil */
+const char *scan_string(struct mlir_parser *p);
+const char *scan_symbol(struct mlir_parser *p);
+int64_t scan_integer(struct mlir_parser *p);
+bool at_float(const struct mlir_parser *p);
+double scan_float(struct mlir_parser *p);
+void skip_token(struct mlir_parser *p); /* a bracketed group counts as one */
 
-static inline char peek(const struct parser *p)
+static inline char peek(const struct mlir_parser *p)
 {
     return *p->cursor.at;
 }
 
-static inline void advance(struct parser *p, size_t length)
+static inline void advance(struct mlir_parser *p, size_t length)
 {
     p->cursor.at += length;
     p->cursor.at += *p->cursor.at == ' ';
@@ -171,7 +172,7 @@ static inline void advance(struct parser *p, size_t length)
         skip_space(p);
 }
 
-static inline bool accept(struct parser *p, char punctuation)
+static inline bool accept(struct mlir_parser *p, char punctuation)
 {
     if (peek(p) != punctuation)
         return false;
@@ -197,7 +198,7 @@ static inline bool is_word_part(char c)
 }
 
 /* A word must be whole: "to" is not taken from "token". */
-static inline bool accept_text(struct parser *p, const char *text, size_t length)
+static inline bool accept_text(struct mlir_parser *p, const char *text, size_t length)
 {
     const char *at = p->cursor.at;
     for (size_t i = 0; i < length; i++)
@@ -209,7 +210,7 @@ static inline bool accept_text(struct parser *p, const char *text, size_t length
     return true;
 }
 
-static inline bool at_number(const struct parser *p)
+static inline bool at_number(const struct mlir_parser *p)
 {
     return is_digit(p->cursor.at[peek(p) == '-']);
 }
@@ -220,62 +221,64 @@ static inline bool slice_is(struct slice slice, const char *text)
 }
 
 /* type.c */
-bool at_type(const struct parser *p);
-const struct ir_type *parse_type(struct parser *p);
-void parse_types(struct parser *p, const struct draft *draft); /* they replace the draft's */
+bool at_type(const struct mlir_parser *p);
+const struct ir_type *parse_type(struct mlir_parser *p);
+void parse_types(struct mlir_parser *p, const struct draft *draft); /* they replace the draft's */
 
 /* literal.c */
-struct ir_attr parse_attr(struct parser *p);
-void parse_dictionary(struct parser *p, bool is_checked);
-void push_attr(struct parser *p, enum ir_key key, struct ir_attr attr);
-struct ir_attr pop_items(struct parser *p, size_t first, enum attr_kind kind);
-const struct alias *find_alias(struct parser *p);
+struct ir_attr parse_attr(struct mlir_parser *p);
+void parse_dictionary(struct mlir_parser *p, bool is_checked);
+void push_attr(struct mlir_parser *p, enum ir_key key, struct ir_attr attr);
+struct ir_attr pop_items(struct mlir_parser *p, size_t first, enum attr_kind kind);
+const struct alias *find_alias(struct mlir_parser *p);
 
 /* keys.c */
-enum ir_key find_key(struct parser *p, struct slice text);
+enum ir_key find_key(struct mlir_parser *p, struct slice text);
 /* Turns enum words into numbers and single items into lists; refuses what the key cannot hold. */
-struct ir_attr conform_attr(struct parser *p, struct cursor where, enum ir_key key,
+struct ir_attr conform_attr(struct mlir_parser *p, struct cursor where, enum ir_key key,
                             struct ir_attr attr);
 
 /* dense.c */
-struct ir_attr parse_dense(struct parser *p);
+struct ir_attr parse_dense(struct mlir_parser *p);
 
 /* location.c */
-void parse_location(struct parser *p, struct origin *origin);
-void resolve_locations(struct parser *p);
+void parse_location(struct mlir_parser *p, struct origin *origin);
+void resolve_locations(struct mlir_parser *p);
 
 /* scope.c */
-struct name *scan_local_name(struct parser *p);
+struct name *scan_local_name(struct mlir_parser *p);
 bool is_defined(const struct name *name);
-struct ir_value *use_name(struct parser *p, struct name *name, struct cursor where);
-struct ir_value *parse_value(struct parser *p);
-struct ir_value *parse_symbol_use(struct parser *p);
-void parse_values(struct parser *p);
-void define_values(struct parser *p, struct name *name, struct ir_value *values, uint32_t count,
-                   const struct origin *origin);
-struct ir_block *parse_label(struct parser *p);
-void parse_successor(struct parser *p);
-void close_scope(struct parser *p, const struct binding *outer);
-void check_early_uses(struct parser *p);
+struct ir_value *use_name(struct mlir_parser *p, struct name *name, struct cursor where);
+struct ir_value *parse_value(struct mlir_parser *p);
+struct ir_value *parse_symbol_use(struct mlir_parser *p);
+void parse_values(struct mlir_parser *p);
+void define_values(struct mlir_parser *p, struct name *name, struct ir_value *values,
+                   uint32_t count, const struct origin *origin);
+struct ir_block *parse_label(struct mlir_parser *p);
+void parse_successor(struct mlir_parser *p);
+void close_scope(struct mlir_parser *p, const struct name_binding *outer);
+void check_early_uses(struct mlir_parser *p);
 
 /* syntax.c */
-const struct op_spec *find_op(struct parser *p, struct slice text);
+const struct op_spec *find_op(struct mlir_parser *p, struct slice text);
 
 /* format.c */
 void derive_shape(struct op_spec *spec);
-void parse_format(struct parser *p, struct draft *draft, const char *format, const uint16_t *keys);
+void parse_format(struct mlir_parser *p, struct draft *draft, const char *format,
+                  const uint16_t *keys);
 #define PARSE_FORMAT(p, draft, format, ...) \
     parse_format(p, draft, format, (const uint16_t[]){__VA_ARGS__})
-void parse_tail(struct parser *p, struct draft *draft);
+void parse_tail(struct mlir_parser *p, struct draft *draft);
 
 /* parse.c */
-bool at_region(struct parser *p);
-void parse_arguments(struct parser *p);
-void parse_region(struct parser *p, const struct draft *draft); /* with the draft's arguments */
-struct ir_attr *draft_attr(struct parser *p, const struct draft *draft, enum ir_key key);
+bool at_region(struct mlir_parser *p);
+void parse_arguments(struct mlir_parser *p);
+void parse_region(struct mlir_parser *p,
+                  const struct draft *draft); /* with the draft's arguments */
+struct ir_attr *draft_attr(struct mlir_parser *p, const struct draft *draft, enum ir_key key);
 
 /* aie_ops.c, standard_ops.c, affine.c */
-typedef void op_parser(struct parser *p, struct draft *draft);
+typedef void op_parser(struct mlir_parser *p, struct draft *draft);
 op_parser parse_dma_bd, parse_dma, parse_fifo, parse_trace_item, parse_trace_body, parse_constant,
     parse_function, parse_for, parse_loop_variable, parse_loop_body, parse_while,
     parse_index_switch, parse_switch, parse_affine_for, parse_affine_apply, parse_affine_access,
@@ -286,8 +289,8 @@ op_parser parse_dma_bd, parse_dma, parse_fifo, parse_trace_item, parse_trace_bod
 op_parser parse_generic, parse_unknown;
 
 /* normalize.c, check.c. Until then, an op's mark is its struct op_spec. */
-void normalize(struct parser *p);
-void check_shape(struct parser *p, const struct ir_op *op);
-void check_uses(struct parser *p, struct ir_op *op);
+void normalize(struct mlir_parser *p);
+void check_shape(struct mlir_parser *p, const struct ir_op *op);
+void check_uses(struct mlir_parser *p, struct ir_op *op);
 
 #endif

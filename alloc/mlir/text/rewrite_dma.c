@@ -1,7 +1,7 @@
 /* Other spellings of BDs and their programs. */
 #include "alloc/mlir/text/rewrites.h"
 
-void fold_packet(struct parser *p, struct ir_op *op)
+void fold_packet(struct mlir_parser *p, struct ir_op *op)
 {
     struct ir_op *bd = op->next;
     for (; bd && bd->kind != IR_DMA_BD; bd = bd->next)
@@ -15,7 +15,7 @@ void fold_packet(struct parser *p, struct ir_op *op)
                          ir_get_int(op, KEY_packet_id, 0)));
 }
 
-void split_dimensions(struct parser *p, struct ir_op *bd)
+void split_dimensions(struct mlir_parser *p, struct ir_op *bd)
 {
     const struct ir_attr *dimensions = ir_get(bd, KEY_dimensions);
     if (!dimensions)
@@ -35,7 +35,7 @@ void split_dimensions(struct parser *p, struct ir_op *bd)
 }
 
 /* Appends a dma_start to `block`, and the chain after it. Returns the block for the next start. */
-static struct ir_block *expand_dma(struct parser *p, struct ir_block *block, struct ir_op *dma)
+static struct ir_block *expand_dma(struct mlir_parser *p, struct ir_block *block, struct ir_op *dma)
 {
     struct ir_region *region = block->region;
     struct ir_op *start = add_op(p, block, IR_DMA_START, dma), *link = start;
@@ -62,7 +62,7 @@ static struct ir_block *expand_dma(struct parser *p, struct ir_block *block, str
     return region->last;
 }
 
-void expand_dmas(struct parser *p, struct ir_op *container)
+void expand_dmas(struct mlir_parser *p, struct ir_op *container)
 {
     struct ir_block *body = ir_body(container), *current = body;
     if (!ir_first(body, (enum ir_kind)RAW_DMA))

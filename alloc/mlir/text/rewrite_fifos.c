@@ -3,7 +3,7 @@
 
 enum { MAX_SEGMENTS = 1024 };
 
-void resolve_access(struct parser *p, struct ir_op *op)
+void resolve_access(struct mlir_parser *p, struct ir_op *op)
 {
     struct ir_op *acquire = ir_operand_op(op, 0, IR_FIFO_ACQUIRE);
     int64_t index = ir_get_int(op, KEY_index, -1);
@@ -15,7 +15,7 @@ void resolve_access(struct parser *p, struct ir_op *op)
     ir_replace(op->results, &acquire->results[index]);
 }
 
-void list_segments_as_ops(struct parser *p, struct ir_op *pool)
+void list_segments_as_ops(struct mlir_parser *p, struct ir_op *pool)
 {
     const struct ir_attr *segments = ir_get(pool, KEY_segments);
     size_t count = ir_count(segments);
@@ -34,7 +34,7 @@ void list_segments_as_ops(struct parser *p, struct ir_op *pool)
     ir_unset(pool, KEY_segments);
 }
 
-static int64_t segment_index(struct parser *p, const struct ir_op *endpoint, const char *name)
+static int64_t segment_index(struct mlir_parser *p, const struct ir_op *endpoint, const char *name)
 {
     const struct ir_op *pool = ir_symbol(p->ir, endpoint, ir_get_string(endpoint, KEY_pool));
     int64_t index = 0;
@@ -47,7 +47,7 @@ static int64_t segment_index(struct parser *p, const struct ir_op *endpoint, con
             name ? name : "");
 }
 
-void number_segments(struct parser *p, struct ir_op *endpoint)
+void number_segments(struct mlir_parser *p, struct ir_op *endpoint)
 {
     const struct ir_attr *segments = ir_get(endpoint, KEY_segments);
     if (!segments)
@@ -63,7 +63,7 @@ void number_segments(struct parser *p, struct ir_op *endpoint)
 }
 
 /* A bare `packet`, with or without `packet_id`, becomes a header. */
-void spell_out_packet(struct parser *p, struct ir_op *route)
+void spell_out_packet(struct mlir_parser *p, struct ir_op *route)
 {
     const struct ir_attr *packet = ir_get(route, KEY_packet);
     if (packet && packet->kind == ATTR_INT && !packet->integer)

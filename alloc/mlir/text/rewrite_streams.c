@@ -1,15 +1,15 @@
 /* Other spellings of flows and shim allocations. */
 #include "alloc/mlir/text/rewrites.h"
 
-static void copy_port(struct parser *p, struct ir_op *to, enum ir_key bundle, enum ir_key channel,
-                      const struct ir_op *from)
+static void copy_port(struct mlir_parser *p, struct ir_op *to, enum ir_key bundle,
+                      enum ir_key channel, const struct ir_op *from)
 {
     ir_set(p->ir, to, bundle, *ir_get(from, KEY_bundle));
     ir_set(p->ir, to, channel, *ir_get(from, KEY_channel));
 }
 
 /* New ops go after the old one, where the walk will come to them and check them. */
-static struct ir_op *add_after(struct parser *p, struct ir_op *anchor, const char *name,
+static struct ir_op *add_after(struct mlir_parser *p, struct ir_op *anchor, const char *name,
                                const struct ir_op *like)
 {
     const struct op_spec *spec = find_op(p, (struct slice){name, strlen(name)});
@@ -19,7 +19,7 @@ static struct ir_op *add_after(struct parser *p, struct ir_op *anchor, const cha
     return ir_insert_after(anchor, op);
 }
 
-void expand_multicast(struct parser *p, struct ir_op *op)
+void expand_multicast(struct mlir_parser *p, struct ir_op *op)
 {
     struct ir_op *flow = op;
     IR_FOR_OPS (dest, ir_body(op)) {
@@ -33,7 +33,7 @@ void expand_multicast(struct parser *p, struct ir_op *op)
     }
 }
 
-void expand_broadcast(struct parser *p, struct ir_op *op)
+void expand_broadcast(struct mlir_parser *p, struct ir_op *op)
 {
     struct ir_op *anchor = op;
     IR_FOR_OPS (flow, ir_body(op)) {
@@ -52,7 +52,7 @@ void expand_broadcast(struct parser *p, struct ir_op *op)
     }
 }
 
-void place_allocation(struct parser *p, struct ir_op *op)
+void place_allocation(struct mlir_parser *p, struct ir_op *op)
 {
     struct ir_op *device = ir_ancestor(op, IR_DEVICE);
     int64_t column = ir_get_int(op, KEY_col, 0);

@@ -4,18 +4,18 @@
 
 #include "alloc/mlir/text/parser.h"
 
-void fold_packet(struct parser *p, struct ir_op *op);
-void split_dimensions(struct parser *p, struct ir_op *bd);
-void expand_dmas(struct parser *p, struct ir_op *container);
+void fold_packet(struct mlir_parser *p, struct ir_op *op);
+void split_dimensions(struct mlir_parser *p, struct ir_op *bd);
+void expand_dmas(struct mlir_parser *p, struct ir_op *container);
 
-void expand_multicast(struct parser *p, struct ir_op *op);
-void expand_broadcast(struct parser *p, struct ir_op *op);
-void place_allocation(struct parser *p, struct ir_op *op);
+void expand_multicast(struct mlir_parser *p, struct ir_op *op);
+void expand_broadcast(struct mlir_parser *p, struct ir_op *op);
+void place_allocation(struct mlir_parser *p, struct ir_op *op);
 
-void resolve_access(struct parser *p, struct ir_op *op);
-void list_segments_as_ops(struct parser *p, struct ir_op *pool);
-void number_segments(struct parser *p, struct ir_op *endpoint);
-void spell_out_packet(struct parser *p, struct ir_op *route);
+void resolve_access(struct mlir_parser *p, struct ir_op *op);
+void list_segments_as_ops(struct mlir_parser *p, struct ir_op *pool);
+void number_segments(struct mlir_parser *p, struct ir_op *endpoint);
+void spell_out_packet(struct mlir_parser *p, struct ir_op *route);
 
 static inline void move_before(struct ir_op *anchor, struct ir_op *op)
 {
@@ -23,14 +23,14 @@ static inline void move_before(struct ir_op *anchor, struct ir_op *op)
     ir_insert_before(anchor, op);
 }
 
-static inline void default_attr(struct parser *p, struct ir_op *op, enum ir_key key,
+static inline void default_attr(struct mlir_parser *p, struct ir_op *op, enum ir_key key,
                                 struct ir_attr attr)
 {
     if (!ir_get(op, key))
         ir_set(p->ir, op, key, attr);
 }
 
-static inline struct ir_op *add_op(struct parser *p, struct ir_block *block, enum ir_kind kind,
+static inline struct ir_op *add_op(struct mlir_parser *p, struct ir_block *block, enum ir_kind kind,
                                    const struct ir_op *like)
 {
     return ir_append(block, ir_create(p->ir, kind, like->origin, 0, 0, 0));

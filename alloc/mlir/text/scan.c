@@ -1,7 +1,7 @@
 /* Tokens, and the parser's errors. */
 #include "alloc/mlir/text/parser.h"
 
-struct origin *origin_at(struct parser *p, struct cursor cursor)
+struct origin *origin_at(struct mlir_parser *p, struct cursor cursor)
 {
     struct origin *origin = ARENA_NEW(p->ir->arena, struct origin);
     origin->file = p->source;
@@ -10,7 +10,7 @@ struct origin *origin_at(struct parser *p, struct cursor cursor)
     return origin;
 }
 
-void fail_at(struct parser *p, const struct origin *origin, const char *format, ...)
+void fail_at(struct mlir_parser *p, const struct origin *origin, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -24,7 +24,7 @@ const bool word_parts[256] = {
     ['_'] = true,         ['.'] = true,         ['$'] = true,
 };
 
-void fail_expecting(struct parser *p, const char *what)
+void fail_expecting(struct mlir_parser *p, const char *what)
 {
     const char *at = p->cursor.at;
     if (!*at)
@@ -37,7 +37,7 @@ void fail_expecting(struct parser *p, const char *what)
     FAIL(p, "expected %s, not '%.*s'", what, length, at);
 }
 
-void enter_nesting(struct parser *p)
+void enter_nesting(struct mlir_parser *p)
 {
     if (++p->depth > MAX_NESTING)
         FAIL(p, "this is nested more than %d deep, which is the limit", MAX_NESTING);
@@ -48,7 +48,7 @@ static bool ends_line(const char *at)
     return *at == '\n' || (*at == '\r' && at[1] != '\n');
 }
 
-void skip_space(struct parser *p)
+void skip_space(struct mlir_parser *p)
 {
     const char *at = p->cursor.at;
     for (;;) {
@@ -70,19 +70,19 @@ void skip_space(struct parser *p)
     p->cursor.at = at;
 }
 
-void expect(struct parser *p, char punctuation)
+void expect(struct mlir_parser *p, char punctuation)
 {
     if (!accept(p, punctuation))
         fail_expecting(p, (const char[]){'\'', punctuation, '\'', 0});
 }
 
-void expect_text(struct parser *p, const char *text)
+void expect_text(struct mlir_parser *p, const char *text)
 {
     if (!accept_text(p, text, strlen(text)))
         fail_expecting(p, arena_printf(&p->scratch, "'%s'", text));
 }
 
-struct slice peek_word(const struct parser *p)
+struct slice peek_word(const struct mlir_parser *p)
 {
     const char *start = p->cursor.at, *end = start;
     if (is_letter(*start))
@@ -91,7 +91,7 @@ struct slice peek_word(const struct parser *p)
     return (struct slice){start, (size_t)(end - start)};
 }
 
-struct slice scan_word(struct parser *p)
+struct slice scan_word(struct mlir_parser *p)
 {
     struct slice word = peek_word(p);
     if (!word.length)
@@ -100,7 +100,7 @@ struct slice scan_word(struct parser *p)
     return word;
 }
 
-struct slice scan_name(struct parser *p)
+struct slice scan_name(struct mlir_parser *p)
 {
     const char *start = p->cursor.at, *end = start + 1;
     while (is_word_part(*end) || (*end == '-' && end[1] != '>'))
@@ -111,7 +111,7 @@ struct slice scan_name(struct parser *p)
     return (struct slice){start, (size_t)(end - start)};
 }
 
-static const char *closing_quote(struct parser *p)
+static const char *closing_quote(struct mlir_parser *p)
 {
     const char *end = p->cursor.at + 1;
     for (;; end += 2) {
@@ -123,7 +123,7 @@ static const char *closing_quote(struct parser *p)
     }
 }
 
-const char *scan_string(struct parser *p)
+const char *scan_string(struct mlir_parser *p)
 {
     const char *at = p->cursor.at + 1, *end = closing_quote(p);
     char *text = arena_alloc(p->ir->arena, (size_t)(end - at) + 1), *out = text;
@@ -142,7 +142,7 @@ const char *scan_string(struct parser *p)
     return text;
 }
 
-const char *scan_symbol(struct parser *p)
+const char *scan_symbol(struct mlir_parser *p)
 {
     if (peek(p) != '@')
         fail_expecting(p, "a @name");
@@ -155,7 +155,7 @@ const char *scan_symbol(struct parser *p)
 }
 
 /* Up to 64 bits of either sign; larger unsigned numbers wrap, as they do in an i64. */
-G_GNUC_NO_INLINE static int64_t scan_any_integer(struct parser *p)
+G_GNUC_NO_INLINE static int64_t scan_any_integer(struct mlir_parser *p)
 {
     if (!at_number(p))
         fail_expecting(p, "a whole number");
@@ -179,7 +179,7 @@ G_GNUC_NO_INLINE static int64_t scan_any_integer(struct parser *p)
     return (int64_t)(negative ? 0 - number : number);
 }
 
-int64_t scan_integer(struct parser *p)
+int64_t scan_integer(struct mlir_parser *p)
 {
     const char *at = p->cursor.at;
     size_t length = 0;
@@ -192,7 +192,7 @@ int64_t scan_integer(struct parser *p)
     return number;
 }
 
-bool at_float(const struct parser *p)
+bool at_float(const struct mlir_parser *p)
 {
     const char *at = p->cursor.at + 1;
     while (is_digit(*at))
@@ -200,7 +200,7 @@ bool at_float(const struct parser *p)
     return *at == '.';
 }
 
-double scan_float(struct parser *p)
+double scan_float(struct mlir_parser *p)
 {
     char *end;
     double number = g_ascii_strtod(p->cursor.at, &end);
@@ -208,7 +208,7 @@ double scan_float(struct parser *p)
     return number;
 }
 
-static void skip_group(struct parser *p, char closer)
+static void skip_group(struct mlir_parser *p, char closer)
 {
     struct cursor start = p->cursor;
     enter_nesting(p);
@@ -221,7 +221,7 @@ static void skip_group(struct parser *p, char closer)
     p->depth--;
 }
 
-void skip_token(struct parser *p)
+void skip_token(struct mlir_parser *p)
 {
     static const char openers[] = "([{<", closers[] = ")]}>";
     const char *at = p->cursor.at, *opener = strchr(openers, *at);

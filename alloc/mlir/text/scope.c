@@ -1,7 +1,7 @@
 /* The names of values and blocks. */
 #include "alloc/mlir/text/parser.h"
 
-struct name *scan_local_name(struct parser *p)
+struct name *scan_local_name(struct mlir_parser *p)
 {
     struct slice text = scan_name(p);
     return names_intern(p->ir->arena, &p->names, text.text, text.length);
@@ -12,19 +12,19 @@ bool is_defined(const struct name *name)
     return name->meaning != NULL;
 }
 
-static struct binding *bind(struct parser *p, struct name *name)
+static struct name_binding *bind(struct mlir_parser *p, struct name *name)
 {
-    struct binding *binding = p->spare_bindings;
+    struct name_binding *binding = p->spare_bindings;
     if (binding)
         p->spare_bindings = binding->older;
     else
-        binding = ARENA_NEW(&p->scratch, struct binding);
-    *binding = (struct binding){name, name->meaning, p->bindings, .region = p->region};
+        binding = ARENA_NEW(&p->scratch, struct name_binding);
+    *binding = (struct name_binding){name, name->meaning, p->bindings, .region = p->region};
     name->meaning = p->bindings = binding;
     return binding;
 }
 
-static struct early_use *use_early(struct parser *p, struct name *name, struct cursor where)
+static struct early_use *use_early(struct mlir_parser *p, struct name *name, struct cursor where)
 {
     struct early_use *use = ARENA_NEW(&p->scratch, struct early_use);
     *use = (struct early_use){name, ARENA_NEW(p->ir->arena, struct ir_value), .region = p->region,
@@ -35,8 +35,8 @@ static struct early_use *use_early(struct parser *p, struct name *name, struct c
     return use;
 }
 
-static struct ir_value *pick_result(struct parser *p, const struct binding *binding, int64_t number,
-                                    struct cursor where)
+static struct ir_value *pick_result(struct mlir_parser *p, const struct name_binding *binding,
+                                    int64_t number, struct cursor where)
 {
     if (number < 0 || number >= binding->count)
         fail_at(p, origin_at(p, where), "%s has no result #%" PRId64, binding->name->text, number);
@@ -44,7 +44,7 @@ static struct ir_value *pick_result(struct parser *p, const struct binding *bind
 }
 
 /* After the name; takes the #1 that may follow it. */
-struct ir_value *use_name(struct parser *p, struct name *name, struct cursor where)
+struct ir_value *use_name(struct mlir_parser *p, struct name *name, struct cursor where)
 {
     int64_t number = 0;
     if (peek(p) == '#' && is_digit(p->cursor.at[1])) {
@@ -61,7 +61,7 @@ struct ir_value *use_name(struct parser *p, struct name *name, struct cursor whe
     return use->value;
 }
 
-struct ir_value *parse_value(struct parser *p)
+struct ir_value *parse_value(struct mlir_parser *p)
 {
     struct cursor where = p->cursor;
     if (peek(p) != '%')
@@ -70,7 +70,7 @@ struct ir_value *parse_value(struct parser *p)
 }
 
 /* A lock or buffer named by its symbol. Until it is looked up it has a name and no definition. */
-struct ir_value *parse_symbol_use(struct parser *p)
+struct ir_value *parse_symbol_use(struct mlir_parser *p)
 {
     struct ir_value *value = ARENA_NEW(p->ir->arena, struct ir_value);
     ir_init_value(p->ir, value, &ir_other);
@@ -78,7 +78,7 @@ struct ir_value *parse_symbol_use(struct parser *p)
     return value;
 }
 
-void parse_values(struct parser *p)
+void parse_values(struct mlir_parser *p)
 {
     while (peek(p) == '%') {
         PUSH(p, operands, parse_value(p));
@@ -91,7 +91,7 @@ void parse_values(struct parser *p)
 }
 
 /* Blocks need not be written in the order in which they run, so a later one may define a value. */
-static void satisfy_early_uses(struct parser *p, const struct binding *binding)
+static void satisfy_early_uses(struct mlir_parser *p, const struct name_binding *binding)
 {
     struct name *waiting = names_find(&p->early_names, binding->name->text, binding->name->length);
     while (waiting && waiting->meaning && p->block->index > 0) {
@@ -103,13 +103,13 @@ static void satisfy_early_uses(struct parser *p, const struct binding *binding)
     }
 }
 
-void define_values(struct parser *p, struct name *name, struct ir_value *values, uint32_t count,
-                   const struct origin *origin)
+void define_values(struct mlir_parser *p, struct name *name, struct ir_value *values,
+                   uint32_t count, const struct origin *origin)
 {
-    const struct binding *old = name->meaning;
+    const struct name_binding *old = name->meaning;
     if (old && old->region == p->region)
         fail_at(p, origin ? origin : origin_at(p, p->cursor), "%s is defined twice", name->text);
-    struct binding *binding = bind(p, name);
+    struct name_binding *binding = bind(p, name);
     binding->values = values;
     binding->count = count;
     for (uint32_t i = 0; i < count; i++)
@@ -119,13 +119,13 @@ void define_values(struct parser *p, struct name *name, struct ir_value *values,
 }
 
 /* The block is loose until its label is defined. */
-struct ir_block *parse_label(struct parser *p)
+struct ir_block *parse_label(struct mlir_parser *p)
 {
     struct cursor where = p->cursor;
     if (peek(p) != '^')
         fail_expecting(p, "a ^block");
     struct name *name = scan_local_name(p);
-    struct binding *binding = name->meaning;
+    struct name_binding *binding = name->meaning;
     if (!binding || binding->region != p->region) {
         binding = bind(p, name);
         binding->block = ARENA_NEW(p->ir->arena, struct ir_block);
@@ -134,7 +134,7 @@ struct ir_block *parse_label(struct parser *p)
     return binding->block;
 }
 
-void parse_successor(struct parser *p)
+void parse_successor(struct mlir_parser *p)
 {
     struct ir_successor successor = {.block = parse_label(p)};
     if (accept(p, '(')) {
@@ -153,10 +153,10 @@ void parse_successor(struct parser *p)
     PUSH(p, successors, successor);
 }
 
-void close_scope(struct parser *p, const struct binding *outer)
+void close_scope(struct mlir_parser *p, const struct name_binding *outer)
 {
     while (p->bindings != outer) {
-        struct binding *binding = p->bindings;
+        struct name_binding *binding = p->bindings;
         if (binding->block && !binding->block->region)
             fail_at(p, origin_at(p, binding->first_use), "there is no block %s here",
                     binding->name->text);
@@ -181,7 +181,7 @@ static bool depends_on_itself(struct ir_value *value, unsigned depth)
     return false;
 }
 
-void check_early_uses(struct parser *p)
+void check_early_uses(struct mlir_parser *p)
 {
     VEC_FOR (item, p->early_uses) {
         const struct early_use *use = *item;

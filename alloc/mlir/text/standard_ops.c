@@ -1,7 +1,7 @@
 /* The ops of MLIR's own dialects whose text no format describes. */
 #include "alloc/mlir/text/parser.h"
 
-void parse_constant(struct parser *p, struct draft *draft)
+void parse_constant(struct mlir_parser *p, struct draft *draft)
 {
     if (peek(p) == '{')
         skip_token(p);
@@ -17,13 +17,13 @@ void parse_constant(struct parser *p, struct draft *draft)
     push_attr(p, KEY_value, value);
 }
 
-static void accept_result_types(struct parser *p, const struct draft *draft)
+static void accept_result_types(struct mlir_parser *p, const struct draft *draft)
 {
     if (ACCEPT(p, "->"))
         parse_types(p, draft);
 }
 
-void parse_function(struct parser *p, struct draft *draft)
+void parse_function(struct mlir_parser *p, struct draft *draft)
 {
     if (is_letter(peek(p)))
         scan_word(p); /* its visibility */
@@ -43,7 +43,7 @@ void parse_function(struct parser *p, struct draft *draft)
 }
 
 /* A `%name =` on a later line starts the next op. */
-void parse_yield(struct parser *p, struct draft *draft)
+void parse_yield(struct mlir_parser *p, struct draft *draft)
 {
     if (peek(p) == '{')
         skip_token(p);
@@ -51,13 +51,13 @@ void parse_yield(struct parser *p, struct draft *draft)
         parse_values(p);
 }
 
-void parse_condition(struct parser *p, struct draft *draft)
+void parse_condition(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "(V)", 0);
     parse_yield(p, draft);
 }
 
-static void parse_argument_name(struct parser *p)
+static void parse_argument_name(struct mlir_parser *p)
 {
     if (peek(p) != '%')
         fail_expecting(p, "a %name");
@@ -65,7 +65,7 @@ static void parse_argument_name(struct parser *p)
 }
 
 /* (%a = %x, %b = %y) */
-static void parse_assignments(struct parser *p, struct draft *draft)
+static void parse_assignments(struct mlir_parser *p, struct draft *draft)
 {
     expect(p, '(');
     while (!accept(p, ')')) {
@@ -75,7 +75,7 @@ static void parse_assignments(struct parser *p, struct draft *draft)
 }
 
 /* Gives the draft's types to its last arguments. */
-static void type_arguments(struct parser *p, const struct draft *draft, size_t count)
+static void type_arguments(struct mlir_parser *p, const struct draft *draft, size_t count)
 {
     if (p->types.count - draft->types != count)
         fail_at(p, draft->origin, "this loop carries %zu values, but lists %zu types", count,
@@ -84,7 +84,7 @@ static void type_arguments(struct parser *p, const struct draft *draft, size_t c
         p->arguments.items[p->arguments.count - count + i].type = p->types.items[draft->types + i];
 }
 
-void parse_loop_body(struct parser *p, struct draft *draft)
+void parse_loop_body(struct mlir_parser *p, struct draft *draft)
 {
     if (ACCEPT(p, "iter_args"))
         parse_assignments(p, draft);
@@ -95,13 +95,13 @@ void parse_loop_body(struct parser *p, struct draft *draft)
     parse_region(p, draft);
 }
 
-void parse_loop_variable(struct parser *p, struct draft *draft)
+void parse_loop_variable(struct mlir_parser *p, struct draft *draft)
 {
     parse_argument_name(p);
     PARSE_FORMAT(p, draft, "=", 0);
 }
 
-void parse_for(struct parser *p, struct draft *draft)
+void parse_for(struct mlir_parser *p, struct draft *draft)
 {
     ACCEPT(p, "unsigned");
     parse_loop_variable(p, draft);
@@ -109,7 +109,7 @@ void parse_for(struct parser *p, struct draft *draft)
     parse_loop_body(p, draft);
 }
 
-void parse_if(struct parser *p, struct draft *draft)
+void parse_if(struct mlir_parser *p, struct draft *draft)
 {
     PUSH(p, operands, parse_value(p));
     accept_result_types(p, draft);
@@ -118,7 +118,7 @@ void parse_if(struct parser *p, struct draft *draft)
         parse_region(p, draft);
 }
 
-void parse_while(struct parser *p, struct draft *draft)
+void parse_while(struct mlir_parser *p, struct draft *draft)
 {
     if (peek(p) == '(')
         parse_assignments(p, draft);
@@ -131,13 +131,13 @@ void parse_while(struct parser *p, struct draft *draft)
     PARSE_FORMAT(p, draft, "G do G", 0);
 }
 
-void parse_execute_region(struct parser *p, struct draft *draft)
+void parse_execute_region(struct mlir_parser *p, struct draft *draft)
 {
     accept_result_types(p, draft);
     PARSE_FORMAT(p, draft, "{no_inline}G", 0);
 }
 
-void parse_index_switch(struct parser *p, struct draft *draft)
+void parse_index_switch(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "VT", 0);
     accept_result_types(p, draft);
@@ -152,7 +152,7 @@ void parse_index_switch(struct parser *p, struct draft *draft)
     p->regions.items[draft->regions] = p->regions.items[--p->regions.count];
 }
 
-void parse_switch(struct parser *p, struct draft *draft)
+void parse_switch(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "VU,[default:B", 0);
     size_t first = p->attrs.count;
@@ -165,7 +165,7 @@ void parse_switch(struct parser *p, struct draft *draft)
 }
 
 /* What stands between the memref and the types says nothing that the result's type does not. */
-void parse_memref_cast(struct parser *p, struct draft *draft)
+void parse_memref_cast(struct mlir_parser *p, struct draft *draft)
 {
     PUSH(p, operands, parse_value(p));
     while (peek(p) != ':' && p->cursor.line == draft->origin->line)

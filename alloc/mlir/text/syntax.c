@@ -196,7 +196,7 @@ static const struct op_syntax *syntax_of(unsigned kind)
                                                     : &plain;
 }
 
-static struct op_spec *new_spec(struct parser *p, const struct name *name)
+static struct op_spec *new_spec(struct mlir_parser *p, const struct name *name)
 {
     struct op_spec *spec = ARENA_NEW(&p->scratch, struct op_spec);
     const char *text = name->text;
@@ -214,7 +214,7 @@ static struct op_spec *new_spec(struct parser *p, const struct name *name)
     return spec;
 }
 
-const struct op_spec *find_op(struct parser *p, struct slice text)
+const struct op_spec *find_op(struct mlir_parser *p, struct slice text)
 {
     struct name *name = names_intern(p->ir->arena, &p->op_names, text.text, text.length);
     if (!name->meaning)

@@ -3,7 +3,7 @@
 
 #define MAX_TYPE_BITS (INT64_C(1) << 56)
 
-static struct ir_type *new_type(struct parser *p, enum ir_type_kind kind, uint32_t bits)
+static struct ir_type *new_type(struct mlir_parser *p, enum ir_type_kind kind, uint32_t bits)
 {
     struct ir_type *type = ARENA_NEW(p->ir->arena, struct ir_type);
     type->kind = kind;
@@ -26,7 +26,7 @@ static size_t scalar_prefix(const char *text)
     return length && is_digit(text[length]) ? length : 0;
 }
 
-bool at_type(const struct parser *p)
+bool at_type(const struct mlir_parser *p)
 {
     if (peek(p) == '!' || scalar_prefix(p->cursor.at))
         return true;
@@ -35,7 +35,7 @@ bool at_type(const struct parser *p)
            slice_is(word, "complex") || slice_is(word, "tuple");
 }
 
-static const struct ir_type *parse_scalar(struct parser *p, struct slice word, size_t prefix)
+static const struct ir_type *parse_scalar(struct mlir_parser *p, struct slice word, size_t prefix)
 {
     struct name *known = names_intern(&p->scratch, &p->type_texts, word.text, word.length);
     if (!known->meaning) {
@@ -54,13 +54,13 @@ static const struct ir_type *parse_scalar(struct parser *p, struct slice word, s
     return known->meaning;
 }
 
-static int64_t parse_extent(struct parser *p)
+static int64_t parse_extent(struct mlir_parser *p)
 {
     return accept(p, '?') ? IR_DYNAMIC : scan_integer(p);
 }
 
 /* "0x4xi32" starts with a zero, not with a hexadecimal number. */
-static int64_t parse_dimension(struct parser *p)
+static int64_t parse_dimension(struct mlir_parser *p)
 {
     if (ACCEPT(p, "0x"))
         return 0;
@@ -76,7 +76,7 @@ static int64_t parse_dimension(struct parser *p)
     return extent;
 }
 
-static void parse_strides(struct parser *p, struct ir_type *type)
+static void parse_strides(struct mlir_parser *p, struct ir_type *type)
 {
     int64_t *strides = ARENA_ARRAY(p->ir->arena, int64_t, type->rank);
     expect(p, '<');
@@ -96,7 +96,7 @@ static void parse_strides(struct parser *p, struct ir_type *type)
     type->strides = strides;
 }
 
-static void count_elements(struct parser *p, struct ir_type *type, bool is_dynamic)
+static void count_elements(struct mlir_parser *p, struct ir_type *type, bool is_dynamic)
 {
     int64_t elements = 1;
     for (uint32_t i = 0; i < type->rank; i++) {
@@ -109,7 +109,7 @@ static void count_elements(struct parser *p, struct ir_type *type, bool is_dynam
     type->elements = is_dynamic ? IR_DYNAMIC : elements;
 }
 
-static struct ir_type *parse_shape(struct parser *p, enum ir_type_kind kind)
+static struct ir_type *parse_shape(struct mlir_parser *p, enum ir_type_kind kind)
 {
     struct ir_type *type = new_type(p, kind, 0);
     int64_t shape[MAX_RANK];
@@ -137,7 +137,7 @@ static struct ir_type *parse_shape(struct parser *p, enum ir_type_kind kind)
     return type;
 }
 
-static const struct ir_type *parse_shaped(struct parser *p, struct slice word)
+static const struct ir_type *parse_shaped(struct mlir_parser *p, struct slice word)
 {
     size_t length = word.length + 1;
     if (word.text[word.length] == '<')
@@ -157,7 +157,7 @@ static const struct ir_type *parse_shaped(struct parser *p, struct slice word)
 }
 
 /* A fifo's type, and a subview's, stand for the type of one object. */
-static const struct ir_type *parse_wrapped(struct parser *p)
+static const struct ir_type *parse_wrapped(struct mlir_parser *p)
 {
     expect(p, '<');
     const struct ir_type *type = parse_type(p);
@@ -166,7 +166,7 @@ static const struct ir_type *parse_wrapped(struct parser *p)
 }
 
 /* v8bfp16ebs8 is eight one-byte mantissas and the exponent that they share. */
-static const struct ir_type *parse_block_float(struct parser *p)
+static const struct ir_type *parse_block_float(struct mlir_parser *p)
 {
     expect(p, '<');
     const char *name = peek(p) == '"' ? scan_string(p) : "";
@@ -177,7 +177,7 @@ static const struct ir_type *parse_block_float(struct parser *p)
     return new_type(p, TYPE_OTHER, (uint32_t)(lanes + 1) * 8);
 }
 
-static const struct ir_type *parse_dialect_type(struct parser *p)
+static const struct ir_type *parse_dialect_type(struct mlir_parser *p)
 {
     const struct alias *alias = find_alias(p);
     if (alias)
@@ -196,7 +196,7 @@ static const struct ir_type *parse_dialect_type(struct parser *p)
     return &ir_other;
 }
 
-static const struct ir_type *parse_composite(struct parser *p, struct slice word)
+static const struct ir_type *parse_composite(struct mlir_parser *p, struct slice word)
 {
     if (is_shaped(word))
         return parse_shaped(p, word);
@@ -218,7 +218,7 @@ static const struct ir_type *parse_composite(struct parser *p, struct slice word
     return &ir_other;
 }
 
-const struct ir_type *parse_type(struct parser *p)
+const struct ir_type *parse_type(struct mlir_parser *p)
 {
     if (ACCEPT(p, "i32"))
         return &ir_i32;
@@ -234,7 +234,7 @@ const struct ir_type *parse_type(struct parser *p)
     return type;
 }
 
-static bool accept_comma_before_type(struct parser *p)
+static bool accept_comma_before_type(struct mlir_parser *p)
 {
     struct cursor start = p->cursor;
     if (!accept(p, ','))
@@ -244,7 +244,7 @@ static bool accept_comma_before_type(struct parser *p)
     return p->cursor.at != start.at;
 }
 
-void parse_types(struct parser *p, const struct draft *draft)
+void parse_types(struct mlir_parser *p, const struct draft *draft)
 {
     do {
         p->types.count = draft->types;

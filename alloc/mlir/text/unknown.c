@@ -4,7 +4,7 @@
 /* A bound on looking ahead, which would otherwise be quadratic in a long list of operands. */
 enum { MOST_NAMES = 64 };
 
-static bool at_result_names(struct parser *p)
+static bool at_result_names(struct mlir_parser *p)
 {
     for (unsigned names = 0; names < MOST_NAMES && peek(p) == '%'; names++) {
         scan_name(p);
@@ -16,7 +16,7 @@ static bool at_result_names(struct parser *p)
     return false;
 }
 
-static bool at_op_name(struct parser *p)
+static bool at_op_name(struct mlir_parser *p)
 {
     struct slice word = peek_word(p);
     if (peek(p) != '"')
@@ -26,7 +26,7 @@ static bool at_op_name(struct parser *p)
     return peek(p) == '(';
 }
 
-static bool at_op(struct parser *p)
+static bool at_op(struct mlir_parser *p)
 {
     struct cursor start = p->cursor;
     bool found = peek(p) == '%' ? at_result_names(p) : at_op_name(p);
@@ -35,7 +35,7 @@ static bool at_op(struct parser *p)
 }
 
 /* Tells a region from a dictionary, whose keys may have dots as op names do. */
-bool at_region(struct parser *p)
+bool at_region(struct mlir_parser *p)
 {
     struct cursor start = p->cursor;
     if (!accept(p, '{'))
@@ -51,7 +51,7 @@ bool at_region(struct parser *p)
 }
 
 /* A name that is not defined is taken for an argument of the region that follows. */
-static void take_value(struct parser *p)
+static void take_value(struct mlir_parser *p)
 {
     struct cursor where = p->cursor;
     struct name *name = scan_local_name(p);
@@ -62,7 +62,7 @@ static void take_value(struct parser *p)
 }
 
 /* Outside brackets, a type after one of these words is surely that of a result. */
-static bool accept_result_types(struct parser *p, const struct draft *draft)
+static bool accept_result_types(struct mlir_parser *p, const struct draft *draft)
 {
     if (!ACCEPT(p, "->") && !ACCEPT(p, "to") && !ACCEPT(p, "into"))
         return false;
@@ -75,7 +75,7 @@ static bool accept_result_types(struct parser *p, const struct draft *draft)
     return true;
 }
 
-static void take_token(struct parser *p, struct draft *draft)
+static void take_token(struct mlir_parser *p, struct draft *draft)
 {
     if (peek(p) == '%')
         take_value(p);
@@ -91,17 +91,17 @@ static void take_token(struct parser *p, struct draft *draft)
         skip_token(p);
 }
 
-static bool accept_any(struct parser *p, const char *brackets)
+static bool accept_any(struct mlir_parser *p, const char *brackets)
 {
     return peek(p) && strchr(brackets, peek(p)) && accept(p, peek(p));
 }
 
-static bool at_location(const struct parser *p)
+static bool at_location(const struct mlir_parser *p)
 {
     return slice_is(peek_word(p), "loc") && p->cursor.at[3] == '(';
 }
 
-static bool starts_line(const struct parser *p)
+static bool starts_line(const struct mlir_parser *p)
 {
     const char *at = p->cursor.at;
     while (at > p->cursor.line_start && (at[-1] == ' ' || at[-1] == '\t'))
@@ -109,7 +109,7 @@ static bool starts_line(const struct parser *p)
     return at == p->cursor.line_start;
 }
 
-static bool at_end(struct parser *p)
+static bool at_end(struct mlir_parser *p)
 {
     if (!peek(p) || peek(p) == '}' || at_location(p))
         return true;
@@ -122,7 +122,7 @@ static bool at_end(struct parser *p)
     return found;
 }
 
-void parse_unknown(struct parser *p, struct draft *draft)
+void parse_unknown(struct mlir_parser *p, struct draft *draft)
 {
     const struct ir_type *last_type = NULL;
     unsigned types = 0;

@@ -62,14 +62,14 @@ static void read_guard(struct sequence_reader *reader, const struct ir_op *op)
 {
     if (op->kind == IR_ASSERT) {
         const char *message = ir_get_string(op, KEY_msg);
-        if (!value_number(reader, op, op->operands[0]) && !is_guessing(reader))
+        if (!value_number(reader, op, op->operands[0]) && !has_placeholders(reader))
             read_error(reader, op, "this assertion fails: %s", message ? message : "");
         return;
     }
     uint32_t value = (uint32_t)read_number(reader, op, KEY_value, 0);
     int64_t max = ir_get_int(op, KEY_max, 0);
     int64_t divisor = MAX(ir_get_int(op, KEY_divisor, 1), 1);
-    if (op->kind == IR_ASSERT_FIELD && value > max && !is_guessing(reader))
+    if (op->kind == IR_ASSERT_FIELD && value > max && !has_placeholders(reader))
         read_error(reader, op, "%u does not fit a field that holds at most %" PRId64, value, max);
     if (value % divisor && !(value == 1 && ir_get_flag(op, KEY_allow_unit)))
         read_error(reader, op, "%u is not a multiple of %" PRId64, value, divisor);

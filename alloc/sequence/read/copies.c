@@ -46,10 +46,10 @@ static unsigned next_piece_id(struct sequence_reader *reader, const struct ir_op
     return id;
 }
 
-static struct pattern read_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                                   enum tile_kind tile)
+static struct access_pattern read_pattern(struct sequence_reader *reader, const struct ir_op *op,
+                                          enum tile_kind tile)
 {
-    struct pattern pattern = {.bits = element_bits(reader, op), .tile = tile};
+    struct access_pattern pattern = {.bits = element_bits(reader, op), .tile = tile};
     int64_t offsets[DIMENSIONS];
     read_dimensions(reader, op, KEY_offsets, offsets);
     read_dimensions(reader, op, KEY_sizes, pattern.sizes);
@@ -78,7 +78,7 @@ static void check_buffer_type(struct sequence_reader *reader, const struct ir_op
 
 /* The host makes this check for a walk that it works out itself. */
 static void check_bounds(struct sequence_reader *reader, const struct ir_op *op,
-                         const struct pattern *pattern, const struct task_bd *bd)
+                         const struct access_pattern *pattern, const struct task_bd *bd)
 {
     const struct ir_block *body = ir_body(reader->root);
     uint64_t bytes = 0;
@@ -95,7 +95,7 @@ static void check_bounds(struct sequence_reader *reader, const struct ir_op *op,
 }
 
 static void build_bd(struct sequence_reader *reader, const struct ir_op *op,
-                     const struct pattern *pattern, const struct ir_attr *packet,
+                     const struct access_pattern *pattern, const struct ir_attr *packet,
                      struct task_bd *bd)
 {
     bool starts_empty = !pattern->sizes[0] && ir_get(op, KEY_length_state_table_idx);
@@ -113,7 +113,7 @@ static void build_bd(struct sequence_reader *reader, const struct ir_op *op,
 
 void read_copy(struct sequence_reader *reader, const struct ir_op *op)
 {
-    struct task copy = {.bd_count = 1, .origin = op->origin};
+    struct dma_task copy = {.bd_count = 1, .origin = op->origin};
     const struct ir_op *allocation = read_allocation(reader, op, KEY_metadata, &copy.channel);
     if (!allocation)
         return;
@@ -121,7 +121,7 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
     enum tile_kind tile = device_tile_kind(reader->device, copy.channel.tile.row);
     unsigned id = read_field(reader, op, KEY_id, 0, tile_specs[tile].bds - 1U);
     const struct ir_attr *packet = ir_get(ir_get(op, KEY_packet) ? op : allocation, KEY_packet);
-    struct pattern pattern = read_pattern(reader, op, tile);
+    struct access_pattern pattern = read_pattern(reader, op, tile);
     struct pieces pieces;
     split_pattern(reader, op, &pattern, &pieces);
     for (unsigned i = 0; i < pieces.count && !reader->failed; i++, id++) {
@@ -129,7 +129,7 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
             id = next_piece_id(reader, op, id, tile_specs[tile].bds);
         copy.bds = ARENA_NEW(reader->ir->arena, struct task_bd);
         *copy.bds = (struct task_bd){.pinned = true, .id = (uint8_t)id, .origin = op->origin};
-        if (!is_guessing(reader))
+        if (!has_placeholders(reader))
             build_bd(reader, op, &pieces.items[i], packet, copy.bds);
         copy.repeat = (uint32_t)pieces.items[i].sizes[ITERATION] - 1;
         copy.token = copy.channel.direction == S2MM ||

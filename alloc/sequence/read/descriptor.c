@@ -27,14 +27,14 @@ void read_dimensions(struct sequence_reader *reader, const struct ir_op *op, enu
 }
 
 bool check_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                   const struct pattern *pattern)
+                   const struct access_pattern *pattern)
 {
     struct short_text why;
     return pattern_fits(pattern, &why) || read_error(reader, op, "%s", why.text);
 }
 
 void split_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                   const struct pattern *pattern, struct pieces *pieces)
+                   const struct access_pattern *pattern, struct pieces *pieces)
 {
     bool splits = !reader->saw_runtime && !pattern_is_contiguous(pattern) &&
                   !ir_get(op, KEY_length_state_table_idx);
@@ -47,7 +47,7 @@ void split_pattern(struct sequence_reader *reader, const struct ir_op *op,
 }
 
 void set_length(struct sequence_reader *reader, const struct ir_op *op,
-                const struct pattern *pattern, int64_t elements, struct task_bd *bd)
+                const struct access_pattern *pattern, int64_t elements, struct task_bd *bd)
 {
     int64_t words = pattern_words(pattern, elements);
     uint32_t most = bd_field_max(pattern->tile, BD_LENGTH);
@@ -112,7 +112,7 @@ void set_zero_padding(struct sequence_reader *reader, const struct ir_op *op, en
 }
 
 int64_t byte_offset(struct sequence_reader *reader, const struct ir_op *op,
-                    const struct pattern *pattern)
+                    const struct access_pattern *pattern)
 {
     int64_t bits = pattern_multiply(pattern->offset, pattern->bits);
     if (bits % 32)
@@ -124,7 +124,7 @@ int64_t byte_offset(struct sequence_reader *reader, const struct ir_op *op,
 }
 
 bool set_host_address(struct sequence_reader *reader, const struct ir_op *op,
-                      const struct pattern *pattern, struct task_bd *bd)
+                      const struct access_pattern *pattern, struct task_bd *bd)
 {
     struct value buffer = value_of(reader, op->operands[0]);
     if (buffer.kind != VALUE_HOST || buffer.runtime)
@@ -148,7 +148,7 @@ static uint8_t table_index(struct sequence_reader *reader, const struct ir_op *o
 }
 
 static void set_length_update(struct sequence_reader *reader, const struct ir_op *op,
-                              const struct pattern *pattern, struct task_bd *bd)
+                              const struct access_pattern *pattern, struct task_bd *bd)
 {
     int64_t unit = pattern_multiply(ir_get_int(op, KEY_length_unit, 0), pattern->bits) / 8;
     if (pattern->tile != TILE_SHIM || unit < LENGTH_GRAIN || unit > UINT32_MAX ||
@@ -164,7 +164,7 @@ static void set_length_update(struct sequence_reader *reader, const struct ir_op
 }
 
 void set_updates(struct sequence_reader *reader, const struct ir_op *op,
-                 const struct pattern *pattern, struct task_bd *bd)
+                 const struct access_pattern *pattern, struct task_bd *bd)
 {
     if (ir_get(op, KEY_offset_state_table_idx))
         bd->offset_update = (struct bd_update){MAX(pattern->bits / 8, 1),

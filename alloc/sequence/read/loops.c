@@ -78,13 +78,13 @@ static void close_scope(struct sequence_reader *reader, uint32_t marker, size_t 
 static uint32_t new_variable(struct sequence_reader *reader)
 {
     spend_work(reader, reader->root, 8);
-    *VEC_ADD(reader->ir->arena, reader->sequence->tasks) = (struct task){0};
+    *VEC_ADD(reader->ir->arena, reader->sequence->tasks) = (struct dma_task){0};
     return (uint32_t)reader->sequence->tasks.count - 1;
 }
 
 static void add_move(struct sequence_reader *reader, uint32_t to, uint32_t from)
 {
-    struct task *tasks = reader->sequence->tasks.items;
+    struct dma_task *tasks = reader->sequence->tasks.items;
     if (!tasks[to].bd_count)
         tasks[to] = tasks[from];
     *VEC_ADD(reader->ir->arena, reader->outline->moves) = (struct move){to, from};
@@ -92,7 +92,8 @@ static void add_move(struct sequence_reader *reader, uint32_t to, uint32_t from)
 }
 
 /* What a value becomes when it has passed through run-time control flow, in the outline. */
-static struct value blur(struct sequence_reader *reader, struct value value, uint32_t variable)
+static struct value make_unknown(struct sequence_reader *reader, struct value value,
+                                 uint32_t variable)
 {
     if (value.kind == VALUE_NUMBER)
         return unknown_number;
@@ -106,7 +107,7 @@ static struct value blur(struct sequence_reader *reader, struct value value, uin
 static bool join(struct sequence_reader *reader, const struct ir_op *op, struct value joined,
                  struct value value)
 {
-    const struct task *tasks = reader->sequence->tasks.items;
+    const struct dma_task *tasks = reader->sequence->tasks.items;
     if ((joined.kind == VALUE_TASK) != (value.kind == VALUE_TASK))
         return read_error(reader, op,
                           "this yields a task on one path and something else on "
@@ -151,7 +152,7 @@ static bool outline_for(struct sequence_reader *reader, const struct ir_op *op)
     set_value(reader, &body->args[0], unknown_number);
     for (unsigned i = 0; i < op->result_count; i++) {
         struct value carried =
-            blur(reader, value_of(reader, op->operands[3 + i]), new_variable(reader));
+            make_unknown(reader, value_of(reader, op->operands[3 + i]), new_variable(reader));
         set_value(reader, &body->args[1 + i], carried);
         set_value(reader, &op->results[i], carried);
     }
@@ -162,7 +163,7 @@ static bool outline_for(struct sequence_reader *reader, const struct ir_op *op)
     reader->in_transit.count = 0;
     for (unsigned i = 0; i < op->result_count; i++)
         *VEC_ADD(reader->ir->arena, reader->in_transit) =
-            blur(reader, value_of(reader, body->last->operands[i]), new_variable(reader));
+            make_unknown(reader, value_of(reader, body->last->operands[i]), new_variable(reader));
     for (unsigned i = 0; i < op->result_count; i++)
         if (!join(reader, op, value_of(reader, &op->results[i]), reader->in_transit.items[i]))
             return false;
@@ -213,8 +214,8 @@ bool read_for(struct sequence_reader *reader, const struct ir_op *op)
         bounds[i] = value_number(reader, op, op->operands[i]);
     if (reader->failed || !check_yield(reader, op, ir_body(op), IR_YIELD, op->result_count))
         return false;
-    return is_guessing(reader) ? outline_for(reader, op)
-                               : run_for(reader, op, bounds, reader->saw_runtime);
+    return has_placeholders(reader) ? outline_for(reader, op)
+                                    : run_for(reader, op, bounds, reader->saw_runtime);
 }
 
 static bool outline_if(struct sequence_reader *reader, const struct ir_op *op)
@@ -229,7 +230,7 @@ static bool outline_if(struct sequence_reader *reader, const struct ir_op *op)
         return false;
     for (unsigned i = 0; i < op->result_count; i++)
         set_value(reader, &op->results[i],
-                  blur(reader, value_of(reader, then->last->operands[i]), variables + i));
+                  make_unknown(reader, value_of(reader, then->last->operands[i]), variables + i));
     size_t middle = reader->sequence->steps.count;
     if (!read_block(reader, otherwise))
         return false;
@@ -248,7 +249,7 @@ bool read_if(struct sequence_reader *reader, const struct ir_op *op)
         !check_yield(reader, op, op->regions[0].first, IR_YIELD, op->result_count) ||
         !check_yield(reader, op, op->regions[1].first, IR_YIELD, op->result_count))
         return false;
-    if (is_guessing(reader))
+    if (has_placeholders(reader))
         return outline_if(reader, op);
     bool rolled = reader->saw_runtime;
     struct scope scope = rolled ? enter_scope(reader) : (struct scope){0};
@@ -263,7 +264,8 @@ bool read_if(struct sequence_reader *reader, const struct ir_op *op)
            pass_values(reader, taken->last, 0, op->results, op->result_count, rolled);
 }
 
-static void blur_all(struct sequence_reader *reader, const struct ir_value *values, unsigned count)
+static void make_all_unknown(struct sequence_reader *reader, const struct ir_value *values,
+                             unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
         set_value(reader, &values[i], unknown_number);
@@ -274,9 +276,9 @@ static bool outline_while(struct sequence_reader *reader, const struct ir_op *op
     const struct ir_block *before = op->regions[0].first;
     const struct ir_block *after = op->regions[1].first;
     reader->while_op = op;
-    blur_all(reader, before->args, before->arg_count);
-    blur_all(reader, after->args, after->arg_count);
-    blur_all(reader, op->results, op->result_count);
+    make_all_unknown(reader, before->args, before->arg_count);
+    make_all_unknown(reader, after->args, after->arg_count);
+    make_all_unknown(reader, op->results, op->result_count);
     uint32_t marker = open_scope(reader, STEP_WHILE);
     if (!read_block(reader, before))
         return false;

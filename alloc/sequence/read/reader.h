@@ -57,7 +57,7 @@ struct sequence_reader {
 };
 
 /* In the first reading, the numbers of such an op are placeholders that must not be judged. */
-static inline bool is_guessing(const struct sequence_reader *reader)
+static inline bool has_placeholders(const struct sequence_reader *reader)
 {
     return reader->outlining && reader->saw_runtime;
 }
@@ -129,12 +129,12 @@ uint32_t element_bits(struct sequence_reader *reader, const struct ir_op *op);
 void read_dimensions(struct sequence_reader *reader, const struct ir_op *op, enum ir_key key,
                      int64_t *numbers);
 bool check_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                   const struct pattern *pattern);
+                   const struct access_pattern *pattern);
 /* One piece if the pattern fits, or cannot be broken up. */
 void split_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                   const struct pattern *pattern, struct pieces *pieces);
+                   const struct access_pattern *pattern, struct pieces *pieces);
 void set_length(struct sequence_reader *reader, const struct ir_op *op,
-                const struct pattern *pattern, int64_t elements, struct task_bd *bd);
+                const struct access_pattern *pattern, int64_t elements, struct task_bd *bd);
 void set_header(struct sequence_reader *reader, const struct ir_op *op, enum tile_kind tile,
                 const struct ir_attr *packet, uint32_t *words);
 void set_bus_fields(struct sequence_reader *reader, const struct ir_op *op, enum tile_kind tile,
@@ -143,16 +143,17 @@ void set_zero_padding(struct sequence_reader *reader, const struct ir_op *op, en
                       uint32_t *words);
 /* The pattern's offset in bytes. */
 int64_t byte_offset(struct sequence_reader *reader, const struct ir_op *op,
-                    const struct pattern *pattern);
+                    const struct access_pattern *pattern);
 bool set_host_address(struct sequence_reader *reader, const struct ir_op *op,
-                      const struct pattern *pattern, struct task_bd *bd);
+                      const struct access_pattern *pattern, struct task_bd *bd);
 void set_updates(struct sequence_reader *reader, const struct ir_op *op,
-                 const struct pattern *pattern, struct task_bd *bd);
+                 const struct access_pattern *pattern, struct task_bd *bd);
 
 /* ---- task_bds.c, tasks.c, copies.c, raw_ops.c ---- */
 
 bool read_task_bds(struct sequence_reader *reader, const struct ir_region *blocks,
-                   const struct ir_attr *packet, const struct ir_attr *given_id, struct task *task);
+                   const struct ir_attr *packet, const struct ir_attr *given_id,
+                   struct dma_task *task);
 void read_task_op(struct sequence_reader *reader, const struct ir_op *op);
 void read_pool_op(struct sequence_reader *reader, const struct ir_op *op);
 void read_copy(struct sequence_reader *reader, const struct ir_op *op);

@@ -13,7 +13,7 @@ struct source_bd {
     struct bd_block ops;
     struct dma_channel channel;
     const struct ir_attr *packet;
-    struct pattern pattern;
+    struct access_pattern pattern;
     bool has_dimensions;
     int64_t length;
 };
@@ -87,7 +87,7 @@ static void set_address(struct sequence_reader *reader, const struct source_bd *
                         struct task_bd *bd)
 {
     const struct ir_op *op = source->ops.bd;
-    const struct pattern *pattern = &source->pattern;
+    const struct access_pattern *pattern = &source->pattern;
     int64_t offset = byte_offset(reader, op, pattern);
     /* The write that follows replaces this; it is kept so that the bytes are mlir-aie's. */
     bd_set(pattern->tile, bd->words, BD_ADDRESS,
@@ -112,7 +112,7 @@ static int64_t set_padding(struct sequence_reader *reader, const struct source_b
 {
     const struct ir_op *op = source->ops.bd;
     const struct ir_attr *pads = ir_get(op, KEY_pad_dimensions);
-    struct pattern padded = source->pattern;
+    struct access_pattern padded = source->pattern;
     uint32_t count = ir_count(pads);
     if (count && (padded.tile != TILE_MEM || source->channel.direction != MM2S))
         read_error(reader, op, "only an MM2S channel of a mem tile can pad");
@@ -145,7 +145,7 @@ static void set_walk(struct sequence_reader *reader, const struct source_bd *sou
                      struct task_bd *bd)
 {
     const struct ir_op *op = source->ops.bd;
-    struct pattern pattern = source->pattern;
+    struct access_pattern pattern = source->pattern;
     const struct ir_attr *iteration = ir_get(op, KEY_iteration);
     if (iteration) {
         if (pattern.sizes[ITERATION] > 1)
@@ -200,7 +200,7 @@ static void build_bd(struct sequence_reader *reader, const struct source_bd *sou
 /* A shim BD that walks straight through at least all its sizes needs no dimensions. */
 static bool dimensions_are_idle(const struct source_bd *source)
 {
-    const struct pattern *pattern = &source->pattern;
+    const struct access_pattern *pattern = &source->pattern;
     int64_t run = pattern_elements(pattern);
     return pattern->tile == TILE_SHIM && pattern_is_contiguous(pattern) && run > 0 &&
            (pattern->sizes[ITERATION] == 1 || pattern->strides[ITERATION] == run) &&
@@ -210,7 +210,7 @@ static bool dimensions_are_idle(const struct source_bd *source)
 static void read_shape(struct sequence_reader *reader, struct source_bd *source)
 {
     const struct ir_op *op = source->ops.bd;
-    struct pattern *pattern = &source->pattern;
+    struct access_pattern *pattern = &source->pattern;
     pattern->tile = device_tile_kind(reader->device, source->channel.tile.row);
     pattern->bits = element_bits(reader, op);
     uint32_t dimensions = ir_count(ir_get(op, KEY_sizes));
@@ -225,7 +225,7 @@ static void read_shape(struct sequence_reader *reader, struct source_bd *source)
     pattern->offset = pattern_multiply(read_number(reader, op, KEY_offset, 0), 1);
     source->has_dimensions = dimensions && (reader->saw_runtime || !dimensions_are_idle(source));
     if (!source->has_dimensions)
-        *pattern = (struct pattern){
+        *pattern = (struct access_pattern){
             {source->length, 1, 1, 1}, {1}, pattern->offset, pattern->bits, pattern->tile};
 }
 
@@ -258,7 +258,7 @@ static bool pieces_can_chain(const struct pieces *pieces)
 
 /* A task's only BD may become a smaller pattern, or a chain of them. */
 static void build_only_bd(struct sequence_reader *reader, struct source_bd *source,
-                          struct task *task)
+                          struct dma_task *task)
 {
     const struct ir_op *op = source->ops.bd;
     struct pieces pieces;
@@ -306,7 +306,7 @@ static void read_link(struct sequence_reader *reader, const struct ir_block *blo
 
 static bool read_bd(struct sequence_reader *reader, const struct ir_block *block,
                     uint32_t first_block, struct source_bd source, const struct ir_attr *given_id,
-                    struct task *task)
+                    struct dma_task *task)
 {
     if (!scan_block(reader, block, &source.ops))
         return false;
@@ -327,7 +327,7 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
     read_link(reader, block, first_block, op, bd);
     if (reader->saw_runtime && source.pattern.tile != TILE_SHIM)
         return read_error(reader, op, "only a shim's BD can be built from run-time values");
-    if (reader->failed || is_guessing(reader))
+    if (reader->failed || has_placeholders(reader))
         return !reader->failed;
     if (may_split && !bd->has_next)
         build_only_bd(reader, &source, task);
@@ -337,7 +337,8 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
 }
 
 bool read_task_bds(struct sequence_reader *reader, const struct ir_region *blocks,
-                   const struct ir_attr *packet, const struct ir_attr *given_id, struct task *task)
+                   const struct ir_attr *packet, const struct ir_attr *given_id,
+                   struct dma_task *task)
 {
     const struct ir_block *block = blocks->first;
     struct bd_block entry = {0};

@@ -12,8 +12,8 @@ static uint32_t read_repeat(struct sequence_reader *reader, const struct ir_op *
                       reader->saw_runtime ? MAX_REPEAT : INT32_MAX);
 }
 
-static bool read_place(struct sequence_reader *reader, const struct ir_op *op, struct task *task,
-                       const struct ir_attr **packet)
+static bool read_place(struct sequence_reader *reader, const struct ir_op *op,
+                       struct dma_task *task, const struct ir_attr **packet)
 {
     const struct ir_op *holder = op;
     struct tile tile;
@@ -32,7 +32,7 @@ static bool read_place(struct sequence_reader *reader, const struct ir_op *op, s
 static bool configure(struct sequence_reader *reader, const struct ir_op *op,
                       const struct ir_region *blocks, struct value *result)
 {
-    struct task task = {
+    struct dma_task task = {
         .token = ir_get_flag(op, KEY_issue_token),
         .repeat = read_repeat(reader, op),
         .name = op->result_count ? op->results->name : NULL,
@@ -56,7 +56,7 @@ static bool configure(struct sequence_reader *reader, const struct ir_op *op,
 static bool start_with_parameter(struct sequence_reader *reader, const struct ir_op *op,
                                  struct value handle, bool token)
 {
-    struct task *task = &reader->sequence->tasks.items[handle.index];
+    struct dma_task *task = &reader->sequence->tasks.items[handle.index];
     if (ir_get(op, KEY_repeat_count))
         return read_error(reader, op, "a start has a repeat count or a repeat parameter, not both");
     if (handle.runtime || task->runtime_repeat || task->extra_runs || task->repeat > MAX_REPEAT)
@@ -75,7 +75,7 @@ static bool start_with_parameter(struct sequence_reader *reader, const struct ir
 
 static bool start(struct sequence_reader *reader, const struct ir_op *op, struct value handle)
 {
-    const struct task *task = &reader->sequence->tasks.items[handle.index];
+    const struct dma_task *task = &reader->sequence->tasks.items[handle.index];
     bool token = task->token && !ir_get_flag(op, KEY_no_token);
     if (ir_get(op, KEY_repeat_state_table_idx) || ir_get(op, KEY_repeat_parameter))
         return start_with_parameter(reader, op, handle, token);

@@ -286,7 +286,7 @@ TEST(Q20_polls_follow_an_earlier_warning)
     sequence_init(&sequence, &program, &(struct compile_options){0}, &findings);
     struct task_bd bd = {0};
     uint32_t task = sequence_configure(
-        &sequence, &(struct task){.channel = {.direction = MM2S}, .bds = &bd, .bd_count = 1});
+        &sequence, &(struct dma_task){.channel = {.direction = MM2S}, .bds = &bd, .bd_count = 1});
     for (int i = 0; i < 5; i++)
         sequence_start(&sequence, task, 0, false, NULL);
     for (int i = 0; i < 5; i++)

@@ -1,6 +1,6 @@
-/* The audit's books, shared by its files: audit_channels.c, audit_bds.c and audit.c. */
-#ifndef AIESIM_ALLOC_SEQUENCE_AUDIT_BOOKS_H
-#define AIESIM_ALLOC_SEQUENCE_AUDIT_BOOKS_H
+/* The audit's state, shared by its files: audit_channels.c, audit_bds.c and audit.c. */
+#ifndef AIESIM_ALLOC_SEQUENCE_AUDIT_STATE_H
+#define AIESIM_ALLOC_SEQUENCE_AUDIT_STATE_H
 
 #include "alloc/sequence/audit.h"
 
@@ -20,8 +20,8 @@ struct audit_channel {
 
     VEC(struct audit_token) tokens;
     size_t tokens_taken;
-    uint32_t sure_tokens;        /* the others may have been lost with their tasks */
-    const struct origin *killer; /* the reset or load that put them in doubt */
+    uint32_t sure_tokens;         /* the others may have been lost with their tasks */
+    const struct origin *lost_at; /* the reset or load that put them in doubt */
     bool waited_on, doubt_reported;
 
     bool out_of_order, drains_trace;
@@ -56,7 +56,7 @@ struct leftover {
 };
 
 /* What earlier walks have found out about a tile. */
-struct tile_lessons {
+struct tile_constraints {
     bd_ids reserved; /* raw pushes expect them to hold what raw writes put there */
     struct leftover leftovers[TILE_CHANNELS];
 };
@@ -64,10 +64,10 @@ struct tile_lessons {
 struct audit {
     struct lowering *lowering;
     unsigned walks;
-    struct tile_lessons **lessons; /* by tile_slot; NULL where there are none */
-    bd_ids *avoided;               /* by task: ids that raw writes take while it is alive */
-    VEC(struct step *) silenced;   /* pushes whose tokens no wait would take */
-    const struct insn *last_load;  /* of the whole sequence */
+    struct tile_constraints **constraints; /* by tile_slot; NULL where there are none */
+    bd_ids *avoided;                       /* by task: ids that raw writes take while it is alive */
+    VEC(struct step *) silenced;           /* pushes whose tokens no wait would take */
+    const struct insn *last_load;          /* of the whole sequence */
 
     /* The rest starts afresh with each walk. */
     struct audit_tile **tiles;
@@ -80,22 +80,21 @@ struct audit {
     const struct origin *clash; /* a raw instruction that met a task's BD */
 };
 
+void adopt_static_programs(struct audit *audit, struct audit_tile *tile);
 struct audit_tile *audit_tile(struct audit *audit, struct tile at);
-struct tile_lessons *audit_lessons(struct audit *audit, struct tile tile);
+struct tile_constraints *audit_constraints(struct audit *audit, struct tile tile);
 
 /* audit_bds.c */
 bool audit_bd_write(struct audit *audit, struct audit_tile *tile, const struct insn *insn,
                     const struct register_write *write);
-void audit_bd_push(struct audit *audit, struct audit_tile *tile, unsigned slot, unsigned id,
-                   const struct origin *origin);
 
 /* audit_channels.c */
 bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uint32_t command,
                 const struct origin *origin);
 bool audit_wait(struct audit *audit, struct dma_channel on, const struct origin *origin);
 void audit_poll(struct audit *audit, struct dma_channel on, const struct insn *poll);
-void doubt_tokens(struct audit_channel *channel, const struct origin *killer);
-void stop_channel(struct audit_channel *channel, const struct origin *killer);
+void doubt_tokens(struct audit_channel *channel, const struct origin *lost_at);
+void stop_channel(struct audit_channel *channel, const struct origin *lost_at);
 /* Waits for what the last dispatch may have left on a channel, if that is not over yet. */
 bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum reg_kind written,
               const struct origin *origin);

@@ -47,7 +47,7 @@ static void add_port(struct ir *ir, site_list ends[2], enum direction side, stru
     site->channels[side]++;
 }
 
-static void survey_flow(struct ir *ir, const struct ir_op *op)
+static void constrain_by_flow(struct ir *ir, const struct ir_op *op)
 {
     site_list ends[2] = {0};
     add_port(ir, ends, MM2S, site_of(op, 0), ir_get_int(op, KEY_source_bundle, 0),
@@ -57,7 +57,7 @@ static void survey_flow(struct ir *ir, const struct ir_op *op)
     add_stream(ir, ends);
 }
 
-static void survey_packet_flow(struct ir *ir, const struct ir_op *flow)
+static void constrain_by_packet_flow(struct ir *ir, const struct ir_op *flow)
 {
     site_list ends[2] = {0};
     IR_FOR_OPS (op, ir_body(flow))
@@ -88,7 +88,7 @@ static const struct ir_op *mark_linked(struct ir *ir, const struct ir_op *link, 
     return first;
 }
 
-static void survey_link(struct ir *ir, const struct ir_op *link)
+static void constrain_by_link(struct ir *ir, const struct ir_op *link)
 {
     const struct ir_op *input = mark_linked(ir, link, KEY_fifoIns, S2MM);
     struct site *site = input ? site_of(input, 1) : NULL;
@@ -99,7 +99,7 @@ static void survey_link(struct ir *ir, const struct ir_op *link)
     }
 }
 
-static void survey_fifo(struct ir *ir, const struct ir_op *fifo)
+static void constrain_by_fifo(struct ir *ir, const struct ir_op *fifo)
 {
     site_list ends[2] = {0};
     struct site *producer = site_of(fifo, 0);
@@ -128,7 +128,7 @@ static bool uses_memory_of(const struct site *user, const struct site *owner)
     return false;
 }
 
-static void survey_core(struct ir *ir, const struct ir_op *core)
+static void constrain_by_core(struct ir *ir, const struct ir_op *core)
 {
     struct site *site = site_of(core, 0);
     for (const struct ir_op *op = core; is_logical_core(site) && (op = ir_walk(core, op));)
@@ -147,23 +147,23 @@ int count_fifo_ties(const struct site *site, enum direction direction)
     return count;
 }
 
-void survey_sites(struct ir *ir, struct ir_op *device, const site_list *logical)
+void find_constraints(struct ir *ir, struct ir_op *device, const site_list *logical)
 {
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_FIFO)
             op->mark = NULL;
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_FIFO_LINK)
-            survey_link(ir, op);
+            constrain_by_link(ir, op);
     IR_FOR_OPS (op, ir_body(device)) {
         if (op->kind == IR_FIFO)
-            survey_fifo(ir, op);
+            constrain_by_fifo(ir, op);
         else if (op->kind == IR_FLOW)
-            survey_flow(ir, op);
+            constrain_by_flow(ir, op);
         else if (op->kind == IR_PACKET_FLOW)
-            survey_packet_flow(ir, op);
+            constrain_by_packet_flow(ir, op);
         else if (op->kind == IR_CORE)
-            survey_core(ir, op);
+            constrain_by_core(ir, op);
         else if (op->kind == IR_CASCADE_FLOW)
             add_tie(ir, TIE_CASCADE, site_of(op, 0), site_of(op, 1));
     }

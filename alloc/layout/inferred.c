@@ -1,6 +1,6 @@
 /* Versions of mlir-aie lay a tile out differently, but all write to it in the sequence's order. So
  * the nth word or lock of a tile that the sequence names is the nth that the instructions touch. */
-#include "alloc/layout/sightings.h"
+#include "alloc/layout/inferred.h"
 
 /* Only so many of each tile are paired. */
 enum { MAX_TOUCHES = 64 };
@@ -98,21 +98,21 @@ static bool lists_agree(const struct tile_touches *tile)
 }
 
 /* False if some place stays a guess. */
-static bool add_sightings(struct ir *ir, const struct tile_touches *tile, sighting_list *found)
+static bool add_places(struct ir *ir, const struct tile_touches *tile, inferred_places *found)
 {
     bool agree = lists_agree(tile), is_known = !tile->is_guessed;
     for (size_t n = 0; n < tile->named.count; n++) {
         struct ir_op *op = tile->named.items[n].op;
         if (!is_placed(op) && agree)
-            *VEC_ADD(ir->arena, *found) = (struct sighting){op, place_of(tile, n)};
+            *VEC_ADD(ir->arena, *found) = (struct inferred_place){op, place_of(tile, n)};
         is_known &= agree || is_placed(op);
     }
     return is_known;
 }
 
-sighting_list find_sightings(struct ir *ir, const struct ir_op *device, enum ir_kind kind)
+inferred_places infer_places(struct ir *ir, const struct ir_op *device, enum ir_kind kind)
 {
-    sighting_list found = {0};
+    inferred_places found = {0};
     bool has_choices = false, is_known = true;
     IR_FOR_OPS (op, ir_body(device))
         has_choices |= op->kind == kind && !is_placed(op);
@@ -127,7 +127,7 @@ sighting_list find_sightings(struct ir *ir, const struct ir_op *device, enum ir_
             read_sequence(ir, op, kind, tiles);
     read_instructions(ir, kind == IR_LOCK ? REG_LOCK : REG_DATA_MEMORY, tiles);
     for (size_t i = 0; i < tile_slots(ir->device); i++)
-        is_known &= add_sightings(ir, &tiles[i], &found);
+        is_known &= add_places(ir, &tiles[i], &found);
     if (!is_known)
         findings_assume(ir->findings,
                         "the instructions were built with the %s that aiesim chose; "
