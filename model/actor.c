@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-struct actor_text actor_text(actor_id actor)
+#undef actor_text /* OLD */
+
+struct actor_text actor_text(const struct device *device, actor_id actor)
 {
     struct actor_text out;
     struct tile tile = actor_tile(actor);
@@ -16,9 +18,17 @@ struct actor_text actor_text(actor_id actor)
                  kind == ACTOR_CORE ? "core" : "control port", tile.col, tile.row);
     else
         snprintf(out.text, sizeof out.text, "%s%s %u,%u %s %u",
-                 kind == ACTOR_FAR_END ? "far end of " : "",
-                 tile_specs[npu_tile_kind(tile.row)].name, tile.col, tile.row,
-                 direction_name(actor_direction(actor)), actor_channel(actor));
+                 kind == ACTOR_FAR_END ? "far end of " : "", device_tile(device, tile.row)->name,
+                 tile.col, tile.row, direction_name(actor_direction(actor)), actor_channel(actor));
+    return out;
+}
+
+struct actor_text lock_text(lock_id lock)
+{
+    struct actor_text out;
+    struct tile tile = lock_tile(lock);
+    snprintf(out.text, sizeof out.text, "lock %u of tile %u,%u", lock_index(lock), tile.col,
+             tile.row);
     return out;
 }
 
@@ -44,10 +54,10 @@ static bool take_digit(const char **text, unsigned limit, uint8_t *digit)
 static bool take_tile(const char **text, struct tile *tile)
 {
     return take_digit(text, NPU_MAX_COLUMNS, &tile->col) && take_word(text, ",") &&
-           take_digit(text, NPU_ROWS, &tile->row);
+           take_digit(text, NPU_MAX_ROWS, &tile->row);
 }
 
-const char *actor_parse(const char *text, actor_id *actor)
+static const char *parse_on(const struct device *device, const char *text, actor_id *actor)
 {
     struct tile tile;
     if (take_word(&text, "controller")) {
@@ -62,9 +72,10 @@ const char *actor_parse(const char *text, actor_id *actor)
     }
     bool far = take_word(&text, "far end of");
     enum tile_kind named = 0;
-    while (named < TILE_KINDS && !take_word(&text, tile_specs[named].name))
+    while (named < TILE_KINDS && !take_word(&text, device->generation->tiles[named]->name))
         named++;
-    if (!take_tile(&text, &tile) || (named < TILE_KINDS && named != npu_tile_kind(tile.row)))
+    if (!take_tile(&text, &tile) ||
+        (named < TILE_KINDS && named != device_tile_kind(device, tile.row)))
         return NULL;
     bool sends = take_word(&text, "MM2S");
     if (!sends && !take_word(&text, "S2MM")) {
@@ -72,9 +83,17 @@ const char *actor_parse(const char *text, actor_id *actor)
         return named == TILE_CORE && !far ? text : NULL;
     }
     uint8_t channel;
-    if (!take_digit(&text, tile_specs[npu_tile_kind(tile.row)].channels, &channel))
+    if (!take_digit(&text, device_tile(device, tile.row)->channels, &channel))
         return NULL;
     *actor =
         (actor_id)(channel_actor(tile, sends ? MM2S : S2MM, channel) | (far ? FAR_END_BIT : 0));
     return text;
+}
+
+const char *actor_parse(const char *text, actor_id *actor)
+{
+    const char *rest = NULL;
+    FOR_EACH_GENERATION (generation)
+        rest = rest ? rest : parse_on(generation->devices, text, actor);
+    return rest;
 }

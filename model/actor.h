@@ -91,10 +91,16 @@ static inline unsigned lock_index(lock_id lock)
 struct actor_text {
     char text[40];
 };
-struct actor_text actor_text(actor_id actor);
+struct actor_text actor_text(const struct device *device, actor_id actor);
+/* "lock 3 of tile 0,2", for a lock that has no name. */
+struct actor_text lock_text(lock_id lock);
 
 /* Reads that form in any letter case; a channel's first word may be left out. Returns the rest of
- * the text, or NULL if it does not start with an actor that an NPU has. */
+ * the text, or NULL if it does not start with an actor that some NPU has. */
 const char *actor_parse(const char *text, actor_id *actor);
+
+/* OLD */
+#define OLD_ACTOR_TEXT(actor) (actor_text)(aie2.devices, actor)
+#define actor_text(...) THIRD(__VA_ARGS__, (actor_text), OLD_ACTOR_TEXT, 0)(__VA_ARGS__)
 
 #endif

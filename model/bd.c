@@ -1,4 +1,4 @@
 #include "model/bd.h"
 
-#define AS_SPEC(id, name, shim, mem, core) {name, {shim, mem, core}},
-const struct bd_field_spec bd_fields[BD_FIELD_COUNT] = {BD_FIELDS(AS_SPEC)};
+#define AS_NAME(id, name) name,
+const char *const bd_field_names[BD_FIELD_COUNT] = {BD_FIELDS(AS_NAME)};

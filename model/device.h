@@ -2,60 +2,28 @@
 #ifndef AIESIM_MODEL_DEVICE_H
 #define AIESIM_MODEL_DEVICE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model/generation.h"
 
-enum arch { ARCH_AIE2, ARCH_AIE2P };
-enum tile_kind { TILE_SHIM, TILE_MEM, TILE_CORE, TILE_KINDS };
-enum direction { S2MM, MM2S };
-
-enum {
-    NPU_MAX_COLUMNS = 8,
-    NPU_ROWS = 6,
-    MAX_CHANNELS = 6, /* each way */
-    MAX_BDS = 48,
-    MAX_LOCKS = 64,
-    QUEUE_DEPTH = 4, /* waiting tasks; the running one has left the queue */
-    MAX_REPEAT = 255,
-    LOCK_MAX = 63,
-};
-
-struct device {
-    const char *name;
-    enum arch arch;
-    uint8_t columns, rows, mem_rows;
-    bool is_npu;               /* Versal parts can be compiled for, not simulated */
-    uint64_t shim_dma_columns; /* a bit for each column whose shim has a DMA */
-};
-
-struct tile_spec {
-    const char *name;
-    uint8_t channels, bds, bd_words, locks, dimensions, banks;
-    uint32_t memory_bytes;
-};
+/* The widths of QUEUE_REPEAT and LOCK_VALUE, which all generations share. */
+enum { MAX_REPEAT = 255, LOCK_MAX = 63 };
 
 struct tile {
     uint8_t col, row;
 };
 
-extern const struct tile_spec tile_specs[TILE_KINDS];
-extern const struct device devices[];
-extern const size_t device_count;
-
 /* Letter case is ignored. NULL if no device has that name. */
 const struct device *device_find(const char *name);
-/* The narrowest NPU of `arch` with at least `columns`, or NULL. */
-const struct device *device_for(enum arch arch, unsigned columns);
+/* The narrowest NPU of the generation with at least `columns`, or NULL. */
+const struct device *device_for(const struct generation *generation, unsigned columns);
 
 static inline enum tile_kind device_tile_kind(const struct device *device, unsigned row)
 {
     return row == 0 ? TILE_SHIM : row <= device->mem_rows ? TILE_MEM : TILE_CORE;
 }
 
-static inline enum tile_kind npu_tile_kind(unsigned row)
+static inline const struct tile_spec *device_tile(const struct device *device, unsigned row)
 {
-    return row == 0 ? TILE_SHIM : row == 1 ? TILE_MEM : TILE_CORE;
+    return device->generation->tiles[device_tile_kind(device, row)];
 }
 
 static inline bool device_has_tile(const struct device *device, struct tile tile)
@@ -84,17 +52,16 @@ static inline bool tile_equal(struct tile a, struct tile b)
     return a.col == b.col && a.row == b.row;
 }
 
-/* A bit for each BD. A mem tile gives its even channels the low half, and its odd ones the high. */
-static inline uint64_t channel_bds(enum tile_kind kind, unsigned channel)
+/* A bit for each BD that the channel may use. */
+static inline uint64_t channel_bds(const struct tile_spec *tile, unsigned channel)
 {
-    if (kind != TILE_MEM)
-        return (UINT64_C(1) << tile_specs[kind].bds) - 1;
-    return ((UINT64_C(1) << MAX_BDS / 2) - 1) << (channel & 1) * MAX_BDS / 2;
+    unsigned count = tile->bds >> tile->splits_bds;
+    return ((UINT64_C(1) << count) - 1) << (channel & tile->splits_bds) * count;
 }
 
-static inline bool channel_reaches_bd(enum tile_kind kind, unsigned channel, unsigned bd)
+static inline bool channel_reaches_bd(const struct tile_spec *tile, unsigned channel, unsigned bd)
 {
-    return bd < MAX_BDS && channel_bds(kind, channel) >> bd & 1;
+    return bd < MAX_BDS && channel_bds(tile, channel) >> bd & 1;
 }
 
 static inline const char *direction_name(enum direction direction)
@@ -107,16 +74,42 @@ struct tile_text {
     char text[16];
 };
 struct tile_text tile_text(const struct device *device, struct tile tile);
-struct tile_text npu_tile_text(struct tile tile);
 
-/* Mem-tile channels 0 to 3 see three windows of memory and of locks; 4 and 5 only their own. */
+/* A mem tile's DMA sees three windows, each as large as its memory and its locks (AM020, table 12).
+ */
 enum mem_window { WINDOW_WEST, WINDOW_OWN, WINDOW_EAST };
-enum { MEM_WINDOW_BYTES = 0x80000, MEM_NEIGHBOUR_CHANNELS = 4 };
 
 /* The window in which a tile's DMA sees another tile: 0 where it has only one, -1 if in none. */
 int dma_window_on(const struct device *device, struct tile tile, struct tile other);
 
-/* The packet id that the compiler gives the tokens of a row. */
-unsigned default_controller_id(unsigned row);
+static inline unsigned default_controller_id(const struct device *device, unsigned row)
+{
+    return device->generation->controller_ids[row % NPU_MAX_ROWS];
+}
+
+/* OLD */
+enum { NPU_ROWS = 6, QUEUE_DEPTH = 4, MEM_WINDOW_BYTES = 0x80000, MEM_NEIGHBOUR_CHANNELS = 4 };
+extern const struct tile_spec tile_specs[TILE_KINDS];
+extern const struct device devices[];
+extern const size_t device_count;
+/* clang-format off */
+static inline const struct tile_spec *old_tile_spec(enum tile_kind kind) { return aie2.tiles[kind]; }
+static inline const struct tile_spec *old_tile_place(struct tile tile) { return device_tile(aie2.devices, tile.row); }
+static inline const struct tile_spec *same_tile_spec(const struct tile_spec *spec) { return spec; }
+static inline const struct generation *old_arch(enum arch arch) { return generations[arch]; }
+static inline const struct generation *new_arch(const struct generation *generation) { return generation; }
+#define AS_SPEC(x) _Generic((x), const struct tile_spec *: same_tile_spec, struct tile: old_tile_place, default: old_tile_spec)(x)
+#define AS_GENERATION(x) _Generic((x), const struct generation *: new_arch, default: old_arch)(x)
+/* clang-format on */
+#define THIRD(a, b, c, ...) c
+#define FIFTH(a, b, c, d, e, ...) e
+#define npu_tile_kind(row) device_tile_kind(aie2.devices, row)
+#define npu_tile_text(tile) tile_text(aie2.devices, tile)
+#define OLD_ID(row) (default_controller_id)(aie2.devices, row)
+#define default_controller_id(...) \
+    THIRD(__VA_ARGS__, (default_controller_id), OLD_ID, 0)(__VA_ARGS__)
+#define device_for(arch, ...) device_for(AS_GENERATION(arch), __VA_ARGS__)
+#define channel_bds(tile, ...) channel_bds(AS_SPEC(tile), __VA_ARGS__)
+#define channel_reaches_bd(tile, ...) channel_reaches_bd(AS_SPEC(tile), __VA_ARGS__)
 
 #endif

@@ -29,9 +29,9 @@ struct port {
 };
 
 /* The port's register index, or -1 if the tile has no such port. */
-int port_index(enum tile_kind tile, enum port_side side, struct port port);
+int port_index(const struct tile_spec *tile, enum port_side side, struct port port);
 /* The inverse; the bundle is BUNDLE_COUNT past the last port. */
-struct port port_at(enum tile_kind tile, enum port_side side, unsigned index);
+struct port port_at(const struct tile_spec *tile, enum port_side side, unsigned index);
 const char *bundle_name(enum bundle bundle);
 
 /* A shim's DMA channels join its switch at South ports, when their mux field holds MUX_DMA. */
@@ -39,15 +39,22 @@ struct shim_dma_port {
     unsigned south;
     uint32_t mux_field; /* of REG_DEMUX for S2MM, of REG_MUX for MM2S */
 };
-extern const struct shim_dma_port shim_dma_ports[2][2]; /* by direction, then channel */
 
-static inline bool mux_joins_channel(uint32_t mux, enum direction direction, unsigned channel)
+struct port_map {
+    struct port_range {
+        uint8_t first, count;                            /* register indices */
+    } ranges[2][BUNDLE_COUNT];                           /* by side */
+    struct shim_dma_port shim_dma[2][MAX_SHIM_CHANNELS]; /* by direction, then channel */
+};
+
+static inline bool mux_joins_channel(const struct tile_spec *shim, uint32_t mux,
+                                     enum direction direction, unsigned channel)
 {
-    return field_get(shim_dma_ports[direction][channel].mux_field, mux) == MUX_DMA;
+    return field_get(shim->ports->shim_dma[direction][channel].mux_field, mux) == MUX_DMA;
 }
 
 /* The port of the switch itself: for a shim's channel a South port, else the same one. */
-struct port port_in_switch(struct tile tile, enum port_side side, struct port port);
+struct port port_in_switch(const struct tile_spec *tile, enum port_side side, struct port port);
 
 /* A shim's channels are BUNDLE_DMA here; its token exit is South TOKEN_SOUTH_PORT. */
 struct flow_end {
@@ -60,5 +67,13 @@ struct flow_end port_facing(struct flow_end end);
 
 /* Tokens reach the firmware through this South master of a shim. */
 enum { TOKEN_SOUTH_PORT = 0 };
+
+/* OLD */
+#define port_index(tile, ...) port_index(AS_SPEC(tile), __VA_ARGS__)
+#define port_at(tile, ...) port_at(AS_SPEC(tile), __VA_ARGS__)
+#define port_in_switch(tile, ...) port_in_switch(AS_SPEC(tile), __VA_ARGS__)
+#define shim_dma_ports (aie2.tiles[TILE_SHIM]->ports->shim_dma)
+#define OLD_MUX(...) (mux_joins_channel)(aie2.tiles[TILE_SHIM], __VA_ARGS__)
+#define mux_joins_channel(...) FIFTH(__VA_ARGS__, (mux_joins_channel), OLD_MUX, 0)(__VA_ARGS__)
 
 #endif

@@ -38,6 +38,13 @@ struct reg {
     uint32_t index, word;
 };
 
+/* `count` instances, `stride` bytes apart, of `words` registers each. */
+struct reg_block {
+    enum reg_kind kind;
+    enum direction direction;
+    uint32_t base, count, stride, words;
+};
+
 static inline uint32_t tile_address(struct tile tile, uint32_t offset)
 {
     return (uint32_t)tile.col << 25 | (uint32_t)tile.row << 20 | offset;
@@ -53,19 +60,19 @@ static inline uint32_t address_offset(uint32_t address)
     return address & 0xFFFFF;
 }
 
-struct reg reg_decode(enum tile_kind tile, uint32_t offset);
+struct reg reg_decode(const struct tile_spec *tile, uint32_t offset);
 /* The inverse. The tile must have that kind of register; the index is not range-checked. */
-uint32_t reg_offset(enum tile_kind tile, struct reg reg);
+uint32_t reg_offset(const struct tile_spec *tile, struct reg reg);
 const char *reg_kind_name(enum reg_kind kind);
 
 static inline uint32_t reg_address(const struct device *device, struct tile tile, struct reg reg)
 {
-    return tile_address(tile, reg_offset(device_tile_kind(device, tile.row), reg));
+    return tile_address(tile, reg_offset(device_tile(device, tile.row), reg));
 }
 
-static inline struct reg npu_reg_at(uint32_t address)
+static inline struct reg reg_at(const struct device *device, uint32_t address)
 {
-    return reg_decode(npu_tile_kind(address_tile(address).row), address_offset(address));
+    return reg_decode(device_tile(device, address_tile(address).row), address_offset(address));
 }
 
 /* A field is named by its mask. */
@@ -90,7 +97,6 @@ static inline uint32_t field_put(uint32_t mask, uint32_t value)
 #define CONTROL_FINISH_ON_TLAST BITS(17, 16)
 #define CONTROL_MODES (BITS(4, 1) | CONTROL_FINISH_ON_TLAST) /* all that changes how it runs */
 
-#define QUEUE_BD(tile_kind) ((tile_kind) == TILE_MEM ? BITS(5, 0) : BITS(3, 0))
 #define QUEUE_REPEAT BITS(23, 16) /* runs, minus 1 */
 #define QUEUE_TOKEN BIT(31)
 
@@ -110,6 +116,16 @@ static inline uint32_t field_put(uint32_t mask, uint32_t value)
 #define STATUS_BD BITS(29, 24)
 #define STATUS_QUEUE_FULL BIT(22)
 #define STATUS_BUSY (STATUS_QUEUE_SIZE | STATUS_RUNNING | BITS(5, 2))
+
+enum status_state { STATUS_IS_IDLE, STATUS_IS_STARTING, STATUS_IS_RUNNING };
+
+/* `flags` holds the bits for stalls, errors and overflow. */
+static inline uint32_t status_word(enum status_state state, unsigned queued, unsigned bd,
+                                   uint32_t flags)
+{
+    return flags | field_put(STATUS_STATE, state) | field_put(STATUS_QUEUE_SIZE, queued) |
+           field_put(STATUS_BD, bd) | (state != STATUS_IS_IDLE || queued ? STATUS_RUNNING : 0);
+}
 
 #define COUNT_POP_WORDS BITS(17, 0)
 #define COUNT_POP_BD BITS(29, 24)
@@ -166,5 +182,11 @@ static inline int lock_operand(uint32_t bits)
 {
     return (int)(bits & 0x3F) - (int)(bits & 0x40);
 }
+
+/* OLD */
+#define reg_decode(tile, ...) reg_decode(AS_SPEC(tile), __VA_ARGS__)
+#define reg_offset(tile, ...) reg_offset(AS_SPEC(tile), __VA_ARGS__)
+#define npu_reg_at(address) reg_at(aie2.devices, address)
+#define QUEUE_BD(tile_kind) ((tile_kind) == TILE_MEM ? BITS(5, 0) : BITS(3, 0))
 
 #endif

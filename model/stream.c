@@ -29,7 +29,7 @@ enum {
     CODE_COUNT,
 };
 
-enum { HEADER_WORDS = 4, FIRST_GENERATION = 3, FIRST_BIASED_ARG = 5, MERGE_SYNC_TAG = 17 };
+enum { HEADER_WORDS = 4, FIRST_BIASED_ARG = 5, MERGE_SYNC_TAG = 17 };
 #define HOST_BIAS 0x80000000U
 
 static const uint32_t version_halves[] = {[STREAM_0_1] = 0x0100, [STREAM_1_0] = 0x0001};
@@ -114,13 +114,19 @@ bool refuse_word(struct findings *findings, const struct word_span *span, size_t
     return false;
 }
 
+static const struct generation *claimed_generation(uint32_t first_word)
+{
+    FOR_EACH_GENERATION (generation)
+        if (generation->stream_code == byte_of(first_word, 2))
+            return generation;
+    return NULL;
+}
+
 bool is_stream_header(uint32_t first_word)
 {
     uint32_t version = first_word & 0xFFFF;
-    uint8_t generation = byte_of(first_word, 2);
     return (version == version_halves[STREAM_0_1] || version == version_halves[STREAM_1_0]) &&
-           (generation == FIRST_GENERATION || generation == FIRST_GENERATION + 1) &&
-           byte_of(first_word, 3) != 0;
+           claimed_generation(first_word) && byte_of(first_word, 3) != 0;
 }
 
 static void decode_patch(const uint32_t *operands, struct stream_format format, struct insn *insn)
@@ -218,7 +224,8 @@ static bool decode_header(const struct word_span *span, struct stream *stream,
                                header[3]);
     *stream = (struct stream){
         .version = (header[0] & 0xFFFF) == version_halves[STREAM_0_1] ? STREAM_0_1 : STREAM_1_0,
-        .arch = byte_of(header[0], 2) == FIRST_GENERATION ? ARCH_AIE2 : ARCH_AIE2P,
+        .generation = claimed_generation(header[0]),
+        .arch = claimed_generation(header[0])->devices->arch, /* OLD */
         .columns = byte_of(header[1], 0),
         .ops = header[2],
     };
@@ -368,7 +375,7 @@ struct word_span stream_encode(struct arena *arena, const struct device *device,
         count += encoded_words(insn, format.version);
     uint32_t *words = ARENA_ARRAY(arena, uint32_t, count);
     words[0] = version_halves[format.version] |
-               word_of(0, 0, FIRST_GENERATION + (device->arch == ARCH_AIE2P), device->rows);
+               word_of(0, 0, device->generation->stream_code, device->rows);
     words[1] = word_of(device->columns, device->mem_rows, 0, 0);
     words[2] = (uint32_t)insns->count;
     words[3] = (uint32_t)(4 * count);

@@ -66,25 +66,36 @@ struct timing {
 
 struct timing_parameter {
     const char *name, *meaning;
-    size_t offset;      /* in struct timing */
-    double defaults[2]; /* by enum arch */
+    size_t offset; /* in struct timing */
     enum timing_clock clock;
+    double defaults[2]; /* OLD */
 };
 
 extern const struct timing_parameter timing_parameters[];
 extern const size_t timing_parameter_count;
 
-enum power_mode { POWER_PERFORMANCE, POWER_TURBO, POWER_BALANCED, POWER_SAVER };
+enum power_mode { POWER_PERFORMANCE, POWER_TURBO, POWER_BALANCED, POWER_SAVER, POWER_MODES };
 
-struct timing timing_defaults(enum arch arch);
-double power_mode_mhz(enum arch arch, enum power_mode mode);
+struct timing_spec {
+    struct timing defaults;
+    double power_mode_mhz[POWER_MODES];
+    struct clock_step {
+        double array, firmware; /* MHz */
+    } steps[8];                 /* the driver sets both together; ends with a zeroed one */
+};
+
 /* The defaults under another array clock, where the controller and the host take other numbers of
  * array cycles. */
-struct timing timing_at_clock(enum arch arch, double mhz);
+struct timing timing_at_clock(const struct generation *generation, double mhz);
 
 static inline double *timing_value(struct timing *timing, const struct timing_parameter *parameter)
 {
     return (double *)((char *)timing + parameter->offset);
 }
+
+/* OLD */
+#define timing_defaults(arch) (AS_GENERATION(arch)->timing->defaults)
+#define power_mode_mhz(arch, mode) (AS_GENERATION(arch)->timing->power_mode_mhz[mode])
+#define timing_at_clock(arch, ...) timing_at_clock(AS_GENERATION(arch), __VA_ARGS__)
 
 #endif

@@ -93,7 +93,7 @@ static bool count_ops(const struct word_span *span, size_t *ops, size_t *most_in
 bool read_legacy_stream(const struct word_span *span, struct stream *stream,
                         struct findings *findings)
 {
-    *stream = (struct stream){.version = STREAM_LEGACY, .arch = ARCH_AIE2};
+    *stream = (struct stream){.version = STREAM_LEGACY, .generation = &aie2};
     struct insn_list *insns = &stream->insns;
     if (!count_ops(span, &stream->ops, &insns->capacity, findings))
         return false;
