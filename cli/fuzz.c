@@ -25,7 +25,7 @@ struct fuzz_words {
 };
 
 struct fuzz_run {
-    struct campaign campaign;
+    struct fuzz_campaign campaign;
     struct external_compiler external;
     const char *out;
     struct findings findings;
@@ -59,7 +59,7 @@ static bool read_seconds(struct findings *findings, const char *option, const ch
            refuse_input(findings, NULL, "%s takes a number above 0, not '%s'", option, text);
 }
 
-static bool read_shard(struct findings *findings, const char *text, struct campaign *campaign)
+static bool read_shard(struct findings *findings, const char *text, struct fuzz_campaign *campaign)
 {
     g_auto(GStrv) parts = g_strsplit(text ? text : "0/1", "/", 2);
     uint64_t shard, shards;
@@ -119,7 +119,7 @@ static bool read_words(struct fuzz_run *run, const struct fuzz_words *words,
                        const struct request *request)
 {
     struct findings *findings = &run->findings;
-    struct campaign *campaign = &run->campaign;
+    struct fuzz_campaign *campaign = &run->campaign;
     uint64_t jobs = g_get_num_processors(), finds = 0;
     campaign->seed = 1;
     campaign->cases = INT64_MAX;
@@ -140,7 +140,7 @@ static bool read_words(struct fuzz_run *run, const struct fuzz_words *words,
            read_subject(run, words);
 }
 
-static void show_progress(const struct campaign *campaign, uint64_t cases, void *context)
+static void show_progress(const struct fuzz_campaign *campaign, uint64_t cases, void *context)
 {
     if (campaign->elapsed < 1)
         return;
@@ -150,7 +150,7 @@ static void show_progress(const struct campaign *campaign, uint64_t cases, void 
 }
 
 /* Finds are saved as they come, so that even a killed campaign leaves them. */
-static void save_finds(struct campaign *campaign, void *context)
+static void save_finds(struct fuzz_campaign *campaign, void *context)
 {
     struct fuzz_run *run = context;
     VEC_FOR (find, campaign->finds) {
@@ -168,13 +168,13 @@ static void save_finds(struct campaign *campaign, void *context)
 /* A campaign in which nothing was compiled has shown nothing. */
 static void check_something_ran(struct fuzz_run *run)
 {
-    const struct campaign *campaign = &run->campaign;
+    const struct fuzz_campaign *campaign = &run->campaign;
     if (!campaign->subject.external || !campaign->tally.cases ||
         campaign->tally.outcomes[OUTCOME_REFUSED] < campaign->tally.cases)
         return;
     struct fuzz_case first;
     campaign_case(campaign, campaign->shard, &first);
-    struct trial trial = run_trial(run->findings.arena, &first, &campaign->subject);
+    struct fuzz_trial trial = run_trial(run->findings.arena, &first, &campaign->subject);
     struct finding *finding =
         findings_add(&run->findings, FINDING_COMPILE, SEVERITY_UNDECIDED, NULL,
                      "the compiler refused every case, so nothing was tested");
@@ -185,7 +185,7 @@ static void check_something_ran(struct fuzz_run *run)
 
 static int fuzz(struct fuzz_run *run, const struct request *request)
 {
-    struct campaign *campaign = &run->campaign;
+    struct fuzz_campaign *campaign = &run->campaign;
     campaign->context = run;
     campaign->on_round = save_finds;
     campaign->on_tick = isatty(STDERR_FILENO) ? show_progress : NULL;

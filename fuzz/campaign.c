@@ -15,7 +15,7 @@ enum {
 
 /* Within a round the known causes stay as they are, so no thread depends on another's pace. */
 struct round {
-    struct campaign *campaign;
+    struct fuzz_campaign *campaign;
     int64_t deadline;
     atomic_uint_fast64_t next; /* counts this shard's cases */
     uint64_t end;
@@ -28,11 +28,11 @@ struct round {
 struct worker {
     struct round *round;
     struct arena arena;
-    struct tally tally;
+    struct campaign_tally tally;
     struct find *find; /* being shrunk */
 };
 
-void campaign_case(const struct campaign *campaign, uint64_t index, struct fuzz_case *c)
+void campaign_case(const struct fuzz_campaign *campaign, uint64_t index, struct fuzz_case *c)
 {
     generate_case(c, hash_mix(hash_mix(0, campaign->seed), index), campaign->barred);
 }
@@ -42,7 +42,8 @@ static bool must_stop(const struct round *round)
     return round->campaign->stop || g_get_monotonic_time() >= round->deadline;
 }
 
-static void count_trial(struct tally *tally, const struct fuzz_case *c, const struct trial *trial)
+static void count_trial(struct campaign_tally *tally, const struct fuzz_case *c,
+                        const struct fuzz_trial *trial)
 {
     tally->cases++;
     tally->hangs_confirmed += trial->hang_confirmed;
@@ -51,13 +52,13 @@ static void count_trial(struct tally *tally, const struct fuzz_case *c, const st
     tally->sampled += trial->outcome == OUTCOME_PASSED && !trial->proved;
     for (situation_set left = trial->situations; left; left &= left - 1)
         tally->situations[__builtin_ctz(left)]++;
-    tally->caution.polls += trial->caution.polls;
-    tally->caution.needless_polls += trial->caution.needless_polls;
-    tally->caution.needless_warnings += trial->caution.needless_warnings;
+    tally->precautions.polls += trial->precautions.polls;
+    tally->precautions.needless_polls += trial->precautions.needless_polls;
+    tally->precautions.needless_warnings += trial->precautions.needless_warnings;
 }
 
 /* A tally is nothing but counters. */
-static void add_tally(struct tally *sum, const struct tally *part)
+static void add_tally(struct campaign_tally *sum, const struct campaign_tally *part)
 {
     uint64_t sums[sizeof *sum / sizeof(uint64_t)], parts[G_N_ELEMENTS(sums)];
     memcpy(sums, sum, sizeof sums);
@@ -67,7 +68,7 @@ static void add_tally(struct tally *sum, const struct tally *part)
     memcpy(sum, sums, sizeof sums);
 }
 
-static bool may_be_known(const struct campaign *campaign, const char *kind,
+static bool may_be_known(const struct fuzz_campaign *campaign, const char *kind,
                          const struct fuzz_case *c)
 {
     trait_set traits = case_traits(c);
@@ -97,7 +98,7 @@ static bool still_fails(void *context, const struct fuzz_case *c)
     if (subject->external && must_stop(worker->round))
         return false;
     arena_reset(&worker->arena);
-    struct trial trial = run_trial(&worker->arena, c, subject);
+    struct fuzz_trial trial = run_trial(&worker->arena, c, subject);
     if (trial.outcome != OUTCOME_FAILED)
         return false;
     if (is_root_cause(trial.kind) && is_symptom(worker->find->kind))
@@ -129,7 +130,7 @@ static void keep_smallest(struct arena *arena, struct find_list *finds, const st
 static void follow_failure(struct worker *worker, struct find *find)
 {
     struct round *round = worker->round;
-    struct campaign *campaign = round->campaign;
+    struct fuzz_campaign *campaign = round->campaign;
     bool known = may_be_known(campaign, find->kind, &find->smallest);
     bool is_cheap = !campaign->subject.external && find->smallest.transfer_count <= FEW_TRANSFERS;
     if (known && !is_cheap && hash_mix(0, find->index) % SHRINK_ANYWAY)
@@ -146,11 +147,11 @@ static void follow_failure(struct worker *worker, struct find *find)
 
 static void run_case(struct worker *worker, uint64_t index)
 {
-    struct campaign *campaign = worker->round->campaign;
+    struct fuzz_campaign *campaign = worker->round->campaign;
     struct find find = {.index = index, .is_new = true};
     campaign_case(campaign, index, &find.smallest);
     arena_reset(&worker->arena);
-    struct trial trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
+    struct fuzz_trial trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
     count_trial(&worker->tally, &find.smallest, &trial);
     find.kind = trial.kind;
     if (trial.outcome == OUTCOME_FAILED)
@@ -161,7 +162,7 @@ static void *work(void *context)
 {
     struct worker worker = {.round = context};
     struct round *round = worker.round;
-    struct campaign *campaign = round->campaign;
+    struct fuzz_campaign *campaign = round->campaign;
     for (uint64_t n; !must_stop(round) && (n = round->next++) < round->end;)
         run_case(&worker, n * campaign->shards + campaign->shard);
     arena_free(&worker.arena);
@@ -175,7 +176,7 @@ static void *work(void *context)
 
 static void run_round(struct round *round, int64_t began)
 {
-    struct campaign *campaign = round->campaign;
+    struct fuzz_campaign *campaign = round->campaign;
     unsigned count = round->working = (unsigned)MIN(campaign->jobs, round->end - round->next);
     GThread **threads = g_new(GThread *, count);
     for (unsigned i = 0; i < count; i++)
@@ -213,7 +214,7 @@ static bool explains(const struct find *known, const struct find *find)
                          : same_kind && case_size(&find->smallest) > LONG_FIND;
 }
 
-static bool adds_nothing(const struct campaign *campaign, const struct find *find)
+static bool adds_nothing(const struct fuzz_campaign *campaign, const struct find *find)
 {
     bool explained = false;
     VEC_FOR (known, campaign->finds) {
@@ -232,7 +233,7 @@ static void sort_finds(struct find_list *finds)
 
 static void merge_finds(struct round *round)
 {
-    struct campaign *campaign = round->campaign;
+    struct fuzz_campaign *campaign = round->campaign;
     VEC_FOR (find, campaign->finds)
         find->is_new = false;
     sort_finds(&round->finds);
@@ -243,7 +244,7 @@ static void merge_finds(struct round *round)
     sort_finds(&campaign->finds);
 }
 
-void campaign_run(struct campaign *campaign)
+void campaign_run(struct fuzz_campaign *campaign)
 {
     int64_t began = g_get_monotonic_time();
     struct round round = {.campaign = campaign,
@@ -268,7 +269,7 @@ void campaign_run(struct campaign *campaign)
     g_mutex_clear(&round.mutex);
 }
 
-void campaign_free(struct campaign *campaign)
+void campaign_free(struct fuzz_campaign *campaign)
 {
     arena_free(&campaign->arena);
 }

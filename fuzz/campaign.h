@@ -23,14 +23,14 @@ struct find_list {
     size_t count, capacity;
 };
 
-struct tally {
+struct campaign_tally {
     uint64_t cases, transfers, sampled, hangs_confirmed;
     uint64_t outcomes[OUTCOME_COUNT];
     uint64_t situations[SITUATION_COUNT];
-    struct caution caution;
+    struct precautions precautions;
 };
 
-struct campaign {
+struct fuzz_campaign {
     struct subject subject;
     feature_set barred;
     uint64_t seed;
@@ -42,19 +42,19 @@ struct campaign {
     atomic_bool stop; /* may be set from a signal handler */
 
     /* Called on the thread that runs the campaign, with the results below at rest. May be NULL. */
-    void (*on_round)(struct campaign *campaign, void *context);
-    void (*on_tick)(const struct campaign *campaign, uint64_t cases, void *context);
+    void (*on_round)(struct fuzz_campaign *campaign, void *context);
+    void (*on_tick)(const struct fuzz_campaign *campaign, uint64_t cases, void *context);
     void *context;
 
     struct arena arena;
-    struct tally tally;
+    struct campaign_tally tally;
     struct find_list finds;
     double elapsed;
 };
 
-void campaign_run(struct campaign *campaign);
-void campaign_free(struct campaign *campaign);
+void campaign_run(struct fuzz_campaign *campaign);
+void campaign_free(struct fuzz_campaign *campaign);
 
-void campaign_case(const struct campaign *campaign, uint64_t index, struct fuzz_case *c);
+void campaign_case(const struct fuzz_campaign *campaign, uint64_t index, struct fuzz_case *c);
 
 #endif

@@ -18,8 +18,8 @@ void remove_ops(struct fuzz_case *c, unsigned first, unsigned count)
 
 static bool has_core(const struct fuzz_case *c)
 {
-    for (unsigned lane = 0; lane < CASE_LANES; lane++)
-        if (c->lanes[lane].route == ROUTE_CORE)
+    for (unsigned stream = 0; stream < CASE_STREAMS; stream++)
+        if (c->streams[stream].route == ROUTE_CORE)
             return true;
     return false;
 }
@@ -46,19 +46,19 @@ bool simplify_option(struct fuzz_case *c, unsigned option)
 
 static void leave_partner(struct fuzz_case *c, unsigned number)
 {
-    struct lane *lane = &c->lanes[number];
-    if (lane->partner == NO_LANE)
+    struct case_stream *stream = &c->streams[number];
+    if (stream->partner == NO_STREAM)
         return;
-    struct lane *partner = &c->lanes[lane->partner];
-    partner->via = (struct lane_end){.tile = private_tile(lane->partner)};
-    partner->partner = lane->partner = NO_LANE;
+    struct case_stream *partner = &c->streams[stream->partner];
+    partner->via = (struct case_end){.tile = private_tile(stream->partner)};
+    partner->partner = stream->partner = NO_STREAM;
 }
 
 static void forget_inbox(struct fuzz_case *c, unsigned end)
 {
     for (unsigned number = 0; number < c->transfer_count; number++)
         if (c->transfers[number].end == end || end_number(c->transfers[number].inbox, S2MM) == end)
-            c->transfers[number].inbox = NO_LANE;
+            c->transfers[number].inbox = NO_STREAM;
 }
 
 static void remove_ops_of_end(struct fuzz_case *c, unsigned end)
@@ -77,18 +77,18 @@ static void remove_ops_of_end(struct fuzz_case *c, unsigned end)
 static void make_flow(struct fuzz_case *c, unsigned number)
 {
     leave_partner(c, number);
-    c->lanes[number].route = ROUTE_FLOW;
-    c->lanes[number].burst = 1;
+    c->streams[number].route = ROUTE_FLOW;
+    c->streams[number].burst = 1;
     c->slow_cores &= has_core(c);
 }
 
-bool remove_lane(struct fuzz_case *c, unsigned number)
+bool remove_stream(struct fuzz_case *c, unsigned number)
 {
-    if (c->lanes[number].route == ROUTE_NONE)
+    if (c->streams[number].route == ROUTE_NONE)
         return false;
     make_flow(c, number);
     forget_inbox(c, end_number(number, S2MM));
-    c->lanes[number].route = ROUTE_NONE;
+    c->streams[number].route = ROUTE_NONE;
     return true;
 }
 
@@ -98,21 +98,21 @@ static bool is_private(const struct fuzz_case *c, unsigned end)
 }
 
 /* Leaves an end to an endless static program, on a tile of its own. */
-bool automate_end(struct fuzz_case *c, unsigned end)
+bool make_end_static(struct fuzz_case *c, unsigned end)
 {
     if (!end_exists(c, end) || end_is_endless(c, end ^ 1) || is_private(c, end ^ 1) ||
-        (is_private(c, end) && end_at(c, end)->preset == PRESET_RING))
+        (is_private(c, end) && end_at(c, end)->program == STATIC_RING))
         return false;
     remove_ops_of_end(c, end);
     make_flow(c, end / 2);
-    c->lanes[end / 2].ends[end % 2] = (struct lane_end){private_tile(end / 2), 0, PRESET_RING};
+    c->streams[end / 2].ends[end % 2] = (struct case_end){private_tile(end / 2), 0, STATIC_RING};
     return true;
 }
 
-bool remove_preset(struct fuzz_case *c, unsigned end)
+bool remove_program(struct fuzz_case *c, unsigned end)
 {
-    return end_exists(c, end) && end_at(c, end)->preset == PRESET_ONCE &&
-           SIMPLIFY(c->lanes[end / 2].ends[end % 2].preset, PRESET_NONE);
+    return end_exists(c, end) && end_at(c, end)->program == STATIC_ONCE &&
+           SIMPLIFY(c->streams[end / 2].ends[end % 2].program, STATIC_NONE);
 }
 
 static void renumber_end(struct fuzz_case *c, unsigned from, unsigned to)
@@ -135,11 +135,11 @@ static bool has_cycle(const struct fuzz_case *c, unsigned end)
 }
 
 /* Sends need no wait at the end, so they shrink further than receives do. */
-bool reverse_lane(struct fuzz_case *c, unsigned number)
+bool reverse_stream(struct fuzz_case *c, unsigned number)
 {
-    struct lane *lane = &c->lanes[number];
+    struct case_stream *stream = &c->streams[number];
     unsigned receiver = end_number(number, S2MM), sender = end_number(number, MM2S);
-    struct lane_end driven = lane->ends[S2MM];
+    struct case_end driven = stream->ends[S2MM];
     if (!end_exists(c, sender) || !end_is_endless(c, sender) || !is_private(c, sender) ||
         has_cycle(c, receiver))
         return false;
@@ -150,8 +150,8 @@ bool reverse_lane(struct fuzz_case *c, unsigned number)
     }
     remove_ops_of_end(c, sender);
     renumber_end(c, receiver, sender);
-    lane->ends[S2MM] = lane->ends[MM2S];
-    lane->ends[MM2S] = driven;
+    stream->ends[S2MM] = stream->ends[MM2S];
+    stream->ends[MM2S] = driven;
     return true;
 }
 
@@ -163,16 +163,16 @@ bool merge_ends(struct fuzz_case *c, unsigned place)
         !end_on_shim(c, from) || !end_on_shim(c, to))
         return false;
     renumber_end(c, from, to);
-    return remove_lane(c, from / 2);
+    return remove_stream(c, from / 2);
 }
 
 bool move_to_shim(struct fuzz_case *c, unsigned end)
 {
-    struct lane_end *at = &c->lanes[end / 2].ends[end % 2];
-    if (!end_exists(c, end) || end_on_shim(c, end) || at->preset || !end_is_endless(c, end ^ 1) ||
+    struct case_end *at = &c->streams[end / 2].ends[end % 2];
+    if (!end_exists(c, end) || end_on_shim(c, end) || at->program || !end_is_endless(c, end ^ 1) ||
         has_cycle(c, end))
         return false;
-    for (struct lane_end shim = {{0, 0}, 0, PRESET_NONE}; shim.channel < 2; shim.channel++)
+    for (struct case_end shim = {{0, 0}, 0, STATIC_NONE}; shim.channel < 2; shim.channel++)
         if (find_end(c, shim.tile, end_direction(end), shim.channel) == CASE_ENDS) {
             *at = shim;
             forget_inbox(c, end);
@@ -223,7 +223,7 @@ bool simplify_transfer(struct fuzz_case *c, unsigned place)
     case 7:
         return SIMPLIFY(transfer->twin, false);
     case 8:
-        return SIMPLIFY(transfer->inbox, NO_LANE);
+        return SIMPLIFY(transfer->inbox, NO_STREAM);
     case 9:
         return SIMPLIFY(transfer->id, is_task(transfer) ? NO_ID : 0);
     default: /* a copy that receives always has a token */

@@ -11,7 +11,7 @@ const char *reproducer_path(struct arena *arena, const char *out, const struct f
 {
     g_autoptr(GString) name = g_string_new(find->kind);
     for (trait_set left = find->traits; left; left &= left - 1)
-        g_string_append_printf(name, "_%s", trait_name((enum trait)__builtin_ctz(left)));
+        g_string_append_printf(name, "_%s", trait_name((enum case_trait)__builtin_ctz(left)));
     g_autofree char *path = g_build_filename(out, name->str, NULL);
     return arena_strdup(arena, path);
 }
@@ -24,7 +24,7 @@ const char *describe_traits(struct arena *arena, trait_set traits)
                                left == traits      ? ""
                                : left & (left - 1) ? ", "
                                                    : " and ",
-                               trait_description((enum trait)__builtin_ctz(left)));
+                               trait_description((enum case_trait)__builtin_ctz(left)));
     return arena_strdup(arena, text->str);
 }
 
@@ -50,8 +50,8 @@ static bool writes_to_host(const struct case_bytes *bytes)
     return bytes->output && memcmp(bytes->output, bytes->zeros, bytes->output_bytes) != 0;
 }
 
-static GString *scenario_text(const struct campaign *campaign, const struct find *find,
-                              const struct trial *trial, struct arena *arena)
+static GString *scenario_text(const struct fuzz_campaign *campaign, const struct find *find,
+                              const struct fuzz_trial *trial, struct arena *arena)
 {
     const struct fuzz_case *c = &find->smallest;
     GString *out = g_string_new(NULL);
@@ -65,7 +65,7 @@ static GString *scenario_text(const struct campaign *campaign, const struct find
         append_compile_settings(out, c, campaign->subject.allocator);
     g_string_append_printf(out, "\n[run]\ndispatches = %u\n", c->dispatches);
     if (c->slow_cores)
-        g_string_append_printf(out, "\n[kernels]\ndawdle = %d\n", SLOW_KERNEL_CYCLES);
+        g_string_append_printf(out, "\n[kernels]\nslow_kernel = %d\n", SLOW_KERNEL_CYCLES);
     if (writes_to_host(&trial->bytes) ||
         strcmp(find->kind, finding_kind_name(FINDING_WRONG_DATA)) == 0)
         g_string_append(
@@ -80,14 +80,14 @@ static bool put(const char *folder, const char *name, const void *bytes, size_t 
     return write_output(path, bytes, size, NULL, findings);
 }
 
-const char *write_reproducer(const struct campaign *campaign, const struct find *find,
+const char *write_reproducer(const struct fuzz_campaign *campaign, const struct find *find,
                              const char *folder, struct findings *findings)
 {
     if (g_mkdir_with_parents(folder, 0777) != 0) {
         refuse_input(findings, NULL, "cannot make the folder %s: %s", folder, g_strerror(errno));
         return NULL;
     }
-    struct trial trial = run_trial(findings->arena, &find->smallest, &campaign->subject);
+    struct fuzz_trial trial = run_trial(findings->arena, &find->smallest, &campaign->subject);
     if (trial.outcome != OUTCOME_FAILED)
         trial.message = "the failure did not come again, so the compiler's output varies";
     g_autoptr(GString) scenario = scenario_text(campaign, find, &trial, findings->arena);

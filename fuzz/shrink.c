@@ -107,12 +107,12 @@ static bool shrink_once(struct shrinker *shrinker)
     const struct fuzz_case *best = shrinker->best;
     if (best->probe.acquires)
         return try_edits(shrinker, lower_probe_count, PROBE_EDITS);
-    bool progress = try_edits(shrinker, remove_lane, CASE_LANES);
-    progress |= try_edits(shrinker, automate_end, CASE_ENDS);
-    progress |= try_edits(shrinker, reverse_lane, CASE_LANES);
+    bool progress = try_edits(shrinker, remove_stream, CASE_STREAMS);
+    progress |= try_edits(shrinker, make_end_static, CASE_ENDS);
+    progress |= try_edits(shrinker, reverse_stream, CASE_STREAMS);
     progress |= try_edits(shrinker, simplify_option, OPTION_EDITS);
     progress |= remove_stretches(shrinker);
-    progress |= try_edits(shrinker, remove_preset, CASE_ENDS);
+    progress |= try_edits(shrinker, remove_program, CASE_ENDS);
     progress |= try_edits(shrinker, move_to_shim, CASE_ENDS);
     progress |= try_edits(shrinker, simplify_op, best->op_count * OP_EDITS);
     progress |= try_edits(shrinker, simplify_transfer, best->transfer_count * TRANSFER_EDITS);

@@ -20,11 +20,11 @@ static void print_row(FILE *stream, const char *description, uint64_t count)
     fprintf(stream, "  %-44s %10" PRIu64 "\n", description, count);
 }
 
-static void print_tables(FILE *stream, const struct tally *tally)
+static void print_tables(FILE *stream, const struct campaign_tally *tally)
 {
     fprintf(stream, "Cases, with %.0f transfers on average:\n",
             (double)tally->transfers / (double)MAX(tally->cases, 1));
-    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+    for (enum trial_outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
         print_row(stream, outcomes[outcome].description, tally->outcomes[outcome]);
         if (outcome == OUTCOME_PASSED)
             print_row(stream, "  of those, on sampled timings only", tally->sampled);
@@ -34,12 +34,13 @@ static void print_tables(FILE *stream, const struct tally *tally)
     for (enum situation situation = 0; situation < SITUATION_COUNT; situation++)
         print_row(stream, situation_description(situation), tally->situations[situation]);
     fputs("The compiler's caution, in the cases that passed:\n", stream);
-    print_row(stream, "polls inserted", tally->caution.polls);
-    print_row(stream, "  of those, proved needless", tally->caution.needless_polls);
-    print_row(stream, "warnings of a hazard that cannot happen", tally->caution.needless_warnings);
+    print_row(stream, "polls inserted", tally->precautions.polls);
+    print_row(stream, "  of those, proved needless", tally->precautions.needless_polls);
+    print_row(stream, "warnings of a hazard that cannot happen",
+              tally->precautions.needless_warnings);
 }
 
-void summary_print(FILE *stream, const struct campaign *campaign, const char *out)
+void summary_print(FILE *stream, const struct fuzz_campaign *campaign, const char *out)
 {
     struct arena arena = {0};
     print_tables(stream, &campaign->tally);
@@ -56,20 +57,21 @@ static json_t *find_json(struct arena *arena, const struct find *find, const cha
 {
     json_t *traits = json_array();
     for (trait_set left = find->traits; left; left &= left - 1)
-        json_array_append_new(traits, json_string(trait_name((enum trait)__builtin_ctz(left))));
+        json_array_append_new(traits,
+                              json_string(trait_name((enum case_trait)__builtin_ctz(left))));
     return json_pack("{ss si so so sI}", "kind", find->kind, "ops", (int)case_size(&find->smallest),
                      "path", json_text(reproducer_path(arena, out, find)), "traits", traits, "case",
                      (json_int_t)find->index);
 }
 
-void summary_json(json_t *object, const struct campaign *campaign, const char *out)
+void summary_json(json_t *object, const struct fuzz_campaign *campaign, const char *out)
 {
-    const struct tally *tally = &campaign->tally;
+    const struct campaign_tally *tally = &campaign->tally;
     struct arena arena = {0};
     json_t *finds = json_array(), *by_outcome = json_object(), *situations = json_object();
     VEC_FOR (find, campaign->finds)
         json_array_append_new(finds, find_json(&arena, find, out));
-    for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
+    for (enum trial_outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         json_set_count(by_outcome, outcomes[outcome].key, tally->outcomes[outcome]);
     for (enum situation situation = 0; situation < SITUATION_COUNT; situation++)
         json_set_count(situations, situation_description(situation), tally->situations[situation]);
@@ -81,8 +83,8 @@ void summary_json(json_t *object, const struct campaign *campaign, const char *o
     json_set_count(object, "transfers", tally->transfers);
     json_set_count(object, "sampled", tally->sampled);
     json_set_count(object, "hangs_confirmed", tally->hangs_confirmed);
-    json_set_count(object, "polls", tally->caution.polls);
-    json_set_count(object, "needless_polls", tally->caution.needless_polls);
-    json_set_count(object, "needless_warnings", tally->caution.needless_warnings);
+    json_set_count(object, "polls", tally->precautions.polls);
+    json_set_count(object, "needless_polls", tally->precautions.needless_polls);
+    json_set_count(object, "needless_warnings", tally->precautions.needless_warnings);
     arena_free(&arena);
 }

@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 /* `out` is the folder that holds the reproducers. */
-void summary_print(FILE *stream, const struct campaign *campaign, const char *out);
-void summary_json(json_t *object, const struct campaign *campaign, const char *out);
+void summary_print(FILE *stream, const struct fuzz_campaign *campaign, const char *out);
+void summary_json(json_t *object, const struct fuzz_campaign *campaign, const char *out);
 
 #endif

@@ -1,6 +1,6 @@
 #include "fuzz/case/bytes.h"
 
-/* A push, and how many of its words have moved. A preset has no op. */
+/* A push, and how many of its words have moved. A static program has no op. */
 struct movement {
     const struct case_op *start;
     uint64_t words, moved;
@@ -38,7 +38,7 @@ static void load_design(struct flows *flows)
         if (!end_exists(c, end) || end_on_shim(c, end))
             continue;
         flow->buffer = counting_words(flows->arena, flows->layout.buffer_words, first_word(c, end));
-        if (end_at(c, end)->preset)
+        if (end_at(c, end)->program)
             *VEC_ADD(flows->arena, flow->movements) =
                 (struct movement){.words = end_is_endless(c, end) ? UINT64_MAX : c->unit};
     }
@@ -64,7 +64,7 @@ static void locate_unit(struct flows *flows, unsigned end, uint32_t **words)
         g_assert(length > 0);
         first = (unsigned)(movement->moved % length);
         strided = transfer->strided;
-        if (transfer->inbox != NO_LANE)
+        if (transfer->inbox != NO_STREAM)
             base = flows->ends[end_number(transfer->inbox, S2MM)].buffer;
         base += bd_offset(c, &flows->layout, movement->start->subject,
                           (unsigned)(movement->moved / length % transfer->bds));
@@ -75,9 +75,9 @@ static void locate_unit(struct flows *flows, unsigned end, uint32_t **words)
     flow->current += movement->moved == movement->words;
 }
 
-static void run_lane(struct flows *flows, unsigned lane)
+static void run_stream(struct flows *flows, unsigned stream)
 {
-    unsigned sender = end_number(lane, MM2S), receiver = end_number(lane, S2MM);
+    unsigned sender = end_number(stream, MM2S), receiver = end_number(stream, S2MM);
     uint32_t *from[UINT8_MAX], *to[UINT8_MAX];
     while (current_movement(&flows->ends[sender]) && current_movement(&flows->ends[receiver])) {
         locate_unit(flows, sender, from);
@@ -101,7 +101,7 @@ static bool visit(void *context, const struct case_op *op)
     uint64_t words = (uint64_t)start_runs(c, op) * transfer->bds * transfer->units * c->unit;
     *VEC_ADD(flows->arena, flows->ends[transfer->end].movements) =
         (struct movement){op, transfer->cyclic ? UINT64_MAX : words, 0};
-    run_lane(flows, transfer->end / 2U);
+    run_stream(flows, transfer->end / 2U);
     return true;
 }
 
@@ -111,8 +111,8 @@ struct case_bytes case_bytes(struct arena *arena, const struct fuzz_case *c)
     flows.input = counting_words(arena, flows.layout.buffer_words, 1);
     flows.output = ARENA_ARRAY(arena, uint32_t, flows.layout.output_words);
     load_design(&flows);
-    for (unsigned lane = 0; lane < CASE_LANES; lane++)
-        run_lane(&flows, lane);
+    for (unsigned stream = 0; stream < CASE_STREAMS; stream++)
+        run_stream(&flows, stream);
     case_walk(c, 0, c->op_count, visit, &flows);
     return (struct case_bytes){
         .input = flows.input,

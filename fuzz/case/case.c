@@ -12,14 +12,14 @@ unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction di
 
 unsigned end_beside(const struct fuzz_case *c, unsigned end)
 {
-    const struct lane_end *at = end_at(c, end);
+    const struct case_end *at = end_at(c, end);
     return find_end(c, (struct tile){(uint8_t)(at->tile.col + 1), at->tile.row}, end_direction(end),
                     at->channel);
 }
 
-struct tile private_tile(unsigned lane)
+struct tile private_tile(unsigned stream)
 {
-    return (struct tile){(uint8_t)(lane % CASE_COLUMNS), (uint8_t)(3 + lane / CASE_COLUMNS)};
+    return (struct tile){(uint8_t)(stream % CASE_COLUMNS), (uint8_t)(3 + stream / CASE_COLUMNS)};
 }
 
 bool case_has_op(const struct fuzz_case *c, enum case_op_kind kind)
@@ -34,7 +34,7 @@ static unsigned op_size(const struct fuzz_case *c, const struct case_op *op)
 {
     if (op->kind != DO_CONFIGURE)
         return op->kind == DO_RELOAD ? 2 : op->kind != DO_END;
-    enum form form = c->transfers[op->subject].form;
+    enum transfer_form form = c->transfers[op->subject].form;
     return form == FORM_RAW ? 2 : form != FORM_COPY;
 }
 

@@ -7,48 +7,48 @@
 
 enum {
     CASE_COLUMNS = 2,
-    CASE_LANES = 4,
-    CASE_ENDS = 2 * CASE_LANES,
+    CASE_STREAMS = 4,
+    CASE_ENDS = 2 * CASE_STREAMS,
     CASE_TRANSFERS = 80,
     CASE_OPS = 400,
     LONGEST_CHAIN = 4,
     LONGEST_BD = 2, /* units */
     BD_STAGGER = 8, /* BDs start this many words apart at most, so that each reads other bytes */
     NO_ID = 0xFF,
-    NO_LANE = 0xFF,
+    NO_STREAM = 0xFF,
 };
 
 /* What the design itself runs on a channel, one unit at a time. */
-enum preset { PRESET_NONE, PRESET_ONCE, PRESET_RING, PRESET_DMA_LOOP };
+enum static_program { STATIC_NONE, STATIC_ONCE, STATIC_RING, STATIC_DMA_LOOP };
 
-struct lane_end {
+struct case_end {
     struct tile tile;
     uint8_t channel;
-    uint8_t preset; /* enum preset */
+    uint8_t program; /* enum static_program */
 };
 
 /* An aie.flow; or two objectFIFOs, linked on a mem tile or joined by a core that copies. */
-enum route { ROUTE_NONE, ROUTE_FLOW, ROUTE_LINK, ROUTE_CORE };
+enum stream_route { ROUTE_NONE, ROUTE_FLOW, ROUTE_LINK, ROUTE_CORE };
 
-/* A stream from one channel to another. Its ends are numbered 2 * lane + direction. */
-struct lane {
-    struct lane_end ends[2];
-    struct lane_end via;
-    uint8_t route;   /* enum route */
+/* A stream from one channel to another. Its ends are numbered 2 * stream + direction. */
+struct case_stream {
+    struct case_end ends[2];
+    struct case_end via;
+    uint8_t route;   /* enum stream_route */
     uint8_t depth;   /* of its objectFIFOs */
     uint8_t burst;   /* its core takes this many units at once */
-    uint8_t partner; /* a lane that the same core serves in step; or NO_LANE */
+    uint8_t partner; /* a stream that the same core serves in step; or NO_STREAM */
 };
 
 /* dma_configure_task, the same by name, dma_memcpy_nd, and writebd with raw pushes. */
-enum form { FORM_TASK, FORM_TASK_FOR, FORM_COPY, FORM_RAW };
+enum transfer_form { FORM_TASK, FORM_TASK_FOR, FORM_COPY, FORM_RAW };
 
 struct transfer_spec {
     uint8_t end, form;
     uint8_t bds, units; /* each BD moves `units` */
     uint16_t repeat;
     uint8_t id;    /* of the first BD, or NO_ID */
-    uint8_t inbox; /* a tile sends what this lane has delivered; or NO_LANE */
+    uint8_t inbox; /* a tile sends what this stream has delivered; or NO_STREAM */
     bool token, strided, cyclic;
     bool twin; /* it names its tile's second declaration */
 };
@@ -83,16 +83,16 @@ struct fuzz_case {
     uint8_t dispatches;
     bool announced; /* the compiler is told of the dispatches */
     bool unenforced, reclaims, slow_cores;
-    struct lane lanes[CASE_LANES];
+    struct case_stream streams[CASE_STREAMS];
     struct transfer_spec transfers[CASE_TRANSFERS];
     struct case_op ops[CASE_OPS];
     unsigned transfer_count, op_count;
     struct fifo_probe probe; /* in place of all the rest, if it acquires anything */
 };
 
-static inline unsigned end_number(unsigned lane, enum direction direction)
+static inline unsigned end_number(unsigned stream, enum direction direction)
 {
-    return 2 * lane + direction;
+    return 2 * stream + direction;
 }
 
 static inline enum direction end_direction(unsigned end)
@@ -100,14 +100,14 @@ static inline enum direction end_direction(unsigned end)
     return end % 2 ? MM2S : S2MM;
 }
 
-static inline const struct lane_end *end_at(const struct fuzz_case *c, unsigned end)
+static inline const struct case_end *end_at(const struct fuzz_case *c, unsigned end)
 {
-    return &c->lanes[end / 2].ends[end % 2];
+    return &c->streams[end / 2].ends[end % 2];
 }
 
 static inline bool end_exists(const struct fuzz_case *c, unsigned end)
 {
-    return c->lanes[end / 2].route != ROUTE_NONE;
+    return c->streams[end / 2].route != ROUTE_NONE;
 }
 
 static inline bool end_on_shim(const struct fuzz_case *c, unsigned end)
@@ -117,7 +117,7 @@ static inline bool end_on_shim(const struct fuzz_case *c, unsigned end)
 
 static inline bool end_is_endless(const struct fuzz_case *c, unsigned end)
 {
-    return end_at(c, end)->preset >= PRESET_RING;
+    return end_at(c, end)->program >= STATIC_RING;
 }
 
 static inline bool is_task(const struct transfer_spec *transfer)
@@ -151,8 +151,8 @@ unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction di
                   unsigned channel);
 /* The other end that a sync over two columns waits for, or CASE_ENDS. */
 unsigned end_beside(const struct fuzz_case *c, unsigned end);
-/* A core tile that no other lane uses. */
-struct tile private_tile(unsigned lane);
+/* A core tile that no other stream uses. */
+struct tile private_tile(unsigned stream);
 
 bool case_has_op(const struct fuzz_case *c, enum case_op_kind kind);
 /* The ops that the MLIR has in its sequence, constants apart. */

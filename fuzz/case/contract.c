@@ -11,10 +11,10 @@ static void add_push(struct end_record *end, unsigned units, bool token)
     end->waited_since = false;
 }
 
-static void start_presets(struct contract *contract)
+static void start_static_programs(struct contract *contract)
 {
     for (unsigned end = 0; end < CASE_ENDS; end++)
-        if (end_exists(contract->c, end) && end_at(contract->c, end)->preset)
+        if (end_exists(contract->c, end) && end_at(contract->c, end)->program)
             add_push(&contract->ends[end], end_is_endless(contract->c, end) ? ENDLESS_UNITS : 1,
                      false);
 }
@@ -22,32 +22,32 @@ static void start_presets(struct contract *contract)
 void contract_init(struct contract *contract, const struct fuzz_case *c)
 {
     *contract = (struct contract){.c = c};
-    start_presets(contract);
+    start_static_programs(contract);
 }
 
-static unsigned units_matched(const struct contract *contract, unsigned lane)
+static unsigned units_matched(const struct contract *contract, unsigned stream)
 {
-    return MIN(contract->ends[end_number(lane, S2MM)].units,
-               contract->ends[end_number(lane, MM2S)].units);
+    return MIN(contract->ends[end_number(stream, S2MM)].units,
+               contract->ends[end_number(stream, MM2S)].units);
 }
 
 /* Nothing is counted on the room in streams and buffers. */
 bool can_finish(const struct contract *contract, unsigned end, unsigned push)
 {
     const struct end_record *record = &contract->ends[end];
-    const struct lane *lane = &contract->c->lanes[end / 2];
+    const struct case_stream *stream = &contract->c->streams[end / 2];
     if (push <= record->finished)
         return true;
     unsigned units = units_matched(contract, end / 2), through = record->pushes[push].through;
-    if (lane->partner != NO_LANE)
-        units = MIN(units, units_matched(contract, lane->partner));
+    if (stream->partner != NO_STREAM)
+        units = MIN(units, units_matched(contract, stream->partner));
     return !contract->broken[end / 2] && through != ENDLESS_UNITS &&
-           through <= units - units % lane->burst;
+           through <= units - units % stream->burst;
 }
 
-static void note_sent(struct contract *contract, unsigned lane, unsigned units)
+static void note_sent(struct contract *contract, unsigned stream, unsigned units)
 {
-    struct end_record *sender = &contract->ends[end_number(lane, MM2S)];
+    struct end_record *sender = &contract->ends[end_number(stream, MM2S)];
     while (sender->finished < sender->pushed &&
            sender->pushes[sender->finished + 1].through <= units)
         sender->finished++;
@@ -65,8 +65,8 @@ static void note_finished(struct contract *contract, unsigned end, unsigned push
     if (end_direction(end) == MM2S)
         return;
     note_sent(contract, end / 2, record->units_done);
-    if (contract->c->lanes[end / 2].partner != NO_LANE)
-        note_sent(contract, contract->c->lanes[end / 2].partner, record->units_done);
+    if (contract->c->streams[end / 2].partner != NO_STREAM)
+        note_sent(contract, contract->c->streams[end / 2].partner, record->units_done);
 }
 
 unsigned oldest_token(const struct contract *contract, unsigned end)
@@ -113,7 +113,7 @@ static bool configure(struct contract *contract, unsigned number)
     if (has_id && !claim_id(contract, number))
         return false;
     contract->transfers[number] =
-        (struct transfer_record){.era = contract->era, .configured = true, .holds_id = has_id};
+        (struct transfer_record){.loads = contract->loads, .configured = true, .holds_id = has_id};
     return true;
 }
 
@@ -131,7 +131,7 @@ static bool is_free_of_races(const struct contract *contract, const struct trans
 {
     if (end_direction(transfer->end) == S2MM)
         return !inbox_is_being_read(contract, transfer->end);
-    if (transfer->inbox == NO_LANE)
+    if (transfer->inbox == NO_STREAM)
         return true;
     const struct end_record *writer = &contract->ends[end_number(transfer->inbox, S2MM)];
     return contract->c->dispatches == 1 && is_idle(writer) && !writer->inbox_spoilt;
@@ -141,7 +141,7 @@ static bool may_start(const struct contract *contract, unsigned number)
 {
     const struct transfer_spec *transfer = &contract->c->transfers[number];
     const struct transfer_record *record = &contract->transfers[number];
-    if (record->freed || record->era != contract->era || contract->broken[transfer->end / 2])
+    if (record->freed || record->loads != contract->loads || contract->broken[transfer->end / 2])
         return false;
     if (!is_task(transfer) &&
         (!record->holds_id || (transfer->form == FORM_COPY && record->last_push)))
@@ -171,7 +171,7 @@ static bool start(struct contract *contract, const struct case_op *op)
     contract->transfers[op->subject].last_push = end->pushed;
     if (!is_task(transfer))
         end->last_raw = end->pushed;
-    if (transfer->inbox != NO_LANE)
+    if (transfer->inbox != NO_STREAM)
         end->last_inbox_read = end->pushed;
     return true;
 }
@@ -205,8 +205,9 @@ static bool await(struct contract *contract, unsigned number)
     bool is_stranded =
         push && contract->ends[transfer->end].pushes[push].through == ENDLESS_UNITS &&
         contract->ends[transfer->end ^ 1].units && contract->transfers[number].last_push == push;
-    contract->doomed = (!push || is_stranded) && !contract->in_region && contract_may_end(contract);
-    return contract->doomed;
+    contract->waits_for_ever =
+        (!push || is_stranded) && !contract->in_region && contract_may_end(contract);
+    return contract->waits_for_ever;
 }
 
 static bool free_task(struct contract *contract, unsigned number)
@@ -294,16 +295,16 @@ static bool load(struct contract *contract, const struct case_op *op)
         }
         for (unsigned number = 0; number < CASE_TRANSFERS; number++)
             contract->transfers[number].holds_id = false;
-        start_presets(contract);
+        start_static_programs(contract);
     }
-    contract->era++;
+    contract->loads++;
     return true;
 }
 
 bool contract_step(struct contract *contract, const struct case_op *op)
 {
-    if (contract->doomed || (op_names_transfer(op) && op->kind != DO_CONFIGURE &&
-                             !contract->transfers[op->subject].configured))
+    if (contract->waits_for_ever || (op_names_transfer(op) && op->kind != DO_CONFIGURE &&
+                                     !contract->transfers[op->subject].configured))
         return false;
     switch (op->kind) {
     case DO_CONFIGURE:
@@ -350,7 +351,7 @@ static bool is_ready_for_another_dispatch(const struct contract *contract, unsig
     if (end_is_endless(c, end))
         return is_running_for_ever(record) && record->pushed == record->finished + 1;
     return can_finish(contract, end, record->pushed) && record->last_raw <= record->finished &&
-           end_at(c, end)->preset == PRESET_NONE &&
+           end_at(c, end)->program == STATIC_NONE &&
            (is_idle(record) || (!record->was_reset && (c->announced || !record->waited_since))) &&
            (end_is_endless(c, end ^ 1) || record->units == contract->ends[end ^ 1].units);
 }

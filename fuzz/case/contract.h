@@ -25,7 +25,8 @@ struct end_record {
 };
 
 struct transfer_record {
-    uint8_t last_push, era;
+    uint8_t last_push;
+    uint8_t loads; /* those before it was configured */
     bool configured, awaited, freed;
     bool holds_id; /* the one that the author chose */
 };
@@ -35,11 +36,11 @@ struct contract {
     const struct fuzz_case *c;
     struct end_record ends[CASE_ENDS];
     struct transfer_record transfers[CASE_TRANSFERS];
-    bool broken[CASE_LANES];      /* a reset has left an unknown number of words in the stream */
-    uint8_t era;                  /* the loads so far */
+    bool broken[CASE_STREAMS];    /* a reset has left an unknown number of words in the stream */
+    uint8_t loads;                /* of a PDI, so far */
     const struct case_op *latest; /* that a walk has come to */
     bool in_region;
-    bool doomed; /* the last op is an await that the allocator has to refuse, or warn of */
+    bool waits_for_ever; /* the last op is an await that the allocator has to refuse, or warn of */
 };
 
 void contract_init(struct contract *contract, const struct fuzz_case *c);

@@ -3,41 +3,43 @@
 
 #include <glib.h>
 
-static bool channel_is_taken(const struct fuzz_case *c, struct lane_end at,
+static bool channel_is_taken(const struct fuzz_case *c, struct case_end at,
                              enum direction direction)
 {
-    for (const struct lane *lane = c->lanes; lane < c->lanes + CASE_LANES; lane++)
-        if (lane->route == ROUTE_LINK && tile_equal(lane->via.tile, at.tile) &&
-            lane->via.channel == at.channel)
+    for (const struct case_stream *stream = c->streams; stream < c->streams + CASE_STREAMS;
+         stream++)
+        if (stream->route == ROUTE_LINK && tile_equal(stream->via.tile, at.tile) &&
+            stream->via.channel == at.channel)
             return true;
     return find_end(c, at.tile, direction, at.channel) != CASE_ENDS;
 }
 
-static bool tile_has_preset(const struct fuzz_case *c, struct tile tile)
+static bool tile_has_program(const struct fuzz_case *c, struct tile tile)
 {
     for (unsigned end = 0; end < CASE_ENDS; end++)
-        if (end_exists(c, end) && end_at(c, end)->preset && tile_equal(end_at(c, end)->tile, tile))
+        if (end_exists(c, end) && end_at(c, end)->program && tile_equal(end_at(c, end)->tile, tile))
             return true;
     return false;
 }
 
 static bool tile_has_link(const struct fuzz_case *c, struct tile tile)
 {
-    for (const struct lane *lane = c->lanes; lane < c->lanes + CASE_LANES; lane++)
-        if (lane->route == ROUTE_LINK && tile_equal(lane->via.tile, tile))
+    for (const struct case_stream *stream = c->streams; stream < c->streams + CASE_STREAMS;
+         stream++)
+        if (stream->route == ROUTE_LINK && tile_equal(stream->via.tile, tile))
             return true;
     return false;
 }
 
-/* Each row has a channel for every lane. Column 0 is favoured, so that ends share their BDs. */
-static struct lane_end draw_end(const struct fuzz_case *c, struct dice *dice, unsigned row,
+/* Each row has a channel for every stream. Column 0 is favoured, so that ends share their BDs. */
+static struct case_end draw_end(const struct fuzz_case *c, struct dice *dice, unsigned row,
                                 enum direction direction)
 {
-    struct lane_end at;
+    struct case_end at;
     do
-        at = (struct lane_end){{one_in(dice, 3), (uint8_t)row},
+        at = (struct case_end){{one_in(dice, 3), (uint8_t)row},
                                (uint8_t)roll(dice, tile_specs[npu_tile_kind(row)].channels),
-                               PRESET_NONE};
+                               STATIC_NONE};
     while (channel_is_taken(c, at, direction));
     return at;
 }
@@ -48,52 +50,53 @@ static unsigned draw_row(struct dice *dice)
 }
 
 /* A tile has one static program at most, so that every compiler numbers its BDs alike. */
-static bool may_have_preset(const struct fuzz_case *c, struct tile tile)
+static bool may_have_program(const struct fuzz_case *c, struct tile tile)
 {
-    return tile.row && !tile_has_preset(c, tile) && !tile_has_link(c, tile);
+    return tile.row && !tile_has_program(c, tile) && !tile_has_link(c, tile);
 }
 
 /* One end is often an endless static program, which takes or gives all that is asked of it. */
 static void draw_flow(const struct fuzz_case *c, struct dice *dice, unsigned number,
-                      struct lane *lane)
+                      struct case_stream *stream)
 {
     for (enum direction direction = S2MM; direction <= MM2S; direction++)
-        lane->ends[direction] = draw_end(c, dice, draw_row(dice), direction);
-    bool loops_back = tile_equal(lane->ends[S2MM].tile, lane->ends[MM2S].tile);
-    struct lane_end *end = &lane->ends[one_in(dice, 3) ? MM2S : S2MM];
+        stream->ends[direction] = draw_end(c, dice, draw_row(dice), direction);
+    bool loops_back = tile_equal(stream->ends[S2MM].tile, stream->ends[MM2S].tile);
+    struct case_end *end = &stream->ends[one_in(dice, 3) ? MM2S : S2MM];
     if (loops_back || one_in(dice, 4)) {
-        if (loops_back || !HAS(dice, PRESETS) || !may_have_preset(c, end->tile))
-            *end = (struct lane_end){.tile = private_tile(number)};
-        end->preset = one_in(dice, 4) ? PRESET_DMA_LOOP : PRESET_RING;
-    } else if (HAS(dice, PRESETS) && c->dispatches == 1 && may_have_preset(c, end->tile)) {
-        end->preset = PRESET_ONCE;
+        if (loops_back || !HAS(dice, STATIC_PROGRAMS) || !may_have_program(c, end->tile))
+            *end = (struct case_end){.tile = private_tile(number)};
+        end->program = one_in(dice, 4) ? STATIC_DMA_LOOP : STATIC_RING;
+    } else if (HAS(dice, STATIC_PROGRAMS) && c->dispatches == 1 && may_have_program(c, end->tile)) {
+        end->program = STATIC_ONCE;
     }
-    lane->route = ROUTE_FLOW;
+    stream->route = ROUTE_FLOW;
 }
 
-static void draw_fifos(struct fuzz_case *c, struct dice *dice, unsigned number, struct lane *lane)
+static void draw_fifos(struct fuzz_case *c, struct dice *dice, unsigned number,
+                       struct case_stream *stream)
 {
     for (enum direction direction = S2MM; direction <= MM2S; direction++)
-        lane->ends[direction] = draw_end(c, dice, 0, direction);
-    lane->via = draw_end(c, dice, 1, S2MM);
-    lane->depth = (uint8_t)(1 + roll(dice, 3));
-    lane->route = ROUTE_LINK;
-    if (one_in(dice, 2) && !channel_is_taken(c, lane->via, MM2S) &&
-        !tile_has_preset(c, lane->via.tile))
+        stream->ends[direction] = draw_end(c, dice, 0, direction);
+    stream->via = draw_end(c, dice, 1, S2MM);
+    stream->depth = (uint8_t)(1 + roll(dice, 3));
+    stream->route = ROUTE_LINK;
+    if (one_in(dice, 2) && !channel_is_taken(c, stream->via, MM2S) &&
+        !tile_has_program(c, stream->via.tile))
         return;
-    lane->route = ROUTE_CORE;
-    struct lane *previous = &c->lanes[number - (number > 0)];
-    if (previous->route == ROUTE_CORE && previous->partner == NO_LANE && one_in(dice, 2)) {
+    stream->route = ROUTE_CORE;
+    struct case_stream *previous = &c->streams[number - (number > 0)];
+    if (previous->route == ROUTE_CORE && previous->partner == NO_STREAM && one_in(dice, 2)) {
         previous->partner = (uint8_t)number;
-        lane->partner = (uint8_t)(number - 1);
-        lane->via = (struct lane_end){previous->via.tile, 1, PRESET_NONE};
-        lane->burst = previous->burst;
+        stream->partner = (uint8_t)(number - 1);
+        stream->via = (struct case_end){previous->via.tile, 1, STATIC_NONE};
+        stream->burst = previous->burst;
     } else {
-        lane->via = (struct lane_end){.tile = private_tile(number)};
-        lane->burst = one_in(dice, 3) ? 2 : 1;
+        stream->via = (struct case_end){.tile = private_tile(number)};
+        stream->burst = one_in(dice, 3) ? 2 : 1;
         c->slow_cores |= one_in(dice, 2);
     }
-    lane->depth = MAX(lane->depth, lane->burst);
+    stream->depth = MAX(stream->depth, stream->burst);
 }
 
 static void generate_design(struct fuzz_case *c, struct dice *dice)
@@ -105,14 +108,14 @@ static void generate_design(struct fuzz_case *c, struct dice *dice)
     c->announced = HAS(dice, ANNOUNCED);
     c->unenforced = HAS(dice, UNENFORCED);
     c->reclaims = HAS(dice, RECLAIM);
-    unsigned lanes = 1 + roll(dice, CASE_LANES);
-    for (unsigned number = 0; number < lanes; number++) {
-        struct lane lane = {.burst = 1, .partner = NO_LANE};
+    unsigned streams = 1 + roll(dice, CASE_STREAMS);
+    for (unsigned number = 0; number < streams; number++) {
+        struct case_stream stream = {.burst = 1, .partner = NO_STREAM};
         if (SOMETIMES(dice, FIFOS, 2))
-            draw_fifos(c, dice, number, &lane);
+            draw_fifos(c, dice, number, &stream);
         else
-            draw_flow(c, dice, number, &lane);
-        c->lanes[number] = lane;
+            draw_flow(c, dice, number, &stream);
+        c->streams[number] = stream;
     }
 }
 

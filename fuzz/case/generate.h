@@ -7,13 +7,13 @@
 
 /* clang-format off */
 #define FEATURES(X) /* name, and the cases in 100 that may use it */ \
-    X(TILES, 45)      X(FIFOS, 20)        X(PRESETS, 15)       X(CHAINS, 40)     X(REPEATS, 35) \
+    X(TILES, 45)      X(FIFOS, 20)        X(STATIC_PROGRAMS, 15)       X(CHAINS, 40)     X(REPEATS, 35) \
     X(LONG_REPEATS, 3) X(STRIDES, 25)     X(RESTARTS, 50)      X(LATE_STARTS, 40) \
     X(START_SETTINGS, 25) X(ANY_AWAITS, 40) X(EXTRA_FREES, 4) X(LATE_AWAITS, 12) \
     X(SYNCS, 40)      X(WIDE_SYNCS, 30)   X(POLLS, 30)         X(TWINS, 8)       X(PINS, 12) \
     X(COPIES, 15)     X(RAW_BDS, 12)      X(RESETS, 20)        X(LOADS, 10)      X(REGIONS, 25) \
     X(RUN_TIME, 25)   X(RECLAIM, 25)      X(UNENFORCED, 12)    X(DISPATCHES, 20) X(ANNOUNCED, 70) \
-    X(DEEP_QUEUES, 60) X(LEFTOVERS, 50)   X(CYCLES, 8)         X(SLIPS, 2)       X(NPU1, 25) \
+    X(DEEP_QUEUES, 60) X(LEFTOVERS, 50)   X(CYCLES, 8)         X(TOKENLESS_AWAITS, 2)       X(NPU1, 25) \
     X(FIFO_PROBE, 1)
 /* clang-format on */
 

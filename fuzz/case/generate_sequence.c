@@ -92,7 +92,7 @@ static bool take_token(struct author *author, unsigned end)
 static bool is_startable(const struct author *author, unsigned number, unsigned started)
 {
     const struct transfer_record *record = &author->contract.transfers[number];
-    return !record->freed && record->era == author->contract.era &&
+    return !record->freed && record->loads == author->contract.loads &&
            (record->last_push != 0) == started && author->c->transfers[number].form != FORM_COPY;
 }
 
@@ -139,9 +139,10 @@ static unsigned ids_held(const struct author *author, struct tile tile)
         const struct transfer_record *record = &author->contract.transfers[number];
         const struct transfer_spec *transfer = &c->transfers[number];
         bool is_over = transfer_is_over(&author->contract, number);
-        bool goes_back = record->freed ||
-                         (is_over && (!is_task(transfer) || record->era != author->contract.era)) ||
-                         (c->reclaims && record->last_push && !HAS(author->dice, RESTARTS));
+        bool goes_back =
+            record->freed ||
+            (is_over && (!is_task(transfer) || record->loads != author->contract.loads)) ||
+            (c->reclaims && record->last_push && !HAS(author->dice, RESTARTS));
         if (!goes_back && tile_equal(end_at(c, transfer->end)->tile, tile))
             held += transfer->bds;
     }
@@ -182,7 +183,7 @@ static bool has_ids_for(struct author *author, const struct transfer_spec *trans
 /* Static programs take the low ids of a tile, and unpinned tasks soon take the next. */
 static uint8_t draw_pin(struct author *author, unsigned end)
 {
-    const struct lane_end *at = end_at(author->c, end);
+    const struct case_end *at = end_at(author->c, end);
     unsigned last = at->tile.row == 1 ? MAX_BDS / 2 * (1U + at->channel % 2) - 1
                                       : tile_specs[TILE_SHIM].bds - 1U;
     return (uint8_t)(last - roll(author->dice,
@@ -192,18 +193,18 @@ static uint8_t draw_pin(struct author *author, unsigned end)
 static uint8_t draw_inbox(struct author *author, unsigned end)
 {
     const struct fuzz_case *c = author->c;
-    unsigned lane = roll(author->dice, CASE_LANES), receiver = end_number(lane, S2MM);
+    unsigned stream = roll(author->dice, CASE_STREAMS), receiver = end_number(stream, S2MM);
     return end_direction(end) == MM2S && !end_on_shim(c, end) && end_exists(c, receiver) &&
                    c->dispatches == 1 && !end_is_endless(c, receiver) &&
                    tile_equal(end_at(c, receiver)->tile, end_at(c, end)->tile)
-               ? (uint8_t)lane
-               : NO_LANE;
+               ? (uint8_t)stream
+               : NO_STREAM;
 }
 
 static struct transfer_spec plain_transfer(unsigned end)
 {
     return (struct transfer_spec){
-        .end = (uint8_t)end, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_LANE};
+        .end = (uint8_t)end, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_STREAM};
 }
 
 static struct transfer_spec draw_transfer(struct author *author, unsigned end)
@@ -254,7 +255,7 @@ static bool add_transfer(struct author *author, struct transfer_spec transfer, b
     return false;
 }
 
-/* The end of a lane that has moved less, so that the other's pushes can finish. */
+/* The end of a stream that has moved less, so that the other's pushes can finish. */
 static unsigned lagging_end(const struct author *author, unsigned end)
 {
     const struct end_record *ends = author->contract.ends;
@@ -278,19 +279,19 @@ static bool last_push_has_token(const struct end_record *record)
     return record->finished == record->pushed || record->pushes[record->pushed].token;
 }
 
-/* The units that all the ends of a lane, and of its partner, have to reach. */
-static unsigned lane_target(const struct author *author, unsigned number)
+/* The units that all the ends of a stream, and of its partner, have to reach. */
+static unsigned stream_target(const struct author *author, unsigned number)
 {
-    const struct lane *lane = &author->c->lanes[number];
+    const struct case_stream *stream = &author->c->streams[number];
     unsigned target = 0;
     for (unsigned end = 0; end < CASE_ENDS; end++) {
         const struct end_record *record = &author->contract.ends[end];
-        if ((end / 2 == number || end / 2 == lane->partner) && record->units != ENDLESS_UNITS)
+        if ((end / 2 == number || end / 2 == stream->partner) && record->units != ENDLESS_UNITS)
             target = MAX(target,
                          record->units +
                              (end_direction(end) == S2MM && !last_push_has_token(record) ? 1U : 0));
     }
-    return (target + lane->burst - 1) / lane->burst * lane->burst;
+    return (target + stream->burst - 1) / stream->burst * stream->burst;
 }
 
 static void top_up(struct author *author, unsigned end, unsigned target)
@@ -307,14 +308,14 @@ static void top_up(struct author *author, unsigned end, unsigned target)
     }
 }
 
-/* Evens out every lane, and waits for all that goes to the host. */
+/* Evens out every stream, and waits for all that goes to the host. */
 static void settle(struct author *author)
 {
     feature_set features = author->dice->features;
     author->dice->features &= ~FEATURE(START_SETTINGS);
-    unsigned targets[CASE_LANES];
-    for (unsigned lane = 0; lane < CASE_LANES; lane++)
-        targets[lane] = end_exists(author->c, 2 * lane) ? lane_target(author, lane) : 0;
+    unsigned targets[CASE_STREAMS];
+    for (unsigned stream = 0; stream < CASE_STREAMS; stream++)
+        targets[stream] = end_exists(author->c, 2 * stream) ? stream_target(author, stream) : 0;
     for (unsigned pass = 0; pass < 3; pass++)
         for (unsigned i = 0; i < author->end_count; i++)
             top_up(author, author->ends[i], targets[author->ends[i] / 2]);
@@ -437,7 +438,7 @@ static void add_move(struct author *author)
 }
 
 /* A last await that may well have no token coming, on any channel at all. */
-static void add_slip(struct author *author)
+static void add_tokenless_await(struct author *author)
 {
     unsigned end = one_in(author->dice, 4) ? any_end(author) ^ 1 : any_end(author);
     for (unsigned other = 0; other < CASE_ENDS; other++)
@@ -473,7 +474,7 @@ bool generate_sequence(struct fuzz_case *c, struct dice *dice)
         poll_until_idle(&author);
     if (!HAS(dice, LEFTOVERS))
         take_all_tokens(&author);
-    if (HAS(dice, SLIPS) || (dice->small && one_in(dice, 12)))
-        add_slip(&author);
+    if (HAS(dice, TOKENLESS_AWAITS) || (dice->small && one_in(dice, 12)))
+        add_tokenless_await(&author);
     return contract_may_end(&author.contract);
 }

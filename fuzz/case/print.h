@@ -11,8 +11,8 @@ const char *print_case(struct arena *arena, const struct fuzz_case *c);
 
 /* ---- Shared by the printer's own files ---- */
 
-struct printer {
-    struct text text;
+struct case_printer {
+    struct case_text text;
     const struct fuzz_case *c;
     struct case_layout layout;
     const char *indent;
@@ -26,7 +26,7 @@ struct short_name {
 struct short_name tile_name(struct tile tile);
 struct short_name end_symbol(unsigned end);
 /* The operand of a dma_bd: "%input : memref<16xi32>". */
-void print_buffer(struct printer *printer, unsigned end);
-void print_sequence(struct printer *printer);
+void print_buffer(struct case_printer *printer, unsigned end);
+void print_sequence(struct case_printer *printer);
 
 #endif

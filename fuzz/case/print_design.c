@@ -6,7 +6,7 @@
 
 enum { CASE_ROWS = 5, BUFFERS_AT = 2048, BUFFER_SPACING = 512 };
 
-struct tile_use {
+struct tile_declaration {
     bool declared, has_twin, sends_tokens;
 };
 
@@ -35,7 +35,7 @@ static const char *buffer_stem(unsigned end)
     return end_direction(end) == MM2S ? "outbox" : "inbox";
 }
 
-void print_buffer(struct printer *printer, unsigned end)
+void print_buffer(struct case_printer *printer, unsigned end)
 {
     if (!end_on_shim(printer->c, end))
         text_put(&printer->text, "%~$ : memref<$xi32>", buffer_stem(end), end / 2,
@@ -46,18 +46,18 @@ void print_buffer(struct printer *printer, unsigned end)
         text_put(&printer->text, "%output : memref<$xi32>", printer->layout.output_words);
 }
 
-static struct tile_use *use_of(struct tile_use *uses, struct tile tile)
+static struct tile_declaration *use_of(struct tile_declaration *uses, struct tile tile)
 {
     return &uses[tile.col * CASE_ROWS + tile.row];
 }
 
-static void survey_tiles(const struct fuzz_case *c, struct tile_use *uses)
+static void survey_tiles(const struct fuzz_case *c, struct tile_declaration *uses)
 {
     for (unsigned end = 0; end < CASE_ENDS; end++) {
         if (end_exists(c, end))
             use_of(uses, end_at(c, end)->tile)->declared = true;
-        if (c->lanes[end / 2].route >= ROUTE_LINK)
-            use_of(uses, c->lanes[end / 2].via.tile)->declared = true;
+        if (c->streams[end / 2].route >= ROUTE_LINK)
+            use_of(uses, c->streams[end / 2].via.tile)->declared = true;
     }
     for (const struct case_op *op = c->ops; op < c->ops + c->op_count; op++) {
         if (op->kind != DO_CONFIGURE)
@@ -70,7 +70,7 @@ static void survey_tiles(const struct fuzz_case *c, struct tile_use *uses)
     }
 }
 
-static void print_tile(struct text *text, struct tile tile, const struct tile_use *use)
+static void print_tile(struct case_text *text, struct tile tile, const struct tile_declaration *use)
 {
     struct short_name name = tile_name(tile);
     text_put(text, "    ~ = aie.tile($, $)", name.text, tile.col, tile.row);
@@ -88,9 +88,9 @@ static void print_tile(struct text *text, struct tile tile, const struct tile_us
     text_put(text, "\n");
 }
 
-static void print_tiles(struct printer *printer)
+static void print_tiles(struct case_printer *printer)
 {
-    struct tile_use uses[CASE_COLUMNS * CASE_ROWS] = {0};
+    struct tile_declaration uses[CASE_COLUMNS * CASE_ROWS] = {0};
     survey_tiles(printer->c, uses);
     for (struct tile tile = {0}; tile.col < CASE_COLUMNS; tile.col++)
         for (tile.row = 0; tile.row < CASE_ROWS; tile.row++)
@@ -98,7 +98,7 @@ static void print_tiles(struct printer *printer)
                 print_tile(&printer->text, tile, use_of(uses, tile));
 }
 
-static void print_preset_bd(struct printer *printer, unsigned end)
+static void print_static_bd(struct case_printer *printer, unsigned end)
 {
     text_put(&printer->text, "aie.dma_bd(");
     print_buffer(printer, end);
@@ -106,44 +106,44 @@ static void print_preset_bd(struct printer *printer, unsigned end)
 }
 
 /* mlir-aie wants two lock ops in each region of an aie.dma. */
-static void print_dma_loop(struct printer *printer, unsigned end)
+static void print_dma_loop(struct case_printer *printer, unsigned end)
 {
     text_put(&printer->text,
              "      aie.dma(~, $) [{\n"
              "        %one = arith.constant 1 : i32\n"
              "        aie.use_lock(%turn$, AcquireGreaterEqual, %one)\n        ",
              direction_name(end_direction(end)), end_at(printer->c, end)->channel, end / 2);
-    print_preset_bd(printer, end);
+    print_static_bd(printer, end);
     text_put(&printer->text, "        aie.use_lock(%turn$, Release, %one)\n      }]\n", end / 2);
 }
 
-static void print_dma_start(struct printer *printer, unsigned end)
+static void print_dma_start(struct case_printer *printer, unsigned end)
 {
-    const struct lane_end *at = end_at(printer->c, end);
+    const struct case_end *at = end_at(printer->c, end);
     text_put(&printer->text, "      aie.dma_start(~, $, ^bd, ^end)\n    ^bd:\n      ",
              direction_name(end_direction(end)), at->channel);
-    print_preset_bd(printer, end);
+    print_static_bd(printer, end);
     text_put(&printer->text, "      aie.next_bd ^~\n    ^end:\n",
-             at->preset == PRESET_ONCE ? "end" : "bd");
+             at->program == STATIC_ONCE ? "end" : "bd");
 }
 
-static void print_preset(struct printer *printer, unsigned end)
+static void print_program(struct case_printer *printer, unsigned end)
 {
-    const struct lane_end *at = end_at(printer->c, end);
-    struct text *text = &printer->text;
-    if (at->preset == PRESET_DMA_LOOP)
+    const struct case_end *at = end_at(printer->c, end);
+    struct case_text *text = &printer->text;
+    if (at->program == STATIC_DMA_LOOP)
         text_put(text, "    %turn$ = aie.lock(~, 0) {init = 1 : i32}\n", end / 2,
                  tile_name(at->tile).text);
     text_put(text, "    aie.~(~) {\n", at->tile.row == 1 ? "memtile_dma" : "mem",
              tile_name(at->tile).text);
-    (at->preset == PRESET_DMA_LOOP ? print_dma_loop : print_dma_start)(printer, end);
+    (at->program == STATIC_DMA_LOOP ? print_dma_loop : print_dma_start)(printer, end);
     text_put(text, "      aie.end\n    }\n");
 }
 
-static void print_flow_end(struct printer *printer, unsigned end)
+static void print_flow_end(struct case_printer *printer, unsigned end)
 {
-    const struct lane_end *at = end_at(printer->c, end);
-    struct text *text = &printer->text;
+    const struct case_end *at = end_at(printer->c, end);
+    struct case_text *text = &printer->text;
     if (at->tile.row == 0) {
         text_put(text, "    aie.shim_dma_allocation ~(~, ~, $)\n", end_symbol(end).text,
                  tile_name(at->tile).text, direction_name(end_direction(end)), at->channel);
@@ -157,42 +157,42 @@ static void print_flow_end(struct printer *printer, unsigned end)
     for (unsigned i = 0; i < printer->layout.buffer_words; i++)
         text_put(text, i ? ", $" : "$", first_word(printer->c, end) + i);
     text_put(text, "]>\n");
-    if (at->preset)
-        print_preset(printer, end);
+    if (at->program)
+        print_program(printer, end);
 }
 
-static void print_fifo(struct printer *printer, unsigned end, const struct lane_end *from,
-                       const struct lane_end *to)
+static void print_fifo(struct case_printer *printer, unsigned end, const struct case_end *from,
+                       const struct case_end *to)
 {
     text_put(&printer->text,
              "    aie.objectfifo ~(~, {~}, $ : i32) {prod_dma_channel = $ : i32, "
              "cons_dma_channels = array<i32: $>} : !aie.objectfifo<memref<$xi32>>\n",
              end_symbol(end).text, tile_name(from->tile).text, tile_name(to->tile).text,
-             printer->c->lanes[end / 2].depth, from->channel, to->channel, printer->c->unit);
+             printer->c->streams[end / 2].depth, from->channel, to->channel, printer->c->unit);
 }
 
-static void print_lane(struct printer *printer, unsigned number)
+static void print_stream(struct case_printer *printer, unsigned number)
 {
-    const struct lane *lane = &printer->c->lanes[number];
-    const struct lane_end *from = &lane->ends[MM2S], *to = &lane->ends[S2MM];
-    if (lane->route == ROUTE_FLOW) {
+    const struct case_stream *stream = &printer->c->streams[number];
+    const struct case_end *from = &stream->ends[MM2S], *to = &stream->ends[S2MM];
+    if (stream->route == ROUTE_FLOW) {
         text_put(&printer->text, "    aie.flow(~, DMA : $, ~, DMA : $)\n",
                  tile_name(from->tile).text, from->channel, tile_name(to->tile).text, to->channel);
         print_flow_end(printer, end_number(number, MM2S));
         print_flow_end(printer, end_number(number, S2MM));
         return;
     }
-    print_fifo(printer, end_number(number, MM2S), from, &lane->via);
-    print_fifo(printer, end_number(number, S2MM), &lane->via, to);
-    if (lane->route == ROUTE_LINK)
+    print_fifo(printer, end_number(number, MM2S), from, &stream->via);
+    print_fifo(printer, end_number(number, S2MM), &stream->via, to);
+    if (stream->route == ROUTE_LINK)
         text_put(&printer->text, "    aie.objectfifo.link [@in$] -> [@out$] ([] [])\n", number,
                  number);
 }
 
-static void print_acquire(struct printer *printer, unsigned end)
+static void print_acquire(struct case_printer *printer, unsigned end)
 {
-    struct text *text = &printer->text;
-    unsigned burst = printer->c->lanes[end / 2].burst;
+    struct case_text *text = &printer->text;
+    unsigned burst = printer->c->streams[end / 2].burst;
     bool takes = end_direction(end) == MM2S;
     for (unsigned i = 0; i < burst; i++)
         text_put(text, "~%~$_$", i ? ", " : "        ", takes ? "from" : "to", end / 2, i);
@@ -203,27 +203,28 @@ static void print_acquire(struct printer *printer, unsigned end)
     text_put(text, "\n");
 }
 
-static void print_copy_loop(struct printer *printer, unsigned lane)
+static void print_copy_loop(struct case_printer *printer, unsigned stream)
 {
-    struct text *text = &printer->text;
-    unsigned burst = printer->c->lanes[lane].burst, unit = printer->c->unit;
+    struct case_text *text = &printer->text;
+    unsigned burst = printer->c->streams[stream].burst, unit = printer->c->unit;
     text_put(text, "        scf.for %i = %zero to %words step %one {\n");
     for (unsigned i = 0; i < burst; i++)
         text_put(text,
                  "          %word$ = memref.load %from$_$[%i] : memref<$xi32>\n"
                  "          memref.store %word$, %to$_$[%i] : memref<$xi32>\n",
-                 i, lane, i, unit, i, lane, i, unit);
+                 i, stream, i, unit, i, stream, i, unit);
     text_put(text,
              "        }\n"
              "        aie.objectfifo.release @in$(Consume, $)\n"
              "        aie.objectfifo.release @out$(Produce, $)\n",
-             lane, burst, lane, burst);
+             stream, burst, stream, burst);
 }
 
-static void print_core(struct printer *printer, unsigned first)
+static void print_core(struct case_printer *printer, unsigned first)
 {
     const struct fuzz_case *c = printer->c;
-    unsigned lanes[] = {first, c->lanes[first].partner}, count = lanes[1] == NO_LANE ? 1 : 2;
+    unsigned streams[] = {first, c->streams[first].partner},
+             count = streams[1] == NO_STREAM ? 1 : 2;
     text_put(&printer->text,
              "    aie.core(~) {\n"
              "      %zero = arith.constant 0 : index\n"
@@ -231,33 +232,34 @@ static void print_core(struct printer *printer, unsigned first)
              "      %words = arith.constant $ : index\n"
              "      %rounds = arith.constant 9223372036854775807 : index\n"
              "      scf.for %round = %zero to %rounds step %one {\n",
-             tile_name(c->lanes[first].via.tile).text, c->unit);
+             tile_name(c->streams[first].via.tile).text, c->unit);
     for (unsigned i = 0; i < count; i++) {
-        print_acquire(printer, end_number(lanes[i], MM2S));
-        print_acquire(printer, end_number(lanes[i], S2MM));
+        print_acquire(printer, end_number(streams[i], MM2S));
+        print_acquire(printer, end_number(streams[i], S2MM));
     }
     if (c->slow_cores)
-        text_put(&printer->text, "        func.call @dawdle() : () -> ()\n");
+        text_put(&printer->text, "        func.call @slow_kernel() : () -> ()\n");
     for (unsigned i = 0; i < count; i++)
-        print_copy_loop(printer, lanes[i]);
+        print_copy_loop(printer, streams[i]);
     text_put(&printer->text, "      }\n      aie.end\n    }\n");
 }
 
 const char *print_case(struct arena *arena, const struct fuzz_case *c)
 {
-    struct printer printer = {.text = {.arena = arena}, .c = c, .layout = case_layout(c)};
+    struct case_printer printer = {.text = {.arena = arena}, .c = c, .layout = case_layout(c)};
     const char *device = c->arch == ARCH_AIE2 ? "npu1_2col" : "npu2_2col";
     text_put(&printer.text, "module {\n  aie.device(~) @main {\n", device);
     print_tiles(&printer);
     if (c->slow_cores)
-        text_put(&printer.text,
-                 "    func.func private @dawdle() attributes {link_with = \"dawdle.o\"}\n");
-    for (unsigned lane = 0; lane < CASE_LANES; lane++)
-        if (c->lanes[lane].route != ROUTE_NONE)
-            print_lane(&printer, lane);
-    for (unsigned lane = 0; lane < CASE_LANES; lane++)
-        if (c->lanes[lane].route == ROUTE_CORE && lane < c->lanes[lane].partner)
-            print_core(&printer, lane);
+        text_put(
+            &printer.text,
+            "    func.func private @slow_kernel() attributes {link_with = \"slow_kernel.o\"}\n");
+    for (unsigned stream = 0; stream < CASE_STREAMS; stream++)
+        if (c->streams[stream].route != ROUTE_NONE)
+            print_stream(&printer, stream);
+    for (unsigned stream = 0; stream < CASE_STREAMS; stream++)
+        if (c->streams[stream].route == ROUTE_CORE && stream < c->streams[stream].partner)
+            print_core(&printer, stream);
     print_sequence(&printer);
     text_put(&printer.text, "  }\n");
     if (case_has_op(c, DO_RELOAD))

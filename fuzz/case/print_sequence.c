@@ -8,7 +8,7 @@
 enum { MOST_OPERANDS = 6 };
 
 /* The numbers that an op takes as values. */
-struct operands {
+struct op_operands {
     uint32_t values[MOST_OPERANDS];
     unsigned count;
 };
@@ -20,7 +20,7 @@ static unsigned bd_words(const struct fuzz_case *c, const struct transfer_spec *
 
 static uint32_t channel_register(const struct fuzz_case *c, unsigned end, enum reg_kind kind)
 {
-    const struct lane_end *at = end_at(c, end);
+    const struct case_end *at = end_at(c, end);
     struct reg reg = {kind, end_direction(end), at->channel, 0};
     return tile_address(at->tile, reg_offset(npu_tile_kind(at->tile.row), reg));
 }
@@ -32,40 +32,40 @@ static uint32_t poll_mask(unsigned unfinished)
                       : STATUS_BUSY;
 }
 
-static struct operands raw_operands(const struct printer *printer, const struct case_op *op)
+static struct op_operands raw_operands(const struct case_printer *printer, const struct case_op *op)
 {
     const struct fuzz_case *c = printer->c;
     const struct transfer_spec *transfer = &c->transfers[op->subject];
     if (op->kind == DO_CONFIGURE)
-        return (struct operands){{4 * bd_offset(c, &printer->layout, op->subject, 0)}, 1};
+        return (struct op_operands){{4 * bd_offset(c, &printer->layout, op->subject, 0)}, 1};
     if (!(op->flags & START_BY_WRITE))
-        return (struct operands){{transfer->id, start_runs(c, op) - 1}, 2};
+        return (struct op_operands){{transfer->id, start_runs(c, op) - 1}, 2};
     uint32_t command = transfer->id | field_put(QUEUE_REPEAT, start_runs(c, op) - 1) |
                        (start_has_token(c, op) ? QUEUE_TOKEN : 0);
-    return (struct operands){{channel_register(c, transfer->end, REG_QUEUE), command}, 2};
+    return (struct op_operands){{channel_register(c, transfer->end, REG_QUEUE), command}, 2};
 }
 
-static struct operands operands_of(const struct printer *printer, const struct case_op *op)
+static struct op_operands operands_of(const struct case_printer *printer, const struct case_op *op)
 {
     const struct fuzz_case *c = printer->c;
     if (op->kind <= DO_START && c->transfers[op->subject].form == FORM_RAW)
         return raw_operands(printer, op);
     if (op->kind == DO_POLL)
-        return (struct operands){
+        return (struct op_operands){
             {channel_register(c, op->subject, REG_STATUS), 0, poll_mask(op->count)}, 3};
     if (op->kind != DO_SYNC || op->flags & SYNC_BY_NAME)
-        return (struct operands){0};
-    const struct lane_end *at = end_at(c, op->subject);
-    return (struct operands){{at->tile.col, at->tile.row, end_direction(op->subject), at->channel,
-                              op->flags & SYNC_WIDE ? 2 : 1, 1},
-                             6};
+        return (struct op_operands){0};
+    const struct case_end *at = end_at(c, op->subject);
+    return (struct op_operands){{at->tile.col, at->tile.row, end_direction(op->subject),
+                                 at->channel, op->flags & SYNC_WIDE ? 2 : 1, 1},
+                                6};
 }
 
-static void print_constants(struct printer *printer)
+static void print_constants(struct case_printer *printer)
 {
     VEC(uint32_t) printed = {0};
     for (unsigned i = 0; i < printer->c->op_count; i++) {
-        struct operands operands = operands_of(printer, &printer->c->ops[i]);
+        struct op_operands operands = operands_of(printer, &printer->c->ops[i]);
         for (const uint32_t *value = operands.values; value < operands.values + operands.count;
              value++) {
             size_t known = 0;
@@ -81,9 +81,10 @@ static void print_constants(struct printer *printer)
     }
 }
 
-static void print_with_operands(struct printer *printer, const char *name, const struct case_op *op)
+static void print_with_operands(struct case_printer *printer, const char *name,
+                                const struct case_op *op)
 {
-    struct operands operands = operands_of(printer, op);
+    struct op_operands operands = operands_of(printer, op);
     text_put(&printer->text, "aiex.npu.~", name);
     for (unsigned i = 0; i < operands.count; i++)
         text_put(&printer->text, i ? ", %c$" : "(%c$", operands.values[i]);
@@ -92,29 +93,30 @@ static void print_with_operands(struct printer *printer, const char *name, const
 }
 
 /* Appends one entry of an attribute dictionary, which `close_attributes` ends. */
-static void print_attribute(struct text *text, bool *open, const char *pattern, unsigned number)
+static void print_attribute(struct case_text *text, bool *open, const char *pattern,
+                            unsigned number)
 {
     text_put(text, *open ? ", " : " {");
     text_put(text, pattern, number);
     *open = true;
 }
 
-static void close_attributes(struct text *text, bool open)
+static void close_attributes(struct case_text *text, bool open)
 {
     if (open)
         text_put(text, "}");
 }
 
-static void print_bd(struct printer *printer, unsigned number, unsigned bd)
+static void print_bd(struct case_printer *printer, unsigned number, unsigned bd)
 {
     const struct transfer_spec *transfer = &printer->c->transfers[number];
-    struct text *text = &printer->text;
+    struct case_text *text = &printer->text;
     unsigned words = bd_words(printer->c, transfer);
     if (bd || transfer->cyclic)
         text_put(text, "~^bd$:\n", printer->indent, bd);
     text_put(text, "~  aie.dma_bd(", printer->indent);
     print_buffer(printer,
-                 transfer->inbox == NO_LANE ? transfer->end : end_number(transfer->inbox, S2MM));
+                 transfer->inbox == NO_STREAM ? transfer->end : end_number(transfer->inbox, S2MM));
     text_put(text,
              transfer->strided ? " offset = $ len = $ sizes = [2, $] strides = [1, 2])"
                                : " offset = $ len = $)",
@@ -126,11 +128,11 @@ static void print_bd(struct printer *printer, unsigned number, unsigned bd)
              (bd + 1) % transfer->bds);
 }
 
-static void print_task(struct printer *printer, unsigned number)
+static void print_task(struct case_printer *printer, unsigned number)
 {
     const struct transfer_spec *transfer = &printer->c->transfers[number];
-    const struct lane_end *at = end_at(printer->c, transfer->end);
-    struct text *text = &printer->text;
+    const struct case_end *at = end_at(printer->c, transfer->end);
+    struct case_text *text = &printer->text;
     if (transfer->form == FORM_TASK_FOR)
         text_put(text, "%t$ = aiex.dma_configure_task_for ~ {\n", number,
                  end_symbol(transfer->end).text);
@@ -152,7 +154,7 @@ static void print_task(struct printer *printer, unsigned number)
     close_attributes(text, open);
 }
 
-static void print_raw_bd(struct printer *printer, const struct case_op *op)
+static void print_raw_bd(struct case_printer *printer, const struct case_op *op)
 {
     static const char zeros[] =
         "buffer_offset = 0 : i32, d0_size = 0 : i32, d0_stride = 0 : i32, d0_zero_after = 0 : i32, "
@@ -178,7 +180,7 @@ static void print_raw_bd(struct printer *printer, const struct case_op *op)
              (unsigned)(end_direction(transfer->end) == S2MM));
 }
 
-static void print_copy(struct printer *printer, unsigned number)
+static void print_copy(struct case_printer *printer, unsigned number)
 {
     const struct transfer_spec *transfer = &printer->c->transfers[number];
     unsigned words = bd_words(printer->c, transfer);
@@ -194,11 +196,11 @@ static void print_copy(struct printer *printer, unsigned number)
              sends ? printer->layout.buffer_words : printer->layout.output_words);
 }
 
-static void print_start(struct printer *printer, const struct case_op *op)
+static void print_start(struct case_printer *printer, const struct case_op *op)
 {
     const struct transfer_spec *transfer = &printer->c->transfers[op->subject];
-    const struct lane_end *at = end_at(printer->c, transfer->end);
-    struct text *text = &printer->text;
+    const struct case_end *at = end_at(printer->c, transfer->end);
+    struct case_text *text = &printer->text;
     bool open = false;
     if (transfer->form == FORM_COPY) {
         print_copy(printer, op->subject);
@@ -220,7 +222,7 @@ static void print_start(struct printer *printer, const struct case_op *op)
     }
 }
 
-static void print_begin(struct printer *printer, const struct case_op *op)
+static void print_begin(struct case_printer *printer, const struct case_op *op)
 {
     unsigned place = (unsigned)(op - printer->c->ops);
     bool is_branch = op->flags & REGION_BRANCH;
@@ -240,10 +242,10 @@ static void print_begin(struct printer *printer, const struct case_op *op)
     printer->indent = INNER_INDENT;
 }
 
-static void print_op(struct printer *printer, const struct case_op *op)
+static void print_op(struct case_printer *printer, const struct case_op *op)
 {
     const struct fuzz_case *c = printer->c;
-    struct text *text = &printer->text;
+    struct case_text *text = &printer->text;
     switch (op->kind) {
     case DO_CONFIGURE:
         is_task(&c->transfers[op->subject]) ? print_task(printer, op->subject)
@@ -280,7 +282,7 @@ static void print_op(struct printer *printer, const struct case_op *op)
     }
 }
 
-void print_sequence(struct printer *printer)
+void print_sequence(struct case_printer *printer)
 {
     const struct fuzz_case *c = printer->c;
     text_put(&printer->text,

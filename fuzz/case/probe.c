@@ -37,7 +37,7 @@ static unsigned objects_moved(const struct fifo_probe *probe)
                              : 2 * depth_of(probe);
 }
 
-static void print_core(struct text *text, const struct fifo_probe *probe)
+static void print_core(struct case_text *text, const struct fifo_probe *probe)
 {
     const char *port = probe->core_fills ? "Produce" : "Consume";
     text_put(text, "    aie.core(%core) {\n"
@@ -63,7 +63,7 @@ static void print_core(struct text *text, const struct fifo_probe *probe)
     text_put(text, "      aie.end\n    }\n");
 }
 
-static void print_transfer(struct text *text, const char *name, unsigned words)
+static void print_transfer(struct case_text *text, const char *name, unsigned words)
 {
     text_put(text,
              "      %~_task = aiex.dma_configure_task_for @~ {\n"
@@ -77,7 +77,7 @@ static void print_transfer(struct text *text, const char *name, unsigned words)
 
 const char *print_probe(struct arena *arena, const struct fifo_probe *probe)
 {
-    struct text text = {.arena = arena};
+    struct case_text text = {.arena = arena};
     unsigned words = objects_moved(probe) * OBJECT_WORDS;
     text_put(&text,
              "module {\n  aie.device(npu2_1col) {\n"

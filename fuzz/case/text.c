@@ -4,7 +4,7 @@
 
 enum { FIRST_CAPACITY = 12 << 10, MOST_DIGITS = 10 };
 
-static void reserve(struct text *text, size_t length)
+static void reserve(struct case_text *text, size_t length)
 {
     if (text->length + length < text->capacity)
         return;
@@ -13,14 +13,14 @@ static void reserve(struct text *text, size_t length)
     text->bytes = text->length ? memcpy(grown, text->bytes, text->length) : grown;
 }
 
-static inline void append(struct text *text, const char *bytes, size_t length)
+static inline void append(struct case_text *text, const char *bytes, size_t length)
 {
     reserve(text, length);
     memcpy(text->bytes + text->length, bytes, length);
     text->length += length;
 }
 
-static void append_number(struct text *text, unsigned number)
+static void append_number(struct case_text *text, unsigned number)
 {
     reserve(text, MOST_DIGITS);
     for (unsigned rest = number; rest /= 10;)
@@ -31,7 +31,7 @@ static void append_number(struct text *text, unsigned number)
     while (number /= 10);
 }
 
-void text_put(struct text *text, const char *pattern, ...)
+void text_put(struct case_text *text, const char *pattern, ...)
 {
     va_list args;
     va_start(args, pattern);

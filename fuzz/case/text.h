@@ -5,13 +5,13 @@
 #include "model/arena.h"
 
 /* Its bytes always end in a NUL. */
-struct text {
+struct case_text {
     struct arena *arena;
     char *bytes;
     size_t length, capacity;
 };
 
 /* In the pattern, $ stands for an unsigned number and ~ for a string. */
-void text_put(struct text *text, const char *pattern, ...);
+void text_put(struct case_text *text, const char *pattern, ...);
 
 #endif

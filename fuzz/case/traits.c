@@ -4,7 +4,7 @@
 
 #define TRAIT_IF(condition, name) ((condition) ? TRAIT(name) : 0)
 
-struct survey {
+struct trait_survey {
     struct contract contract;
     trait_set traits;
     bool waited_on[CASE_ENDS];
@@ -13,16 +13,16 @@ struct survey {
 static bool has_static_program(const struct fuzz_case *c, struct tile tile)
 {
     for (unsigned end = 0; end < CASE_ENDS; end++) {
-        const struct lane *lane = &c->lanes[end / 2];
-        if (lane->route == ROUTE_FLOW
-                ? end_at(c, end)->preset && tile_equal(end_at(c, end)->tile, tile)
-                : lane->route && tile_equal(lane->via.tile, tile))
+        const struct case_stream *stream = &c->streams[end / 2];
+        if (stream->route == ROUTE_FLOW
+                ? end_at(c, end)->program && tile_equal(end_at(c, end)->tile, tile)
+                : stream->route && tile_equal(stream->via.tile, tile))
             return true;
     }
     return false;
 }
 
-static trait_set transfer_traits(const struct survey *survey, const struct case_op *op)
+static trait_set transfer_traits(const struct trait_survey *survey, const struct case_op *op)
 {
     const struct fuzz_case *c = survey->contract.c;
     const struct transfer_spec *transfer = &c->transfers[op->subject];
@@ -46,7 +46,7 @@ static trait_set transfer_traits(const struct survey *survey, const struct case_
 
 static bool visit(void *context, const struct case_op *op)
 {
-    struct survey *survey = context;
+    struct trait_survey *survey = context;
     const struct fuzz_case *c = survey->contract.c;
     if (op_names_transfer(op))
         survey->traits |= transfer_traits(survey, op);
@@ -63,7 +63,7 @@ static bool visit(void *context, const struct case_op *op)
 
 trait_set case_traits(const struct fuzz_case *c)
 {
-    struct survey survey = {
+    struct trait_survey survey = {
         .traits = TRAIT_IF(c->reclaims, RECLAIM) | TRAIT_IF(c->unenforced, UNENFORCED) |
                   TRAIT_IF(c->dispatches > 1, REDISPATCH) | TRAIT_IF(c->arch == ARCH_AIE2, NPU1)};
     contract_init(&survey.contract, c);
@@ -76,14 +76,14 @@ trait_set case_traits(const struct fuzz_case *c)
                              TRAIT_IF(survey.traits & TRAIT(SPARE_TOKEN), REDISPATCH));
 }
 
-const char *trait_name(enum trait trait)
+const char *trait_name(enum case_trait trait)
 {
 #define TRAIT_NAME(id, name, description) name,
     static const char *const names[] = {TRAITS(TRAIT_NAME)};
     return names[trait];
 }
 
-const char *trait_description(enum trait trait)
+const char *trait_description(enum case_trait trait)
 {
 #define TRAIT_DESCRIPTION(id, name, description) description,
     static const char *const descriptions[] = {TRAITS(TRAIT_DESCRIPTION)};

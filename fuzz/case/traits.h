@@ -29,13 +29,13 @@
     X(NPU1, "npu1", "npu1")
 
 #define TRAIT_ENUM(id, name, description) TRAIT_##id,
-enum trait { TRAITS(TRAIT_ENUM) TRAIT_COUNT };
+enum case_trait { TRAITS(TRAIT_ENUM) TRAIT_COUNT };
 
 typedef uint32_t trait_set;
 #define TRAIT(name) (UINT32_C(1) << TRAIT_##name)
 
 trait_set case_traits(const struct fuzz_case *c);
-const char *trait_name(enum trait trait);
-const char *trait_description(enum trait trait);
+const char *trait_name(enum case_trait trait);
+const char *trait_description(enum case_trait trait);
 
 #endif

@@ -21,9 +21,9 @@ static bool always_hangs(const struct findings *findings)
     return false;
 }
 
-struct trial run_probe(struct arena *arena, const struct fifo_probe *probe)
+struct fuzz_trial run_probe(struct arena *arena, const struct fifo_probe *probe)
 {
-    struct trial trial = {.mlir = print_probe(arena, probe), .proved = true};
+    struct fuzz_trial trial = {.mlir = print_probe(arena, probe), .proved = true};
     struct source_file source = {"design.mlir", trial.mlir};
     struct findings checked = {.arena = arena}, unchecked = {.arena = arena};
     struct program program = {0};

@@ -13,10 +13,10 @@ struct warnings {
     unsigned count;
 };
 
-struct session {
+struct trial_state {
     const struct fuzz_case *c;
     const struct subject *subject;
-    struct trial trial;
+    struct fuzz_trial trial;
     struct source_file source;
     struct program program;
     struct findings findings;
@@ -42,11 +42,11 @@ static void read_warning(struct warnings *warnings, const char *text, bool is_ti
     warnings->count += full_queue || early_wait || warns_of_reuse(text);
 }
 
-static struct compile_options options_for(struct session *session)
+static struct compile_options options_for(struct trial_state *state)
 {
-    const struct fuzz_case *c = session->c;
-    struct arena *arena = session->findings.arena;
-    struct compile_options options = {.allocator = session->subject->allocator,
+    const struct fuzz_case *c = state->c;
+    struct arena *arena = state->findings.arena;
+    struct compile_options options = {.allocator = state->subject->allocator,
                                       .enforce_queue_depth = !c->unenforced,
                                       .reclaim_bds = c->reclaims,
                                       .redispatched = c->dispatches > 1 && c->announced};
@@ -59,12 +59,12 @@ static struct compile_options options_for(struct session *session)
     return options;
 }
 
-static bool conclude(struct session *session, enum outcome outcome, const char *kind,
+static bool conclude(struct trial_state *state, enum trial_outcome outcome, const char *kind,
                      const char *message)
 {
-    session->trial.outcome = outcome;
-    session->trial.kind = kind;
-    session->trial.message = message;
+    state->trial.outcome = outcome;
+    state->trial.kind = kind;
+    state->trial.message = message;
     return false;
 }
 
@@ -77,34 +77,34 @@ static const struct finding *first_of_severity(const struct findings *findings,
     return NULL;
 }
 
-static bool compile_elsewhere(struct session *session, struct compile_options *options)
+static bool compile_elsewhere(struct trial_state *state, struct compile_options *options)
 {
-    struct external_run *run = &session->trial.external;
-    *run = run_external(session->findings.arena, session->subject->external, session->trial.mlir);
+    struct external_run *run = &state->trial.external;
+    *run = run_external(state->findings.arena, state->subject->external, state->trial.mlir);
     if (run->failure)
-        return conclude(session, OUTCOME_FAILED, run->failure, run->message);
+        return conclude(state, OUTCOME_FAILED, run->failure, run->message);
     if (!run->accepted)
-        return conclude(session, OUTCOME_REFUSED, NULL, run->message);
+        return conclude(state, OUTCOME_REFUSED, NULL, run->message);
     g_auto(GStrv) lines = g_strsplit(run->log, "\n", -1);
     for (char **line = lines; *line; line++)
         if (mentions(*line, "warning"))
-            read_warning(&session->warnings, strcasestr(*line, "warning"), false);
+            read_warning(&state->warnings, strcasestr(*line, "warning"), false);
     options->instructions = &run->instructions;
     return true;
 }
 
-static bool compile(struct session *session)
+static bool compile(struct trial_state *state)
 {
-    struct compile_options options = options_for(session);
-    if (session->subject->external && !compile_elsewhere(session, &options))
+    struct compile_options options = options_for(state);
+    if (state->subject->external && !compile_elsewhere(state, &options))
         return false;
-    if (!compile_mlir(&session->source, &options, &session->program, &session->findings))
-        return conclude(session, session->subject->external ? OUTCOME_UNDECIDED : OUTCOME_REFUSED,
-                        NULL, first_of_severity(&session->findings, SEVERITY_ERROR)->message);
-    VEC_FOR (item, session->findings.list)
-        if ((*item)->severity == SEVERITY_WARNING && !session->subject->external)
-            read_warning(&session->warnings, (*item)->message,
-                         session->program.unproven_reuses.count > 0);
+    if (!compile_mlir(&state->source, &options, &state->program, &state->findings))
+        return conclude(state, state->subject->external ? OUTCOME_UNDECIDED : OUTCOME_REFUSED, NULL,
+                        first_of_severity(&state->findings, SEVERITY_ERROR)->message);
+    VEC_FOR (item, state->findings.list)
+        if ((*item)->severity == SEVERITY_WARNING && !state->subject->external)
+            read_warning(&state->warnings, (*item)->message,
+                         state->program.unproven_reuses.count > 0);
     return true;
 }
 
@@ -113,35 +113,35 @@ static bool same_line(const struct origin *a, const struct origin *b)
     return a && b && a->line == b->line;
 }
 
-static bool reuse_was_warned_of(const struct session *session, const struct finding *reuse)
+static bool reuse_was_warned_of(const struct trial_state *state, const struct finding *reuse)
 {
-    const struct program *program = &session->program;
+    const struct program *program = &state->program;
     VEC_FOR (warned, program->unproven_reuses)
         if (same_line(program->sequence.items[warned->insn].origin, reuse->origin))
             return true;
-    return session->warnings.reuse_anywhere;
+    return state->warnings.reuse_anywhere;
 }
 
 /* A warning excuses the hazard that it names, and the hangs and wrong bytes that follow from it. */
-static bool is_excused(const struct session *session, const struct finding *error,
+static bool is_excused(const struct trial_state *state, const struct finding *error,
                        bool follows_excused)
 {
     switch (error->kind) {
     case FINDING_DROPPED_PUSH:
-        return session->warnings.full_queue;
+        return state->warnings.full_queue;
     case FINDING_BD_REUSE:
-        return reuse_was_warned_of(session, error);
+        return reuse_was_warned_of(state, error);
     default:
-        return follows_excused || session->warnings.early_wait;
+        return follows_excused || state->warnings.early_wait;
     }
 }
 
 /* Whether a reclaim poll can return depends on the design, which `aiesim compile` therefore
  * simulates before it writes the safe allocator's instructions. */
-static bool compile_would_refuse(const struct session *session, const struct finding *error)
+static bool compile_would_refuse(const struct trial_state *state, const struct finding *error)
 {
-    const struct insn_list *sequence = &session->program.sequence;
-    return session->subject->allocator == ALLOCATOR_SAFE && session->c->reclaims &&
+    const struct insn_list *sequence = &state->program.sequence;
+    return state->subject->allocator == ALLOCATOR_SAFE && state->c->reclaims &&
            error->kind == FINDING_DEADLOCK && error->insn < sequence->count &&
            sequence->items[error->insn].insertion == FOR_BD_RECLAIM;
 }
@@ -155,64 +155,63 @@ static bool only_explains(const struct findings *findings, struct finding *const
 }
 
 /* Every wait of a case is for the token that it gets, until a dispatch leaves one behind. */
-static bool fail(struct session *session, struct finding *const *item)
+static bool fail(struct trial_state *state, struct finding *const *item)
 {
     const struct finding *error = *item;
-    if (item > session->findings.list.items && only_explains(&session->findings, item - 1) &&
-        error->dispatch > 0 && case_traits(session->c) & TRAIT(SPARE_TOKEN))
+    if (item > state->findings.list.items && only_explains(&state->findings, item - 1) &&
+        error->dispatch > 0 && case_traits(state->c) & TRAIT(SPARE_TOKEN))
         error = item[-1];
-    return conclude(session, OUTCOME_FAILED, finding_kind_name(error->kind), error->message);
+    return conclude(state, OUTCOME_FAILED, finding_kind_name(error->kind), error->message);
 }
 
 /* Once a push is really dropped, the case's frees rest on transfers that never happened.
  * The same case with queue polls tells whether a reuse has a cause of its own. */
-static bool reuse_follows_drop(const struct session *session, const struct finding *error,
+static bool reuse_follows_drop(const struct trial_state *state, const struct finding *error,
                                const struct finding *excused)
 {
     if (error->kind != FINDING_BD_REUSE || !excused || excused->kind != FINDING_DROPPED_PUSH ||
-        !session->c->unenforced || session->subject->external)
+        !state->c->unenforced || state->subject->external)
         return false;
-    struct arena *arena = session->findings.arena;
-    struct fuzz_case *polled = arena_copy(arena, session->c, sizeof *polled);
+    struct arena *arena = state->findings.arena;
+    struct fuzz_case *polled = arena_copy(arena, state->c, sizeof *polled);
     polled->unenforced = false;
-    return run_trial(arena, polled, session->subject).outcome == OUTCOME_PASSED;
+    return run_trial(arena, polled, state->subject).outcome == OUTCOME_PASSED;
 }
 
-static bool check_errors(struct session *session)
+static bool check_errors(struct trial_state *state)
 {
     const struct finding *excused = NULL;
-    VEC_FOR (item, session->findings.list) {
+    VEC_FOR (item, state->findings.list) {
         const struct finding *error = *item;
-        if (error->severity != SEVERITY_ERROR || only_explains(&session->findings, item))
+        if (error->severity != SEVERITY_ERROR || only_explains(&state->findings, item))
             continue;
-        if (compile_would_refuse(session, error))
-            return conclude(session, OUTCOME_REFUSED, NULL,
-                            "a poll for a BD would hang the design");
-        if (!is_excused(session, error, excused) && !reuse_follows_drop(session, error, excused))
-            return fail(session, item);
+        if (compile_would_refuse(state, error))
+            return conclude(state, OUTCOME_REFUSED, NULL, "a poll for a BD would hang the design");
+        if (!is_excused(state, error, excused) && !reuse_follows_drop(state, error, excused))
+            return fail(state, item);
         excused = excused ? excused : error;
     }
     if (excused)
-        return conclude(session, OUTCOME_EXCUSED, NULL, excused->message);
-    const struct finding *open = first_of_severity(&session->findings, SEVERITY_UNDECIDED);
-    return !open || conclude(session, OUTCOME_UNDECIDED, NULL, open->message);
+        return conclude(state, OUTCOME_EXCUSED, NULL, excused->message);
+    const struct finding *open = first_of_severity(&state->findings, SEVERITY_UNDECIDED);
+    return !open || conclude(state, OUTCOME_UNDECIDED, NULL, open->message);
 }
 
-static struct caution measure_caution(const struct session *session,
-                                      const struct sim_result *result)
+static struct precautions count_precautions(const struct trial_state *state,
+                                            const struct sim_result *result)
 {
-    struct caution caution = {.needless_warnings = session->warnings.count};
-    const struct insn_list *sequence = &session->program.sequence;
+    struct precautions precautions = {.needless_warnings = state->warnings.count};
+    const struct insn_list *sequence = &state->program.sequence;
     for (size_t i = 0; result->poll_needless && i < sequence->count; i++) {
-        caution.polls += sequence->items[i].insertion != FROM_SOURCE;
-        caution.needless_polls += result->poll_needless[i];
+        precautions.polls += sequence->items[i].insertion != FROM_SOURCE;
+        precautions.needless_polls += result->poll_needless[i];
     }
-    return caution;
+    return precautions;
 }
 
-static void judge(struct session *session)
+static void judge(struct trial_state *state)
 {
-    struct trial *trial = &session->trial;
+    struct fuzz_trial *trial = &state->trial;
     const struct case_bytes *bytes = &trial->bytes;
     const struct host_data data[] = {
         {.init = (const uint8_t *)bytes->input, .init_bytes = bytes->input_bytes},
@@ -221,31 +220,31 @@ static void judge(struct session *session)
          .expect = (const uint8_t *)bytes->output,
          .expect_bytes = bytes->output_bytes},
     };
-    struct sim_options options = {.timing = timing_defaults(session->c->arch),
+    struct sim_options options = {.timing = timing_defaults(state->c->arch),
                                   .data = data,
-                                  .dispatches = session->c->dispatches,
+                                  .dispatches = state->c->dispatches,
                                   .terse = true,
                                   .brief = true};
     options.timing.kernel = SLOW_KERNEL_CYCLES;
     struct situation_watch watch;
     struct observer observer = watch_situations(&watch);
-    struct sim_result result = simulate(&session->program, &options, &observer, &session->findings);
+    struct sim_result result = simulate(&state->program, &options, &observer, &state->findings);
     trial->situations = watch.reached;
     trial->proved = result.coverage == COVERAGE_PROVED;
-    if (check_errors(session))
-        trial->caution = measure_caution(session, &result);
+    if (check_errors(state))
+        trial->precautions = count_precautions(state, &result);
 }
 
-struct trial run_trial(struct arena *arena, const struct fuzz_case *c,
-                       const struct subject *subject)
+struct fuzz_trial run_trial(struct arena *arena, const struct fuzz_case *c,
+                            const struct subject *subject)
 {
     if (c->probe.acquires)
         return run_probe(arena, &c->probe);
-    struct session session = {.c = c, .subject = subject, .findings = {.arena = arena}};
-    session.trial.mlir = print_case(arena, c);
-    session.trial.bytes = case_bytes(arena, c);
-    session.source = (struct source_file){"design.mlir", session.trial.mlir};
-    if (compile(&session))
-        judge(&session);
-    return session.trial;
+    struct trial_state state = {.c = c, .subject = subject, .findings = {.arena = arena}};
+    state.trial.mlir = print_case(arena, c);
+    state.trial.bytes = case_bytes(arena, c);
+    state.source = (struct source_file){"design.mlir", state.trial.mlir};
+    if (compile(&state))
+        judge(&state);
+    return state.trial;
 }

@@ -13,7 +13,7 @@ struct subject {
     const struct external_compiler *external; /* NULL: our own, with that allocator */
 };
 
-enum outcome {
+enum trial_outcome {
     OUTCOME_PASSED,
     OUTCOME_REFUSED,   /* by the compiler */
     OUTCOME_EXCUSED,   /* it failed as the compiler had warned */
@@ -23,13 +23,13 @@ enum outcome {
 };
 
 /* How cautious the compiler was in a case that passed. */
-struct caution {
+struct precautions {
     uint64_t polls, needless_polls, needless_warnings;
 };
 
 /* Its pointers are into the arena that it was made in. */
-struct trial {
-    enum outcome outcome;
+struct fuzz_trial {
+    enum trial_outcome outcome;
     const char *kind; /* of a failure: a finding's, or one of external.h; a string that lasts */
     const char *message;
     const char *mlir;
@@ -37,15 +37,15 @@ struct trial {
     struct external_run external;
     bool proved;         /* for every timing, and not only for a sample */
     bool hang_confirmed; /* as the objectFIFO checks foretold it */
-    struct caution caution;
+    struct precautions precautions;
     situation_set situations;
 };
 
 enum { SLOW_KERNEL_CYCLES = 40000 };
 
-struct trial run_trial(struct arena *arena, const struct fuzz_case *c,
-                       const struct subject *subject);
+struct fuzz_trial run_trial(struct arena *arena, const struct fuzz_case *c,
+                            const struct subject *subject);
 
-struct trial run_probe(struct arena *arena, const struct fifo_probe *probe);
+struct fuzz_trial run_probe(struct arena *arena, const struct fifo_probe *probe);
 
 #endif

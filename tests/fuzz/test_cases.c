@@ -27,13 +27,13 @@ static struct fuzz_case relay(const struct case_op *ops, size_t count)
         .arch = ARCH_AIE2P,
         .unit = 4,
         .dispatches = 1,
-        .lanes = {{.ends = {{.tile = {1, 0}}, {.tile = {0, 0}}},
-                   .route = ROUTE_FLOW,
-                   .burst = 1,
-                   .partner = NO_LANE}},
+        .streams = {{.ends = {{.tile = {1, 0}}, {.tile = {0, 0}}},
+                     .route = ROUTE_FLOW,
+                     .burst = 1,
+                     .partner = NO_STREAM}},
         .transfers =
-            {{.end = MM2S, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_LANE},
-             {.end = S2MM, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_LANE, .token = true}},
+            {{.end = MM2S, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_STREAM},
+             {.end = S2MM, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_STREAM, .token = true}},
         .transfer_count = 2,
         .op_count = (unsigned)count,
     };
@@ -134,7 +134,7 @@ TEST(a_foretold_hang_is_confirmed)
 {
     struct arena arena = {0};
     struct fuzz_case c = {.probe = {.acquires = 1, .releases = 1, .trips = 9, .iterations = 2}};
-    struct trial trial = run_probe(&arena, &c.probe);
+    struct fuzz_trial trial = run_probe(&arena, &c.probe);
     assert_contains(trial.message, "the core waits for ever");
     assert_true(trial.hang_confirmed);
     c.probe.trips = 4;
