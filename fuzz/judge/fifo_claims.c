@@ -2,13 +2,10 @@
 #include "fuzz/judge/trial.h"
 #include "sim/sim.h"
 
-#include <string.h>
-
 static const char *claimed_hang(const struct findings *findings)
 {
     VEC_FOR (item, findings->list)
-        if ((*item)->severity == SEVERITY_ERROR && (strstr((*item)->message, "waits for ever") ||
-                                                    strstr((*item)->message, "never releases")))
+        if ((*item)->code == COMPILE_CERTAIN_HANG)
             return (*item)->message;
     return NULL;
 }

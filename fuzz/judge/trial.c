@@ -2,16 +2,8 @@
 
 #include "fuzz/case/print.h"
 #include "fuzz/case/traits.h"
+#include "fuzz/judge/excuses.h"
 #include "sim/sim.h"
-
-#include <string.h>
-
-/* The hazards that a compiler has warned of. */
-struct warnings {
-    bool full_queue, early_wait;
-    bool reuse_anywhere; /* from a warning that is not tied to an instruction */
-    unsigned count;
-};
 
 struct trial_state {
     const struct fuzz_case *c;
@@ -20,27 +12,8 @@ struct trial_state {
     struct source_file source;
     struct program program;
     struct findings findings;
-    struct warnings warnings;
+    struct excuses excuses;
 };
-
-static bool mentions(const char *text, const char *words)
-{
-    return strcasestr(text, words) != NULL;
-}
-
-static bool warns_of_reuse(const char *text)
-{
-    return mentions(text, "rewrites BD") || mentions(text, "give its BD") || mentions(text, "reus");
-}
-
-static void read_warning(struct warnings *warnings, const char *text, bool is_tied)
-{
-    bool full_queue = mentions(text, "queue"), early_wait = mentions(text, "may return early");
-    warnings->full_queue |= full_queue;
-    warnings->early_wait |= early_wait;
-    warnings->reuse_anywhere |= !is_tied && warns_of_reuse(text);
-    warnings->count += full_queue || early_wait || warns_of_reuse(text);
-}
 
 static struct compile_options options_for(struct trial_state *state)
 {
@@ -85,10 +58,7 @@ static bool compile_elsewhere(struct trial_state *state, struct compile_options 
         return conclude(state, OUTCOME_FAILED, run->failure, run->message);
     if (!run->accepted)
         return conclude(state, OUTCOME_REFUSED, NULL, run->message);
-    g_auto(GStrv) lines = g_strsplit(run->log, "\n", -1);
-    for (char **line = lines; *line; line++)
-        if (mentions(*line, "warning"))
-            read_warning(&state->warnings, strcasestr(*line, "warning"), false);
+    state->excuses = excuses_of_log(run->log);
     options->instructions = &run->instructions;
     return true;
 }
@@ -101,39 +71,9 @@ static bool compile(struct trial_state *state)
     if (!compile_mlir(&state->source, &options, &state->program, &state->findings))
         return conclude(state, state->subject->external ? OUTCOME_UNDECIDED : OUTCOME_REFUSED, NULL,
                         first_of_severity(&state->findings, SEVERITY_ERROR)->message);
-    VEC_FOR (item, state->findings.list)
-        if ((*item)->severity == SEVERITY_WARNING && !state->subject->external)
-            read_warning(&state->warnings, (*item)->message,
-                         state->program.unproven_reuses.count > 0);
+    if (!state->subject->external)
+        state->excuses = excuses_of_findings(state->c, &state->program, &state->findings);
     return true;
-}
-
-static bool same_line(const struct origin *a, const struct origin *b)
-{
-    return a && b && a->line == b->line;
-}
-
-static bool reuse_was_warned_of(const struct trial_state *state, const struct finding *reuse)
-{
-    const struct program *program = &state->program;
-    VEC_FOR (warned, program->unproven_reuses)
-        if (same_line(program->sequence.items[warned->insn].origin, reuse->origin))
-            return true;
-    return state->warnings.reuse_anywhere;
-}
-
-/* A warning excuses the hazard that it names, and the hangs and wrong bytes that follow from it. */
-static bool is_excused(const struct trial_state *state, const struct finding *error,
-                       bool follows_excused)
-{
-    switch (error->kind) {
-    case FINDING_DROPPED_PUSH:
-        return state->warnings.full_queue;
-    case FINDING_BD_REUSE:
-        return reuse_was_warned_of(state, error);
-    default:
-        return follows_excused || state->warnings.early_wait;
-    }
 }
 
 /* Whether a reclaim poll can return depends on the design, which `aiesim compile` therefore
@@ -187,7 +127,8 @@ static bool check_errors(struct trial_state *state)
             continue;
         if (compile_would_refuse(state, error))
             return conclude(state, OUTCOME_REFUSED, NULL, "a poll for a BD would hang the design");
-        if (!is_excused(state, error, excused) && !reuse_follows_drop(state, error, excused))
+        if (!is_excused(&state->excuses, state->c, error, excused) &&
+            !reuse_follows_drop(state, error, excused))
             return fail(state, item);
         excused = excused ? excused : error;
     }
@@ -200,7 +141,7 @@ static bool check_errors(struct trial_state *state)
 static struct precautions count_precautions(const struct trial_state *state,
                                             const struct sim_result *result)
 {
-    struct precautions precautions = {.needless_warnings = state->warnings.count};
+    struct precautions precautions = {.needless_warnings = state->excuses.warnings};
     const struct insn_list *sequence = &state->program.sequence;
     for (size_t i = 0; result->poll_needless && i < sequence->count; i++) {
         precautions.polls += sequence->items[i].insertion != FROM_SOURCE;
