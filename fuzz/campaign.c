@@ -68,26 +68,14 @@ static void add_tally(struct campaign_tally *sum, const struct campaign_tally *p
     memcpy(sum, sums, sizeof sums);
 }
 
-static bool may_be_known(const struct fuzz_campaign *campaign, const char *kind,
+static bool may_be_known(const struct fuzz_campaign *campaign, failure_kind kind,
                          const struct fuzz_case *c)
 {
     trait_set traits = case_traits(c);
     VEC_FOR (find, campaign->finds)
-        if (strcmp(find->kind, kind) == 0 && !(find->traits & ~traits))
+        if (find->kind == kind && !(find->traits & ~traits))
             return true;
     return false;
-}
-
-static bool is_root_cause(const char *kind)
-{
-    return strcmp(kind, finding_kind_name(FINDING_BD_REUSE)) == 0 ||
-           strcmp(kind, finding_kind_name(FINDING_DROPPED_PUSH)) == 0;
-}
-
-/* Hangs and wrong bytes often only follow from a root cause, so a shrinking may pass on to that. */
-static bool is_symptom(const char *kind)
-{
-    return !is_root_cause(kind) && strcmp(kind, finding_kind_name(FINDING_BAD_TOKEN)) != 0;
 }
 
 /* Our own compiler is quick enough to finish a shrinking when the campaign is stopped. */
@@ -101,9 +89,9 @@ static bool still_fails(void *context, const struct fuzz_case *c)
     struct fuzz_trial trial = run_trial(&worker->arena, c, subject);
     if (trial.outcome != OUTCOME_FAILED)
         return false;
-    if (is_root_cause(trial.kind) && is_symptom(worker->find->kind))
+    if (failure_is(trial.kind, KIND_ROOT_CAUSE) && failure_is(worker->find->kind, KIND_SYMPTOM))
         worker->find->kind = trial.kind;
-    return strcmp(trial.kind, worker->find->kind) == 0;
+    return trial.kind == worker->find->kind;
 }
 
 static bool is_smaller(const struct find *a, const struct find *b)
@@ -114,7 +102,7 @@ static bool is_smaller(const struct find *a, const struct find *b)
 
 static bool is_same_cause(const struct find *a, const struct find *b)
 {
-    return a->traits == b->traits && strcmp(a->kind, b->kind) == 0;
+    return a->traits == b->traits && a->kind == b->kind;
 }
 
 static void keep_smallest(struct arena *arena, struct find_list *finds, const struct find *find)
@@ -199,18 +187,18 @@ static int compare_finds(const void *first, const void *second)
     const struct find *a = first, *b = second;
     int order = __builtin_popcount(a->traits) - __builtin_popcount(b->traits);
     order = order ? order : (a->traits > b->traits) - (a->traits < b->traits);
-    order = order ? order : is_symptom(a->kind) - is_symptom(b->kind);
-    return order ? order : strcmp(a->kind, b->kind);
+    order = order ? order : failure_is(a->kind, KIND_SYMPTOM) - failure_is(b->kind, KIND_SYMPTOM);
+    return order ? order : (int)a->kind - (int)b->kind;
 }
 
 /* Another symptom of a known cause, or a case of it that has kept needless traits. The run-time
  * pool is an allocator of its own, and a cause with no traits says little about short cases. */
 static bool explains(const struct find *known, const struct find *find)
 {
-    bool same_kind = strcmp(known->kind, find->kind) == 0;
+    bool same_kind = known->kind == find->kind;
     if (known->traits & ~find->traits || (known->traits ^ find->traits) & TRAIT(POOL))
         return false;
-    return known->traits ? same_kind || !is_root_cause(find->kind)
+    return known->traits ? same_kind || !failure_is(find->kind, KIND_ROOT_CAUSE)
                          : same_kind && case_size(&find->smallest) > LONG_FIND;
 }
 

@@ -11,7 +11,7 @@
 
 /* The smallest case known for one cause. A cause is a kind of failure with a set of traits. */
 struct find {
-    const char *kind;
+    failure_kind kind;
     trait_set traits;
     uint64_t index; /* of the case that it was shrunk from */
     struct fuzz_case smallest;

@@ -9,7 +9,7 @@
 
 const char *reproducer_path(struct arena *arena, const char *out, const struct find *find)
 {
-    g_autoptr(GString) name = g_string_new(find->kind);
+    g_autoptr(GString) name = g_string_new(failure_name(find->kind));
     for (trait_set left = find->traits; left; left &= left - 1)
         g_string_append_printf(name, "_%s", trait_name((enum case_trait)__builtin_ctz(left)));
     g_autofree char *path = g_build_filename(out, name->str, NULL);
@@ -59,15 +59,15 @@ static GString *scenario_text(const struct fuzz_campaign *campaign, const struct
                     "; %s, with %s:\n; %s\n"
                     "; Shrunk by aiesim fuzz from case %" PRIu64 " of seed %" PRIu64 ".\n\n"
                     "[design]\nmlir = design.mlir\n%s",
-                    find->kind, describe_traits(arena, find->traits), trial->message, find->index,
-                    campaign->seed, trial->external.accepted ? "insts = insts.bin\n" : "");
+                    failure_name(find->kind), describe_traits(arena, find->traits), trial->message,
+                    find->index, campaign->seed,
+                    trial->external.accepted ? "insts = insts.bin\n" : "");
     if (!campaign->subject.external)
         append_compile_settings(out, c, campaign->subject.allocator);
     g_string_append_printf(out, "\n[run]\ndispatches = %u\n", c->dispatches);
     if (c->slow_cores)
         g_string_append_printf(out, "\n[kernels]\nslow_kernel = %d\n", SLOW_KERNEL_CYCLES);
-    if (writes_to_host(&trial->bytes) ||
-        strcmp(find->kind, finding_kind_name(FINDING_WRONG_DATA)) == 0)
+    if (writes_to_host(&trial->bytes) || find->kind == FINDING_WRONG_DATA)
         g_string_append(
             out, "\n[arg0]\ninit = iota 1\n\n[arg1]\ninit = fill 0\nexpect = file expected.bin\n");
     return out;

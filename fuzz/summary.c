@@ -45,8 +45,9 @@ void summary_print(FILE *stream, const struct fuzz_campaign *campaign, const cha
     struct arena arena = {0};
     print_tables(stream, &campaign->tally);
     VEC_FOR (find, campaign->finds)
-        fprintf(stream, "%s in %u ops, with %s\n  %s\n", find->kind, case_size(&find->smallest),
-                describe_traits(&arena, find->traits), reproducer_path(&arena, out, find));
+        fprintf(stream, "%s in %u ops, with %s\n  %s\n", failure_name(find->kind),
+                case_size(&find->smallest), describe_traits(&arena, find->traits),
+                reproducer_path(&arena, out, find));
     fprintf(stream, "%zu find%s in %" PRIu64 " cases of seed %" PRIu64 " (%.1f s)\n",
             campaign->finds.count, plural(campaign->finds.count), campaign->tally.cases,
             campaign->seed, campaign->elapsed);
@@ -59,8 +60,9 @@ static json_t *find_json(struct arena *arena, const struct find *find, const cha
     for (trait_set left = find->traits; left; left &= left - 1)
         json_array_append_new(traits,
                               json_string(trait_name((enum case_trait)__builtin_ctz(left))));
-    return json_pack("{ss si so so sI}", "kind", find->kind, "ops", (int)case_size(&find->smallest),
-                     "path", json_text(reproducer_path(arena, out, find)), "traits", traits, "case",
+    return json_pack("{ss si so so sI}", "kind", failure_name(find->kind), "ops",
+                     (int)case_size(&find->smallest), "path",
+                     json_text(reproducer_path(arena, out, find)), "traits", traits, "case",
                      (json_int_t)find->index);
 }
 

@@ -13,20 +13,22 @@ enum finding_trait {
     KIND_OF_HASTE = 1 << 2, /* a wait that takes the wrong token can bring it about */
     KIND_OF_ORDER = 1 << 3, /* where cores are unknown, a lazy run knows better than a timed one */
     KIND_OF_BYTES = 1 << 4, /* it is the same at every timing, unless there is a race or a choice */
+    KIND_ROOT_CAUSE = 1 << 5, /* it names a compiler's mistake, so the fuzzer shrinks towards it */
+    KIND_SYMPTOM = 1 << 6,    /* it can be the mere outcome of an earlier error */
 };
 
 /* clang-format off */
 #define FINDING_KINDS(X) \
-    X(DROPPED_PUSH,  "dropped-push",  KIND_OF_ORDER | KIND_OF_HASTE) \
-    X(BD_REUSE,      "bd-reuse",      KIND_OF_ORDER | KIND_OF_HASTE) \
-    X(DEADLOCK,      "deadlock",      KIND_ONCE)                     \
-    X(BAD_TOKEN,     "bad-token",     KIND_OF_ORDER)                 \
-    X(INVALID_BD,    "invalid-bd",    KIND_OF_ORDER)                 \
-    X(OUT_OF_BOUNDS, "out-of-bounds", KIND_OF_ORDER)                 \
-    X(LOCK_RANGE,    "lock-range",    KIND_OF_ORDER)                 \
-    X(DATA_RACE,     "data-race",     KIND_OF_ORDER | KIND_OF_HASTE) \
-    X(UNFINISHED,    "unfinished",    KIND_OF_ORDER | KIND_OF_HASTE) \
-    X(WRONG_DATA,    "wrong-data",    KIND_OF_BYTES)                 \
+    X(DROPPED_PUSH,  "dropped-push",  KIND_OF_ORDER | KIND_OF_HASTE | KIND_ROOT_CAUSE) \
+    X(BD_REUSE,      "bd-reuse",      KIND_OF_ORDER | KIND_OF_HASTE | KIND_ROOT_CAUSE) \
+    X(DEADLOCK,      "deadlock",      KIND_ONCE | KIND_SYMPTOM)                        \
+    X(BAD_TOKEN,     "bad-token",     KIND_OF_ORDER | KIND_SYMPTOM)                    \
+    X(INVALID_BD,    "invalid-bd",    KIND_OF_ORDER | KIND_SYMPTOM)                    \
+    X(OUT_OF_BOUNDS, "out-of-bounds", KIND_OF_ORDER | KIND_SYMPTOM)                    \
+    X(LOCK_RANGE,    "lock-range",    KIND_OF_ORDER | KIND_SYMPTOM)                    \
+    X(DATA_RACE,     "data-race",     KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
+    X(UNFINISHED,    "unfinished",    KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
+    X(WRONG_DATA,    "wrong-data",    KIND_OF_BYTES | KIND_SYMPTOM)                    \
     X(COMPILE,       "compile",       KIND_REJECTS)                  \
     X(INPUT,         "input",         KIND_REJECTS) /* a file or option that cannot be used */ \
     X(UNMODELLED,    "unmodelled",    0)            /* something not modelled, or not known */ \

@@ -73,5 +73,6 @@ bool is_excused(const struct excuses *excuses, const struct fuzz_case *c,
     if (error->kind == FINDING_BD_REUSE)
         return excuses->reuse & end ||
                (excuses->program && was_warned_of_at_line(excuses->program, error->origin));
-    return follows_excused || excuses->early_wait & end;
+    return finding_kind_is(error->kind, KIND_SYMPTOM) &&
+           (follows_excused || excuses->early_wait & end);
 }

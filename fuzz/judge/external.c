@@ -134,7 +134,8 @@ static void read_output(struct arena *arena, const char *path, struct external_r
         run->instructions = stream.insns;
         return;
     }
-    run->failure = "compiler-output";
+    run->broke = true;
+    run->failure = FAILURE_OUTPUT;
     run->message =
         file ? "the compiler reported success, but its output is not a sound instruction stream"
              : "the compiler reported success, but wrote no instructions";
@@ -154,11 +155,13 @@ static void run_in(struct arena *arena, const struct external_compiler *compiler
     /* A wrapper script reports the signal that ended its last command. */
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - SHELL_SIGNAL_BASE;
     if (!ended) {
-        run->failure = "compiler-timeout";
+        run->broke = true;
+        run->failure = FAILURE_TIMEOUT;
         run->message =
             arena_printf(arena, "the compiler was still running after %g s", compiler->seconds);
     } else if (signal > 0 && signal <= SIGSYS) {
-        run->failure = "compiler-crash";
+        run->broke = true;
+        run->failure = FAILURE_CRASH;
         run->message = arena_printf(arena, "the compiler was ended by signal %d (%s)", signal,
                                     g_strsignal(signal));
     } else if (WEXITSTATUS(status)) {

@@ -2,7 +2,7 @@
 #ifndef AIESIM_FUZZ_JUDGE_EXTERNAL_H
 #define AIESIM_FUZZ_JUDGE_EXTERNAL_H
 
-#include "model/finding.h"
+#include "fuzz/judge/failure.h"
 #include "model/insn.h"
 
 struct external_compiler {
@@ -18,9 +18,10 @@ bool external_open(struct external_compiler *compiler, const char *command, doub
 void external_close(struct external_compiler *compiler);
 
 struct external_run {
-    const char *failure; /* "compiler-crash", "compiler-timeout", "compiler-output"; or NULL */
-    const char *message; /* unless it is accepted */
-    const char *log;     /* the start of what it printed */
+    bool broke;
+    failure_kind failure; /* if it broke */
+    const char *message;  /* unless it is accepted */
+    const char *log;      /* the start of what it printed */
     bool accepted;
     const uint8_t *bytes;
     size_t size;

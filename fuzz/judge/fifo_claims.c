@@ -40,7 +40,7 @@ struct fuzz_trial run_probe(struct arena *arena, const struct fifo_probe *probe)
         trial.outcome = OUTCOME_UNDECIDED;
     } else if (!trial.hang_confirmed) {
         trial.outcome = OUTCOME_FAILED;
-        trial.kind = "false-hang";
+        trial.kind = FAILURE_FALSE_HANG;
     }
     return trial;
 }

@@ -32,13 +32,17 @@ static struct compile_options options_for(struct trial_state *state)
     return options;
 }
 
-static bool conclude(struct trial_state *state, enum trial_outcome outcome, const char *kind,
-                     const char *message)
+static bool conclude(struct trial_state *state, enum trial_outcome outcome, const char *message)
 {
     state->trial.outcome = outcome;
-    state->trial.kind = kind;
     state->trial.message = message;
     return false;
+}
+
+static bool fail_with(struct trial_state *state, failure_kind kind, const char *message)
+{
+    state->trial.kind = kind;
+    return conclude(state, OUTCOME_FAILED, message);
 }
 
 static const struct finding *first_of_severity(const struct findings *findings,
@@ -54,10 +58,10 @@ static bool compile_elsewhere(struct trial_state *state, struct compile_options 
 {
     struct external_run *run = &state->trial.external;
     *run = run_external(state->findings.arena, state->subject->external, state->trial.mlir);
-    if (run->failure)
-        return conclude(state, OUTCOME_FAILED, run->failure, run->message);
+    if (run->broke)
+        return fail_with(state, run->failure, run->message);
     if (!run->accepted)
-        return conclude(state, OUTCOME_REFUSED, NULL, run->message);
+        return conclude(state, OUTCOME_REFUSED, run->message);
     state->excuses = excuses_of_log(run->log);
     options->instructions = &run->instructions;
     return true;
@@ -69,7 +73,7 @@ static bool compile(struct trial_state *state)
     if (state->subject->external && !compile_elsewhere(state, &options))
         return false;
     if (!compile_mlir(&state->source, &options, &state->program, &state->findings))
-        return conclude(state, state->subject->external ? OUTCOME_UNDECIDED : OUTCOME_REFUSED, NULL,
+        return conclude(state, state->subject->external ? OUTCOME_UNDECIDED : OUTCOME_REFUSED,
                         first_of_severity(&state->findings, SEVERITY_ERROR)->message);
     if (!state->subject->external)
         state->excuses = excuses_of_findings(state->c, &state->program, &state->findings);
@@ -101,7 +105,7 @@ static bool fail(struct trial_state *state, struct finding *const *item)
     if (item > state->findings.list.items && only_explains(&state->findings, item - 1) &&
         error->dispatch > 0 && case_traits(state->c) & TRAIT(SPARE_TOKEN))
         error = item[-1];
-    return conclude(state, OUTCOME_FAILED, finding_kind_name(error->kind), error->message);
+    return fail_with(state, error->kind, error->message);
 }
 
 /* Once a push is really dropped, the case's frees rest on transfers that never happened.
@@ -126,16 +130,16 @@ static bool check_errors(struct trial_state *state)
         if (error->severity != SEVERITY_ERROR || only_explains(&state->findings, item))
             continue;
         if (compile_would_refuse(state, error))
-            return conclude(state, OUTCOME_REFUSED, NULL, "a poll for a BD would hang the design");
+            return conclude(state, OUTCOME_REFUSED, "a poll for a BD would hang the design");
         if (!is_excused(&state->excuses, state->c, error, excused) &&
             !reuse_follows_drop(state, error, excused))
             return fail(state, item);
         excused = excused ? excused : error;
     }
     if (excused)
-        return conclude(state, OUTCOME_EXCUSED, NULL, excused->message);
+        return conclude(state, OUTCOME_EXCUSED, excused->message);
     const struct finding *open = first_of_severity(&state->findings, SEVERITY_UNDECIDED);
-    return !open || conclude(state, OUTCOME_UNDECIDED, NULL, open->message);
+    return !open || conclude(state, OUTCOME_UNDECIDED, open->message);
 }
 
 static struct precautions count_precautions(const struct trial_state *state,

@@ -30,7 +30,7 @@ struct precautions {
 /* Its pointers are into the arena that it was made in. */
 struct fuzz_trial {
     enum trial_outcome outcome;
-    const char *kind; /* of a failure: a finding's, or one of external.h; a string that lasts */
+    failure_kind kind; /* if it failed */
     const char *message;
     const char *mlir;
     struct case_bytes bytes;
