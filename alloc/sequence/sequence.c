@@ -58,7 +58,6 @@ static bool read_steps(struct sequence_reader *reader, struct sequence *sequence
     list_dma_ops(ir, sequence);
     reader->sequence = sequence;
     reader->work = 0;
-    reader->warned_of_padding = false;
     reader->pools = NULL;
     reader->copy_ids = NULL;
     reader->callers[0] = reader->root;

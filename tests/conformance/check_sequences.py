@@ -50,7 +50,7 @@ def difference(ours: bytes | str, theirs: bytes) -> str | None:
         return f"{len(ours)} bytes against {len(theirs)}"
     pairs = [(a, b) for a, b in zip(words(ours), words(theirs)) if a != b]
     if all(a - b == 0x20000 for a, b in pairs):
-        return "a mem tile task's address has its window's base, which mlir-aie omits on npu1"
+        return "a mem tile task's address has its window's base, which August's omits on npu1"
     return f"{len(pairs)} words differ, the first {pairs[0][0]:#x} against {pairs[0][1]:#x}"
 
 

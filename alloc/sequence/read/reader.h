@@ -39,7 +39,7 @@ struct sequence_reader {
     struct value *values;         /* by ir_value id */
     VEC(struct value) in_transit; /* from a yield to where it leads */
     size_t work;
-    bool failed, warned_of_padding;
+    bool failed;
     bool saw_runtime; /* the current op has read a run-time value */
 
     /* The first reading knows no run-time value and makes an outline. If it met any, a second

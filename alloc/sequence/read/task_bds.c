@@ -98,9 +98,6 @@ static void set_address(struct sequence_reader *reader, const struct source_bd *
         return;
     }
     int64_t window = reach(reader, op, buffer, source->channel);
-    /* On AIE2, mlir-aie leaves the window out of a task's address, which then lies in the west. */
-    if (reader->device->arch == ARCH_AIE2 && reader->ir->options->allocator == ALLOCATOR_UPSTREAM)
-        window = 0;
     bd->addressing = ADDRESS_OF_TILE;
     bd->address =
         (uint64_t)(window * MEM_WINDOW_BYTES + ir_get_int(buffer, KEY_address, 0) + offset) / 4;
@@ -126,17 +123,14 @@ static int64_t set_padding(struct sequence_reader *reader, const struct source_b
         int64_t pad = ir_attr_int(ir_field(&pads->items[count - 1 - d],
                                            i % 2 ? KEY_const_pad_after : KEY_const_pad_before),
                                   0);
-        if (pad < 0 || pad > bd_field_max(TILE_MEM, field))
+        int64_t units = d ? pad : pattern_words(&padded, pad);
+        if (!d && pattern_multiply(pad, padded.bits) % 32)
+            read_error(reader, op, "the innermost padding must be whole 32-bit words");
+        if (pad < 0 || units > bd_field_max(TILE_MEM, field))
             read_error(reader, op, "a padding of %" PRId64 " does not fit the field %s", pad,
                        bd_fields[field].name);
-        bd_set(TILE_MEM, words, field, (uint32_t)pad);
+        bd_set(TILE_MEM, words, field, (uint32_t)units);
         padded.sizes[d] += reader->failed ? 0 : pad;
-    }
-    if (padded.bits != 32 && padded.sizes[0] != source->pattern.sizes[0] &&
-        !reader->warned_of_padding) {
-        reader->warned_of_padding = true;
-        ir_warn(reader->ir, op,
-                "in a task, the innermost padding counts 32-bit words, not elements");
     }
     return pattern_elements(&padded);
 }

@@ -54,6 +54,16 @@ TEST(descriptor_words)
          .outcome =
              "block 1A0000 E 4000000 80000 40007 0 40000 0 80000000; mask 1A0004 20000/7FFFF",
          .flags = SHOW_WORDS},
+        {"padding counts elements",
+         TASK("%t0_1", "aie.dma_bd(%halves : memref<64xbf16> offset = 0 len = 64 sizes = [4, 8] "
+                       "strides = [8, 1] pad [<const_pad_before = 2, const_pad_after = 6>])"),
+         .outcome =
+             "block 1A0000 20 4000000 80000 80003 0 60000 0 80000000; mask 1A0004 20100/7FFFF",
+         .flags = SHOW_WORDS,
+         .in_device = "%halves = aie.buffer(%t0_1) {address = 1024 : i32} : memref<64xbf16>"},
+        {"npu1 has windows too", TASK("%t0_1", "aie.dma_bd(%block : memref<64xi32>)"),
+         .outcome = "block 1A0000 40 0 0 0 0 0 0 80000000; mask 1A0004 20000/7FFFF",
+         .flags = SHOW_WORDS, .device = "npu1"},
         {"a core tile", TASK("%t0_2", "aie.dma_bd(%local : memref<64xi32> offset = 1 len = 8)"),
          .outcome = "block 21D000 4008 0 0 0 0 2000000; mask 21D000 804000/FFFC000",
          .flags = SHOW_WORDS, .in_device = LOCKS},
