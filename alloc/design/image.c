@@ -73,7 +73,8 @@ static bool write_bd(struct image_builder *builder, const struct ir_op *program,
     add_block_write(builder, bd, ir_op_tile(program),
                     (struct reg){REG_BD, .index = (uint32_t)ir_get_int(bd, KEY_bd_id, 0)}, words,
                     tile_specs[op_tile_kind(ir, program)].bd_words);
-    return encode_bd(ir, program, bd, words);
+    struct bd_spec spec = static_bd_spec(ir, program, bd);
+    return encode_bd(ir, &spec, words);
 }
 
 static void start_channel(struct image_builder *builder, const struct ir_op *program,

@@ -2,8 +2,7 @@
 #ifndef AIESIM_ALLOC_DESIGN_PROGRAMS_H
 #define AIESIM_ALLOC_DESIGN_PROGRAMS_H
 
-#include "alloc/mlir/ir.h"
-#include "model/bd.h"
+#include "alloc/bd/encode.h"
 
 /* A table with an item for each tile_slot. */
 #define TILE_TABLE(ir, type) ARENA_ARRAY((ir)->arena, type, tile_slots((ir)->device))
@@ -33,8 +32,7 @@ static inline struct ir_op *first_bd(const struct ir_op *start)
 /* A BD's `mark` is the dma_start whose chain reaches it first, or NULL. */
 void mark_chains(struct ir_op *program);
 bool verify_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *bd);
-/* False, with an error, if a number does not fit its field. */
-bool encode_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *bd,
-               uint32_t words[BD_WORDS]);
+struct bd_spec static_bd_spec(const struct ir *ir, const struct ir_op *program,
+                              const struct ir_op *bd);
 
 #endif

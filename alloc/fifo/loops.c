@@ -3,7 +3,7 @@
 
 /* A for with this many trips is meant to run for ever. */
 #define ENDLESS_TRIPS ((INT64_C(1) << 24) - 2)
-enum { MAX_EVENTS = 4096, MAX_ROUNDS = 256, MAX_STEPS = 1 << 20, MAX_FOLD_DEPTH = 12 };
+enum { MAX_EVENTS = 4096, MAX_ROUNDS = 256, MAX_STEPS = 1 << 20 };
 
 /* Consecutive accesses of one endpoint. */
 struct access_span {
@@ -36,14 +36,11 @@ static bool constant_operand(const struct ir_op *op, unsigned index, int64_t *nu
 
 static int64_t count_trips(const struct ir_op *op)
 {
-    int64_t lower, upper, step;
-    if (op->kind != IR_FOR || !constant_operand(op, 0, &lower) ||
-        !constant_operand(op, 1, &upper) || !constant_operand(op, 2, &step) || step <= 0)
-        return UNKNOWN_COUNT;
-    if (upper <= lower)
-        return 0;
-    uint64_t trips = ((uint64_t)upper - (uint64_t)lower - 1) / (uint64_t)step + 1;
-    return (int64_t)MIN(trips, (uint64_t)COUNT_CEILING);
+    int64_t bounds[3];
+    for (unsigned i = 0; i < 3; i++)
+        if (op->kind != IR_FOR || !constant_operand(op, i, &bounds[i]))
+            return UNKNOWN_COUNT;
+    return bounds[2] > 0 ? MIN(ir_loop_trips(bounds), COUNT_CEILING) : UNKNOWN_COUNT;
 }
 
 bool is_endless_while(const struct ir_op *op)
@@ -103,33 +100,6 @@ int64_t held_at_end(const struct endpoint *end)
     return held_after(end->core, all_accesses(end), 0, &steps);
 }
 
-/* The value of the counter of a loop that is being unrolled. */
-struct loop_counter {
-    const struct ir_value *value;
-    int64_t number;
-    const struct loop_counter *outer;
-};
-
-static bool fold(struct ir_value *value, const struct loop_counter *counters, int depth,
-                 int64_t *number)
-{
-    for (const struct loop_counter *counter = counters; counter; counter = counter->outer)
-        if (counter->value == value) {
-            *number = counter->number;
-            return true;
-        }
-    const struct ir_op *op = value->op;
-    int64_t operands[3] = {0};
-    if (op && op->kind == IR_CONSTANT)
-        return ir_fold(value, number);
-    if (!op || op->operand_count > G_N_ELEMENTS(operands) || depth == MAX_FOLD_DEPTH)
-        return false;
-    for (unsigned i = 0; i < op->operand_count; i++)
-        if (!fold(ir_operand(op, i), counters, depth + 1, &operands[i]))
-            return false;
-    return ir_evaluate(op, operands, number);
-}
-
 struct flattening {
     struct arena *arena;
     op_list events;
@@ -137,13 +107,13 @@ struct flattening {
 };
 
 static bool flatten(struct flattening *flat, const struct ir_op *parent, struct access_span rest,
-                    const struct loop_counter *counters);
+                    const struct ir_known *counters);
 
 static bool flatten_loop(struct flattening *flat, const struct ir_op *loop,
-                         struct access_span inside, const struct loop_counter *counters)
+                         struct access_span inside, const struct ir_known *counters)
 {
     int64_t trips = count_trips(loop), step = 0;
-    struct loop_counter counter = {ir_body(loop)->args, 0, counters};
+    struct ir_known counter = {ir_body(loop)->args, 0, counters};
     if (trips == UNKNOWN_COUNT || trips > MAX_EVENTS)
         return false;
     constant_operand(loop, 0, &counter.number);
@@ -157,10 +127,10 @@ static bool flatten_loop(struct flattening *flat, const struct ir_op *loop,
 }
 
 static bool flatten_branch(struct flattening *flat, const struct ir_op *branch,
-                           struct access_span inside, const struct loop_counter *counters)
+                           struct access_span inside, const struct ir_known *counters)
 {
     int64_t condition;
-    if (!fold(ir_operand(branch, 0), counters, 0, &condition))
+    if (!ir_fold_with(ir_operand(branch, 0), counters, &condition))
         return false;
     while (inside.first < inside.end) {
         struct access_span part;
@@ -174,7 +144,7 @@ static bool flatten_branch(struct flattening *flat, const struct ir_op *branch,
 
 /* Lists the accesses in the order that one pass of `parent` makes them. */
 static bool flatten(struct flattening *flat, const struct ir_op *parent, struct access_span rest,
-                    const struct loop_counter *counters)
+                    const struct ir_known *counters)
 {
     bool is_known = true;
     while (is_known && rest.first < rest.end) {

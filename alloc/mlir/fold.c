@@ -54,8 +54,14 @@ bool ir_evaluate(const struct ir_op *op, const int64_t *operands, int64_t *resul
     return true;
 }
 
-static bool fold_within(struct ir_value *value, int64_t *number, int *steps)
+static bool fold_within(struct ir_value *value, const struct ir_known *known, int64_t *number,
+                        int *steps)
 {
+    for (const struct ir_known *given = known; given; given = given->outer)
+        if (given->value == ir_resolve(value)) {
+            *number = given->number;
+            return true;
+        }
     const struct ir_op *op = ir_resolve(value)->op;
     if (!op || --*steps < 0)
         return false;
@@ -67,13 +73,20 @@ static bool fold_within(struct ir_value *value, int64_t *number, int *steps)
     if (!is_integer_op(op))
         return false;
     for (unsigned i = 0; i < op->operand_count; i++)
-        if (!fold_within(op->operands[i], &operands[i], steps))
+        if (!fold_within(op->operands[i], known, &operands[i], steps))
             return false;
     return ir_evaluate(op, operands, number);
 }
 
-bool ir_fold(struct ir_value *value, int64_t *number)
+bool ir_fold_with(struct ir_value *value, const struct ir_known *known, int64_t *number)
 {
     int steps = FOLD_STEPS;
-    return fold_within(value, number, &steps);
+    return fold_within(value, known, number, &steps);
+}
+
+int64_t ir_loop_trips(const int64_t bounds[3])
+{
+    int64_t trips = 0;
+    core_compute(DO_TRIPS, 64, ORDER_LESS, bounds[0], bounds[1], bounds[2], &trips);
+    return trips;
 }

@@ -245,8 +245,20 @@ struct calculation {
 struct calculation ir_calculation(const struct ir_op *op);
 /* Computes an op from IR_ADDI to IR_BITCAST. False for others, and for a division by zero. */
 bool ir_evaluate(const struct ir_op *op, const int64_t *operands, int64_t *result);
+/* A list of values that count as constants, such as the counters of unrolled loops. */
+struct ir_known {
+    const struct ir_value *value;
+    int64_t number;
+    const struct ir_known *outer;
+};
 /* True if the value is a constant, or a short calculation on constants. */
-bool ir_fold(struct ir_value *value, int64_t *number);
+bool ir_fold_with(struct ir_value *value, const struct ir_known *known, int64_t *number);
+static inline bool ir_fold(struct ir_value *value, int64_t *number)
+{
+    return ir_fold_with(value, NULL, number);
+}
+/* Of an scf.for, from its lower bound, upper bound and positive step. */
+int64_t ir_loop_trips(const int64_t bounds[3]);
 
 /* ---- Building ---- */
 

@@ -2,6 +2,7 @@
 #ifndef AIESIM_ALLOC_SEQUENCE_CHANNEL_H
 #define AIESIM_ALLOC_SEQUENCE_CHANNEL_H
 
+#include "alloc/bd/pattern.h"
 #include "alloc/sequence/steps.h"
 
 enum { TILE_CHANNELS = 2 * MAX_CHANNELS };
@@ -52,9 +53,6 @@ bd_ids task_bds(const struct dma_task *task);
 bool is_pinned(const struct dma_task *task, unsigned id);
 
 /* "shim 0,0 MM2S 1"; "task %send" or "the task"; "BD 3" or "BDs 0, 1" */
-struct short_text {
-    char text[200];
-};
 struct short_text channel_text(const struct device *device, struct dma_channel channel);
 struct short_text task_text(const struct dma_task *task);
 struct short_text bds_text(bd_ids ids);

@@ -27,7 +27,7 @@ void completion_normalise(struct completion *state, unsigned variables)
             set_bit(forgotten, names[old]);
         state->identities[i] = names[old];
     }
-    for (unsigned i = 0; i < state->count; i++)
+    for (unsigned i = 0; i < state->unfinished.count; i++)
         state->owners[i] = names[state->owners[i]];
     memcpy(state->forgotten, forgotten, sizeof forgotten);
 }
@@ -37,46 +37,37 @@ void completion_configure(struct completion *state, unsigned variable)
     state->identities[variable] = FRESH_IDENTITY;
 }
 
-static void drop_oldest(struct completion *state, unsigned dropped)
+static void drop_owners(struct completion *state, uint32_t count)
 {
-    for (unsigned i = 0; i < state->count; i++) {
-        bool stays = i + dropped < state->count;
-        state->owners[i] = stays ? state->owners[i + dropped] : 0;
-        state->tokens[i] = stays && state->tokens[i + dropped];
-    }
-    state->count = (uint8_t)(state->count - dropped);
+    memmove(state->owners, state->owners + count, sizeof state->owners - count);
+    memset(state->owners + sizeof state->owners - count, 0, count);
 }
 
 /* Keeps the newest `limit` pushes. Unless `proved`, the others may still be running. */
 static void keep_newest(struct completion *state, unsigned limit, bool proved)
 {
-    if (proved && state->count >= limit)
+    if (proved && state->unfinished.count >= limit)
         memset(state->forgotten, 0, sizeof state->forgotten);
-    if (state->count <= limit)
-        return;
-    for (unsigned i = 0; i < state->count - limit; i++) {
-        state->lost_track |= state->tokens[i];
-        if (!proved && state->owners[i])
+    uint32_t dropped = queue_keep_newest(&state->unfinished, limit);
+    for (uint32_t i = 0; i < dropped && !proved; i++)
+        if (state->owners[i])
             set_bit(state->forgotten, state->owners[i]);
-    }
-    drop_oldest(state, state->count - limit);
+    drop_owners(state, dropped);
 }
 
 void completion_push(struct completion *state, unsigned owner, bool token)
 {
-    state->owners[state->count] = (uint8_t)owner;
-    state->tokens[state->count++] = token;
+    state->owners[state->unfinished.count] = (uint8_t)owner;
+    queue_push(&state->unfinished, token);
     keep_newest(state, QUEUE_DEPTH + 1, false);
 }
 
 void completion_await(struct completion *state)
 {
-    for (unsigned i = 0; i < state->count && !state->lost_track; i++)
-        if (state->tokens[i]) {
-            drop_oldest(state, i + 1);
-            memset(state->forgotten, 0, sizeof state->forgotten);
-            return;
-        }
+    uint32_t retired = queue_await(&state->unfinished);
+    drop_owners(state, retired);
+    if (retired)
+        memset(state->forgotten, 0, sizeof state->forgotten);
 }
 
 /* Room in the queue leaves one task running and QUEUE_DEPTH - 1 waiting. */
@@ -96,5 +87,5 @@ bool completion_proves(const struct completion *state, unsigned variable)
 {
     uint8_t owner = state->identities[variable];
     return owner && !has_bit(state->forgotten, owner) &&
-           !memchr(state->owners, owner, state->count);
+           !memchr(state->owners, owner, state->unfinished.count);
 }

@@ -2,16 +2,16 @@
 #ifndef AIESIM_ALLOC_SEQUENCE_COMPLETION_H
 #define AIESIM_ALLOC_SEQUENCE_COMPLETION_H
 
-#include "model/device.h"
+#include "alloc/sequence/queue.h"
 
 enum { MAX_TASK_VARIABLES = 254 };
 
 /* Each execution of a configure has an identity, from 1. Equal states have equal bytes. */
 struct completion {
-    uint8_t count; /* of pushes that may be unfinished, oldest first */
+    struct queue unfinished; /* the running push counts here, so a poll proves one less */
     uint8_t owners[QUEUE_DEPTH + 2];
-    bool tokens[QUEUE_DEPTH + 2];
-    bool lost_track, may_have_dropped;
+    bool may_have_dropped;
+    uint8_t padding[3];
     uint8_t identities[MAX_TASK_VARIABLES]; /* by task variable */
     uint8_t forgotten[32]; /* a bit for each owner pushed out of the list unproven */
 };

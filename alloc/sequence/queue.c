@@ -12,23 +12,25 @@ static uint32_t pushes_before_token(const struct queue *queue)
     return (uint32_t)__builtin_ctz(~(unsigned)queue->tokenless);
 }
 
-void queue_await(struct queue *queue)
+static uint32_t retire(struct queue *queue, uint32_t count)
 {
-    uint32_t retired = pushes_before_token(queue) + 1;
-    if (queue->lost_track || retired > queue->count)
-        return;
-    queue->count -= retired;
-    queue->tokenless = (uint16_t)(queue->tokenless >> retired);
+    queue->count -= count;
+    queue->tokenless = (uint16_t)(queue->lost_track ? 0 : queue->tokenless >> count);
+    return count;
 }
 
-void queue_make_room(struct queue *queue)
+uint32_t queue_await(struct queue *queue)
 {
-    if (!queue_is_full(queue))
-        return;
-    uint32_t retired = queue->count - (QUEUE_DEPTH - 1);
-    queue->lost_track |= pushes_before_token(queue) < retired;
-    queue->tokenless = (uint16_t)(queue->lost_track ? 0 : queue->tokenless >> retired);
-    queue->count -= retired;
+    uint32_t count = pushes_before_token(queue) + 1;
+    return queue->lost_track || count > queue->count ? 0 : retire(queue, count);
+}
+
+uint32_t queue_keep_newest(struct queue *queue, uint32_t limit)
+{
+    if (queue->count <= limit)
+        return 0;
+    queue->lost_track |= pushes_before_token(queue) < queue->count - limit;
+    return retire(queue, queue->count - limit);
 }
 
 bool step_pushes(const struct step *step)

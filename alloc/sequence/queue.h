@@ -1,4 +1,4 @@
-/* The compiler's model of a task queue: the pushes not known to be over, oldest first. */
+/* The compiler's model of a channel: the pushes not known to be over, oldest first. */
 #ifndef AIESIM_ALLOC_SEQUENCE_QUEUE_H
 #define AIESIM_ALLOC_SEQUENCE_QUEUE_H
 
@@ -17,8 +17,14 @@ static inline bool queue_is_full(const struct queue *queue)
 
 /* Only a push with a token may be made onto a full queue. */
 void queue_push(struct queue *queue, bool token);
-void queue_await(struct queue *queue);
-void queue_make_room(struct queue *queue);
+/* Each returns how many of the oldest pushes it takes off. */
+uint32_t queue_await(struct queue *queue);
+uint32_t queue_keep_newest(struct queue *queue, uint32_t limit);
+
+static inline void queue_make_room(struct queue *queue)
+{
+    queue_keep_newest(queue, QUEUE_DEPTH - 1);
+}
 
 bool step_pushes(const struct step *step);
 /* The channel from which a step takes one token, as far as the compiler can tell. */

@@ -62,8 +62,6 @@ static struct access_pattern read_pattern(struct sequence_reader *reader, const 
         pattern.sizes[1] = pattern.sizes[2] = 1;
         pattern.strides[1] = pattern.strides[2] = 0;
     }
-    if (ir_get(op, KEY_length_state_table_idx))
-        pattern_open_end(&pattern);
     return pattern;
 }
 
@@ -94,23 +92,6 @@ static void check_bounds(struct sequence_reader *reader, const struct ir_op *op,
                    bytes);
 }
 
-static void build_bd(struct sequence_reader *reader, const struct ir_op *op,
-                     const struct access_pattern *pattern, const struct ir_attr *packet,
-                     struct task_bd *bd)
-{
-    bool starts_empty = !pattern->sizes[0] && ir_get(op, KEY_length_state_table_idx);
-    if (!starts_empty && !check_pattern(reader, op, pattern))
-        return;
-    pattern_encode(pattern, bd->words);
-    set_length(reader, op, pattern, pattern_elements(pattern), bd);
-    set_header(reader, op, pattern->tile, packet, bd->words);
-    set_bus_fields(reader, op, pattern->tile, bd->words);
-    set_zero_padding(reader, op, pattern->tile, bd->words);
-    set_updates(reader, op, pattern, bd);
-    if (set_host_address(reader, op, pattern, bd) && reader->saw_runtime)
-        check_bounds(reader, op, pattern, bd);
-}
-
 void read_copy(struct sequence_reader *reader, const struct ir_op *op)
 {
     struct dma_task copy = {.bd_count = 1, .origin = op->origin};
@@ -129,8 +110,14 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
             id = next_piece_id(reader, op, id, tile_specs[tile].bds);
         copy.bds = ARENA_NEW(reader->ir->arena, struct task_bd);
         *copy.bds = (struct task_bd){.pinned = true, .id = (uint8_t)id, .origin = op->origin};
-        if (!has_placeholders(reader))
-            build_bd(reader, op, &pieces.items[i], packet, copy.bds);
+        struct bd_spec spec = {.op = op,
+                               .tile = copy.channel.tile,
+                               .pattern = pieces.items[i],
+                               .dimensions = DIMENSIONS,
+                               .length = pattern_elements(&pieces.items[i]),
+                               .packet = packet};
+        if (!has_placeholders(reader) && build_bd(reader, spec, copy.bds) && reader->saw_runtime)
+            check_bounds(reader, op, &spec.pattern, copy.bds);
         copy.repeat = (uint32_t)pieces.items[i].sizes[ITERATION] - 1;
         copy.token = copy.channel.direction == S2MM ||
                      (i + 1 == pieces.count && ir_get_flag(op, KEY_issue_token));

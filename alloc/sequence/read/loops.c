@@ -177,8 +177,7 @@ static bool run_for(struct sequence_reader *reader, const struct ir_op *op, cons
     if (bounds[2] < 1)
         return read_error(reader, op, "this loop's step is %" PRId64, bounds[2]);
     uint64_t step = (uint64_t)bounds[2];
-    uint64_t trips =
-        bounds[1] > bounds[0] ? ((uint64_t)bounds[1] - (uint64_t)bounds[0] - 1) / step + 1 : 0;
+    uint64_t trips = (uint64_t)ir_loop_trips(bounds);
     const struct ir_block *body = ir_body(op);
     struct scope scope = rolled ? enter_scope(reader) : (struct scope){0};
     uint32_t inside = reader->cursor;

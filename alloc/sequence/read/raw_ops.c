@@ -180,8 +180,8 @@ static void read_writebd(struct sequence_reader *reader, const struct ir_op *op)
                                  : read_word(reader, op, fields[i].key));
     bd_set(kind, words, BD_ADDRESS,
            read_word(reader, op, KEY_buffer_offset) / (kind == TILE_CORE ? 4 : 1));
-    set_zero_padding(reader, op, kind, words);
-    set_bus_fields(reader, op, kind, words);
+    if (!reader->failed && !encode_bd_options(reader->ir, op, kind, words))
+        fail_reading(reader);
     uint32_t id = read_field(reader, op, KEY_bd_id, 0, tile_specs[kind].bds - 1U);
     add(reader, op,
         (struct insn){.op = OP_BLOCK_WRITE,

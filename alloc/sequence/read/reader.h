@@ -2,9 +2,9 @@
 #ifndef AIESIM_ALLOC_SEQUENCE_READ_READER_H
 #define AIESIM_ALLOC_SEQUENCE_READ_READER_H
 
-#include "alloc/mlir/ir.h"
+#include "alloc/bd/encode.h"
+#include "alloc/sequence/channel.h"
 #include "alloc/sequence/paths.h"
-#include "alloc/sequence/pattern.h"
 
 enum { MAX_SEQUENCE_WORK = 1 << 24, MAX_SEQUENCE_STEPS = 1 << 21, MAX_RUN_DEPTH = 16 };
 
@@ -66,6 +66,8 @@ static inline bool has_placeholders(const struct sequence_reader *reader)
 
 bool read_error(struct sequence_reader *reader, const struct ir_op *op, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+/* For an error that was reported already. */
+bool fail_reading(struct sequence_reader *reader);
 void read_gap(struct sequence_reader *reader, const struct ir_op *op, const char *what);
 bool spend_work(struct sequence_reader *reader, const struct ir_op *op, uint64_t work);
 
@@ -123,31 +125,15 @@ bool read_while(struct sequence_reader *reader, const struct ir_op *op);
 /* Gives the steps from `first` on what the analysis found for their counterparts in the outline. */
 void follow_outline(struct sequence_reader *reader, size_t first);
 
-/* ---- descriptor.c: what copies, tasks and writebd have in common ---- */
+/* ---- descriptor.c: what copies and tasks have in common ---- */
 
 uint32_t element_bits(struct sequence_reader *reader, const struct ir_op *op);
 void read_dimensions(struct sequence_reader *reader, const struct ir_op *op, enum ir_key key,
                      int64_t *numbers);
-bool check_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                   const struct access_pattern *pattern);
 /* One piece if the pattern fits, or cannot be broken up. */
 void split_pattern(struct sequence_reader *reader, const struct ir_op *op,
                    const struct access_pattern *pattern, struct pieces *pieces);
-void set_length(struct sequence_reader *reader, const struct ir_op *op,
-                const struct access_pattern *pattern, int64_t elements, struct task_bd *bd);
-void set_header(struct sequence_reader *reader, const struct ir_op *op, enum tile_kind tile,
-                const struct ir_attr *packet, uint32_t *words);
-void set_bus_fields(struct sequence_reader *reader, const struct ir_op *op, enum tile_kind tile,
-                    uint32_t *words);
-void set_zero_padding(struct sequence_reader *reader, const struct ir_op *op, enum tile_kind tile,
-                      uint32_t *words);
-/* The pattern's offset in bytes. */
-int64_t byte_offset(struct sequence_reader *reader, const struct ir_op *op,
-                    const struct access_pattern *pattern);
-bool set_host_address(struct sequence_reader *reader, const struct ir_op *op,
-                      const struct access_pattern *pattern, struct task_bd *bd);
-void set_updates(struct sequence_reader *reader, const struct ir_op *op,
-                 const struct access_pattern *pattern, struct task_bd *bd);
+bool build_bd(struct sequence_reader *reader, struct bd_spec spec, struct task_bd *bd);
 
 /* ---- task_bds.c, tasks.c, copies.c, raw_ops.c ---- */
 

@@ -5,19 +5,25 @@
 
 enum { MAX_GAPS = 64 };
 
+bool fail_reading(struct sequence_reader *reader)
+{
+    const struct findings *findings = reader->ir->findings;
+    if (reader->saw_runtime && !reader->outlining)
+        findings->list.items[findings->list.count - 1]->hint =
+            "this follows from the run-time values given; the host would refuse them";
+    reader->failed = true;
+    return false;
+}
+
 bool read_error(struct sequence_reader *reader, const struct ir_op *op, const char *format, ...)
 {
     if (reader->failed)
         return false;
-    reader->failed = true;
     va_list args;
     va_start(args, format);
-    struct finding *error = findings_vadd(reader->ir->findings, FINDING_COMPILE, SEVERITY_ERROR,
-                                          op->origin, format, args);
+    findings_vadd(reader->ir->findings, FINDING_COMPILE, SEVERITY_ERROR, op->origin, format, args);
     va_end(args);
-    if (reader->saw_runtime && !reader->outlining)
-        error->hint = "this follows from the run-time values given; the host would refuse them";
-    return false;
+    return fail_reading(reader);
 }
 
 void read_gap(struct sequence_reader *reader, const struct ir_op *op, const char *what)

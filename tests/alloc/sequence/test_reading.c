@@ -315,6 +315,10 @@ TEST(refusals)
          TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 8) {burst_length = "
                        "512 : i32}"),
          .outcome = "error@1 bd", .says = "from 64 to 256", .device = "npu1"},
+        {"an iteration past its field",
+         TASK("%t0_1", "aie.dma_bd(%block : memref<64xi32> offset = 0 len = 16) {iteration = "
+                       "#aie.bd_iteration<size = 4, stride = 16, current = 65>}"),
+         .outcome = "error@1 bd", .says = "65 in its iteration_current"},
         {"a header",
          TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 8) {packet = "
                        "#aie.packet_info<pkt_type = 0, pkt_id = 32>}"),
@@ -336,7 +340,7 @@ TEST(refusals)
         {"a lock out of reach",
          TASK("%t0_1", "aie.use_lock(%far, Acquire, 1) aie.dma_bd(%block : memref<64xi32> offset = "
                        "0 len = 8) aie.use_lock(%own, Release, 1)"),
-         .outcome = "error@design, note@1", .says = "cannot reach it", .in_device = LOCKS},
+         .outcome = "error@design, note@1", .says = "cannot reach a lock", .in_device = LOCKS},
         {"one lock",
          TASK("%t0_1", "aie.use_lock(%own, Acquire, 1) aie.dma_bd(%block : memref<64xi32> offset = "
                        "0 len = 8)"),

@@ -1,4 +1,4 @@
-#include "alloc/sequence/pattern.h"
+#include "alloc/bd/pattern.h"
 
 #include <inttypes.h>
 
@@ -23,7 +23,7 @@ int64_t pattern_words(const struct access_pattern *pattern, int64_t elements)
     return pattern_multiply(elements, pattern->bits) / WORD_BITS;
 }
 
-static bool is_whole_words(const struct access_pattern *pattern, int64_t elements)
+bool pattern_is_whole_words(const struct access_pattern *pattern, int64_t elements)
 {
     return pattern_multiply(elements, pattern->bits) % WORD_BITS == 0;
 }
@@ -36,8 +36,7 @@ bool pattern_is_contiguous(const struct access_pattern *pattern)
            (sizes[2] == 1 || strides[2] == pattern_multiply(sizes[0], sizes[1]));
 }
 
-/* Whether the BD can do without its three inner dimensions. */
-static bool pattern_is_linear(const struct access_pattern *pattern)
+bool pattern_is_linear(const struct access_pattern *pattern)
 {
     if (pattern->tile == TILE_SHIM)
         return pattern_is_contiguous(pattern);
@@ -45,13 +44,13 @@ static bool pattern_is_linear(const struct access_pattern *pattern)
            !pattern->strides[1] && !pattern->strides[2];
 }
 
-static int64_t wrap_field(const struct access_pattern *pattern, unsigned dimension)
+int64_t pattern_wrap(const struct access_pattern *pattern, unsigned dimension)
 {
     int64_t size = pattern->sizes[dimension];
     return dimension == 0 ? pattern_words(pattern, size) : dimension == ITERATION ? size - 1 : size;
 }
 
-static int64_t step_field(const struct access_pattern *pattern, unsigned dimension)
+int64_t pattern_step(const struct access_pattern *pattern, unsigned dimension)
 {
     int64_t words = pattern_words(pattern, pattern->strides[dimension]);
     bool steps = dimension == 0 ? pattern->bits <= WORD_BITS : pattern->sizes[dimension] > 1;
@@ -80,7 +79,7 @@ static bool dimension_fits(const struct access_pattern *pattern, unsigned d, str
     int64_t stride = pattern->strides[d];
     if (size < 1)
         return misfit(why, "the %s size is %" PRId64 ", but must be at least 1", names[d], size);
-    if (d == 0 && !is_whole_words(pattern, size))
+    if (d == 0 && !pattern_is_whole_words(pattern, size))
         return misfit(why,
                       "the innermost size, %" PRId64 " elements of %u bits, is not a whole "
                       "number of 32-bit words",
@@ -88,22 +87,23 @@ static bool dimension_fits(const struct access_pattern *pattern, unsigned d, str
     if (size > 1 && stride < (d == ITERATION ? 0 : 1))
         return misfit(why, "the %s stride is %" PRId64 ", but must be at least %d", names[d],
                       stride, d != ITERATION);
-    if (!is_whole_words(pattern, stride) && !(d == 0 && stride == 1))
+    if (!pattern_is_whole_words(pattern, stride) && !(d == 0 && stride == 1))
         return misfit(why,
                       "the %s stride, %" PRId64 " elements of %u bits, is not a whole number "
                       "of 32-bit words",
                       names[d], stride, pattern->bits);
     bool wraps = d == ITERATION || (d < 2 && !pattern_is_linear(pattern));
-    if (wraps && wrap_field(pattern, d) > largest_wrap(pattern, d))
+    if (wraps && pattern_wrap(pattern, d) > largest_wrap(pattern, d))
         return misfit(why,
                       "the %s size is %" PRId64 "%s, but a %s tile's BD holds at most %" PRId64,
-                      names[d], d ? size : wrap_field(pattern, d), d ? "" : " words",
+                      names[d], d ? size : pattern_wrap(pattern, d), d ? "" : " words",
                       tile_specs[pattern->tile].name, largest_wrap(pattern, d) + (d == ITERATION));
     uint32_t largest_step = bd_field_max(pattern->tile, BD_D0_STEP);
-    if (step_field(pattern, d) > largest_step)
-        return misfit(
-            why, "the %s stride is %" PRId64 " words, but a %s tile's BD holds at most %u",
-            names[d], step_field(pattern, d) + 1, tile_specs[pattern->tile].name, largest_step + 1);
+    if (pattern_step(pattern, d) > largest_step)
+        return misfit(why,
+                      "the %s stride is %" PRId64 " words, but a %s tile's BD holds at most %u",
+                      names[d], pattern_step(pattern, d) + 1, tile_specs[pattern->tile].name,
+                      largest_step + 1);
     return true;
 }
 
@@ -113,23 +113,6 @@ bool pattern_fits(const struct access_pattern *pattern, struct short_text *why)
         if (!dimension_fits(pattern, d, why))
             return false;
     return true;
-}
-
-void pattern_encode(const struct access_pattern *pattern, uint32_t *words)
-{
-    enum tile_kind tile = pattern->tile;
-    if (!pattern_is_linear(pattern)) {
-        bd_set(tile, words, BD_D0_WRAP, (uint32_t)wrap_field(pattern, 0));
-        bd_set(tile, words, BD_D1_WRAP, (uint32_t)wrap_field(pattern, 1));
-        bd_set(tile, words, BD_D0_STEP, (uint32_t)step_field(pattern, 0));
-        bd_set(tile, words, BD_D1_STEP, (uint32_t)step_field(pattern, 1));
-        bd_set(tile, words, BD_D2_STEP, (uint32_t)step_field(pattern, 2));
-    }
-    /* With a stride of 0, the repeat count alone sends the same data again. */
-    if (pattern->strides[ITERATION] > 0) {
-        bd_set(tile, words, BD_ITERATION_WRAP, (uint32_t)wrap_field(pattern, ITERATION));
-        bd_set(tile, words, BD_ITERATION_STEP, (uint32_t)step_field(pattern, ITERATION));
-    }
 }
 
 void pattern_open_end(struct access_pattern *pattern)
@@ -147,7 +130,7 @@ static bool decompose(const struct access_pattern *pattern, struct pieces *piece
 static bool try_factor(const struct access_pattern *pattern, unsigned d, int64_t inner,
                        struct pieces *pieces)
 {
-    if (d == 0 && !is_whole_words(pattern, inner))
+    if (d == 0 && !pattern_is_whole_words(pattern, inner))
         return false;
     struct access_pattern factored = *pattern;
     for (unsigned above = ITERATION; above > d + 1; above--) {

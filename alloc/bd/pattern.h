@@ -1,8 +1,9 @@
 /* Access patterns: whether a BD can hold one, its fields, and how to break up one too large. */
-#ifndef AIESIM_ALLOC_SEQUENCE_PATTERN_H
-#define AIESIM_ALLOC_SEQUENCE_PATTERN_H
+#ifndef AIESIM_ALLOC_BD_PATTERN_H
+#define AIESIM_ALLOC_BD_PATTERN_H
 
-#include "alloc/sequence/channel.h"
+#include "model/arena.h"
+#include "model/bd.h"
 
 enum { DIMENSIONS = 4, ITERATION = 3 };
 
@@ -23,10 +24,18 @@ int64_t pattern_elements(const struct access_pattern *pattern);
 int64_t pattern_words(const struct access_pattern *pattern, int64_t elements);
 bool pattern_is_contiguous(const struct access_pattern *pattern);
 
-/* If a BD cannot hold it, and `why` is not NULL, that says so in words. */
+bool pattern_is_whole_words(const struct access_pattern *pattern, int64_t elements);
+/* Whether the BD can do without its three inner dimensions. */
+bool pattern_is_linear(const struct access_pattern *pattern);
+/* What the BD's fields hold for a dimension. */
+int64_t pattern_wrap(const struct access_pattern *pattern, unsigned dimension);
+int64_t pattern_step(const struct access_pattern *pattern, unsigned dimension);
+
+struct short_text {
+    char text[200];
+};
+/* If a sequence's BD cannot hold it, and `why` is not NULL, that says so in words. */
 bool pattern_fits(const struct access_pattern *pattern, struct short_text *why);
-/* Sets the step and wrap fields. The pattern must fit. */
-void pattern_encode(const struct access_pattern *pattern, uint32_t *words);
 /* Moves the outermost walk to dimension 2, which has no wrap, so that added length continues it. */
 void pattern_open_end(struct access_pattern *pattern);
 
