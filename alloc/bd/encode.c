@@ -148,9 +148,10 @@ static bool encode_padding(const struct bd_encoder *bd, const struct bd_spec *sp
         int64_t pad = padding(spec, d, i % 2);
         if (pad && d == ITERATION)
             return ir_error(bd->ir, bd->op, "the fourth dimension cannot be padded");
-        if (pad && !((d || check_whole_words(bd, &spec->pattern, "innermost padding", pad)) &&
+        bool scales = !d && !spec->pads_words;
+        if (pad && !((!scales || check_whole_words(bd, &spec->pattern, "innermost padding", pad)) &&
                      put(bd, (i % 2 ? BD_D0_PAD_AFTER : BD_D0_PAD_BEFORE) + d,
-                         d ? pad : pattern_words(&spec->pattern, pad))))
+                         scales ? pattern_words(&spec->pattern, pad) : pad)))
             return false;
     }
     return true;

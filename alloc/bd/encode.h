@@ -21,6 +21,7 @@ struct bd_spec {
     struct access_pattern pattern;
     unsigned dimensions; /* that the source gives */
     int64_t length;      /* in elements */
+    bool pads_words;     /* the innermost padding is given in words, not elements */
     const struct ir_attr *packet;
     const struct ir_attr *next; /* the id of the BD that follows, or NULL */
     struct bd_lock locks[2];    /* in the order of their ops */

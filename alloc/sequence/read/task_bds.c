@@ -183,6 +183,8 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
         return read_error(reader, op, "only an MM2S channel of a mem tile can pad");
     reader->saw_runtime = false;
     read_shape(reader, &spec);
+    /* Until August 2026 a task's length had to leave out the padding, which counted words. */
+    spec.pads_words = spec.length == pattern_elements(&spec.pattern);
     read_id(reader, &spec, given_id, bd);
     bool may_split = task->bd_count == 1 && spec.dimensions && !reader->saw_runtime &&
                      !ir_get(op, KEY_pad_dimensions) && !ir_get(op, KEY_iteration);

@@ -61,6 +61,13 @@ TEST(descriptor_words)
              "block 1A0000 20 4000000 80000 80003 0 60000 0 80000000; mask 1A0004 20100/7FFFF",
          .flags = SHOW_WORDS,
          .in_device = "%halves = aie.buffer(%t0_1) {address = 1024 : i32} : memref<64xbf16>"},
+        {"or words, where the length leaves it out",
+         TASK("%t0_1", "aie.dma_bd(%halves : memref<64xbf16> offset = 0 len = 32 sizes = [4, 8] "
+                       "strides = [8, 1] pad [<const_pad_before = 1, const_pad_after = 3>])"),
+         .outcome =
+             "block 1A0000 10 4000000 80000 80003 0 60000 0 80000000; mask 1A0004 20100/7FFFF",
+         .flags = SHOW_WORDS,
+         .in_device = "%halves = aie.buffer(%t0_1) {address = 1024 : i32} : memref<64xbf16>"},
         {"npu1 has windows too", TASK("%t0_1", "aie.dma_bd(%block : memref<64xi32>)"),
          .outcome = "block 1A0000 40 0 0 0 0 0 0 80000000; mask 1A0004 20000/7FFFF",
          .flags = SHOW_WORDS, .device = "npu1"},
