@@ -2,8 +2,10 @@
 #include "driver/report/dump.h"
 #include "cli/commands.h"
 #include "driver/report.h"
+#include "driver/report/code.h"
 
-static int dump(const struct request *request, enum dump_detail detail, struct findings *findings)
+static int dump(const struct request *request, enum dump_detail detail, bool only_code,
+                struct findings *findings)
 {
     if (request->inputs.count != 1) {
         refuse_input(findings, NULL, "dump takes one file, and was given %zu",
@@ -17,7 +19,11 @@ static int dump(const struct request *request, enum dump_detail detail, struct f
     if (request->json) {
         json_t *object = findings_json(findings);
         dump_json(object, product, detail);
+        if (only_code)
+            json_object_set_new(object, "cores", dump_code_json(product));
         print_json(object);
+    } else if (only_code) {
+        dump_code_text(stdout, product);
     } else {
         dump_text(stdout, product, detail);
     }
@@ -26,10 +32,12 @@ static int dump(const struct request *request, enum dump_detail detail, struct f
 
 int dump_command(int argc, char **argv)
 {
-    gboolean summary = FALSE, full = FALSE;
+    gboolean summary = FALSE, full = FALSE, code = FALSE;
     const GOptionEntry options[] = {
         {"summary", 0, 0, G_OPTION_ARG_NONE, &summary, "print the counts, and no steps", NULL},
         {"full", 0, 0, G_OPTION_ARG_NONE, &full, "print the words of core programs too", NULL},
+        {"code", 0, 0, G_OPTION_ARG_NONE, &code, "list the cores' machine code, and no steps",
+         NULL},
         {0},
     };
     const struct usage usage = {
@@ -46,7 +54,11 @@ int dump_command(int argc, char **argv)
     if (!request_parse(&request, &usage, argc, argv, &findings))
         status = report_findings(&request, &findings);
     else if (!request.answered)
-        status = dump(&request, summary ? DUMP_SUMMARY : full ? DUMP_FULL : DUMP_STEPS, &findings);
+        status = dump(&request,
+                      summary || code ? DUMP_SUMMARY
+                      : full          ? DUMP_FULL
+                                      : DUMP_STEPS,
+                      code, &findings);
     arena_free(&arena);
     return status;
 }

@@ -1,0 +1,94 @@
+#include "model/isa/binary.h"
+
+#include "model/registers.h"
+
+#include <string.h>
+
+enum { PROGRAM_MEMORY = 0x20000 };
+
+void core_binary_put_text(struct core_binary *binary, struct arena *arena, uint32_t address,
+                          const void *bytes, uint32_t size)
+{
+    uint32_t end = address + size;
+    if (!size)
+        return;
+    if (end > binary->text_capacity) {
+        binary->text_capacity = MAX(end, 2 * binary->text_capacity);
+        uint8_t *larger = arena_alloc(arena, binary->text_capacity);
+        if (binary->text)
+            memcpy(larger, binary->text, binary->text_size);
+        binary->text = larger;
+    }
+    memcpy(binary->text + address, bytes, size);
+    binary->text_size = MAX(binary->text_size, end);
+}
+
+void core_binaries_write(struct core_binaries *binaries, struct arena *arena,
+                         const struct insn *insn)
+{
+    if (insn->op != OP_WRITE && insn->op != OP_BLOCK_WRITE)
+        return;
+    struct tile tile = address_tile(insn->address);
+    uint32_t offset = address_offset(insn->address);
+    bool is_text = offset - PROGRAM_MEMORY < ISA_PROGRAM_BYTES;
+    if (tile.col >= NPU_MAX_COLUMNS || tile.row >= NPU_ROWS ||
+        npu_tile_kind(tile.row) != TILE_CORE || (!is_text && offset >= CORE_WINDOW_BYTES))
+        return;
+    struct core_binary **place = &binaries->of[tile_index(tile)];
+    if (!*place)
+        *place = arena_copy(arena, &(struct core_binary){.tile = tile}, sizeof **place);
+    struct core_binary *binary = *place;
+    struct stores stores = insn_stores(insn);
+    uint32_t room = (is_text ? PROGRAM_MEMORY + ISA_PROGRAM_BYTES : CORE_WINDOW_BYTES) - offset;
+    uint32_t size = (uint32_t)MIN(UINT64_C(4) * stores.count, room);
+    if (!is_text) {
+        *VEC_ADD(arena, binary->data) =
+            (struct data_segment){CORE_OWN_START + offset, size, (const uint8_t *)stores.words};
+        return;
+    }
+    binary->origin = binary->origin ? binary->origin : insn->origin;
+    core_binary_put_text(binary, arena, offset - PROGRAM_MEMORY, stores.words, size);
+}
+
+bool core_binary_has_code(const struct core_binary *binary)
+{
+    for (uint32_t i = 0; binary && i < binary->text_size; i++)
+        if (binary->text[i])
+            return true;
+    return false;
+}
+
+/* How far the first bundles decode. Zeros decode in both, and say nothing. */
+static uint32_t decodable_bytes(const struct core_binary *binary, enum arch arch)
+{
+    enum { ENOUGH = 256 };
+    struct isa_bundle bundle;
+    uint32_t at = 0;
+    while (at < MIN(ENOUGH, binary->text_size) &&
+           isa_decode(isa_of(arch), binary->text + at, binary->text_size - at, &bundle, NULL) ==
+               ISA_DECODED)
+        at += bundle.size;
+    return at;
+}
+
+enum arch core_binary_arch(const struct core_binary *binary)
+{
+    return decodable_bytes(binary, ARCH_AIE2) > decodable_bytes(binary, ARCH_AIE2P) ? ARCH_AIE2
+                                                                                    : ARCH_AIE2P;
+}
+
+const char *core_binary_function(const struct core_binary *binary, uint32_t address)
+{
+    VEC_FOR (symbol, binary->functions)
+        if (symbol->address == address)
+            return symbol->name;
+    return NULL;
+}
+
+bool core_window_tile(struct tile core, enum core_window window, struct tile *tile)
+{
+    int col = core.col - (window == CORE_WEST);
+    int row = core.row - (window == CORE_SOUTH) + (window == CORE_NORTH);
+    *tile = tile_in((unsigned)col, (unsigned)row);
+    return col >= 0 && row < NPU_ROWS && npu_tile_kind(tile->row) == TILE_CORE;
+}

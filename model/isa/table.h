@@ -1,0 +1,93 @@
+/* The layout of the tables of instructions, aie2.c and aie2p.c. */
+#ifndef AIESIM_MODEL_ISA_TABLE_H
+#define AIESIM_MODEL_ISA_TABLE_H
+
+#include "model/isa/isa.h"
+
+typedef unsigned __int128 bundle_bits;
+
+enum { SLOT_KINDS = 8, MOST_OPERANDS = 6 };
+
+/* Registers whose numbers and codes both go up in steps. A class is a list of these, ended by one
+ * with no name. */
+struct register_run {
+    const char *name;
+    bool is_numbered;
+    uint8_t scalar; /* enum scalar_register: what number 0 is */
+    uint8_t first, step, count;
+    uint16_t code, code_step;
+};
+
+/* Where an operand goes in a struct isa_instruction. */
+enum operand_role { ROLE_END, ROLE_TEXT, ROLE_DST, ROLE_DST_PAIR, ROLE_A, ROLE_B, ROLE_PTR };
+
+struct isa_operand {
+    uint8_t role;
+    uint8_t type;   /* enum operand_type */
+    uint8_t detail; /* a class, a fixed register, or the unit of an immediate */
+    uint8_t low, width, upper_low, upper_width; /* its bits in the slot, in one piece or two */
+};
+
+enum operand_type {
+    OPERAND_REGISTER,
+    OPERAND_FIXED,
+    OPERAND_UNSIGNED,
+    OPERAND_SIGNED,
+    OPERAND_NEGATIVE, /* the field less 2^width */
+};
+
+/* In `syntax`, $N is operand N, and <N:x|y> is x or y as bit N of the slot is 0 or 1. The bits fit
+ * a form if they match under its mask, and each register's code is in its class. */
+struct isa_form {
+    uint64_t mask, match;
+    const char *syntax;
+    uint8_t op, latency, addressing, bytes;
+    struct isa_operand operands[MOST_OPERANDS];
+};
+
+struct bundle_format {
+    bundle_bits mask, match;
+    uint8_t size;
+    /* The lowest bit of the slots lda, ldb, st, alu, mv, lng, vec and nop; 0 for one it lacks. */
+    uint8_t slot_at[SLOT_KINDS];
+};
+
+/* The forms that real programs use come first. */
+struct isa_slot {
+    const struct isa_form *forms;
+    size_t count;
+    unsigned width;
+};
+
+struct isa {
+    const char *name;
+    const struct register_run *const *classes;
+    const struct bundle_format *formats;
+    size_t format_count;
+    struct isa_slot slots[SLOT_KINDS];
+};
+
+extern const struct isa aie2_isa, aie2p_isa;
+
+/* clang-format off */
+#define RUN(name, scalar, ...) {name, true, CORE_##scalar, __VA_ARGS__}
+#define ONE(name, scalar, code) {name, false, CORE_##scalar, 0, 1, 1, code, 1}
+#define CLASS(class, ...) [IN_##class] = (const struct register_run[]){__VA_ARGS__, {0}}
+#define WIDE(high, low) ((bundle_bits)(high) << 64 | (low))
+#define SLOT(forms, width) {forms, G_N_ELEMENTS(forms), width}
+
+#define REG(role, class, ...) {ROLE_##role, OPERAND_REGISTER, IN_##class, .low = __VA_ARGS__}
+#define FIXED(role, scalar) {ROLE_##role, OPERAND_FIXED, .detail = CORE_##scalar}
+#define UIMM(role, unit, ...) {ROLE_##role, OPERAND_UNSIGNED, unit, .low = __VA_ARGS__}
+#define SIMM(role, unit, ...) {ROLE_##role, OPERAND_SIGNED, unit, .low = __VA_ARGS__}
+#define NIMM(role, unit, ...) {ROLE_##role, OPERAND_NEGATIVE, unit, .low = __VA_ARGS__}
+
+#define ACCESS(mask, match, syntax, op, latency, addressing, bytes, ...) \
+    {mask, match, syntax, ISA_##op, latency, AT_##addressing, bytes, {__VA_ARGS__}}
+#define SCALAR(mask, match, syntax, op, latency, ...) \
+    {mask, match, syntax, ISA_##op, latency, AT_NO_ADDRESS, 0, {__VA_ARGS__}}
+#define PLAIN(mask, match, syntax, ...) \
+    {mask, match, syntax, ISA_NOTHING, 0, AT_NO_ADDRESS, 0, {__VA_ARGS__}}
+/* clang-format on */
+
+#endif
