@@ -5,18 +5,18 @@
 struct bd_encoder {
     struct ir *ir;
     const struct ir_op *op;
-    enum tile_kind kind;
+    const struct tile_spec *tile;
     uint32_t *words;
 };
 
 static bool put(const struct bd_encoder *bd, enum bd_field field, int64_t value)
 {
-    uint32_t max = bd_field_max(bd->kind, field);
+    uint32_t max = bd_field_max(bd->tile, field);
     if (value < 0 || value > max)
         return ir_error(bd->ir, bd->op,
                         "this BD needs %" PRId64 " in its %s field, where a %s tile holds 0 to %u",
-                        value, bd_fields[field].name, tile_specs[bd->kind].name, max);
-    bd_set(bd->kind, bd->words, field, (uint32_t)value);
+                        value, bd_field_names[field], bd->tile->name, max);
+    bd_set(bd->tile, bd->words, field, (uint32_t)value);
     return true;
 }
 
@@ -35,7 +35,8 @@ static int64_t find_window(struct ir *ir, const struct bd_spec *spec, const stru
 {
     struct tile tile = ir_op_tile(owned);
     int window = dma_window_on(ir->device, spec->tile, tile);
-    if (window >= 0 && (spec->channel < MEM_NEIGHBOUR_CHANNELS || tile_equal(tile, spec->tile)))
+    if (window >= 0 &&
+        (spec->channel < spec->pattern.tile->neighbour_channels || tile_equal(tile, spec->tile)))
         return window;
     const char *noun = owned->kind == IR_LOCK ? "lock" : "buffer";
     /* mlir-aie blames the declaration where a task uses it. */
@@ -61,7 +62,8 @@ static bool encode_address(const struct bd_encoder *bd, const struct bd_spec *sp
                put(bd, BD_ADDRESS_HIGH, (int64_t)(host >> 32));
     }
     int64_t window = find_window(bd->ir, spec, bd->op, spec->buffer);
-    return window >= 0 && put(bd, BD_ADDRESS, address / 4 + window * MEM_WINDOW_BYTES / 4 + offset);
+    return window >= 0 &&
+           put(bd, BD_ADDRESS, address / 4 + window * bd->tile->memory_bytes / 4 + offset);
 }
 
 static bool encode_lock(const struct bd_encoder *bd, const struct bd_spec *spec,
@@ -74,15 +76,15 @@ static bool encode_lock(const struct bd_encoder *bd, const struct bd_spec *spec,
                         "a lock counts from 0 to %d, so %" PRId64 " cannot be used", LOCK_MAX,
                         lock->value);
     int64_t window = find_window(bd->ir, spec, lock->use, lock->lock);
-    uint32_t id = (uint32_t)(ir_get_int(lock->lock, KEY_lockID, 0) + window * MAX_LOCKS);
-    bd_set(bd->kind, bd->words, releases ? BD_RELEASE_LOCK : BD_ACQUIRE_LOCK, id);
-    bd_set(bd->kind, bd->words, releases ? BD_RELEASE_VALUE : BD_ACQUIRE_VALUE,
+    uint32_t id = (uint32_t)(ir_get_int(lock->lock, KEY_lockID, 0) + window * bd->tile->locks);
+    bd_set(bd->tile, bd->words, releases ? BD_RELEASE_LOCK : BD_ACQUIRE_LOCK, id);
+    bd_set(bd->tile, bd->words, releases ? BD_RELEASE_VALUE : BD_ACQUIRE_VALUE,
            (uint32_t)(action == LOCK_ACQUIRE_AT_LEAST ? -lock->value : lock->value));
     if (!releases)
-        bd_set(bd->kind, bd->words, BD_ACQUIRE, ir_get_int(lock->use, KEY_acq_en, 1) != 0);
+        bd_set(bd->tile, bd->words, BD_ACQUIRE, ir_get_int(lock->use, KEY_acq_en, 1) != 0);
     /* aie-rt puts a lone lock in the other field too, where it does nothing. */
     if (spec->is_static && !spec->locks[1].use)
-        bd_set(bd->kind, bd->words, releases ? BD_ACQUIRE_LOCK : BD_RELEASE_LOCK, id);
+        bd_set(bd->tile, bd->words, releases ? BD_ACQUIRE_LOCK : BD_RELEASE_LOCK, id);
     return window >= 0;
 }
 
@@ -90,7 +92,7 @@ static bool encode_lock(const struct bd_encoder *bd, const struct bd_spec *spec,
 static bool encode_walk(const struct bd_encoder *bd, const struct bd_spec *spec)
 {
     const struct access_pattern *pattern = &spec->pattern;
-    unsigned most = spec->is_static ? tile_specs[bd->kind].dimensions : ITERATION;
+    unsigned most = spec->is_static ? bd->tile->dimensions : ITERATION;
     unsigned count = spec->is_static ? spec->dimensions : pattern_is_linear(pattern) ? 0 : most;
     for (unsigned d = 0; d < count; d++) {
         int64_t stride = d ? pattern_words(pattern, pattern->strides[d]) : pattern->strides[0];
@@ -138,7 +140,7 @@ int64_t padded_elements(const struct bd_spec *spec, unsigned dimensions)
 static bool encode_padding(const struct bd_encoder *bd, const struct bd_spec *spec)
 {
     unsigned count = ir_count(ir_get(bd->op, KEY_pad_dimensions));
-    if (count && bd->kind != TILE_MEM)
+    if (count && bd->tile->kind != TILE_MEM)
         return ir_error(bd->ir, bd->op, "only a mem tile can pad");
     if (count > spec->dimensions || (spec->is_static && count && count < spec->dimensions))
         return ir_error(bd->ir, bd->op, "there is padding for %u dimensions, but sizes for %u",
@@ -157,26 +159,26 @@ static bool encode_padding(const struct bd_encoder *bd, const struct bd_spec *sp
     return true;
 }
 
-bool encode_bd_options(struct ir *ir, const struct ir_op *op, enum tile_kind kind,
+bool encode_bd_options(struct ir *ir, const struct ir_op *op, const struct tile_spec *tile,
                        uint32_t words[BD_WORDS])
 {
-    struct bd_encoder bd = {ir, op, kind, words};
+    struct bd_encoder bd = {ir, op, tile, words};
     for (unsigned i = 0; op->kind != IR_DMA_BD && i <= KEY_d2_zero_after - KEY_d0_zero_before;
          i++) {
         int64_t zeros = ir_get_int(op, KEY_d0_zero_before + i, 0);
-        if (zeros && !(kind == TILE_MEM ? put(&bd, BD_D0_PAD_BEFORE + i, zeros)
-                                        : ir_error(ir, op, "only a mem tile can pad")))
+        if (zeros && !(tile->kind == TILE_MEM ? put(&bd, BD_D0_PAD_BEFORE + i, zeros)
+                                              : ir_error(ir, op, "only a mem tile can pad")))
             return false;
     }
     int64_t burst = ir_get_int(op, KEY_burst_length, 0);
-    if (kind != TILE_SHIM)
+    if (tile->kind != TILE_SHIM)
         return (!burst && !ir_get(op, KEY_axcache)) ||
                ir_error(ir, op, "only a shim's BD has a burst length and cache attributes");
-    int code = burst_code(ir->device->arch, burst);
+    int code = burst_code(ir->device->generation, burst);
     if (code < 0)
         return ir_error(ir, op, "a burst on %s is a power of two from %d to %d bytes, not %" PRId64,
                         ir->device->name, SHORTEST_BURST_BYTES,
-                        SHORTEST_BURST_BYTES << longest_burst_code(ir->device->arch), burst);
+                        SHORTEST_BURST_BYTES << ir->device->generation->longest_burst_code, burst);
     return put(&bd, BD_BURST, code) &&
            put(&bd, BD_AXCACHE, ir_get_int(op, KEY_axcache, DEFAULT_AXCACHE));
 }
@@ -199,5 +201,5 @@ bool encode_bd(struct ir *ir, const struct bd_spec *spec, uint32_t words[BD_WORD
              put(&bd, BD_PACKET_ID,
                  ir_attr_int(ir_field(spec->packet, KEY_pkt_id), spec->is_static ? 0 : -1)) &&
              put(&bd, BD_PACKET_TYPE, ir_attr_int(ir_field(spec->packet, KEY_pkt_type), 0)))) &&
-           encode_bd_options(ir, spec->op, bd.kind, words);
+           encode_bd_options(ir, spec->op, bd.tile, words);
 }

@@ -30,7 +30,7 @@ struct bd_spec {
 /* `words` starts as zeros. False, with an error, if something does not fit. */
 bool encode_bd(struct ir *ir, const struct bd_spec *spec, uint32_t words[BD_WORDS]);
 /* The part that npu.writebd shares: burst length, cache attributes and zeros around dimensions. */
-bool encode_bd_options(struct ir *ir, const struct ir_op *op, enum tile_kind kind,
+bool encode_bd_options(struct ir *ir, const struct ir_op *op, const struct tile_spec *tile,
                        uint32_t words[BD_WORDS]);
 /* The elements that one run sends. */
 int64_t padded_elements(const struct bd_spec *spec, unsigned dimensions);

@@ -38,7 +38,7 @@ bool pattern_is_contiguous(const struct access_pattern *pattern)
 
 bool pattern_is_linear(const struct access_pattern *pattern)
 {
-    if (pattern->tile == TILE_SHIM)
+    if (pattern->tile->kind == TILE_SHIM)
         return pattern_is_contiguous(pattern);
     return pattern->strides[0] == 1 && pattern->sizes[1] == 1 && pattern->sizes[2] == 1 &&
            !pattern->strides[1] && !pattern->strides[2];
@@ -97,13 +97,12 @@ static bool dimension_fits(const struct access_pattern *pattern, unsigned d, str
         return misfit(why,
                       "the %s size is %" PRId64 "%s, but a %s tile's BD holds at most %" PRId64,
                       names[d], d ? size : pattern_wrap(pattern, d), d ? "" : " words",
-                      tile_specs[pattern->tile].name, largest_wrap(pattern, d) + (d == ITERATION));
+                      pattern->tile->name, largest_wrap(pattern, d) + (d == ITERATION));
     uint32_t largest_step = bd_field_max(pattern->tile, BD_D0_STEP);
     if (pattern_step(pattern, d) > largest_step)
-        return misfit(why,
-                      "the %s stride is %" PRId64 " words, but a %s tile's BD holds at most %u",
-                      names[d], pattern_step(pattern, d) + 1, tile_specs[pattern->tile].name,
-                      largest_step + 1);
+        return misfit(
+            why, "the %s stride is %" PRId64 " words, but a %s tile's BD holds at most %u",
+            names[d], pattern_step(pattern, d) + 1, pattern->tile->name, largest_step + 1);
     return true;
 }
 
@@ -183,7 +182,7 @@ static bool cut_outermost(const struct access_pattern *pattern, struct pieces *p
 
 static bool decompose(const struct access_pattern *pattern, struct pieces *pieces)
 {
-    if (pieces->work++ >= SEARCH_LIMIT || pieces->count == tile_specs[pattern->tile].bds)
+    if (pieces->work++ >= SEARCH_LIMIT || pieces->count == pattern->tile->bds)
         return false;
     if (pattern_fits(pattern, NULL)) {
         pieces->items[pieces->count++] = *pattern;

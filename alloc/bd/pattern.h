@@ -12,7 +12,7 @@ struct access_pattern {
     int64_t sizes[DIMENSIONS], strides[DIMENSIONS];
     int64_t offset;
     uint32_t bits; /* of an element */
-    enum tile_kind tile;
+    const struct tile_spec *tile;
 };
 
 /* Products stop at PATTERN_HUGE, which no field can hold and which leaves room to add. */

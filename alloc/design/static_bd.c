@@ -20,7 +20,7 @@ struct bd_spec static_bd_spec(const struct ir *ir, const struct ir_op *program,
         .buffer = buffer->op,
         .pattern = {.offset = ir_get_int(op, KEY_offset, 0),
                     .bits = buffer->type->bits,
-                    .tile = op_tile_kind(ir, program)},
+                    .tile = device_tile(ir->device, ir_op_tile(program).row)},
         .dimensions = ir_count(sizes),
         .length = ir_get_int(op, KEY_len, buffer->type->elements),
         .packet = ir_get(op, KEY_packet),
@@ -71,7 +71,7 @@ static bool verify_locks(struct ir *ir, const struct ir_block *block)
 
 static bool verify_dimensions(struct ir *ir, const struct bd_spec *bd)
 {
-    const struct tile_spec *spec = &tile_specs[bd->pattern.tile];
+    const struct tile_spec *spec = bd->pattern.tile;
     int64_t elements = ir_operand(bd->op, 0)->type->elements;
     double last = 0;
     if (bd->dimensions > spec->dimensions)
@@ -102,7 +102,7 @@ static bool verify_dimensions(struct ir *ir, const struct bd_spec *bd)
 
 static bool verify_id(struct ir *ir, const struct bd_spec *bd, enum ir_key key)
 {
-    const struct tile_spec *spec = &tile_specs[bd->pattern.tile];
+    const struct tile_spec *spec = bd->pattern.tile;
     return ir_get_int(bd->op, key, 0) < spec->bds ||
            ir_error(ir, bd->op, "'%s' is %" PRId64 ", but a %s tile's BDs are 0 to %u",
                     ir_key_name(key), ir_get_int(bd->op, key, 0), spec->name, spec->bds - 1);
@@ -118,7 +118,7 @@ bool verify_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *o
     if (!bd.pattern.bits || bd.length < 0 || bd.length > LARGEST)
         return ir_error(ir, op, "the length in bytes of this BD is not known, or is too large");
     if (!ir_operand_op(op, 0, IR_BUFFER) &&
-        !(bd.pattern.tile == TILE_SHIM && ir_operand_op(op, 0, IR_EXTERNAL_BUFFER)))
+        !(bd.pattern.tile->kind == TILE_SHIM && ir_operand_op(op, 0, IR_EXTERNAL_BUFFER)))
         return ir_error(ir, op,
                         "a static BD needs an aie.buffer, or on a shim an aie.external_buffer");
     return verify_id(ir, &bd, KEY_bd_id) && verify_id(ir, &bd, KEY_next_bd_id) &&

@@ -47,7 +47,7 @@ static unsigned next_piece_id(struct sequence_reader *reader, const struct ir_op
 }
 
 static struct access_pattern read_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                                          enum tile_kind tile)
+                                          const struct tile_spec *tile)
 {
     struct access_pattern pattern = {.bits = element_bits(reader, op), .tile = tile};
     int64_t offsets[DIMENSIONS];
@@ -99,15 +99,15 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
     if (!allocation)
         return;
     check_buffer_type(reader, op);
-    enum tile_kind tile = device_tile_kind(reader->device, copy.channel.tile.row);
-    unsigned id = read_field(reader, op, KEY_id, 0, tile_specs[tile].bds - 1U);
+    const struct tile_spec *tile = device_tile(reader->device, copy.channel.tile.row);
+    unsigned id = read_field(reader, op, KEY_id, 0, tile->bds - 1U);
     const struct ir_attr *packet = ir_get(ir_get(op, KEY_packet) ? op : allocation, KEY_packet);
     struct access_pattern pattern = read_pattern(reader, op, tile);
     struct pieces pieces;
     split_pattern(reader, op, &pattern, &pieces);
     for (unsigned i = 0; i < pieces.count && !reader->failed; i++, id++) {
         if (pieces.count > 1)
-            id = next_piece_id(reader, op, id, tile_specs[tile].bds);
+            id = next_piece_id(reader, op, id, tile->bds);
         copy.bds = ARENA_NEW(reader->ir->arena, struct task_bd);
         *copy.bds = (struct task_bd){.pinned = true, .id = (uint8_t)id, .origin = op->origin};
         struct bd_spec spec = {.op = op,

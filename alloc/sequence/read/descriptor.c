@@ -47,7 +47,7 @@ static bool set_host_address(struct sequence_reader *reader, const struct ir_op 
         return read_error(reader, op,
                           "the buffer must be an argument of the sequence, or a "
                           "contiguous view of one at a constant offset");
-    if (pattern->tile != TILE_SHIM)
+    if (pattern->tile->kind != TILE_SHIM)
         return read_error(reader, op, "only a shim can reach a host buffer");
     int64_t address = buffer.number + 4 * pattern_words(pattern, pattern->offset);
     if (address < 0)
@@ -67,8 +67,8 @@ static void set_length_update(struct sequence_reader *reader, const struct ir_op
                               const struct access_pattern *pattern, struct task_bd *bd)
 {
     int64_t unit = pattern_multiply(ir_get_int(op, KEY_length_unit, 0), pattern->bits) / 8;
-    if (pattern->tile != TILE_SHIM || unit < LENGTH_GRAIN || unit > UINT32_MAX ||
-        unit % LENGTH_GRAIN || bd_get(TILE_SHIM, bd->words, BD_LENGTH) % (LENGTH_GRAIN / 4))
+    if (pattern->tile->kind != TILE_SHIM || unit < LENGTH_GRAIN || unit > UINT32_MAX ||
+        unit % LENGTH_GRAIN || bd_get(pattern->tile, bd->words, BD_LENGTH) % (LENGTH_GRAIN / 4))
         read_error(reader, op,
                    "a length parameter needs a shim BD whose length and length_unit "
                    "are multiples of %d bytes",
@@ -115,7 +115,7 @@ bool build_bd(struct sequence_reader *reader, struct bd_spec spec, struct task_b
     if (op->kind == IR_DMA_BD)
         bd_set(pattern->tile, bd->words, BD_ADDRESS,
                (uint32_t)pattern_words(pattern, pattern->offset) *
-                   (pattern->tile == TILE_CORE ? 1 : 4));
+                   (pattern->tile->kind == TILE_CORE ? 1 : 4));
     bd->origin = op->origin;
     set_updates(reader, op, pattern, bd);
     return !reader->failed;

@@ -120,7 +120,7 @@ static void read_push(struct sequence_reader *reader, const struct ir_op *op)
             ? !read_allocation(reader, op, KEY_metadata, &channel)
             : !read_coordinates(reader, op, &tile) || !read_channel(reader, op, op, tile, &channel))
         return;
-    unsigned bds = tile_specs[device_tile_kind(reader->device, channel.tile.row)].bds;
+    unsigned bds = device_tile(reader->device, channel.tile.row)->bds;
     uint8_t bd = (uint8_t)read_field(reader, op, KEY_bd_id, 0, bds - 1);
     sequence_push(reader->sequence, channel, bd, read_byte(reader, op, KEY_repeat_count, 0),
                   ir_get_flag(op, KEY_issue_token), op->origin);
@@ -171,22 +171,23 @@ static void read_writebd(struct sequence_reader *reader, const struct ir_op *op)
     };
     struct tile tile;
     read_coordinates(reader, op, &tile);
-    enum tile_kind kind = device_tile_kind(reader->device, tile.row);
+    const struct tile_spec *spec = device_tile(reader->device, tile.row);
     uint32_t *words = ARENA_ARRAY(reader->ir->arena, uint32_t, BD_WORDS);
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        bd_set(kind, words, fields[i].field,
-               fields[i].checked ? read_field(reader, op, fields[i].key, 0,
-                                              bd_field_max(TILE_SHIM, fields[i].field))
-                                 : read_word(reader, op, fields[i].key));
-    bd_set(kind, words, BD_ADDRESS,
-           read_word(reader, op, KEY_buffer_offset) / (kind == TILE_CORE ? 4 : 1));
-    if (!reader->failed && !encode_bd_options(reader->ir, op, kind, words))
+        bd_set(spec, words, fields[i].field,
+               fields[i].checked
+                   ? read_field(reader, op, fields[i].key, 0,
+                                bd_field_max(device_tile(reader->device, 0), fields[i].field))
+                   : read_word(reader, op, fields[i].key));
+    bd_set(spec, words, BD_ADDRESS,
+           read_word(reader, op, KEY_buffer_offset) / (spec->kind == TILE_CORE ? 4 : 1));
+    if (!reader->failed && !encode_bd_options(reader->ir, op, spec, words))
         fail_reading(reader);
-    uint32_t id = read_field(reader, op, KEY_bd_id, 0, tile_specs[kind].bds - 1U);
+    uint32_t id = read_field(reader, op, KEY_bd_id, 0, spec->bds - 1U);
     add(reader, op,
         (struct insn){.op = OP_BLOCK_WRITE,
                       .address = bd_register(reader->device, tile, id, 0),
-                      .block = {words, tile_specs[kind].bd_words}});
+                      .block = {words, spec->bd_words}});
     /* The oldest spelling, which has no row, names its host buffer itself. */
     if (ir_get(op, KEY_ddr_id) && !ir_get(op, KEY_row))
         add_patch(reader, op, bd_register(reader->device, tile, id, 1), KEY_ddr_id,

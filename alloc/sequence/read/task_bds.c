@@ -59,7 +59,7 @@ static bool dimensions_are_idle(const struct bd_spec *spec)
 {
     const struct access_pattern *pattern = &spec->pattern;
     int64_t run = pattern_elements(pattern);
-    return pattern->tile == TILE_SHIM && pattern_is_contiguous(pattern) && run > 0 &&
+    return pattern->tile->kind == TILE_SHIM && pattern_is_contiguous(pattern) && run > 0 &&
            (pattern->sizes[ITERATION] == 1 || pattern->strides[ITERATION] == run) &&
            spec->length >= pattern_multiply(run, pattern->sizes[ITERATION]);
 }
@@ -68,7 +68,7 @@ static void read_shape(struct sequence_reader *reader, struct bd_spec *spec)
 {
     const struct ir_op *op = spec->op;
     struct access_pattern *pattern = &spec->pattern;
-    pattern->tile = device_tile_kind(reader->device, spec->tile.row);
+    pattern->tile = device_tile(reader->device, spec->tile.row);
     pattern->bits = element_bits(reader, op);
     uint32_t dimensions = ir_count(ir_get(op, KEY_sizes));
     if (dimensions != ir_count(ir_get(op, KEY_strides)))
@@ -95,7 +95,7 @@ static void read_id(struct sequence_reader *reader, const struct bd_spec *spec,
     int64_t id = attr_number(reader, op, given ? given : ir_get(op, KEY_bd_id), 0);
     bd->pinned = given || ir_get(op, KEY_bd_id);
     bd->id = (uint8_t)id;
-    if (id < 0 || id >= tile_specs[spec->pattern.tile].bds)
+    if (id < 0 || id >= spec->pattern.tile->bds)
         read_error(reader, op, "%s has no BD %" PRId64, tile_text(reader->device, spec->tile).text,
                    id);
     if (given)
@@ -177,8 +177,7 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
         spec.packet = ir_get(op, KEY_packet);
     spec.buffer = static_op(reader, op->operands[0], IR_BUFFER);
     spec.next = ir_get(op, KEY_next_bd_id);
-    read_field(reader, op, KEY_next_bd_id, 0,
-               tile_specs[device_tile_kind(reader->device, spec.tile.row)].bds - 1U);
+    read_field(reader, op, KEY_next_bd_id, 0, device_tile(reader->device, spec.tile.row)->bds - 1U);
     if (ir_count(ir_get(op, KEY_pad_dimensions)) && task->channel.direction != MM2S)
         return read_error(reader, op, "only an MM2S channel of a mem tile can pad");
     reader->saw_runtime = false;
@@ -190,7 +189,7 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
                      !ir_get(op, KEY_pad_dimensions) && !ir_get(op, KEY_iteration);
 
     read_link(reader, block, first_block, op, bd);
-    if (reader->saw_runtime && spec.pattern.tile != TILE_SHIM)
+    if (reader->saw_runtime && spec.pattern.tile->kind != TILE_SHIM)
         return read_error(reader, op, "only a shim's BD can be built from run-time values");
     if (reader->failed || has_placeholders(reader))
         return !reader->failed;

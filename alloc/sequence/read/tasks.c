@@ -132,7 +132,7 @@ static struct id_stack *named_pool(struct sequence_reader *reader, const struct 
 {
     struct tile tile;
     read_coordinates(reader, op, &tile);
-    int64_t bds = tile_specs[device_tile_kind(reader->device, tile.row)].bds;
+    int64_t bds = device_tile(reader->device, tile.row)->bds;
     const struct ir_attr *partition = ir_get(op, KEY_partition);
     int64_t low = CLAMP(ir_attr_int(ir_item(partition, 0), 0), 0, bds);
     int64_t high = CLAMP(ir_attr_int(ir_item(partition, 1), bds), low, bds);
