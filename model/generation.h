@@ -86,6 +86,7 @@ struct generation {
     uint8_t controller_ids[NPU_MAX_ROWS]; /* the packet id that mlir-aie gives each row's tokens */
     const struct tile_spec *tiles[TILE_KINDS];
     const struct timing_spec *timing; /* model/timing.h */
+    const struct isa *isa;            /* model/isa/isa.h */
     struct quirks quirks;
     const struct device *devices; /* NPUs first, narrowest first; ends with a zeroed one */
 };

@@ -72,8 +72,10 @@ static void list_core(struct code_sink *sink, const struct core_binary *binary,
                       const struct core_binary *alike, const char *part)
 {
     bool has_code = core_binary_has_code(binary);
-    const struct isa *isa = isa_of(core_binary_arch(binary));
-    struct tile_text tile = npu_tile_text(binary->tile), other = npu_tile_text(alike->tile);
+    const struct generation *generation = core_binary_generation(binary);
+    const struct isa *isa = generation->isa;
+    struct tile_text tile = tile_text(generation->devices, binary->tile),
+                     other = tile_text(generation->devices, alike->tile);
     if (sink->out) {
         g_autofree char *escaped = part ? g_strescape(part, NULL) : NULL;
         fprintf(sink->out, "\n; %s%s%s: %u bytes", tile.text, part ? " of " : "",
@@ -98,7 +100,7 @@ static void list_core(struct code_sink *sink, const struct core_binary *binary,
 static void list_loaded(struct code_sink *sink, const struct insn_list *insns, const char *part)
 {
     struct arena arena = {0};
-    struct core_binaries binaries = {0};
+    struct core_binaries binaries = {.device = device_find(aie2p.name)};
     VEC_FOR (insn, *insns)
         core_binaries_write(&binaries, &arena, insn);
     for (unsigned i = 0; i < TILE_LIMIT; i++)

@@ -4,6 +4,7 @@
  *   mlir-aie      AIETargetModel.h and .cpp */
 #include "model/bd.h" /* OLD */
 #include "model/generations/describe.h"
+#include "model/isa/isa.h"
 
 /* clang-format off */
 #define BD_LAYOUT(X) /*  shim           mem            core; AM025 */ \
@@ -181,6 +182,7 @@ const struct generation aie2 = {
     .controller_ids = {15, 26, 27, 29, 30, 31},
     .tiles = {&shim, &mem, &core},
     .timing = &aie2_timing,
+    .isa = &aie2_isa,
     /* Partitions start at physical column 1 (first_col in amd/xdna-driver). */
     .quirks = {.has_column_to_the_west = true, .tasks_omit_own_window = true},
     .devices = aie2_devices,
@@ -193,6 +195,7 @@ const struct generation aie2p = {
     .controller_ids = {15, 26, 27, 29, 30, 31},
     .tiles = {&shim, &mem, &core},
     .timing = &aie2p_timing,
+    .isa = &aie2p_isa,
     /* mlir-aie gave it a header of its own in March 2025. */
     .quirks = {.has_pad_value = true, .polls_no_versal_shim = true, .early_streams_claim = &aie2},
     .devices = aie2p_devices,

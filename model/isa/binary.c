@@ -6,6 +6,11 @@
 
 enum { PROGRAM_MEMORY = 0x20000 };
 
+static bool is_core_tile(const struct device *device, struct tile tile)
+{
+    return device_has_tile(device, tile) && device_tile_kind(device, tile.row) == TILE_CORE;
+}
+
 void core_binary_put_text(struct core_binary *binary, struct arena *arena, uint32_t address,
                           const void *bytes, uint32_t size)
 {
@@ -31,8 +36,7 @@ void core_binaries_write(struct core_binaries *binaries, struct arena *arena,
     struct tile tile = address_tile(insn->address);
     uint32_t offset = address_offset(insn->address);
     bool is_text = offset - PROGRAM_MEMORY < ISA_PROGRAM_BYTES;
-    if (tile.col >= NPU_MAX_COLUMNS || tile.row >= NPU_ROWS ||
-        npu_tile_kind(tile.row) != TILE_CORE || (!is_text && offset >= CORE_WINDOW_BYTES))
+    if (!is_core_tile(binaries->device, tile) || (!is_text && offset >= CORE_WINDOW_BYTES))
         return;
     struct core_binary **place = &binaries->of[tile_index(tile)];
     if (!*place)
@@ -59,22 +63,24 @@ bool core_binary_has_code(const struct core_binary *binary)
 }
 
 /* How far the first bundles decode. Zeros decode in both, and say nothing. */
-static uint32_t decodable_bytes(const struct core_binary *binary, enum arch arch)
+static uint32_t decodable_bytes(const struct core_binary *binary, const struct isa *isa)
 {
     enum { ENOUGH = 256 };
     struct isa_bundle bundle;
     uint32_t at = 0;
     while (at < MIN(ENOUGH, binary->text_size) &&
-           isa_decode(isa_of(arch), binary->text + at, binary->text_size - at, &bundle, NULL) ==
-               ISA_DECODED)
+           isa_decode(isa, binary->text + at, binary->text_size - at, &bundle, NULL) == ISA_DECODED)
         at += bundle.size;
     return at;
 }
 
-enum arch core_binary_arch(const struct core_binary *binary)
+const struct generation *core_binary_generation(const struct core_binary *binary)
 {
-    return decodable_bytes(binary, ARCH_AIE2) > decodable_bytes(binary, ARCH_AIE2P) ? ARCH_AIE2
-                                                                                    : ARCH_AIE2P;
+    const struct generation *best = *generations;
+    FOR_EACH_GENERATION (generation)
+        if (decodable_bytes(binary, generation->isa) > decodable_bytes(binary, best->isa))
+            best = generation;
+    return best;
 }
 
 const char *core_binary_function(const struct core_binary *binary, uint32_t address)
@@ -85,10 +91,11 @@ const char *core_binary_function(const struct core_binary *binary, uint32_t addr
     return NULL;
 }
 
-bool core_window_tile(struct tile core, enum core_window window, struct tile *tile)
+bool core_window_tile(const struct device *device, struct tile core, enum core_window window,
+                      struct tile *tile)
 {
     int col = core.col - (window == CORE_WEST);
     int row = core.row - (window == CORE_SOUTH) + (window == CORE_NORTH);
     *tile = tile_in((unsigned)col, (unsigned)row);
-    return col >= 0 && row < NPU_ROWS && npu_tile_kind(tile->row) == TILE_CORE;
+    return col >= 0 && is_core_tile(device, *tile);
 }

@@ -38,6 +38,7 @@ struct core_binary {
 };
 
 struct core_binaries {
+    const struct device *device;
     struct core_binary *of[TILE_LIMIT]; /* by tile_index; NULL where nothing was written */
 };
 
@@ -51,11 +52,12 @@ void core_binary_put_text(struct core_binary *binary, struct arena *arena, uint3
 /* False for NULL, and for a program that is all zeros. */
 bool core_binary_has_code(const struct core_binary *binary);
 /* The generation that its first bundles are for: the two encodings are unrelated. */
-enum arch core_binary_arch(const struct core_binary *binary);
+const struct generation *core_binary_generation(const struct core_binary *binary);
 /* The name of the function that starts there, or NULL. */
 const char *core_binary_function(const struct core_binary *binary, uint32_t address);
 
 /* The core tile that a core sees in a window. False if there is none. */
-bool core_window_tile(struct tile core, enum core_window window, struct tile *tile);
+bool core_window_tile(const struct device *device, struct tile core, enum core_window window,
+                      struct tile *tile);
 
 #endif

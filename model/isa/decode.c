@@ -9,11 +9,6 @@ struct operand_value {
     int64_t number;
 };
 
-const struct isa *isa_of(enum arch arch)
-{
-    return arch == ARCH_AIE2 ? &aie2_isa : &aie2p_isa;
-}
-
 const char *isa_name(const struct isa *isa)
 {
     return isa->name;

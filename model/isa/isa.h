@@ -127,8 +127,8 @@ struct isa_bundle {
 
 enum isa_decoding { ISA_DECODED, ISA_CUT_OFF, ISA_INVALID };
 
-struct isa;
-const struct isa *isa_of(enum arch arch);
+extern const struct isa aie2_isa, aie2p_isa;
+
 const char *isa_name(const struct isa *isa);
 
 /* Reads the bundle at the start of `size` bytes, and appends its assembly to `text` unless that is

@@ -67,8 +67,6 @@ struct isa {
     struct isa_slot slots[SLOT_KINDS];
 };
 
-extern const struct isa aie2_isa, aie2p_isa;
-
 /* clang-format off */
 #define RUN(name, scalar, ...) {name, true, CORE_##scalar, __VA_ARGS__}
 #define ONE(name, scalar, code) {name, false, CORE_##scalar, 0, 1, 1, code, 1}

@@ -40,6 +40,6 @@ static bool check_vectors(const char *shared, const char *name, const struct isa
 int main(int argc, char **argv)
 {
     const char *shared = argc > 1 ? argv[1] : ".";
-    bool first = check_vectors(shared, "aie2-vectors.tsv", isa_of(ARCH_AIE2));
-    return !(check_vectors(shared, "aie2p-vectors.tsv", isa_of(ARCH_AIE2P)) && first);
+    bool first = check_vectors(shared, "aie2-vectors.tsv", aie2.isa);
+    return !(check_vectors(shared, "aie2p-vectors.tsv", aie2p.isa) && first);
 }

@@ -136,10 +136,10 @@ static size_t bundles_in(const char *line)
                                           : *line && !g_str_has_suffix(line, ":");
 }
 
-struct blob assemble(struct arena *arena, enum arch arch, const char *source)
+struct blob assemble(struct arena *arena, const struct generation *generation, const char *source)
 {
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct assembler assembler = {isa_of(arch), labels};
+    struct assembler assembler = {generation->isa, labels};
     g_auto(GStrv) lines = g_strsplit(source, "\n", 0);
     size_t size = 0;
     for (char **line = lines; *line; line++) {

@@ -6,7 +6,7 @@
 
 /* A line is one bundle as the listing prints it, `nop*N` for N empty bundles, or `NAME:`, which
  * makes `#NAME` the address of the next. Every bundle takes 16 bytes. A mistake ends the test. */
-struct blob assemble(struct arena *arena, enum arch arch, const char *source);
+struct blob assemble(struct arena *arena, const struct generation *generation, const char *source);
 /* The steps that load a program into a core and enable it. */
 const char *steps_loading(struct arena *arena, struct tile tile, struct blob program);
 
