@@ -36,7 +36,7 @@ bool simplify_option(struct fuzz_case *c, unsigned option)
     case 3:
         return SIMPLIFY(c->unenforced, false);
     case 4:
-        return SIMPLIFY(c->arch, ARCH_AIE2P);
+        return SIMPLIFY(c->device, case_device(&aie2p));
     case 5:
         return SIMPLIFY(c->unit, 4);
     default:

@@ -125,7 +125,7 @@ void shrink_case(struct fuzz_case *c, case_test *still_fails, void *context)
 {
     struct shrinker shrinker = {c, still_fails, context};
     /* A compiler that fails on anything at all is shown up by one more run. */
-    struct fuzz_case empty = {.arch = ARCH_AIE2P, .unit = 4, .dispatches = 1};
+    struct fuzz_case empty = {.device = case_device(&aie2p), .unit = 4, .dispatches = 1};
     if (try_case(&shrinker, &empty))
         return;
     while (shrink_once(&shrinker))

@@ -78,7 +78,7 @@ struct case_op {
 };
 
 struct fuzz_case {
-    enum arch arch;
+    const struct device *device;
     uint8_t unit; /* words; every length is a multiple of it */
     uint8_t dispatches;
     bool announced; /* the compiler is told of the dispatches */
@@ -89,6 +89,11 @@ struct fuzz_case {
     unsigned transfer_count, op_count;
     struct fifo_probe probe; /* in place of all the rest, if it acquires anything */
 };
+
+static inline const struct device *case_device(const struct generation *generation)
+{
+    return device_for(generation, CASE_COLUMNS);
+}
 
 static inline unsigned end_number(unsigned stream, enum direction direction)
 {
@@ -103,6 +108,17 @@ static inline enum direction end_direction(unsigned end)
 static inline const struct case_end *end_at(const struct fuzz_case *c, unsigned end)
 {
     return &c->streams[end / 2].ends[end % 2];
+}
+
+static inline const struct tile_spec *end_spec(const struct fuzz_case *c, unsigned end)
+{
+    return device_tile(c->device, end_at(c, end)->tile.row);
+}
+
+/* A bit for each id that the end can use. */
+static inline uint64_t end_bds(const struct fuzz_case *c, unsigned end)
+{
+    return channel_bds(end_spec(c, end), end_at(c, end)->channel);
 }
 
 static inline bool end_exists(const struct fuzz_case *c, unsigned end)

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { MOST_UNFINISHED = QUEUE_DEPTH + 1, RUNS_A_PUSH = MAX_REPEAT + 1 };
+enum { RUNS_A_PUSH = MAX_REPEAT + 1 };
 
 static void add_push(struct end_record *end, unsigned units, bool token)
 {
@@ -161,9 +161,10 @@ static bool start(struct contract *contract, const struct case_op *op)
     unsigned units = transfer->cyclic ? ENDLESS_UNITS : (unsigned)transfer->bds * transfer->units;
     bool overflows = !transfer->cyclic && end->units != ENDLESS_UNITS &&
                      end->units + runs * units >= ENDLESS_UNITS;
+    unsigned room = end_spec(contract->c, transfer->end)->queue_depth + 1U;
     /* A poll for room has to return without the help of any later push. */
     if (!may_start(contract, op->subject) || last >= MOST_PUSHES || overflows ||
-        (last > MOST_UNFINISHED && !can_finish(contract, transfer->end, last - MOST_UNFINISHED)))
+        (last > room && !can_finish(contract, transfer->end, last - room)))
         return false;
     for (; runs > RUNS_A_PUSH; runs -= RUNS_A_PUSH)
         add_push(end, RUNS_A_PUSH * units, false);

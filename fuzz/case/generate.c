@@ -38,7 +38,7 @@ static struct case_end draw_end(const struct fuzz_case *c, struct dice *dice, un
     struct case_end at;
     do
         at = (struct case_end){{one_in(dice, 3), (uint8_t)row},
-                               (uint8_t)roll(dice, tile_specs[npu_tile_kind(row)].channels),
+                               (uint8_t)roll(dice, device_tile(c->device, row)->channels),
                                STATIC_NONE};
     while (channel_is_taken(c, at, direction));
     return at;
@@ -102,7 +102,7 @@ static void draw_fifos(struct fuzz_case *c, struct dice *dice, unsigned number,
 static void generate_design(struct fuzz_case *c, struct dice *dice)
 {
     static const uint8_t units[] = {2, 2, 4, 4, 4, 4, 8, 48};
-    c->arch = HAS(dice, NPU1) ? ARCH_AIE2 : ARCH_AIE2P;
+    c->device = case_device(HAS(dice, NPU1) ? &aie2 : &aie2p);
     c->unit = units[roll(dice, G_N_ELEMENTS(units))];
     c->dispatches = !HAS(dice, DISPATCHES) ? 1 : one_in(dice, 8) ? 3 : 2;
     c->announced = HAS(dice, ANNOUNCED);
@@ -150,7 +150,7 @@ void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred)
         dice.features = draw_features(&dice, barred);
         if (HAS(&dice, FIFO_PROBE)) {
             *c = (struct fuzz_case){
-                .arch = ARCH_AIE2P, .dispatches = 1, .probe = draw_probe(&dice.rng)};
+                .device = case_device(&aie2p), .dispatches = 1, .probe = draw_probe(&dice.rng)};
             return;
         }
         generate_design(c, &dice);

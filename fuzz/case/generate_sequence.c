@@ -99,11 +99,11 @@ static bool is_startable(const struct author *author, unsigned number, unsigned 
 static bool has_room(struct author *author, unsigned end)
 {
     const struct end_record *record = &author->contract.ends[end];
-    while (!HAS(author->dice, DEEP_QUEUES) && record->pushed - record->finished >= QUEUE_DEPTH)
+    unsigned depth = end_spec(author->c, end)->queue_depth;
+    while (!HAS(author->dice, DEEP_QUEUES) && record->pushed >= record->finished + depth)
         if (!take_token(author, end))
             return false;
-    return record->pushed <= QUEUE_DEPTH ||
-           can_finish(&author->contract, end, record->pushed - QUEUE_DEPTH);
+    return record->pushed <= depth || can_finish(&author->contract, end, record->pushed - depth);
 }
 
 static bool start(struct author *author, unsigned number)
@@ -169,7 +169,7 @@ static void free_finished(struct author *author, struct tile tile)
 static bool has_ids_for(struct author *author, const struct transfer_spec *transfer)
 {
     struct tile tile = end_at(author->c, transfer->end)->tile;
-    unsigned ids = (tile.row == 1 ? MAX_BDS / 2 : tile_specs[TILE_SHIM].bds) - 2U +
+    unsigned ids = (unsigned)__builtin_popcountll(end_bds(author->c, transfer->end)) - 2U +
                    (author->c->reclaims ? 6 : 0);
     if (ids_held(author, tile) + transfer->bds <= ids)
         return true;
@@ -184,8 +184,7 @@ static bool has_ids_for(struct author *author, const struct transfer_spec *trans
 static uint8_t draw_pin(struct author *author, unsigned end)
 {
     const struct case_end *at = end_at(author->c, end);
-    unsigned last = at->tile.row == 1 ? MAX_BDS / 2 * (1U + at->channel % 2) - 1
-                                      : tile_specs[TILE_SHIM].bds - 1U;
+    unsigned last = g_bit_storage(end_bds(author->c, end)) - 1;
     return (uint8_t)(last - roll(author->dice,
                                  at->tile.row == 0 && one_in(author->dice, 16) ? last + 1 : 3));
 }
@@ -223,7 +222,7 @@ static struct transfer_spec draw_transfer(struct author *author, unsigned end)
     transfer.token = one_in(dice, author->token_odds) ||
                      (transfer.form == FORM_COPY && end_direction(end) == S2MM);
     if (!is_task(&transfer)) {
-        transfer.id = (uint8_t)roll(dice, one_in(dice, 2) ? 4 : tile_specs[TILE_SHIM].bds);
+        transfer.id = (uint8_t)roll(dice, one_in(dice, 2) ? 4 : end_spec(author->c, end)->bds);
         return transfer;
     }
     transfer.bds = SOMETIMES(dice, CHAINS, 4) ? (uint8_t)(2 + roll(dice, LONGEST_CHAIN - 1)) : 1;
@@ -374,7 +373,7 @@ static void free_any(struct author *author)
 
 static void add_plain_move(struct author *author)
 {
-    static const uint8_t poll_bounds[] = {0, 1, 2, QUEUE_DEPTH, QUEUE_DEPTH};
+    static const uint8_t poll_bounds[] = {0, 1, 2, 4, 4};
     struct dice *dice = author->dice;
     unsigned move = roll(dice, 20);
     if (move < 8)

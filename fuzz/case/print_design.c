@@ -70,13 +70,15 @@ static void survey_tiles(const struct fuzz_case *c, struct tile_declaration *use
     }
 }
 
-static void print_tile(struct case_text *text, struct tile tile, const struct tile_declaration *use)
+static void print_tile(struct case_printer *printer, struct tile tile,
+                       const struct tile_declaration *use)
 {
+    struct case_text *text = &printer->text;
     struct short_name name = tile_name(tile);
     text_put(text, "    ~ = aie.tile($, $)", name.text, tile.col, tile.row);
     if (use->has_twin)
         text_put(text, "\n    ~_again = aie.tile($, $)", name.text, tile.col, tile.row);
-    unsigned id = default_controller_id(tile.row);
+    unsigned id = default_controller_id(printer->c->device, tile.row);
     if (use->sends_tokens)
         text_put(text,
                  " {controller_id = #aie.packet_info<pkt_type = 0, pkt_id = $>}\n"
@@ -95,7 +97,7 @@ static void print_tiles(struct case_printer *printer)
     for (struct tile tile = {0}; tile.col < CASE_COLUMNS; tile.col++)
         for (tile.row = 0; tile.row < CASE_ROWS; tile.row++)
             if (use_of(uses, tile)->declared)
-                print_tile(&printer->text, tile, use_of(uses, tile));
+                print_tile(printer, tile, use_of(uses, tile));
 }
 
 static void print_static_bd(struct case_printer *printer, unsigned end)
@@ -247,7 +249,7 @@ static void print_core(struct case_printer *printer, unsigned first)
 const char *print_case(struct arena *arena, const struct fuzz_case *c)
 {
     struct case_printer printer = {.text = {.arena = arena}, .c = c, .layout = case_layout(c)};
-    const char *device = c->arch == ARCH_AIE2 ? "npu1_2col" : "npu2_2col";
+    const char *device = c->device->name;
     text_put(&printer.text, "module {\n  aie.device(~) @main {\n", device);
     print_tiles(&printer);
     if (c->slow_cores)

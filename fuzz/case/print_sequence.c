@@ -22,7 +22,7 @@ static uint32_t channel_register(const struct fuzz_case *c, unsigned end, enum r
 {
     const struct case_end *at = end_at(c, end);
     struct reg reg = {kind, end_direction(end), at->channel, 0};
-    return tile_address(at->tile, reg_offset(npu_tile_kind(at->tile.row), reg));
+    return reg_address(c->device, at->tile, reg);
 }
 
 /* The running task is not in the queue, whose size a poll can bound by 0, 1 or 3. */
@@ -176,7 +176,7 @@ static void print_raw_bd(struct case_printer *printer, const struct case_op *op)
              "valid_bd = 1 : i32, ~}\n"
              "~aiex.npu.address_patch(%c$ : i32) {addr = $ : ui32, arg_idx = $ : i32}",
              tile.col, transfer->id, bd_words(printer->c, transfer), zeros, printer->indent,
-             operands_of(printer, op).values[0], tile_address(tile, reg_offset(TILE_SHIM, address)),
+             operands_of(printer, op).values[0], reg_address(printer->c->device, tile, address),
              (unsigned)(end_direction(transfer->end) == S2MM));
 }
 

@@ -63,9 +63,10 @@ static bool visit(void *context, const struct case_op *op)
 
 trait_set case_traits(const struct fuzz_case *c)
 {
-    struct trait_survey survey = {
-        .traits = TRAIT_IF(c->reclaims, RECLAIM) | TRAIT_IF(c->unenforced, UNENFORCED) |
-                  TRAIT_IF(c->dispatches > 1, REDISPATCH) | TRAIT_IF(c->arch == ARCH_AIE2, NPU1)};
+    struct trait_survey survey = {.traits = TRAIT_IF(c->reclaims, RECLAIM) |
+                                            TRAIT_IF(c->unenforced, UNENFORCED) |
+                                            TRAIT_IF(c->dispatches > 1, REDISPATCH) |
+                                            TRAIT_IF(c->device->generation == &aie2, NPU1)};
     contract_init(&survey.contract, c);
     case_walk(c, 0, c->op_count, visit, &survey);
     for (unsigned end = 0; c->dispatches > 1 && end < CASE_ENDS; end++)

@@ -30,8 +30,7 @@ struct fuzz_trial run_probe(struct arena *arena, const struct fifo_probe *probe)
     if (!trial.message)
         return trial;
     program = (struct program){0};
-    struct sim_options options = {
-        .timing = timing_defaults(ARCH_AIE2P), .dispatches = 1, .terse = true};
+    struct sim_options options = {.timing = aie2p.timing->defaults, .dispatches = 1, .terse = true};
     if (compile_mlir(&source, &(struct compile_options){.skip_fifo_checks = true}, &program,
                      &unchecked))
         simulate(&program, &options, NULL, &unchecked);

@@ -6,9 +6,10 @@
 
 static situation_set note_push(struct situation_watch *watch, const struct event *event)
 {
-    enum tile_kind kind = npu_tile_kind(actor_tile(event->other).row);
+    const struct tile_spec *tile = device_tile(watch->device, actor_tile(event->other).row);
+    enum tile_kind kind = tile->kind;
     watch->unfinished_in_all++;
-    return IF(++watch->unfinished[event->other] > QUEUE_DEPTH, FULL_QUEUE) |
+    return IF(++watch->unfinished[event->other] > tile->queue_depth, FULL_QUEUE) |
            IF(kind == TILE_SHIM, SHIM_TASK) | IF(kind == TILE_MEM, MEM_TASK) |
            IF(kind == TILE_CORE, CORE_TASK) | IF(event->value > MAX_REPEAT, LONGEST_REPEAT);
 }
@@ -73,9 +74,9 @@ static void notify(void *context, const struct event *event)
         watch->reached |= situations_of(watch, event);
 }
 
-struct observer watch_situations(struct situation_watch *watch)
+struct observer watch_situations(struct situation_watch *watch, const struct device *device)
 {
-    *watch = (struct situation_watch){0};
+    *watch = (struct situation_watch){.device = device};
     uint32_t wants = EVENT_BIT(EV_PUSH) | EVENT_BIT(EV_PUSH_DROPPED) | EVENT_BIT(EV_BD_LOAD) |
                      EVENT_BIT(EV_TASK_END) | EVENT_BIT(EV_RESET) | EVENT_BIT(EV_TOKEN) |
                      EVENT_BIT(EV_TOKEN_TAKEN) | EVENT_BIT(EV_WAIT) | EVENT_BIT(EV_IMAGE) |

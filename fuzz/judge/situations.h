@@ -27,6 +27,7 @@ enum situation { SITUATIONS(SITUATION_ENUM) SITUATION_COUNT };
 typedef uint32_t situation_set;
 
 struct situation_watch {
+    const struct device *device;
     situation_set reached;
     bool dispatching;
     unsigned unfinished_in_all;
@@ -34,7 +35,7 @@ struct situation_watch {
     actor_id readers[TILE_LIMIT][MAX_BDS]; /* 1 + the last channel that loaded each BD */
 };
 
-struct observer watch_situations(struct situation_watch *watch);
+struct observer watch_situations(struct situation_watch *watch, const struct device *device);
 const char *situation_description(enum situation situation);
 
 #endif

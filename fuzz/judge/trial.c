@@ -165,14 +165,14 @@ static void judge(struct trial_state *state)
          .expect = (const uint8_t *)bytes->output,
          .expect_bytes = bytes->output_bytes},
     };
-    struct sim_options options = {.timing = timing_defaults(state->c->arch),
+    struct sim_options options = {.timing = state->c->device->generation->timing->defaults,
                                   .data = data,
                                   .dispatches = state->c->dispatches,
                                   .terse = true,
                                   .brief = true};
     options.timing.kernel = SLOW_KERNEL_CYCLES;
     struct situation_watch watch;
-    struct observer observer = watch_situations(&watch);
+    struct observer observer = watch_situations(&watch, state->c->device);
     struct sim_result result = simulate(&state->program, &options, &observer, &state->findings);
     trial->situations = watch.reached;
     trial->proved = result.coverage == COVERAGE_PROVED;

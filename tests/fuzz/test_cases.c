@@ -24,7 +24,7 @@ enum { SEND, RECEIVE };
 static struct fuzz_case relay(const struct case_op *ops, size_t count)
 {
     struct fuzz_case c = {
-        .arch = ARCH_AIE2P,
+        .device = case_device(&aie2p),
         .unit = 4,
         .dispatches = 1,
         .streams = {{.ends = {{.tile = {1, 0}}, {.tile = {0, 0}}},
@@ -133,7 +133,8 @@ static bool has_many_trips(void *context G_GNUC_UNUSED, const struct fuzz_case *
 TEST(a_foretold_hang_is_confirmed)
 {
     struct arena arena = {0};
-    struct fuzz_case c = {.probe = {.acquires = 1, .releases = 1, .trips = 9, .iterations = 2}};
+    struct fuzz_case c = {.device = case_device(&aie2p),
+                          .probe = {.acquires = 1, .releases = 1, .trips = 9, .iterations = 2}};
     struct fuzz_trial trial = run_probe(&arena, &c.probe);
     assert_contains(trial.message, "the core waits for ever");
     assert_true(trial.hang_confirmed);
