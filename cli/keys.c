@@ -6,17 +6,32 @@
 
 #include <string.h>
 
+static double default_on(const struct generation *generation,
+                         const struct timing_parameter *parameter)
+{
+    struct timing timing = generation->timing->defaults;
+    return *timing_value(&timing, parameter);
+}
+
+static void append_defaults(GString *text, const struct timing_parameter *parameter)
+{
+    double oldest = default_on(generations[0], parameter);
+    bool differ = false;
+    FOR_EACH_GENERATION (generation)
+        differ |= default_on(generation, parameter) != oldest;
+    if (!differ)
+        g_string_append_printf(text, " (%.10g", oldest);
+    for (size_t i = 0; differ && generations[i]; i++)
+        g_string_append_printf(text, "%s%s %.10g", i ? ", " : " (", generations[i]->name,
+                               default_on(generations[i], parameter));
+    g_string_append_c(text, ')');
+}
+
 static char *meaning_of(const struct key *key)
 {
     GString *text = g_string_new(key->help);
-    if (key->parameter) {
-        const double *defaults = key->parameter->defaults;
-        g_string_append_printf(text, defaults[0] == defaults[1] ? " (%.10g" : " (npu1 %.10g",
-                               defaults[0]);
-        if (defaults[0] != defaults[1])
-            g_string_append_printf(text, ", npu2 %.10g", defaults[1]);
-        g_string_append_c(text, ')');
-    }
+    if (key->parameter)
+        append_defaults(text, key->parameter);
     if (key_repeats(key))
         g_string_append(text, "; may be repeated");
     if (key->option)

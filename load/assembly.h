@@ -34,6 +34,13 @@ struct config_parts {
     size_t count, capacity;
 };
 
+/* The program's device, or until that is chosen one with the same tiles. */
+static inline const struct device *assembly_npu(const struct assembly *assembly)
+{
+    const struct device *chosen = assembly->program->device;
+    return chosen ? chosen : npu_of(assembly->stream ? assembly->stream->stream.generation : NULL);
+}
+
 static inline bool has_full_elf(const struct assembly *assembly)
 {
     return assembly->instructions && assembly->instructions->product->is_full_elf;
@@ -46,7 +53,8 @@ struct config_parts gather_configs(const struct assembly *assembly, const struct
 bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count);
 /* Whether the stream writes a whole configuration after the load at `at`, and which cores
  * it enables there. */
-bool is_expanded_load(const struct insn_list *insns, size_t at, uint64_t *cores);
+bool is_expanded_load(const struct device *device, const struct insn_list *insns, size_t at,
+                      uint64_t *cores);
 /* Lists those of `cores` that the image lacks as unknown cores that the stream will enable. Their
  * DMAs are started first, and must already count on them. */
 void expect_cores(struct arena *arena, struct image *image, uint64_t cores);

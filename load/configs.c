@@ -9,7 +9,7 @@ static struct insn_list without_enables(const struct assembly *assembly, const s
     bool has_mode[FAR_END_BIT] = {0};
     VEC_FOR (write, input->product->streams.items->stream.insns) {
         struct tile tile = address_tile(write->address);
-        struct reg reg = npu_reg_at(write->address);
+        struct reg reg = reg_at(assembly_npu(assembly), write->address);
         bool controls = reg.kind == REG_CONTROL && !input->summary->impossible &&
                         (write->op == OP_WRITE || write->op == OP_MASK_WRITE);
         bool *mode = controls ? &has_mode[channel_actor(tile, reg.direction, reg.index)] : NULL;
@@ -35,14 +35,15 @@ static void add_parts(const struct assembly *assembly, struct config_parts *part
         *VEC_ADD(arena, *parts) = (struct config_part){
             input, input->file->source.path, 0, without_enables(assembly, input), input->summary};
     VEC_FOR (part, product->configurations)
-        *VEC_ADD(arena, *parts) =
-            (struct config_part){input, part->name ? part->name : input->file->source.path,
-                                 part->id, part->writes, summary_of(arena, &part->writes)};
+        *VEC_ADD(arena, *parts) = (struct config_part){
+            input, part->name ? part->name : input->file->source.path, part->id, part->writes,
+            summary_of(arena, assembly_npu(assembly), &part->writes)};
 }
 
 /* A build's CDOs are one configuration: programs, then the rest, then the core enables. */
-static void merge_cdos(struct arena *arena, struct config_parts *parts)
+static void merge_cdos(const struct assembly *assembly, struct config_parts *parts)
 {
+    struct arena *arena = assembly->arena;
     enum { PROGRAMS, SETUP, ENABLES };
     struct config_part merged = *parts->items;
     merged.writes = (struct insn_list){0};
@@ -59,7 +60,7 @@ static void merge_cdos(struct arena *arena, struct config_parts *parts)
             VEC_FOR (write, part->writes)
                 *VEC_ADD(arena, merged.writes) = *write;
         }
-    merged.summary = summary_of(arena, &merged.writes);
+    merged.summary = summary_of(arena, assembly_npu(assembly), &merged.writes);
     *parts->items = merged;
     parts->count = 1;
 }
@@ -86,6 +87,6 @@ struct config_parts gather_configs(const struct assembly *assembly, const struct
     VEC_FOR (part, parts)
         routed += part->summary->masters_enabled > 0;
     if (parts.count > 1 && parts.items->input->file->kind == FILE_CDO && routed <= 1)
-        merge_cdos(assembly->arena, &parts);
+        merge_cdos(assembly, &parts);
     return parts;
 }

@@ -5,14 +5,15 @@
 
 enum { FIRST_FREE_ID = 1 << 16 }; /* a stream's ids have 16 bits */
 
-bool is_expanded_load(const struct insn_list *insns, size_t at, uint64_t *cores)
+bool is_expanded_load(const struct device *device, const struct insn_list *insns, size_t at,
+                      uint64_t *cores)
 {
     size_t end = at + 1;
     while (end < insns->count && insns->items[end].op != OP_LOAD_PDI &&
            insns->items[end].op != OP_PATCH)
         end++;
     struct insn_summary after;
-    summarize_insns(&after, insns->items + at, end - at);
+    summarize_insns(&after, device, insns->items + at, end - at);
     *cores = after.cores;
     return after.joined != 0;
 }
@@ -81,13 +82,11 @@ static uint32_t add_reset_image(struct assembly *assembly, const struct image *d
 }
 
 /* The MLIR says what the cores do, so their machine code, up to the next load, is passed over. */
-static void skip_programs(struct insn_list *sequence, size_t load)
+static void skip_programs(const struct device *device, struct insn_list *sequence, size_t load)
 {
     for (size_t i = load + 1; i < sequence->count && sequence->items[i].op != OP_LOAD_PDI; i++) {
         struct insn *insn = &sequence->items[i];
-        enum tile_kind kind = npu_tile_kind(address_tile(insn->address).row);
-        if (insn->op <= OP_BLOCK_WRITE &&
-            reg_decode(kind, address_offset(insn->address)).kind == REG_PROGRAM_MEMORY)
+        if (insn->op <= OP_BLOCK_WRITE && reg_at(device, insn->address).kind == REG_PROGRAM_MEMORY)
             *insn = (struct insn){OP_NOTHING, .origin = insn->origin};
     }
 }
@@ -102,7 +101,7 @@ void follow_expanded_loads(struct assembly *assembly)
     bool begun = false;
     for (size_t i = 0; i < loads.count; i++) {
         uint64_t cores;
-        if (!is_expanded_load(sequence, loads.items[i], &cores))
+        if (!is_expanded_load(assembly->program->device, sequence, loads.items[i], &cores))
             continue;
         if (!begun) {
             own = own_sequence(assembly);
@@ -119,7 +118,7 @@ void follow_expanded_loads(struct assembly *assembly)
         struct insn *load = &sequence->items[loads.items[i]];
         load->value = add_reset_image(assembly, device, cores, load->value);
         if (device)
-            skip_programs(sequence, loads.items[i]);
+            skip_programs(assembly->program->device, sequence, loads.items[i]);
     }
     program->boot = boot < 0 ? NULL : &program->images.items[boot];
 }

@@ -1,8 +1,6 @@
 /* Which NPU a stream is for, and whether it belongs with its design. Nothing in the files says. */
 #include "load/assembly.h"
 
-enum { NPU1_COLUMNS = 4, NPU1_PHYSICAL_COLUMNS = 5 };
-
 bool refuse_impossible(const struct insn_summary *summary, struct findings *findings)
 {
     return !summary->impossible || refuse_input(findings, summary->impossible->origin,
@@ -15,6 +13,16 @@ uint32_t unjoined_channels(const struct insn_summary *stream, uint32_t joined)
     for (unsigned i = 0; i < SHIM_CHANNELS; i++)
         pushed |= (uint32_t)(stream->first_push[i] != NULL) << i;
     return pushed & ~joined & ~stream->joined;
+}
+
+/* The one that a header claims, unless its NPUs are too narrow and a later one shared that header.
+ */
+static const struct generation *generation_with(const struct generation *claimed, unsigned columns)
+{
+    FOR_EACH_GENERATION (later)
+        if (later->quirks.early_streams_claim == claimed && !device_for(claimed, columns))
+            return later;
+    return claimed;
 }
 
 bool choose_device(struct assembly *assembly)
@@ -31,17 +39,15 @@ bool choose_device(struct assembly *assembly)
     const struct stream *stream = assembly->stream ? &assembly->stream->stream : NULL;
     unsigned used = MAX(assembly->summary->columns, assembly->configured_columns);
     unsigned offered = assembly->width ? assembly->width : stream ? stream->columns : 0;
-    enum arch arch = stream ? stream->arch : ARCH_AIE2;
-    if (arch == ARCH_AIE2 && MAX(used, offered) > NPU1_PHYSICAL_COLUMNS) {
-        arch = ARCH_AIE2P;
-        if (stream)
-            findings_assume(assembly->findings,
-                            "the device is npu2, since npu1 has no %u columns; the stream says "
-                            "npu1, as all did before March 2025",
-                            MAX(used, offered));
-    }
-    offered = MIN(offered, arch == ARCH_AIE2 ? NPU1_COLUMNS : NPU_MAX_COLUMNS);
-    assembly->program->device = device_for(arch, MAX(used, offered));
+    const struct generation *claimed = stream ? stream->generation : generations[0];
+    const struct generation *generation = generation_with(claimed, MAX(used, offered));
+    if (stream && generation != claimed)
+        findings_assume(assembly->findings,
+                        "the device is %s, since %s has no %u columns; the stream says %s, as all "
+                        "did before March 2025",
+                        generation->name, claimed->name, MAX(used, offered), claimed->name);
+    offered = MIN(offered, device_find(generation->name)->columns);
+    assembly->program->device = device_for(generation, MAX(used, offered));
     return true;
 }
 
@@ -51,29 +57,30 @@ static bool check_generation(const struct assembly *assembly, const char *design
     const struct device *device = assembly->program->device;
     const struct input_file *file = assembly->instructions->file;
     const struct origin *origin = file_origin(assembly->arena, file);
-    if (stream->arch == device->arch)
+    if (stream->generation == device->generation)
         return true;
-    if (stream->arch == ARCH_AIE2P || stream->version == STREAM_LEGACY)
+    if (stream->generation != device->generation->quirks.early_streams_claim ||
+        stream->version == STREAM_LEGACY)
         return refuse_input(assembly->findings, origin,
                             "these instructions are for %s, and %s is for %s",
-                            stream->arch == ARCH_AIE2P ? "npu2" : "npu1", design, device->name);
+                            stream->generation->name, design, device->name);
     /* Version 0.1 came back as a binary file two days before npu2 got its own header. */
     if (stream->version == STREAM_0_1 && !file->words.lines && !assembly->options.device)
         findings_add(assembly->findings, FINDING_INPUT, SEVERITY_WARNING, origin,
-                     "these instructions say npu1, and %s is for %s; they may be from different "
+                     "these instructions say %s, and %s is for %s; they may be from different "
                      "builds",
-                     design, device->name);
+                     stream->generation->name, design, device->name);
     else
         findings_assume(assembly->findings,
-                        "the stream is for %s; it says npu1, as all did before March 2025",
-                        device->name);
+                        "the stream is for %s; it says %s, as all did before March 2025",
+                        device->name, stream->generation->name);
     return true;
 }
 
-static uint32_t joined_channels(const struct image *image)
+static uint32_t joined_channels(const struct device *device, const struct image *image)
 {
     struct insn_summary summary;
-    summarize_insns(&summary, image->config.items, image->config.count);
+    summarize_insns(&summary, device, image->config.items, image->config.count);
     VEC_FOR (flow, image->flows) {
         if (flow->from.tile.row == 0 && flow->from.port.bundle == BUNDLE_DMA)
             summary.joined |=
@@ -91,7 +98,7 @@ static void warn_of_unjoined(const struct assembly *assembly)
 {
     uint32_t joined = 0;
     VEC_FOR (image, assembly->program->images)
-        joined |= joined_channels(image);
+        joined |= joined_channels(assembly->program->device, image);
     uint32_t unjoined = unjoined_channels(assembly->summary, joined);
     if (!unjoined)
         return;
@@ -101,7 +108,8 @@ static void warn_of_unjoined(const struct assembly *assembly)
         findings_add(assembly->findings, FINDING_INPUT, SEVERITY_WARNING,
                      assembly->summary->first_push[first]->origin,
                      "this starts %s, which %s does not connect to anything",
-                     actor_text(shim_channel_at(first)).text, assembly->design->source.path);
+                     actor_text(assembly->program->device, shim_channel_at(first)).text,
+                     assembly->design->source.path);
     if (more)
         finding_note(assembly->findings, finding, NULL, "the same goes for %u more shim channel%s",
                      more, plural(more));

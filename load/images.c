@@ -33,7 +33,7 @@ static struct loads find_loads(const struct assembly *assembly)
             continue;
         size_t index = GPOINTER_TO_SIZE(g_hash_table_lookup(seen, &insn->value));
         uint64_t cores;
-        bool only_resets = is_expanded_load(insns, i, &cores);
+        bool only_resets = is_expanded_load(assembly_npu(assembly), insns, i, &cores);
         if (!index) {
             *VEC_ADD(assembly->arena, loads) = (struct load){insn, only_resets, 0};
             index = loads.count;
@@ -51,13 +51,13 @@ static void add_empty_image(struct assembly *assembly, uint32_t id, uint64_t cor
     *VEC_ADD(assembly->arena, assembly->program->images) = image;
 }
 
-static const char *why_unmodelled(const struct insn *write)
+static const char *why_unmodelled(const struct device *device, const struct insn *write)
 {
     enum { PROCESSOR_BUS = 0x32038 };
     if (write->op == OP_UNKNOWN || write->op == OP_MASK_POLL)
         return "this configuration command is not modelled";
     if (write->op != OP_BLOCK_WRITE && address_offset(write->address) == PROCESSOR_BUS &&
-        npu_tile_kind(address_tile(write->address).row) == TILE_CORE && write->value & 1)
+        device_tile_kind(device, address_tile(write->address).row) == TILE_CORE && write->value & 1)
         return "this lets a core write registers, so its program, which is not known, may set up "
                "and start DMAs";
     return NULL;
@@ -71,9 +71,9 @@ static bool add_image(struct assembly *assembly, const struct config_part *part,
     assembly->design = part->input->file;
     assembly->width = part->input->product->columns;
     VEC_FOR (write, part->writes)
-        if (why_unmodelled(write)) {
+        if (why_unmodelled(assembly_npu(assembly), write)) {
             *VEC_ADD(assembly->arena, assembly->program->gaps) =
-                (struct gap){why_unmodelled(write), write->origin};
+                (struct gap){why_unmodelled(assembly_npu(assembly), write), write->origin};
             break;
         }
     return refuse_impossible(part->summary, assembly->findings);

@@ -49,7 +49,8 @@ bool input_read(struct input *input, const struct input_file *file, enum role ro
         return role == ROLE_ANY || role == input->role ||
                refuse_role(file, file_kind_name(file->kind), role, findings);
     }
-    input->summary = summary_of(findings->arena, &input->product->streams.items->stream.insns);
+    const struct stream *stream = &input->product->streams.items->stream;
+    input->summary = summary_of(findings->arena, npu_of(stream->generation), &stream->insns);
     input->role = role == ROLE_ANY ? role_of_stream(input) : role;
     return input->role != ROLE_CONFIG || !is_surely_sequence(input->summary) ||
            refuse_role(file, "a runtime sequence (it waits, or patches addresses)", role, findings);

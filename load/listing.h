@@ -1,6 +1,6 @@
 /* Instructions as text, one a line: what `aiesim dump` prints and a scenario's [sequence] reads.
  *
- *   bd shim 0,0 3 length=256 d0_wrap=16 next=4     fields of model/bd.h; valid=1 unless given
+ *   bd shim 0,0 3 length=256 d0_wrap=16 next=4     BD_FIELDS; valid=1 unless given
  *   patch shim 0,0 3 arg=1 offset=1024
  *   push shim 0,0 S2MM 0 bd=3 repeat=1 token
  *   sync shim 0,0 S2MM 0
@@ -18,14 +18,22 @@
 enum { MAX_LISTING_BYTES = 512 << 20 }; /* in the arena, past which no block is expanded */
 
 /* Appends the instruction's text, with no newline. */
-void listing_print(GString *text, const struct insn *insn);
+void listing_print_on(GString *text, const struct device *device, const struct insn *insn);
 
 /* Reads one line with no comment, in any letter case, and appends its instruction. */
-bool listing_parse(const char *line, const struct origin *origin, struct insn_list *insns,
-                   struct findings *findings);
+bool listing_parse(const struct device *device, const char *line, const struct origin *origin,
+                   struct insn_list *insns, struct findings *findings);
 
 /* For steps of the caller's own: reads "NAME=VALUE ..." fields into the BD_WORDS of a BD. */
-bool listing_parse_bd(const char *fields, enum tile_kind tile, uint32_t *words,
+bool listing_parse_bd(const char *fields, const struct tile_spec *tile, uint32_t *words,
                       const struct origin *origin, struct findings *findings);
+
+/* OLD */
+static inline void listing_print(GString *text, const struct insn *insn)
+{
+    listing_print_on(text, npu_of(NULL), insn);
+}
+#define FOURTH(a, b, c, d, ...) d
+#define listing_print(...) FOURTH(__VA_ARGS__, listing_print_on, listing_print, 0)(__VA_ARGS__)
 
 #endif

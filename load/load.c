@@ -75,7 +75,8 @@ static bool choose_instructions(struct assembly *assembly)
     if (!assembly->options.instructions)
         return true;
     if (!assembly->summary)
-        assembly->summary = summary_of(assembly->arena, assembly->options.instructions);
+        assembly->summary =
+            summary_of(assembly->arena, assembly_npu(assembly), assembly->options.instructions);
     if (assembly->summary->ops[OP_LOAD_PDI] > MAX_LOADS)
         return refuse_input(assembly->findings, assembly->options.instructions->items->origin,
                             "the instructions load more than the limit of %d PDIs", MAX_LOADS);

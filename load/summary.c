@@ -3,7 +3,7 @@
 #include "model/bd.h"
 #include "model/ports.h"
 
-enum { SHIM_BDS = 16, TILE_BYTES = 1 << 20 };
+enum { TILE_BYTES = 1 << 20 };
 
 struct shim_bd {
     uint32_t words[BD_WORDS];
@@ -13,8 +13,10 @@ struct shim_bd {
 
 struct summary_walk {
     struct insn_summary *summary;
+    const struct device *device;
+    const struct tile_spec *shim;
     const struct insn *insn;
-    struct shim_bd bds[NPU_MAX_COLUMNS][SHIM_BDS];
+    struct shim_bd bds[NPU_MAX_COLUMNS][MAX_SHIM_BDS];
     uint32_t masters[TILE_LIMIT]; /* a bit for each that is enabled */
 };
 
@@ -28,7 +30,7 @@ static void note_impossible(struct summary_walk *walk, const char *why)
 
 static bool note_tile(struct summary_walk *walk, unsigned column, unsigned row)
 {
-    if (column >= NPU_MAX_COLUMNS || row >= NPU_ROWS) {
+    if (column >= NPU_MAX_COLUMNS || row >= walk->device->rows) {
         note_impossible(walk, "names a tile that no NPU has");
         return false;
     }
@@ -47,47 +49,42 @@ static void note_shim_push(struct summary_walk *walk, unsigned column, struct re
         &summary->first_push[shim_channel_index(column, queue.direction, queue.index)];
     *first = *first ? *first : walk->insn;
     summary->shim_pushes++;
-    uint32_t seen = 0;
-    for (uint32_t id = field_get(QUEUE_BD(TILE_SHIM), value); !(seen >> id & 1);) {
-        const struct shim_bd *bd = &walk->bds[column][id];
-        uint64_t bytes = 4 * (uint64_t)bd_get(TILE_SHIM, bd->words, BD_LENGTH);
-        seen |= 1U << id;
+    struct bd_chain chain = bd_chain_from(walk->shim, field_get(walk->shim->queue_bd, value));
+    while (bd_chain_goes_on(&chain)) {
+        const struct shim_bd *bd = &walk->bds[column][chain.next];
+        uint64_t bytes = 4 * (uint64_t)bd_get(walk->shim, bd->words, BD_LENGTH);
         summary->unwritten_pushes += !bd->written;
         summary->shim_bytes[queue.direction] += bytes * (field_get(QUEUE_REPEAT, value) + 1);
         if (bd->patch && queue.direction == MM2S) {
             uint64_t *end = &summary->sent_end[bd->patch->patch.arg];
-            uint64_t moves = MIN(bd_get(TILE_SHIM, bd->words, BD_ITERATION_WRAP),
+            uint64_t moves = MIN(bd_get(walk->shim, bd->words, BD_ITERATION_WRAP),
                                  field_get(QUEUE_REPEAT, value));
-            uint64_t step = 4 * (bd_get(TILE_SHIM, bd->words, BD_ITERATION_STEP) + UINT64_C(1));
+            uint64_t step = 4 * (bd_get(walk->shim, bd->words, BD_ITERATION_STEP) + UINT64_C(1));
             *end = MAX(*end, bd->patch->patch.offset + moves * step + bytes);
         }
-        if (bd_get(TILE_SHIM, bd->words, BD_USE_NEXT))
-            id = bd_get(TILE_SHIM, bd->words, BD_NEXT);
+        bd_chain_step(&chain, bd->words);
     }
 }
 
 static void note_mux(struct summary_walk *walk, unsigned column, enum direction direction,
                      uint32_t value)
 {
-    for (unsigned channel = 0; channel < tile_specs[TILE_SHIM].channels; channel++)
-        if (mux_joins_channel(value, direction, channel))
+    for (unsigned channel = 0; channel < walk->shim->channels; channel++)
+        if (mux_joins_channel(walk->shim, value, direction, channel))
             walk->summary->joined |= 1U << shim_channel_index(column, direction, channel);
 }
 
 /* Takes as many of the words as fall in this BD, and returns how many that is. */
 static uint32_t note_bd(struct summary_walk *walk, struct tile tile, struct reg reg,
-                        const uint32_t *words, uint32_t count, uint32_t mask)
+                        struct stores stores)
 {
-    count = MIN(count, tile_specs[npu_tile_kind(tile.row)].bd_words - reg.word);
     walk->summary->bd_writes++;
-    if (tile.row == 0) {
-        struct shim_bd *bd = &walk->bds[tile.col][reg.index];
-        walk->summary->shim_bd_writes++;
-        bd->written = true;
-        for (uint32_t i = 0; i < count; i++)
-            bd->words[reg.word + i] = (bd->words[reg.word + i] & ~mask) | (words[i] & mask);
-    }
-    return count;
+    if (tile.row != 0)
+        return MIN(stores.count, device_tile(walk->device, tile.row)->bd_words - reg.word);
+    struct shim_bd *bd = &walk->bds[tile.col][reg.index];
+    walk->summary->shim_bd_writes++;
+    bd->written = true;
+    return bd_store(walk->shim, bd->words, reg.word, stores);
 }
 
 static void note_register(struct summary_walk *walk, struct tile tile, struct reg reg,
@@ -120,12 +117,14 @@ static void note_stores(struct summary_walk *walk, struct stores stores)
         return;
     }
     walk->summary->columns_written |= 1U << tile.col;
+    const struct tile_spec *spec = device_tile(walk->device, tile.row);
     for (uint32_t i = 0; i < stores.count;) {
-        struct reg reg = reg_decode(npu_tile_kind(tile.row), offset + 4 * i);
+        struct reg reg = reg_decode(spec, offset + 4 * i);
         if (reg.kind == REG_BD) {
-            i += note_bd(walk, tile, reg, stores.words + i, stores.count - i, stores.mask);
+            i += note_bd(walk, tile, reg,
+                         (struct stores){stores.words + i, stores.count - i, stores.mask});
         } else if (reg.kind == REG_DATA_MEMORY) {
-            i += tile_specs[npu_tile_kind(tile.row)].memory_bytes / 4 - reg.index;
+            i += spec->memory_bytes / 4 - reg.index;
         } else {
             note_register(walk, tile, reg, stores.words[i++], stores.mask);
         }
@@ -143,7 +142,7 @@ static void note_patch(struct summary_walk *walk)
     walk->summary->buffers = MAX(walk->summary->buffers, insn->patch.arg + 1);
     if (!note_tile(walk, tile.col, tile.row) || tile.row != 0)
         return;
-    struct reg reg = reg_decode(TILE_SHIM, address_offset(insn->address));
+    struct reg reg = reg_decode(walk->shim, address_offset(insn->address));
     if (reg.kind == REG_BD)
         walk->bds[tile.col][reg.index].patch = insn;
 }
@@ -158,10 +157,12 @@ static void note_sync(struct summary_walk *walk)
         note_impossible(walk, "names a channel that no tile has");
 }
 
-void summarize_insns(struct insn_summary *summary, const struct insn *insns, size_t count)
+void summarize_insns(struct insn_summary *summary, const struct device *device,
+                     const struct insn *insns, size_t count)
 {
     *summary = (struct insn_summary){0};
-    struct summary_walk walk = {.summary = summary};
+    struct summary_walk walk = {
+        .summary = summary, .device = device, .shim = device_tile(device, 0)};
     for (size_t i = 0; i < count; i++) {
         const struct insn *insn = walk.insn = &insns[i];
         summary->ops[insn->op]++;
@@ -179,9 +180,10 @@ void summarize_insns(struct insn_summary *summary, const struct insn *insns, siz
     summary->cores_enabled = (unsigned)__builtin_popcountll(summary->cores);
 }
 
-const struct insn_summary *summary_of(struct arena *arena, const struct insn_list *insns)
+const struct insn_summary *summary_of(struct arena *arena, const struct device *device,
+                                      const struct insn_list *insns)
 {
     struct insn_summary *summary = ARENA_NEW(arena, struct insn_summary);
-    summarize_insns(summary, insns->items, insns->count);
+    summarize_insns(summary, device, insns->items, insns->count);
     return summary;
 }

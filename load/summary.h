@@ -28,8 +28,10 @@ struct insn_summary {
     uint64_t sent_end[MAX_HOST_BUFFERS]; /* how far shim channels read, but for dimensions */
 };
 
-void summarize_insns(struct insn_summary *summary, const struct insn *insns, size_t count);
-const struct insn_summary *summary_of(struct arena *arena, const struct insn_list *insns);
+void summarize_insns(struct insn_summary *summary, const struct device *device,
+                     const struct insn *insns, size_t count);
+const struct insn_summary *summary_of(struct arena *arena, const struct device *device,
+                                      const struct insn_list *insns);
 
 static inline unsigned shim_channel_index(unsigned column, enum direction direction,
                                           unsigned channel)

@@ -16,6 +16,13 @@ const struct device *device_find(const char *name);
 /* The narrowest NPU of the generation with at least `columns`, or NULL. */
 const struct device *device_for(const struct generation *generation, unsigned columns);
 
+/* For reading addresses before a device is chosen: a generation's NPUs differ only in width. A file
+ * that names no generation (NULL) is read as one of the oldest. */
+static inline const struct device *npu_of(const struct generation *generation)
+{
+    return (generation ? generation : generations[0])->devices;
+}
+
 static inline enum tile_kind device_tile_kind(const struct device *device, unsigned row)
 {
     return row == 0 ? TILE_SHIM : row <= device->mem_rows ? TILE_MEM : TILE_CORE;

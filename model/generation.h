@@ -17,6 +17,7 @@ enum {
     MAX_CHANNELS = 6, /* each way */
     MAX_SHIM_CHANNELS = 2,
     MAX_BDS = 48,
+    MAX_SHIM_BDS = 16,
     MAX_LOCKS = 64,
     MAX_QUEUE_DEPTH = 4,
     BD_WORDS = 8,

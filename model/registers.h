@@ -114,8 +114,14 @@ static inline uint32_t field_put(uint32_t mask, uint32_t value)
 #define STATUS_RUNNING BIT(19)
 #define STATUS_QUEUE_SIZE BITS(22, 20)
 #define STATUS_BD BITS(29, 24)
-#define STATUS_QUEUE_FULL BIT(22)
+#define STATUS_QUEUE_FULL BIT(22) /* OLD */
 #define STATUS_BUSY (STATUS_QUEUE_SIZE | STATUS_RUNNING | BITS(5, 2))
+
+/* The bit that a poll for room tests: the depth of a queue is a power of two. */
+static inline uint32_t status_queue_full(const struct tile_spec *tile)
+{
+    return field_put(STATUS_QUEUE_SIZE, tile->queue_depth);
+}
 
 enum status_state { STATUS_IS_IDLE, STATUS_IS_STARTING, STATUS_IS_RUNNING };
 

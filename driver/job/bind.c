@@ -141,12 +141,13 @@ static bool check_far_end(const struct program *program, const struct far_end *e
 {
     if (!device_has_tile(program->device, actor_tile(end->channel)))
         return refuse_input(findings, end->origin, "%s has no %s", program->device->name,
-                            actor_text(end->channel).text);
+                            actor_text(program->device, end->channel).text);
     if (end->after == NO_ACTOR)
         return !end->ahead || refuse_input(findings, end->origin, "'ahead' needs 'after'");
     return has_far_end(program, end->after) ||
            refuse_input(findings, end->origin, "%s has no far end to wait for; add a section [%s]",
-                        actor_text(end->after).text, actor_text(end->after).text);
+                        actor_text(program->device, end->after).text,
+                        actor_text(program->device, end->after).text);
 }
 
 /* The scenario's far ends replace any that the program has for the same channels. */
@@ -174,19 +175,20 @@ static bool check_holds(const struct settings *settings, const struct program *p
             actor_id actor = side ? hold->other : hold->actor;
             if (!device_has_tile(program->device, actor_tile(actor)))
                 return refuse_input(findings, NULL, "run.hold names %s, which %s does not have",
-                                    actor_text(actor).text, program->device->name);
+                                    actor_text(program->device, actor).text, program->device->name);
         }
     return true;
 }
 
 /* The clock decides the defaults; a value that is given stands as it is. */
-static struct timing timing_for(const struct settings *settings, enum arch arch)
+static struct timing timing_for(const struct settings *settings,
+                                const struct generation *generation)
 {
-    double mhz = power_mode_mhz(arch, settings->power_mode);
+    double mhz = generation->timing->power_mode_mhz[settings->power_mode];
     VEC_FOR (setting, settings->timing)
         if (setting->parameter->offset == offsetof(struct timing, clock_mhz))
             mhz = setting->value;
-    struct timing timing = timing_at_clock(arch, mhz);
+    struct timing timing = timing_at_clock(generation, mhz);
     VEC_FOR (setting, settings->timing)
         *timing_value(&timing, setting->parameter) = setting->value;
     return timing;
@@ -196,7 +198,7 @@ bool bind_settings(const struct settings *settings, struct program *program,
                    struct sim_options *options, struct findings *findings)
 {
     *options = settings->run;
-    options->timing = timing_for(settings, program->device->arch);
+    options->timing = timing_for(settings, program->device->generation);
     options->holds = settings->holds.items;
     options->hold_count = settings->holds.count;
     return check_holds(settings, program, findings) &&

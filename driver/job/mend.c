@@ -46,12 +46,19 @@ static bool is_plain_push(const struct program *program, const struct mend *mend
            program->sequence.items[mend->insn].op == OP_WRITE;
 }
 
-static uint32_t head_bd_address(const struct program *program, const struct mend *mend)
+static const struct tile_spec *mended_tile(const struct program *program, const struct mend *mend)
 {
-    struct tile tile = actor_tile(mend->actor);
-    uint32_t bd =
-        field_get(QUEUE_BD(npu_tile_kind(tile.row)), program->sequence.items[mend->insn].value);
-    return reg_address(program->device, tile, (struct reg){.kind = REG_BD, .index = bd});
+    return device_tile(program->device, actor_tile(mend->actor).row);
+}
+
+/* Of the word that holds a field of the task's first BD. */
+static uint32_t head_bd_address(const struct program *program, const struct mend *mend,
+                                enum bd_field field)
+{
+    const struct tile_spec *spec = mended_tile(program, mend);
+    uint32_t bd = field_get(spec->queue_bd, program->sequence.items[mend->insn].value);
+    return reg_address(program->device, actor_tile(mend->actor),
+                       (struct reg){REG_BD, .index = bd, .word = spec->bd[field].word});
 }
 
 static bool change_lock(struct arena *arena, struct program *program, lock_id lock, uint64_t value)
@@ -86,12 +93,12 @@ static bool change_task(struct arena *arena, struct program *program, const stru
         *push = (*push & ~QUEUE_REPEAT) | field_put(QUEUE_REPEAT, (uint32_t)value - 1);
         return value <= MAX_REPEAT + 1;
     }
-    enum tile_kind kind = npu_tile_kind(actor_tile(mend->actor).row);
-    uint32_t *first_word =
-        last_word(arena, &program->sequence, mend->insn, head_bd_address(program, mend));
-    if (first_word)
-        bd_set(kind, first_word, BD_LENGTH, (uint32_t)value);
-    return first_word && value <= bd_field_max(kind, BD_LENGTH);
+    uint32_t mask = mended_tile(program, mend)->bd[BD_LENGTH].mask;
+    uint32_t *word =
+        last_word(arena, &program->sequence, mend->insn, head_bd_address(program, mend, BD_LENGTH));
+    if (word)
+        *word = (*word & ~mask) | field_put(mask, (uint32_t)value);
+    return word && value <= field_get(mask, mask);
 }
 
 static bool change_size(struct arena *arena, struct program *program, size_t arg, uint64_t bytes)
@@ -172,12 +179,11 @@ static bool passes_with(struct mend_search *search, uint64_t value)
 }
 
 /* The words from where a shim BD points to the end of its host buffer. */
-static uint64_t words_left_in_buffer(const struct program *program, size_t push,
-                                     uint32_t bd_address)
+static uint64_t words_left_in_buffer(const struct program *program, size_t push, uint32_t patched)
 {
     while (push-- > 0) {
         const struct insn *insn = &program->sequence.items[push];
-        if (insn->op != OP_PATCH || insn->address != bd_address + 4 ||
+        if (insn->op != OP_PATCH || insn->address != patched ||
             insn->patch.arg >= program->args.count)
             continue;
         uint64_t bytes = program->args.items[insn->patch.arg].bytes;
@@ -197,14 +203,15 @@ static struct mend_range range_of(const struct program *program, const struct me
         return (struct mend_range){1, mend->kind == MEND_REPEAT ? MAX_REPEAT + 1 : LOCK_MAX};
     if (!is_plain_push(program, mend))
         return (struct mend_range){0};
-    uint32_t address = head_bd_address(program, mend);
+    uint32_t address = head_bd_address(program, mend, BD_LENGTH);
     const struct insn *write = insn_last_write(&program->sequence, mend->insn, address);
     if (!write)
         return (struct mend_range){0};
     const uint32_t *word =
         write->op == OP_WRITE ? &write->value : &write->block.words[(address - write->address) / 4];
-    return (struct mend_range){bd_get(npu_tile_kind(actor_tile(mend->actor).row), word, BD_LENGTH),
-                               words_left_in_buffer(program, mend->insn, address)};
+    return (struct mend_range){
+        field_get(mended_tile(program, mend)->bd[BD_LENGTH].mask, *word),
+        words_left_in_buffer(program, mend->insn, head_bd_address(program, mend, BD_ADDRESS))};
 }
 
 /* Climbs in growing strides to a value that passes, then halves the last stride. 0: none found. */
@@ -242,10 +249,9 @@ static const char *place_of(struct arena *arena, const struct origin *origin)
 static const char *lock_phrase(struct arena *arena, const struct program *program, lock_id lock)
 {
     const struct named_lock *named = image_lock(program->boot, lock);
-    struct tile tile = lock_tile(lock);
     return named && named->name
                ? arena_printf(arena, "@%s%s", named->name, place_of(arena, named->origin))
-               : arena_printf(arena, "lock %u of tile %u,%u", lock_index(lock), tile.col, tile.row);
+               : arena_strdup(arena, lock_text(lock).text);
 }
 
 static const char *describe(struct job *job, const struct mend *mend, uint64_t value)
@@ -261,8 +267,10 @@ static const char *describe(struct job *job, const struct mend *mend, uint64_t v
         return arena_printf(arena, "make argument %zu hold %" PRIu64 " bytes", mend->insn, value);
     const char *place = place_of(arena, job->program.sequence.items[mend->insn].origin);
     const struct named_channel *named = image_channel(job->program.boot, mend->actor);
-    const char *channel = named && named->name ? arena_printf(arena, "@%s", named->name)
-                                               : arena_strdup(arena, actor_text(mend->actor).text);
+    const char *channel =
+        named && named->name
+            ? arena_printf(arena, "@%s", named->name)
+            : arena_strdup(arena, actor_text(job->program.device, mend->actor).text);
     return mend->kind == MEND_LENGTH
                ? arena_printf(arena, "give the task started on %s%s a length of %" PRIu64 " words",
                               channel, place, value)

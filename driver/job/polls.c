@@ -169,7 +169,7 @@ static bool moves_data(const struct device *device, const struct image *image)
         if (flow->from.port.bundle == BUNDLE_DMA || flow->to.port.bundle == BUNDLE_DMA)
             return true;
     VEC_FOR (insn, image->config) {
-        enum tile_kind tile = device_tile_kind(device, address_tile(insn->address).row);
+        const struct tile_spec *tile = device_tile(device, address_tile(insn->address).row);
         struct reg reg = reg_decode(tile, address_offset(insn->address));
         if (reg.kind == REG_MASTER && port_at(tile, MASTER, reg.index).bundle == BUNDLE_DMA)
             return true;

@@ -16,14 +16,15 @@ struct sink {
     json_t *steps;
     enum dump_detail detail;
     GString *line;
+    const struct device *device;
     size_t lines;
 };
 
 static const char *const version_names[] = {"0.1", "1.0", "legacy"};
 
-static const char *arch_name(enum arch arch)
+static const struct device *product_npu(const struct product *product)
 {
-    return arch == ARCH_AIE2 ? "npu1" : "npu2";
+    return npu_of(product->streams.count ? product->streams.items->stream.generation : NULL);
 }
 
 static bool wants_steps(const struct sink *sink)
@@ -46,17 +47,17 @@ static void end_line(struct sink *sink, struct origin origin, const char *remark
 static void list_insn(struct sink *sink, const struct insn *insn)
 {
     struct tile tile = address_tile(insn->address);
-    enum tile_kind kind = npu_tile_kind(tile.row);
-    struct reg reg = reg_decode(kind, address_offset(insn->address));
+    const struct tile_spec *spec = device_tile(sink->device, tile.row);
+    struct reg reg = reg_decode(spec, address_offset(insn->address));
     char remark[48] = "";
     if (insn->op == OP_BLOCK_WRITE && reg.kind == REG_PROGRAM_MEMORY && sink->detail != DUMP_FULL) {
         g_string_printf(sink->line, "; %u words of the program of core %u,%u", insn->block.count,
                         tile.col, tile.row);
     } else {
-        listing_print(sink->line, insn);
+        listing_print(sink->line, sink->device, insn);
         if (insn->op <= OP_MASK_POLL && !strchr(sink->line->str, ','))
-            snprintf(remark, sizeof remark, ", %s %u,%u %s", tile_specs[kind].name, tile.col,
-                     tile.row, reg_kind_name(reg.kind));
+            snprintf(remark, sizeof remark, ", %s %u,%u %s", spec->name, tile.col, tile.row,
+                     reg_kind_name(reg.kind));
     }
     end_line(sink, *insn->origin, remark);
 }
@@ -109,7 +110,7 @@ static void print_stream(struct sink *sink, const struct product_stream *part)
 {
     const struct stream *stream = &part->stream;
     struct insn_summary summary;
-    summarize_insns(&summary, stream->insns.items, stream->insns.count);
+    summarize_insns(&summary, sink->device, stream->insns.items, stream->insns.count);
     g_autofree char *name =
         part->kernel ? g_strdup_printf("%s (%s of %s)", part->section, part->sequence, part->kernel)
                      : g_strdup(part->section ? part->section : "stream");
@@ -117,7 +118,7 @@ static void print_stream(struct sink *sink, const struct product_stream *part)
     fprintf(sink->out,
             "\n; %s: version %s, for %s; %zu ops, %zu queue pushes; the shims send %" PRIu64
             " bytes and receive %" PRIu64 "\n",
-            escaped, version_names[stream->version], arch_name(stream->arch), stream->ops,
+            escaped, version_names[stream->version], stream->generation->name, stream->ops,
             summary.pushes, summary.shim_bytes[MM2S], summary.shim_bytes[S2MM]);
     list_insns(sink, &stream->insns);
     print_packets(sink, &part->packets);
@@ -126,7 +127,7 @@ static void print_stream(struct sink *sink, const struct product_stream *part)
 static void print_configuration(struct sink *sink, const struct configuration *part)
 {
     struct insn_summary summary;
-    summarize_insns(&summary, part->writes.items, part->writes.count);
+    summarize_insns(&summary, sink->device, part->writes.items, part->writes.count);
     fprintf(
         sink->out,
         "\n; %s: %zu commands; %zu BDs, %zu queue starts, %u switch masters, %u cores enabled\n",
@@ -138,7 +139,7 @@ static void print_configuration(struct sink *sink, const struct configuration *p
 void dump_text(FILE *out, const struct product *product, enum dump_detail detail)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    struct sink sink = {out, .detail = detail, line};
+    struct sink sink = {out, .detail = detail, line, product_npu(product)};
     fprintf(out, "; %s is %s", product->file->source.path, file_kind_name(product->file->kind));
     if (product->columns)
         fprintf(out, ", for a partition of width %u", product->columns);
@@ -150,7 +151,7 @@ void dump_text(FILE *out, const struct product *product, enum dump_detail detail
     print_packets(&sink, &product->packets);
 }
 
-static void set_counts(json_t *object, const struct insn_list *insns)
+static void set_counts(json_t *object, const struct device *device, const struct insn_list *insns)
 {
     static const char *const op_keys[OP_UNKNOWN + 1] = {
         [OP_WRITE] = "write",
@@ -168,7 +169,7 @@ static void set_counts(json_t *object, const struct insn_list *insns)
         [OP_UNKNOWN] = "unknown",
     };
     struct insn_summary summary;
-    summarize_insns(&summary, insns->items, insns->count);
+    summarize_insns(&summary, device, insns->items, insns->count);
     json_t *kinds = json_object(), *columns = json_array();
     for (size_t op = 0; op < G_N_ELEMENTS(op_keys); op++)
         json_set_count(kinds, op_keys[op], summary.ops[op]);
@@ -213,10 +214,10 @@ static json_t *stream_summary(const struct product_stream *part)
     json_t *object =
         json_pack("{so so so ss ss}", "section", json_text(part->section), "kernel",
                   json_text(part->kernel), "sequence", json_text(part->sequence), "version",
-                  version_names[stream->version], "device", arch_name(stream->arch));
+                  version_names[stream->version], "device", stream->generation->name);
     json_set_count(object, "header_columns", stream->columns);
     json_set_count(object, "ops", stream->ops);
-    set_counts(object, &stream->insns);
+    set_counts(object, npu_of(stream->generation), &stream->insns);
     return object;
 }
 
@@ -227,7 +228,7 @@ void dump_json(json_t *object, const struct product *product, enum dump_detail d
         [FILE_PDI] = "pdi",       [FILE_CDO] = "cdo", [FILE_CONTROL_PACKETS] = "control-packets",
     };
     g_autoptr(GString) line = g_string_new(NULL);
-    struct sink sink = {.detail = detail, line};
+    struct sink sink = {.detail = detail, line, product_npu(product)};
     json_t *streams = json_array(), *configurations = json_array(), *starts = json_array();
     json_object_set_new(object, "file", json_text(product->file->source.path));
     json_object_set_new(object, "format", json_string(formats[product->file->kind]));
@@ -242,7 +243,7 @@ void dump_json(json_t *object, const struct product *product, enum dump_detail d
     }
     VEC_FOR (configuration, product->configurations) {
         json_t *item = json_pack("{so}", "name", json_text(configuration->name));
-        set_counts(item, &configuration->writes);
+        set_counts(item, sink.device, &configuration->writes);
         begin_steps(&sink, item);
         list_insns(&sink, &configuration->writes);
         json_array_append_new(configurations, item);

@@ -22,19 +22,19 @@ static json_t *remark_json(const char *message, const struct origin *origin)
     return placed(json_pack("{so}", "message", json_text(message)), origin);
 }
 
-static json_t *actor_json(actor_id actor)
+static json_t *actor_json(const struct device *device, actor_id actor)
 {
-    return actor == NO_ACTOR ? json_null() : json_string(actor_text(actor).text);
+    return actor == NO_ACTOR ? json_null() : json_string(actor_text(device, actor).text);
 }
 
-static json_t *finding_json(const struct finding *finding)
+static json_t *finding_json(const struct device *device, const struct finding *finding)
 {
     json_t *notes = json_array(), *chain = json_array(), *replay = json_array();
     VEC_FOR (note, finding->notes)
         json_array_append_new(notes, remark_json(note->message, note->origin));
     VEC_FOR (link, finding->chain) {
         json_t *item = remark_json(link->message, link->origin);
-        json_object_set_new(item, "actor", actor_json(link->actor));
+        json_object_set_new(item, "actor", actor_json(device, link->actor));
         json_array_append_new(chain, item);
         /* A reader of the notes alone still gets the whole explanation, as the text gives it. */
         if (link->message)
@@ -53,20 +53,25 @@ static json_t *finding_json(const struct finding *finding)
         placed(object, finding->origin),
         json_pack("{so so so so so so so so}", "notes", notes, "chain", chain, "hint",
                   json_text(finding->hint), "replay", replay, "repeats",
-                  json_count(finding->repeats), "actor", actor_json(finding->actor), "dispatch",
-                  json_count(finding->dispatch), "cycle", json_count(finding->cycle)));
+                  json_count(finding->repeats), "actor", actor_json(device, finding->actor),
+                  "dispatch", json_count(finding->dispatch), "cycle", json_count(finding->cycle)));
     return object;
 }
 
-json_t *findings_json(const struct findings *findings)
+static json_t *findings_on(const struct device *device, const struct findings *findings)
 {
     json_t *list = json_array(), *assumptions = json_array();
     VEC_FOR (item, findings->list)
-        json_array_append_new(list, finding_json(*item));
+        json_array_append_new(list, finding_json(device, *item));
     VEC_FOR (assumption, findings->assumptions)
         json_array_append_new(assumptions, json_text(*assumption));
     return json_pack("{ss so so}", "verdict", verdict_name(findings_verdict(findings)), "findings",
                      list, "assumptions", assumptions);
+}
+
+json_t *findings_json(const struct findings *findings)
+{
+    return findings_on(npu_of(NULL), findings);
 }
 
 static json_t *inputs_json(const struct job *job)
@@ -98,7 +103,7 @@ static json_t *result_json(const struct job *job)
 
 json_t *job_json(const struct job *job)
 {
-    json_t *object = findings_json(&job->findings);
+    json_t *object = findings_on(job->program.device, &job->findings);
     if (job->judged)
         json_object_update_new(object, result_json(job));
     if (job->judged && job->settings.profile)

@@ -27,8 +27,9 @@ static size_t op_words(uint32_t first)
 {
     static const uint8_t lengths[] = {1, 9, 3, 2, 8, 3, 10, 11, 4, 9, 44, 9, 9, 3, 2, 4, 1, 1};
     uint32_t code = field_get(OP_CODE, first);
-    if (code == LEGACY_TILE_BD && npu_tile_kind(field_get(OP_ROW, first)) == TILE_CORE)
-        return 1 + tile_specs[TILE_CORE].bd_words;
+    const struct tile_spec *tile = device_tile(npu_of(&aie2), field_get(OP_ROW, first));
+    if (code == LEGACY_TILE_BD && tile->kind == TILE_CORE)
+        return 1U + tile->bd_words;
     return code < G_N_ELEMENTS(lengths) ? lengths[code] : 0;
 }
 
@@ -37,12 +38,13 @@ static size_t decode_shim_bd(const uint32_t *op, struct tile shim, struct insn *
 {
     const uint32_t *words = op + 2;
     struct reg bd = {REG_BD, .index = field_get(SHIM_BD_ID, op[0])};
-    uint32_t address = tile_address(shim, reg_offset(TILE_SHIM, bd));
+    uint32_t address = tile_address(shim, reg_offset(aie2.tiles[TILE_SHIM], bd));
     insns[0] = (struct insn){OP_BLOCK_WRITE, .address = address, .block = {words, BD_WORDS}};
     insns[1] = (struct insn){
         OP_PATCH,
         .address = address + 4,
-        .patch = {bd_get(TILE_SHIM, words, BD_ADDRESS), field_get(SHIM_BD_BUFFER, op[0])},
+        .patch = {bd_get(aie2.tiles[TILE_SHIM], words, BD_ADDRESS),
+                  field_get(SHIM_BD_BUFFER, op[0])},
     };
     return 2;
 }

@@ -1,6 +1,7 @@
 #include "load/listing/forms.h"
 
 #define ALL UINT32_MAX
+#define BY_TILE 0 /* form_on() fills it in */
 #define BYTE(n) BITS(8 * (n) + 7, 8 * (n))
 #define SHIM (1U << TILE_SHIM)
 #define MEM (1U << TILE_MEM)
@@ -21,15 +22,13 @@
                             {"offset", {AT_VALUE, ALL}, .style = STYLE_WIDE}
 #define RANGE               SECOND("columns", BYTE(0)), SECOND("rows", BYTE(1))
 #define LOCK_OPERAND        {"value", {AT_REG_WORD, LOCK_REQUEST_VALUE}, STYLE_SIGNED, .required = true}
-#define PUSH(kind)          FIELDS(NEEDED("bd", QUEUE_BD(kind)), NUMBER("repeat", QUEUE_REPEAT), \
-                                   FLAG("token", QUEUE_TOKEN), OR_WHOLE)
 #define ONE_TILE            .preset = {{[AT_MASK] = 0x0101}}
 
 const struct form forms[] = {
     {"bd", OP_BLOCK_WRITE, PLACE_INDEX, REG_BD, .tiles = ANY},
-    {"patch", OP_PATCH, PLACE_INDEX, REG_BD, SHIM, FIELDS(BUFFER), {{[AT_REG_WORD] = 1}}},
-    {"push", OP_WRITE, PLACE_CHANNEL, REG_QUEUE, SHIM | CORE, PUSH(TILE_SHIM)},
-    {"push", OP_WRITE, PLACE_CHANNEL, REG_QUEUE, MEM, PUSH(TILE_MEM)},
+    {"patch", OP_PATCH, PLACE_INDEX, REG_BD, SHIM, FIELDS(BUFFER)},
+    {"push", OP_WRITE, PLACE_CHANNEL, REG_QUEUE, ANY, FIELDS(
+        NEEDED("bd", BY_TILE), NUMBER("repeat", QUEUE_REPEAT), FLAG("token", QUEUE_TOKEN), OR_WHOLE)},
     {"sync", OP_SYNC, PLACE_CHANNEL, REG_UNKNOWN, ANY, FIELDS(RANGE), ONE_TILE},
     {"control", OP_WRITE, PLACE_CHANNEL, REG_CONTROL, ANY, FIELDS(
         NUMBER("controller_id", CONTROL_CONTROLLER_ID), FLAG("reset", CONTROL_RESET),
@@ -38,7 +37,7 @@ const struct form forms[] = {
         NUMBER("finish_on_tlast", CONTROL_FINISH_ON_TLAST), OR_WHOLE)},
     {"poll", OP_MASK_POLL, PLACE_CHANNEL, REG_STATUS, ANY, FIELDS(
         {"idle", {AT_MASK, ALL}, STYLE_CHOICE, .choice = STATUS_BUSY},
-        {"space", {AT_MASK, ALL}, STYLE_CHOICE, .choice = STATUS_QUEUE_FULL},
+        {"space", {AT_MASK, ALL}, STYLE_CHOICE, .choice = BY_TILE},
         {"value", {AT_VALUE, ALL}, .style = STYLE_HEX},
         {"mask", {AT_MASK, ALL}, STYLE_HEX, .required = true})},
     {"lock", OP_WRITE, PLACE_INDEX, REG_LOCK, ANY, FIELDS(NEEDED("value", LOCK_VALUE), MASK)},
@@ -93,9 +92,28 @@ const struct form forms[] = {
 };
 /* clang-format on */
 
-static struct bits bd_bits(enum tile_kind tile, enum bd_field field)
+const struct form *form_on(const struct tile_spec *tile, const struct form *form,
+                           struct tile_form *room)
 {
-    return (struct bits){bd_fields[field].at[tile].word, bd_fields[field].at[tile].mask};
+    room->form = *form;
+    if (form->op == OP_PATCH)
+        room->form.preset.words[AT_REG_WORD] = tile->bd[BD_ADDRESS].word;
+    if (form->reg != REG_QUEUE && form->reg != REG_STATUS)
+        return &room->form;
+    room->form.fields = room->fields;
+    for (size_t i = 0; (room->fields[i] = form->fields[i]).name; i++) {
+        struct field *field = &room->fields[i];
+        if (field->at.mask == BY_TILE)
+            field->at.mask = tile->queue_bd;
+        if (field->style == STYLE_CHOICE && field->choice == BY_TILE)
+            field->choice = status_queue_full(tile);
+    }
+    return &room->form;
+}
+
+static struct bits bd_bits(const struct tile_spec *tile, enum bd_field field)
+{
+    return (struct bits){tile->bd[field].word, tile->bd[field].mask};
 }
 
 static enum field_style bd_style(enum bd_field field, uint32_t mask)
@@ -110,7 +128,7 @@ static enum field_style bd_style(enum bd_field field, uint32_t mask)
     return __builtin_popcount(mask) == 1 ? STYLE_FLAG : STYLE_NUMBER;
 }
 
-void bd_form_for(enum tile_kind tile, struct bd_form *form)
+void bd_form_for(const struct tile_spec *tile, struct bd_form *form)
 {
     *form = (struct bd_form){0};
     bd_set(tile, form->preset.words, BD_VALID, 1);
@@ -119,7 +137,7 @@ void bd_form_for(enum tile_kind tile, struct bd_form *form)
         struct bits at = bd_bits(tile, id);
         if (!at.mask)
             continue;
-        *field = (struct field){bd_fields[id].name, at, bd_style(id, at.mask),
+        *field = (struct field){bd_field_names[id], at, bd_style(id, at.mask),
                                 .always = id == BD_LENGTH};
         if (id == BD_NEXT)
             field->enable = bd_bits(tile, BD_USE_NEXT);

@@ -12,7 +12,8 @@ struct step_parser {
     const char *at;
     const struct origin *origin;
     struct findings *findings;
-    enum tile_kind kind;
+    const struct tile_spec *tile;
+    const struct device *device;
 };
 
 struct word {
@@ -99,11 +100,11 @@ static bool take_port(struct step_parser *parser, enum port_side side, uint64_t 
     if (!take_number(parser, "the port", 0, MAX_PORTS, index))
         return false;
     port.channel = (unsigned)*index;
-    int found = port_index(parser->kind, side, port);
+    int found = port_index(parser->tile, side, port);
     *index = (uint64_t)found;
     return found >= 0 ||
            refuse_input(parser->findings, parser->origin, "a %s tile has no %s port %s:%u",
-                        tile_specs[parser->kind].name, side == MASTER ? "master" : "slave",
+                        parser->tile->name, side == MASTER ? "master" : "slave",
                         bundle_name(port.bundle), port.channel);
 }
 
@@ -113,7 +114,7 @@ static bool take_tile(struct step_parser *parser, struct tile *tile)
     struct step_parser before = *parser;
     struct word name = take_word(parser);
     enum tile_kind named = 0;
-    while (named < TILE_KINDS && !word_is(name, tile_specs[named].name))
+    while (named < TILE_KINDS && !word_is(name, parser->device->generation->tiles[named]->name))
         named++;
     if (named == TILE_KINDS)
         *parser = before;
@@ -122,18 +123,19 @@ static bool take_tile(struct step_parser *parser, struct tile *tile)
         return expected(parser, "a tile such as shim 0,0");
     if (!take_number(parser, "the column", 0, NPU_MAX_COLUMNS - 1, &column) ||
         (!take_char(parser, ',') && !expected(parser, "a comma and the row")) ||
-        !take_number(parser, "the row", 0, NPU_ROWS - 1, &row))
+        !take_number(parser, "the row", 0, parser->device->rows - 1U, &row))
         return false;
     *tile = (struct tile){(uint8_t)column, (uint8_t)row};
-    parser->kind = npu_tile_kind(tile->row);
-    return named == TILE_KINDS || named == parser->kind ||
+    parser->tile = device_tile(parser->device, tile->row);
+    return named == TILE_KINDS || named == parser->tile->kind ||
            refuse_input(parser->findings, parser->origin, "row %u holds %s tiles, not %s tiles",
-                        tile->row, tile_specs[parser->kind].name, tile_specs[named].name);
+                        tile->row, parser->tile->name,
+                        parser->device->generation->tiles[named]->name);
 }
 
 static bool take_register(struct step_parser *parser, const struct form *form, struct reg *reg)
 {
-    const struct tile_spec *spec = &tile_specs[parser->kind];
+    const struct tile_spec *spec = parser->tile;
     uint64_t index = 0;
     bool good = true;
     if (form->place == PLACE_CHANNEL) {
@@ -231,17 +233,17 @@ static bool take_fields(struct step_parser *parser, const struct field *fields,
 static bool take_bd(struct step_parser *parser, uint32_t *words)
 {
     struct bd_form form;
-    bd_form_for(parser->kind, &form);
+    bd_form_for(parser->tile, &form);
     if (!take_fields(parser, form.fields, &form.preset))
         return false;
     memcpy(words, form.preset.words, sizeof form.preset.words);
     return true;
 }
 
-bool listing_parse_bd(const char *fields, enum tile_kind tile, uint32_t *words,
+bool listing_parse_bd(const char *fields, const struct tile_spec *tile, uint32_t *words,
                       const struct origin *origin, struct findings *findings)
 {
-    return take_bd(&(struct step_parser){fields, origin, findings, tile}, words);
+    return take_bd(&(struct step_parser){fields, origin, findings, .tile = tile}, words);
 }
 
 /* Counts the words, and stores them if there is room. WORD*N is that word N times. */
@@ -287,11 +289,11 @@ static bool take_placed(struct step_parser *parser, const struct form *form, str
     struct tile tile = {0};
     if (!take_tile(parser, &tile))
         return false;
-    while (!(form->tiles >> parser->kind & 1) && strcmp(form[1].verb, form->verb) == 0)
-        form++;
-    if (!(form->tiles >> parser->kind & 1))
+    struct tile_form room;
+    form = form_on(parser->tile, form, &room);
+    if (!(form->tiles >> parser->tile->kind & 1))
         return refuse_input(parser->findings, parser->origin, "%s is not for a %s tile", form->verb,
-                            tile_specs[parser->kind].name);
+                            parser->tile->name);
     struct reg reg = {.kind = form->reg};
     struct step_operands operands = form->preset;
     if (!take_register(parser, form, &reg) ||
@@ -304,15 +306,15 @@ static bool take_placed(struct step_parser *parser, const struct form *form, str
         return true;
     }
     reg.word = form->fields ? operands.words[AT_REG_WORD] : 0;
-    uint32_t offset = reg_offset(parser->kind, reg);
-    if (reg_decode(parser->kind, offset).kind != reg.kind)
+    uint32_t offset = reg_offset(parser->tile, reg);
+    if (reg_decode(parser->tile, offset).kind != reg.kind)
         return refuse_input(parser->findings, parser->origin, "a %s tile has no such register",
-                            tile_specs[parser->kind].name);
+                            parser->tile->name);
     *insn = insn_of(form->op, &operands);
     insn->address = tile_address(tile, offset);
     if (!form->fields) {
         insn->block.words = arena_copy(parser->findings->arena, &operands, sizeof operands);
-        insn->block.count = tile_specs[parser->kind].bd_words;
+        insn->block.count = parser->tile->bd_words;
     }
     return true;
 }
@@ -337,11 +339,11 @@ static bool take_step(struct step_parser *parser, struct insn *insn)
     return true;
 }
 
-bool listing_parse(const char *line, const struct origin *origin, struct insn_list *insns,
-                   struct findings *findings)
+bool listing_parse(const struct device *device, const char *line, const struct origin *origin,
+                   struct insn_list *insns, struct findings *findings)
 {
     struct insn insn = {0};
-    if (!take_step(&(struct step_parser){line, origin, .findings = findings}, &insn))
+    if (!take_step(&(struct step_parser){line, origin, findings, .device = device}, &insn))
         return false;
     insn.origin = origin;
     *VEC_ADD(findings->arena, *insns) = insn;

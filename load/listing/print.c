@@ -10,25 +10,25 @@ enum { SHORTEST_RUN = 3 };
 /* An instruction, taken apart. */
 struct printed_step {
     struct tile tile;
-    enum tile_kind kind;
+    const struct tile_spec *spec;
     struct reg reg;
     uint32_t masked; /* the bits that a masked write changes */
     bool placed;     /* the tile and register exist */
     struct step_operands operands;
 };
 
-static struct printed_step step_of(const struct insn *insn)
+static struct printed_step step_of(const struct device *device, const struct insn *insn)
 {
     struct printed_step step = {address_tile(insn->address), .operands = operands_of(insn)};
     bool syncs = insn->op == OP_SYNC;
     step.masked = insn->op == OP_MASK_WRITE ? insn->mask : 0;
     step.tile = syncs ? insn->sync.first : step.tile;
-    step.kind = npu_tile_kind(step.tile.row);
+    step.spec = device_tile(device, step.tile.row);
     step.reg = syncs ? (struct reg){REG_UNKNOWN, insn->sync.direction, .index = insn->sync.channel}
-                     : reg_decode(step.kind, address_offset(insn->address));
-    step.placed = step.tile.col < NPU_MAX_COLUMNS && step.tile.row < NPU_ROWS &&
-                  (!syncs || (insn->sync.direction <= MM2S &&
-                              insn->sync.channel < tile_specs[step.kind].channels));
+                     : reg_decode(step.spec, address_offset(insn->address));
+    step.placed =
+        step.tile.col < NPU_MAX_COLUMNS && step.tile.row < device->rows &&
+        (!syncs || (insn->sync.direction <= MM2S && insn->sync.channel < step.spec->channels));
     return step;
 }
 
@@ -64,7 +64,8 @@ static bool fields_hold(const struct field *fields, const struct step_operands *
     return memcmp(&missed, &(struct step_operands){0}, sizeof missed) == 0;
 }
 
-static void print_port(GString *text, enum tile_kind tile, enum port_side side, unsigned index)
+static void print_port(GString *text, const struct tile_spec *tile, enum port_side side,
+                       unsigned index)
 {
     struct port port = port_at(tile, side, index);
     if (port.bundle == BUNDLE_COUNT)
@@ -93,7 +94,7 @@ static void print_field(GString *text, const struct field *field, const struct p
     else if (field->style == STYLE_WIDE)
         g_string_append_printf(text, "%" PRIu64, (uint64_t)word[1] << 32 | value);
     else if (field->style == STYLE_SLAVE)
-        print_port(text, step->kind, SLAVE, value);
+        print_port(text, step->spec, SLAVE, value);
     else
         g_string_append_printf(text, "%u", value + (field->style == STYLE_PLUS_ONE));
 }
@@ -139,25 +140,24 @@ static void print_head(GString *text, const struct form *form, const struct prin
     g_string_append(text, form->verb);
     if (form->place == PLACE_NONE)
         return;
-    g_string_append_printf(text, " %s %u,%u", tile_specs[step->kind].name, step->tile.col,
-                           step->tile.row);
+    g_string_append_printf(text, " %s %u,%u", step->spec->name, step->tile.col, step->tile.row);
     if (form->place == PLACE_CHANNEL)
         g_string_append_printf(text, " %s", direction_name(step->reg.direction));
     if (form->place == PLACE_CHANNEL || form->place == PLACE_INDEX)
         g_string_append_printf(text, " %u", step->reg.index);
     if (form->place == PLACE_MASTER || form->place == PLACE_SLAVE) {
         g_string_append_c(text, ' ');
-        print_port(text, step->kind, form->place == PLACE_MASTER ? MASTER : SLAVE, step->reg.index);
+        print_port(text, step->spec, form->place == PLACE_MASTER ? MASTER : SLAVE, step->reg.index);
     }
 }
 
 static bool print_bd(GString *text, const struct form *form, const struct insn *insn,
                      struct printed_step step)
 {
-    if (step.reg.word != 0 || insn->block.count != tile_specs[step.kind].bd_words)
+    if (step.reg.word != 0 || insn->block.count != step.spec->bd_words)
         return false;
     struct bd_form bd;
-    bd_form_for(step.kind, &bd);
+    bd_form_for(step.spec, &bd);
     step.operands = (struct step_operands){0};
     memcpy(step.operands.words, insn->block.words, sizeof(uint32_t) * insn->block.count);
     if (!fields_hold(bd.fields, &step.operands, &bd.preset))
@@ -187,9 +187,11 @@ static bool print_as(GString *text, const struct form *form, const struct insn *
 {
     if (form->op != insn->op && (form->op != OP_WRITE || insn->op != OP_MASK_WRITE))
         return false;
+    struct tile_form room;
     if (form->place != PLACE_NONE) {
-        if (!step.placed || step.reg.kind != form->reg || !(form->tiles >> step.kind & 1))
+        if (!step.placed || step.reg.kind != form->reg || !(form->tiles >> step.spec->kind & 1))
             return false;
+        form = form_on(step.spec, form, &room);
         step.operands.words[insn->op == OP_SYNC ? AT_VALUE : AT_ADDRESS] = 0;
         step.operands.words[AT_REG_WORD] = step.reg.word;
         if (!form->fields)
@@ -207,9 +209,9 @@ static bool print_as(GString *text, const struct form *form, const struct insn *
     return true;
 }
 
-void listing_print(GString *text, const struct insn *insn)
+void listing_print_on(GString *text, const struct device *device, const struct insn *insn)
 {
-    struct printed_step step = step_of(insn);
+    struct printed_step step = step_of(device, insn);
     const struct form *form = forms;
     while (form->verb && !print_as(text, form, insn, step))
         form++;

@@ -20,9 +20,9 @@ static const struct device *find_device(const struct text_setting *name, struct 
     if (device && device->is_npu)
         return device;
     struct guess guess = {.typed = name->text};
-    for (size_t i = 0; i < device_count; i++)
-        if (devices[i].is_npu)
-            guess_consider(findings->arena, &guess, devices[i].name);
+    FOR_EACH_DEVICE (known)
+        if (known->is_npu)
+            guess_consider(findings->arena, &guess, known->name);
     refuse_input(findings, name->origin, "'%s' is not an NPU%s", name->text,
                  guess_text(findings->arena, &guess));
     return NULL;
@@ -51,9 +51,9 @@ const char *take_channel(const char *text, const struct device *device, actor_id
 static void route_tokens(struct setup_reader *builder, struct tile tile)
 {
     struct arena *arena = builder->findings->arena;
-    unsigned id = default_controller_id(tile.row);
+    unsigned id = default_controller_id(builder->device, tile.row);
     for (enum direction direction = S2MM; direction <= MM2S; direction++)
-        for (unsigned i = 0; i < tile_specs[npu_tile_kind(tile.row)].channels; i++)
+        for (unsigned i = 0; i < device_tile(builder->device, tile.row)->channels; i++)
             *VEC_ADD(arena, builder->image->config) = (struct insn){
                 .op = OP_MASK_WRITE,
                 .address =
@@ -148,7 +148,7 @@ static bool read_flow(struct setup_reader *builder, const char *text)
     if (rival && !(rival->is_packet && flow.is_packet))
         return refuse_input(findings, builder->origin,
                             "%s is already fed at line %u; only packet flows can merge",
-                            actor_text(to).text, rival->origin->line);
+                            actor_text(builder->device, to).text, rival->origin->line);
     *VEC_ADD(findings->arena, builder->image->flows) = flow;
     return true;
 }
@@ -161,7 +161,7 @@ static bool read_setup_line(struct setup_reader *builder, const char *line)
     if ((rest = after_word(line, "tokens")))
         return read_tokens(builder, rest);
     struct insn_list *config = &builder->image->config;
-    if (!listing_parse(line, builder->origin, config, builder->findings))
+    if (!listing_parse(builder->device, line, builder->origin, config, builder->findings))
         return false;
     enum opcode op = config->items[config->count - 1].op;
     return op == OP_WRITE || op == OP_BLOCK_WRITE || op == OP_MASK_WRITE ||
@@ -207,8 +207,8 @@ static bool check_steps(struct program *program, const struct insn_list *insns,
 
 static void add_willing_far_ends(struct program *program, struct arena *arena)
 {
-    const struct insn_summary *setup = summary_of(arena, &program->boot->config),
-                              *steps = summary_of(arena, &program->sequence);
+    const struct insn_summary *setup = summary_of(arena, program->device, &program->boot->config),
+                              *steps = summary_of(arena, program->device, &program->sequence);
     for (unsigned i = 0; i < SHIM_CHANNELS; i++)
         if ((setup->first_push[i] || steps->first_push[i]) &&
             !((setup->joined | steps->joined) >> i & 1) &&
@@ -227,7 +227,7 @@ bool setup_finish(const struct settings *settings, struct program *program,
         if (flow)
             return refuse_input(findings, end->origin,
                                 "%s has a flow at line %u, so it cannot have a far end too",
-                                actor_text(end->channel).text, flow->origin->line);
+                                actor_text(program->device, end->channel).text, flow->origin->line);
     }
     add_willing_far_ends(program, findings->arena);
     return true;

@@ -64,12 +64,12 @@ static bool take_task_word(struct steps_reader *reader, const char *word, struct
     return true;
 }
 
-static bool make_bd(struct steps_reader *reader, const struct bd_text *text, enum tile_kind tile,
-                    struct task_bd *bd)
+static bool make_bd(struct steps_reader *reader, const struct bd_text *text,
+                    const struct tile_spec *tile, struct task_bd *bd)
 {
     const int64_t *values = text->values;
     *bd = (struct task_bd){
-        .addressing = tile == TILE_SHIM ? ADDRESS_OF_HOST : ADDRESS_IN_WORDS,
+        .addressing = tile->kind == TILE_SHIM ? ADDRESS_OF_HOST : ADDRESS_IN_WORDS,
         .arg = (uint32_t)values[ARG],
         .address =
             (uint64_t)(values[OFFSET] + values[OFFSET_STEP] * reader->times_read[reader->line]),
@@ -77,7 +77,8 @@ static bool make_bd(struct steps_reader *reader, const struct bd_text *text, enu
         .id = (uint8_t)values[ID],
         .origin = reader->origin,
     };
-    if (tile != TILE_SHIM && (text->given[ARG] || text->given[OFFSET] || text->given[OFFSET_STEP]))
+    if (tile->kind != TILE_SHIM &&
+        (text->given[ARG] || text->given[OFFSET] || text->given[OFFSET_STEP]))
         return refuse_input(reader->findings, reader->origin,
                             "only a shim reaches host buffers; give this BD an address instead");
     if (bd->address % 4)
@@ -87,7 +88,7 @@ static bool make_bd(struct steps_reader *reader, const struct bd_text *text, enu
         return false;
     if (!text->has_burst)
         bd_set(tile, bd->words, BD_BURST,
-               longest_burst_code(reader->sequence.program->device->arch));
+               reader->sequence.program->device->generation->longest_burst_code);
     if (!text->has_axcache)
         bd_set(tile, bd->words, BD_AXCACHE, DEFAULT_AXCACHE);
     return !bd_get(tile, bd->words, BD_USE_NEXT) ||
@@ -108,7 +109,8 @@ static bool read_bd(struct steps_reader *reader, const char ***word, struct dma_
             return false;
     if (text.given[REPEAT])
         task->repeat = (uint32_t)text.values[REPEAT];
-    return make_bd(reader, &text, npu_tile_kind(task->channel.tile.row), bd);
+    return make_bd(reader, &text,
+                   device_tile(reader->sequence.program->device, task->channel.tile.row), bd);
 }
 
 static const char *task_key(struct steps_reader *reader, const char *name)
@@ -231,7 +233,8 @@ static bool read_instruction(struct steps_reader *reader, const char *line, cons
         return refuse_input(reader->findings, reader->origin, "'%s' belongs in [setup]", word);
     struct guess guess = {.typed = word};
     struct insn_list insns = {0};
-    if (listing_parse(line, reader->origin, &insns, reader->findings)) {
+    if (listing_parse(reader->sequence.program->device, line, reader->origin, &insns,
+                      reader->findings)) {
         VEC_FOR (insn, insns)
             sequence_raw(&reader->sequence, insn);
         return true;

@@ -1,6 +1,7 @@
 /* The registers that each golden physical.mlir comes to must be those of its config.bin. */
 #include "alloc/compile.h"
 #include "model/stream.h"
+#include "tests/support/npu.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 /* What the writes leave in each register. A queue holds a digest of its pushes, in order. */
 static void apply(GHashTable *registers, uint32_t address, uint32_t value, uint32_t mask)
 {
-    struct reg reg = npu_reg_at(address);
+    struct reg reg = reg_at(REAL_NPU, address);
     uint32_t old = GPOINTER_TO_UINT(g_hash_table_lookup(registers, GUINT_TO_POINTER(address)));
     /* The driver ends a start by writing 1 under an empty mask; config.bin drops the mask. */
     if (reg.kind == REG_CONTROL && value == 1)

@@ -1,6 +1,7 @@
 /* Each golden aie.mlir must lower to the buffers, locks, BDs and flows of its physical.mlir. */
 #include "alloc/compile.h"
 #include "model/registers.h"
+#include "tests/support/npu.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +11,7 @@ enum { TARGET_PERCENT = 97 };
 static void describe_write(GHashTable *facts, uint32_t address, uint32_t value)
 {
     struct tile tile = address_tile(address);
-    struct reg reg = npu_reg_at(address);
+    struct reg reg = reg_at(REAL_NPU, address);
     if (reg.kind <= REG_LOCK)
         g_hash_table_add(facts,
                          g_strdup_printf("tile %u,%u %s %u word %u = 0x%X", tile.col, tile.row,

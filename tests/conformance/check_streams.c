@@ -1,6 +1,7 @@
 /* Each golden stream is encoded again to the same bytes, and its listing reads back the same. */
 #include "load/listing.h"
 #include "load/load.h"
+#include "tests/support/npu.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -16,8 +17,8 @@ static bool through_text(const struct insn_list *insns, struct insn_list *again,
 {
     g_autoptr(GString) line = g_string_new(NULL);
     VEC_FOR (insn, *insns) {
-        listing_print(g_string_truncate(line, 0), insn);
-        if (!listing_parse(line->str, NULL, again, findings))
+        listing_print(g_string_truncate(line, 0), REAL_NPU, insn);
+        if (!listing_parse(REAL_NPU, line->str, NULL, again, findings))
             return false;
         again->items[again->count - 1].names_tile = insn->names_tile;
     }
@@ -33,7 +34,7 @@ static const char *problem_of(const char *path, struct findings *findings)
         !through_text(&input.product->streams.items->stream.insns, &again, findings))
         return findings->list.items[0]->message;
     const struct stream *stream = &input.product->streams.items->stream;
-    const struct device *device = device_for(stream->arch, stream->columns);
+    const struct device *device = device_for(stream->generation, stream->columns);
     struct stream_format format = {stream->version, false};
     struct word_span encoded = stream_encode(findings->arena, device, &stream->insns, format);
     if (!same_words(encoded, stream_encode(findings->arena, device, &again, format)))

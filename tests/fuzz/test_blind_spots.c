@@ -40,7 +40,7 @@ static void judge(struct judged *judged, const struct sequence_case *c, bool wit
         fail_msg("%s is refused: %s", c->name, judged->findings.list.items[0]->message);
     if (with_far_ends)
         add_far_ends(&judged->arena, &program);
-    struct sim_options options = {.timing = timing_defaults(ARCH_AIE2P),
+    struct sim_options options = {.timing = aie2p.timing->defaults,
                                   .dispatches = c->flags & TWICE ? 2 : 1};
     judged->result = simulate(&program, &options, NULL, &judged->findings);
 }

@@ -2,6 +2,7 @@
 
 #include "load/listing.h"
 #include "tests/support/command.h"
+#include "tests/support/npu.h"
 
 int fixture_open(void **state)
 {
@@ -54,7 +55,7 @@ const char *listing_of(struct arena *arena, const struct insn_list *insns)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     VEC_FOR (insn, *insns) {
-        listing_print(text, insn);
+        listing_print(text, REAL_NPU, insn);
         g_string_append_c(text, '\n');
     }
     return arena_strdup(arena, text->str);

@@ -2,6 +2,7 @@
 
 #include "load/listing.h"
 #include "model/registers.h"
+#include "tests/support/npu.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -36,7 +37,7 @@ struct insn_list parse_steps(struct arena *arena, const char *steps)
     struct findings findings = {.arena = arena};
     g_auto(GStrv) lines = g_strsplit(steps, "\n", 0);
     for (char **line = lines; *line; line++)
-        if (**line && !listing_parse(*line, NULL, &insns, &findings))
+        if (**line && !listing_parse(REAL_NPU, *line, NULL, &insns, &findings))
             g_error("%s: %s", *line, findings.list.items[0]->message);
     return insns;
 }

@@ -3,6 +3,7 @@
 #include "load/summary.h"
 #include "model/registers.h"
 #include "tests/load/fixture.h"
+#include "tests/support/npu.h"
 
 static const struct product *read_blob(struct blob blob, struct findings *findings)
 {
@@ -157,7 +158,7 @@ READER_TEST(a_census_follows_chains_and_repeats)
                                                 "core-control core 0,3 enable\n"
                                                 "core-control core 0,3 enable=0 mask=1\n"
                                                 "sync shim 1,0 S2MM 1 columns=3");
-    const struct insn_summary *summary = summary_of(arena, &insns);
+    const struct insn_summary *summary = summary_of(arena, REAL_NPU, &insns);
     assert_int_equal(summary->shim_bytes[MM2S], 4 * 16 * 3);
     assert_int_equal(summary->pushes, 3);
     assert_int_equal(summary->unwritten_pushes, 1);

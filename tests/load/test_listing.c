@@ -3,6 +3,7 @@
 #include "model/bd.h"
 #include "model/rng.h"
 #include "tests/load/fixture.h"
+#include "tests/support/npu.h"
 
 READER_TEST(named_steps_mean_these_writes)
 {
@@ -45,8 +46,8 @@ READER_TEST(spelling_is_free)
     assert_string_equal(listing_of(arena, &insns),
                         "push shim 0,0 MM2S 0 bd=10 token\nload-pdi id=10\n");
     uint32_t words[BD_WORDS];
-    assert_true(listing_parse_bd("length=8 iteration_wrap=4", TILE_MEM, words, NULL, findings));
-    assert_int_equal(bd_get(TILE_MEM, words, BD_ITERATION_WRAP), 3);
+    assert_true(listing_parse_bd("length=8 iteration_wrap=4", MEM_SPEC, words, NULL, findings));
+    assert_int_equal(bd_get(MEM_SPEC, words, BD_ITERATION_WRAP), 3);
 }
 
 /* Mostly a few bits, so that values often fit a register's named fields. */
@@ -151,7 +152,7 @@ READER_TEST(mistakes_are_named)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct insn_list insns = {0};
-        assert_false(listing_parse(cases[i][0], NULL, &insns, findings));
+        assert_false(listing_parse(REAL_NPU, cases[i][0], NULL, &insns, findings));
         assert_int_equal(insns.count, 0);
         assert_contains(take_messages(findings), cases[i][1]);
     }

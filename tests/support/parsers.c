@@ -6,6 +6,7 @@
 #include "load/scenario/npy.h"
 #include "tests/load/products.h"
 #include "tests/support/job.h"
+#include "tests/support/npu.h"
 
 enum { FEW_STEPS = 2000, FEW_DISPATCHES = 3, FEW_LINES = 256 };
 
@@ -35,8 +36,8 @@ static void check_listing(const struct insn_list *insns, struct findings *findin
     g_autoptr(GString) line = g_string_new(NULL);
     struct insn_list again = {0};
     for (size_t i = 0; i < MIN(insns->count, FEW_LINES); i++) {
-        listing_print(g_string_truncate(line, 0), &insns->items[i]);
-        if (!listing_parse(line->str, NULL, &again, findings))
+        listing_print(g_string_truncate(line, 0), REAL_NPU, &insns->items[i]);
+        if (!listing_parse(REAL_NPU, line->str, NULL, &again, findings))
             g_error("cannot read back: %s", line->str);
     }
 }

@@ -1,4 +1,5 @@
 /* A design that uses every tile of an npu2. */
+#include "tests/support/npu.h"
 #include "tests/support/test.h"
 #include "tests/viz/stage.h"
 
@@ -18,7 +19,7 @@ static void append_column(GString *design, int col)
                      "aie.objectfifo @stage6_#(%c5_#, {%m#}, 2 : i32) : FIFO\n"
                      "aie.objectfifo @out#(%m#, {%s#}, 2 : i32) : FIFO\n"
                      "aie.objectfifo.link [@stage6_#] -> [@out#]([] [])\n");
-    for (int row = 2; row < NPU_ROWS; row++)
+    for (int row = 2; row < REAL_NPU->rows; row++)
         g_string_append_printf(
             text,
             "aie.core(%%c%d_#) {\n%%0 = arith.constant 0 : index\n%%1 = arith.constant 1 : index\n"

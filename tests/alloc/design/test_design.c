@@ -1,6 +1,7 @@
 /* What a device's static ops come to in its image, and which of them are refused. */
 #include "alloc/compile.h"
 #include "model/bd.h"
+#include "tests/support/npu.h"
 #include "tests/support/test.h"
 
 struct build {
@@ -254,9 +255,9 @@ TEST(a_tag_gets_one_id_on_every_tile)
                          "aie.dma_bd(%b : !m) {bd_id = 1} } }");
     assert_int_equal(written(image, 0x221DE00), CONTROL_OUT_OF_ORDER);
     assert_null(write_to(image, 0x221D020));
-    assert_int_equal(bd_get(TILE_CORE, write_to(image, 0x221D040)->block.words, BD_USE_NEXT), 0);
+    assert_int_equal(bd_get(CORE_SPEC, write_to(image, 0x221D040)->block.words, BD_USE_NEXT), 0);
     assert_int_equal(written(image, 0x21A0604), 2);
-    assert_int_equal(bd_get(TILE_MEM, write_to(image, 0x21A0000)->block.words, BD_OUT_OF_ORDER_ID),
+    assert_int_equal(bd_get(MEM_SPEC, write_to(image, 0x21A0000)->block.words, BD_OUT_OF_ORDER_ID),
                      2);
     arena_free(&build.arena);
 }

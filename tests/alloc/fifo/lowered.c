@@ -2,6 +2,7 @@
 #include "tests/alloc/fifo/lowered.h"
 
 #include "load/listing.h"
+#include "tests/support/npu.h"
 #include "tests/support/test.h"
 
 #include <stdio.h>
@@ -32,7 +33,7 @@ static void tell_end(GString *text, const char *before, struct flow_end end)
 static void tell_steps(GString *text, const struct insn_list *steps)
 {
     VEC_FOR (insn, *steps) {
-        listing_print(text, insn);
+        listing_print(text, REAL_NPU, insn);
         g_string_append_printf(text, " ; line %u\n", line_of(insn->origin));
     }
 }

@@ -2,6 +2,7 @@
 #include "driver/job.h"
 #include "model/bd.h"
 #include "tests/support/job.h"
+#include "tests/support/npu.h"
 #include "tests/support/test.h"
 
 static bool open_text(struct job *job, const char *text)
@@ -43,10 +44,10 @@ TEST(then_chains_bds)
                           "configure t shim 0,0 S2MM 0 length=4 then length=8 id=9\nstart t\n"));
     const uint32_t *head = nth(&job, OP_BLOCK_WRITE, 0)->block.words;
     const uint32_t *tail = nth(&job, OP_BLOCK_WRITE, 1)->block.words;
-    assert_int_equal(bd_get(TILE_SHIM, head, BD_USE_NEXT), 1);
-    assert_int_equal(bd_get(TILE_SHIM, head, BD_NEXT), 9);
-    assert_int_equal(bd_get(TILE_SHIM, tail, BD_LENGTH), 8);
-    assert_int_equal(bd_get(TILE_SHIM, tail, BD_USE_NEXT), 0);
+    assert_int_equal(bd_get(SHIM_SPEC, head, BD_USE_NEXT), 1);
+    assert_int_equal(bd_get(SHIM_SPEC, head, BD_NEXT), 9);
+    assert_int_equal(bd_get(SHIM_SPEC, tail, BD_LENGTH), 8);
+    assert_int_equal(bd_get(SHIM_SPEC, tail, BD_USE_NEXT), 0);
     job_free(&job);
 }
 
