@@ -14,9 +14,14 @@ struct compile_output {
     bool written;
 };
 
-static void compile(struct job *job, const struct request *request, struct compile_output *target)
+static void compile(struct job *job, struct request *request, struct compile_output *target)
 {
-    if (!job_open(job, request) || !job_may_write(job, &(struct text_setting){target->path, NULL}))
+    request->output = target->path;
+    if (request->json && is_standard_output(target->path)) {
+        refuse_input(&job->findings, NULL, "--json and -o - cannot share standard output");
+        return;
+    }
+    if (!job_open(job, request))
         return;
     if (!job->compiled_here && !job->settings.steps.count) {
         refuse_input(&job->findings, NULL,
@@ -52,7 +57,9 @@ int compile_command(int argc, char **argv)
     struct compile_output target = {0};
     const GOptionEntry options[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, (void *)&target.path,
-         "where to write the instructions; without it, the design is only checked", "FILE"},
+         "where to write the instructions, or - for standard output; without it, the design is "
+         "only checked",
+         "FILE"},
         {"full-elf", 0, 0, G_OPTION_ARG_NONE, &target.unbiased,
          "encode address patches as a full ELF wants them", NULL},
         {0},

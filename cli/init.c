@@ -148,8 +148,10 @@ int init_command(int argc, char **argv)
     struct request request;
     job_init(&job);
     g_autoptr(GString) text = g_string_new(NULL);
-    bool written = request_parse(&request, &usage, argc, argv, &job.findings) &&
-                   (request.answered || write_scenario(&job, &request, path, text));
+    bool written = request_parse(&request, &usage, argc, argv, &job.findings);
+    if (is_standard_output(path))
+        g_clear_pointer(&path, g_free);
+    written = written && (request.answered || write_scenario(&job, &request, path, text));
     if (!written) {
         report_findings(&request, &job.findings);
     } else if (request.json && !request.answered) {

@@ -73,6 +73,7 @@ int main(int argc, char **argv)
 {
     /* Past a limit on file size, a write then fails and its draft is removed. */
     signal(SIGXFSZ, SIG_IGN);
+    report_lack_of_memory(argv);
     int status = run_command(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

@@ -55,9 +55,6 @@ double job_array_us(const struct job *job);
 double job_host_us(const struct job *job);
 const char *coverage_name(enum coverage coverage);
 
-/* Refuses an output that is one of the job's inputs. */
-bool job_may_write(struct job *job, const struct text_setting *path);
-
 /* Makes the job's program afresh under other settings, with options to run it. */
 bool job_build(const struct job *job, const struct settings *settings, struct program *program,
                struct sim_options *options, struct findings *findings);

@@ -2,16 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct content {
+struct output_content {
     void (*write)(FILE *out, const void *context);
     const void *context;
 };
 
-static bool fill_and_close(FILE *out, struct content content)
+static bool fill_and_close(FILE *out, struct output_content content)
 {
     if (!out)
         return false;
@@ -20,7 +22,7 @@ static bool fill_and_close(FILE *out, struct content content)
     return fclose(out) == 0 && !failed;
 }
 
-static bool replace_file(const char *path, struct content content)
+static bool replace_file(const char *path, struct output_content content)
 {
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     int descriptor = g_mkstemp_full(draft, O_WRONLY, 0666);
@@ -34,40 +36,78 @@ static bool replace_file(const char *path, struct content content)
     return false;
 }
 
+/* An interrupt waits until the draft has its name, or is gone. */
+static bool replace_undisturbed(const char *path, struct output_content content)
+{
+    sigset_t interrupts, before;
+    sigemptyset(&interrupts);
+    sigaddset(&interrupts, SIGINT);
+    sigaddset(&interrupts, SIGTERM);
+    sigaddset(&interrupts, SIGHUP);
+    sigaddset(&interrupts, SIGQUIT);
+    pthread_sigmask(SIG_BLOCK, &interrupts, &before);
+    bool replaced = replace_file(path, content);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return replaced;
+}
+
+bool is_standard_output(const char *path)
+{
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
 bool write_output_with(const char *path, void (*write)(FILE *out, const void *context),
                        const void *context, const struct origin *named_at,
                        struct findings *findings)
 {
+    if (is_standard_output(path)) {
+        write(stdout, context); /* main() sees whether that failed */
+        return true;
+    }
     /* Renaming a new file into place would replace a device, a pipe or a link itself. */
-    struct content content = {write, context};
+    struct output_content content = {write, context};
     struct stat status;
     bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     g_autofree char *target = realpath(path, NULL);
     return (special ? fill_and_close(fopen(path, "wb"), content)
-                    : replace_file(target ? target : path, content)) ||
+                    : replace_undisturbed(target ? target : path, content)) ||
            refuse_input(findings, named_at, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-struct bytes {
+struct output_bytes {
     const void *start;
     size_t size;
 };
 
 static void write_bytes(FILE *out, const void *context)
 {
-    const struct bytes *bytes = context;
+    const struct output_bytes *bytes = context;
     fwrite(bytes->start, 1, bytes->size, out);
 }
 
 bool write_output(const char *path, const void *bytes, size_t size, const struct origin *named_at,
                   struct findings *findings)
 {
-    return write_output_with(path, write_bytes, &(struct bytes){bytes, size}, named_at, findings);
+    return write_output_with(path, write_bytes, &(struct output_bytes){bytes, size}, named_at,
+                             findings);
 }
 
-bool is_same_file(const char *a, const char *b)
+/* The same for each spelling of a file that does not exist yet. */
+static char *full_name(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return g_build_filename(real ? real : folder, name, NULL);
+}
+
+bool is_same_file(const char *output, const char *other)
 {
     struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    if (!other)
+        return false;
+    if (stat(is_standard_output(output) ? "/dev/stdout" : output, &first) == 0)
+        return stat(other, &second) == 0 && S_ISREG(first.st_mode) &&
+               first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    g_autofree char *a = full_name(output), *b = full_name(other);
+    return strcmp(a, b) == 0;
 }

@@ -13,6 +13,9 @@ bool write_output_with(const char *path, void (*write)(FILE *out, const void *co
                        const void *context, const struct origin *named_at,
                        struct findings *findings);
 
-bool is_same_file(const char *a, const char *b);
+/* "-" names it. `path` may be NULL. */
+bool is_standard_output(const char *path);
+/* Whether writing `output` would replace `other`, by any name or link. `other` may be NULL. */
+bool is_same_file(const char *output, const char *other);
 
 #endif

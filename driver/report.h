@@ -22,4 +22,7 @@ int report_findings(const struct request *request, const struct findings *findin
 /* The same for one error, as JSON if the words ask for that. */
 int refuse_usage(char **argv, const char *message);
 
+/* From now on, running out of memory ends the process with a report and the status `undecided`. */
+void report_lack_of_memory(char **argv);
+
 #endif

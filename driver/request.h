@@ -18,6 +18,7 @@ struct usage {
 struct request {
     VEC(const char *) inputs;
     VEC(const char *) settings; /* SECTION.KEY=VALUE, in order; they override a scenario's */
+    const char *output; /* a file that the command itself will write; the command sets this */
     bool json, latest;
     bool answered; /* --help or --version has been printed: exit with status 0 */
 };

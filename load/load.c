@@ -132,8 +132,10 @@ static bool load_fallback(struct assembly *assembly, size_t first_finding)
 void add_unsized_buffers(struct arena *arena, struct program *program, size_t count)
 {
     for (size_t arg = program->args.count; arg < count; arg++)
-        *VEC_ADD(arena, program->args) = (struct host_buffer){
-            .element = {ELEMENT_INTEGER, 4}, .name = arena_printf(arena, "arg%zu", arg)};
+        *VEC_ADD(arena, program->args) =
+            (struct host_buffer){.element = {ELEMENT_INTEGER, 4},
+                                 .is_untyped = true,
+                                 .name = arena_printf(arena, "arg%zu", arg)};
 }
 
 int packets_buffer(const struct insn_summary *summary, const struct word_span *packets)

@@ -21,6 +21,7 @@ struct inputs {
     const struct input_file *scenario, *mlir;
     VEC(struct input) binaries;
     const char *choice; /* after a folder: a sentence that says which files were taken, and why */
+    VEC(const char *) considered; /* the paths of all that was read to make that choice */
     /* From a folder: configurations that stand in for its MLIR, should that be refused. */
     VEC(struct input) fallback;
 };

@@ -81,6 +81,7 @@ struct element_type {
 struct host_buffer {
     uint64_t bytes; /* 0: not known, so no access is out of bounds */
     struct element_type element;
+    bool is_untyped; /* nothing gives its type, so `element` is only a default */
     const char *name;
     const struct origin *origin;
     const uint8_t *contents; /* all its `bytes`, where the build supplies them: control packets */

@@ -38,6 +38,9 @@ static bool check_arguments(struct arguments *arguments, struct findings *findin
     if (arguments->screenshot && !has_extension(arguments->screenshot, ".png"))
         return refuse_input(findings, NULL, "a screenshot is FILE.png, not '%s'",
                             arguments->screenshot);
+    if (arguments->screenshot && is_same_file(arguments->screenshot, arguments->font))
+        return refuse_input(findings, NULL, "%s is the font, and will not be overwritten",
+                            arguments->font);
     if (arguments->at &&
         !g_ascii_string_to_unsigned(arguments->at, 10, 0, UINT64_MAX, &arguments->cycle, NULL))
         return refuse_input(findings, NULL, "--at wants a cycle, not '%s'", arguments->at);
@@ -96,9 +99,10 @@ static int show(struct window *window, const struct arguments *arguments, gint64
     return 0;
 }
 
-static int run(const struct request *request, const struct arguments *arguments, gint64 started,
+static int run(struct request *request, const struct arguments *arguments, gint64 started,
                struct findings *findings)
 {
+    request->output = arguments->screenshot;
     struct view view = {0};
     view_init(&view, request);
     struct window window = {.options = &arguments->display,
@@ -119,6 +123,7 @@ static int run(const struct request *request, const struct arguments *arguments,
 int main(int argc, char **argv)
 {
     gint64 started = g_get_monotonic_time();
+    report_lack_of_memory(argv);
     struct arguments arguments = {0};
     const GOptionEntry options[] = {
         {"screenshot", 0, 0, G_OPTION_ARG_FILENAME, &arguments.screenshot,

@@ -119,6 +119,7 @@ static bool bind_args(const struct settings *settings, struct program *program,
             buffer->bytes = arg->size;
         if (arg->type)
             buffer->element = element_type_at(arg->type);
+        buffer->is_untyped &= !arg->type;
         if (!wants_data(arg))
             continue;
         if (!bind_data(arg, buffer, &data[arg->index], findings))

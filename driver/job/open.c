@@ -59,24 +59,45 @@ static void list_files(struct job *job)
                                               : "insts");
 }
 
-bool job_may_write(struct job *job, const struct text_setting *path)
+static bool is_read(const struct job *job, const char *output)
 {
+    bool read = false;
     VEC_FOR (file, job->files)
-        if (path->text && is_same_file(path->text, file->source->path))
-            return refuse_input(&job->findings, path->origin,
-                                "%s is an input, and will not be overwritten", path->text);
+        read |= is_same_file(output, file->source->path);
+    VEC_FOR (path, job->inputs.considered)
+        read |= is_same_file(output, *path);
+    VEC_FOR (arg, job->settings.args)
+        read |= is_same_file(output, arg->init.path) || is_same_file(output, arg->expect.path);
+    return read;
+}
+
+static bool check_outputs(struct job *job, const char *own_output)
+{
+    struct findings *findings = &job->findings;
+    struct text_settings outputs = {0};
+    *VEC_ADD(&job->arena, outputs) = (struct text_setting){own_output, NULL};
+    *VEC_ADD(&job->arena, outputs) = job->settings.trace;
+    VEC_FOR (arg, job->settings.args) {
+        if (is_standard_output(arg->save.text))
+            return refuse_input(findings, arg->save.origin,
+                                "standard output carries the report; save argument %u to a file",
+                                arg->index);
+        *VEC_ADD(&job->arena, outputs) = arg->save;
+    }
+    VEC_FOR (output, outputs) {
+        if (output->text && is_read(job, output->text))
+            return refuse_input(findings, output->origin,
+                                "%s is an input, and will not be overwritten", output->text);
+        for (const struct text_setting *other = outputs.items; output->text && other < output;
+             other++)
+            if (is_same_file(output->text, other->text))
+                return refuse_input(findings, output->origin, "%s is named for two outputs",
+                                    output->text);
+    }
     return true;
 }
 
-static bool check_outputs(struct job *job)
-{
-    VEC_FOR (arg, job->settings.args)
-        if (!job_may_write(job, &arg->save))
-            return false;
-    return job_may_write(job, &job->settings.trace);
-}
-
-static bool open_design(struct job *job)
+static bool open_design(struct job *job, const struct request *request)
 {
     bool added = add_design_files(job);
     list_files(job);
@@ -90,7 +111,8 @@ static bool open_design(struct job *job)
                    : refuse_input(&job->findings, NULL,
                                   "no input: give MLIR, instructions, a build folder or a scenario "
                                   "(see --help)");
-    if (!check_trace_path(&job->settings.trace, &job->findings) || !check_outputs(job))
+    if (!check_trace_path(&job->settings.trace, &job->findings) ||
+        !check_outputs(job, request->output))
         return false;
     job->mlir = job->inputs.mlir ? &job->inputs.mlir->source : NULL;
     job->compiled_here = job->mlir && !has_instructions(job);
@@ -135,5 +157,5 @@ bool job_open(struct job *job, const struct request *request)
     VEC_FOR (setting, request->settings)
         if (!settings_assign(&job->settings, *setting, findings))
             return false;
-    return open_design(job);
+    return open_design(job, request);
 }

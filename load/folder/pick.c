@@ -5,7 +5,7 @@
 
 enum { CHOICES_SHOWN = 8, TELLING_LIKENESS = 3 };
 
-struct picker {
+struct folder_picker {
     struct build_folder folder;
     struct inputs *inputs;
     const struct origin *named_at;
@@ -13,23 +13,67 @@ struct picker {
     GString *taken;
 };
 
+/* A stream is the same in binary and in hex. */
 static bool same_content(const struct input_file *a, const struct input_file *b)
 {
+    if (a && b && a->kind == FILE_STREAM)
+        return a->words.count == b->words.count &&
+               memcmp(a->words.words, b->words.words, 4 * a->words.count) == 0;
     return a && b && a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
 }
 
-/* Those of the highest rank, without copies. */
-static struct candidates best_of(struct arena *arena, const struct candidates *all)
+static struct candidates top_ranked(struct arena *arena, const struct candidates *all)
 {
     struct candidates best = {0};
     VEC_FOR (candidate, *all) {
         if (best.count && candidate->rank > best.items->rank)
             best.count = 0;
-        if (!best.count || (candidate->rank == best.items->rank &&
-                            !same_content(candidate->input.file, best.items->input.file)))
+        if (!best.count || candidate->rank == best.items->rank)
             *VEC_ADD(arena, best) = *candidate;
     }
     return best;
+}
+
+static void add_unless_copy(struct arena *arena, struct candidates *list,
+                            const struct candidate *candidate)
+{
+    VEC_FOR (known, *list)
+        if (same_content(known->input.file, candidate->input.file))
+            return;
+    *VEC_ADD(arena, *list) = *candidate;
+}
+
+static struct candidates best_of(struct arena *arena, const struct candidates *all)
+{
+    struct candidates top = top_ranked(arena, all), best = {0};
+    VEC_FOR (candidate, top)
+        add_unless_copy(arena, &best, candidate);
+    return best;
+}
+
+/* The length of "NAME.prj/" at the start of its name, or 0. */
+static size_t project_length(const struct candidate *candidate)
+{
+    const char *end = strstr(candidate->name, ".prj/");
+    return end ? (size_t)(end - candidate->name) + strlen(".prj/") : 0;
+}
+
+/* Each project folder is a build of its own, however far it got. */
+static struct candidates designs_of(struct arena *arena, const struct candidates *all)
+{
+    struct candidates designs = best_of(arena, all);
+    if (!designs.count || !project_length(designs.items))
+        return designs;
+    VEC_FOR (candidate, *all) {
+        size_t length = project_length(candidate);
+        bool leads = length > 0;
+        VEC_FOR (other, *all)
+            leads &= other->rank <= candidate->rank ||
+                     strncmp(other->name, candidate->name, length) != 0;
+        if (leads)
+            add_unless_copy(arena, &designs, candidate);
+    }
+    return designs;
 }
 
 /* The only one, or the one whose name is clearly most like the stream's; else NULL. */
@@ -49,8 +93,28 @@ static const struct candidate *partner(const struct candidates *best,
     return closest;
 }
 
-static void note_choice(struct picker *picker, struct finding *finding, const struct candidate *one,
-                        const struct candidate *other)
+/* Copies of a stream are one build, unless their names tie them to different `others`. */
+static struct candidates streams_of(struct arena *arena, const struct candidates *all,
+                                    const struct candidates *others)
+{
+    struct candidates top = top_ranked(arena, all), streams = {0};
+    VEC_FOR (stream, top) {
+        const struct candidate *own = partner(others, stream);
+        struct candidate *copy = NULL;
+        VEC_FOR (known, streams)
+            if (same_content(known->input.file, stream->input.file) &&
+                (!own || !partner(others, known) || own == partner(others, known)))
+                copy = known;
+        if (!copy)
+            *VEC_ADD(arena, streams) = *stream;
+        else if (!partner(others, copy) && own)
+            *copy = *stream;
+    }
+    return streams;
+}
+
+static void note_choice(struct folder_picker *picker, struct finding *finding,
+                        const struct candidate *one, const struct candidate *other)
 {
     g_autofree char *first = g_shell_quote(one->path);
     g_autofree char *second = other ? g_shell_quote(other->path) : NULL;
@@ -59,7 +123,7 @@ static void note_choice(struct picker *picker, struct finding *finding, const st
 }
 
 /* Each choice comes with its partner among `others`, if it has a clear one. */
-static bool refuse_choices(struct picker *picker, const struct candidates *choices,
+static bool refuse_choices(struct folder_picker *picker, const struct candidates *choices,
                            const struct candidates *others)
 {
     struct finding *finding =
@@ -74,7 +138,7 @@ static bool refuse_choices(struct picker *picker, const struct candidates *choic
     return false;
 }
 
-static bool take(struct picker *picker, const struct candidate *candidate)
+static bool take(struct folder_picker *picker, const struct candidate *candidate)
 {
     g_string_append_printf(picker->taken, "%s%s", picker->taken->len ? ", " : "", candidate->name);
     if (candidate->input.product) {
@@ -94,7 +158,7 @@ static bool is_blank(const struct candidate *config)
 }
 
 /* The configurations that go with the stream. False if there are several to choose from. */
-static bool pick_configs(struct picker *picker, const struct candidate *stream,
+static bool pick_configs(struct folder_picker *picker, const struct candidate *stream,
                          struct candidates *picked)
 {
     struct arena *arena = picker->findings->arena;
@@ -115,7 +179,8 @@ static bool pick_configs(struct picker *picker, const struct candidate *stream,
     return config != NULL;
 }
 
-static bool take_configs(struct picker *picker, const struct candidates *streams, bool as_fallback)
+static bool take_configs(struct folder_picker *picker, const struct candidates *streams,
+                         bool as_fallback)
 {
     const struct candidate *stream = streams->items;
     struct candidates configs;
@@ -131,7 +196,7 @@ static bool take_configs(struct picker *picker, const struct candidates *streams
     return true;
 }
 
-static void take_packets(struct picker *picker, const struct insn_summary *stream)
+static void take_packets(struct folder_picker *picker, const struct insn_summary *stream)
 {
     VEC_FOR (packets, picker->folder.of[ROLE_ANY])
         if (stream && packets_buffer(stream, &packets->input.product->packets) >= 0) {
@@ -140,7 +205,7 @@ static void take_packets(struct picker *picker, const struct insn_summary *strea
         }
 }
 
-static bool refuse_no_build(const struct picker *picker)
+static bool refuse_no_build(const struct folder_picker *picker)
 {
     const struct candidates *configs = &picker->folder.of[ROLE_CONFIG];
     if (configs->count)
@@ -154,17 +219,17 @@ static bool refuse_no_build(const struct picker *picker)
                         picker->folder.path);
 }
 
-static bool pick(struct picker *picker)
+static bool pick(struct folder_picker *picker)
 {
     struct arena *arena = picker->findings->arena;
-    struct candidates streams = best_of(arena, &picker->folder.of[ROLE_INSTRUCTIONS]);
-    struct candidates designs = best_of(arena, &picker->folder.of[ROLE_MLIR]);
+    struct candidates designs = designs_of(arena, &picker->folder.of[ROLE_MLIR]);
+    struct candidates configs = best_of(arena, &picker->folder.of[ROLE_CONFIG]);
+    const struct candidates *others = designs.count ? &designs : &configs;
+    struct candidates streams = streams_of(arena, &picker->folder.of[ROLE_INSTRUCTIONS], others);
     if (!streams.count && !designs.count)
         return refuse_no_build(picker);
-    if (streams.count > 1) {
-        struct candidates configs = best_of(arena, &picker->folder.of[ROLE_CONFIG]);
-        return refuse_choices(picker, &streams, designs.count ? &designs : &configs);
-    }
+    if (streams.count > 1)
+        return refuse_choices(picker, &streams, others);
     const struct candidate *stream = streams.count ? streams.items : NULL;
     const struct candidate *design = partner(&designs, stream);
     if (designs.count && !design)
@@ -177,7 +242,7 @@ static bool pick(struct picker *picker)
     return take_configs(picker, &streams, design != NULL);
 }
 
-static const char *describe_choice(const struct picker *picker)
+static const char *describe_choice(const struct folder_picker *picker)
 {
     const struct build_folder *folder = &picker->folder;
     size_t streams = folder->of[ROLE_INSTRUCTIONS].count, designs = folder->of[ROLE_MLIR].count;
@@ -199,12 +264,15 @@ static bool add_folder(struct inputs *inputs, const char *path, const struct ori
     if (!inputs->scenario && g_file_test(scenario, G_FILE_TEST_IS_REGULAR))
         return inputs_add(inputs, scenario, ROLE_ANY, named_at, findings);
     g_autoptr(GString) taken = g_string_new(NULL);
-    struct picker picker = {.inputs = inputs, named_at, findings, taken};
+    struct folder_picker picker = {.inputs = inputs, named_at, findings, taken};
     if (!scan_folder(&picker.folder, path, named_at, findings))
         return false;
     const char *inner = picker.folder.inner_build;
     if ((inner && !scan_folder(&picker.folder, inner, named_at, findings)) || !pick(&picker))
         return false;
+    for (enum role role = ROLE_ANY; role <= ROLE_CONFIG; role++)
+        VEC_FOR (candidate, picker.folder.of[role])
+            *VEC_ADD(findings->arena, inputs->considered) = candidate->path;
     inputs->choice = describe_choice(&picker);
     return true;
 }

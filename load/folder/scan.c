@@ -85,10 +85,10 @@ static int rank_mlir(const char *text, const char *name)
     bool has_sequence =
         strstr(text, "runtime_sequence") || strstr(text, "aiex.npu.") || strstr(text, "aiex.ipu.");
     bool routed = strstr(text, "aie.switchbox") && !strstr(text, "aie.flow");
-    bool usual = g_str_has_suffix(name, "physical.mlir") ||
-                 g_str_has_suffix(name, "input_with_addresses.mlir");
-    return 32 * has_sequence + 16 * !has_emptied_cores(text) + 8 * routed + 4 * usual +
-           2 * !!strstr(text, "address =") + !strstr(text, "address_patch");
+    bool is_physical = g_str_has_suffix(name, "physical.mlir");
+    bool usual = is_physical || g_str_has_suffix(name, "input_with_addresses.mlir");
+    return 64 * has_sequence + 32 * !has_emptied_cores(text) + 16 * routed + 8 * usual +
+           4 * !!strstr(text, "address =") + 2 * !strstr(text, "address_patch") + is_physical;
 }
 
 /* A stream that loads PDIs calls the others. aiecc's own copies lie in its project folder. */

@@ -57,6 +57,22 @@ static struct byte_span generate(struct arena *arena, const struct contents *con
     return (struct byte_span){bytes, size};
 }
 
+static bool check_array(const struct contents *contents, unsigned arg,
+                        const struct host_buffer *buffer, const struct npy_array *array,
+                        struct findings *findings)
+{
+    static const char *const prefixes[] = {[ELEMENT_INTEGER] = "i",
+                                           [ELEMENT_UNSIGNED] = "u",
+                                           [ELEMENT_FLOAT] = "f",
+                                           [ELEMENT_BFLOAT] = "bf"};
+    return buffer->is_untyped || npy_suits(array, buffer->element) ||
+           refuse_input(findings, contents->origin,
+                        "%s is %s (%s), but argument %u is %s%u; convert the array, or if the "
+                        "design takes its bytes as they are, give its type as arg%u.type",
+                        contents->path, npy_type_name(findings->arena, array), array->holds, arg,
+                        prefixes[buffer->element.kind], 8U * buffer->element.bytes, arg);
+}
+
 static bool read_contents(const struct contents *contents, unsigned arg, struct host_buffer *buffer,
                           struct byte_span *bytes, struct findings *findings)
 {
@@ -64,8 +80,10 @@ static bool read_contents(const struct contents *contents, unsigned arg, struct 
     if (!file)
         return false;
     *bytes = (struct byte_span){file->bytes, file->size};
-    const char *holds = "raw";
-    if (is_npy(*bytes) && !npy_unwrap(bytes, &holds, file_origin(findings->arena, file), findings))
+    struct npy_array array = {.holds = "raw"};
+    if (is_npy(*bytes) &&
+        !(npy_unwrap(bytes, &array, file_origin(findings->arena, file), findings) &&
+          check_array(contents, arg, buffer, &array, findings)))
         return false;
     if (!bytes->size)
         return refuse_input(findings, contents->origin, "%s holds no data", contents->path);
@@ -75,12 +93,12 @@ static bool read_contents(const struct contents *contents, unsigned arg, struct 
         return refuse_input(findings, contents->origin,
                             "%s holds %" PRIu64 " bytes (%s), but argument %u has %" PRIu64
                             "; if the host allocates more, set arg%u.size",
-                            contents->path, bytes->size, holds, arg, buffer->bytes, arg);
+                            contents->path, bytes->size, array.holds, arg, buffer->bytes, arg);
     if (bytes->size < buffer->bytes)
         findings_add(findings, FINDING_INPUT, SEVERITY_WARNING, contents->origin,
                      "%s (%s) covers only the first %" PRIu64 " of the %" PRIu64
                      " bytes of argument %u",
-                     contents->path, holds, bytes->size, buffer->bytes, arg);
+                     contents->path, array.holds, bytes->size, buffer->bytes, arg);
     return true;
 }
 

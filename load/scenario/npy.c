@@ -50,7 +50,7 @@ static const char *take_header(struct arena *arena, struct byte_span *file)
     return header;
 }
 
-bool npy_unwrap(struct byte_span *file, const char **holds, const struct origin *origin,
+bool npy_unwrap(struct byte_span *file, struct npy_array *array, const struct origin *origin,
                 struct findings *findings)
 {
     const char *header = take_header(findings->arena, file);
@@ -68,12 +68,32 @@ bool npy_unwrap(struct byte_span *file, const char **holds, const struct origin 
     if (g_str_has_prefix(entry(header, "fortran_order"), "True") && long_axes > 1)
         return refuse_input(findings, origin,
                             "the array is in Fortran order; save numpy.ascontiguousarray of it");
-    *holds = arena_printf(findings->arena, "%" PRIu64 " elements of %s", elements, type);
+    *array = (struct npy_array){
+        arena_printf(findings->arena, "%" PRIu64 " elements of %s", elements, type), type[1],
+        (unsigned)width};
     if (__builtin_mul_overflow(elements, width, &bytes) || bytes != file->size)
         return refuse_input(findings, origin,
-                            "the .npy header promises %s, but %" PRIu64 " bytes follow it", *holds,
-                            file->size);
+                            "the .npy header promises %s, but %" PRIu64 " bytes follow it",
+                            array->holds, file->size);
     return true;
+}
+
+bool npy_suits(const struct npy_array *array, struct element_type element)
+{
+    /* NumPy has no bf16: ml_dtypes saves it as V2, and others as 16-bit words. */
+    const char *letters = element.kind == ELEMENT_FLOAT    ? "f"
+                          : element.kind == ELEMENT_BFLOAT ? "iuV"
+                                                           : "iub";
+    return element.kind == ELEMENT_OPAQUE ||
+           (array->bytes == element.bytes && strchr(letters, array->letter));
+}
+
+const char *npy_type_name(struct arena *arena, const struct npy_array *array)
+{
+    static const char letters[] = "iufcV";
+    static const char *const names[] = {"int", "uint", "float", "complex", "void"};
+    const char *letter = strchr(letters, array->letter);
+    return letter ? arena_printf(arena, "%s%u", names[letter - letters], 8 * array->bytes) : "bool";
 }
 
 struct byte_span npy_wrap(struct arena *arena, struct byte_span data, struct element_type element)

@@ -80,6 +80,28 @@ READER_TEST(several_builds_are_named_in_pairs)
     assert_contains(refusal, "aiesim 'g/8 a.xclbin' 'g/insts.bin'\nand 1 more");
 }
 
+READER_TEST(builds_are_counted_by_their_designs)
+{
+    const char *other = arena_printf(arena, "%s\n", routed);
+    PUT_TEXT("f/input_with_addresses.mlir", other);
+    PUT_TEXT("f/input_physical.mlir", routed);
+    PUT_SAMPLE("f/insts.bin", "insts.bin");
+    assert_contains(choice_in("f", findings), "took input_physical.mlir, insts.bin");
+
+    PUT_TEXT("g/aie_256.mlir.prj/input_physical.mlir", routed);
+    PUT_TEXT("g/aie_512.mlir.prj/input_physical.mlir", other);
+    PUT_SAMPLE("g/insts.bin", "insts.bin");
+    PUT_SAMPLE("g/insts_512.bin", "insts.bin");
+    assert_contains(choice_in("g", findings),
+                    "took aie_512.mlir.prj/input_physical.mlir, insts_512");
+    PUT_SAMPLE("g/insts_256.bin", "insts.bin");
+    assert_contains(choice_in("g", findings), "holds 2 builds");
+
+    PUT_TEXT("h/a.mlir.prj/input_physical.mlir", routed);
+    PUT_TEXT("h/b.mlir.prj/input.mlir", source);
+    assert_contains(choice_in("h", findings), "holds 2 builds");
+}
+
 READER_TEST(a_folder_with_nothing_to_run_says_so)
 {
     PUT_TEXT("f/readme", "hello");
@@ -158,6 +180,7 @@ int main(void)
         IN_SCRATCH(the_truest_files_of_a_build_are_taken),
         IN_SCRATCH(the_outermost_stream_is_taken),
         IN_SCRATCH(several_builds_are_named_in_pairs),
+        IN_SCRATCH(builds_are_counted_by_their_designs),
         IN_SCRATCH(a_folder_with_nothing_to_run_says_so),
         IN_SCRATCH(packets_are_taken_only_if_they_are_sent),
         IN_SCRATCH(a_scenario_speaks_for_its_folder),

@@ -77,9 +77,9 @@ enum verdict try_scenario(const uint8_t *bytes, size_t size)
     struct job job;
     job_init(&job);
     struct byte_span array = {bytes, size};
-    const char *holds;
+    struct npy_array described;
     if (is_npy(array)) {
-        if (npy_unwrap(&array, &holds, NULL, &job.findings))
+        if (npy_unwrap(&array, &described, NULL, &job.findings))
             g_assert(array.bytes >= bytes && array.bytes + array.size <= bytes + size);
         return finish(&job);
     }

@@ -79,11 +79,11 @@ static const char *unwrap_error(struct findings *findings, const char *header, s
     file[8] = (uint8_t)length;
     memcpy(file + 12, header, length + 1);
     struct byte_span span = {file, 12 + length + data_bytes};
-    const char *holds;
-    if (!npy_unwrap(&span, &holds, NULL, findings))
+    struct npy_array described;
+    if (!npy_unwrap(&span, &described, NULL, findings))
         return findings->list.items[findings->list.count - 1]->message;
     assert_int_equal(span.size, data_bytes);
-    return holds;
+    return described.holds;
 }
 
 TEST(npy_headers_are_checked)
@@ -116,11 +116,12 @@ TEST(a_saved_npy_reads_back_and_no_prefix_of_it_does)
                                      (struct element_type){ELEMENT_FLOAT, 4});
     assert_true(is_npy(file));
     assert_int_equal((file.size - sizeof data) % 64, 0);
-    const char *holds;
+    struct npy_array described;
     for (uint64_t size = 0; size < file.size; size++)
-        assert_false(npy_unwrap(&(struct byte_span){file.bytes, size}, &holds, NULL, &findings));
-    assert_true(npy_unwrap(&file, &holds, NULL, &findings));
-    assert_string_equal(holds, "2 elements of <f4");
+        assert_false(
+            npy_unwrap(&(struct byte_span){file.bytes, size}, &described, NULL, &findings));
+    assert_true(npy_unwrap(&file, &described, NULL, &findings));
+    assert_string_equal(described.holds, "2 elements of <f4");
     assert_memory_equal(file.bytes, data, sizeof data);
     arena_free(&arena);
 }
