@@ -88,7 +88,7 @@ static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
     trial.program = &program;
 
     sequence_compile(&trial, sequence, &own);
-    match_instructions(&own, adopted);
+    match_instructions(ir->device, &own, adopted);
 }
 
 bool compile_mlir(const struct source_file *source, const struct compile_options *options,

@@ -75,7 +75,6 @@ struct device {
 struct quirks {
     bool has_pad_value;          /* else padding is zeros, whatever REG_PAD_VALUE holds */
     bool has_column_to_the_west; /* a partition's first mem tile has a neighbour there */
-    bool tasks_omit_own_window;  /* mlir-aie leaves the window out of a mem-tile task's address */
     bool polls_no_versal_shim;   /* mlir-aie knows no status register for such a shim */
     const struct generation *early_streams_claim; /* in their headers, in place of this one */
 };

@@ -22,7 +22,8 @@ struct core_node *lock_constant(struct translator *t, struct tile tile, int64_t 
                                 const char *name)
 {
     check_reach(t, tile, "lock", name);
-    lock_id lock = tile_lock(tile, (unsigned)index % tile_specs[TILE_CORE].locks);
+    lock_id lock =
+        tile_lock(tile, (unsigned)index % t->ir->device->generation->tiles[TILE_CORE]->locks);
     bool is_listed = t->is_refused;
     VEC_FOR (listed, t->graph->locks)
         is_listed |= *listed == lock;
@@ -85,19 +86,20 @@ static void translate_queue_use(struct translator *t, const struct ir_op *op)
     struct reg reg = {op->kind == IR_CORE_PUSH ? REG_QUEUE : REG_STATUS,
                       ir_get_int(op, KEY_direction, 0) ? MM2S : S2MM,
                       .index = (uint32_t)ir_get_int(op, KEY_channel, 0)};
-    if (reg.index >= tile_specs[TILE_CORE].channels) {
+    const struct tile_spec *spec = device_tile(t->ir->device, t->graph->tile.row);
+    if (reg.index >= spec->channels) {
         refuse(t, "a core's tile has no channel %" PRId64, ir_get_int(op, KEY_channel, 0));
         return;
     }
     struct core_node *address = constant(t, reg_address(t->ir->device, t->graph->tile, reg));
     if (op->kind == IR_CORE_POLL) {
-        act(t, (struct core_node){DO_POLL,
-                                  .in = {address, constant(t, 0), constant(t, STATUS_QUEUE_FULL)}});
+        act(t, (struct core_node){
+                   DO_POLL, .in = {address, constant(t, 0), constant(t, status_queue_full(spec))}});
         return;
     }
     struct core_node *bd = attribute(t, ir_get(op, KEY_bd_id), 0);
     struct core_node *repeat = attribute(t, ir_get(op, KEY_repeat_count), 0);
-    bd = queue_field(t, bd, QUEUE_BD(TILE_CORE), "bd_id");
+    bd = queue_field(t, bd, spec->queue_bd, "bd_id");
     repeat = queue_field(t, repeat, QUEUE_REPEAT, "repeat_count");
     act(t, (struct core_node){DO_WRITE, .in = {address, wide(t, DO_OR, bd, repeat)}});
 }

@@ -56,7 +56,7 @@ static struct core_node *named_lock(struct translator *t, const char *word)
     static const int8_t east[] = {0, -1, 0, 0}, north[] = {-1, 0, 1, 0};
     guint64 number;
     if (g_ascii_string_to_unsigned(word, 10, 0, CORE_LOCKS - 1, &number, NULL)) {
-        size_t side = number / tile_specs[TILE_CORE].locks;
+        size_t side = number / device_tile(t->ir->device, t->graph->tile.row)->locks;
         struct tile own = t->graph->tile;
         return lock_constant(
             t, (struct tile){(uint8_t)(own.col + east[side]), (uint8_t)(own.row + north[side])},

@@ -41,7 +41,8 @@ static struct value_binding bind_private(struct translator *t, const struct ir_t
                                          const struct ir_op *global)
 {
     const struct ir_attr *initial = global ? ir_get(global, KEY_initial_value) : NULL;
-    uint64_t bytes = ir_type_bytes(type), most = tile_specs[TILE_CORE].memory_bytes;
+    uint64_t bytes = ir_type_bytes(type),
+             most = device_tile(t->ir->device, t->graph->tile.row)->memory_bytes;
     struct core_buffer buffer = {.is_private = true,
                                  .bytes = (uint32_t)(bytes && bytes < most ? bytes : most)};
     struct group *group = group_create(t);

@@ -8,7 +8,7 @@
 struct static_bd {
     struct ir_op *op;
     struct tile tile;
-    enum tile_kind kind;
+    const struct tile_spec *spec;
     unsigned channel;
     uint64_t *taken; /* its tile's ids, a bit for each */
 };
@@ -51,7 +51,7 @@ static void collect_program(struct numbering *numbering, struct ir_op *program)
         struct ir_op *op = ir_first(block, IR_DMA_BD);
         if (op)
             *VEC_ADD(ir->arena, numbering->bds) =
-                (struct static_bd){op, tile, op_tile_kind(ir, program),
+                (struct static_bd){op, tile, op_tile_spec(ir, program),
                                    op->mark ? (unsigned)ir_get_int(op->mark, KEY_channel, 0) : 0,
                                    &numbering->taken[tile_slot(ir->device, tile)]};
     }
@@ -104,7 +104,7 @@ static bool number_tag(struct numbering *numbering, struct static_bd **group, si
             return ir_error(numbering->ir, group[i]->op,
                             "the BDs with tag %" PRId64 " are pinned to different ids",
                             tag_of(*group));
-        possible &= channel_bds(group[i]->kind, group[i]->channel) &
+        possible &= channel_bds(group[i]->spec, group[i]->channel) &
                     (id_of(group[i]) < 0 ? ~*group[i]->taken : UINT64_MAX);
         for (size_t j = 0; j < i && possible; j++)
             if (group[j]->taken == group[i]->taken)
@@ -139,7 +139,7 @@ static bool number_shared_tags(struct numbering *numbering)
 
 static bool number_bd(struct numbering *numbering, const struct static_bd *bd)
 {
-    uint64_t reachable = channel_bds(bd->kind, bd->channel), available = reachable & ~*bd->taken;
+    uint64_t reachable = channel_bds(bd->spec, bd->channel), available = reachable & ~*bd->taken;
     if (id_of(bd) >= 0)
         return (reachable & id_bit(id_of(bd))) ||
                ir_error(numbering->ir, bd->op,
@@ -202,7 +202,7 @@ static const struct ir_op *find_start(const struct numbering *numbering,
     ir_tile(binding->operands[index], &tile);
     VEC_FOR (bd, numbering->bds) {
         const struct ir_op *start = bd->op->mark;
-        if (start && bd->kind != TILE_SHIM && tile_equal(bd->tile, tile) &&
+        if (start && bd->spec->kind != TILE_SHIM && tile_equal(bd->tile, tile) &&
             bd->channel == ir_attr_int(ir_item(ir_get(binding, KEY_channel_indices), index), -1) &&
             ir_get_flag(start, KEY_direction) ==
                 (ir_attr_int(ir_item(ir_get(binding, KEY_channel_dirs), index), 0) != 0))

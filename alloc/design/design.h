@@ -21,6 +21,7 @@ bool assign_bd_ids(struct ir *ir, struct ir_op *device);
 bool build_image(struct ir *ir, struct ir_op *device, struct image *image);
 
 /* Gives each of `foreign` the origin of its counterpart in `own`, where it has one. */
-void match_instructions(const struct insn_list *own, struct insn_list *foreign);
+void match_instructions(const struct device *device, const struct insn_list *own,
+                        struct insn_list *foreign);
 
 #endif

@@ -23,17 +23,19 @@ static enum direction feeding(enum port_side side)
 static int switch_port(const struct image_builder *builder, struct flow_end end,
                        enum port_side side)
 {
-    return port_index(device_tile_kind(builder->ir->device, end.tile.row), side,
-                      port_in_switch(end.tile, side, end.port));
+    const struct tile_spec *spec = device_tile(builder->ir->device, end.tile.row);
+    return port_index(spec, side, port_in_switch(spec, side, end.port));
 }
 
 /* A South port that the mux joins to a channel, as that channel. */
 static struct flow_end through_mux(const struct image_builder *builder, struct flow_end end,
                                    enum port_side side)
 {
-    for (unsigned channel = 0; channel < 2 && end.port.bundle == BUNDLE_SOUTH; channel++)
+    const struct tile_spec *shim = device_tile(builder->ir->device, 0);
+    for (unsigned channel = 0; channel < shim->channels && end.port.bundle == BUNDLE_SOUTH;
+         channel++)
         if (switch_at(builder, end.tile)->muxed[feeding(side)][channel] &&
-            shim_dma_ports[feeding(side)][channel].south == end.port.channel)
+            shim->ports->shim_dma[feeding(side)][channel].south == end.port.channel)
             end.port = (struct port){BUNDLE_DMA, channel};
     return end;
 }

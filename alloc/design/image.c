@@ -27,7 +27,7 @@ static void add_block_write(struct image_builder *builder, const struct ir_op *o
 static bool fill_buffer(struct image_builder *builder, const struct ir_op *op)
 {
     struct ir *ir = builder->ir;
-    const struct tile_spec *spec = &tile_specs[op_tile_kind(ir, op)];
+    const struct tile_spec *spec = op_tile_spec(ir, op);
     const struct ir_attr *initial = ir_get(op, KEY_initial_value);
     int64_t address = ir_get_int(op, KEY_address, 0);
     uint64_t bytes = ir_type_bytes(op->results->type);
@@ -51,7 +51,7 @@ static bool fill_buffer(struct image_builder *builder, const struct ir_op *op)
 
 static bool set_lock(struct image_builder *builder, const struct ir_op *op)
 {
-    const struct tile_spec *spec = &tile_specs[op_tile_kind(builder->ir, op)];
+    const struct tile_spec *spec = op_tile_spec(builder->ir, op);
     int64_t id = ir_get_int(op, KEY_lockID, -1), value = ir_get_int(op, KEY_init, 0);
     if (id < 0 || id >= spec->locks)
         return ir_error(builder->ir, op, "a %s tile has locks 0 to %u, not %" PRId64, spec->name,
@@ -72,7 +72,7 @@ static bool write_bd(struct image_builder *builder, const struct ir_op *program,
     uint32_t *words = ARENA_ARRAY(ir->arena, uint32_t, BD_WORDS);
     add_block_write(builder, bd, ir_op_tile(program),
                     (struct reg){REG_BD, .index = (uint32_t)ir_get_int(bd, KEY_bd_id, 0)}, words,
-                    tile_specs[op_tile_kind(ir, program)].bd_words);
+                    op_tile_spec(ir, program)->bd_words);
     struct bd_spec spec = static_bd_spec(ir, program, bd);
     return encode_bd(ir, &spec, words);
 }

@@ -10,16 +10,16 @@ struct target_lane {
     size_t foreign_count, paired;
 };
 
-static struct reg target(const struct insn *insn)
+static struct reg target(const struct device *device, const struct insn *insn)
 {
     bool has_address = insn->op <= OP_MASK_POLL || insn->op == OP_PATCH || insn->op == OP_UPDATE;
-    return has_address ? npu_reg_at(insn->address) : (struct reg){.kind = REG_UNKNOWN};
+    return has_address ? reg_at(device, insn->address) : (struct reg){.kind = REG_UNKNOWN};
 }
 
-static struct target_lane *lane_of(struct arena *arena, struct name_table *lanes,
-                                   const struct insn *insn)
+static struct target_lane *lane_of(struct arena *arena, const struct device *device,
+                                   struct name_table *lanes, const struct insn *insn)
 {
-    struct reg reg = target(insn);
+    struct reg reg = target(device, insn);
     uint32_t key[2] = {insn->op, insn->address};
     if (insn->op == OP_SYNC)
         key[1] = tile_address(insn->sync.first,
@@ -53,20 +53,22 @@ struct pushes {
 };
 
 /* What is left unpaired belongs to the push that it prepares. */
-static void attribute_to_pushes(struct arena *arena, struct insn_list *foreign,
-                                const bool *is_paired)
+static void attribute_to_pushes(struct arena *arena, const struct device *device,
+                                struct insn_list *foreign, const bool *is_paired)
 {
     struct pushes *tiles = ARENA_ARRAY(arena, struct pushes, TILE_LIMIT);
     for (size_t i = foreign->count; i-- > 0;) {
         struct insn *insn = &foreign->items[i];
         struct tile tile = address_tile(insn->address);
         struct pushes *pushes = &tiles[tile_index(tile)];
-        struct reg reg = target(insn);
+        struct reg reg = target(device, insn);
         const struct origin *origin = NULL;
         if (reg.kind == REG_QUEUE && insn->op == OP_WRITE) {
             origin = is_paired[i] ? insn->origin : NULL;
             pushes->on_channel[reg.direction][reg.index] = origin;
-            pushes->of_bd[(insn->value & QUEUE_BD(npu_tile_kind(tile.row))) % MAX_BDS] = origin;
+            pushes
+                ->of_bd[field_get(device_tile(device, tile.row)->queue_bd, insn->value) % MAX_BDS] =
+                origin;
         } else if (reg.kind == REG_BD) {
             origin = pushes->of_bd[reg.index];
         } else if (reg.kind == REG_CONTROL || reg.kind == REG_STATUS) {
@@ -77,20 +79,21 @@ static void attribute_to_pushes(struct arena *arena, struct insn_list *foreign,
     }
 }
 
-void match_instructions(const struct insn_list *own, struct insn_list *foreign)
+void match_instructions(const struct device *device, const struct insn_list *own,
+                        struct insn_list *foreign)
 {
     struct arena arena = {0};
     struct name_table lanes = {0};
     bool *is_paired = ARENA_ARRAY(&arena, bool, foreign->count);
     VEC_FOR (insn, *own) {
-        struct target_lane *lane = lane_of(&arena, &lanes, insn);
+        struct target_lane *lane = lane_of(&arena, device, &lanes, insn);
         *VEC_ADD(&arena, lane->own) = insn;
     }
     VEC_FOR (insn, *foreign)
-        lane_of(&arena, &lanes, insn)->foreign_count++;
+        lane_of(&arena, device, &lanes, insn)->foreign_count++;
     for (size_t i = 0; i < foreign->count; i++) {
         struct insn *insn = &foreign->items[i];
-        const struct insn *partner = next_partner(lane_of(&arena, &lanes, insn), insn);
+        const struct insn *partner = next_partner(lane_of(&arena, device, &lanes, insn), insn);
         is_paired[i] = partner && partner->origin;
         if (is_paired[i]) {
             insn->origin = partner->origin;
@@ -99,6 +102,6 @@ void match_instructions(const struct insn_list *own, struct insn_list *foreign)
                 insn->sync.meant = partner->sync.meant;
         }
     }
-    attribute_to_pushes(&arena, foreign, is_paired);
+    attribute_to_pushes(&arena, device, foreign, is_paired);
     arena_free(&arena);
 }

@@ -193,8 +193,8 @@ void add_names(struct image_builder *builder)
     g_autofree struct channel_name *channels = g_new0(struct channel_name, FAR_END_BIT);
     struct naming naming = {builder, builder->ir->arena, .channels = channels};
     IR_FOR_OPS (op, ir_body(builder->device)) {
-        if (op->kind == IR_SHIM_ALLOCATION &&
-            (uint64_t)ir_get_int(op, KEY_channel, 0) < tile_specs[TILE_SHIM].channels)
+        if (op->kind == IR_SHIM_ALLOCATION && (uint64_t)ir_get_int(op, KEY_channel, 0) <
+                                                  device_tile(builder->ir->device, 0)->channels)
             note_allocation(&naming, op);
         else if (is_dma_program(op))
             IR_FOR_BLOCKS (block, op->regions)

@@ -24,22 +24,21 @@ void mark_chains(struct ir_op *program)
 
 static bool verify_start(struct ir *ir, const struct ir_op *program, const struct ir_op *start)
 {
-    enum tile_kind kind = op_tile_kind(ir, program);
+    const struct tile_spec *spec = op_tile_spec(ir, program);
     enum direction direction = (enum direction)ir_get_int(start, KEY_direction, 0);
     int64_t channel = ir_get_int(start, KEY_channel, -1),
             repeat = ir_get_int(start, KEY_repeat_count, 0);
     if (!ir_get(start, KEY_channel))
         return ir_error(ir, start, "@%s is not an endpoint that was given a channel",
                         ir_get_string(start, KEY_endpoint));
-    if (channel < 0 || channel >= tile_specs[kind].channels)
+    if (channel < 0 || channel >= spec->channels)
         return ir_error(ir, start, "a %s tile has no %s channel %" PRId64 "; it has %u each way",
-                        tile_specs[kind].name, direction_name(direction), channel,
-                        tile_specs[kind].channels);
+                        spec->name, direction_name(direction), channel, spec->channels);
     if (repeat < 0 || repeat > MAX_REPEAT)
         return ir_error(ir, start, "a repeat count is 0 to %d, not %" PRId64, MAX_REPEAT, repeat);
     if (ir_get_flag(start, KEY_out_of_order) && direction != S2MM)
         return ir_error(ir, start, "only a receiving (S2MM) channel can run out of order");
-    if (ir_get_flag(start, KEY_pad_value) && (kind != TILE_MEM || direction != MM2S))
+    if (ir_get_flag(start, KEY_pad_value) && (spec->kind != TILE_MEM || direction != MM2S))
         return ir_error(ir, start, "only a mem tile's sending (MM2S) channel has a pad value");
     return true;
 }
@@ -62,11 +61,11 @@ static bool verify_program(struct ir *ir, struct ir_op *program)
     static const enum ir_kind suited[TILE_KINDS] = {IR_SHIM_DMA, IR_MEMTILE_DMA, IR_MEM};
 
     struct tile tile = ir_op_tile(program);
-    enum tile_kind kind = op_tile_kind(ir, program);
-    if (program->kind != suited[kind])
+    const struct tile_spec *spec = op_tile_spec(ir, program);
+    if (program->kind != suited[spec->kind])
         return ir_error(ir, program, "tile %u,%u is a %s tile, whose program is an %s", tile.col,
-                        tile.row, tile_specs[kind].name,
-                        ir_op_name(&(struct ir_op){.kind = suited[kind]}));
+                        tile.row, spec->name,
+                        ir_op_name(&(struct ir_op){.kind = suited[spec->kind]}));
     if (program->regions->last->index >= MAX_BLOCKS)
         return ir_error(ir, program, "a DMA program is limited to %d blocks", MAX_BLOCKS);
     IR_FOR_BLOCKS (block, program->regions)
@@ -82,7 +81,7 @@ static bool verify_program(struct ir *ir, struct ir_op *program)
 /* Its channel matters only if a sequence uses it. */
 static bool verify_allocation(struct ir *ir, const struct ir_op *op)
 {
-    return op_tile_kind(ir, op) == TILE_SHIM ||
+    return op_tile_spec(ir, op)->kind == TILE_SHIM ||
            ir_error(ir, op, "@%s must be on a shim tile, in row 0",
                     ir_get_string(op, KEY_sym_name));
 }
@@ -91,7 +90,7 @@ static bool verify_core(struct ir *ir, const struct ir_op *core, const struct ir
 {
     struct tile tile = ir_op_tile(core);
     const struct ir_op *earlier = cores[tile_slot(ir->device, tile)];
-    if (op_tile_kind(ir, core) != TILE_CORE)
+    if (op_tile_spec(ir, core)->kind != TILE_CORE)
         return ir_error(ir, core, "tile %u,%u has no core", tile.col, tile.row);
     cores[tile_slot(ir->device, tile)] = core;
     if (!earlier)

@@ -12,9 +12,9 @@ static inline bool is_dma_program(const struct ir_op *op)
     return op->kind >= IR_MEM && op->kind <= IR_SHIM_DMA;
 }
 
-static inline enum tile_kind op_tile_kind(const struct ir *ir, const struct ir_op *op)
+static inline const struct tile_spec *op_tile_spec(const struct ir *ir, const struct ir_op *op)
 {
-    return device_tile_kind(ir->device, ir_op_tile(op).row);
+    return device_tile(ir->device, ir_op_tile(op).row);
 }
 
 /* The dma_start that ends a block, or NULL. */

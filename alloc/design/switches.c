@@ -6,7 +6,7 @@
 struct switchbox {
     struct image_builder *builder;
     struct tile tile;
-    enum tile_kind kind;
+    const struct tile_spec *spec;
     struct switch_setup *state;
 };
 
@@ -20,7 +20,7 @@ bool refuse_port(struct ir *ir, const struct ir_op *op, struct tile tile, enum p
                  struct port port)
 {
     return ir_error(ir, op, "%s tile %u,%u has no %s port %s : %u",
-                    tile_specs[device_tile_kind(ir->device, tile.row)].name, tile.col, tile.row,
+                    device_tile(ir->device, tile.row)->name, tile.col, tile.row,
                     side == SLAVE ? "source" : "destination", bundle_name(port.bundle),
                     port.channel);
 }
@@ -28,7 +28,7 @@ bool refuse_port(struct ir *ir, const struct ir_op *op, struct tile tile, enum p
 static bool find_port(const struct switchbox *box, const struct ir_op *op, enum port_side side,
                       struct port port, uint32_t *index)
 {
-    int found = port_index(box->kind, side, port);
+    int found = port_index(box->spec, side, port);
     *index = (uint32_t)found;
     return found >= 0 || refuse_port(box->builder->ir, op, box->tile, side, port);
 }
@@ -149,12 +149,13 @@ static bool connect_mux(const struct switchbox *box, const struct ir_op *op)
     struct port dma = direction == MM2S ? from : to, north = direction == MM2S ? to : from;
     if (dma.bundle != BUNDLE_DMA)
         return true; /* programmable logic, which an NPU lacks: the port stays silent */
-    if (box->kind != TILE_SHIM || dma.channel > 1 || north.bundle != BUNDLE_NORTH ||
-        north.channel != shim_dma_ports[direction][dma.channel].south)
+    if (box->spec->kind != TILE_SHIM || dma.channel >= box->spec->channels ||
+        north.bundle != BUNDLE_NORTH ||
+        north.channel != box->spec->ports->shim_dma[direction][dma.channel].south)
         return ir_error(
             box->builder->ir, op,
             "a shim mux joins MM2S 0 and 1 to North 3 and 7, and North 2 and 3 to S2MM 0 and 1");
-    uint32_t field = shim_dma_ports[direction][dma.channel].mux_field;
+    uint32_t field = box->spec->ports->shim_dma[direction][dma.channel].mux_field;
     struct insn *insn = add_write(box->builder, op, box->tile,
                                   (struct reg){.kind = direction == MM2S ? REG_MUX : REG_DEMUX},
                                   field_put(field, MUX_DMA));
@@ -171,7 +172,7 @@ static bool configure_switch(struct image_builder *builder, const struct ir_op *
     struct switch_setup **state = &builder->switches[tile_slot(ir->device, tile)];
     if (!*state)
         *state = ARENA_NEW(ir->arena, struct switch_setup);
-    struct switchbox box = {builder, tile, op_tile_kind(ir, container), *state};
+    struct switchbox box = {builder, tile, op_tile_spec(ir, container), *state};
     IR_FOR_OPS (op, ir_body(container))
         if ((op->kind == IR_CONNECT &&
              !(container->kind == IR_SHIM_MUX ? connect_mux : connect)(&box, op)) ||

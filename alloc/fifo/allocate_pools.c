@@ -30,7 +30,8 @@ static struct ir_value *choose_tile(struct allocation *allocation, const struct 
                                     uint64_t bytes)
 {
     struct plan *plan = allocation->plan;
-    uint64_t capacity = tile_specs[TILE_MEM].memory_bytes, least = UINT64_MAX;
+    uint64_t capacity = plan->ir->device->generation->tiles[TILE_MEM]->memory_bytes,
+             least = UINT64_MAX;
     struct tile best = pool->at;
     if (plan_tile_kind(plan, best) != TILE_MEM ||
         use_of(allocation, best)->bytes + bytes <= capacity)

@@ -69,7 +69,7 @@ static void share_channel(struct endpoint *end)
 static bool take_pinned(struct channel_assignment *assignment, struct endpoint *end)
 {
     struct ir *ir = assignment->plan->ir;
-    const struct tile_spec *spec = &tile_specs[plan_tile_kind(assignment->plan, end->at)];
+    const struct tile_spec *spec = device_tile(ir->device, end->at.row);
     const char *direction = direction_name(endpoint_direction(end));
     struct tile_channels *tile = channels_of(assignment, end->at);
     if (end->channel >= spec->channels)
@@ -107,15 +107,15 @@ static bool refuse_full_tile(struct channel_assignment *assignment, const struct
 static bool take_free(struct channel_assignment *assignment, struct endpoint *end,
                       enum urgency urgency)
 {
-    enum tile_kind kind = plan_tile_kind(assignment->plan, end->at);
+    const struct tile_spec *spec = device_tile(assignment->plan->ir->device, end->at.row);
     const struct tile_channels *tile = channels_of(assignment, end->at);
-    unsigned usable = tile_specs[kind].channels;
+    unsigned usable = spec->channels;
     if (urgency == SPILLED)
-        usable = MIN(usable, MEM_NEIGHBOUR_CHANNELS);
+        usable = MIN(usable, spec->neighbour_channels);
     int64_t best = UNASSIGNED;
     for (unsigned i = 0; i < usable; i++)
         if (!tile->users[end->drains][i] &&
-            (best == UNASSIGNED || (urgency == HAND_PROGRAMMED && kind == TILE_MEM &&
+            (best == UNASSIGNED || (urgency == HAND_PROGRAMMED && spec->splits_bds &&
                                     tile->descriptors[i & 1] < tile->descriptors[best & 1])))
             best = i;
     if (best == UNASSIGNED)

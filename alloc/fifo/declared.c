@@ -158,7 +158,7 @@ static bool check_end(struct plan *plan, const struct fifo *fifo, const struct f
     if (end->is_stream && kind != TILE_CORE)
         return ir_error(plan->ir, fifo->op,
                         "the %s of @%s is a %s tile, and only a core has stream ports", role,
-                        fifo->name, tile_specs[kind].name);
+                        fifo->name, device_tile(plan->ir->device, end->at.row)->name);
     if (setting && (end->is_stream || kind == TILE_SHIM))
         return ir_error(plan->ir, fifo->op,
                         "the %s of @%s is a %s, which holds no objects, so it cannot have %s", role,

@@ -211,24 +211,24 @@ static bool lay_out(struct ir *ir, const struct tile_layout *memory)
 static bool add_buffer(struct ir *ir, struct tile_layout *memory, struct ir_op *op)
 {
     enum { CORE_BUS_BYTES = 32, MEM_BUS_BYTES = 4 };
-    enum tile_kind kind = device_tile_kind(ir->device, ir_op_tile(op).row);
+    const struct tile_spec *spec = device_tile(ir->device, ir_op_tile(op).row);
     const struct ir_op *tile = ir_operand(op, 0)->op;
     struct piece *piece = ARENA_NEW(ir->arena, struct piece);
-    if (kind == TILE_SHIM)
+    if (spec->kind == TILE_SHIM)
         return ir_error(ir, op, "a buffer must lie on a core tile or a mem tile");
     *piece = (struct piece){.op = op,
                             .bytes = (int64_t)MIN(ir_type_bytes(op->results->type), UINT32_MAX),
-                            .alignment = kind == TILE_MEM ? MEM_BUS_BYTES : CORE_BUS_BYTES,
+                            .alignment = spec->kind == TILE_MEM ? MEM_BUS_BYTES : CORE_BUS_BYTES,
                             .seen = NO_ADDRESS,
                             .given = ir_get_int(op, KEY_address, NO_ADDRESS),
                             .bank = MAX(ir_get_int(op, KEY_mem_bank, NO_ADDRESS), NO_ADDRESS)};
     if (!ir_get_int(op, KEY_aligned, true))
         piece->alignment = 1;
-    if (piece->given < NO_ADDRESS || piece->given > tile_specs[kind].memory_bytes)
+    if (piece->given < NO_ADDRESS || piece->given > spec->memory_bytes)
         return ir_error(ir, op, "address %ld is outside the tile's memory", piece->given);
     memory->is_complete = (memory->is_complete || !memory->tile) && piece->given != NO_ADDRESS;
     memory->tile = tile;
-    memory->spec = &tile_specs[kind];
+    memory->spec = spec;
     memory->scheme = ir_get_string(tile, KEY_allocation_scheme);
     op->mark = *VEC_ADD(ir->arena, memory->pieces) = piece;
     return true;

@@ -171,5 +171,5 @@ void find_constraints(struct ir *ir, struct ir_op *device, const site_list *logi
         for (enum direction side = S2MM; side <= MM2S && (*site)->kind == TILE_CORE; side++)
             (*site)->neighbours[side] =
                 MAX(0, count_fifo_ties(*site, side) + (*site)->channels[side] -
-                           tile_specs[TILE_CORE].channels);
+                           ir->device->generation->tiles[TILE_CORE]->channels);
 }

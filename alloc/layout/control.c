@@ -6,7 +6,7 @@ static const struct port control_port = {BUNDLE_CONTROL, 0};
 
 int64_t controller_id(struct ir *ir, struct ir_op *tile)
 {
-    int64_t id = default_controller_id((unsigned)ir_get_int(tile, KEY_row, 0));
+    int64_t id = default_controller_id(ir->device, (unsigned)ir_get_int(tile, KEY_row, 0));
     if (!ir_get(tile, KEY_controller_id))
         ir_set(ir, tile, KEY_controller_id, ir_pair(ir, KEY_pkt_type, 0, KEY_pkt_id, id));
     return ir_attr_int(ir_field(ir_get(tile, KEY_controller_id), KEY_pkt_id), id);

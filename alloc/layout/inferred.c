@@ -65,8 +65,7 @@ static void read_instructions(struct ir *ir, enum reg_kind wanted, struct tile_t
         if (insn->op > OP_MASK_WRITE || !device_has_tile(ir->device, tile) ||
             !tiles[tile_slot(ir->device, tile)].named.count)
             continue;
-        struct reg reg =
-            reg_decode(device_tile_kind(ir->device, tile.row), address_offset(insn->address));
+        struct reg reg = reg_at(ir->device, insn->address);
         if (reg.kind == wanted)
             add_touch(ir, &tiles[tile_slot(ir->device, tile)].written,
                       (struct touch){NULL, reg.index});

@@ -4,7 +4,7 @@
 
 static const struct tile_spec *spec_of(const struct ir *ir, const struct ir_op *lock)
 {
-    return &tile_specs[device_tile_kind(ir->device, ir_op_tile(lock).row)];
+    return device_tile(ir->device, ir_op_tile(lock).row);
 }
 
 static bool refuse_duplicate(struct ir *ir, const op_list *locks, const struct ir_op *lock)

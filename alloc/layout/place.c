@@ -169,13 +169,13 @@ static bool has_channels(const struct placer *placer, const struct site *site, s
 {
     const int *used = spot_at(placer, tile)->channels;
     return MAX(used[S2MM] + site->channels[S2MM], used[MM2S] + site->channels[MM2S]) <=
-           tile_specs[site->kind].channels;
+           placer->device->generation->tiles[site->kind]->channels;
 }
 
 static bool occupy(const struct placer *placer, struct site *site)
 {
     struct spot *spot = spot_at(placer, site_tile(site)), *neighbours[3];
-    int limit = tile_specs[site->kind].channels;
+    int limit = placer->device->generation->tiles[site->kind]->channels;
     const struct tie *tie = broken_tie(placer, site);
     if (tie)
         return ir_error(placer->ir, site->op, "tile (%d, %d) is not placed to share its %s",
@@ -263,7 +263,8 @@ static bool choose_other_tile(const struct placer *placer, struct site *site)
         }
     return best < INT_MAX ||
            ir_error(placer->ir, site->op, "no %s tile has %d S2MM and %d MM2S channels left",
-                    tile_specs[site->kind].name, site->channels[S2MM], site->channels[MM2S]);
+                    placer->device->generation->tiles[site->kind]->name, site->channels[S2MM],
+                    site->channels[MM2S]);
 }
 
 /* ---- The pass ---- */
@@ -316,7 +317,8 @@ static bool read_site(struct ir *ir, struct ir_op *op, struct site *site)
     *site = (struct site){.op = op, .is_logical = is_logical, .col = (int)col, .row = (int)row};
     site->kind = type == LOGICAL_CORE ? TILE_CORE : type == LOGICAL_MEM ? TILE_MEM : TILE_SHIM;
     if (is_logical && row != ANYWHERE && device_tile_kind(device, (unsigned)row) != site->kind)
-        return ir_error(ir, op, "row %ld has no %s tiles", row, tile_specs[site->kind].name);
+        return ir_error(ir, op, "row %ld has no %s tiles", row,
+                        device->generation->tiles[site->kind]->name);
     if (is_logical && type == LOGICAL_SHIM_PL && !site_is_fixed(site))
         return ir_error(ir, op, "a shim without a DMA must be given its coordinates");
     op->mark = site;

@@ -211,16 +211,18 @@ static bool start_drain(struct tracing *tracing)
     ir_set_int(ir, bd, KEY_enable_packet, true);
     ir_set_int(ir, bd, KEY_valid_bd, true);
     ir_set_int(ir, bd, KEY_burst_length, DRAIN_BURST_BYTES);
+    const struct tile_spec *shim = device_tile(ir->device, 0);
     struct ir_op *patch = add(tracing, ir_create(ir, IR_ADDRESS_PATCH, origin, 0, 0, 0));
     ir_set_int(
         ir, patch, KEY_addr,
-        reg_address(ir->device, tracing->exit, (struct reg){REG_BD, .index = DRAIN_BD, .word = 1}));
+        reg_address(ir->device, tracing->exit,
+                    (struct reg){REG_BD, .index = DRAIN_BD, .word = shim->bd[BD_ADDRESS].word}));
     struct ir_op *control = write_exit(
-        tracing, reg_offset(TILE_SHIM, (struct reg){REG_CONTROL, S2MM, tracing->channel, 0}),
+        tracing, reg_offset(shim, (struct reg){REG_CONTROL, S2MM, tracing->channel, 0}),
         field_put(CONTROL_CONTROLLER_ID, (uint32_t)controller_id(ir, tracing->shim->op)));
     control->kind = IR_MASKWRITE32;
     ir_set_int(ir, control, KEY_mask, CONTROL_CONTROLLER_ID);
-    write_exit(tracing, reg_offset(TILE_SHIM, (struct reg){REG_QUEUE, S2MM, tracing->channel, 0}),
+    write_exit(tracing, reg_offset(shim, (struct reg){REG_QUEUE, S2MM, tracing->channel, 0}),
                QUEUE_TOKEN | DRAIN_BD);
     return aim_at_host(tracing, patch, bytes);
 }

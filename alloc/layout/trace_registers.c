@@ -150,9 +150,9 @@ static void encode_port(const struct encoder *encoder)
     struct port port = {0, (unsigned)ir_get_int(op, KEY_channel, 0)};
     while (port.bundle < BUNDLE_COUNT && g_strcmp0(name, bundle_name(port.bundle)) != 0)
         port.bundle++;
-    enum tile_kind kind = device_tile_kind(encoder->ir->device, encoder->trace->tile.row);
+    const struct tile_spec *spec = device_tile(encoder->ir->device, encoder->trace->tile.row);
     int index =
-        port.bundle < BUNDLE_COUNT ? port_index(kind, is_master ? MASTER : SLAVE, port) : -1;
+        port.bundle < BUNDLE_COUNT ? port_index(spec, is_master ? MASTER : SLAVE, port) : -1;
     set_slot(encoder, PORT_SELECTION, slot_of(encoder, EVENT_SLOTS),
              known(encoder, index, "port") | (is_master ? PORT_IS_MASTER : 0));
 }

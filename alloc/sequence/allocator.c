@@ -20,7 +20,7 @@ static uint32_t note_push(struct allocator_state *allocator, const struct step *
 {
     struct channel_progress *channel = channel_progress(allocator, step->channel);
     if (step->guarded && step->kind == STEP_START)
-        note_drained(channel, QUEUE_DEPTH);
+        note_drained(channel, queue_depth(allocator->lowering->device, step->channel));
     channel->pushed++;
     if (step->token)
         *VEC_ADD(allocator->lowering->arena, channel->tokens) = channel->pushed;

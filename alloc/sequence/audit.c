@@ -40,7 +40,7 @@ static void reload_tile(struct audit *audit, struct audit_tile *tile, bool certa
     for (unsigned slot = 0; slot < TILE_CHANNELS; slot++)
         (certain ? stop_channel : doubt_tokens)(&tile->channels[slot], origin);
     if (certain) {
-        tile->links = (struct bd_links){0};
+        memset(tile->words, 0, sizeof tile->words);
         for (unsigned id = 0; id < MAX_BDS; id++)
             tile->bds[id] = (struct audit_bd){.task = NO_TASK};
     }
@@ -100,7 +100,7 @@ static bool audit_write(struct audit *audit, const struct insn *insn,
         return audit_push(audit, tile, slot, write->value, insn->origin);
     if (write->mask & CONTROL_OUT_OF_ORDER)
         tile->channels[slot].out_of_order = write->value & CONTROL_OUT_OF_ORDER;
-    if (write->value & write->mask & CONTROL_RESET && tile->kind != TILE_SHIM)
+    if (write->value & write->mask & CONTROL_RESET && tile->spec->kind != TILE_SHIM)
         stop_channel(&tile->channels[slot], insn->origin);
     return true;
 }

@@ -93,7 +93,7 @@ bool audit_pinned(struct audit *audit, struct tile at, const struct task_bd *bd,
 /* Every task alive now should keep clear of this id, should its own ids move in the next walk. */
 static void mark_avoided(struct audit *audit, struct audit_tile *tile, unsigned id)
 {
-    for (unsigned other = 0; other < tile_specs[tile->kind].bds; other++) {
+    for (unsigned other = 0; other < tile->spec->bds; other++) {
         uint32_t task = tile->bds[other].task;
         if (task != NO_TASK && !audit->freed[task] && is_needed(audit, tile, other, NO_TASK))
             audit->avoided[task] |= bd_bit(id);
@@ -144,7 +144,7 @@ static bool begin_write(struct audit *audit, struct audit_tile *tile, const stru
     if (!catch_up_on_bd(audit, tile, id, insn->origin))
         return false;
     bool whole = write->reg.word == 0 && write->mask == UINT32_MAX && insn->op == OP_BLOCK_WRITE &&
-                 insn->block.count >= tile_specs[tile->kind].bd_words;
+                 insn->block.count >= tile->spec->bd_words;
     if (step->kind == STEP_RAW || (step->kind == STEP_COPY && whole))
         return raw_write(audit, tile, id, whole, insn->origin);
     audit->passed_over = 0;
@@ -162,13 +162,13 @@ bool audit_bd_write(struct audit *audit, struct audit_tile *tile, const struct i
                  insn->address == reg_address(audit->lowering->device, tile->tile, write->reg);
     if (first && !begin_write(audit, tile, insn, write))
         return false;
-    uint32_t link = tile->links.words[id];
-    record_link(&tile->links, tile->kind, write);
-    if (link & ~tile->links.words[id] & bd_fields[BD_USE_NEXT].at[tile->kind].mask)
+    bool linked = bd_get(tile->spec, tile->words[id], BD_USE_NEXT);
+    record_bd_write(tile->spec, tile->words, write);
+    if (linked && !bd_get(tile->spec, tile->words[id], BD_USE_NEXT))
         for (unsigned slot = 0; slot < TILE_CHANNELS; slot++)
             if (tile->channels[slot].endless & bd_bit(id))
                 tile->channels[slot].endless = 0; /* the loop has been cut */
-    if (write->reg.word == bd_fields[BD_PACKET].at[tile->kind].word && write->mask == UINT32_MAX)
-        tile->bds[id].has_header = write->value & bd_fields[BD_PACKET].at[tile->kind].mask;
+    if (write->reg.word == tile->spec->bd[BD_PACKET].word && write->mask == UINT32_MAX)
+        tile->bds[id].has_header = bd_get(tile->spec, tile->words[id], BD_PACKET);
     return true;
 }

@@ -83,7 +83,8 @@ bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum 
         return true;
     if (!endless && written == REG_QUEUE) {
         if (!channel->pushed)
-            channel->static_pushes = QUEUE_DEPTH + 1; /* a push needs only room, so assume none */
+            channel->static_pushes =
+                tile->spec->queue_depth + 1U; /* a push needs only room, so assume none */
         return true;
     }
     struct finding *error = findings_add(
@@ -96,13 +97,13 @@ bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum 
     return false;
 }
 
-/* The running task has left the queue, so a push is safe behind QUEUE_DEPTH unfinished ones. */
+/* The running task has left the queue, so a push is safe behind as many as the queue holds. */
 static void make_room(struct audit *audit, struct audit_channel *channel, struct dma_channel on,
                       const struct origin *origin)
 {
     struct lowering *lowering = audit->lowering;
     uint32_t ahead = channel->pushed - channel->finished + channel->static_pushes;
-    if (ahead <= QUEUE_DEPTH)
+    if (ahead <= queue_depth(lowering->device, on))
         return;
     struct step push = {.channel = on, .origin = origin};
     guard_push(lowering->sequence, &push, ahead);
@@ -113,7 +114,8 @@ static void make_room(struct audit *audit, struct audit_channel *channel, struct
     EXPLAIN(lowering, origin,
             "poll for room in the queue of %s: with raw and static pushes, %u may be ahead",
             channel_text(lowering->device, on).text, ahead);
-    emit_poll(audit, on, STATUS_QUEUE_FULL, FOR_QUEUE_SPACE, origin);
+    emit_poll(audit, on, status_queue_full(channel_tile(lowering->device, on)), FOR_QUEUE_SPACE,
+              origin);
 }
 
 static void audit_bd_push(struct audit *audit, struct audit_tile *tile, unsigned slot, unsigned id,
@@ -153,16 +155,15 @@ bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uin
     channel->last_push = origin;
     channel->waits_at_push = audit->waits;
 
-    bool endless;
-    unsigned head = field_get(QUEUE_BD(tile->kind), command);
-    bd_ids chain = follow_chain(&tile->links, tile->kind, head, &endless);
-    for (bd_ids ids = chain; ids; ids &= ids - 1)
+    unsigned head = field_get(tile->spec->queue_bd, command);
+    struct bd_chain chain = bd_chain_walk(bd_chain_from(tile->spec, head), tile->words);
+    for (bd_ids ids = chain.bds; ids; ids &= ids - 1)
         audit_bd_push(audit, tile, slot, (unsigned)__builtin_ctzll(ids), origin);
     /* A header on a receiving BD does nothing; only the lowering of traces writes one. */
-    channel->drains_trace =
-        chain && on.direction == S2MM && tile->bds[head].has_header && tile->bds[head].raw_pushed;
-    if (endless && !channel->out_of_order) {
-        channel->endless = chain;
+    channel->drains_trace = chain.bds && on.direction == S2MM && tile->bds[head].has_header &&
+                            tile->bds[head].raw_pushed;
+    if (chain.endless && !channel->out_of_order) {
+        channel->endless = chain.bds;
         channel->endless_origin = origin;
     } else if (command & QUEUE_TOKEN) {
         *VEC_ADD(lowering->arena, channel->tokens) =

@@ -6,7 +6,8 @@ void adopt_static_programs(struct audit *audit, struct audit_tile *tile)
     const struct static_tile *programs = static_tile(lowering->statics, audit->image, tile->tile);
     tile->static_bds = programs->held;
     for (bd_ids ids = programs->held; ids; ids &= ids - 1)
-        tile->links.words[__builtin_ctzll(ids)] = programs->links.words[__builtin_ctzll(ids)];
+        memcpy(tile->words[__builtin_ctzll(ids)], programs->words[__builtin_ctzll(ids)],
+               sizeof *tile->words);
     for (unsigned slot = 0; slot < TILE_CHANNELS; slot++) {
         const struct static_channel *program = &programs->channels[slot];
         struct audit_channel *channel = &tile->channels[slot];
@@ -44,7 +45,7 @@ struct audit_tile *audit_tile(struct audit *audit, struct tile at)
         return *tile;
     *tile = ARENA_NEW(audit->lowering->arena, struct audit_tile);
     (*tile)->tile = at;
-    (*tile)->kind = device_tile_kind(device, at.row);
+    (*tile)->spec = device_tile(device, at.row);
     for (unsigned id = 0; id < MAX_BDS; id++)
         (*tile)->bds[id].task = NO_TASK;
     adopt_static_programs(audit, *tile);

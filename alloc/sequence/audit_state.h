@@ -41,9 +41,9 @@ struct audit_bd {
 
 struct audit_tile {
     struct tile tile;
-    enum tile_kind kind;
+    const struct tile_spec *spec;
     bd_ids static_bds;
-    struct bd_links links;
+    uint32_t words[MAX_BDS][BD_WORDS];
     struct audit_bd bds[MAX_BDS];
     struct audit_channel channels[TILE_CHANNELS];
 };

@@ -4,7 +4,7 @@
 
 bd_ids reachable_bds(const struct device *device, struct dma_channel channel)
 {
-    return channel_bds(device_tile_kind(device, channel.tile.row), channel.index);
+    return channel_bds(channel_tile(device, channel), channel.index);
 }
 
 bd_ids task_bds(const struct dma_task *task)
@@ -70,7 +70,8 @@ uint32_t bd_register(const struct device *device, struct tile tile, unsigned id,
 
 bool channel_can_be_polled(const struct device *device, struct dma_channel channel)
 {
-    return device->is_npu || device->arch == ARCH_AIE2 || channel.tile.row > 0;
+    return device->is_npu || !device->generation->quirks.polls_no_versal_shim ||
+           channel.tile.row > 0;
 }
 
 bool sync_channel(const struct device *device, const struct insn *insn, struct dma_channel *channel)
@@ -87,7 +88,7 @@ static bool decode(const struct device *device, uint32_t address, struct tile *t
     *tile = address_tile(address);
     if (!device_has_tile(device, *tile))
         return false;
-    *reg = reg_decode(device_tile_kind(device, tile->row), address_offset(address));
+    *reg = reg_at(device, address);
     return true;
 }
 
@@ -137,27 +138,6 @@ bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
     }
     return decode(device, insn->address + 4 * n, &write->tile, &write->reg) &&
            write->reg.kind != REG_DATA_MEMORY && write->reg.kind != REG_PROGRAM_MEMORY;
-}
-
-void record_link(struct bd_links *links, enum tile_kind kind, const struct register_write *write)
-{
-    uint32_t *word = &links->words[write->reg.index];
-    if (write->reg.word == bd_fields[BD_NEXT].at[kind].word)
-        *word = (*word & ~write->mask) | (write->value & write->mask);
-}
-
-bd_ids follow_chain(const struct bd_links *links, enum tile_kind kind, unsigned head, bool *endless)
-{
-    bd_ids chain = 0;
-    *endless = false;
-    for (unsigned id = head; id < tile_specs[kind].bds && !*endless;) {
-        chain |= bd_bit(id);
-        if (!(links->words[id] & bd_fields[BD_USE_NEXT].at[kind].mask))
-            break;
-        id = field_get(bd_fields[BD_NEXT].at[kind].mask, links->words[id]);
-        *endless = chain & bd_bit(id);
-    }
-    return chain;
 }
 
 bool is_pinned(const struct dma_task *task, unsigned id)

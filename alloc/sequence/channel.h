@@ -34,10 +34,21 @@ static inline bool channel_equal(struct dma_channel a, struct dma_channel b)
     return tile_equal(a.tile, b.tile) && channel_slot(a) == channel_slot(b);
 }
 
+static inline const struct tile_spec *channel_tile(const struct device *device,
+                                                   struct dma_channel channel)
+{
+    return device_tile(device, channel.tile.row);
+}
+
+static inline unsigned queue_depth(const struct device *device, struct dma_channel channel)
+{
+    return channel_tile(device, channel)->queue_depth;
+}
+
 static inline bool channel_exists(const struct device *device, struct dma_channel channel)
 {
     return device_has_tile(device, channel.tile) && channel.direction <= MM2S &&
-           channel.index < tile_specs[device_tile_kind(device, channel.tile.row)].channels;
+           channel.index < channel_tile(device, channel)->channels;
 }
 
 /* A set of BD ids. */
@@ -87,13 +98,11 @@ struct register_write {
 bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
                struct register_write *write);
 
-/* For each BD of a tile, the word that names the next. */
-struct bd_links {
-    uint32_t words[MAX_BDS];
-};
-
-void record_link(struct bd_links *links, enum tile_kind kind, const struct register_write *write);
-bd_ids follow_chain(const struct bd_links *links, enum tile_kind kind, unsigned head,
-                    bool *endless);
+static inline void record_bd_write(const struct tile_spec *spec, uint32_t (*bds)[BD_WORDS],
+                                   const struct register_write *write)
+{
+    bd_store(spec, bds[write->reg.index], write->reg.word,
+             (struct stores){&write->value, 1, write->mask});
+}
 
 #endif

@@ -55,11 +55,11 @@ static void keep_newest(struct completion *state, unsigned limit, bool proved)
     drop_owners(state, dropped);
 }
 
-void completion_push(struct completion *state, unsigned owner, bool token)
+void completion_push(struct completion *state, unsigned depth, unsigned owner, bool token)
 {
     state->owners[state->unfinished.count] = (uint8_t)owner;
     queue_push(&state->unfinished, token);
-    keep_newest(state, QUEUE_DEPTH + 1, false);
+    keep_newest(state, depth + 1, false);
 }
 
 void completion_await(struct completion *state)
@@ -70,10 +70,10 @@ void completion_await(struct completion *state)
         memset(state->forgotten, 0, sizeof state->forgotten);
 }
 
-/* Room in the queue leaves one task running and QUEUE_DEPTH - 1 waiting. */
-void completion_room(struct completion *state)
+/* Room in the queue leaves one task running and one place free. */
+void completion_room(struct completion *state, unsigned depth)
 {
-    keep_newest(state, QUEUE_DEPTH, !state->may_have_dropped);
+    keep_newest(state, depth, !state->may_have_dropped);
 }
 
 /* The tokens are still there to be taken. */

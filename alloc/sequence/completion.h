@@ -9,7 +9,7 @@ enum { MAX_TASK_VARIABLES = 254 };
 /* Each execution of a configure has an identity, from 1. Equal states have equal bytes. */
 struct completion {
     struct queue unfinished; /* the running push counts here, so a poll proves one less */
-    uint8_t owners[QUEUE_DEPTH + 2];
+    uint8_t owners[MAX_QUEUE_DEPTH + 2];
     bool may_have_dropped;
     uint8_t padding[3];
     uint8_t identities[MAX_TASK_VARIABLES]; /* by task variable */
@@ -19,9 +19,9 @@ struct completion {
 /* Renumbers identities in order of appearance, so that a loop reaches a fixed point. */
 void completion_normalise(struct completion *state, unsigned variables);
 void completion_configure(struct completion *state, unsigned variable);
-void completion_push(struct completion *state, unsigned owner, bool token);
+void completion_push(struct completion *state, unsigned depth, unsigned owner, bool token);
 void completion_await(struct completion *state);
-void completion_room(struct completion *state);
+void completion_room(struct completion *state, unsigned depth);
 void completion_idle(struct completion *state);
 bool completion_proves(const struct completion *state, unsigned variable);
 

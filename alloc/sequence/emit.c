@@ -32,12 +32,12 @@ static bool emit_update(struct lowering *lowering, uint32_t address, struct bd_u
                                     .origin = origin});
 }
 
-static bool emit_address(struct lowering *lowering, enum tile_kind kind, const struct task_bd *bd,
-                         uint32_t address)
+static bool emit_address(struct lowering *lowering, const struct tile_spec *spec,
+                         const struct task_bd *bd, uint32_t address)
 {
     if (bd->addressing == ADDRESS_OF_TILE)
-        return emit_masked(lowering, address, bd_fields[BD_ADDRESS].at[kind].mask,
-                           (uint32_t)bd->address, bd->origin);
+        return emit_masked(lowering, address, spec->bd[BD_ADDRESS].mask, (uint32_t)bd->address,
+                           bd->origin);
     return bd->addressing == ADDRESS_IN_WORDS ||
            emit_insn(lowering, &(struct insn){.op = OP_PATCH,
                                               .address = address,
@@ -56,20 +56,20 @@ static void record_reuse(struct lowering *lowering, unsigned id)
 
 static bool emit_bd(struct lowering *lowering, const struct dma_task *task, struct task_bd *bd)
 {
-    enum tile_kind kind = device_tile_kind(lowering->device, task->channel.tile.row);
+    const struct tile_spec *spec = device_tile(lowering->device, task->channel.tile.row);
     if (bd->has_next) {
-        bd_set(kind, bd->words, BD_NEXT, task->bds[bd->next].id);
-        bd_set(kind, bd->words, BD_USE_NEXT, 1);
+        bd_set(spec, bd->words, BD_NEXT, task->bds[bd->next].id);
+        bd_set(spec, bd->words, BD_USE_NEXT, 1);
     }
     uint32_t base = bd_register(lowering->device, task->channel.tile, bd->id, 0);
     if (!emit_insn(lowering, &(struct insn){.op = OP_BLOCK_WRITE,
                                             .address = base,
-                                            .block = {bd->words, tile_specs[kind].bd_words},
+                                            .block = {bd->words, spec->bd_words},
                                             .origin = bd->origin}))
         return false;
     record_reuse(lowering, bd->id);
-    uint32_t address = base + 4U * bd_fields[BD_ADDRESS].at[kind].word;
-    return emit_address(lowering, kind, bd, address) &&
+    uint32_t address = base + 4U * spec->bd[BD_ADDRESS].word;
+    return emit_address(lowering, spec, bd, address) &&
            emit_update(lowering, address, bd->offset_update, bd->origin) &&
            emit_update(lowering, base, bd->length_update, bd->origin);
 }
@@ -85,21 +85,22 @@ static bool emit_bds(struct lowering *lowering, const struct dma_task *task)
 static bool emit_guard(struct lowering *lowering, struct step *step)
 {
     const struct device *device = lowering->device;
+    const struct tile_spec *spec = channel_tile(device, step->channel);
     struct step push = *step;
     if (!lowering->sequence->guards_placed) {
         struct queue *queue = &lowering->queues[channel_number(device, step->channel)];
-        if (!push.guarded && queue_is_full(queue))
+        if (!push.guarded && queue_is_full(queue, spec->queue_depth))
             guard_push(lowering->sequence, &push, queue->count);
-        queue_make_room(queue);
+        queue_make_room(queue, spec->queue_depth);
         queue_push(queue, step->token);
     }
     if (!push.guarded)
         return true;
     EXPLAIN(lowering, step->origin,
             "poll for room in the queue of %s: %d earlier pushes are not known to be over",
-            channel_text(device, step->channel).text, QUEUE_DEPTH);
+            channel_text(device, step->channel).text, spec->queue_depth);
     struct insn poll =
-        status_poll(device, step->channel, STATUS_QUEUE_FULL, FOR_QUEUE_SPACE, step->origin);
+        status_poll(device, step->channel, status_queue_full(spec), FOR_QUEUE_SPACE, step->origin);
     return emit_insn(lowering, &poll);
 }
 
@@ -107,8 +108,8 @@ static bool emit_controller_id(struct lowering *lowering, const struct step *ste
 {
     const uint8_t *ids = lowering->sequence->controller_ids;
     struct tile tile = step->channel.tile;
-    unsigned id =
-        ids ? ids[tile_slot(lowering->device, tile)] : default_controller_id(tile.row) + 1;
+    unsigned id = ids ? ids[tile_slot(lowering->device, tile)]
+                      : default_controller_id(lowering->device, tile.row) + 1;
     return !id ||
            emit_masked(lowering, channel_register(lowering->device, step->channel, REG_CONTROL),
                        CONTROL_ID_WRITTEN, id - 1, step->origin);
@@ -118,8 +119,8 @@ static bool emit_push(struct lowering *lowering, struct step *step, unsigned hea
 {
     if (!emit_guard(lowering, step) || (step->token && !emit_controller_id(lowering, step)))
         return false;
-    enum tile_kind kind = device_tile_kind(lowering->device, step->channel.tile.row);
-    uint32_t command = field_put(QUEUE_BD(kind), head) | (step->token ? QUEUE_TOKEN : 0);
+    const struct tile_spec *spec = device_tile(lowering->device, step->channel.tile.row);
+    uint32_t command = field_put(spec->queue_bd, head) | (step->token ? QUEUE_TOKEN : 0);
     struct insn push = {.address = channel_register(lowering->device, step->channel, REG_QUEUE),
                         .origin = step->origin};
     if (!step->has_parameter) {
@@ -166,8 +167,9 @@ static void credit_queues(struct lowering *lowering, const struct step *step)
 {
     struct dma_channel channel;
     const struct insn *poll = step_polls(lowering->sequence, step, &channel);
-    if (poll && poll_makes_room(poll))
-        queue_make_room(&lowering->queues[channel_number(lowering->device, channel)]);
+    if (poll && poll_makes_room(poll, queue_depth(lowering->device, channel)))
+        queue_make_room(&lowering->queues[channel_number(lowering->device, channel)],
+                        queue_depth(lowering->device, channel));
     else if (step_awaits(lowering->sequence, step, &channel))
         queue_await(&lowering->queues[channel_number(lowering->device, channel)]);
 }

@@ -70,11 +70,12 @@ static void leave_scope(struct analysis *analysis, const struct scope *scope, GA
 
 static void follow_push(struct analysis *analysis, struct step *step, struct path_state *path)
 {
-    if (queue_is_full(&path->queue)) {
+    unsigned depth = queue_depth(analysis->sequence->program->device, step->channel);
+    if (queue_is_full(&path->queue, depth)) {
         guard_push(analysis->sequence, step, path->queue.count);
-        queue_make_room(&path->queue);
+        queue_make_room(&path->queue, depth);
         if (step->guarded)
-            completion_room(&path->completion);
+            completion_room(&path->completion, depth);
         else
             path->completion.may_have_dropped = true;
     }
@@ -82,7 +83,7 @@ static void follow_push(struct analysis *analysis, struct step *step, struct pat
     unsigned owner = step->kind == STEP_START
                          ? path->completion.identities[analysis->variable_of[step->task]]
                          : 0;
-    completion_push(&path->completion, owner, step->token);
+    completion_push(&path->completion, depth, owner, step->token);
 }
 
 static void follow_free(struct analysis *analysis, struct step *step, const struct path_state *path)
@@ -112,10 +113,16 @@ static void follow_raw(struct analysis *analysis, const struct step *step, struc
     if (!poll) {
         queue_await(&path->queue);
         completion_await(&path->completion);
-    } else if (poll_makes_room(poll)) {
-        queue_make_room(&path->queue);
-        (poll_bound(poll) ? completion_room : completion_idle)(&path->completion);
+        return;
     }
+    unsigned depth = queue_depth(analysis->sequence->program->device, channel);
+    if (!poll_makes_room(poll, depth))
+        return;
+    queue_make_room(&path->queue, depth);
+    if (poll_bound(poll))
+        completion_room(&path->completion, depth);
+    else
+        completion_idle(&path->completion);
 }
 
 static void follow_step(struct analysis *analysis, struct step *step, struct path_state *path)
@@ -186,9 +193,10 @@ static void follow_while(struct analysis *analysis, uint32_t begin, const struct
         struct step *step = &analysis->sequence->steps.items[i];
         if (!step_pushes(step) || !concerns(analysis, step))
             continue;
-        guard_push(analysis->sequence, step, QUEUE_DEPTH);
+        unsigned depth = queue_depth(analysis->sequence->program->device, step->channel);
+        guard_push(analysis->sequence, step, depth);
         FOR_PATHS(path, set)
-        path->queue = (struct queue){.count = QUEUE_DEPTH, .lost_track = true};
+        path->queue = (struct queue){.count = depth, .lost_track = true};
     }
     merge_equal_paths(analysis, set);
 }

@@ -71,11 +71,11 @@ void guard_push(struct sequence *sequence, struct step *push, uint32_t outstandi
     if (push->guarded || *reported)
         return;
     *reported = true;
-    struct finding *warning =
-        channel_warning(sequence, COMPILE_QUEUE_OVERFLOW, push->channel, push->origin,
-                        "the queue of %s may be full at this push, which would then be dropped: "
-                        "it holds %d tasks, and %u earlier pushes are not known to be over",
-                        channel_text(device, push->channel).text, QUEUE_DEPTH, outstanding);
+    struct finding *warning = channel_warning(
+        sequence, COMPILE_QUEUE_OVERFLOW, push->channel, push->origin,
+        "the queue of %s may be full at this push, which would then be dropped: "
+        "it holds %u tasks, and %u earlier pushes are not known to be over",
+        channel_text(device, push->channel).text, queue_depth(device, push->channel), outstanding);
     warning->hint = "wait for a token of this channel before pushing again";
     if (sequence->options.enforce_queue_depth)
         finding_note(sequence->findings, warning, NULL,
@@ -93,9 +93,10 @@ static void count_push(struct sequence *sequence, struct step *step, struct chan
     /* Copies and raw pushes are guarded later, and count here only for their tokens. */
     if (step->kind != STEP_START && !step->token)
         return;
-    if (step->kind == STEP_START && queue_is_full(&use->queue)) {
+    unsigned depth = queue_depth(sequence->program->device, step->channel);
+    if (step->kind == STEP_START && queue_is_full(&use->queue, depth)) {
         guard_push(sequence, step, use->queue.count);
-        queue_make_room(&use->queue);
+        queue_make_room(&use->queue, depth);
     }
     queue_push(&use->queue, step->token);
     use->tokens += step->token;

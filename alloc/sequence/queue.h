@@ -10,9 +10,9 @@ struct queue {
     uint16_t lost_track; /* a poll passed over a token, so waits no longer prove anything */
 };
 
-static inline bool queue_is_full(const struct queue *queue)
+static inline bool queue_is_full(const struct queue *queue, unsigned depth)
 {
-    return queue->count >= QUEUE_DEPTH;
+    return queue->count >= depth;
 }
 
 /* Only a push with a token may be made onto a full queue. */
@@ -21,9 +21,9 @@ void queue_push(struct queue *queue, bool token);
 uint32_t queue_await(struct queue *queue);
 uint32_t queue_keep_newest(struct queue *queue, uint32_t limit);
 
-static inline void queue_make_room(struct queue *queue)
+static inline void queue_make_room(struct queue *queue, unsigned depth)
 {
-    queue_keep_newest(queue, QUEUE_DEPTH - 1);
+    queue_keep_newest(queue, depth - 1);
 }
 
 bool step_pushes(const struct step *step);
@@ -34,9 +34,9 @@ bool step_awaits(const struct sequence *sequence, const struct step *step,
 const struct insn *step_polls(const struct sequence *sequence, const struct step *step,
                               struct dma_channel *channel);
 
-static inline bool poll_makes_room(const struct insn *poll)
+static inline bool poll_makes_room(const struct insn *poll, unsigned depth)
 {
-    return poll_bound(poll) <= QUEUE_DEPTH;
+    return poll_bound(poll) <= depth;
 }
 
 /* For a push behind `outstanding` others: marks it guarded, or else warns, once a channel. */

@@ -87,7 +87,8 @@ static void poll_for(struct allocator_state *allocator, uint32_t victim,
                     FOR_BD_RECLAIM, task->origin);
     remark(allocator, task_at(lowering, victim), &poll);
     note_drained(channel_progress(allocator, channel), poll_bound(&poll));
-    queue_make_room(&lowering->queues[channel_number(lowering->device, channel)]);
+    queue_make_room(&lowering->queues[channel_number(lowering->device, channel)],
+                    queue_depth(lowering->device, channel));
     emit_insn(lowering, &poll); /* a poll is never refused */
 }
 

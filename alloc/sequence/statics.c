@@ -10,12 +10,12 @@ void statics_init(struct statics *statics, const struct sequence *sequence)
     };
 }
 
-static void record_write(struct static_tile *tile, enum tile_kind kind,
+static void record_write(struct static_tile *tile, const struct tile_spec *spec,
                          const struct register_write *write, const struct origin *origin)
 {
     if (write->reg.kind == REG_BD) {
         tile->held |= bd_bit(write->reg.index);
-        record_link(&tile->links, kind, write);
+        record_bd_write(spec, tile->words, write);
         return;
     }
     struct static_channel *channel =
@@ -24,12 +24,11 @@ static void record_write(struct static_tile *tile, enum tile_kind kind,
         channel->out_of_order |= (write->value & CONTROL_OUT_OF_ORDER) != 0;
         return;
     }
-    bool endless;
-    bd_ids chain =
-        follow_chain(&tile->links, kind, field_get(QUEUE_BD(kind), write->value), &endless);
+    struct bd_chain chain =
+        bd_chain_walk(bd_chain_from(spec, field_get(spec->queue_bd, write->value)), tile->words);
     channel->pushes++;
-    if (endless && !channel->endless) {
-        channel->endless = chain;
+    if (chain.endless && !channel->endless) {
+        channel->endless = chain.bds;
         channel->origin = origin;
     }
 }
@@ -47,7 +46,7 @@ static void read_writes(struct statics *statics, const struct image *image,
             struct static_tile **tile = &tiles[tile_slot(device, write.tile)];
             if (!*tile)
                 *tile = ARENA_NEW(statics->arena, struct static_tile);
-            record_write(*tile, device_tile_kind(device, write.tile.row), &write, insn->origin);
+            record_write(*tile, device_tile(device, write.tile.row), &write, insn->origin);
         }
 }
 

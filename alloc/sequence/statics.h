@@ -13,7 +13,7 @@ struct static_channel {
 
 struct static_tile {
     bd_ids held;
-    struct bd_links links;
+    uint32_t words[MAX_BDS][BD_WORDS];
     struct static_channel channels[TILE_CHANNELS];
 };
 

@@ -44,7 +44,7 @@ uint32_t sequence_configure(struct sequence *sequence, const struct dma_task *ta
     return add_task(sequence, STEP_CONFIGURE, task)->task;
 }
 
-static void warn_of_long_repeat(struct sequence *sequence, uint32_t pushes,
+static void warn_of_long_repeat(struct sequence *sequence, uint32_t pushes, unsigned depth,
                                 const struct origin *origin)
 {
     if (sequence->long_repeat) {
@@ -53,9 +53,9 @@ static void warn_of_long_repeat(struct sequence *sequence, uint32_t pushes,
     }
     sequence->long_repeat =
         findings_add(sequence->findings, FINDING_COMPILE, SEVERITY_WARNING, origin,
-                     "this repeat count takes %u pushes and a queue holds %d, so the sequence "
+                     "this repeat count takes %u pushes and a queue holds %u, so the sequence "
                      "stands still here until the first of them have run",
-                     pushes, QUEUE_DEPTH);
+                     pushes, depth);
 }
 
 bool sequence_start(struct sequence *sequence, uint32_t task, uint32_t repeat, bool token,
@@ -66,8 +66,9 @@ bool sequence_start(struct sequence *sequence, uint32_t task, uint32_t repeat, b
         return refuse_design(sequence->findings, origin,
                              "a repeat count of %u takes %u pushes; the limit is %d", repeat,
                              pushes, MAX_PUSHES_PER_START);
-    if (pushes > QUEUE_DEPTH)
-        warn_of_long_repeat(sequence, pushes, origin);
+    unsigned depth = queue_depth(sequence->program->device, sequence->tasks.items[task].channel);
+    if (pushes > depth)
+        warn_of_long_repeat(sequence, pushes, depth, origin);
     while (--pushes)
         add_task_step(sequence, STEP_START, task, origin)->repeat = MAX_REPEAT;
     struct step *step = add_task_step(sequence, STEP_START, task, origin);

@@ -184,7 +184,7 @@ const struct generation aie2 = {
     .timing = &aie2_timing,
     .isa = &aie2_isa,
     /* Partitions start at physical column 1 (first_col in amd/xdna-driver). */
-    .quirks = {.has_column_to_the_west = true, .tasks_omit_own_window = true},
+    .quirks = {.has_column_to_the_west = true},
     .devices = aie2_devices,
 };
 
