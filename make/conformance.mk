@@ -5,9 +5,12 @@ CHECK_SOURCES := $(wildcard tests/conformance/check_*.c)
 check_goals = $(patsubst tests/conformance/check_%,conformance-%,$(basename $(1)))
 CHECK_GOALS := $(sort $(call check_goals,$(CHECK_SCRIPTS) $(CHECK_SOURCES)))
 
-.PHONY: conformance shared-folder $(CHECK_GOALS)
+.PHONY: conformance update-verdicts shared-folder $(CHECK_GOALS)
 conformance: shared-folder all $(CHECK_SOURCES:%.c=$(BUILD)/%)
 	@$(MAKE) --keep-going --output-sync=target $(CHECK_GOALS)
+
+update-verdicts: shared-folder $(BUILD)/aiesim
+	@$(TEST_ENVIRONMENT) python3 tests/conformance/check_pinned.py $(SHARED) --update
 
 shared-folder:
 	@test -d $(SHARED)/golden || { echo "no corpora in $(SHARED); set SHARED=FOLDER" >&2; exit 1; }

@@ -10,6 +10,14 @@ from pathlib import Path
 from corpus import Report, Score, aiesim, cause, findings, in_parallel, shared, silicon_designs
 
 ELEMENT_BYTES = {"8": 1, "16": 2, "32": 4, "64": 8}
+# Their sequences reach past their memref types, into buffers that the host makes larger.
+OVERRUN_THEIR_TYPES = {
+    "py__dynamic_object_fifo__nested_loops.npu1",
+    "py__dynamic_object_fifo__ping_pong.npu1",
+    "py__nd_memcpy_transforms.npu1",
+    "py__sync_task_complete_token.npu1",
+    "py__sync_task_complete_token_bd_chaining.npu1",
+}
 
 
 def host_sizes(folder: Path) -> list[str]:
@@ -22,12 +30,9 @@ def host_sizes(folder: Path) -> list[str]:
 
 
 def design_words(design: dict[str, str]) -> list[str | Path]:
-    """Sizes from expect.txt are given only to designs that overrun their memref types."""
     folder = Path(design["folder"])
     words: list[str | Path] = [folder / "physical.mlir", folder / "insts.bin"]
-    errors = findings(aiesim(*words, "--nominal"), "error")
-    overruns = any(error["kind"] == "out-of-bounds" for error in errors)
-    return words + (list(host_sizes(folder)) if overruns else [])
+    return words + (list(host_sizes(folder)) if folder.name in OVERRUN_THEIR_TYPES else [])
 
 
 def failed_replay(words: list[str | Path], report: Report) -> str | None:
@@ -51,7 +56,7 @@ def check_silicon(score: Score) -> None:
     score.count(
         "silicon designs that are ok at nominal timing",
         {name: unless(r["verdict"] == "ok", r) for name, r in nominal.items()},
-        390,
+        422,
     )
     score.count(
         "silicon designs that are ok or undecided at nominal timing",
@@ -118,9 +123,13 @@ def run_built(case: dict[str, str], twin: str) -> Report:
     return aiesim(folder / f"{twin}.physical.mlir", folder / f"{twin}.insts.bin", "--nominal")
 
 
-def run_source(case: dict[str, str], twin: str) -> Report:
+def source_words(case: dict[str, str], twin: str) -> list[str | Path]:
     polls = ["--no-enforce-queue-depth"] if case["enforce_queue_depth"] == "false" else []
-    return aiesim(Path(case["folder"]) / f"{twin}.mlir", "--dispatches", case["dispatches"], *polls)
+    return [Path(case["folder"]) / f"{twin}.mlir", "--dispatches", case["dispatches"], *polls]
+
+
+def run_source(case: dict[str, str], twin: str) -> Report:
+    return aiesim(*source_words(case, twin))
 
 
 def first_finding_problem(case: dict[str, str]) -> str | None:
