@@ -2,8 +2,8 @@ CODE_FOLDERS := model alloc sim load driver fuzz viz cli tests
 CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
 TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
 
-.PHONY: lint format lint-format lint-layers lint-shell
-lint: lint-format lint-layers lint-shell $(TIDY_STAMPS)
+.PHONY: lint format lint-format lint-layers lint-shell lint-python lint-tags
+lint: lint-format lint-layers lint-shell lint-python $(TIDY_STAMPS)
 
 format:
 	@clang-format -i $(CODE)
@@ -13,6 +13,21 @@ lint-format:
 
 lint-shell:
 	@shellcheck .ci/run $(shell find packaging tests -name '*.sh' -o -name '*.bash')
+
+# Tests need no types. The files in unlinted-python.txt are checked by neither tool.
+PYTHON = $(filter-out $(file <make/unlinted-python.txt),$(sort $(patsubst ./%,%, \
+	$(shell find . -path ./build -prune -o -name '*.py' -print; \
+	grep -rlE '^\#!.*python' --exclude-dir=build --exclude-dir=.git --exclude='*.*' .))))
+PYTHON_SOURCE = $(filter-out tests/%,$(PYTHON))
+lint-python:
+	@flake8 --max-line-length=120 $(PYTHON)
+	@for file in $(PYTHON_SOURCE); do mypy --strict --ignore-missing-imports --no-error-summary \
+		--cache-dir=build/mypy $$file || exit; done
+
+# One struct, union or enum tag names one type in the whole product.
+lint-tags:
+	@! grep -rhoE '\b(struct|union|enum) \w+ \{' $(filter-out tests/%,$(CODE)) | cut -d' ' -f2 | \
+		sort | uniq -d | sed 's/$$/ names more than one type/' | grep .
 
 # A folder includes only itself and the folders listed for it.
 BELOW_model :=
