@@ -5,7 +5,7 @@
 #include "driver/request.h"
 #include "load/load.h"
 #include "load/scenario/settings.h"
-#include "sim/profile/profile.h"
+#include "sim/observe/profile/profile.h"
 
 struct job_file {
     const char *role; /* "scenario", "mlir", "insts", "config" or "packets" */

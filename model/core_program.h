@@ -1,4 +1,4 @@
-/* A core's body as compact register code. alloc/core writes it and sim/core runs it. */
+/* A core's body as compact register code. alloc/core writes it and sim/chip/core runs it. */
 #ifndef AIESIM_MODEL_CORE_PROGRAM_H
 #define AIESIM_MODEL_CORE_PROGRAM_H
 

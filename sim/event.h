@@ -1,4 +1,4 @@
-/* What the engine tells checkers, the profile, the viewer and the exporters. */
+/* What the chip tells checkers, the profile, the viewer and the exporters. */
 #ifndef AIESIM_SIM_EVENT_H
 #define AIESIM_SIM_EVENT_H
 
@@ -34,6 +34,8 @@ enum event_kind {
     EV_CORE_END,
     EV_MEMORY_WRITE, /* tile; value: byte address. One word, by the controller or a packet */
     EV_CORE_START,   /* other: a core that a write has switched on */
+    EV_LOCK_USER, /* lock: the actor is not the one that last took from it, or last added to it */
+    EV_TURN,      /* a contested lock or arbiter is used; the actor is the controller */
     EVENT_KINDS,
 };
 
@@ -64,7 +66,7 @@ struct event {
     int64_t value;
     uint64_t cycle, since; /* from the loading of the design; the first dispatch begins later */
     const struct origin *origin;
-    struct actor *subject; /* the engine's record of `actor`, for its own checkers; may be NULL */
+    const struct actor *subject; /* the chip's record of `actor`; may be NULL */
     union {
         const struct image *image;
         const struct core_action *core_action;
@@ -74,6 +76,14 @@ struct event {
 
 #define EVENT_BIT(kind) (1U << (kind))
 #define ALL_EVENTS (EVENT_BIT(EVENT_KINDS) - 1)
+/* All that an array does while it goes round its loops. Every other kind is rare. */
+#define STEADY_EVENTS                                                                             \
+    (EVENT_BIT(EV_BD_LOAD) | EVENT_BIT(EV_ACQUIRE) | EVENT_BIT(EV_MOVE) | EVENT_BIT(EV_RELEASE) | \
+     EVENT_BIT(EV_BD_END) | EVENT_BIT(EV_COMPUTE) | EVENT_BIT(EV_WAIT))
+
+struct totals {
+    uint64_t instructions, pushes, descriptors, shim_mm2s_bytes, shim_s2mm_bytes;
+};
 
 struct observer {
     uint32_t wants; /* EVENT_BITs */

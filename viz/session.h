@@ -3,8 +3,8 @@
 #define AIESIM_VIZ_SESSION_H
 
 #include "driver/job.h"
-#include "sim/profile/profile.h"
-#include "sim/trace/summary.h"
+#include "sim/observe/profile/profile.h"
+#include "sim/observe/trace/summary.h"
 
 struct run {
     struct recording *recording;

@@ -2,7 +2,7 @@
 #ifndef AIESIM_VIZ_VIEW_H
 #define AIESIM_VIZ_VIEW_H
 
-#include "sim/trace/state.h"
+#include "sim/observe/trace/state.h"
 #include "viz/draw/ui.h"
 #include "viz/session.h"
 

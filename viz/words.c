@@ -3,7 +3,7 @@
 
 #include "driver/report.h"
 #include "load/listing.h"
-#include "sim/core/core.h"
+#include "sim/chip/core/core.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "driver/output.h"
 #include "load/listing.h"
 #include "load/scenario/values.h"
-#include "sim/trace/export.h"
+#include "sim/observe/trace/export.h"
 
 bool check_trace_path(const struct text_setting *path, struct findings *findings)
 {

@@ -2,7 +2,7 @@
 
 #include "driver/text.h"
 #include "load/scenario/values.h"
-#include "sim/core/core.h"
+#include "sim/chip/core/core.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,7 @@
 #include "tests/core/lone_core.h"
 
+#include "sim/explain/explain.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -52,7 +54,7 @@ struct runner lone_core_start(struct lone_core *lone, struct core_environment en
     environment.memories->arena = &lone->arena;
     environment.kernel_cycles = lone->kernel_cycles;
     environment.op_cycles = 1;
-    return (struct runner){core_create(&environment, core->code),
+    return (struct runner){mlir_core_create(&environment, core->code),
                            tile_memory(environment.memories, core->tile)};
 }
 
@@ -75,8 +77,11 @@ const char *describe_action(struct arena *arena, const struct core_action *actio
         g_string_append_printf(text, " %x %x %x", action->address, action->value, action->mask);
     else if (action->kind <= CORE_GET)
         g_string_append_printf(text, " %u%s", action->words, action->cascade ? " cascade" : "");
-    else if (action->message)
-        g_string_append_printf(text, "%s: %s", action->needs_data ? " for data" : "",
-                               action->message);
+    else if (action->stop)
+        g_string_append_printf(
+            text, "%s: core 1,3 %s",
+            action->stop->source == FROM_LOAD || action->stop->source == FROM_STREAM ? " for data"
+                                                                                     : "",
+            explain_core_stop(arena, action->stop));
     return arena_strdup(arena, text->str);
 }

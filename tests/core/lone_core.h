@@ -3,7 +3,7 @@
 #define AIESIM_TESTS_CORE_LONE_CORE_H
 
 #include "alloc/compile.h"
-#include "sim/core/core.h"
+#include "sim/chip/core/core.h"
 
 /* The body runs on tile 1,3 and may use:
  *   %a, %b     memref<64xi32> at 0 and 256, which a DMA moves
@@ -31,6 +31,17 @@ struct runner {
 /* `beside` goes in the device, after the core. False if the design is refused. */
 bool lone_core_compile(struct lone_core *lone, const char *body, const char *beside);
 struct runner lone_core_start(struct lone_core *lone, struct core_environment environment);
+
+static inline struct core_action *next_action(struct core *core)
+{
+    return core->ops->next(core);
+}
+
+static inline uint64_t fingerprint_of(const struct core *core)
+{
+    return core->ops->fingerprint(core);
+}
+
 /* As in "R0+16 K256+256~ 12: release 1 2": the accesses, the cycles, and the action. */
 const char *describe_action(struct arena *arena, const struct core_action *action);
 

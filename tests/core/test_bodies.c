@@ -33,7 +33,7 @@ static const char *transcript(struct lone_core *lone, struct runner runner)
 {
     const char *text = "";
     for (int i = 0; i < SHOWN_ACTIONS; i++) {
-        const struct core_action *action = core_next(runner.core);
+        const struct core_action *action = next_action(runner.core);
         text = arena_printf(&lone->arena, "%s%s%s", text, i ? "; " : "",
                             describe_action(&lone->arena, action));
         if (action->kind >= CORE_END)
@@ -247,13 +247,13 @@ TEST(a_poll_lets_time_pass_until_its_word_changes)
         struct runner runner = start(&lone, false);
         uint64_t cycles = 0;
         for (int calls = 0; calls < 400; calls++) {
-            const struct core_action *action = core_next(runner.core);
+            const struct core_action *action = next_action(runner.core);
             assert_true(action->kind == CORE_BUSY && action->spins == (calls > 0));
             cycles += action->cycles;
         }
         assert_true(cycles > UINT64_C(1000000000000));
         memory_write(runner.memory, P_ADDRESS + 4, &(uint32_t){1}, 4);
-        assert_int_equal(core_next(runner.core)->kind, CORE_ACQUIRE);
+        assert_int_equal(next_action(runner.core)->kind, CORE_ACQUIRE);
         arena_free(&lone.arena);
     }
 }
@@ -270,15 +270,15 @@ TEST(the_fingerprint_returns_with_the_state)
                              bounds[i], TAKE),
                 NULL);
         struct runner runner = start(&lone, false);
-        core_next(runner.core);
-        uint64_t first = core_fingerprint(runner.core);
+        next_action(runner.core);
+        uint64_t first = fingerprint_of(runner.core);
         for (int step = 1; step < 100; step++) {
-            core_next(runner.core);
-            assert_int_equal(core_fingerprint(runner.core) == first, step % 3 == 0 && i < 3);
+            next_action(runner.core);
+            assert_int_equal(fingerprint_of(runner.core) == first, step % 3 == 0 && i < 3);
         }
-        core_restart(runner.core);
-        core_next(runner.core);
-        assert_int_equal(core_fingerprint(runner.core), first);
+        runner.core->ops->restart(runner.core);
+        next_action(runner.core);
+        assert_int_equal(fingerprint_of(runner.core), first);
         arena_free(&lone.arena);
     }
 }
@@ -290,10 +290,10 @@ TEST(a_core_knows_what_it_may_still_release)
     struct runner runner = start(&lone, false);
     struct tile tile = {1, 3};
     for (int step = 0; step < 5; step++) {
-        assert_int_equal(core_may_release(runner.core, tile_lock(tile, 0)), step < 3);
-        assert_false(core_may_release(runner.core, tile_lock(tile, 1)));
-        assert_false(core_may_release(runner.core, tile_lock(tile, 2)));
-        core_next(runner.core);
+        assert_int_equal(core_may(runner.core, CORE_WILL_RELEASE, tile_lock(tile, 0)), step < 3);
+        assert_false(core_may(runner.core, CORE_WILL_RELEASE, tile_lock(tile, 1)));
+        assert_false(core_may(runner.core, CORE_WILL_RELEASE, tile_lock(tile, 2)));
+        next_action(runner.core);
     }
     arena_free(&lone.arena);
 }
@@ -305,7 +305,7 @@ TEST(a_store_that_steers_a_neighbour_is_made_without_data)
             "memref.store %i2, %s[%c0] : memref<16xi32> memref.store %i2, %b[%c0] : memref<64xi32>",
             "aie.core(%te) { %x = memref.load %s[%c0] : memref<16xi32>" SHOW("%x") "aie.end }");
     struct runner runner = start(&lone, false);
-    core_next(runner.core);
+    next_action(runner.core);
     assert_true(memory_known(runner.memory, S_ADDRESS, 4));
     assert_false(memory_known(runner.memory, B_ADDRESS, 4));
     arena_free(&lone.arena);
@@ -389,7 +389,7 @@ TEST(floats_round_as_their_format_does)
                              cases[i].a, type, cases[i].b, type, cases[i].ops, type, type),
                 NULL);
         struct runner runner = start(&lone, true);
-        core_next(runner.core);
+        next_action(runner.core);
         assert_true(memory_known(runner.memory, 4096, 2));
         assert_memory_equal(runner.memory->bytes + 4096, &cases[i].bits, 4);
         arena_free(arena);

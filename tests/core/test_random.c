@@ -31,7 +31,7 @@ static void start_runners(struct trial *trial, const uint32_t *words, struct rng
         *runner = lone_core_start(&trial->lone,
                                   (struct core_environment){.with_data = mode >= ALL_DATA,
                                                             .list_accesses = true,
-                                                            .without_replay = mode == INTERPRETED});
+                                                            .every_step = mode == INTERPRETED});
         for (size_t at = 0; at < WALKED_WORDS; at++)
             if (at >= P_ADDRESS / 4 || mode == ALL_DATA || (mode == SOME_DATA && rng_below(rng, 8)))
                 memory_write(runner->memory, at * 4, &words[at], 4);
@@ -70,7 +70,7 @@ static void check_memory(struct trial *trial, enum mode mode, const struct walk_
 
 static void check_step(struct trial *trial, const struct walk_step *step)
 {
-    const struct core_action *action = core_next(trial->runners[LEAN].core);
+    const struct core_action *action = next_action(trial->runners[LEAN].core);
     const char *lean = describe_action(&trial->lone.arena, action);
     REQUIRE(trial,
             action->kind == step->kind &&
@@ -80,10 +80,10 @@ static void check_step(struct trial *trial, const struct walk_step *step)
     check_writes(trial, action, step);
     for (enum mode mode = INTERPRETED; mode < MODES; mode++) {
         struct core *core = trial->runners[mode].core;
-        const char *other = describe_action(&trial->lone.arena, core_next(core));
+        const char *other = describe_action(&trial->lone.arena, next_action(core));
         REQUIRE(trial, !strcmp(lean, other), "%s, but in mode %d %s", lean, mode, other);
         if (mode == INTERPRETED)
-            REQUIRE(trial, core_fingerprint(core) == core_fingerprint(trial->runners[LEAN].core),
+            REQUIRE(trial, fingerprint_of(core) == fingerprint_of(trial->runners[LEAN].core),
                     "replay changes the fingerprint at %s", lean);
         else
             check_memory(trial, mode, step);

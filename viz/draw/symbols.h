@@ -2,7 +2,7 @@
 #ifndef AIESIM_VIZ_DRAW_SYMBOLS_H
 #define AIESIM_VIZ_DRAW_SYMBOLS_H
 
-#include "sim/trace/recording.h"
+#include "sim/observe/trace/recording.h"
 #include "viz/draw/canvas.h"
 
 extern const struct phase_look {

@@ -3,7 +3,7 @@
 #define AIESIM_TESTS_SIM_TRACE_RECORDED_H
 
 #include "driver/job.h"
-#include "sim/trace/state.h"
+#include "sim/observe/trace/state.h"
 
 struct recorded {
     struct job job;

@@ -1,6 +1,6 @@
 /* The Perfetto and VCD files: their form, what they hold, and names that are awkward in both. */
 #include "load/listing.h"
-#include "sim/trace/export.h"
+#include "sim/observe/trace/export.h"
 #include "tests/sim/trace/recorded.h"
 #include "tests/support/test.h"
 

@@ -1,5 +1,5 @@
 /* The pen writes what printf would, across the ends of its buffer. */
-#include "sim/trace/pen.h"
+#include "sim/observe/trace/pen.h"
 #include "tests/support/test.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The state after a seek, against a fresh run that heeds only the events up to that cycle. */
 #include "model/rng.h"
-#include "sim/trace/summary.h"
+#include "sim/observe/trace/summary.h"
 #include "tests/sim/trace/recorded.h"
 #include "tests/support/test.h"
 

@@ -1,0 +1,286 @@
+/* Making the machine and its parts, and loading an image into it. */
+#include "sim/chip/steps.h"
+
+#include <string.h>
+
+static uint32_t short_ticks(double cycles)
+{
+    return (uint32_t)MIN(to_ticks(cycles), UINT32_MAX);
+}
+
+static struct costs costs_of(const struct timing *timing)
+{
+    /* No step is free: a loop of free steps would stop the clock. */
+    return (struct costs){
+        .pace = MAX(1, short_ticks(4 / timing->stream_bytes)),
+        .core_pace = MAX(1, short_ticks(4 / timing->core_stream_bytes)),
+        .task_start = short_ticks(timing->task_start),
+        .next_bd = MAX(1, short_ticks(timing->next_bd)),
+        .lock_wake = short_ticks(timing->lock_wake),
+        .core_lock = MAX(1, short_ticks(timing->core_lock)),
+        .arbitrate = short_ticks(timing->arbitrate),
+    };
+}
+
+static struct host_data host_data_of(const struct machine *machine, size_t arg)
+{
+    return machine->options->data ? machine->options->data[arg] : (struct host_data){0};
+}
+
+void machine_fill_host(struct machine *machine)
+{
+    for (size_t arg = 0; machine->with_data && arg < machine->program->args.count; arg++) {
+        struct host_data data = host_data_of(machine, arg);
+        struct memory *memory = &machine->host[arg];
+        uint64_t size = machine->program->args.items[arg].bytes;
+        if (!memory->bytes)
+            *memory = memory_create(machine->arena,
+                                    size ? size : MAX(data.init_bytes, data.expect_bytes));
+        if (data.expect && !data.init)
+            memset(memory->known, WORD_UNTOUCHED, (memory->size + 3) / 4);
+        if (data.init)
+            memory_write(memory, 0, data.init, MIN(data.init_bytes, memory->size));
+    }
+}
+
+static const uint64_t *kernel_costs(struct machine *machine)
+{
+    if (machine->options->kernel_cycles)
+        return machine->options->kernel_cycles;
+    uint64_t *cycles = ARENA_ARRAY(machine->arena, uint64_t, machine->program->kernels.count);
+    for (size_t i = 0; i < machine->program->kernels.count; i++)
+        cycles[i] = (uint64_t)machine->timing.kernel;
+    return cycles;
+}
+
+struct machine *machine_create(struct arena *arena, const struct machine_spec *spec)
+{
+    const struct sim_options *options = spec->options;
+    struct machine *machine = ARENA_NEW(arena, struct machine);
+    machine->arena = machine->memories.arena = arena;
+    machine->program = spec->program;
+    machine->options = options;
+    machine->timing = options->timing;
+    machine->cost = costs_of(&options->timing);
+    machine->slowest_pace = MAX(machine->cost.pace, machine->cost.core_pace);
+    machine->with_data = spec->with_data;
+    machine->throttle = spec->throttle;
+    machine->monitor = spec->monitor;
+    machine->contests =
+        arena_copy(arena, spec->contests, spec->contest_count * sizeof *spec->contests);
+    machine->contest_count = spec->contest_count;
+    machine->core_environment = (struct core_environment){
+        .arena = arena,
+        .memories = &machine->memories,
+        .kernel_cycles = kernel_costs(machine),
+        .op_cycles = options->timing.core_op,
+        .with_data = spec->with_data,
+        .list_accesses = spec->list_accesses,
+        .skips_eagerly = options->skips_eagerly,
+    };
+    machine_add_actor(machine, &machine->controller.actor, CONTROLLER);
+    machine->host = ARENA_ARRAY(arena, struct memory, spec->program->args.count);
+    machine_fill_host(machine);
+    return machine;
+}
+
+void machine_observe(struct machine *machine, const struct observer *observer)
+{
+    g_assert(machine->observer_count < MAX_OBSERVERS);
+    machine->observers[machine->observer_count++] = *observer;
+    machine->wants |= observer->wants;
+}
+
+void machine_add_actor(struct machine *machine, struct actor *actor, actor_id id)
+{
+    actor->id = id;
+    actor->kind = (uint8_t)actor_kind(id);
+    actor->index = (uint16_t)machine->actors.count;
+    actor->hold = ENDLESS;
+    actor->inspects_words = machine->with_data;
+    *VEC_ADD(machine->arena, machine->actors) = actor;
+    for (size_t i = 0; i < machine->options->hold_count; i++)
+        if (machine->options->holds[i].actor == id)
+            actor->hold = MIN(actor->hold, machine->options->holds[i].step);
+}
+
+struct actor *machine_actor(const struct machine *machine, actor_id id)
+{
+    if (id == CONTROLLER)
+        return machine->actors.items[0];
+    const struct tile_state *tile = machine->tiles[tile_index(actor_tile(id))];
+    if (!tile)
+        return NULL;
+    if (actor_kind(id) == ACTOR_CORE)
+        return (struct actor *)tile->processor;
+    if (actor_kind(id) == ACTOR_CONTROL_PORT)
+        return (struct actor *)tile->control_port;
+    struct channel *channel =
+        tile->channels[actor_direction(id) * MAX_CHANNELS + actor_channel(id)];
+    return channel && (id & FAR_END_BIT) ? (struct actor *)channel->far : (struct actor *)channel;
+}
+
+struct contest *machine_contest(const struct machine *machine, uint32_t resource)
+{
+    for (size_t i = 0; i < machine->contest_count; i++)
+        if (machine->contests[i].resource == resource)
+            return &machine->contests[i];
+    return NULL;
+}
+
+bool machine_has_contests(const struct machine *machine)
+{
+    for (unsigned i = 0; i < TILE_LIMIT; i++)
+        for (unsigned lock = 0;
+             machine->tiles[i] && lock < tile_specs[machine->tiles[i]->kind].locks; lock++)
+            if (machine->tiles[i]->locks[lock].contested)
+                return true;
+    VEC_FOR (net, machine->nets)
+        if ((*net)->arbiter && (*net)->arbiter->contested)
+            return true;
+    return false;
+}
+
+bool machine_turns_left(const struct machine *machine)
+{
+    for (size_t i = 0; i < machine->contest_count; i++)
+        if (machine->contests[i].next < machine->contests[i].count)
+            return true;
+    return false;
+}
+
+ticks machine_latest_time(const struct machine *machine)
+{
+    ticks latest = 0;
+    VEC_FOR (actor, machine->actors)
+        if ((*actor)->timer == TIMER_NONE)
+            latest = MAX(latest, (*actor)->time);
+    return latest;
+}
+
+struct tile_state *machine_tile(struct machine *machine, struct tile at)
+{
+    struct tile_state **slot = &machine->tiles[tile_index(at)];
+    if (*slot)
+        return *slot;
+    struct tile_state *tile = *slot = ARENA_NEW(machine->arena, struct tile_state);
+    tile->at = at;
+    tile->kind = npu_tile_kind(at.row);
+    const struct tile_spec *spec = &tile_specs[tile->kind];
+    tile->locks = ARENA_ARRAY(machine->arena, struct lock, spec->locks);
+    tile->bds = arena_alloc(machine->arena, sizeof *tile->bds * spec->bds);
+    tile->transfers = ARENA_ARRAY(machine->arena, struct transfer *, spec->bds);
+    tile->bd_origins = ARENA_ARRAY(machine->arena, const struct origin *, spec->bds);
+    for (unsigned i = 0; i < spec->locks; i++) {
+        tile->locks[i].id = tile_lock(at, i);
+        tile->locks[i].contest = machine_contest(machine, tile->locks[i].id);
+    }
+    return tile;
+}
+
+struct channel *machine_channel(struct machine *machine, struct tile_state *tile,
+                                enum direction direction, unsigned number)
+{
+    struct channel **slot = &tile->channels[direction * MAX_CHANNELS + number];
+    if (*slot)
+        return *slot;
+    struct channel *channel = *slot = ARENA_NEW(machine->arena, struct channel);
+    machine_add_actor(machine, &channel->actor, channel_actor(tile->at, direction, number));
+    channel->tile = tile;
+    channel->number = (uint8_t)number;
+    channel->sends = direction == MM2S;
+    channel->net = (struct net){.source = &channel->actor, .tile = tile->at};
+    channel->tap = (struct tap){.net = &machine->no_net, .sink = &channel->actor, .tile = tile->at};
+    return channel;
+}
+
+static void reset_tile(struct machine *machine, struct tile_state *tile)
+{
+    const struct tile_spec *spec = &tile_specs[tile->kind];
+    for (unsigned i = 0; i < G_N_ELEMENTS(tile->channels); i++)
+        if (tile->channels[i]) {
+            channel_reset(machine, tile->channels[i]);
+            tile->channels[i]->control = tile->channels[i]->pad_value = 0;
+        }
+    if (tile->processor) {
+        actor_abandon(machine, &tile->processor->actor);
+        tile->processor->core = NULL;
+        tile->processor->control = 0;
+    }
+    for (unsigned i = 0; i < spec->bds; i++)
+        descriptor_forget(tile, i);
+    memset(tile->bds, 0, sizeof *tile->bds * spec->bds);
+    tile->bds_written = tile->bds_from_config = 0;
+    if (tile->switch_state)
+        memset(&tile->switch_state->registers, 0, sizeof tile->switch_state->registers);
+}
+
+static void reset_locks(struct tile_state *tile)
+{
+    for (unsigned i = 0; i < tile_specs[tile->kind].locks; i++) {
+        struct lock *lock = &tile->locks[i];
+        *lock = (struct lock){.id = lock->id,
+                              .contested = lock->contested,
+                              .contest = lock->contest,
+                              .listed = lock->listed};
+    }
+}
+
+static void empty_net(struct net *net)
+{
+    net->packets.count = 0;
+    net->first = net->sent;
+    if (net->arbiter) {
+        net->arbiter->holder = net->arbiter->user = NULL;
+        net->arbiter->waiting.count = 0;
+    }
+    VEC_FOR (tap, net->taps) {
+        (*tap)->taken = net->sent;
+        if ((*tap)->junction)
+            (*tap)->junction->granted = NULL;
+    }
+}
+
+static void reset_array(struct machine *machine)
+{
+    for (unsigned i = 0; i < TILE_LIMIT; i++)
+        if (machine->tiles[i])
+            reset_tile(machine, machine->tiles[i]);
+    for (unsigned i = 0; i < TILE_LIMIT; i++)
+        if (machine->tiles[i])
+            reset_locks(machine->tiles[i]);
+    VEC_FOR (net, machine->nets)
+        empty_net(*net);
+}
+
+static void apply_config(struct machine *machine, const struct insn *insn)
+{
+    machine->write_origin = insn->origin;
+    struct stores stores = insn_stores(insn);
+    mmio_store(machine, insn->address, stores);
+    if (!stores.count && insn->op != OP_BLOCK_WRITE && insn->op != OP_NOTHING)
+        UNMODELLED(machine, UNMODELLED_CONFIGURATION, .origin = insn->origin);
+}
+
+void machine_load_image(struct machine *machine, const struct image *image)
+{
+    machine->configuring = true;
+    reset_array(machine);
+    machine->image = image;
+    EMIT(machine, EV_IMAGE, &machine->controller.actor, .image = image);
+    VEC_FOR (core, image->cores)
+        processor_install(machine, core);
+    VEC_FOR (insn, image->config)
+        apply_config(machine, insn);
+    machine->configuring = false;
+    routes_compile(machine);
+}
+
+void machine_boot(struct machine *machine)
+{
+    far_ends_create(machine);
+    if (machine->program->boot)
+        machine_load_image(machine, machine->program->boot);
+    else
+        routes_compile(machine);
+}

@@ -1,0 +1,49 @@
+/* Locks, and the turns that their users take. */
+#ifndef AIESIM_SIM_CHIP_STATE_LOCK_H
+#define AIESIM_SIM_CHIP_STATE_LOCK_H
+
+#include "sim/chip/state/actor.h"
+
+/* A lock or arbiter where the order of users is a choice. A party is an actor or a junction. */
+struct contest {
+    uint32_t resource;
+    const uint16_t *turns; /* who goes next; anyone may, once these are used up */
+    size_t count, next;
+};
+enum { FIRST_ARBITER = LOCK_LIMIT, FIRST_JUNCTION = ACTOR_LIMIT, PORT_STRIDE = 32 };
+
+struct lock_op {
+    enum { LOCK_TAKE, LOCK_TAKE_EQUAL, LOCK_ADD, LOCK_SET } kind;
+    int32_t value;
+};
+
+/* One use of a contest's resource. `before` is a lock's value until then. */
+struct turn {
+    uint16_t contest, party;
+    struct lock_op op;
+    int before;
+};
+
+struct lock {
+    /* clang-format off */
+    PART(repeats,
+        struct actor *parked;
+        int32_t value;
+        int16_t last_added;
+        bool contested; /* several actors wait on it or feed it, or a wait can turn false again */
+    );
+    PART(clocks, ticks changed, changed_before;);
+    /* clang-format on */
+    struct actor *taker, *feeder; /* the last to acquire it, and to release it */
+    struct contest *contest;
+    lock_id id;
+    bool open;   /* its other side is unknown, and taken to be willing */
+    bool listed; /* among the machine's used locks */
+};
+
+static inline bool has_turn(const struct contest *contest, uint16_t party)
+{
+    return !contest || contest->next >= contest->count || contest->turns[contest->next] == party;
+}
+
+#endif

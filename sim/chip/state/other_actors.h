@@ -1,0 +1,59 @@
+/* The actors that are not channels: cores, control ports, far ends and the controller. */
+#ifndef AIESIM_SIM_CHIP_STATE_OTHER_ACTORS_H
+#define AIESIM_SIM_CHIP_STATE_OTHER_ACTORS_H
+
+#include "model/program.h"
+#include "sim/chip/core/core.h"
+#include "sim/chip/state/net.h"
+
+struct processor {
+    struct actor actor;
+    struct core *core; /* NULL if unknown */
+    const struct image_core *source;
+    /* clang-format off */
+    PART(repeats, struct core_action *action;);
+    /* clang-format on */
+    uint32_t control;
+    bool has_called; /* an external kernel */
+    ticks news;      /* when a task last ended during its poll */
+    struct net stream_out, cascade_out;
+    struct tap stream_in, cascade_in;
+};
+
+struct control_port {
+    struct actor actor;
+    struct net net;
+    struct tap tap;
+    uint32_t word, command, words_due, offset;
+    bool word_known, expects_command;
+    uint32_t reply[5];
+    uint8_t reply_known[5], reply_words;
+};
+
+struct far_actor {
+    struct actor actor;
+    struct far_end spec;
+    struct lock credit; /* blocks that it may still move */
+    VEC(struct far_actor *) followers;
+    struct far_actor *leader;
+    struct net net;
+    struct tap tap;
+    bool unknown;
+};
+
+struct controller {
+    struct actor actor;
+    size_t pc;
+    unsigned dispatch;
+    ticks insn_began, dispatch_began;
+    ticks news; /* when something last happened that its wait looks at */
+    ticks debt; /* interrupts not yet paid for */
+    uint64_t waits_passed;
+    bool has_begun, has_slept, waiting;
+    bool watches; /* its wait can end at any step, not only at the end of a task */
+};
+
+#define as_processor(actor) ACTOR_AS(struct processor, actor)
+#define as_far_actor(actor) ACTOR_AS(struct far_actor, actor)
+
+#endif

@@ -1,0 +1,26 @@
+/* The words for each cause of a deadlock. Each blame_ function adds notes, the hint and mends,
+ * and returns the cause as a clause. */
+#ifndef AIESIM_SIM_EXPLAIN_BLAME_H
+#define AIESIM_SIM_EXPLAIN_BLAME_H
+
+#include "sim/explain/notes.h"
+
+/* blame_locks.c */
+const char *blame_cycle(const struct story *story);
+const char *blame_arbiter(const struct story *story, const struct arbiter *arbiter);
+const char *blame_passed_lock(const struct story *story, const struct chain_link *link);
+const char *blame_unreleased_lock(const struct story *story, const struct chain_link *link);
+
+/* blame_tasks.c */
+const char *blame_endless_chain(const struct story *story, const struct channel *channel);
+const char *blame_idle_channel(const struct story *story, const struct channel *channel);
+const char *blame_unrouted_token(const struct story *story, const struct channel *channel);
+void count_awaited_words(const struct story *story, const struct channel *channel);
+
+/* wait_chain.c */
+/* One sentence on a link, and the line that it is about. */
+struct wait_link wait_chain_describe(const struct story *story, const struct chain_link *link);
+/* Gives the finding every link, and marks as minor those that only pass the wait on. */
+void wait_chain_attach(const struct story *story, const struct deadlock *chain);
+
+#endif

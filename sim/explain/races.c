@@ -1,0 +1,87 @@
+/* Accesses that nothing orders, and reads of what nobody wrote. */
+#include "sim/explain/notes.h"
+#include "sim/prove/race/footprints.h"
+
+#include <inttypes.h>
+
+static const char *name_place(const struct story *story, uint64_t word,
+                              const struct origin **origin)
+{
+    struct word_place place = place_of(word);
+    const struct named_buffer *buffer = buffer_at_word(story->machine, word);
+    *origin = buffer ? buffer->origin : NULL;
+    if (place.on_host)
+        return TEXT(story, "byte %" PRIu64 " of %s", place.byte,
+                    name_host_buffer(story, place.arg));
+    if (buffer && buffer->name)
+        return TEXT(story, "byte %" PRIu64 " of @%s", place.byte - buffer->address, buffer->name);
+    return TEXT(story, "address 0x%" PRIX64 " of tile %u,%u", place.byte, place.tile.col,
+                place.tile.row);
+}
+
+static const char *verb(const struct footprint *footprint)
+{
+    return footprint->kind == ACCESS_READ    ? "reads"
+           : footprint->kind == ACCESS_WRITE ? "writes"
+                                             : "runs a kernel on";
+}
+
+static bool is_bare_task(const struct actor *actor)
+{
+    const struct channel *channel = as_channel(actor);
+    return actor->kind == ACTOR_CHANNEL && channel->task.from_sequence && channel->transfer &&
+           !channel->transfer->acquire;
+}
+
+static const char *advice(const struct footprint *a, const struct footprint *b,
+                          const struct named_buffer *buffer)
+{
+    if (a->actor->kind == ACTOR_CONTROLLER || b->actor->kind == ACTOR_CONTROLLER)
+        return "cores do not wait for the sequence: read a run-time parameter only after acquiring "
+               "data or a lock that is provided after the write, and write it again only after "
+               "awaiting the results";
+    if (place_of(a->pattern.base).on_host || (is_bare_task(a->actor) && is_bare_task(b->actor)))
+        return "wait for the one transfer before starting the other, or let them use different "
+               "bytes";
+    if (buffer && buffer->fifo)
+        return "touch an object only between its acquire and its release, and leave the fifo's "
+               "locks and channels alone while it runs";
+    return "let the locks start with one credit for each buffer, give each writer and reader its "
+           "own pair of them, and let both sides go round the buffers in the same order";
+}
+
+void tell_data_race(const struct story *story)
+{
+    const struct footprint *reader = story->detail->race.reader,
+                           *writer = story->detail->race.writer,
+                           *earlier = story->detail->race.earlier;
+    uint64_t word = story->detail->race.word;
+    const struct origin *declared;
+    HEADLINE(story, "%s %s %s, and nothing orders that against %s",
+             name_actor(story, reader->actor), verb(reader), name_place(story, word, &declared),
+             name_actor(story, writer->actor));
+    NOTE(story, writer->origin, "%s %s the same bytes here", name_briefly(story, writer->actor),
+         verb(writer));
+    if (declared && declared != writer->origin && declared != reader->origin)
+        NOTE(story, declared, "the buffer is declared here");
+    note_guards(story, reader->actor, writer->actor);
+    if (story->machine->has_unknowns)
+        note_unknowns(story);
+    if (story->fact->severity == SEVERITY_WARNING)
+        NOTE(story, NULL,
+             "which bytes the core really touches is not known, so this may be harmless");
+    story->finding->hint =
+        advice(earlier, earlier == reader ? writer : reader, buffer_at_word(story->machine, word));
+}
+
+void tell_unwritten_read(const struct story *story)
+{
+    const struct origin *declared;
+    HEADLINE(story, "%s reads bytes that nobody has written: %s of those from %s on",
+             name_actor(story, story->detail->actor),
+             story->detail->unwritten.in_part ? "some" : "all",
+             name_place(story, story->detail->unwritten.word, &declared));
+    if (declared)
+        NOTE(story, declared, "the buffer is declared here");
+    note_guards(story, story->detail->actor, &story->machine->controller.actor);
+}

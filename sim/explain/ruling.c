@@ -1,0 +1,181 @@
+/* Completes each finding with its ruling, its replay and its margin. */
+#include "sim/explain/explain.h"
+#include "sim/explain/story.h"
+#include "sim/order.h"
+
+#include <inttypes.h>
+
+enum { MOST_CHANGES = 4 }; /* they are sorted, the most telling first */
+
+#define REPLAY(story, ...) \
+    (*VEC_ADD((story)->arena, (story)->finding->replay) = TEXT(story, __VA_ARGS__))
+
+static void tell_replay(const struct story *story, const struct replay *replay)
+{
+    const struct hold *hold = &replay->hold;
+    if (replay->holds)
+        REPLAY(story, "run.hold=%s at %" PRIu64 " until %s at %" PRIu64,
+               actor_text(hold->actor).text, hold->step, actor_text(hold->other).text,
+               hold->other_step);
+    if (replay->order_count)
+        REPLAY(story, "run.order=%s", order_text(story->arena, replay->order, replay->order_count));
+    if (replay->jitter)
+        REPLAY(story, "run.jitter=%" PRIu64, replay->jitter);
+    if (replay->five_tasks)
+        REPLAY(story, "timing.shim_lookahead=0");
+    if (replay->from_clocks)
+        REPLAY(story, "run.races=true");
+    if (replay->dispatches)
+        REPLAY(story, "run.dispatches=%u", replay->dispatches);
+}
+
+static void tell_margin(const struct story *story, struct margin margin)
+{
+    const struct replay *replay = &story->fact->replay;
+    switch (margin.kind) {
+    case MARGIN_UNKNOWN:
+        break;
+    case MARGIN_NOMINAL:
+        NOTE(story, NULL, "it happens at the nominal timing");
+        break;
+    case MARGIN_KERNEL:
+        NOTE(story, NULL,
+             "it happens if @%s takes over %" PRIu64 " cycles a call; %" PRIu64 " were assumed",
+             story->machine->program->kernels.items[margin.kernel], margin.cycles,
+             margin.usual_cycles);
+        break;
+    case MARGIN_STALL:
+        NOTE(story, NULL, "%s if %s stalls for %.3g us (%s) at the wrong moment",
+             replay->from_clocks ? "the order of the nominal run flips" : "it happens only",
+             name_actor_id(story, replay->hold.actor),
+             (double)margin.cycles / story->machine->timing.clock_mhz,
+             name_count(story, margin.cycles, "cycle"));
+        break;
+    case MARGIN_COMES_SECOND:
+        NOTE(story, NULL, "at the nominal timing %s comes second",
+             name_actor_id(story, replay->hold.actor));
+        break;
+    case MARGIN_OTHER_ORDER:
+        NOTE(story, NULL,
+             "it happens only if actors get a lock or an arbiter in another order than at the "
+             "nominal timing");
+        break;
+    case MARGIN_FIVE_TASKS:
+        NOTE(story, NULL, "it happens at the nominal timing if the channel holds only five tasks");
+        break;
+    }
+}
+
+/* NULL for what a person cannot use. */
+static const char *describe_change(const struct story *story, struct rest_change change)
+{
+    const char *name = change.kind < REST_LOCK ? name_actor_id(story, (actor_id)change.id) : NULL;
+    switch (change.kind) {
+    case REST_CORE_ENDED:
+        return change.before ? NULL : TEXT(story, "%s has ended", name);
+    case REST_TOKENS:
+        return TEXT(story, "%s has %s left", name, name_count(story, change.after, "token"));
+    case REST_TASKS:
+        return TEXT(story, "%s has %s, not %" PRIu64, name,
+                    name_count(story, change.after, "unfinished task"), change.before);
+    case REST_WORDS:
+        return TEXT(story, "the route to %s holds %s", name,
+                    name_count(story, change.after, "word"));
+    case REST_LOCK:
+        return TEXT(story, "%s is %" PRIu64 ", not %" PRIu64, name_lock(story, (lock_id)change.id),
+                    change.after, change.before);
+    case REST_ITERATION:
+        return TEXT(story, "BD %u of tile %u,%u is at iteration %" PRIu64 ", not %" PRIu64,
+                    change.id % MAX_BDS, tile_at(change.id / MAX_BDS).col,
+                    tile_at(change.id / MAX_BDS).row, change.after, change.before);
+    default:
+        return NULL;
+    }
+}
+
+static void note_changes(const struct story *story, const struct judgement *judgement)
+{
+    unsigned notes = 0;
+    VEC_FOR (change, judgement->changes) {
+        bool comparable = judgement->nominal->before.count || change->kind <= REST_TOKENS;
+        const char *text =
+            comparable && notes < MOST_CHANGES ? describe_change(story, *change) : NULL;
+        if (!text)
+            continue;
+        const struct actor *actor =
+            change->kind < REST_LOCK ? machine_actor(story->machine, (actor_id)change->id) : NULL;
+        NOTE(story, actor ? origin_of_actor(story->machine, actor) : NULL,
+             "after the first dispatch, %s", text);
+        notes++;
+    }
+}
+
+static void tell_condition(const struct story *story, const struct cause *cause)
+{
+    if (cause->showing.only == WITHOUT_FIFOS)
+        HEADLINE(story,
+                 "the run finishes only because words fit in the stream FIFOs, whose size is not "
+                 "promised; without them, %s",
+                 story->finding->message);
+    else if (cause->showing.only == IN_DISPATCH_NOT_ASKED_FOR)
+        NOTE(story, NULL,
+             "this matters only if the design is dispatched more than once; --dispatches 2 makes "
+             "it an error");
+    else if (cause->ruling.severity != cause->fact.severity)
+        NOTE(story, NULL, "no timing that was tried brings this about");
+}
+
+static struct finding *complete(const struct judgement *judgement, const struct cause *cause,
+                                struct arena *arena)
+{
+    const struct fact *fact = &cause->fact;
+    struct finding *finding = fact->words;
+    const struct story *story =
+        &(struct story){arena, judgement->nominal->machine, finding, fact, NULL};
+    finding->severity = cause->ruling.severity;
+    finding->some_timings = cause->ruling.some_timings;
+    finding->nominal = cause->ruling.nominal;
+    finding->repeats = fact->repeats;
+    finding->dispatch = fact->dispatch;
+    finding->insn = fact->insn;
+    finding->cycle = fact->cycle;
+    if (fact->dispatch)
+        HEADLINE(story, "in dispatch %u, %s", fact->dispatch + 1, finding->message);
+    if (fact->kind == FACT_HOST_BOUNDS)
+        offer_mend(story, (struct mend){.kind = MEND_HOST_SIZE,
+                                        .insn = fact->host_reach.arg,
+                                        .value = fact->host_reach.bytes});
+    if (cause->ruling.severity != fact->severity)
+        finding->mends.count = 0;
+    if (cause->showing.replay == REPLAY_SHOWS_IT)
+        tell_replay(story, &fact->replay);
+    tell_margin(story, cause->margin);
+    if (cause->shows_changes)
+        note_changes(story, judgement);
+    tell_condition(story, cause);
+    return finding;
+}
+
+static void warn_of_watchdog(const struct run *nominal, struct findings *findings)
+{
+    const struct timing *timing = &nominal->plan.options.timing;
+    double microseconds = (double)nominal->cycles / timing->clock_mhz;
+    if (nominal->finished && microseconds > timing->watchdog_us)
+        findings_add(
+            findings, FINDING_WATCHDOG, SEVERITY_WARNING, NULL,
+            "the dispatch does not hang, but it takes %.3g s, and the driver gives up after %.3g s",
+            microseconds / 1e6, timing->watchdog_us / 1e6);
+}
+
+void explain_judgement(const struct judgement *judgement, struct findings *findings)
+{
+    VEC_FOR (gap, judgement->nominal->plan.program->gaps)
+        findings_add(findings, FINDING_UNMODELLED, SEVERITY_UNDECIDED, gap->origin, "%s",
+                     gap->message);
+    for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
+        VEC_FOR (cause, judgement->evidence.causes)
+            if (cause->ruling.severity == severity)
+                *VEC_ADD(findings->arena, findings->list) =
+                    complete(judgement, cause, findings->arena);
+    warn_of_watchdog(judgement->nominal, findings);
+}

@@ -1,0 +1,56 @@
+/* How a Program is to be run. */
+#ifndef AIESIM_SIM_OPTIONS_H
+#define AIESIM_SIM_OPTIONS_H
+
+#include "model/program.h"
+#include "model/timing.h"
+
+/* Keeps `actor` from passing `step` until `other` has reached `other_step`, or nothing else can
+ * move. A step is an instruction, a core's action, or a channel's BD load, acquire or word. Its
+ * text form is the value of the key run.hold, which may be given many times:
+ * "ACTOR at STEP until OTHER at STEP". */
+struct hold {
+    actor_id actor, other;
+    uint64_t step, other_step;
+};
+
+/* Giving any of these makes real bytes move. */
+struct host_data {
+    const uint8_t *init, *expect; /* each may be NULL, or shorter than the buffer */
+    uint64_t init_bytes, expect_bytes;
+    const struct origin *expect_origin;
+    bool keep; /* hand the final bytes back */
+};
+
+enum { SCRATCHPAD_WORDS = 32 };
+
+struct sim_options {
+    struct timing timing;
+    const uint64_t *kernel_cycles; /* by index in the program's kernels; NULL: all timing.kernel */
+    const struct host_data *data;  /* by argument; or NULL */
+    uint32_t scratchpad[SCRATCHPAD_WORDS];
+    uint32_t scratchpad_given; /* a bit for each word */
+
+    bool nominal;        /* run.nominal: one timed run, and no more */
+    unsigned dispatches; /* run.dispatches: these must work. 0: one must, and a second is tried */
+    bool races;          /* run.races: look for data races even under `nominal` */
+    uint64_t jitter;     /* run.jitter: seeds random speeds for every actor; 0: none */
+    const struct hold *holds;
+    size_t hold_count;
+    const char *order;  /* run.order: who goes first at each choice point, as a replay gives it */
+    uint64_t max_steps; /* run.max_steps: 0 for the default */
+    /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
+    unsigned slack;
+    bool every_step;    /* run.every_step: skip nothing where the run repeats itself */
+    bool skips_eagerly; /* for tests: try to skip from the first step on, whether it pays or not */
+    bool hangs_only;    /* a clean nominal run in which nobody had a choice is answer enough */
+    bool terse;         /* skip witnesses and margins, which cost further runs */
+    bool brief;         /* where no proof can be had, sample only a few timings */
+    bool with_data;     /* move real bytes from the first run on, even with no `data` */
+
+    /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
+    void (*progress)(void *context, const char *stage, double done);
+    void *progress_context;
+};
+
+#endif

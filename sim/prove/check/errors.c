@@ -1,0 +1,107 @@
+/* What the hardware itself notices: bad BDs, accesses out of bounds, locks out of range. */
+#include "sim/prove/check/checker.h"
+
+const struct origin *origin_of_actor(const struct machine *machine, const struct actor *actor)
+{
+    if (actor->kind == ACTOR_CONTROLLER) {
+        const struct insn *insn = controller_insn(machine);
+        return insn ? insn->origin : NULL;
+    }
+    if (actor->kind == ACTOR_FAR_END)
+        return as_far_actor(actor)->spec.origin;
+    if (actor->kind == ACTOR_CORE) {
+        const struct processor *processor = as_processor(actor);
+        return processor->action && processor->action->origin ? processor->action->origin
+               : processor->source                            ? processor->source->origin
+                                                              : NULL;
+    }
+    if (actor->kind != ACTOR_CHANNEL)
+        return NULL;
+    const struct channel *channel = as_channel(actor);
+    if (channel->tasks_begun && channel->task.from_sequence)
+        return channel->task.origin;
+    if (channel_busy(channel) && channel->transfer)
+        return channel->transfer->origin;
+    const struct named_channel *named = image_channel(machine->image, actor->id);
+    return named ? named->origin : NULL;
+}
+
+static void report_stopped_channel(struct checker *checker, const struct channel *channel)
+{
+    bool leaves_memory =
+        channel->error == STATUS_ERROR_MEMORY || channel->error == STATUS_ERROR_LENGTH;
+    const struct origin *origin =
+        channel->transfer->origin ? channel->transfer->origin : channel->task.origin;
+    checker_add(checker,
+                (struct fact){leaves_memory ? FACT_BD_BOUNDS : FACT_BAD_BD, SEVERITY_ERROR,
+                              .origin = origin},
+                DETAIL(&channel->actor));
+}
+
+static void report_host_bounds(struct checker *checker, const struct channel *channel)
+{
+    const struct transfer *transfer = channel->transfer;
+    size_t arg = (size_t)transfer->arg;
+    uint64_t bytes = (pattern_last(&transfer->pattern, transfer->pattern.length) + 1) * 4;
+    VEC_FOR (earlier, checker->facts)
+        if (earlier->kind == FACT_HOST_BOUNDS && earlier->host_reach.arg == arg)
+            earlier->host_reach.bytes = MAX(earlier->host_reach.bytes, bytes);
+    checker_add(
+        checker,
+        FACT(HOST_BOUNDS, SEVERITY_ERROR, .origin = transfer->origin, .host_reach = {arg, bytes}),
+        DETAIL(&channel->actor));
+}
+
+static bool taker_is_ready(const struct machine *machine, const struct actor *feeder,
+                           const struct lock *lock)
+{
+    struct lock_op op;
+    const struct actor *taker = lock->taker;
+    return taker && taker != feeder &&
+           (taker->phase == PHASE_LOAD || (wait_lock(machine, taker, &op) == lock &&
+                                           op.kind == LOCK_TAKE && lock_allows(lock->value, op)));
+}
+
+static void report_lock_range(struct checker *checker, const struct actor *actor,
+                              const struct lock *lock, int value)
+{
+    const struct machine *machine = checker->machine;
+    struct fact fact = FACT(LOCK_RANGE, machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR,
+                            value > LOCK_MAX && taker_is_ready(machine, actor, lock),
+                            .origin = origin_of_actor(machine, actor));
+    if (fact.avoidable)
+        checker->obstacle = OBSTACLE_OVERFLOW_OR_ACQUIRE;
+    if (in_least_state(checker) && lock->taker && lock->taker != actor)
+        fact.replay = held_until(lock->taker->id, lock->taker->steps, actor->id,
+                                 actor->steps + (actor->kind != ACTOR_CHANNEL));
+    checker_add(checker, fact, DETAIL(actor, .lock = {lock, lock->taker, value}));
+}
+
+void check_error(struct checker *checker, const struct notice *notice)
+{
+    const struct actor *actor = notice->actor;
+    switch (notice->kind) {
+    case NOTICE_CHANNEL_STOPPED:
+        report_stopped_channel(checker, as_channel(actor));
+        break;
+    case NOTICE_HOST_BOUNDS:
+        report_host_bounds(checker, as_channel(actor));
+        break;
+    case NOTICE_CORE_BOUNDS:
+        checker_add(
+            checker,
+            FACT(CORE_BOUNDS, SEVERITY_ERROR, .origin = origin_of_actor(checker->machine, actor)),
+            DETAIL(actor));
+        break;
+    case NOTICE_LOCK_RANGE:
+        report_lock_range(checker, actor, notice->range.lock, notice->range.value);
+        break;
+    case NOTICE_PUSH_IN_RESET:
+        checker_add(checker,
+                    FACT(PUSH_IN_RESET, SEVERITY_ERROR, .origin = checker->machine->write_origin),
+                    DETAIL(actor));
+        break;
+    default:
+        g_assert_not_reached();
+    }
+}

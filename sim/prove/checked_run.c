@@ -1,0 +1,225 @@
+#include "sim/prove/checked_run.h"
+
+#include "sim/prove/race/races.h"
+#include "sim/run/dispatch.h"
+#include "sim/run/throttle.h"
+
+enum { DEFAULT_WORK = 100000000 }; /* a few seconds */
+
+static uint64_t work_limit(const struct run *run)
+{
+    return run->plan.options.max_steps ? run->plan.options.max_steps : DEFAULT_WORK;
+}
+
+/* True if the dispatch has finished. */
+static bool check_end(struct run *run, enum dispatch_end end)
+{
+    const struct machine *machine = run->machine;
+    if (end == DISPATCH_STUCK && !machine_turns_left(machine))
+        check_deadlock(&run->checker);
+    if (end == DISPATCH_OUT_OF_WORK || end == DISPATCH_OUT_OF_TIME) {
+        const struct insn *insn = controller_done(machine) ? NULL : controller_insn(machine);
+        bool of_time = end == DISPATCH_OUT_OF_TIME;
+        checker_add(&run->checker,
+                    (struct fact){of_time ? FACT_TIME_LIMIT : FACT_STEP_LIMIT, SEVERITY_UNDECIDED,
+                                  .origin = insn ? insn->origin : NULL},
+                    DETAIL(NULL, .limit = of_time ? to_cycles(END_OF_TIME) : work_limit(run)));
+        run->cut_short = true;
+    }
+    return end == DISPATCH_FINISHED;
+}
+
+static void take_first_results(struct run *run)
+{
+    const struct machine *machine = run->machine;
+    run->totals = machine->totals;
+    FOR_EACH_CHANNEL(channel, machine)
+    if (channel->tile->kind == TILE_SHIM)
+        *(channel->sends ? &run->totals.shim_mm2s_bytes : &run->totals.shim_s2mm_bytes) +=
+            4 * (channel->actor.words - MIN(channel->actor.words, channel->headers));
+    const struct host_data *data = run->plan.options.data;
+    struct arena *arena = run->plan.arena;
+    run->buffers = ARENA_ARRAY(arena, struct memory, run->plan.program->args.count);
+    for (size_t arg = 0; data && machine->with_data && arg < run->plan.program->args.count; arg++) {
+        const struct memory *memory = &machine->host[arg];
+        uint64_t words = (memory->size + 3) / 4;
+        if (data[arg].keep)
+            run->buffers[arg] =
+                (struct memory){arena_copy(arena, memory->bytes, words * 4),
+                                arena_copy(arena, memory->known, words), memory->size};
+    }
+}
+
+static bool tasks_outlive(const struct machine *machine)
+{
+    FOR_EACH_CHANNEL(channel, machine)
+    if (channel_busy(channel) && (channel->task.from_sequence || channel->queued))
+        return true;
+    return false;
+}
+
+static void run_timed(struct run *run, struct machine *machine)
+{
+    struct timed timed;
+    timed_init(&timed, machine);
+    ticks start = to_ticks(machine->timing.head_start);
+    if (timed_run(&timed, start, work_limit(run)) == STOP_QUIET)
+        run->before = rest_state_of(machine);
+    for (unsigned dispatch = 0; dispatch < run->plan.options.dispatches; dispatch++) {
+        if (dispatch)
+            machine_fill_host(machine);
+        machine_begin_dispatch(machine, start);
+        run->finished = check_end(run, timed_dispatch(&timed, work_limit(run)));
+        ticks end = run->finished ? machine->controller.actor.time : machine_latest_time(machine);
+        if (dispatch == 0)
+            run->cycles = to_cycles(end - MIN(end, machine->controller.dispatch_began));
+        if (run->finished) {
+            check_dispatch_end(&run->checker);
+            start = end + to_ticks(machine->timing.dispatch_us * machine->timing.clock_mhz);
+            timed.keeps_turns = dispatch + 1 < run->plan.options.dispatches;
+            run->still_moving |=
+                !timed_settle(&timed, timed.keeps_turns ? start : END_OF_TIME, work_limit(run));
+            timed.keeps_turns = false;
+            check_open_drains(&run->checker);
+            check_data(&run->checker);
+        }
+        if (dispatch == 0) {
+            take_first_results(run);
+            run->after = rest_state_of(machine);
+        }
+        if (!run->finished)
+            break;
+    }
+    if (run->finished && !run->still_moving)
+        check_leftovers(&run->checker);
+    run->hold_broken = timed.hold_broken;
+    run->held_for = timed.held_for;
+    run->work_skipped = timed.skipper.skipped;
+    timed_free(&timed);
+}
+
+static void run_lazy(struct run *run, struct machine *machine)
+{
+    struct lazy *lazy = &run->lazy;
+    run->finished = true;
+    for (unsigned dispatch = 0; run->finished && dispatch < run->plan.options.dispatches;
+         dispatch++) {
+        machine_begin_dispatch(machine, 0);
+        enum dispatch_end end;
+        while ((end = lazy_dispatch(lazy)) == DISPATCH_PAUSED)
+            check_next_instruction(&run->checker);
+        run->finished = check_end(run, end);
+        if (run->finished)
+            check_dispatch_end(&run->checker);
+        run->tasks_outlive |= tasks_outlive(machine);
+    }
+    if (run->finished && machine->work >= work_limit(run))
+        check_end(run, DISPATCH_OUT_OF_WORK);
+    if (run->finished && !run->cut_short) {
+        lazy_settle(lazy);
+        if (run->plan.options.dispatches == 1 && !lazy->still_moving)
+            check_data(&run->checker);
+    }
+    run->still_moving = lazy->still_moving;
+    run->work_skipped = lazy->skipper.skipped;
+    run->out_of_turn = machine_turns_left(machine) || lazy->turns_impossible;
+    lazy_free(lazy);
+}
+
+static struct machine *make_machine(struct run *run, bool follows_words)
+{
+    const struct run_plan *plan = &run->plan;
+    struct machine *machine = machine_create(
+        &run->arena, &(struct machine_spec){
+                         .program = plan->program,
+                         .options = &plan->options,
+                         .with_data = plan->with_data,
+                         .list_accesses = plan->options.races,
+                         .contests = plan->contests,
+                         .contest_count = plan->contest_count,
+                         .throttle = plan->lazy ? lazy_throttle(follows_words) : NULL,
+                         .monitor = {checker_notice, &run->checker},
+                     });
+    run->machine = machine;
+    run->checker =
+        (struct checker){.machine = machine, .narrator = plan->narrator, .arena = plan->arena};
+    machine_observe(
+        machine, &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), check_token_taken, &run->checker});
+    if (plan->observer)
+        machine_observe(machine, plan->observer);
+    return machine;
+}
+
+static struct run *execute_once(const struct run_plan *plan, const struct suspects *suspects,
+                                struct suspects *more)
+{
+    struct run *run = g_new0(struct run, 1);
+    run->plan = *plan;
+    struct machine *machine = make_machine(run, suspects->count > 0);
+    struct races races;
+    if (plan->options.races) {
+        struct observer watcher =
+            races_watch(&races, &run->checker, suspects, more, &machine->work);
+        races.host_written = run->plan.host_written;
+        machine_observe(machine, &watcher);
+    }
+    machine_boot(machine);
+    if (plan->lazy) {
+        lazy_init(&run->lazy, machine, work_limit(run));
+        run->lazy.map_watcher = plan->options.races ? races_map : NULL;
+        run->lazy.watcher = &races;
+        run->checker.lazy = &run->lazy;
+        run_lazy(run, machine);
+        run->lazy.watcher = NULL;
+    } else {
+        run_timed(run, machine);
+    }
+    run->cut_short |= machine->halted;
+    checker_finish(&run->checker);
+    if (plan->options.races) {
+        run->doubts_skip = races.doubts_skip;
+        races_free(&races);
+    }
+    return run;
+}
+
+/* A lazy run that has skipped cycles has not counted their steps and words. That is no matter if
+ * all is well, but a finding would give wrong numbers, or might rest on the skip itself. */
+static bool must_go_unabridged(const struct run *run)
+{
+    bool has_doubt = run->doubts_skip;
+    VEC_FOR (fact, run->checker.facts)
+        has_doubt |= fact->severity != SEVERITY_WARNING;
+    return run->plan.lazy && run->work_skipped && has_doubt && !run->cut_short;
+}
+
+struct run *run_execute(const struct run_plan *plan)
+{
+    struct suspects suspects, more;
+    suspects.count = more.count = 0;
+    struct run *run = execute_once(plan, &suspects, &more);
+    while (more.count > suspects.count || must_go_unabridged(run)) {
+        struct run_plan again = run->plan;
+        again.observer = NULL;
+        again.options.every_step |= more.count == suspects.count;
+        suspects = more;
+        run_free(run);
+        run = execute_once(&again, &suspects, &more);
+    }
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    if (run)
+        arena_free(&run->arena);
+    g_free(run);
+}
+
+bool run_has_certain_error(const struct run *run)
+{
+    VEC_FOR (fact, run->checker.facts)
+        if (fact->severity == SEVERITY_ERROR && !fact->avoidable)
+            return true;
+    return false;
+}

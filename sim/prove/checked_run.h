@@ -1,0 +1,48 @@
+/* One run of a program from boot to rest, under one scheduler, with its checkers. */
+#ifndef AIESIM_SIM_PROVE_CHECKED_RUN_H
+#define AIESIM_SIM_PROVE_CHECKED_RUN_H
+
+#include "sim/prove/check/checker.h"
+#include "sim/prove/rest_state.h"
+
+struct run_plan {
+    const struct program *program;
+    struct sim_options options; /* `dispatches` is at least 1, and `races` says whether to look */
+    bool lazy, with_data;
+    bool host_written[MAX_HOST_ARGS + 1]; /* reads of the other host buffers cannot race */
+    const struct observer *observer;
+    const struct contest *contests; /* their turns are kept to, and all their uses are logged */
+    size_t contest_count;
+    const struct narrator *narrator;
+    struct arena *arena; /* for what outlives the run */
+};
+
+struct run {
+    struct run_plan plan;
+    struct arena arena;
+    const struct machine *machine;
+    struct checker checker;
+    struct lazy lazy;
+
+    bool finished;     /* every dispatch reached its end */
+    bool cut_short;    /* by a limit, or by something unknown */
+    bool still_moving; /* when the run was ended */
+    bool out_of_turn;  /* the planned turns could not be kept to */
+    bool hold_broken;
+    bool doubts_skip;   /* a checker has needed counts that a skip left out */
+    bool tasks_outlive; /* a dispatch ended before all the tasks that it started */
+    ticks held_for;
+    uint64_t work_skipped;
+
+    /* Of the first dispatch. */
+    uint64_t cycles;
+    struct totals totals;
+    struct memory *buffers;
+    struct rest_state before, after; /* timed runs only; `before` is empty if it was not at rest */
+};
+
+struct run *run_execute(const struct run_plan *plan);
+void run_free(struct run *run);
+bool run_has_certain_error(const struct run *run);
+
+#endif

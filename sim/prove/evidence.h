@@ -1,0 +1,46 @@
+/* What many runs have shown, with one entry for each cause. */
+#ifndef AIESIM_SIM_PROVE_EVIDENCE_H
+#define AIESIM_SIM_PROVE_EVIDENCE_H
+
+#include "sim/prove/checked_run.h"
+#include "sim/prove/rule.h"
+
+/* How far from the nominal timing a race is. */
+struct margin {
+    enum {
+        MARGIN_UNKNOWN,
+        MARGIN_NOMINAL,
+        MARGIN_KERNEL,       /* `kernel` must take over `cycles`, in place of `usual_cycles` */
+        MARGIN_STALL,        /* the held actor must stall for `cycles` */
+        MARGIN_COMES_SECOND, /* it does so as it is */
+        MARGIN_OTHER_ORDER,
+        MARGIN_FIVE_TASKS,
+    } kind;
+    size_t kernel;
+    uint64_t cycles, usual_cycles;
+};
+
+struct cause {
+    struct fact fact; /* the account of it that is reported */
+    struct showing showing;
+    struct ruling ruling;
+    struct margin margin;
+    bool shows_changes; /* what the first dispatch left changed bears on it */
+};
+
+struct evidence {
+    struct arena *arena;
+    VEC(struct cause) causes;
+    struct assumptions assumptions;
+    bool some_run_passed; /* without an error that its timing could not have avoided */
+    bool tasks_outlive;
+    bool *waited; /* by instruction: in some least state, it could not run at once */
+};
+
+/* Adds a run of the proof, or a sample. Its plan says how its facts are replayed. */
+void evidence_add(struct evidence *evidence, const struct run *run);
+struct cause *evidence_find(const struct evidence *evidence, const struct fact *like);
+/* A new cause, that no run has shown yet. */
+struct cause *evidence_append(struct evidence *evidence, const struct fact *fact);
+
+#endif

@@ -1,0 +1,312 @@
+#include "sim/prove/explore.h"
+
+#include <string.h>
+
+/* In the machine's units of work, so that a verdict is the same on every computer. */
+enum {
+    EXPLORE_WORK = 3000000, /* a tenth of a second or so */
+    RUN_WORK = 1500,        /* making and freeing a machine */
+    SETUP_WORK = 8,         /* for each write of its configuration */
+};
+
+struct contested_resource {
+    uint32_t id;
+    VEC(uint16_t) users;
+};
+
+struct explorer {
+    struct run_plan plan;
+    struct exploration *result;
+    struct arena arena;
+    VEC(struct contested_resource) resources;
+    uint64_t work;
+    bool learned; /* a run has shown a new contest or user, so the search must start again */
+    bool stopped;
+};
+
+static void give_up(struct explorer *explorer, unsigned obstacle)
+{
+    if (!explorer->result->obstacle)
+        explorer->result->obstacle = obstacle;
+}
+
+static struct contested_resource *resource_for(struct explorer *explorer, uint32_t id)
+{
+    VEC_FOR (resource, explorer->resources)
+        if (resource->id == id)
+            return resource;
+    explorer->learned = true;
+    struct contested_resource *resource = VEC_ADD(&explorer->arena, explorer->resources);
+    *resource = (struct contested_resource){.id = id};
+    return resource;
+}
+
+static void add_user(struct explorer *explorer, struct contested_resource *resource, uint16_t party)
+{
+    VEC_FOR (user, resource->users)
+        if (*user == party)
+            return;
+    explorer->learned = true;
+    *VEC_ADD(&explorer->arena, resource->users) = party;
+}
+
+static void learn_contests(struct explorer *explorer, const struct machine *machine)
+{
+    for (unsigned i = 0; i < TILE_LIMIT; i++) {
+        const struct tile_state *tile = machine->tiles[i];
+        for (unsigned lock = 0; tile && lock < tile_specs[tile->kind].locks; lock++)
+            if (tile->locks[lock].contested)
+                resource_for(explorer, tile->locks[lock].id);
+        for (unsigned a = 0;
+             tile && tile->switch_state && a < G_N_ELEMENTS(tile->switch_state->arbiters); a++)
+            if (tile->switch_state->arbiters[a] && tile->switch_state->arbiters[a]->contested)
+                resource_for(explorer, tile->switch_state->arbiters[a]->resource);
+    }
+}
+
+/* The uses of a run in order, then those that were still waiting at its end. */
+struct turn_log {
+    VEC(struct turn) turns;
+    size_t taken;
+};
+
+static void log_waiters(const struct machine *machine, struct turn_log *log)
+{
+    for (size_t i = 0; i < machine->actors.count; i++) {
+        struct lock_op op;
+        const struct lock *lock = wait_lock(machine, machine->actors.items[i], &op);
+        if (lock && lock->contest)
+            *VEC_ADD(machine->arena, log->turns) = (struct turn){
+                (uint16_t)(lock->contest - machine->contests), machine->actors.items[i]->id, op, 0};
+    }
+    VEC_FOR (net, machine->nets) {
+        const struct arbiter *arbiter = (*net)->arbiter;
+        for (size_t i = 0; arbiter && arbiter->contest && i < arbiter->waiting.count; i++)
+            *VEC_ADD(machine->arena, log->turns) =
+                (struct turn){(uint16_t)(arbiter->contest - machine->contests),
+                              arbiter->waiting.items[i]->party,
+                              {LOCK_ADD, 0},
+                              0};
+    }
+}
+
+static struct turn_log log_of(struct explorer *explorer, const struct machine *machine)
+{
+    struct turn_log log = {0};
+    VEC_FOR (turn, machine->turns)
+        *VEC_ADD(machine->arena, log.turns) = *turn;
+    log.taken = log.turns.count;
+    log_waiters(machine, &log);
+    VEC_FOR (turn, log.turns)
+        add_user(explorer, &explorer->resources.items[turn->contest], turn->party);
+    learn_contests(explorer, machine);
+    return log;
+}
+
+static struct run *execute(struct explorer *explorer, const struct contest *contests, size_t count,
+                           bool races)
+{
+    struct run_plan plan = explorer->plan;
+    plan.contests = contests;
+    plan.contest_count = count;
+    plan.options.races = races;
+    struct run *run = run_execute(&plan);
+    size_t setup = plan.program->boot ? plan.program->boot->config.count * SETUP_WORK : 0;
+    explorer->work += run->machine->work + setup + RUN_WORK;
+    if (run->checker.obstacle)
+        give_up(explorer, run->checker.obstacle);
+    else if (run->cut_short || run->lazy.not_least)
+        give_up(explorer, OBSTACLE_RUN_CUT_SHORT);
+    else if (run->still_moving && !run->machine->has_unknowns)
+        give_up(explorer, OBSTACLE_NEVER_RESTS);
+    return run;
+}
+
+/* Each resource's turns in a log. */
+static struct contest *split_log(const struct run *run, const struct turn_log *log,
+                                 struct arena *arena)
+{
+    size_t count = run->plan.contest_count;
+    struct contest *contests = ARENA_ARRAY(arena, struct contest, count);
+    for (size_t i = 0; i < log->taken; i++)
+        contests[log->turns.items[i].contest].next++;
+    for (size_t i = 0; i < count; i++)
+        contests[i] = (struct contest){run->plan.contests[i].resource,
+                                       ARENA_ARRAY(arena, uint16_t, contests[i].next), 0, 0};
+    for (size_t i = 0; i < log->taken; i++) {
+        struct contest *contest = &contests[log->turns.items[i].contest];
+        ((uint16_t *)contest->turns)[contest->count++] = log->turns.items[i].party;
+    }
+    return contests;
+}
+
+static bool out_of_budget(struct explorer *explorer)
+{
+    if (explorer->work > EXPLORE_WORK) {
+        give_up(explorer, OBSTACLE_TOO_MANY_ORDERS);
+        explorer->stopped = true;
+    }
+    return explorer->stopped || explorer->learned;
+}
+
+/* A run that was free to choose has moved more than it had to, so the order is run once more. */
+static bool judge_order(struct explorer *explorer, const struct contest *order, size_t count)
+{
+    struct run *run = execute(explorer, order, count, true);
+    if (run->out_of_turn)
+        give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
+    else
+        evidence_add(explorer->result->evidence, run);
+    explorer->result->orders++;
+    bool controller_gave_way = run->lazy.controller_gave_way;
+    run_free(run);
+    return controller_gave_way;
+}
+
+/* A run, and the turns that it was bound to. Its other turns are where it could have differed. */
+struct search_branch {
+    struct run *run;
+    struct turn_log log;
+    const struct contest *bound, *order;
+    size_t count;
+};
+
+/* The turns before position `at` of the log, and then `party` in place of whoever came there. */
+static struct contest *divert(const struct search_branch *branch, const size_t *used, size_t at,
+                              uint16_t party, struct arena *arena)
+{
+    struct contest *contests = arena_copy(arena, branch->order, branch->count * sizeof *contests);
+    for (size_t i = 0; i < branch->count; i++)
+        if (used[i] >= branch->bound[i].count)
+            contests[i].count = used[i];
+        else
+            contests[i] = branch->bound[i];
+    struct contest *changed = &contests[branch->log.turns.items[at].contest];
+    uint16_t *turns = arena_copy(arena, changed->turns, ++changed->count * sizeof *turns);
+    turns[changed->count - 1] = party;
+    changed->turns = turns;
+    return contests;
+}
+
+/* Calls `try` for each other user at each free turn, until it returns false. */
+static bool each_diversion(
+    struct explorer *explorer, const struct search_branch *branch, void *context,
+    bool (*worth)(void *context, const struct search_branch *branch, size_t at, uint16_t party),
+    bool (*try)(struct explorer *explorer, const struct search_branch *branch,
+                const struct contest *turns))
+{
+    size_t *used = ARENA_ARRAY(&branch->run->arena, size_t, branch->count);
+    for (size_t at = 0; at < branch->log.taken; at++) {
+        struct turn turn = branch->log.turns.items[at];
+        for (size_t u = 0; used[turn.contest] >= branch->bound[turn.contest].count &&
+                           u < explorer->resources.items[turn.contest].users.count;
+             u++) {
+            uint16_t party = explorer->resources.items[turn.contest].users.items[u];
+            if (party == turn.party || (worth && !worth(context, branch, at, party)))
+                continue;
+            struct arena arena = {0};
+            bool go_on = !out_of_budget(explorer) &&
+                         try(explorer, branch, divert(branch, used, at, party, &arena));
+            arena_free(&arena);
+            if (!go_on)
+                return false;
+        }
+        used[turn.contest]++;
+    }
+    return true;
+}
+
+static struct search_branch start_branch(struct explorer *explorer, const struct contest *bound,
+                                         size_t count)
+{
+    struct search_branch branch = {
+        .run = execute(explorer, bound, count, false), .bound = bound, .count = count};
+    branch.log = log_of(explorer, branch.run->machine);
+    branch.order = split_log(branch.run, &branch.log, &branch.run->arena);
+    return branch;
+}
+
+static bool search(struct explorer *explorer, const struct search_branch *parent,
+                   const struct contest *bound)
+{
+    struct search_branch branch = start_branch(explorer, bound, parent->count);
+    if (!explorer->learned && !branch.run->out_of_turn)
+        judge_order(explorer, branch.order, branch.count);
+    bool go_on = each_diversion(explorer, &branch, NULL, NULL, search);
+    run_free(branch.run);
+    return go_on && !explorer->learned;
+}
+
+/* Any other order has a first turn that differs. Up to there its actors have done just what they
+ * did here, so the newcomer's use is its next one in this log, and it must be possible then. */
+static bool could_be_first_difference(void *context, const struct search_branch *branch, size_t at,
+                                      uint16_t party)
+{
+    const bool *controller_gave_way = context;
+    const struct turn *turns = branch->log.turns.items;
+    for (size_t next = at + 1; next < branch->log.turns.count; next++)
+        if (turns[next].contest == turns[at].contest && turns[next].party == party)
+            return lock_allows(turns[at].before, turns[next].op) &&
+                   (party != CONTROLLER || *controller_gave_way || next >= branch->log.taken);
+    return false;
+}
+
+static bool proves_impossible(struct explorer *explorer, const struct search_branch *branch,
+                              const struct contest *bound)
+{
+    struct search_branch other = start_branch(explorer, bound, branch->count);
+    bool impossible = other.run->out_of_turn;
+    for (size_t i = 0; impossible && i < branch->count; i++)
+        impossible =
+            other.order[i].count <= branch->order[i].count &&
+            (!other.order[i].count || memcmp(other.order[i].turns, branch->order[i].turns,
+                                             other.order[i].count * sizeof(uint16_t)) == 0);
+    run_free(other.run);
+    return impossible;
+}
+
+static void explore_contests(struct explorer *explorer)
+{
+    size_t count = explorer->resources.count;
+    struct contest *free_turns = ARENA_ARRAY(&explorer->arena, struct contest, count);
+    for (size_t i = 0; i < count; i++)
+        free_turns[i].resource = explorer->resources.items[i].id;
+    struct search_branch root = start_branch(explorer, free_turns, count);
+    explorer->learned =
+        explorer->resources.count > count; /* the first run is bound to meet new users */
+    if (!explorer->learned) {
+        bool controller_gave_way = judge_order(explorer, root.order, count);
+        if (!each_diversion(explorer, &root, &controller_gave_way, could_be_first_difference,
+                            proves_impossible) &&
+            !explorer->learned) {
+            if (explorer->result->only_if_unique)
+                give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
+            else
+                each_diversion(explorer, &root, NULL, NULL, search);
+        }
+    }
+    run_free(root.run);
+}
+
+void explore(const struct run_plan *plan, const struct run *seen, struct exploration *exploration)
+{
+    struct explorer explorer = {.plan = *plan, .result = exploration};
+    explorer.plan.lazy = true;
+    learn_contests(&explorer, seen->machine);
+    if (!explorer.resources.count) {
+        struct run *run = execute(&explorer, NULL, 0, true);
+        learn_contests(&explorer, run->machine);
+        if (!explorer.resources.count) {
+            evidence_add(exploration->evidence, run);
+            exploration->orders = 1;
+        }
+        run_free(run);
+    }
+    while (explorer.learned && !explorer.stopped) {
+        explorer.learned = false;
+        exploration->orders = 0;
+        explore_contests(&explorer);
+    }
+    exploration->work = explorer.work;
+    arena_free(&explorer.arena);
+}

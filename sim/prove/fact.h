@@ -1,0 +1,180 @@
+/* What a run has shown to be wrong, or could not follow. Facts are typed, and hold no text. */
+#ifndef AIESIM_SIM_PROVE_FACT_H
+#define AIESIM_SIM_PROVE_FACT_H
+
+#include "model/finding.h"
+#include "sim/chip/query.h"
+
+/* The comments name the members of `struct fact_detail` that are set, besides `actor`. */
+/* clang-format off */
+#define FACT_KINDS(X) \
+    X(FULL_QUEUE,      full_queue,      DROPPED_PUSH)  /* hazard */                              \
+    X(PUSH_IN_RESET,   push_in_reset,   DROPPED_PUSH)                                            \
+    X(BD_NEEDED,       bd_needed,       BD_REUSE)      /* hazard */                              \
+    X(BD_IN_LAST_RUN,  bd_in_last_run,  BD_REUSE)      /* hazard */                              \
+    X(DEADLOCK,        deadlock,        DEADLOCK)      /* deadlock */                            \
+    X(NO_TOKEN,        no_token,        BAD_TOKEN)     /* the actor may be NULL */               \
+    X(WRONG_TOKEN,     wrong_token,     BAD_TOKEN)     /* taken */                               \
+    X(TOKEN_FLOOD,     token_flood,     BAD_TOKEN)     /* limit */                               \
+    X(TOKEN_LEFT,      token_left,      BAD_TOKEN)                                               \
+    X(BAD_BD,          bad_bd,          INVALID_BD)                                              \
+    X(BD_BOUNDS,       bd_bounds,       OUT_OF_BOUNDS)                                           \
+    X(HOST_BOUNDS,     host_bounds,     OUT_OF_BOUNDS)                                           \
+    X(CORE_BOUNDS,     core_bounds,     OUT_OF_BOUNDS)                                           \
+    X(BUFFER_BOUNDS,   buffer_bounds,   OUT_OF_BOUNDS) /* overrun */                             \
+    X(LOCK_RANGE,      lock_range,      LOCK_RANGE)    /* lock, with its value */                \
+    X(LOCK_RUNS_AHEAD, lock_runs_ahead, LOCK_RANGE)    /* lock, with its taker */                \
+    X(DATA_RACE,       data_race,       DATA_RACE)     /* race */                                \
+    X(UNWRITTEN_READ,  unwritten_read,  DATA_RACE)     /* unwritten */                           \
+    X(LATE_DRAIN,      late_drain,      UNFINISHED)    /* drain */                               \
+    X(STARVED_DRAIN,   starved_drain,   UNFINISHED)    /* drain */                               \
+    X(STUCK_FILL,      stuck_fill,      UNFINISHED)                                              \
+    X(PARTIAL_BUFFER,  partial_buffer,  UNFINISHED)                                              \
+    X(UNDRAINED,       undrained,       UNFINISHED)                                              \
+    X(WRONG_BYTES,     wrong_bytes,     WRONG_DATA)    /* elements; no actor from here on */ \
+    X(UNWRITTEN_BYTES, unwritten_bytes, WRONG_DATA)    /* elements */                            \
+    X(UNKNOWN_BYTES,   unknown_bytes,   UNMODELLED)    /* elements */                            \
+    X(UNMODELLED,      unmodelled,      UNMODELLED)    /* unmodelled */                          \
+    X(STEP_LIMIT,      step_limit,      LIMIT)         /* limit */                               \
+    X(TIME_LIMIT,      time_limit,      LIMIT)         /* limit */
+/* clang-format on */
+
+#define FACT_KIND_ENUM(id, name, finding) FACT_##id,
+enum fact_kind { FACT_KINDS(FACT_KIND_ENUM) FACT_KIND_COUNT };
+
+static inline enum finding_kind fact_finding_kind(enum fact_kind kind)
+{
+#define FACT_FINDING_KIND(id, name, finding) FINDING_##finding,
+    static const enum finding_kind kinds[] = {FACT_KINDS(FACT_FINDING_KIND)};
+    return kinds[kind];
+}
+
+/* What it takes to bring a fact about in a timed run. */
+struct replay {
+    bool holds;
+    struct hold hold;
+    const struct contest *order;
+    size_t order_count;
+    uint64_t jitter;
+    bool five_tasks;     /* a shim that holds no sixth task */
+    bool from_clocks;    /* it was found from ordering, so the run has to look for that */
+    unsigned dispatches; /* 0: as many as were asked for */
+};
+
+/* A sync that returned while a task pushed before it was still unfinished. */
+struct early_wait {
+    actor_id channel;
+    struct taken_token taken; /* none if its sync is NULL */
+};
+
+/* It outlives its run, and so names nothing by pointer into the machine. */
+struct fact {
+    enum fact_kind kind;
+    enum severity severity; /* as far as this one run can tell */
+    bool avoidable;         /* some other timing would have done without it */
+    actor_id actor;
+    const struct origin *origin;
+    uint64_t identity; /* if not 0, facts with the same one are the same */
+    unsigned dispatch, repeats, other_lines;
+    size_t insn;
+    uint64_t cycle;
+    struct {
+        size_t arg;
+        uint64_t bytes; /* the most that any transfer of the run needs; 0 for other kinds */
+    } host_reach;
+    struct replay replay;
+    struct early_wait wait;  /* one that let it happen */
+    struct fact *other_ways; /* of bringing it about, from other runs */
+    struct finding *words;   /* the narrator's */
+};
+
+struct hazard {
+    struct task victim;
+    unsigned bd;
+    bool searched;  /* a lazy run has tried to get the channel out of the way, */
+    bool can_clear; /* and that can be done in time */
+};
+
+/* The rest of a fact, which is valid only while it is being told. */
+struct fact_detail {
+    const struct actor *actor;
+    union {
+        const struct hazard *hazard;
+        const struct deadlock *deadlock;
+        const struct taken_token *taken;
+        const struct unmodelled *unmodelled;
+        uint64_t limit;
+        struct {
+            const struct lock *lock;
+            const struct actor *taker;
+            int value;
+        } lock;
+        struct {
+            const struct task *task;
+            uint64_t words_due;
+            bool at_load; /* of a PDI; else at the end of the dispatch */
+        } drain;
+        struct {
+            const struct footprint *reader, *writer, *earlier;
+            uint64_t word;
+        } race;
+        struct {
+            uint64_t word;
+            bool in_part;
+        } unwritten;
+        struct {
+            const struct named_buffer *buffer;
+            uint64_t reach;
+        } overrun;
+        struct {
+            size_t arg;
+            uint64_t size, total, count, first; /* `size` in bytes, the others in elements */
+        } elements;
+    };
+};
+
+/* Puts a fact into words while the machine still shows it. Nothing that it does bears on a verdict.
+ */
+struct narrator {
+    struct finding *(*tell)(struct arena *arena, const struct machine *machine,
+                            const struct fact *fact, const struct fact_detail *detail);
+    /* The same holds for another actor at another line. False if that adds nothing. */
+    bool (*tell_again)(struct arena *arena, const struct machine *machine, const struct fact *fact,
+                       const struct actor *actor, const struct origin *origin);
+};
+
+/* These go on from `enum assumption`. */
+enum {
+    ASSUME_SEPARATE_BYTES = CHIP_ASSUMPTIONS,
+    ASSUME_FIFO_SIZES,
+    ASSUME_KERNELS_KEEP_TO_BUFFERS,
+    ASSUME_CORES_KEEP_UP,
+    ASSUME_FAR_ENDS_KEEP_UP,
+    ASSUMPTIONS,
+};
+
+struct assumptions {
+    uint8_t items[ASSUMPTIONS]; /* each once, in the order made */
+    size_t count;
+};
+
+/* Why not every timing is covered. These go on from `enum interference`, and 0 is none. */
+enum {
+    OBSTACLE_DRAIN_OUTLIVES = INTERFERENCES,
+    OBSTACLE_TOKEN_OR_LOAD,
+    OBSTACLE_STOPPED_IN_MOTION,
+    OBSTACLE_OVERFLOW_OR_ACQUIRE,
+    OBSTACLE_RUN_CUT_SHORT,
+    OBSTACLE_NEVER_RESTS,
+    OBSTACLE_TOO_MANY_ORDERS,
+    OBSTACLE_ORDER_NOT_REPEATED,
+    OBSTACLE_SEVERAL_ORDERS,
+    OBSTACLE_NO_WITNESS,
+    OBSTACLES,
+};
+
+/* Whether two facts, of one run or of two, are taken to have one cause. */
+bool facts_alike(const struct fact *a, const struct fact *b);
+void assumptions_add(struct assumptions *assumptions, unsigned assumption);
+
+#endif

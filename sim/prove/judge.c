@@ -1,0 +1,367 @@
+#include "sim/prove/judge.h"
+
+#include "sim/prove/explore.h"
+#include "sim/prove/witness.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_SLACK = 2, /* the FIFO sizes that sources give differ by up to this factor */
+    MOST_SAMPLES = 24, /* each actor meets each of the eight scales of delay about three times */
+    LEAST_SAMPLES = 2,
+    SAMPLE_WORK = 4000000, /* as for an exploration */
+    MOST_MARGINS = 3,      /* each costs up to fifteen runs */
+};
+
+bool host_data_fits(const struct program *program)
+{
+    uint64_t bytes = 0;
+    VEC_FOR (arg, program->args)
+        bytes += MIN(arg->bytes, MOST_HOST_BYTES + 1);
+    return bytes <= MOST_HOST_BYTES;
+}
+
+static struct run *run_nominal(const struct run_plan *plan)
+{
+    struct run *run = run_execute(plan);
+    if (plan->with_data || !run->machine->seen.needs_data || !host_data_fits(plan->program))
+        return run;
+    /* Bytes that one tile makes may steer another. */
+    struct run_plan again = *plan;
+    again.with_data = true;
+    again.observer = NULL;
+    struct run *with_data = run_execute(&again);
+    bool better = !with_data->cut_short || with_data->machine->halted;
+    run_free(better ? run : with_data);
+    return better ? with_data : run;
+}
+
+static bool expects_data(const struct run_plan *plan)
+{
+    for (size_t arg = 0; plan->options.data && arg < plan->program->args.count; arg++)
+        if (plan->options.data[arg].expect)
+            return true;
+    return false;
+}
+
+static struct run_plan with_slack(struct run_plan plan, unsigned slack)
+{
+    plan.options.timing.switch_words *= slack;
+    plan.options.timing.last_switch_words *= slack;
+    plan.options.timing.intake_words *= slack;
+    return plan;
+}
+
+/* Bytes are the same at every timing unless there is a choice or a race, so they are moved again
+ * only if they steer something, or are expected of a design with choices. */
+static struct run_plan proof_plan(const struct judgement *judgement, bool with_choices)
+{
+    struct run_plan plan = judgement->nominal->plan;
+    plan.lazy = true;
+    plan.with_data = plan.with_data && (judgement->nominal->machine->seen.steered_by_data ||
+                                        (with_choices && expects_data(&plan)));
+    plan.options.hold_count = 0;
+    plan.options.jitter = 0;
+    return plan;
+}
+
+/* Wider FIFOs allow every run that narrower ones do, so a clean proof with them covers both. */
+static bool prove_with_slack(struct judgement *judgement, unsigned slack)
+{
+    struct evidence evidence = {.arena = judgement->evidence.arena};
+    struct exploration exploration = {.evidence = &evidence, .only_if_unique = true};
+    struct run_plan plan = with_slack(proof_plan(judgement, false), slack);
+    explore(&plan, judgement->nominal, &exploration);
+    judgement->work += exploration.work;
+    if (exploration.obstacle)
+        return false;
+    VEC_FOR (cause, evidence.causes)
+        if (cause->showing.elsewhere == SEVERITY_ERROR)
+            return false;
+    judgement->evidence = evidence;
+    judgement->slack = slack;
+    judgement->runs.orders = 1;
+    return true;
+}
+
+static void prove(struct judgement *judgement)
+{
+    const struct run *nominal = judgement->nominal;
+    unsigned slack = nominal->plan.options.slack ? nominal->plan.options.slack : DEFAULT_SLACK;
+    if (slack > 1 && !checker_has_error(&nominal->checker) && !nominal->checker.obstacle &&
+        prove_with_slack(judgement, slack))
+        return;
+    struct exploration exploration = {.evidence = &judgement->evidence};
+    struct run_plan plan = proof_plan(judgement, machine_has_contests(nominal->machine));
+    explore(&plan, nominal, &exploration);
+    judgement->obstacle =
+        nominal->checker.obstacle ? nominal->checker.obstacle : exploration.obstacle;
+    judgement->work += exploration.work;
+    judgement->runs.orders = exploration.orders;
+    judgement->slack = 1;
+}
+
+static void sample(struct judgement *judgement)
+{
+    struct run_plan plan = proof_plan(judgement, true);
+    plan.lazy = false;
+    plan.options.races = true;
+    /* A sample looks for races, so it can cost a hundred times the nominal run. */
+    uint64_t spent = 0;
+    for (unsigned taken = 0;
+         taken < (spent < SAMPLE_WORK && !plan.options.brief ? MOST_SAMPLES : LEAST_SAMPLES);
+         taken++) {
+        plan.options.jitter = taken + 1;
+        struct run *run = run_execute(&plan);
+        spent += run->machine->work;
+        if (!run->cut_short && !run->machine->has_unknowns)
+            evidence_add(&judgement->evidence, run);
+        run_free(run);
+    }
+    judgement->work += spent;
+}
+
+static void summarise(struct judgement *judgement)
+{
+    const struct run *nominal = judgement->nominal;
+    struct run_summary *runs = &judgement->runs;
+    runs->complete = !judgement->obstacle;
+    runs->nominal_fails = run_has_certain_error(nominal);
+    /* A lock can overflow in a lazy run only because its taker was never asked to move. */
+    runs->some_run_passed =
+        judgement->evidence.some_run_passed ||
+        (!checker_has_error(&nominal->checker) && !nominal->machine->has_unknowns);
+    VEC_FOR (cause, judgement->evidence.causes)
+        runs->has_race |= cause->showing.elsewhere == SEVERITY_ERROR && cause->showing.avoidable;
+}
+
+static void add_nominal(struct judgement *judgement)
+{
+    struct evidence *evidence = &judgement->evidence;
+    VEC_FOR (fact, judgement->nominal->checker.facts) {
+        struct cause *cause = judgement->runs.nominal_only ? NULL : evidence_find(evidence, fact);
+        cause = cause ? cause : evidence_append(evidence, fact);
+        bool is_graver = fact->severity < cause->showing.nominal;
+        cause->showing.nominal = MIN(cause->showing.nominal, fact->severity);
+        if (is_graver && nominal_speaks(cause->showing, judgement->runs)) {
+            cause->fact = *fact;
+            cause->showing.from_clocks = fact->replay.from_clocks;
+        } else if (cause->fact.severity <= fact->severity) {
+            cause->fact.cycle = fact->cycle;
+        }
+    }
+}
+
+/* Rules on every cause, as things stand. False if none is an error. */
+static bool rule(struct judgement *judgement)
+{
+    bool has_error = false;
+    VEC_FOR (cause, judgement->evidence.causes) {
+        cause->ruling = rule_on(cause->showing, judgement->runs);
+        has_error |= cause->ruling.severity == SEVERITY_ERROR;
+    }
+    return has_error;
+}
+
+static void add_consequence(struct evidence *evidence, const struct run *witness, struct fact cause)
+{
+    VEC_FOR (fact, witness->checker.facts) {
+        if (fact->severity != SEVERITY_ERROR ||
+            fact_finding_kind(fact->kind) == fact_finding_kind(cause.kind) ||
+            evidence_find(evidence, fact))
+            continue;
+        struct cause *consequence = evidence_append(evidence, fact);
+        consequence->fact.replay = cause.replay;
+        consequence->showing.only = IN_REPLAY_OF_ANOTHER;
+        consequence->showing.replay = REPLAY_SHOWS_IT;
+        return;
+    }
+}
+
+/* Leaves in the cause the way that worked. */
+static struct run *try_each_way(const struct run_plan *plan, struct cause *cause)
+{
+    for (struct fact *way = &cause->fact; way; way = way->other_ways) {
+        uint64_t nominal_cycle = cause->fact.cycle, cycle;
+        struct run *witness = witness_run(plan, way, &cycle);
+        if (witness) {
+            cause->fact = *way;
+            cause->fact.cycle = cause->ruling.nominal ? nominal_cycle : cycle;
+            return witness;
+        }
+    }
+    return NULL;
+}
+
+/* A race is reported only if a timed run shows it. */
+static void find_witnesses(struct judgement *judgement)
+{
+    struct evidence *evidence = &judgement->evidence;
+    const struct run *nominal = judgement->nominal;
+    bool terse = nominal->plan.options.terse;
+    for (size_t i = 0, count = evidence->causes.count, margins = 0; i < count; i++) {
+        struct cause *cause = &evidence->causes.items[i];
+        bool in_doubt = cause->showing.from_clocks || judgement->obstacle;
+        if (cause->ruling.severity != SEVERITY_ERROR || !cause->ruling.some_timings ||
+            (terse && !in_doubt))
+            continue;
+        struct run *witness = try_each_way(&nominal->plan, cause);
+        cause->showing.replay = witness ? REPLAY_SHOWS_IT : REPLAY_FAILS;
+        if (witness && !terse) {
+            if (margins++ < MOST_MARGINS)
+                cause->margin = cause->ruling.nominal
+                                    ? (struct margin){.kind = MARGIN_NOMINAL}
+                                    : witness_margin(&nominal->plan, &cause->fact, witness,
+                                                     nominal->machine->work);
+            add_consequence(evidence, witness, cause->fact);
+        } else if (!witness && !cause->ruling.nominal && !judgement->runs.nominal_fails &&
+                   !judgement->obstacle) {
+            judgement->obstacle = OBSTACLE_NO_WITNESS;
+        }
+        run_free(witness);
+    }
+}
+
+/* False if there is no error. With none, the first suspicion that stands is left open. */
+static bool rule_finally(struct judgement *judgement)
+{
+    struct run_summary *runs = &judgement->runs;
+    VEC_FOR (cause, judgement->evidence.causes)
+        runs->has_fault |= cause->ruling.severity == SEVERITY_ERROR && !cause->ruling.some_timings;
+    runs->is_explained = true;
+    if (rule(judgement))
+        return true;
+    runs->is_explained = false;
+    VEC_FOR (cause, judgement->evidence.causes) {
+        cause->ruling = rule_on(cause->showing, *runs);
+        runs->is_explained |=
+            cause->showing.replay == REPLAY_FAILS && cause->ruling.severity != NOT_SHOWN;
+    }
+    return false;
+}
+
+static void try_without_fifos(struct judgement *judgement)
+{
+    struct run_plan plan = with_slack(proof_plan(judgement, false), 0);
+    plan.lazy = false;
+    struct run *run = run_execute(&plan);
+    VEC_FOR (fact, run->checker.facts)
+        if (fact->kind == FACT_DEADLOCK && fact->severity == SEVERITY_ERROR) {
+            struct cause *cause = evidence_append(&judgement->evidence, fact);
+            cause->showing.only = WITHOUT_FIFOS;
+            cause->ruling = rule_on(cause->showing, judgement->runs);
+        }
+    run_free(run);
+}
+
+static bool writes_memory(const struct program *program)
+{
+    VEC_FOR (insn, program->sequence)
+        if ((insn_stores(insn).count || insn->op == OP_UPDATE) &&
+            address_offset(insn->address) <
+                tile_specs[npu_tile_kind(address_tile(insn->address).row)].memory_bytes)
+            return true;
+    return false;
+}
+
+/* Many designs are made to run once, so what fails only the second time is a warning. */
+static void try_second_dispatch(struct judgement *judgement)
+{
+    struct evidence *evidence = &judgement->evidence;
+    const struct run *nominal = judgement->nominal;
+    struct run_plan plan = proof_plan(judgement, false);
+    bool has_parameters = writes_memory(plan.program);
+    bool is_back_at_start =
+        nominal->before.count && !judgement->changes.count && !nominal->still_moving;
+    if (is_back_at_start && !evidence->tasks_outlive && !has_parameters)
+        return;
+    plan.options.dispatches = 2;
+    plan.options.races = has_parameters && !machine_has_contests(nominal->machine);
+    struct run *run = run_execute(&plan);
+    VEC_FOR (fact, run->checker.facts)
+        if (fact->severity == SEVERITY_ERROR && fact->dispatch) {
+            struct cause *cause = evidence_append(evidence, fact);
+            cause->showing.only = IN_DISPATCH_NOT_ASKED_FOR;
+            cause->ruling = rule_on(cause->showing, judgement->runs);
+            cause->shows_changes = true;
+            break;
+        }
+    for (size_t i = 0; evidence->waited && i < plan.program->sequence.count; i++)
+        evidence->waited[i] |= run->lazy.waited[i];
+    run_free(run);
+}
+
+static void find_needless_polls(struct judgement *judgement)
+{
+    const struct evidence *evidence = &judgement->evidence;
+    const struct insn_list *sequence = &judgement->nominal->plan.program->sequence;
+    judgement->poll_needless = ARENA_ARRAY(evidence->arena, bool, sequence->count);
+    for (size_t i = 0; evidence->waited && i < sequence->count; i++)
+        judgement->poll_needless[i] =
+            sequence->items[i].insertion != FROM_SOURCE && !evidence->waited[i];
+}
+
+static void judge_every_timing(struct judgement *judgement, bool tries_second_dispatch)
+{
+    struct run *nominal = judgement->nominal;
+    if (nominal->finished && !checker_has_error(&nominal->checker))
+        memcpy(nominal->plan.host_written, nominal->machine->seen.host_written,
+               sizeof nominal->plan.host_written);
+    judgement->changes = rest_changes(&nominal->arena, &nominal->before, &nominal->after);
+    prove(judgement);
+    if (judgement->obstacle)
+        sample(judgement);
+    summarise(judgement);
+    add_nominal(judgement);
+    rule(judgement);
+    find_witnesses(judgement);
+    if (rule_finally(judgement)) {
+        VEC_FOR (cause, judgement->evidence.causes)
+            if (cause->fact.dispatch && cause->ruling.severity == SEVERITY_ERROR) {
+                cause->shows_changes = true;
+                break;
+            }
+        return;
+    }
+    if (nominal->finished && nominal->machine->seen.used_slack && !nominal->plan.options.terse &&
+        !nominal->machine->has_unknowns)
+        try_without_fifos(judgement);
+    if (nominal->finished && tries_second_dispatch)
+        try_second_dispatch(judgement);
+    if (!judgement->obstacle) {
+        find_needless_polls(judgement);
+        assumptions_add(&judgement->evidence.assumptions, ASSUME_FIFO_SIZES);
+    }
+}
+
+static bool rules_out_hangs(const struct run *nominal)
+{
+    return nominal->finished && !checker_has_error(&nominal->checker) &&
+           !nominal->checker.obstacle && !machine_has_contests(nominal->machine);
+}
+
+struct judgement judge_design(struct run_plan plan)
+{
+    bool tries_second_dispatch = plan.options.dispatches == 0;
+    plan.options.dispatches = MAX(plan.options.dispatches, 1);
+    memset(plan.host_written, true, sizeof plan.host_written);
+    struct run *nominal = run_nominal(&plan);
+    nominal->plan.observer = NULL;
+    struct judgement judgement = {.nominal = nominal, .evidence.arena = plan.arena};
+    struct assumptions *assumptions = &judgement.evidence.assumptions;
+    judgement.runs.nominal_only = plan.options.nominal || nominal->cut_short ||
+                                  (plan.options.hangs_only && rules_out_hangs(nominal));
+    if (judgement.runs.nominal_only) {
+        *assumptions = nominal->checker.assumptions;
+        add_nominal(&judgement);
+        rule(&judgement);
+    } else {
+        judge_every_timing(&judgement, tries_second_dispatch);
+    }
+    if (plan.program->kernels.count)
+        assumptions_add(assumptions, ASSUME_KERNELS_KEEP_TO_BUFFERS);
+    if (nominal->machine->has_unknowns)
+        assumptions_add(assumptions,
+                        nominal->machine->image ? ASSUME_CORES_KEEP_UP : ASSUME_FAR_ENDS_KEEP_UP);
+    return judgement;
+}

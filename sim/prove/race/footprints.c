@@ -1,0 +1,154 @@
+#include "sim/prove/race/footprints.h"
+
+#include "sim/prove/race/overlap.h"
+
+#include <string.h>
+
+enum { MEM_SHIFT = 17, CORE_SHIFT = 14, CORE_SPACE = 1 << 22, HOST_SHIFT = 44 };
+enum { TREE_WORK = 16 }; /* a lookup takes as long as so many steps of the chip */
+
+uint64_t tile_word(struct tile tile, uint64_t word)
+{
+    return word + (tile.row == 1 ? (uint64_t)tile.col << MEM_SHIFT
+                                 : CORE_SPACE + ((uint64_t)tile_index(tile) << CORE_SHIFT));
+}
+
+uint64_t host_word(size_t arg, uint64_t word)
+{
+    return ((uint64_t)(arg + 1) << HOST_SHIFT) + word;
+}
+
+struct word_place place_of(uint64_t word)
+{
+    unsigned shift = word >> HOST_SHIFT ? HOST_SHIFT : word >= CORE_SPACE ? CORE_SHIFT : MEM_SHIFT;
+    struct word_place place = {.on_host = shift == HOST_SHIFT,
+                               .byte = (word & ((UINT64_C(1) << shift) - 1)) * 4};
+    if (place.on_host)
+        place.arg = (word >> shift) - 1;
+    else if (shift == CORE_SHIFT)
+        place.tile = tile_at((unsigned)(word - CORE_SPACE) >> shift);
+    else
+        place.tile = (struct tile){(uint8_t)(word >> shift), 1};
+    return place;
+}
+
+const struct named_buffer *buffer_at_word(const struct machine *machine, uint64_t word)
+{
+    struct word_place place = place_of(word);
+    return place.on_host ? NULL : image_buffer_at(machine->image, place.tile, (uint32_t)place.byte);
+}
+
+#define ORDER(a, b)                    \
+    do {                               \
+        if ((a) != (b))                \
+            return (a) < (b) ? -1 : 1; \
+    } while (0)
+
+/* Readers sort apart from the rest, so that a reader need not look at other readers. */
+static int compare(const void *left, const void *right)
+{
+    const struct footprint *a = left, *b = right;
+    ORDER(a->kind == ACCESS_READ, b->kind == ACCESS_READ);
+    ORDER(a->width_class, b->width_class);
+    ORDER(a->first_byte, b->first_byte);
+    ORDER(a->last_byte, b->last_byte);
+    ORDER(a->actor->index, b->actor->index);
+    ORDER(a->kind, b->kind);
+    ORDER(a->sparse, b->sparse);
+    ORDER(a->is_flag, b->is_flag);
+    ORDER(a->pattern.length, b->pattern.length);
+    return memcmp(a->pattern.of, b->pattern.of,
+                  a->pattern.dimensions == b->pattern.dimensions
+                      ? a->pattern.dimensions * sizeof *a->pattern.of
+                      : sizeof a->pattern.of);
+}
+
+void footprints_init(struct footprints *footprints, const struct machine *machine, uint64_t *work)
+{
+    *footprints =
+        (struct footprints){.machine = machine, .work = work, .tree = g_tree_new(compare)};
+}
+
+void footprints_free(struct footprints *footprints)
+{
+    g_tree_destroy(footprints->tree);
+}
+
+static bool is_on_host(const struct footprint *footprint)
+{
+    return footprint->pattern.base >> HOST_SHIFT;
+}
+
+static bool are_rivals(uint64_t *work, const struct footprint *a, const struct footprint *b)
+{
+    uint64_t address;
+    /* On a tile an actor's own writes count too: they tell whether what it reads was written. */
+    bool own = a->actor == b->actor && (is_on_host(a) || a->kind == b->kind);
+    return !own && b->last_byte >= a->first_byte &&
+           stretches_overlap((struct stretch){&a->pattern, 0, a->pattern.length},
+                             (struct stretch){&b->pattern, 0, b->pattern.length}, &address, work);
+}
+
+static void find_rivals_in(struct footprints *footprints, struct footprint *footprint, bool readers,
+                           unsigned width_class)
+{
+    const struct machine *machine = footprints->machine;
+    uint64_t widest = footprints->widest[is_on_host(footprint)][readers][width_class];
+    struct footprint start = {.first_byte =
+                                  footprint->first_byte - MIN(footprint->first_byte, widest),
+                              .width_class = width_class,
+                              .actor = &machine->controller.actor,
+                              .kind = readers ? ACCESS_READ : ACCESS_WRITE};
+    for (GTreeNode *node = g_tree_lower_bound(footprints->tree, &start); node;
+         node = g_tree_node_next(node)) {
+        struct footprint *other = g_tree_node_key(node);
+        if ((other->kind == ACCESS_READ) != readers || other->width_class != width_class ||
+            other->first_byte > footprint->last_byte)
+            break;
+        ++*footprints->work;
+        if (are_rivals(footprints->work, footprint, other)) {
+            *VEC_ADD(machine->arena, footprint->rivals) = other;
+            *VEC_ADD(machine->arena, other->rivals) = footprint;
+        }
+    }
+}
+
+static void find_rivals(struct footprints *footprints, struct footprint *footprint, bool readers)
+{
+    for (unsigned width_class = 0; width_class < WIDTH_CLASSES; width_class++)
+        if (footprints->widest[is_on_host(footprint)][readers][width_class])
+            find_rivals_in(footprints, footprint, readers, width_class);
+}
+
+struct footprint *footprints_find(struct footprints *footprints, struct footprint model)
+{
+    if (!model.last_byte) {
+        model.first_byte = model.pattern.base * 4;
+        model.last_byte =
+            MAX(model.pattern.base, pattern_last(&model.pattern, model.pattern.length)) * 4 + 3;
+    }
+    uint64_t width = model.last_byte - model.first_byte + 1;
+    model.width_class = (g_bit_storage(width) - 1) / 4;
+    *footprints->work += TREE_WORK;
+    struct footprint *footprint = g_tree_lookup(footprints->tree, &model);
+    if (footprint)
+        return footprint;
+    footprint = arena_copy(footprints->machine->arena, &model, sizeof model);
+    find_rivals(footprints, footprint, false);
+    if (model.kind != ACCESS_READ)
+        find_rivals(footprints, footprint, true);
+    uint64_t *widest =
+        &footprints->widest[is_on_host(footprint)][model.kind == ACCESS_READ][model.width_class];
+    *widest = MAX(*widest, width);
+    g_tree_insert(footprints->tree, footprint, footprint);
+    return footprint;
+}
+
+void footprints_forget_steps(struct footprints *footprints)
+{
+    for (GTreeNode *node = g_tree_node_first(footprints->tree); node;
+         node = g_tree_node_next(node)) {
+        struct footprint *footprint = g_tree_node_key(node);
+        footprint->last_step = footprint->earlier_end = 0;
+    }
+}

@@ -1,0 +1,58 @@
+/* The places in memory that each actor touches. A design returns to the same few again and again,
+ * so each is made once, with a list of the others that it overlaps. */
+#ifndef AIESIM_SIM_PROVE_RACE_FOOTPRINTS_H
+#define AIESIM_SIM_PROVE_RACE_FOOTPRINTS_H
+
+#include "sim/chip/query.h"
+
+/* All memories share one space of word addresses: mem tiles side by side, as their windows see
+ * them, then core tiles, then host buffers. */
+uint64_t tile_word(struct tile tile, uint64_t word);
+uint64_t host_word(size_t arg, uint64_t word);
+
+struct word_place {
+    bool on_host;
+    size_t arg;
+    struct tile tile;
+    uint64_t byte;
+};
+struct word_place place_of(uint64_t word);
+const struct named_buffer *buffer_at_word(const struct machine *machine,
+                                          uint64_t word); /* or NULL */
+
+struct footprint {
+    /* What makes it this one. */
+    uint64_t first_byte, last_byte;
+    const struct actor *actor;
+    unsigned width_class;
+    enum access_kind kind;
+    bool sparse;  /* some of it may be untouched */
+    bool is_flag; /* a core waits for a write to it */
+    bool at_once; /* in one step, not word by word */
+    struct pattern pattern;
+
+    const struct origin *origin;
+    uint64_t last_step;   /* of the latest word touched; 0 if there is none */
+    uint64_t first_step;  /* the step before word 0 of the latest pass */
+    uint64_t earlier_end; /* the last step of the pass before */
+    bool touched;
+    VEC(struct footprint *) rivals; /* they overlap it, and not both only read */
+};
+
+/* Footprints of like width are searched together, so one wide one does not widen every search. */
+enum { WIDTH_CLASSES = 16 };
+
+struct footprints {
+    const struct machine *machine;
+    uint64_t *work;
+    GTree *tree;
+    uint64_t widest[2][2][WIDTH_CLASSES]; /* in bytes; by on_host, by whether it only reads */
+};
+
+void footprints_init(struct footprints *footprints, const struct machine *machine, uint64_t *work);
+void footprints_free(struct footprints *footprints);
+/* Finds or makes the one like `model`, whose byte range may be left 0 to have it worked out. */
+struct footprint *footprints_find(struct footprints *footprints, struct footprint model);
+void footprints_forget_steps(struct footprints *footprints);
+
+#endif

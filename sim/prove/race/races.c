@@ -1,0 +1,359 @@
+/* Turns events into the edges of happens-before. */
+#include "sim/prove/race/races.h"
+
+#include <string.h>
+
+enum {
+    LONGEST_ROUTE_WORDS = 8192,   /* no word is further than this behind its sender */
+    MOST_RELEASES = 2 * LOCK_MAX, /* a lock cannot hold the units of more */
+};
+
+struct actor_order *races_history(struct races *races, const struct actor *actor)
+{
+    while (G_UNLIKELY(races->actors.count <= actor->index))
+        *VEC_ADD(races->machine->arena, races->actors) = NULL;
+    struct actor_order **slot = &races->actors.items[actor->index];
+    return *slot ? *slot : (*slot = ARENA_NEW(races->machine->arena, struct actor_order));
+}
+
+bool races_can_judge(struct races *races, const struct actor *actor)
+{
+    if (clock_of(&races->clocks, actor)->slot >= 0)
+        return true;
+    struct suspects *more = races->more_suspects;
+    for (unsigned i = 0; i < more->count; i++)
+        if (more->ids[i] == actor->id)
+            return false;
+    if (more->count < G_N_ELEMENTS(more->ids))
+        more->ids[more->count++] = actor->id;
+    return false;
+}
+
+static struct lock_order *lock_history(struct races *races, lock_id id)
+{
+    struct lock_order **tile = &races->locks[id / MAX_LOCKS];
+    if (G_UNLIKELY(!*tile)) {
+        unsigned row = lock_tile(id).row;
+        *tile = ARENA_ARRAY(races->machine->arena, struct lock_order,
+                            row < NPU_ROWS ? tile_specs[npu_tile_kind(row)].locks : MAX_LOCKS);
+    }
+    return &(*tile)[lock_index(id)];
+}
+
+/* Units are taken in the order that they were given, so an acquire follows the releases that bring
+ * the supply up to what has been taken. */
+static void on_acquire(struct races *races, const struct actor *actor, const struct event *event)
+{
+    struct clocks *clocks = &races->clocks;
+    struct vector_clock *clock = clock_of(clocks, actor);
+    struct lock_order *history = lock_history(races, event->lock);
+    struct stamps *releases = &history->releases;
+    history->taken += (uint64_t)event->value;
+    uint64_t needed = event->value ? history->taken : UINT64_MAX;
+    for (uint64_t number = releases->first; number < releases->end; number++) {
+        const struct stamp *stamp = stamp_at(clocks, releases, number);
+        if (stamp->mark >= needed)
+            break;
+        clocks_learn(clocks, clock, stamp, stamp->step);
+        if (number > releases->first)
+            releases->first++;
+    }
+    stamps_add(clocks, &history->acquires, actor, actor->steps + 1, (uint64_t)event->value);
+    history->units_unknown += (uint64_t)event->value;
+    races->units_unknown += (uint64_t)event->value * (event->lock + 1U);
+}
+
+static G_GNUC_NO_INLINE void report_overflow(struct races *races, const struct actor *feeder,
+                                             const struct event *event, const struct actor *taker,
+                                             uint64_t known)
+{
+    races->unordered_pairs++;
+    if (lock_tile(event->lock).row >= NPU_ROWS || !races_can_judge(races, taker))
+        return;
+    const struct lock *lock = machine_lock(races->machine, event->lock);
+    if (lock->contested)
+        return;
+    bool counted = feeder->kind == ACTOR_CHANNEL || feeder->kind == ACTOR_FAR_END;
+    checker_add(races->checker,
+                FACT(LOCK_RUNS_AHEAD,
+                     races->machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR, true,
+                     .origin = origin_of_actor(races->machine, feeder),
+                     .replay = held_until(taker->id, known, feeder->id, feeder->steps + !counted)),
+                DETAIL(feeder, .lock = {lock, taker, 0}));
+}
+
+static void on_release(struct races *races, const struct actor *actor, const struct event *event)
+{
+    struct clocks *clocks = &races->clocks;
+    const struct vector_clock *clock = clock_of(clocks, actor);
+    struct lock_order *history = lock_history(races, event->lock);
+    if (history->releases.end - history->releases.first > MOST_RELEASES)
+        history->releases.first++;
+    stamps_add(clocks, &history->releases, actor, actor->steps, history->taken + event->old);
+    for (struct stamps *acquires = &history->acquires; acquires->first < acquires->end;
+         acquires->first++) {
+        const struct stamp *stamp = stamp_at(clocks, acquires, acquires->first);
+        const struct actor *taker = races->machine->actors.items[stamp->who];
+        uint64_t known = taker == actor ? ENDLESS : clocks_known(clocks, clock, taker);
+        if (stamp->step > known) {
+            if (G_LIKELY(event->old + (uint64_t)event->value + history->units_unknown <= LOCK_MAX))
+                break;
+            report_overflow(races, actor, event, taker, known);
+        }
+        history->units_unknown -= stamp->mark;
+        races->units_unknown -= stamp->mark * (event->lock + 1U);
+    }
+}
+
+static void on_lock_set(struct races *races, const struct actor *actor, const struct event *event)
+{
+    struct lock_order *history = lock_history(races, event->lock);
+    history->releases.first = history->releases.end;
+    history->acquires.first = history->acquires.end;
+    history->units_unknown = 0;
+    if (!races->machine->configuring)
+        stamps_add(&races->clocks, &history->releases, actor, actor->steps, history->taken);
+}
+
+/* Learns what the other actor knew when it moved its word number `word`, counted from 1. Returns
+ * the last word for which that same knowledge holds. */
+static uint64_t learn_move(struct races *races, const struct actor *actor,
+                           const struct actor *other, uint64_t word)
+{
+    const struct stamp *stamp =
+        stamps_find(&races->clocks, &races_history(races, other)->moves, word);
+    if (!stamp || stamp->mark < word)
+        return ENDLESS;
+    clocks_learn(&races->clocks, clock_of(&races->clocks, actor), stamp,
+                 stamp->step - MIN(stamp->step, stamp->mark - word));
+    return stamp->mark;
+}
+
+static void record_move(struct races *races, const struct actor *actor)
+{
+    struct stamps *moves = &races_history(races, actor)->moves;
+    while (moves->end - moves->first > 1 &&
+           stamp_at(&races->clocks, moves, moves->first + 1)->mark + LONGEST_ROUTE_WORDS <
+               actor->words)
+        moves->first++;
+    stamps_add(&races->clocks, moves, actor, actor->steps, actor->words);
+}
+
+/* A word can enter a full route only after one has left it. */
+static void learn_from_back_pressure(struct races *races, const struct actor *sender, uint64_t sent)
+{
+    VEC_FOR (item, sender->out->taps) {
+        const struct tap *tap = *item;
+        uint64_t held = tap->capacity + tap->intake_size;
+        if (!tap->sink || sent <= held)
+            continue;
+        uint64_t position = sent - held;
+        if (position > tap->taken)
+            clocks_meet(&races->clocks, sender, tap->sink,
+                        tap->sink->steps + MIN(tap->want, position - tap->taken));
+        else if (tap->sink->words > tap->taken - position)
+            learn_move(races, sender, tap->sink, tap->sink->words - (tap->taken - position));
+    }
+}
+
+/* `skip` of the event's words are done with, and `count` more follow. Returns how many it took. */
+static uint64_t access_words(struct races *races, const struct actor *actor,
+                             const struct event *event, uint64_t skip, uint64_t count)
+{
+    const struct channel *channel = as_channel(actor);
+    if (actor->kind != ACTOR_CHANNEL || channel->awaits_header)
+        return count;
+    uint64_t after = (uint64_t)event->value - skip - count;
+    uint64_t to = channel->transfer->length - actor->left - after - channel->transfer->has_header;
+    return to ? count - (to - access_by_channel(races, channel, to - MIN(to, count), to,
+                                                actor->steps - after))
+              : count;
+}
+
+static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, const struct actor *actor,
+                                                   const struct event *event)
+{
+    uint64_t words = (uint64_t)event->value;
+    if (actor->out) /* with what it knew before the first of these words */
+        record_move(races, actor);
+    const struct actor *sender =
+        actor->in && event->other != NO_ACTOR ? machine_actor(races->machine, event->other) : NULL;
+    for (uint64_t done = 0; done < words;) {
+        uint64_t first = event->sender_words - words + done + 1;
+        uint64_t count = sender ? learn_move(races, actor, sender, first) - first + 1 : words;
+        if (actor->out)
+            learn_from_back_pressure(races, actor, actor->out->sent - words + done + 1);
+        done += access_words(races, actor, event, done, MIN(count, words - done));
+    }
+    if (sender)
+        learn_move(races, actor, sender, event->sender_words);
+    if (actor->in)
+        record_move(races, actor);
+    else if (actor->out)
+        learn_from_back_pressure(races, actor, actor->out->sent);
+}
+
+static void learn_oldest(struct races *races, const struct actor *actor, struct stamps *stamps)
+{
+    if (stamps->first == stamps->end)
+        return;
+    const struct stamp *stamp = stamp_at(&races->clocks, stamps, stamps->first++);
+    clocks_learn(&races->clocks, clock_of(&races->clocks, actor), stamp, stamp->step);
+}
+
+static void on_poll(struct races *races, const struct actor *controller, const struct insn *insn)
+{
+    struct reg reg;
+    const struct tile_state *tile = mmio_decode(races->machine, insn->address, &reg);
+    if (!tile || reg.kind == REG_LOCK_REQUEST)
+        return;
+    if (!poll_is_steady(insn)) { /* what it proves is not worked out: take it to prove everything */
+        VEC_FOR (other, races->machine->actors)
+            clocks_meet(&races->clocks, controller, *other, (*other)->steps);
+        return;
+    }
+    const struct channel *channel = tile_channel(tile, reg);
+    uint64_t pushed = channel->tasks_begun + channel->queued;
+    uint64_t unfinished =
+        insn->mask & STATUS_RUNNING ? 0 : field_get(STATUS_QUEUE_SIZE, ~insn->mask) + 1;
+    const struct stamp *stamp =
+        pushed > unfinished
+            ? stamps_find(&races->clocks, &races_history(races, &channel->actor)->task_ends,
+                          pushed - unfinished)
+            : NULL;
+    if (stamp)
+        clocks_learn(&races->clocks, clock_of(&races->clocks, controller), stamp, stamp->step);
+}
+
+static void note_writes(struct races *races, const struct insn *insn, uint64_t step)
+{
+    if (insn->op <= OP_MASK_WRITE || insn->op == OP_UPDATE)
+        access_by_writer(races, &races->machine->controller.actor, insn->address,
+                         insn->op == OP_BLOCK_WRITE ? insn->block.count : 1, step, insn->origin);
+}
+
+static void on_image(struct races *races, const struct image *image)
+{
+    footprints_forget_steps(&races->footprints);
+    memset(races->locks, 0, sizeof races->locks);
+    VEC_FOR (history, races->actors)
+        if (*history)
+            (*history)->pushes.first = (*history)->pushes.end;
+    VEC_FOR (insn, image->config)
+        note_writes(races, insn, 0);
+    VEC_FOR (actor, races->machine->actors)
+        clocks_meet(&races->clocks, *actor, &races->machine->controller.actor,
+                    races->machine->controller.actor.steps);
+}
+
+static void on_task_end(struct races *races, const struct actor *actor)
+{
+    struct stamps *ends = &races_history(races, actor)->task_ends;
+    if (ends->end - ends->first > 2 * (uint64_t)QUEUE_DEPTH)
+        ends->first++;
+    stamps_add(&races->clocks, ends, actor, actor->steps, as_channel(actor)->tasks_ended);
+}
+
+static G_GNUC_NO_INLINE void on_rare_event(struct races *races, const struct actor *actor,
+                                           const struct event *event)
+{
+    struct clocks *clocks = &races->clocks;
+    switch (event->kind) {
+    case EV_LOCK_SET:
+        on_lock_set(races, actor, event);
+        break;
+    case EV_PUSH:
+        stamps_add(clocks,
+                   &races_history(races, machine_actor(races->machine, event->other))->pushes,
+                   actor, actor->steps, 0);
+        break;
+    case EV_TASK_BEGIN:
+        learn_oldest(races, actor, &races_history(races, actor)->pushes);
+        break;
+    case EV_TASK_END:
+        on_task_end(races, actor);
+        break;
+    case EV_TOKEN:
+        stamps_add(clocks, &races_history(races, actor)->tokens, actor, actor->steps, 0);
+        break;
+    case EV_TOKEN_TAKEN:
+        learn_oldest(races, actor,
+                     &races_history(races, machine_actor(races->machine, event->other))->tokens);
+        break;
+    case EV_RESET: {
+        const struct actor *other = machine_actor(races->machine, event->other);
+        races_history(races, other)->pushes.first = races_history(races, other)->pushes.end;
+        clocks_meet(clocks, actor, other, other->steps);
+        clocks_meet(clocks, other, actor, actor->steps);
+        break;
+    }
+    case EV_IMAGE:
+        on_image(races, event->image);
+        break;
+    case EV_MEMORY_WRITE:
+        if (actor->kind != ACTOR_CONTROLLER)
+            access_by_writer(races, actor, tile_address(event->tile, (uint32_t)event->value), 1,
+                             actor->steps, event->origin);
+        break;
+    case EV_CORE_START:
+        clocks_meet(clocks, machine_actor(races->machine, event->other), actor, actor->steps);
+        break;
+    default: {
+        const struct insn *insn = &races->machine->program->sequence.items[event->value];
+        if (insn->op == OP_MASK_POLL)
+            on_poll(races, actor, insn);
+        note_writes(races, insn, actor->steps);
+        break;
+    }
+    }
+}
+
+static void on_event(void *context, const struct event *event)
+{
+    struct races *races = context;
+    const struct actor *actor = event->subject;
+    if (event->kind == EV_ACQUIRE) {
+        on_acquire(races, actor, event);
+    } else if (event->kind == EV_RELEASE) {
+        on_release(races, actor, event);
+    } else if (event->kind == EV_COMPUTE) {
+        for (uint32_t i = 0; i < event->core_action->access_count; i++)
+            access_by_core(races, actor, &event->core_action->accesses[i]);
+    } else if (event->kind != EV_MOVE) {
+        on_rare_event(races, actor, event);
+    } else if (races->clocks.width) {
+        on_move_with_suspects(races, actor, event);
+    } else {
+        access_words(races, actor, event, 0, (uint64_t)event->value);
+    }
+}
+
+struct observer races_watch(struct races *races, struct checker *checker,
+                            const struct suspects *suspects, struct suspects *more_suspects,
+                            uint64_t *work)
+{
+    *races = (struct races){.checker = checker,
+                            .machine = checker->machine,
+                            .more_suspects = more_suspects,
+                            .work = work};
+    clocks_init(&races->clocks, races->machine, suspects, work);
+    footprints_init(&races->footprints, races->machine, work);
+    uint32_t wants = EVENT_BIT(EV_ACQUIRE) | EVENT_BIT(EV_RELEASE) | EVENT_BIT(EV_LOCK_SET) |
+                     EVENT_BIT(EV_MOVE) | EVENT_BIT(EV_COMPUTE) | EVENT_BIT(EV_PUSH) |
+                     EVENT_BIT(EV_TASK_BEGIN) | EVENT_BIT(EV_TASK_END) | EVENT_BIT(EV_TOKEN) |
+                     EVENT_BIT(EV_TOKEN_TAKEN) | EVENT_BIT(EV_RESET) | EVENT_BIT(EV_IMAGE) |
+                     EVENT_BIT(EV_MEMORY_WRITE) | EVENT_BIT(EV_INSN_END) | EVENT_BIT(EV_CORE_START);
+    return (struct observer){wants, on_event, races};
+}
+
+void races_map(void *context, struct state_map *map)
+{
+    struct races *races = context;
+    MAP_REPEATS(map, races->units_unknown);
+    map_still(map, &races->unordered_pairs);
+}
+
+void races_free(struct races *races)
+{
+    footprints_free(&races->footprints);
+}

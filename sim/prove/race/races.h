@@ -1,0 +1,67 @@
+/* Finds what can come in either order in a run: accesses to the same bytes, and a release that
+ * would take a lock past its limit. */
+#ifndef AIESIM_SIM_PROVE_RACE_RACES_H
+#define AIESIM_SIM_PROVE_RACE_RACES_H
+
+#include "sim/prove/check/checker.h"
+#include "sim/prove/race/clocks.h"
+#include "sim/prove/race/footprints.h"
+
+enum { CACHED_FOOTPRINTS = 64 };
+
+struct lock_order {
+    struct stamps releases; /* marked with the units supplied before each */
+    uint64_t taken;
+    struct stamps acquires; /* those that the feeder may not know of, marked with their units */
+    uint64_t units_unknown;
+};
+
+struct actor_order {
+    struct stamps moves; /* marked with the actor's word count */
+    struct stamps pushes, tokens, task_ends;
+    struct cached_footprint {
+        uint64_t key;
+        struct footprint *footprint;
+    } cache[CACHED_FOOTPRINTS];
+};
+
+struct races {
+    struct checker *checker;
+    const struct machine *machine;
+    struct clocks clocks;
+    struct footprints footprints;
+    struct lock_order *locks[TILE_LIMIT];
+    VEC(struct actor_order *) actors;
+    struct suspects *more_suspects; /* gains those whom the present suspects leave unordered */
+    const bool *host_written;
+    uint64_t *work;         /* the run's */
+    uint64_t units_unknown; /* a weighted sum over the locks; it must come round again in a skip */
+    uint64_t unordered_pairs; /* of accesses, or of a release and an acquire */
+    bool doubts_skip;         /* it has needed counts that a skip left out */
+    uint64_t reports, splits;
+};
+
+/* Races are reported only when their first access is by one of `suspects`; others who may race are
+ * added to `more_suspects`, for another run. */
+struct observer races_watch(struct races *races, struct checker *checker,
+                            const struct suspects *suspects, struct suspects *more_suspects,
+                            uint64_t *work);
+void races_map(void *context, struct state_map *map);
+void races_free(struct races *races);
+
+struct actor_order *races_history(struct races *races, const struct actor *actor);
+/* False, after noting it for the next run, if the actor is not a suspect in this one. */
+bool races_can_judge(struct races *races, const struct actor *actor);
+
+/* accesses.c */
+/* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. Returns
+ * where it stopped: with suspects, perhaps at a word that later knowledge could put in order. */
+uint64_t access_by_channel(struct races *races, const struct channel *channel, uint64_t from,
+                           uint64_t to, uint64_t step);
+void access_by_core(struct races *races, const struct actor *core,
+                    const struct core_access *access);
+/* A register write that may be to memory. Step 0 is before everything. */
+void access_by_writer(struct races *races, const struct actor *writer, uint32_t address,
+                      uint32_t words, uint64_t step, const struct origin *origin);
+
+#endif

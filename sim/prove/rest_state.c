@@ -1,0 +1,92 @@
+#include "sim/prove/rest_state.h"
+
+#include "model/rng.h"
+
+/* With zeros left out, what was never used equals what has come back to rest. */
+static void add(const struct machine *machine, struct rest_state *state, enum rest_kind kind,
+                unsigned id, uint64_t value)
+{
+    if (value)
+        *VEC_ADD(machine->arena, *state) = (struct rest_item){kind, id, value};
+}
+
+static void add_channel(const struct machine *machine, struct rest_state *state,
+                        const struct channel *channel)
+{
+    const struct actor *actor = &channel->actor;
+    add(machine, state, REST_TOKENS, actor->id,
+        channel->last_taken.sync || machine->timing.token_depth >= 1
+            ? channel->tokens.count - channel->tokens_taken
+            : 0);
+    add(machine, state, REST_TASKS, actor->id, channel->queued + (unsigned)channel_busy(channel));
+    add(machine, state, REST_WORDS, actor->id, channel->sends ? 0 : tap_level(&channel->tap));
+    if (channel_busy(channel))
+        add(machine, state, REST_POSITION, actor->id,
+            hash_mix(hash_mix(channel->bd | (uint64_t)actor->phase << 8, actor->left),
+                     channel->runs_left));
+}
+
+static void add_tile(const struct machine *machine, struct rest_state *state,
+                     const struct tile_state *tile)
+{
+    for (unsigned i = 0; i < tile_specs[tile->kind].locks; i++)
+        add(machine, state, REST_LOCK, tile->locks[i].id, (uint64_t)tile->locks[i].value);
+    for (unsigned bd = 0; bd < tile_specs[tile->kind].bds; bd++)
+        if (tile->bds_from_config >> bd & 1)
+            add(machine, state, REST_ITERATION, tile_index(tile->at) * MAX_BDS + bd,
+                bd_get(tile->kind, tile->bds[bd], BD_ITERATION_CURRENT));
+    add(machine, state, REST_POSITION, ACTOR_LIMIT + tile_index(tile->at), tile->bds_from_config);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const struct rest_item *a = left, *b = right;
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : (int)a->id - (int)b->id;
+}
+
+struct rest_state rest_state_of(const struct machine *machine)
+{
+    struct rest_state state = {0};
+    add(machine, &state, REST_POSITION, CONTROLLER, 1 + (machine->last_pdi != NULL));
+    VEC_FOR (item, machine->actors) {
+        const struct actor *actor = *item;
+        if (actor->kind == ACTOR_CHANNEL)
+            add_channel(machine, &state, as_channel(actor));
+        else if (actor_core(actor))
+            add(machine, &state, actor->phase == PHASE_STOPPED ? REST_CORE_ENDED : REST_POSITION,
+                actor->id, actor_core(actor)->ops->fingerprint(actor_core(actor)) | 1);
+        else if (actor->kind == ACTOR_FAR_END && !as_far_actor(actor)->unknown)
+            add(machine, &state, REST_POSITION, actor->id, actor->words);
+    }
+    VEC_FOR (net, machine->nets)
+        VEC_FOR (tap, (*net)->taps)
+            if ((*tap)->junction)
+                add(machine, &state, REST_POSITION, (*tap)->junction->party + TILE_LIMIT,
+                    tap_level(*tap));
+    for (unsigned i = 0; i < TILE_LIMIT; i++)
+        if (machine->tiles[i])
+            add_tile(machine, &state, machine->tiles[i]);
+    if (state.items)
+        qsort(state.items, state.count, sizeof *state.items, compare_keys);
+    return state;
+}
+
+struct rest_changes rest_changes(struct arena *arena, const struct rest_state *before,
+                                 const struct rest_state *after)
+{
+    struct rest_changes changes = {0};
+    for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
+        int order = i == before->count  ? 1
+                    : j == after->count ? -1
+                                        : compare_keys(&before->items[i], &after->items[j]);
+        const struct rest_item *item = order <= 0 ? &before->items[i] : &after->items[j];
+        struct rest_change change = {item->kind, item->id, 0, 0};
+        if (order <= 0)
+            change.before = before->items[i++].value;
+        if (order >= 0)
+            change.after = after->items[j++].value;
+        if (change.before != change.after)
+            *VEC_ADD(arena, changes) = change;
+    }
+    return changes;
+}
