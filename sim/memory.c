@@ -11,7 +11,7 @@ struct memory memory_create(struct arena *arena, uint64_t size)
 void tile_memory_grow(struct tile_memories *memories, struct tile tile, uint64_t end)
 {
     struct memory *memory = &memories->of[tile_index(tile)];
-    uint64_t size = MIN(2 * end / 4 * 4, tile_specs[npu_tile_kind(tile.row)].memory_bytes);
+    uint64_t size = MIN(2 * end / 4 * 4, tile_memory_bytes(memories, tile));
     if (size <= memory->size)
         return;
     struct memory grown = memory_create(memories->arena, size);

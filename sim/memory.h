@@ -23,8 +23,14 @@ bool memory_known(const struct memory *memory, uint64_t offset, uint64_t size);
  * run would spend most of its time clearing the rest. */
 struct tile_memories {
     struct arena *arena;
+    const struct device *device;
     struct memory of[TILE_LIMIT];
 };
+
+static inline uint32_t tile_memory_bytes(const struct tile_memories *memories, struct tile tile)
+{
+    return device_tile(memories->device, tile.row)->memory_bytes;
+}
 
 void tile_memory_grow(struct tile_memories *memories, struct tile tile, uint64_t end);
 
@@ -40,7 +46,7 @@ static inline struct memory *tile_memory_to(struct tile_memories *memories, stru
 
 static inline struct memory *tile_memory(struct tile_memories *memories, struct tile tile)
 {
-    return tile_memory_to(memories, tile, tile_specs[npu_tile_kind(tile.row)].memory_bytes);
+    return tile_memory_to(memories, tile, tile_memory_bytes(memories, tile));
 }
 
 #endif

@@ -107,7 +107,7 @@ static void step_selection(struct view *view, int direction)
 
 static void step_bd(struct view *view, int direction)
 {
-    size_t count = tile_specs[npu_tile_kind(view->tile.row)].bds;
+    size_t count = view_tile_spec(view, view->tile)->bds;
     view->bd = (unsigned)stepped(MIN(view->bd, count), count, direction);
 }
 
@@ -187,7 +187,7 @@ static void quit(struct view *view, int direction G_GNUC_UNUSED)
     view->quitting = true;
 }
 
-const struct command commands[] = {
+const struct key_command commands[] = {
     {"Findings", {"p", "n"}, "previous or next finding", step_finding},
     {NULL, {"c"}, "select the controller", select_controller},
     {NULL, {"Return"}, "go to what the selection waits for", follow},

@@ -5,14 +5,14 @@
 #include "viz/view.h"
 
 /* Most commands come in pairs: the first key passes -1 and the second +1. */
-struct command {
+struct key_command {
     const char *group; /* begins a group in the help, or NULL */
     const char *keys[2];
     const char *help;
     void (*run)(struct view *view, int direction);
 };
 
-extern const struct command commands[];
+extern const struct key_command commands[];
 extern const size_t command_count;
 
 /* `key` is a typed character, or a name such as "Left" or "Shift+Left". */

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static void run_finish(struct run *run)
+static void run_finish(struct recorded_run *run)
 {
     const struct recording *recording = run->recording;
     run->start = recording->dispatches.count ? recording->dispatches.items[0].begun : 0;
@@ -17,7 +17,7 @@ struct session *session_open(const struct request *request)
     job_init(&session->job);
     session->verdict = VERDICT_REJECTED;
     if (job_open(&session->job, request)) {
-        session->nominal.recording = recording_create();
+        session->nominal.recording = recording_create(session->job.program.device);
         struct observer observer = recording_observer(session->nominal.recording);
         session->verdict = job_judge(&session->job, &observer);
         run_finish(&session->nominal);
@@ -40,14 +40,14 @@ bool finding_has_witness(const struct finding *finding)
     return finding && !finding->nominal && finding->replay.count;
 }
 
-struct run *session_witness(struct session *session, const struct finding *finding)
+struct recorded_run *session_witness(struct session *session, const struct finding *finding)
 {
-    struct run *run = &session->witness;
+    struct recorded_run *run = &session->witness;
     if (run->witnessed == finding)
         return run;
     recording_free(run->recording);
     memset(run, 0, sizeof *run);
-    run->recording = recording_create();
+    run->recording = recording_create(session->job.program.device);
     run->witnessed = finding;
 
     struct arena *arena = &run->recording->arena;
@@ -62,17 +62,17 @@ struct run *session_witness(struct session *session, const struct finding *findi
     return run;
 }
 
-bool run_shows(const struct run *run, const struct finding *finding)
+bool run_shows(const struct recorded_run *run, const struct finding *finding)
 {
     return finding && (run->witnessed ? finding == run->witnessed : finding->nominal);
 }
 
-uint64_t run_cycle_of(const struct run *run, const struct finding *finding)
+uint64_t run_cycle_of(const struct recorded_run *run, const struct finding *finding)
 {
     return MIN(finding->cycle, run->recording->end);
 }
 
-const struct summary *run_summary(struct run *run, actor_id actor)
+const struct summary *run_summary(struct recorded_run *run, actor_id actor)
 {
     if (!run->summaries[actor].history)
         run->summaries[actor] =

@@ -6,7 +6,7 @@
 #include "sim/observe/profile/profile.h"
 #include "sim/observe/trace/summary.h"
 
-struct run {
+struct recorded_run {
     struct recording *recording;
     uint64_t start; /* of the first dispatch */
     struct summary summaries[ACTOR_LIMIT];
@@ -28,7 +28,7 @@ struct critical_path {
 struct session {
     struct job job;
     enum verdict verdict;
-    struct run nominal, witness;
+    struct recorded_run nominal, witness;
     struct source_lines lines;
     struct critical_path *path;
 };
@@ -40,12 +40,12 @@ void session_free(struct session *session);
 /* Whether another run than the nominal one makes the finding happen. */
 bool finding_has_witness(const struct finding *finding);
 /* Runs the finding's replay, unless it was the last one asked for. */
-struct run *session_witness(struct session *session, const struct finding *finding);
-bool run_shows(const struct run *run, const struct finding *finding);
+struct recorded_run *session_witness(struct session *session, const struct finding *finding);
+bool run_shows(const struct recorded_run *run, const struct finding *finding);
 /* When a finding that the run shows is plain to see. */
-uint64_t run_cycle_of(const struct run *run, const struct finding *finding);
+uint64_t run_cycle_of(const struct recorded_run *run, const struct finding *finding);
 /* Made when it is first needed. */
-const struct summary *run_summary(struct run *run, actor_id actor);
+const struct summary *run_summary(struct recorded_run *run, actor_id actor);
 
 /* Costs one more run, the first time. */
 const struct critical_path *session_path(struct session *session);

@@ -183,7 +183,7 @@ void view_list_rows(struct view *view)
             add_row(view, link->actor, listed);
         add_row(view, view->finding->actor, listed);
     }
-    for (unsigned row = 0; row < NPU_ROWS; row++)
+    for (unsigned row = 0; row < NPU_MAX_ROWS; row++)
         for (unsigned col = 0; col < NPU_MAX_COLUMNS; col++)
             for (unsigned slot = 0; slot <= CONTROL_PORT_SLOT; slot++) {
                 unsigned actor = channel_actor(tile_in(col, row), S2MM, 0) + slot;

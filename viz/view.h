@@ -14,7 +14,7 @@ struct view {
     const struct request *request;
     struct session *session;
     struct session *refused; /* a reload that failed; the old session stays */
-    struct run *run;
+    struct recorded_run *run;
     const struct recording *recording;
 
     const struct finding *finding;    /* or NULL */
@@ -38,6 +38,11 @@ struct view {
     struct scroll diagnosis, source, listing, channels, tables, timeline;
     struct hit held; /* what the mouse button went down on */
 };
+
+static inline const struct tile_spec *view_tile_spec(const struct view *view, struct tile tile)
+{
+    return device_tile(view->recording->device, tile.row);
+}
 
 /* A tile's core, then its channels up to CORE_SLOT, then its control port. */
 static inline actor_id tile_actor(struct tile tile, unsigned place)

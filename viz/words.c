@@ -16,7 +16,8 @@ const char *actor_name(struct view *view, actor_id actor)
 const char *actor_title(struct view *view, actor_id actor)
 {
     const char *name = actor_name(view, actor);
-    return ui_format(&view->ui, "%s%s%s", actor_text(actor).text, *name ? " " : "", name);
+    return ui_format(&view->ui, "%s%s%s", actor_text(view->recording->device, actor).text,
+                     *name ? " " : "", name);
 }
 
 const char *actor_part(struct view *view, actor_id actor)
@@ -29,7 +30,7 @@ const char *actor_part(struct view *view, actor_id actor)
 
 const char *tile_title(struct view *view, struct tile tile)
 {
-    return arena_strdup(&view->ui.arena, npu_tile_text(tile).text);
+    return arena_strdup(&view->ui.arena, tile_text(view->recording->device, tile).text);
 }
 
 const char *lock_name(struct view *view, lock_id lock)
@@ -54,7 +55,7 @@ const char *lock_meaning(struct view *view, lock_id lock, bool one)
 const char *insn_text(struct view *view, const struct insn *insn)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    listing_print(text, insn);
+    listing_print(text, view->recording->device, insn);
     return arena_strndup(&view->ui.arena, text->str, MIN(text->len, 400));
 }
 

@@ -33,7 +33,7 @@ static void write_vcd(FILE *out, const void *trace)
 
 struct sim_result simulate_traced(struct job *job, const struct observer *observer)
 {
-    struct recording *recording = recording_create();
+    struct recording *recording = recording_create(job->program.device);
     struct observer pair[2] = {recording_observer(recording)};
     if (observer)
         pair[1] = *observer;
@@ -41,7 +41,7 @@ struct sim_result simulate_traced(struct job *job, const struct observer *observ
     struct sim_result result = simulate(&job->program, &job->options, &both, &job->findings);
 
     const struct text_setting *path = &job->settings.trace;
-    struct trace trace = {recording, &job->program, &job->findings, listing_print};
+    struct trace trace = {recording, &job->program, &job->findings, listing_print_on};
     write_output_with(path->text, has_extension(path->text, ".vcd") ? write_vcd : write_json,
                       &trace, path->origin, &job->findings);
     recording_free(recording);

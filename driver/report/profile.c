@@ -75,7 +75,7 @@ char *profile_verdict(const struct job *job)
 
 static void append_actor(GString *out, const struct job *job, const struct actor_profile *actor)
 {
-    g_string_append_printf(out, "  %-28s", actor_text(actor->actor).text);
+    g_string_append_printf(out, "  %-28s", actor_text(job->program.device, actor->actor).text);
     for (enum share share = 0; share < SHARE_COUNT; share++)
         g_string_append_printf(out, " %6.1f%%", 100 * share_of_run(job, actor->cycles[share]));
     if (actor_kind(actor->actor) == ACTOR_CHANNEL)
@@ -100,15 +100,17 @@ static void append_actors(GString *out, const struct job *job)
 static void append_bds(GString *out, const struct profile *profile)
 {
     const char *lead = "most BDs in use: ";
-    for (enum tile_kind kind = 0; kind < G_N_ELEMENTS(tile_specs); kind++) {
+    for (enum tile_kind kind = 0; kind < TILE_KINDS; kind++) {
         unsigned fullest = 0, most = 0;
         for (unsigned tile = 0; tile < TILE_LIMIT; tile++)
-            if (profile->most_bds[tile] > most && npu_tile_kind(tile_at(tile).row) == kind)
+            if (profile->most_bds[tile] > most &&
+                device_tile_kind(profile->device, tile_at(tile).row) == kind)
                 most = profile->most_bds[fullest = tile];
         if (!most)
             continue;
-        g_string_append_printf(out, "%s%u of %u on %s", lead, most, tile_specs[kind].bds,
-                               npu_tile_text(tile_at(fullest)).text);
+        g_string_append_printf(out, "%s%u of %u on %s", lead, most,
+                               profile->device->generation->tiles[kind]->bds,
+                               tile_text(profile->device, tile_at(fullest)).text);
         lead = "; ";
     }
     g_string_append(out, *lead == ';' ? "\n" : "");
@@ -177,10 +179,10 @@ static json_t *actors_json(const struct job *job)
 {
     json_t *list = json_array();
     VEC_FOR (actor, job->profile.actors) {
-        json_t *item =
-            json_pack("{ss so sI sf si}", "actor", actor_text(actor->actor).text, "name",
-                      json_text(actor->name), "bytes", (json_int_t)actor->bytes, "gb_per_s",
-                      rate_of(job, actor->bytes), "most_queued", (int)actor->most_queued);
+        json_t *item = json_pack(
+            "{ss so sI sf si}", "actor", actor_text(job->program.device, actor->actor).text, "name",
+            json_text(actor->name), "bytes", (json_int_t)actor->bytes, "gb_per_s",
+            rate_of(job, actor->bytes), "most_queued", (int)actor->most_queued);
         for (enum share share = 0; share < SHARE_COUNT; share++)
             json_object_set_new(item, share_names[share],
                                 json_real(share_of_run(job, actor->cycles[share])));
@@ -194,7 +196,7 @@ static json_t *bds_json(const struct profile *profile)
     json_t *tiles = json_object();
     for (unsigned tile = 0; tile < TILE_LIMIT; tile++)
         if (profile->most_bds[tile])
-            json_object_set_new(tiles, npu_tile_text(tile_at(tile)).text,
+            json_object_set_new(tiles, tile_text(profile->device, tile_at(tile)).text,
                                 json_integer(profile->most_bds[tile]));
     return tiles;
 }

@@ -1,22 +1,12 @@
 /* What a channel has still to do, read from the registers as they stand. */
 #include "sim/chip/query.h"
 
-struct chain chain_from(const struct channel *channel, unsigned bd)
+struct bd_chain chain_from(const struct channel *channel, unsigned bd)
 {
-    const struct tile_state *tile = channel->tile;
-    struct chain chain = {0};
-    while (channel_reaches_bd(tile->kind, channel->number, bd)) {
-        chain.endless = chain.bds >> bd & 1;
-        if (chain.endless)
-            break;
-        const uint32_t *words = tile->bds[bd];
-        chain.bds |= UINT64_C(1) << bd;
-        chain.words += bd_get(tile->kind, words, BD_LENGTH);
-        if (!bd_get(tile->kind, words, BD_VALID) || !bd_get(tile->kind, words, BD_USE_NEXT))
-            break;
-        bd = bd_get(tile->kind, words, BD_NEXT);
-    }
-    return chain;
+    struct bd_chain chain = bd_chain_from(channel->tile->spec, bd);
+    chain.reach = channel_bds(chain.tile, channel->number);
+    chain.heeds_valid = true;
+    return bd_chain_walk(chain, channel->tile->bds);
 }
 
 bool chain_is_loaded(const struct channel *channel)
@@ -27,18 +17,18 @@ bool chain_is_loaded(const struct channel *channel)
 }
 
 /* The BDs of the present run that are not loaded yet. */
-static struct chain rest_of_run(const struct channel *channel)
+static struct bd_chain rest_of_run(const struct channel *channel)
 {
     if (channel->actor.phase == PHASE_LOAD && !(channel->control & CONTROL_OUT_OF_ORDER))
         return chain_from(channel, channel->bd);
     if (chain_is_loaded(channel) && channel->transfer->chains)
         return chain_from(channel, channel->transfer->next);
-    return (struct chain){0};
+    return (struct bd_chain){0};
 }
 
 static uint64_t rest_of_task(const struct channel *channel)
 {
-    struct chain rest = rest_of_run(channel);
+    struct bd_chain rest = rest_of_run(channel);
     return rest.bds |
            (channel->runs_left && !rest.endless ? chain_from(channel, channel->task.bd).bds : 0);
 }
@@ -65,7 +55,7 @@ uint64_t chain_words_left(const struct channel *channel)
 {
     if (!channel_busy(channel))
         return 0;
-    struct chain rest = rest_of_run(channel);
+    struct bd_chain rest = rest_of_run(channel);
     if (rest.endless)
         return ENDLESS;
     uint64_t loaded = !chain_is_loaded(channel)           ? 0
@@ -78,9 +68,9 @@ bool chain_releases(const struct machine *machine, const struct channel *channel
                     const struct lock *lock)
 {
     const struct tile_state *tile = channel->tile;
-    for (unsigned bd = 0; bd < tile_specs[tile->kind].bds; bd++)
-        if ((bds >> bd & 1) && bd_get(tile->kind, tile->bds[bd], BD_RELEASE_VALUE) &&
-            descriptor_lock(machine, channel, bd_get(tile->kind, tile->bds[bd], BD_RELEASE_LOCK)) ==
+    for (unsigned bd = 0; bd < tile->spec->bds; bd++)
+        if ((bds >> bd & 1) && bd_get(tile->spec, tile->bds[bd], BD_RELEASE_VALUE) &&
+            descriptor_lock(machine, channel, bd_get(tile->spec, tile->bds[bd], BD_RELEASE_LOCK)) ==
                 lock->id)
             return true;
     return false;

@@ -13,7 +13,7 @@ unsigned channel_queue_size(const struct machine *machine, const struct channel 
 {
     bool looks_ahead =
         channel->tile->kind == TILE_SHIM && channel->sends && machine->timing.shim_lookahead > 0;
-    return QUEUE_DEPTH + (unsigned)looks_ahead;
+    return channel->tile->spec->queue_depth + (unsigned)looks_ahead;
 }
 
 static void begin_task(struct machine *machine, struct channel *channel)
@@ -39,7 +39,7 @@ static struct task make_task(struct machine *machine, const struct actor *writer
     return (struct task){
         .number = machine->tasks_pushed++,
         .runs = (uint16_t)(field_get(QUEUE_REPEAT, value) + 1),
-        .bd = (uint8_t)field_get(QUEUE_BD(channel->tile->kind), value),
+        .bd = (uint8_t)field_get(channel->tile->spec->queue_bd, value),
         .token = (value & QUEUE_TOKEN) != 0,
         .from_sequence = !machine->configuring && writer->kind == ACTOR_CONTROLLER,
         .dispatch = machine->controller.dispatch,
@@ -56,8 +56,7 @@ void channel_push(struct machine *machine, struct actor *writer, struct channel 
     struct task task = make_task(machine, writer, channel, value);
     bool in_reset = channel->tile->kind != TILE_SHIM && (channel->control & CONTROL_RESET);
     bool dropped = in_reset || channel->queued == channel_queue_size(machine, channel);
-    task.bd_origin =
-        task.bd < tile_specs[channel->tile->kind].bds ? channel->tile->bd_origins[task.bd] : NULL;
+    task.bd_origin = task.bd < channel->tile->spec->bds ? channel->tile->bd_origins[task.bd] : NULL;
     machine->totals.pushes += task.from_sequence;
     channel->tokens_asked += task.token;
     if (writer->kind != ACTOR_CONTROLLER)
@@ -105,7 +104,7 @@ void channel_control(struct machine *machine, struct actor *writer, struct chann
     channel->control = value;
     if (changed & (CONTROL_OUT_OF_ORDER | CONTROL_FINISH_ON_TLAST | CONTROL_COMPRESSION)) {
         machine->routes_stale = true;
-        for (unsigned bd = 0; bd < tile_specs[channel->tile->kind].bds; bd++)
+        for (unsigned bd = 0; bd < channel->tile->spec->bds; bd++)
             descriptor_forget(channel->tile, bd);
     }
     if (is_paused(channel) != was_paused) {
@@ -147,13 +146,12 @@ static uint32_t stall_bits(const struct channel *channel)
 
 uint32_t channel_status(const struct channel *channel)
 {
-    uint32_t status = channel->error | (channel->overflowed ? STATUS_OVERFLOW : 0) |
-                      field_put(STATUS_QUEUE_SIZE, MIN(channel->queued, QUEUE_DEPTH)) |
-                      field_put(STATUS_BD, channel->bd);
-    if (channel_busy(channel))
-        status |= STATUS_RUNNING | field_put(STATUS_STATE, channel->starting ? 1 : 2) |
-                  stall_bits(channel);
-    return status;
+    uint32_t flags = channel->error | (channel->overflowed ? STATUS_OVERFLOW : 0);
+    if (!channel_busy(channel))
+        return status_word(STATUS_IS_IDLE, channel->queued, channel->bd, flags);
+    return status_word(channel->starting ? STATUS_IS_STARTING : STATUS_IS_RUNNING,
+                       MIN(channel->queued, channel->tile->spec->queue_depth), channel->bd,
+                       flags | stall_bits(channel));
 }
 
 static void stop(struct machine *machine, struct channel *channel, uint32_t error)
@@ -217,9 +215,8 @@ static G_GNUC_NO_INLINE void load_with_more(struct machine *machine, struct chan
 static void load(struct machine *machine, struct channel *channel)
 {
     struct actor *actor = &channel->actor;
-    const struct transfer *transfer = channel->bd < tile_specs[channel->tile->kind].bds
-                                          ? channel->tile->transfers[channel->bd]
-                                          : NULL;
+    const struct transfer *transfer =
+        channel->bd < channel->tile->spec->bds ? channel->tile->transfers[channel->bd] : NULL;
     if (G_UNLIKELY(!transfer || transfer->reader != channel))
         transfer = descriptor_decode(machine, channel, channel->bd);
     channel->transfer = transfer;

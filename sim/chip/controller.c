@@ -17,11 +17,12 @@ void machine_begin_dispatch(struct machine *machine, ticks time)
 }
 
 /* Up to the instruction's effect, if nothing keeps it waiting. */
-static double cost_of(const struct timing *timing, const struct insn *insn)
+static double cost_of(const struct machine *machine, const struct insn *insn)
 {
+    const struct timing *timing = &machine->timing;
     switch (insn->op) {
     case OP_WRITE:
-        return target_kind(insn) == REG_QUEUE ? timing->push : timing->write;
+        return target_kind(machine, insn) == REG_QUEUE ? timing->push : timing->write;
     case OP_BLOCK_WRITE:
         return timing->block_write + timing->block_write_word * insn->block.count;
     case OP_MASK_WRITE:
@@ -134,9 +135,10 @@ static bool pass_lock(struct machine *machine)
 }
 
 /* A run of writes to the switches counts as one change, so no word takes a half-made route. */
-static bool writes_switch(const struct insn *insn)
+static bool writes_switch(const struct machine *machine, const struct insn *insn)
 {
-    enum reg_kind kind = insn && insn->op <= OP_MASK_WRITE ? target_kind(insn) : REG_UNKNOWN;
+    enum reg_kind kind =
+        insn && insn->op <= OP_MASK_WRITE ? target_kind(machine, insn) : REG_UNKNOWN;
     return kind >= REG_MASTER && kind <= REG_DEMUX;
 }
 
@@ -160,7 +162,7 @@ static bool finish_insn(struct machine *machine, const struct insn *insn)
     EMIT(machine, EV_INSN_END, &controller->actor, .value = (int64_t)controller->pc,
          .since = to_cycles(controller->insn_began), .origin = insn->origin);
     controller->pc++;
-    if (machine->routes_stale && !writes_switch(controller_insn(machine)))
+    if (machine->routes_stale && !writes_switch(machine, controller_insn(machine)))
         routes_compile(machine);
     return true;
 }
@@ -186,7 +188,7 @@ bool controller_step(struct machine *machine)
     else
         mmio_use_tile(machine, insn->address);
     EMIT(machine, EV_INSN_BEGIN, actor, .value = (int64_t)controller->pc, .origin = insn->origin);
-    actor->time += to_ticks(cost_of(&machine->timing, insn)) + controller->debt;
+    actor->time += to_ticks(cost_of(machine, insn)) + controller->debt;
     controller->debt = 0;
     actor->phase = PHASE_ACT;
     return true;

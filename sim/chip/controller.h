@@ -4,9 +4,9 @@
 
 #include "sim/chip/steps.h"
 
-static inline enum reg_kind target_kind(const struct insn *insn)
+static inline enum reg_kind target_kind(const struct machine *machine, const struct insn *insn)
 {
-    return npu_reg_at(insn->address).kind;
+    return reg_at(machine->program->device, insn->address).kind;
 }
 
 /* controller_waits.c. The last three end a wait that is no longer blocked. */

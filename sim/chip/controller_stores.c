@@ -11,7 +11,7 @@ static struct stores address_stores(uint64_t address, uint32_t words[2])
 
 static bool is_address_word(const struct tile_state *tile, struct reg reg)
 {
-    return reg.kind == REG_BD && reg.word == bd_fields[BD_ADDRESS].at[tile->kind].word;
+    return reg.kind == REG_BD && reg.word == tile->spec->bd[BD_ADDRESS].word;
 }
 
 static struct stores patch_stores(const struct machine *machine, const struct insn *insn,

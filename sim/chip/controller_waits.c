@@ -13,9 +13,9 @@ static actor_id sync_channel(const struct machine *machine, const struct insn *i
 {
     unsigned col = insn->sync.first.col + i / insn->sync.rows,
              row = insn->sync.first.row + i % insn->sync.rows;
-    if (col >= machine->program->device->columns || row >= NPU_ROWS ||
+    if (col >= machine->program->device->columns || row >= machine->program->device->rows ||
         insn->sync.direction > MM2S ||
-        insn->sync.channel >= tile_specs[npu_tile_kind(row)].channels)
+        insn->sync.channel >= device_tile(machine->program->device, row)->channels)
         return NO_ACTOR;
     return channel_actor((struct tile){(uint8_t)col, (uint8_t)row}, insn->sync.direction,
                          insn->sync.channel);
@@ -97,28 +97,32 @@ void controller_take_any_tokens(struct machine *machine, uint32_t wanted)
 }
 
 /* Only a push lengthens a queue or starts a channel, so such a poll stays true once it is true. */
-bool poll_is_steady(const struct insn *insn)
+bool poll_is_steady(const struct machine *machine, const struct insn *insn)
 {
     uint32_t size_bits = field_get(STATUS_QUEUE_SIZE, insn->mask);
-    bool bounds_queue = size_bits == 0 || size_bits == 4 || size_bits == 6 || size_bits == 7;
+    /* It must test each bit of the size from some bit up to the highest that can be set. */
+    unsigned depth =
+        device_tile(machine->program->device, address_tile(insn->address).row)->queue_depth;
+    bool bounds_queue = size_bits == 0 || size_bits + (size_bits & -size_bits) == 2 * depth;
     uint32_t allowed = insn->mask & STATUS_RUNNING ? STATUS_BUSY | STATUS_STATE : STATUS_QUEUE_SIZE;
-    return target_kind(insn) == REG_STATUS && insn->value == 0 && !(insn->mask & ~allowed) &&
-           (bounds_queue || (insn->mask & STATUS_RUNNING));
+    return target_kind(machine, insn) == REG_STATUS && insn->value == 0 &&
+           !(insn->mask & ~allowed) && (bounds_queue || (insn->mask & STATUS_RUNNING));
 }
 
 void controller_try_poll(struct machine *machine, const struct insn *insn)
 {
     uint32_t value;
-    if (target_kind(insn) == REG_LOCK_REQUEST)
+    if (target_kind(machine, insn) == REG_LOCK_REQUEST)
         return;
-    if (!poll_is_steady(insn)) {
+    if (!poll_is_steady(machine, insn)) {
         machine->controller.watches = machine->seen.steered_by_data = true;
         INTERFERES(machine, INTERFERENCE_UNSTEADY_POLL);
     }
     /* Without data, a core leaves out the stores that no core reads. */
-    machine->seen.needs_data |= !machine->with_data && target_kind(insn) == REG_DATA_MEMORY;
+    machine->seen.needs_data |=
+        !machine->with_data && target_kind(machine, insn) == REG_DATA_MEMORY;
     if (!mmio_read(machine, insn->address, &value))
-        UNMODELLED(machine, UNMODELLED_POLL, insn->origin, .value = target_kind(insn));
+        UNMODELLED(machine, UNMODELLED_POLL, insn->origin, .value = target_kind(machine, insn));
 }
 
 bool controller_blocked(const struct machine *machine)

@@ -1,47 +1,46 @@
 /* Reads a BD's registers into a transfer. The result is kept until the BD is written again. */
 #include "sim/chip/steps.h"
 
-enum { WINDOW_WORDS = MEM_WINDOW_BYTES / 4 };
-
 static bool window_tile(const struct machine *machine, const struct channel *channel,
                         uint64_t window, struct tile *tile)
 {
     *tile = channel->tile->at;
     if (window == WINDOW_OWN)
         return true;
-    /* On Phoenix a partition starts at physical column 1, so a mem tile lies to its west. The
-     * compiler leaves the own-memory base out of run-time BDs there, and they work. */
+    /* mlir-aie has left the window out of run-time BDs on such a device, and they work. */
     if (window == WINDOW_WEST && tile->col == 0)
-        return machine->program->device->arch == ARCH_AIE2;
+        return machine->program->device->generation->quirks.has_column_to_the_west;
     tile->col = (uint8_t)(tile->col + window - WINDOW_OWN);
-    return window <= WINDOW_EAST && channel->number < MEM_NEIGHBOUR_CHANNELS &&
+    return window <= WINDOW_EAST && channel->number < channel->tile->spec->neighbour_channels &&
            tile->col < machine->program->device->columns;
 }
 
 bool descriptor_window(const struct machine *machine, const struct channel *channel, uint64_t word,
                        struct tile *tile)
 {
+    uint32_t window_words = channel->tile->spec->memory_bytes / 4;
     if (channel->tile->kind == TILE_MEM)
-        return window_tile(machine, channel, word / WINDOW_WORDS, tile);
+        return window_tile(machine, channel, word / window_words, tile);
     *tile = channel->tile->at;
-    return word < tile_specs[TILE_CORE].memory_bytes / 4;
+    return word < window_words;
 }
 
 lock_id descriptor_lock(const struct machine *machine, const struct channel *channel,
                         unsigned field)
 {
     struct tile at = channel->tile->at;
-    if (channel->tile->kind == TILE_MEM && !window_tile(machine, channel, field / MAX_LOCKS, &at))
+    unsigned locks = channel->tile->spec->locks;
+    if (channel->tile->kind == TILE_MEM && !window_tile(machine, channel, field / locks, &at))
         return NO_LOCK;
-    return tile_lock(at, field % MAX_LOCKS);
+    return tile_lock(at, field % locks);
 }
 
 static bool some_bd_uses(const struct tile_state *tile, unsigned lock, enum bd_field enable,
                          enum bd_field id)
 {
-    for (unsigned bd = 0; bd < tile_specs[tile->kind].bds; bd++)
-        if (bd_get(tile->kind, tile->bds[bd], enable) &&
-            bd_get(tile->kind, tile->bds[bd], id) == lock)
+    for (unsigned bd = 0; bd < tile->spec->bds; bd++)
+        if (bd_get(tile->spec, tile->bds[bd], enable) &&
+            bd_get(tile->spec, tile->bds[bd], id) == lock)
             return true;
     return false;
 }
@@ -62,7 +61,7 @@ static struct lock *decode_lock(struct machine *machine, const struct channel *c
                                 struct transfer *transfer, enum bd_field id)
 {
     const struct tile_state *tile = channel->tile;
-    unsigned field = bd_get(tile->kind, tile->bds[transfer->bd], id);
+    unsigned field = bd_get(tile->spec, tile->bds[transfer->bd], id);
     lock_id reached = descriptor_lock(machine, channel, field);
     struct lock *lock = reached == NO_LOCK ? NULL : machine_use_lock(machine, reached);
     if (lock)
@@ -88,10 +87,11 @@ static void decode_host_access(struct machine *machine, const struct channel *ch
                                struct transfer *transfer)
 {
     const uint32_t *bd = channel->tile->bds[transfer->bd];
+    const struct tile_spec *shim = channel->tile->spec;
     uint64_t address =
-        (uint64_t)bd_get(TILE_SHIM, bd, BD_ADDRESS_HIGH) << 32 | bd_get(TILE_SHIM, bd, BD_ADDRESS);
+        (uint64_t)bd_get(shim, bd, BD_ADDRESS_HIGH) << 32 | bd_get(shim, bd, BD_ADDRESS);
     uint64_t offset = address & ((UINT64_C(1) << HOST_ARG_SHIFT) - 1);
-    transfer->pattern = pattern_decode(TILE_SHIM, bd, offset / 4, false);
+    transfer->pattern = pattern_decode(shim, bd, offset / 4, false);
     transfer->arg = (int)(address >> HOST_ARG_SHIFT) - 1;
     host_access_time(machine, channel, transfer);
     if (transfer->arg >= 0 && !channel->sends)
@@ -113,7 +113,7 @@ static void decode_host_access(struct machine *machine, const struct channel *ch
 static void cut_at_end_of_memory(struct machine *machine, const struct channel *channel,
                                  struct pattern *pattern)
 {
-    uint64_t window = tile_specs[channel->tile->kind].memory_bytes / 4, end = pattern->base;
+    uint64_t window = channel->tile->spec->memory_bytes / 4, end = pattern->base;
     struct tile ignored;
     while (descriptor_window(machine, channel, end, &ignored))
         end = (end / window + 1) * window;
@@ -124,10 +124,10 @@ static void cut_at_end_of_memory(struct machine *machine, const struct channel *
 static void decode_tile_access(struct machine *machine, const struct channel *channel,
                                struct transfer *transfer)
 {
-    enum tile_kind kind = channel->tile->kind;
+    const struct tile_spec *spec = channel->tile->spec;
     const uint32_t *bd = channel->tile->bds[transfer->bd];
     struct pattern *pattern = &transfer->pattern;
-    *pattern = pattern_decode(kind, bd, bd_get(kind, bd, BD_ADDRESS), channel->sends);
+    *pattern = pattern_decode(spec, bd, bd_get(spec, bd, BD_ADDRESS), channel->sends);
     if (!channel->sends && channel->control & CONTROL_FINISH_ON_TLAST && pattern->length)
         cut_at_end_of_memory(machine, channel, pattern);
     struct tile ignored;
@@ -138,7 +138,7 @@ static void decode_tile_access(struct machine *machine, const struct channel *ch
         transfer->error = STATUS_ERROR_MEMORY;
     else if (!channel->sends && !machine->with_data)
         payload_forget(machine, channel, transfer);
-    if (bd_get(kind, bd, BD_COMPRESSION) && (channel->control & CONTROL_COMPRESSION)) {
+    if (bd_get(spec, bd, BD_COMPRESSION) && (channel->control & CONTROL_COMPRESSION)) {
         UNMODELLED(machine, UNMODELLED_COMPRESSION, transfer->origin, .actor = channel->actor.id);
         machine->halted = true;
     }
@@ -146,29 +146,29 @@ static void decode_tile_access(struct machine *machine, const struct channel *ch
 
 static void decode(struct machine *machine, struct channel *channel, struct transfer *transfer)
 {
-    enum tile_kind kind = channel->tile->kind;
+    const struct tile_spec *spec = channel->tile->spec;
     const uint32_t *bd = channel->tile->bds[transfer->bd];
-    if (kind == TILE_SHIM)
+    if (spec->kind == TILE_SHIM)
         decode_host_access(machine, channel, transfer);
     else
         decode_tile_access(machine, channel, transfer);
-    if (bd_get(kind, bd, BD_ACQUIRE)) {
+    if (bd_get(spec, bd, BD_ACQUIRE)) {
         transfer->acquire = decode_lock(machine, channel, transfer, BD_ACQUIRE_LOCK);
-        transfer->acquire_op = lock_acquire_op(lock_operand(bd_get(kind, bd, BD_ACQUIRE_VALUE)));
+        transfer->acquire_op = lock_acquire_op(lock_operand(bd_get(spec, bd, BD_ACQUIRE_VALUE)));
     }
-    transfer->release_value = lock_operand(bd_get(kind, bd, BD_RELEASE_VALUE));
+    transfer->release_value = lock_operand(bd_get(spec, bd, BD_RELEASE_VALUE));
     if (transfer->release_value)
         transfer->release = decode_lock(machine, channel, transfer, BD_RELEASE_LOCK);
-    transfer->has_header = channel->sends && bd_get(kind, bd, BD_PACKET);
-    transfer->header = packet_header(channel->tile->at, bd_get(kind, bd, BD_PACKET_TYPE),
-                                     bd_get(kind, bd, BD_PACKET_ID));
-    transfer->out_of_order_id = (uint8_t)bd_get(kind, bd, BD_OUT_OF_ORDER_ID);
+    transfer->has_header = channel->sends && bd_get(spec, bd, BD_PACKET);
+    transfer->header = packet_header(channel->tile->at, bd_get(spec, bd, BD_PACKET_TYPE),
+                                     bd_get(spec, bd, BD_PACKET_ID));
+    transfer->out_of_order_id = (uint8_t)bd_get(spec, bd, BD_OUT_OF_ORDER_ID);
     transfer->length = (uint32_t)MIN(transfer->pattern.length + transfer->has_header, UINT32_MAX);
-    transfer->has_last = !bd_get(kind, bd, BD_NO_TLAST);
-    transfer->next = (uint8_t)bd_get(kind, bd, BD_NEXT);
-    transfer->chains = bd_get(kind, bd, BD_USE_NEXT) && !(channel->control & CONTROL_OUT_OF_ORDER);
+    transfer->has_last = !bd_get(spec, bd, BD_NO_TLAST);
+    transfer->next = (uint8_t)bd_get(spec, bd, BD_NEXT);
+    transfer->chains = bd_get(spec, bd, BD_USE_NEXT) && !(channel->control & CONTROL_OUT_OF_ORDER);
     transfer->iterates =
-        bd_get(kind, bd, BD_ITERATION_WRAP) || bd_get(kind, bd, BD_ITERATION_CURRENT);
+        bd_get(spec, bd, BD_ITERATION_WRAP) || bd_get(spec, bd, BD_ITERATION_CURRENT);
     machine->slowest_pace = MAX(machine->slowest_pace, transfer->pace);
     if (!channel->task.from_sequence)
         machine->longest_static = MAX(machine->longest_static, transfer->length);
@@ -195,9 +195,9 @@ const struct transfer *descriptor_decode(struct machine *machine, struct channel
                                          unsigned bd)
 {
     struct tile_state *tile = channel->tile;
-    if (!channel_reaches_bd(tile->kind, channel->number, bd)) {
+    if (!channel_reaches_bd(tile->spec, channel->number, bd)) {
         channel->spare = (struct transfer){.bd = (uint8_t)bd, .error = STATUS_ERROR_BD_UNAVAILABLE};
-        channel->spare.origin = bd < tile_specs[tile->kind].bds ? tile->bd_origins[bd] : NULL;
+        channel->spare.origin = bd < tile->spec->bds ? tile->bd_origins[bd] : NULL;
         return &channel->spare;
     }
     descriptor_forget(tile, bd);
@@ -211,7 +211,7 @@ const struct transfer *descriptor_decode(struct machine *machine, struct channel
         .serial = ++machine->transfers_decoded,
         .origin = tile->bd_origins[bd],
     };
-    if (bd_get(tile->kind, tile->bds[bd], BD_VALID))
+    if (bd_get(tile->spec, tile->bds[bd], BD_VALID))
         decode(machine, channel, transfer);
     else
         transfer->error = STATUS_ERROR_BD_INVALID;
@@ -222,10 +222,10 @@ void descriptor_iterate(struct machine *machine, struct channel *channel, unsign
 {
     struct tile_state *tile = channel->tile;
     uint32_t *words = tile->bds[bd];
-    unsigned word = bd_fields[BD_ITERATION_CURRENT].at[tile->kind].word;
-    uint32_t old = words[word], position = bd_get(tile->kind, words, BD_ITERATION_CURRENT);
-    bd_set(tile->kind, words, BD_ITERATION_CURRENT,
-           position >= bd_get(tile->kind, words, BD_ITERATION_WRAP) ? 0 : position + 1);
+    unsigned word = tile->spec->bd[BD_ITERATION_CURRENT].word;
+    uint32_t old = words[word], position = bd_get(tile->spec, words, BD_ITERATION_CURRENT);
+    bd_set(tile->spec, words, BD_ITERATION_CURRENT,
+           position >= bd_get(tile->spec, words, BD_ITERATION_WRAP) ? 0 : position + 1);
     descriptor_forget(tile, bd);
     EMIT(machine, EV_BD_WRITE, &channel->actor, .tile = tile->at, .bd = (uint8_t)bd,
          .index = (uint16_t)word, .value = words[word], .old = old, .flag = true);

@@ -12,7 +12,7 @@ static struct far_actor *create(struct machine *machine, const struct far_end *s
     far->spec = *spec;
     size_t index = machine->far_actors.count;
     far->credit.id =
-        tile_lock((struct tile){(uint8_t)(index / MAX_LOCKS), NPU_ROWS + 1}, index % MAX_LOCKS);
+        tile_lock((struct tile){(uint8_t)(index / MAX_LOCKS), NPU_MAX_ROWS + 1}, index % MAX_LOCKS);
     far->credit.value = (int32_t)MIN(spec->ahead, INT32_MAX / 2);
     uint32_t pace = machine->cost.pace;
     if (spec->rate > 0)

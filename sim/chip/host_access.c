@@ -87,8 +87,9 @@ void host_access_time(struct machine *machine, const struct channel *channel,
     const struct timing *timing = &machine->timing;
     const uint32_t *bd = channel->tile->bds[transfer->bd];
     const struct pattern *pattern = &transfer->pattern;
-    double load = 1 / ((bd_get(TILE_SHIM, bd, BD_BURST) == 0 ? timing->short_burst_rate : 1) *
-                       (bd_get(TILE_SHIM, bd, BD_AXCACHE) == 0 ? timing->uncached_rate : 1));
+    double load =
+        1 / ((bd_get(channel->tile->spec, bd, BD_BURST) == 0 ? timing->short_burst_rate : 1) *
+             (bd_get(channel->tile->spec, bd, BD_AXCACHE) == 0 ? timing->uncached_rate : 1));
     double word_cycles = host_word_cycles(timing);
     uint64_t row = host_row_words(pattern);
     transfer->dram_channels = row ? dram_channels(pattern, row) : ALL_DRAM_CHANNELS;

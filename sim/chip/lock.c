@@ -110,7 +110,7 @@ static void change(struct machine *machine, struct actor *actor, struct lock *lo
 static G_GNUC_NO_INLINE int32_t clamp(struct machine *machine, struct actor *actor,
                                       struct lock *lock, int64_t value)
 {
-    if (lock_tile(lock->id).row >= NPU_ROWS) /* a far end's credit has no limit */
+    if (lock_tile(lock->id).row >= NPU_MAX_ROWS) /* a far end's credit has no limit */
         return (int32_t)MIN(value, INT32_MAX / 2);
     NOTIFY(machine, NOTICE_LOCK_RANGE, .actor = actor,
            .range = {lock, (int)CLAMP(value, INT32_MIN, INT32_MAX)});

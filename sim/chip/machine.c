@@ -59,6 +59,7 @@ struct machine *machine_create(struct arena *arena, const struct machine_spec *s
     struct machine *machine = ARENA_NEW(arena, struct machine);
     machine->arena = machine->memories.arena = arena;
     machine->program = spec->program;
+    machine->memories.device = spec->program->device;
     machine->options = options;
     machine->timing = options->timing;
     machine->cost = costs_of(&options->timing);
@@ -131,8 +132,7 @@ struct contest *machine_contest(const struct machine *machine, uint32_t resource
 bool machine_has_contests(const struct machine *machine)
 {
     for (unsigned i = 0; i < TILE_LIMIT; i++)
-        for (unsigned lock = 0;
-             machine->tiles[i] && lock < tile_specs[machine->tiles[i]->kind].locks; lock++)
+        for (unsigned lock = 0; machine->tiles[i] && lock < machine->tiles[i]->spec->locks; lock++)
             if (machine->tiles[i]->locks[lock].contested)
                 return true;
     VEC_FOR (net, machine->nets)
@@ -165,8 +165,8 @@ struct tile_state *machine_tile(struct machine *machine, struct tile at)
         return *slot;
     struct tile_state *tile = *slot = ARENA_NEW(machine->arena, struct tile_state);
     tile->at = at;
-    tile->kind = npu_tile_kind(at.row);
-    const struct tile_spec *spec = &tile_specs[tile->kind];
+    const struct tile_spec *spec = tile->spec = device_tile(machine->program->device, at.row);
+    tile->kind = spec->kind;
     tile->locks = ARENA_ARRAY(machine->arena, struct lock, spec->locks);
     tile->bds = arena_alloc(machine->arena, sizeof *tile->bds * spec->bds);
     tile->transfers = ARENA_ARRAY(machine->arena, struct transfer *, spec->bds);
@@ -196,7 +196,7 @@ struct channel *machine_channel(struct machine *machine, struct tile_state *tile
 
 static void reset_tile(struct machine *machine, struct tile_state *tile)
 {
-    const struct tile_spec *spec = &tile_specs[tile->kind];
+    const struct tile_spec *spec = tile->spec;
     for (unsigned i = 0; i < G_N_ELEMENTS(tile->channels); i++)
         if (tile->channels[i]) {
             channel_reset(machine, tile->channels[i]);
@@ -217,7 +217,7 @@ static void reset_tile(struct machine *machine, struct tile_state *tile)
 
 static void reset_locks(struct tile_state *tile)
 {
-    for (unsigned i = 0; i < tile_specs[tile->kind].locks; i++) {
+    for (unsigned i = 0; i < tile->spec->locks; i++) {
         struct lock *lock = &tile->locks[i];
         *lock = (struct lock){.id = lock->id,
                               .contested = lock->contested,

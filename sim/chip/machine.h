@@ -23,6 +23,7 @@ struct switch_state {
 struct tile_state {
     struct tile at;
     enum tile_kind kind;
+    const struct tile_spec *spec;
     struct lock *locks;
     uint32_t (*bds)[BD_WORDS];
     struct transfer **transfers;

@@ -3,25 +3,26 @@
 
 #include <string.h>
 
-static bool is_on_an_npu(struct tile at)
+static bool is_on_an_npu(const struct machine *machine, struct tile at)
 {
-    return at.col < NPU_MAX_COLUMNS && at.row < NPU_ROWS;
+    return at.col < NPU_MAX_COLUMNS && at.row < machine->program->device->rows;
 }
 
 const struct tile_state *mmio_decode(const struct machine *machine, uint32_t address,
                                      struct reg *reg)
 {
     struct tile at = address_tile(address);
-    const struct tile_state *tile = is_on_an_npu(at) ? machine->tiles[tile_index(at)] : NULL;
+    const struct tile_state *tile =
+        is_on_an_npu(machine, at) ? machine->tiles[tile_index(at)] : NULL;
     if (tile)
-        *reg = reg_decode(tile->kind, address_offset(address));
+        *reg = reg_decode(tile->spec, address_offset(address));
     return tile;
 }
 
 struct tile_state *mmio_use_tile(struct machine *machine, uint32_t address)
 {
     struct tile at = address_tile(address);
-    return is_on_an_npu(at) ? machine_tile(machine, at) : NULL;
+    return is_on_an_npu(machine, at) ? machine_tile(machine, at) : NULL;
 }
 
 static struct channel *channel_of(struct machine *machine, struct tile_state *tile, struct reg reg)
@@ -71,7 +72,7 @@ static void write_memory(struct machine *machine, struct actor *writer, struct t
          .origin = machine->write_origin);
     /* Without data, it is decoding a BD that marks what it will overwrite as unknown. */
     if (!machine->with_data && !machine->configuring)
-        for (unsigned bd = 0; bd < tile_specs[tile->kind].bds; bd++)
+        for (unsigned bd = 0; bd < tile->spec->bds; bd++)
             descriptor_forget(tile, bd);
 }
 
@@ -101,7 +102,7 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
         refuse_write(machine, address, UNMODELLED_WRITE_OUTSIDE);
         return;
     }
-    struct reg reg = reg_decode(tile->kind, address_offset(address));
+    struct reg reg = reg_decode(tile->spec, address_offset(address));
     switch (reg.kind) {
     case REG_BD:
         announce(machine, writer, tile, reg, value);
@@ -123,7 +124,7 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
         channel_of(machine, tile, reg)->overflowed &= !(value & STATUS_OVERFLOW);
         break;
     case REG_PAD_VALUE:
-        if (machine->program->device->arch == ARCH_AIE2P)
+        if (machine->program->device->generation->quirks.has_pad_value)
             channel_of(machine, tile, reg)->pad_value = value;
         break;
     case REG_LOCK:
@@ -261,7 +262,7 @@ static bool write_whole_bd(struct machine *machine, uint32_t address, struct sto
     struct reg reg;
     if (!mmio_decode(machine, address, &reg) || reg.kind != REG_BD ||
         tile->at.col >= machine->program->device->columns ||
-        stores.count > tile_specs[tile->kind].bd_words - reg.word)
+        stores.count > tile->spec->bd_words - reg.word)
         return false;
     for (uint32_t i = 0; i < stores.count; i++, reg.word++) {
         uint32_t mask = i + 1 == stores.count ? stores.mask : UINT32_MAX;

@@ -20,7 +20,8 @@ static void merge_rows(struct pattern *pattern)
     }
 }
 
-struct pattern pattern_decode(enum tile_kind tile, const uint32_t *bd, uint64_t base, bool padded)
+struct pattern pattern_decode(const struct tile_spec *tile, const uint32_t *bd, uint64_t base,
+                              bool padded)
 {
     struct pattern pattern = {.length = bd_get(tile, bd, BD_LENGTH)};
     pattern.base = base + (uint64_t)bd_get(tile, bd, BD_ITERATION_CURRENT) *

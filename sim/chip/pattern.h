@@ -24,7 +24,8 @@ struct row {
 };
 
 /* `base` is the word address before iteration is added. */
-struct pattern pattern_decode(enum tile_kind tile, const uint32_t *bd, uint64_t base, bool padded);
+struct pattern pattern_decode(const struct tile_spec *tile, const uint32_t *bd, uint64_t base,
+                              bool padded);
 /* The longest row that starts at word `index`, up to `limit` words. */
 struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t limit);
 

@@ -18,7 +18,7 @@ static struct memory *locate(struct machine *machine, const struct channel *chan
     } else {
         struct tile tile;
         descriptor_window(machine, channel, row->address, &tile);
-        row->address %= MEM_WINDOW_BYTES / 4;
+        row->address %= channel->tile->spec->memory_bytes / 4;
         uint64_t end = create ? 4 * (row->address + (row->count - 1) * row->step + 1) : 0;
         memory = tile_memory_to(&machine->memories, tile, end);
     }

@@ -80,7 +80,7 @@ void processor_control(struct machine *machine, struct actor *writer, struct pro
 
 static bool is_unknown(const struct machine *machine, int col, int row)
 {
-    if (col >= NPU_MAX_COLUMNS || row >= NPU_ROWS)
+    if (col >= NPU_MAX_COLUMNS || row >= NPU_MAX_ROWS)
         return false;
     const struct tile_state *tile =
         machine->tiles[tile_index((struct tile){(uint8_t)col, (uint8_t)row})];

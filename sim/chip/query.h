@@ -78,12 +78,7 @@ static inline uint64_t channel_tokens_left(const struct channel *channel)
 }
 
 /* chain.c: what a channel has still to do, as the registers stand. */
-struct chain {
-    uint64_t bds; /* a bit for each */
-    uint64_t words;
-    bool endless;
-};
-struct chain chain_from(const struct channel *channel, unsigned bd);
+struct bd_chain chain_from(const struct channel *channel, unsigned bd);
 /* The first unfinished task that has still to load the BD, or NULL. */
 const struct task *chain_needs(const struct channel *channel, unsigned bd);
 uint64_t chain_words_left(const struct channel *channel); /* of the running task; or ENDLESS */
@@ -143,7 +138,7 @@ struct lock *controller_lock(const struct machine *machine, struct lock_op *op);
 /* What it would write from its address on. The mask is of the last word. */
 struct stores controller_stores(const struct machine *machine, uint32_t scratch[2]);
 bool controller_resets_array(const struct machine *machine);
-bool poll_is_steady(const struct insn *insn);
+bool poll_is_steady(const struct machine *machine, const struct insn *insn);
 
 static inline const struct insn *controller_insn(const struct machine *machine)
 {

@@ -93,10 +93,11 @@ static struct net *net_in(struct machine *machine, struct net **slot, struct til
 static struct port local_port(const struct tile_state *tile, struct port port,
                               enum direction direction)
 {
-    for (unsigned channel = 0; tile->kind == TILE_SHIM && channel < 2; channel++) {
+    for (unsigned channel = 0; tile->kind == TILE_SHIM && channel < tile->spec->channels;
+         channel++) {
         if (port.bundle == BUNDLE_SOUTH &&
-            port.channel == shim_dma_ports[direction][channel].south &&
-            mux_joins_channel(tile->switch_state->mux[direction], direction, channel))
+            port.channel == tile->spec->ports->shim_dma[direction][channel].south &&
+            mux_joins_channel(tile->spec, tile->switch_state->mux[direction], direction, channel))
             return (struct port){BUNDLE_DMA, channel};
     }
     return port;
@@ -104,7 +105,7 @@ static struct port local_port(const struct tile_state *tile, struct port port,
 
 static struct tap *sink_at(struct machine *machine, struct tile_state *tile, struct port port)
 {
-    if (port.bundle == BUNDLE_DMA && port.channel < tile_specs[tile->kind].channels)
+    if (port.bundle == BUNDLE_DMA && port.channel < tile->spec->channels)
         return &machine_channel(machine, tile, S2MM, port.channel)->tap;
     if (port.bundle == BUNDLE_CONTROL)
         return &control_port_at(machine, tile)->tap;
@@ -117,7 +118,7 @@ static struct tap *sink_at(struct machine *machine, struct tile_state *tile, str
 /* NULL for a port that another switch feeds. */
 static struct net *source_at(struct machine *machine, struct tile_state *tile, struct port port)
 {
-    if (port.bundle == BUNDLE_DMA && port.channel < tile_specs[tile->kind].channels)
+    if (port.bundle == BUNDLE_DMA && port.channel < tile->spec->channels)
         return &machine_channel(machine, tile, MM2S, port.channel)->net;
     if (port.bundle == BUNDLE_CONTROL)
         return &control_port_at(machine, tile)->net;
@@ -144,7 +145,7 @@ static void follow_master(struct net_builder *builder, struct tile_state *tile, 
 {
     struct machine *machine = builder->machine;
     const struct timing *timing = &machine->timing;
-    struct port port = port_at(tile->kind, MASTER, master);
+    struct port port = port_at(tile->spec, MASTER, master);
     struct tile at = tile->at;
     bool is_local = port.bundle < BUNDLE_FIFO || port.bundle > BUNDLE_EAST ||
                     (port.bundle == BUNDLE_SOUTH && at.row == 0);
@@ -164,7 +165,7 @@ static void follow_master(struct net_builder *builder, struct tile_state *tile, 
     }
     struct tile_state *next =
         device_has_tile(machine->program->device, at) ? machine->tiles[tile_index(at)] : NULL;
-    int slave = next && next->switch_state ? port_index(next->kind, SLAVE, port) : -1;
+    int slave = next && next->switch_state ? port_index(next->spec, SLAVE, port) : -1;
     if (slave >= 0 && (next->switch_state->slaves[slave] & PORT_ENABLE))
         follow_slave(builder, next, (unsigned)slave, path);
     else
@@ -251,7 +252,7 @@ static void compile_switch(struct machine *machine, struct tile_state *tile)
         if (state->slaves[slave] & PORT_PACKET)
             compile_slots(machine, tile, slave);
         struct net *net =
-            source_at(machine, tile, local_port(tile, port_at(tile->kind, SLAVE, slave), MM2S));
+            source_at(machine, tile, local_port(tile, port_at(tile->spec, SLAVE, slave), MM2S));
         if (net)
             follow_slave(&(struct net_builder){machine, net, 0}, tile, slave,
                          (struct route_cost){0});
@@ -277,8 +278,8 @@ static void connect_packets(struct machine *machine, const struct direct_flow *f
 {
     struct tile_state *from = machine_tile(machine, flow->from.tile),
                       *to = machine_tile(machine, flow->to.tile);
-    int slave = port_index(from->kind, SLAVE, port_in_switch(from->at, SLAVE, flow->from.port));
-    int master = port_index(to->kind, MASTER, port_in_switch(to->at, MASTER, flow->to.port));
+    int slave = port_index(from->spec, SLAVE, port_in_switch(from->spec, SLAVE, flow->from.port));
+    int master = port_index(to->spec, MASTER, port_in_switch(to->spec, MASTER, flow->to.port));
     if (slave < 0 || master < 0) {
         UNMODELLED(machine, UNMODELLED_PACKET_FLOW_PORT, .origin = flow->origin);
         return;

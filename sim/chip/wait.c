@@ -285,7 +285,7 @@ static void wait_of_controller(const struct machine *machine, struct wait *wait)
     struct channel *channel;
     wait->reason = WAIT_TOKEN;
     if (insn->op == OP_MASK_POLL) {
-        wait_on_poll(machine, insn->address, poll_is_steady(insn), wait);
+        wait_on_poll(machine, insn->address, poll_is_steady(machine, insn), wait);
     } else if (insn->op == OP_MERGE_SYNC) {
         VEC_FOR (actor, machine->actors)
             if ((*actor)->kind == ACTOR_CHANNEL && channel_tokens_coming(as_channel(*actor)))

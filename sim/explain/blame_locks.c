@@ -27,7 +27,7 @@ const char *blame_arbiter(const struct story *story, const struct arbiter *arbit
         if (!state->master_nets[master] || state->master_nets[master]->arbiter != arbiter ||
             !state->masters[master])
             continue;
-        struct port port = port_at(npu_tile_kind(tile.row), MASTER, master);
+        struct port port = port_at(device_tile(machine->program->device, tile.row), MASTER, master);
         NOTE(story,
              configured_at(machine, reg_address(machine->program->device, tile,
                                                 (struct reg){.kind = REG_MASTER, .index = master})),
@@ -53,7 +53,7 @@ static void suspect_lock(const struct story *story, const struct lock *lock)
         offer_mend(story, named->is_declared
                               ? (struct mend){.kind = MEND_LOCK_INIT, .lock = lock->id}
                               : (struct mend){.kind = MEND_FIFO_DEPTH, .fifo = named->fifo});
-    } else if ((!named || named->is_declared) && tile.row < NPU_ROWS) {
+    } else if ((!named || named->is_declared) && tile.row < NPU_MAX_ROWS) {
         note_lock(story, lock);
         note_releases(story, lock);
         offer_mend(story, (struct mend){.kind = MEND_LOCK_INIT, .lock = lock->id});
@@ -103,7 +103,7 @@ const char *blame_cycle(const struct story *story)
     for (int starts_empty = 0; starts_empty < 2 && !story->finding->mends.count; starts_empty++)
         for (size_t i = chain->cycle_start; i < chain->links.count; i++) {
             const struct lock *lock = chain->links.items[i].wait.lock;
-            if (lock && lock_tile(lock->id).row < NPU_ROWS &&
+            if (lock && lock_tile(lock->id).row < NPU_MAX_ROWS &&
                 (lock_initial_value(story->machine, lock) == 0) == starts_empty)
                 suspect_lock(story, lock);
         }

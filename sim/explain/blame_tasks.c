@@ -70,7 +70,8 @@ static void count_objects(const struct story *story, const struct channel *chann
     uint64_t size = object && !as_channel(partner)->task.from_sequence ? object->pattern.length : 0;
     const struct named_buffer *buffer =
         size ? image_buffer_at(story->machine->image, actor_tile(partner->id),
-                               (uint32_t)(object->pattern.base * 4 % MEM_WINDOW_BYTES))
+                               (uint32_t)(object->pattern.base * 4 %
+                                          MAX(as_channel(partner)->tile->spec->memory_bytes, 1)))
              : NULL;
     if (buffer && buffer->fifo) /* a join or distribute has a BD for each part */
         size = MAX(size, buffer->bytes / 4);

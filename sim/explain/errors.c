@@ -14,7 +14,7 @@ static void note_task(const struct story *story, const struct channel *channel)
 static const char *why_stopped(const struct story *story, const struct channel *channel)
 {
     const struct pattern *pattern = &channel->transfer->pattern;
-    uint64_t bds = channel_bds(channel->tile->kind, channel->number);
+    uint64_t bds = channel_bds(channel->tile->spec, channel->number);
     switch (channel->error) {
     case STATUS_ERROR_BD_INVALID:
         return channel->tile->bds_written >> channel->bd & 1 ? "its valid bit is clear"

@@ -31,7 +31,7 @@ void tell_full_queue(const struct story *story)
     NOTE(story, hazard->victim.origin,
          "the task %s %s, and later ones fill the queue's %d slots behind it",
          pushed(&hazard->victim), hazard->can_clear ? "may still be running" : "is still running",
-         QUEUE_DEPTH);
+         as_channel(story->detail->actor)->tile->spec->queue_depth);
     note_obstacle(story);
     if (story->fact->replay.five_tasks)
         NOTE(story, NULL,

@@ -15,7 +15,7 @@ const char *name_actor_id(const struct story *story, actor_id actor)
     const char *name = channel_name(story, actor);
     bool needs_article =
         actor_kind(actor) == ACTOR_CONTROLLER || actor_kind(actor) == ACTOR_FAR_END;
-    struct actor_text plain = actor_text(actor);
+    struct actor_text plain = actor_text(story->machine->program->device, actor);
     return name ? TEXT(story, "@%s (%s)", name, plain.text)
                 : TEXT(story, "%s%s", needs_article ? "the " : "", plain.text);
 }
@@ -34,10 +34,8 @@ const char *name_briefly(const struct story *story, const struct actor *actor)
 const char *name_lock(const struct story *story, lock_id lock)
 {
     const struct named_lock *named = image_lock(story->machine->image, lock);
-    struct tile tile = lock_tile(lock);
-    return named && named->name
-               ? TEXT(story, "lock @%s", named->name)
-               : TEXT(story, "lock %u of tile %u,%u", lock_index(lock), tile.col, tile.row);
+    return named && named->name ? TEXT(story, "lock @%s", named->name)
+                                : TEXT(story, "%s", lock_text(lock).text);
 }
 
 const char *name_host_buffer(const struct story *story, size_t arg)

@@ -38,7 +38,7 @@ static void note_uses(const struct story *story, const struct lock *lock, bool u
 void note_lock(const struct story *story, const struct lock *lock)
 {
     const struct machine *machine = story->machine;
-    if (!lock || lock_tile(lock->id).row >= NPU_ROWS)
+    if (!lock || lock_tile(lock->id).row >= NPU_MAX_ROWS)
         return;
     const struct named_lock *named = image_lock(machine->image, lock->id);
     if (!named || (named->is_declared && !points_at(story, named->origin)))
@@ -62,11 +62,11 @@ void note_bd(const struct story *story, const struct channel *channel)
     const struct machine *machine = story->machine;
     const struct tile_state *tile = channel->tile;
     uint64_t chain = chain_from(channel, channel->task.bd).bds & tile->bds_written;
-    for (unsigned bd = 0; bd < tile_specs[tile->kind].bds; bd++) {
+    for (unsigned bd = 0; bd < tile->spec->bds; bd++) {
         const uint32_t *words = tile->bds[bd];
         bool leads_on = (chain >> bd & 1) && channel->bd != channel->task.bd &&
-                        bd_get(tile->kind, words, BD_USE_NEXT) &&
-                        bd_get(tile->kind, words, BD_NEXT) == channel->bd;
+                        bd_get(tile->spec, words, BD_USE_NEXT) &&
+                        bd_get(tile->spec, words, BD_NEXT) == channel->bd;
         if (bd != channel->bd && !leads_on)
             continue;
         const struct insn *write =

@@ -33,19 +33,14 @@ static void count_size(struct task_sizes *tasks, struct task_size size)
 static void read_push(struct task_sizes *tasks, struct reg reg, const struct insn *insn)
 {
     const struct channel *channel = tasks->channel;
-    enum tile_kind kind = channel->tile->kind;
-    unsigned head = field_get(QUEUE_BD(kind), insn->value);
-    uint64_t seen = 0, words = 0;
-    for (unsigned bd = head; bd < tile_specs[kind].bds && !(seen >> bd & 1);) {
-        const uint32_t *fields = tasks->bds[bd];
-        seen |= UINT64_C(1) << bd;
-        words += bd_get(kind, fields, BD_LENGTH);
-        bd = bd_get(kind, fields, BD_USE_NEXT) ? bd_get(kind, fields, BD_NEXT) : MAX_BDS;
-    }
-    tasks->unused &= ~seen;
-    if (seen && reg.direction == channel->sends && reg.index == channel->number)
-        count_size(tasks, (struct task_size){words * (field_get(QUEUE_REPEAT, insn->value) + 1), 0,
-                                             insn->origin, tasks->origins[head]});
+    const struct tile_spec *spec = channel->tile->spec;
+    unsigned head = field_get(spec->queue_bd, insn->value);
+    struct bd_chain chain = bd_chain_walk(bd_chain_from(spec, head), tasks->bds);
+    tasks->unused &= ~chain.bds;
+    if (chain.bds && reg.direction == channel->sends && reg.index == channel->number)
+        count_size(tasks,
+                   (struct task_size){chain.words * (field_get(QUEUE_REPEAT, insn->value) + 1), 0,
+                                      insn->origin, tasks->origins[head]});
 }
 
 static void read_bd(struct task_sizes *tasks, struct reg reg, const struct insn *insn)
@@ -53,8 +48,7 @@ static void read_bd(struct task_sizes *tasks, struct reg reg, const struct insn 
     uint64_t bit = UINT64_C(1) << reg.index;
     if ((tasks->unused & bit) && !tasks->unstarted)
         tasks->unstarted = tasks->origins[reg.index];
-    for (unsigned i = 0; i < MIN(insn->block.count, BD_WORDS); i++)
-        tasks->bds[reg.index][i] = insn->block.words[i];
+    bd_store(tasks->channel->tile->spec, tasks->bds[reg.index], 0, insn_stores(insn));
     tasks->origins[reg.index] = insn->origin;
     tasks->unused |= bit;
 }
@@ -65,7 +59,7 @@ static void read_sequence(struct task_sizes *tasks, const struct insn_list *sequ
     VEC_FOR (insn, *sequence) {
         if (insn->op > OP_BLOCK_WRITE || !tile_equal(address_tile(insn->address), tile->at))
             continue;
-        struct reg reg = reg_decode(tile->kind, address_offset(insn->address));
+        struct reg reg = reg_decode(tile->spec, address_offset(insn->address));
         if (insn->op == OP_WRITE && reg.kind == REG_QUEUE)
             read_push(tasks, reg, insn);
         else if (insn->op == OP_BLOCK_WRITE && reg.kind == REG_BD && reg.word == 0)

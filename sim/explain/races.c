@@ -7,7 +7,7 @@
 static const char *name_place(const struct story *story, uint64_t word,
                               const struct origin **origin)
 {
-    struct word_place place = place_of(word);
+    struct word_place place = place_of(story->machine, word);
     const struct named_buffer *buffer = buffer_at_word(story->machine, word);
     *origin = buffer ? buffer->origin : NULL;
     if (place.on_host)
@@ -33,14 +33,15 @@ static bool is_bare_task(const struct actor *actor)
            !channel->transfer->acquire;
 }
 
-static const char *advice(const struct footprint *a, const struct footprint *b,
-                          const struct named_buffer *buffer)
+static const char *advice(const struct story *story, const struct footprint *a,
+                          const struct footprint *b, const struct named_buffer *buffer)
 {
     if (a->actor->kind == ACTOR_CONTROLLER || b->actor->kind == ACTOR_CONTROLLER)
         return "cores do not wait for the sequence: read a run-time parameter only after acquiring "
                "data or a lock that is provided after the write, and write it again only after "
                "awaiting the results";
-    if (place_of(a->pattern.base).on_host || (is_bare_task(a->actor) && is_bare_task(b->actor)))
+    if (place_of(story->machine, a->pattern.base).on_host ||
+        (is_bare_task(a->actor) && is_bare_task(b->actor)))
         return "wait for the one transfer before starting the other, or let them use different "
                "bytes";
     if (buffer && buffer->fifo)
@@ -70,8 +71,8 @@ void tell_data_race(const struct story *story)
     if (story->fact->severity == SEVERITY_WARNING)
         NOTE(story, NULL,
              "which bytes the core really touches is not known, so this may be harmless");
-    story->finding->hint =
-        advice(earlier, earlier == reader ? writer : reader, buffer_at_word(story->machine, word));
+    story->finding->hint = advice(story, earlier, earlier == reader ? writer : reader,
+                                  buffer_at_word(story->machine, word));
 }
 
 void tell_unwritten_read(const struct story *story)

@@ -15,8 +15,8 @@ static void tell_replay(const struct story *story, const struct replay *replay)
     const struct hold *hold = &replay->hold;
     if (replay->holds)
         REPLAY(story, "run.hold=%s at %" PRIu64 " until %s at %" PRIu64,
-               actor_text(hold->actor).text, hold->step, actor_text(hold->other).text,
-               hold->other_step);
+               actor_text(story->machine->program->device, hold->actor).text, hold->step,
+               actor_text(story->machine->program->device, hold->other).text, hold->other_step);
     if (replay->order_count)
         REPLAY(story, "run.order=%s", order_text(story->arena, replay->order, replay->order_count));
     if (replay->jitter)

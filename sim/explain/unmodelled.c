@@ -69,7 +69,7 @@ static const char *describe_write(const struct story *story, uint32_t address, c
 
 static const char *describe(const struct story *story, const struct unmodelled *what)
 {
-    struct actor_text actor = actor_text(what->actor);
+    struct actor_text actor = actor_text(story->machine->program->device, what->actor);
     struct tile tile = what->tile;
     switch (what->kind) {
     case UNMODELLED_CORE:

@@ -54,7 +54,7 @@ static void learn_contests(struct explorer *explorer, const struct machine *mach
 {
     for (unsigned i = 0; i < TILE_LIMIT; i++) {
         const struct tile_state *tile = machine->tiles[i];
-        for (unsigned lock = 0; tile && lock < tile_specs[tile->kind].locks; lock++)
+        for (unsigned lock = 0; tile && lock < tile->spec->locks; lock++)
             if (tile->locks[lock].contested)
                 resource_for(explorer, tile->locks[lock].id);
         for (unsigned a = 0;

@@ -259,7 +259,7 @@ static bool writes_memory(const struct program *program)
     VEC_FOR (insn, program->sequence)
         if ((insn_stores(insn).count || insn->op == OP_UPDATE) &&
             address_offset(insn->address) <
-                tile_specs[npu_tile_kind(address_tile(insn->address).row)].memory_bytes)
+                device_tile(program->device, address_tile(insn->address).row)->memory_bytes)
             return true;
     return false;
 }

@@ -29,12 +29,12 @@ static void add_channel(const struct machine *machine, struct rest_state *state,
 static void add_tile(const struct machine *machine, struct rest_state *state,
                      const struct tile_state *tile)
 {
-    for (unsigned i = 0; i < tile_specs[tile->kind].locks; i++)
+    for (unsigned i = 0; i < tile->spec->locks; i++)
         add(machine, state, REST_LOCK, tile->locks[i].id, (uint64_t)tile->locks[i].value);
-    for (unsigned bd = 0; bd < tile_specs[tile->kind].bds; bd++)
+    for (unsigned bd = 0; bd < tile->spec->bds; bd++)
         if (tile->bds_from_config >> bd & 1)
             add(machine, state, REST_ITERATION, tile_index(tile->at) * MAX_BDS + bd,
-                bd_get(tile->kind, tile->bds[bd], BD_ITERATION_CURRENT));
+                bd_get(tile->spec, tile->bds[bd], BD_ITERATION_CURRENT));
     add(machine, state, REST_POSITION, ACTOR_LIMIT + tile_index(tile->at), tile->bds_from_config);
 }
 

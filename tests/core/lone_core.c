@@ -52,6 +52,7 @@ struct runner lone_core_start(struct lone_core *lone, struct core_environment en
     environment.arena = &lone->arena;
     environment.memories = ARENA_NEW(&lone->arena, struct tile_memories);
     environment.memories->arena = &lone->arena;
+    environment.memories->device = lone->program.device;
     environment.kernel_cycles = lone->kernel_cycles;
     environment.op_cycles = 1;
     return (struct runner){mlir_core_create(&environment, core->code),

@@ -3,6 +3,7 @@
 
 #include "load/listing.h"
 #include "tests/oracle/plain.h"
+#include "tests/support/npu.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,7 +30,7 @@ const char *kinds_text(struct rig *rig, uint32_t kinds)
 
 static bool sets_a_switch(const struct insn *insn)
 {
-    enum reg_kind kind = npu_reg_at(insn->address).kind;
+    enum reg_kind kind = reg_at(REAL_NPU, insn->address).kind;
     return insn->op == OP_WRITE && kind >= REG_MASTER && kind <= REG_DEMUX;
 }
 
@@ -40,7 +41,7 @@ static void print_insns(const char *title, const struct insn_list *list)
         if (sets_a_switch(insn))
             continue;
         g_string_append_printf(text, "%5u  ", insn->origin->line);
-        listing_print(text, insn);
+        listing_print(text, REAL_NPU, insn);
         g_string_append_c(text, '\n');
     }
     printf("%s:\n%s", title, text->str);
@@ -54,7 +55,7 @@ static void print_fabric(const struct rig *rig)
     for (unsigned i = 0; i < plain->junction_count; i++) {
         const struct plain_junction *junction = &plain->junctions[i];
         if (junction->sender != NO_ACTOR)
-            printf("  %s", actor_text(junction->sender).text);
+            printf("  %s", actor_text(REAL_NPU, junction->sender).text);
         else
             printf("  wire %u", junction->wire);
         for (const struct plain_route *route = junction->routes;
@@ -65,7 +66,7 @@ static void print_fabric(const struct rig *rig)
                 const struct plain_wire *wire = &plain->wires[__builtin_ctz(rest)];
                 printf(" -> wire %d (%u words%s) %s", __builtin_ctz(rest), wire->capacity,
                        wire->drops_header ? ", no header" : "",
-                       wire->receiver == NO_ACTOR ? "" : actor_text(wire->receiver).text);
+                       wire->receiver == NO_ACTOR ? "" : actor_text(REAL_NPU, wire->receiver).text);
             }
         }
         putchar('\n');
@@ -81,7 +82,8 @@ static void print_design(struct rig *rig)
     print_fabric(rig);
     VEC_FOR (script, rig->scripts) {
         static const char *const verbs[] = {"acquire", "release", "copy", "fill"};
-        printf("  %s, %u turns:", actor_text(core_actor(script->tile)).text, script->turns);
+        printf("  %s, %u turns:", actor_text(REAL_NPU, core_actor(script->tile)).text,
+               script->turns);
         for (const struct script_op *op = script->ops; op < script->ops + script->count; op++)
             if (op->words)
                 printf(" %s %u words %u to %u;", verbs[op->kind], op->words, op->from, op->to);

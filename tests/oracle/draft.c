@@ -1,5 +1,6 @@
 /* Hands out a draft's jobs, memory, BDs and locks. */
 #include "tests/oracle/draft.h"
+#include "tests/support/npu.h"
 
 #include <assert.h>
 
@@ -32,7 +33,7 @@ int32_t take_words(struct draft *draft, unsigned space, uint32_t words)
 unsigned take_bds(struct draft *draft, actor_id channel, unsigned count)
 {
     struct tile tile = actor_tile(channel);
-    bool is_mem = npu_tile_kind(tile.row) == TILE_MEM;
+    bool is_mem = spec_at(tile)->kind == TILE_MEM;
     unsigned half = is_mem ? actor_channel(channel) % 2 : 0;
     uint8_t *used = &draft->bds[tile_index(tile)][half];
     unsigned first = MIN(*used, (is_mem ? MAX_BDS / 2 : 16) - count);

@@ -1,5 +1,6 @@
 /* Builds a draft's rings, and the channels and cores that go round them. */
 #include "tests/oracle/draft_buffers.h"
+#include "tests/support/npu.h"
 
 struct ring ring_like(struct draft *draft, const struct ring *other)
 {
@@ -69,7 +70,7 @@ static struct rig_bd ring_bd(const struct ring *ring, actor_id channel, int unit
 uint32_t ring_attach(struct draft *draft, const struct ring *ring, actor_id channel)
 {
     struct rig_bd bd = ring_bd(ring, channel, 1);
-    bool can_pad = npu_tile_kind(ring->tile.row) == TILE_MEM && actor_direction(channel) == MM2S;
+    bool can_pad = spec_at(ring->tile)->kind == TILE_MEM && actor_direction(channel) == MM2S;
     if (can_pad && bd.length <= 24 && one_in(draft, 4))
         pad(draft, &bd);
     else if (one_in(draft, 3))

@@ -1,5 +1,6 @@
 /* Writes a draft's sequence: in each round, every job's tasks, and then some waits. */
 #include "tests/oracle/draft.h"
+#include "tests/support/npu.h"
 
 #include <string.h>
 
@@ -16,9 +17,9 @@ struct habit {
 };
 
 /* Returns how many words the BD can reach. */
-static uint32_t scatter(struct draft *draft, struct rig_bd *bd, enum tile_kind kind)
+static uint32_t scatter(struct draft *draft, struct rig_bd *bd, const struct tile_spec *spec)
 {
-    uint32_t wraps = pick(draft, 0, tile_specs[kind].dimensions - 1U);
+    uint32_t wraps = pick(draft, 0, spec->dimensions - 1U);
     uint32_t rest = bd->length, reach = 1;
     for (unsigned d = 0; d <= wraps; d++) {
         uint32_t digits = d < wraps ? bd->wrap[d] = pick(draft, 1, 3) : rest;
@@ -32,9 +33,9 @@ static uint32_t scatter(struct draft *draft, struct rig_bd *bd, enum tile_kind k
 static void place(struct draft *draft, const struct job *job, struct rig_bd *bd, unsigned runs)
 {
     struct tile tile = actor_tile(job->channel);
-    enum tile_kind kind = npu_tile_kind(tile.row);
+    const struct tile_spec *spec = spec_at(tile);
     bool sends = actor_direction(job->channel) == MM2S;
-    uint32_t reach = one_in(draft, 3) ? scatter(draft, bd, kind) : bd->length;
+    uint32_t reach = one_in(draft, 3) ? scatter(draft, bd, spec) : bd->length;
     if (runs > 1 && !one_in(draft, 3)) {
         bd->iterations = pick(draft, 2, runs);
         bd->iteration_step = reach;
@@ -42,11 +43,11 @@ static void place(struct draft *draft, const struct job *job, struct rig_bd *bd,
     }
     bd->arg = sends != slips(draft, 24) ? 0 : 1;
     bd->address =
-        take_words(draft, kind == TILE_SHIM ? SPACE_HOST + bd->arg : tile_index(tile), reach);
+        take_words(draft, spec->kind == TILE_SHIM ? SPACE_HOST + bd->arg : tile_index(tile), reach);
     if (slips(draft, 64)) {
-        uint32_t end = kind == TILE_SHIM ? DRAFT_ARG_WORDS : tile_specs[kind].memory_bytes / 4;
+        uint32_t end = spec->kind == TILE_SHIM ? DRAFT_ARG_WORDS : spec->memory_bytes / 4;
         bd->address = (int32_t)(end - pick(draft, 1, reach));
-    } else if (sends && kind != TILE_SHIM && !one_in(draft, 8)) {
+    } else if (sends && spec->kind != TILE_SHIM && !one_in(draft, 8)) {
         draft->rig->list = &draft->rig->image->config;
         rig_fill(draft->rig, tile, (uint32_t)bd->address, reach, pick(draft, 3, 99) << 16);
         rig_sequence(draft->rig);

@@ -2,6 +2,7 @@
 #include "tests/oracle/draft.h"
 
 #include "tests/oracle/draft_buffers.h"
+#include "tests/support/npu.h"
 
 /* The words that cross a route in each round. */
 struct traffic {
@@ -12,8 +13,7 @@ struct traffic {
 
 static bool has_channel(const struct draft *draft, struct tile tile, enum direction direction)
 {
-    return draft->channels[tile_index(tile)][direction] <
-           tile_specs[npu_tile_kind(tile.row)].channels;
+    return draft->channels[tile_index(tile)][direction] < spec_at(tile)->channels;
 }
 
 static actor_id take_channel(struct draft *draft, struct tile tile, enum direction direction)

@@ -39,7 +39,7 @@ struct plain_task {
 enum plain_phase { PHASE_IDLE, PHASE_LOAD, PHASE_ACQUIRE, PHASE_HEADER, PHASE_MOVE };
 
 struct plain_channel {
-    struct plain_task running, queue[QUEUE_DEPTH];
+    struct plain_task running, queue[MAX_QUEUE_DEPTH];
     uint8_t phase, queued, bd, tokens;
     uint16_t loaded, moved; /* the version of the BD in use, and its words so far */
     uint8_t mode, controller_id;
@@ -99,8 +99,8 @@ struct plain_version {
 struct plain_record {
     GHashTable *memory;
     struct plain_value words[PLAIN_WORDS];
-    uint32_t pushes, tasks[PLAIN_CHANNELS][QUEUE_DEPTH + 1]; /* numbers of unfinished tasks */
-    uint64_t history[FAR_END_BIT];                           /* by actor; see plain_history */
+    uint32_t pushes, tasks[PLAIN_CHANNELS][MAX_QUEUE_DEPTH + 1]; /* numbers of unfinished tasks */
+    uint64_t history[FAR_END_BIT];                               /* by actor; see plain_history */
 };
 
 struct plain {

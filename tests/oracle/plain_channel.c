@@ -1,5 +1,6 @@
 /* The plain model's DMA channels: load, acquire, one word at a time, release, follow the chain. */
 #include "tests/oracle/plain_parts.h"
+#include "tests/support/npu.h"
 
 #include <string.h>
 
@@ -9,18 +10,18 @@ struct dma {
     struct plain_channel *state;
     actor_id actor;
     struct tile tile;
-    enum tile_kind kind;
+    const struct tile_spec *spec;
 };
 
 static struct dma dma_of(struct move *move, actor_id actor)
 {
     struct tile tile = actor_tile(actor);
-    return (struct dma){move, channel_state(move, actor), actor, tile, npu_tile_kind(tile.row)};
+    return (struct dma){move, channel_state(move, actor), actor, tile, spec_at(tile)};
 }
 
 static uint32_t loaded(const struct dma *dma, enum bd_field field)
 {
-    return bd_get(dma->kind, dma->move->plain->versions[dma->state->loaded].words, field);
+    return bd_get(dma->spec, dma->move->plain->versions[dma->state->loaded].words, field);
 }
 
 static uint32_t *task_numbers(const struct dma *dma)
@@ -37,7 +38,7 @@ static void record_event(const struct dma *dma, enum event_kind kind)
     record->history[dma->actor] = plain_history(record->history[dma->actor], kind,
                                                 kind == EV_BD_END ? dma->state->bd : tasks[0]);
     if (kind == EV_TASK_END)
-        memmove(tasks, tasks + 1, QUEUE_DEPTH * sizeof *tasks);
+        memmove(tasks, tasks + 1, MAX_QUEUE_DEPTH * sizeof *tasks);
 }
 
 static void take_next_task(const struct dma *dma)
@@ -59,15 +60,15 @@ void plain_channel_push(struct move *move, actor_id actor, uint32_t value)
     struct plain_channel *state = dma.state;
     struct plain_record *record = move->plain->record;
     uint32_t number = record ? record->pushes++ : 0;
-    if (state->queued == QUEUE_DEPTH || state->mode & MODE_RESET) {
+    if (state->queued == dma.spec->queue_depth || state->mode & MODE_RESET) {
         raise_error(move, FINDING_DROPPED_PUSH);
-        move->effect->marginal = dma.kind == TILE_SHIM && actor_direction(actor) == MM2S;
+        move->effect->marginal = dma.spec->kind == TILE_SHIM && actor_direction(actor) == MM2S;
         return;
     }
     if (record)
         task_numbers(&dma)[state->queued + (state->phase != PHASE_IDLE)] = number;
     struct plain_task *task = &state->queue[state->queued++];
-    task->bd = field_get(QUEUE_BD(dma.kind), value) & 0x3F;
+    task->bd = field_get(dma.spec->queue_bd, value) & 0x3F;
     task->token = (value & QUEUE_TOKEN) != 0;
     task->repeats = (uint8_t)field_get(QUEUE_REPEAT, value);
     if (state->phase == PHASE_IDLE)
@@ -80,9 +81,9 @@ static bool chain_holds(const struct dma *dma, unsigned first, unsigned wanted)
         if (bd == wanted)
             return true;
         const uint32_t *words = bd_words(dma->move, dma->tile, bd);
-        if (!bd_get(dma->kind, words, BD_USE_NEXT))
+        if (!bd_get(dma->spec, words, BD_USE_NEXT))
             break;
-        bd = bd_get(dma->kind, words, BD_NEXT);
+        bd = bd_get(dma->spec, words, BD_NEXT);
     }
     return false;
 }
@@ -107,7 +108,7 @@ bool plain_channel_will_load(struct move *move, actor_id actor, unsigned bd)
 unsigned plain_channel_intake(struct move *move, actor_id actor)
 {
     struct dma dma = dma_of(move, actor);
-    if (dma.kind == TILE_SHIM || dma.state->phase < PHASE_ACQUIRE || dma.state->mode)
+    if (dma.spec->kind == TILE_SHIM || dma.state->phase < PHASE_ACQUIRE || dma.state->mode)
         return 0;
     return MIN((unsigned)move->plain->rig->options.timing.intake_words,
                loaded(&dma, BD_LENGTH) - dma.state->moved);
@@ -118,14 +119,14 @@ static bool window_tile(const struct dma *dma, unsigned window, struct tile *til
 {
     *tile = TILE(dma->tile.col + window - WINDOW_OWN, dma->tile.row);
     return window == WINDOW_OWN ||
-           (window <= WINDOW_EAST && actor_channel(dma->actor) < MEM_NEIGHBOUR_CHANNELS &&
+           (window <= WINDOW_EAST && actor_channel(dma->actor) < MEM_SPEC->neighbour_channels &&
             device_has_tile(dma->move->plain->rig->program.device, *tile));
 }
 
 static lock_id lock_named(const struct dma *dma, enum bd_field field)
 {
     struct tile tile = dma->tile;
-    if (dma->kind == TILE_MEM)
+    if (dma->spec->kind == TILE_MEM)
         window_tile(dma, loaded(dma, field) / MAX_LOCKS, &tile);
     return tile_lock(tile, loaded(dma, field) % MAX_LOCKS);
 }
@@ -142,7 +143,7 @@ static void advance_iteration(const struct dma *dma)
     if (!current && !loaded(dma, BD_ITERATION_WRAP))
         return;
     memcpy(words, bd_words(dma->move, dma->tile, dma->state->bd), sizeof words);
-    bd_set(dma->kind, words, BD_ITERATION_CURRENT,
+    bd_set(dma->spec, words, BD_ITERATION_CURRENT,
            current == loaded(dma, BD_ITERATION_WRAP) ? 0 : current + 1);
     store_bd(dma->move, dma->tile, dma->state->bd, words);
 }
@@ -157,7 +158,7 @@ static bool load(const struct dma *dma)
         state->bd = (uint8_t)field_get(WORD_BD, header.marks);
     }
     state->loaded = *bd_version(dma->move, dma->tile, state->bd);
-    if (!channel_reaches_bd(dma->kind, actor_channel(dma->actor), state->bd) ||
+    if (!channel_reaches_bd(dma->spec, actor_channel(dma->actor), state->bd) ||
         !loaded(dma, BD_VALID))
         raise_error(dma->move, FINDING_INVALID_BD);
     advance_iteration(dma);
@@ -225,17 +226,17 @@ static bool next_offset(const struct dma *dma, uint64_t *offset)
 /* A patch leaves the argument's number, plus 1, in the high address bits. */
 static bool locate(const struct dma *dma, uint64_t offset, struct plain_access *access)
 {
-    uint64_t address = loaded(dma, BD_ADDRESS) / (dma->kind == TILE_SHIM ? 4 : 1) + offset;
-    uint64_t size = tile_specs[dma->kind].memory_bytes / 4;
+    uint64_t address = loaded(dma, BD_ADDRESS) / (dma->spec->kind == TILE_SHIM ? 4 : 1) + offset;
+    uint64_t size = dma->spec->memory_bytes / 4;
     struct tile tile = dma->tile;
-    if (dma->kind == TILE_MEM) {
+    if (dma->spec->kind == TILE_MEM) {
         if (!window_tile(dma, (unsigned)(address / size), &tile))
             return false;
         address %= size;
     }
     *access = (struct plain_access){tile_index(tile), (uint32_t)address, 1,
                                     actor_direction(dma->actor) == S2MM};
-    if (dma->kind == TILE_SHIM) {
+    if (dma->spec->kind == TILE_SHIM) {
         unsigned arg = loaded(dma, BD_ADDRESS_HIGH) - 1;
         const struct program *program = &dma->move->plain->rig->program;
         size = arg < program->args.count ? program->args.items[arg].bytes / 4 : 0;
@@ -294,7 +295,7 @@ static bool receive_word(const struct dma *dma, bool *last)
     }
     note_access(dma->move, access);
     store_word(dma->move, access.space, access.address, word.data);
-    if (dma->kind == TILE_SHIM && !dma->move->state->in_dispatch)
+    if (dma->spec->kind == TILE_SHIM && !dma->move->state->in_dispatch)
         raise_error(dma->move, FINDING_UNFINISHED);
     if (dma->state->mode & MODE_FINISH_ON_TLAST) {
         if (*last && !(word.marks & WORD_TLAST))

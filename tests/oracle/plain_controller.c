@@ -1,5 +1,6 @@
 /* The plain model's controller. Each instruction is one step. */
 #include "tests/oracle/plain_parts.h"
+#include "tests/support/npu.h"
 
 #include <assert.h>
 #include <string.h>
@@ -7,7 +8,7 @@
 static uint32_t read_register(struct move *move, uint32_t address)
 {
     struct tile tile = address_tile(address);
-    struct reg reg = reg_decode(npu_tile_kind(tile.row), address_offset(address));
+    struct reg reg = reg_decode(spec_at(tile), address_offset(address));
     if (reg.kind == REG_LOCK)
         return *lock_state(move, tile_lock(tile, reg.index));
     if (reg.kind == REG_BD)
@@ -46,7 +47,7 @@ static void write_bd(struct move *move, struct tile tile, struct reg first, cons
     memcpy(words + first.word, values, count * sizeof *values);
     /* The same values still restart an iteration. */
     if (memcmp(words, old, sizeof words) == 0 &&
-        !(count > 2 && bd_get(npu_tile_kind(tile.row), words, BD_ITERATION_WRAP)))
+        !(count > 2 && bd_get(spec_at(tile), words, BD_ITERATION_WRAP)))
         return;
     for (unsigned i = 0; i < move->plain->channel_count; i++) {
         actor_id channel = move->plain->channels[i];
@@ -61,7 +62,7 @@ static void write_registers(struct move *move, uint32_t address, const uint32_t 
                             uint32_t count)
 {
     struct tile tile = address_tile(address);
-    struct reg reg = reg_decode(npu_tile_kind(tile.row), address_offset(address));
+    struct reg reg = reg_decode(spec_at(tile), address_offset(address));
     switch (reg.kind) {
     case REG_DATA_MEMORY:
         note_access(move, (struct plain_access){tile_index(tile), reg.index, count, true});

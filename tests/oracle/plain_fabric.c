@@ -1,5 +1,6 @@
 /* Reads the plain model's wires and junctions out of switch settings and direct flows. */
 #include "tests/oracle/plain_parts.h"
+#include "tests/support/npu.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -63,7 +64,7 @@ static actor_id receiver_at(const struct plain *plain, struct tile tile, struct 
     if (port.bundle == BUNDLE_DMA)
         return RECEIVER(tile, port.channel);
     for (unsigned channel = 0; tile.row == 0 && channel < 2; channel++) {
-        struct shim_dma_port dma = shim_dma_ports[S2MM][channel];
+        struct shim_dma_port dma = SHIM_SPEC->ports->shim_dma[S2MM][channel];
         uint32_t demux = setting(plain, tile, (struct reg){.kind = REG_DEMUX});
         if (port.bundle == BUNDLE_SOUTH && port.channel == dma.south &&
             field_get(dma.mux_field, demux) == MUX_DMA)
@@ -76,7 +77,7 @@ static void enter_slave(struct plain *plain, unsigned wire, struct tile tile, st
 
 static void leave_master(struct plain *plain, unsigned wire, struct tile tile, unsigned master)
 {
-    struct port port = port_at(npu_tile_kind(tile.row), MASTER, master);
+    struct port port = port_at(spec_at(tile), MASTER, master);
     actor_id receiver = plain->wires[wire].receiver = receiver_at(plain, tile, port);
     plain->wires[wire].capacity += master_words(plain, receiver != NO_ACTOR);
     if (receiver != NO_ACTOR)
@@ -93,7 +94,7 @@ static uint32_t masters_with(const struct plain *plain, struct tile tile, uint32
                              uint32_t wanted)
 {
     uint32_t masters = 0;
-    for (unsigned m = 0; port_at(npu_tile_kind(tile.row), MASTER, m).bundle != BUNDLE_COUNT; m++)
+    for (unsigned m = 0; port_at(spec_at(tile), MASTER, m).bundle != BUNDLE_COUNT; m++)
         if ((setting(plain, tile, (struct reg){.kind = REG_MASTER, .index = m}) & mask) == wanted)
             masters |= 1U << m;
     return masters;
@@ -137,7 +138,7 @@ static void read_slots(struct plain *plain, struct plain_junction *junction, str
 
 static void enter_slave(struct plain *plain, unsigned wire, struct tile tile, struct port port)
 {
-    unsigned slave = (unsigned)port_index(npu_tile_kind(tile.row), SLAVE, port);
+    unsigned slave = (unsigned)port_index(spec_at(tile), SLAVE, port);
     plain->wires[wire].capacity += slave_words(plain);
     if (setting(plain, tile, (struct reg){.kind = REG_SLAVE, .index = slave}) & PORT_PACKET) {
         read_slots(plain, add_junction(plain, NO_ACTOR, wire), tile, slave);
@@ -155,10 +156,11 @@ static void enter_slave(struct plain *plain, unsigned wire, struct tile tile, st
 
 static void follow_switches(struct plain *plain, struct tile tile, unsigned slave)
 {
-    struct port port = port_at(npu_tile_kind(tile.row), SLAVE, slave);
+    struct port port = port_at(spec_at(tile), SLAVE, slave);
     actor_id sender = port.bundle == BUNDLE_DMA ? SENDER(tile, port.channel) : NO_ACTOR;
     for (unsigned channel = 0; tile.row == 0 && channel < 2; channel++)
-        if (port.bundle == BUNDLE_SOUTH && port.channel == shim_dma_ports[MM2S][channel].south)
+        if (port.bundle == BUNDLE_SOUTH &&
+            port.channel == SHIM_SPEC->ports->shim_dma[MM2S][channel].south)
             sender = SENDER(tile, channel);
     if (sender == NO_ACTOR)
         return;
@@ -215,7 +217,7 @@ void build_fabric(struct plain *plain)
 {
     VEC_FOR (insn, plain->rig->image->config) {
         struct tile tile = address_tile(insn->address);
-        struct reg reg = reg_decode(npu_tile_kind(tile.row), address_offset(insn->address));
+        struct reg reg = reg_decode(spec_at(tile), address_offset(insn->address));
         if (reg.kind == REG_SLAVE)
             follow_switches(plain, tile, reg.index);
     }

@@ -2,6 +2,7 @@
 #include "tests/support/rig_test.h"
 
 #include "model/bd.h"
+#include "tests/support/npu.h"
 
 static uint32_t bd_address(const struct rig *rig, struct tile tile, uint32_t bd, uint32_t word)
 {
@@ -120,8 +121,8 @@ TEST(compression_cannot_be_timed)
     rig_sequence(rig);
     rig_control(rig, MEM_OUT, CONTROL_COMPRESSION, 1);
     rig_bd(rig, MEM, 0, BD(.length = 4));
-    rig_write(rig, MEM, (struct reg){REG_BD, S2MM, 0, bd_fields[BD_COMPRESSION].at[TILE_MEM].word},
-              bd_fields[BD_COMPRESSION].at[TILE_MEM].mask);
+    rig_write(rig, MEM, (struct reg){REG_BD, S2MM, 0, MEM_SPEC->bd[BD_COMPRESSION].word},
+              MEM_SPEC->bd[BD_COMPRESSION].mask);
     rig_push(rig, MEM_OUT, 0, 1, 0);
     rig_collect(rig, 2);
     expect_verdict(rig, VERDICT_UNDECIDED);
@@ -146,7 +147,7 @@ static struct rig *sends_control_packet(const uint32_t *words, uint32_t count)
 static uint32_t command(unsigned operation, struct reg reg, unsigned words)
 {
     return with_parity(field_put(COMMAND_REPLY_ID, 2) | field_put(COMMAND_OPERATION, operation) |
-                       field_put(COMMAND_WORDS, words - 1) | reg_offset(TILE_MEM, reg));
+                       field_put(COMMAND_WORDS, words - 1) | reg_offset(MEM_SPEC, reg));
 }
 
 static void send_mem_bd_0_back(struct rig *rig)

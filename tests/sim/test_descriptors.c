@@ -168,10 +168,10 @@ TEST(only_the_first_four_mem_channels_reach_a_neighbour)
         int32_t address;
         bool locks_next_door;
         enum verdict verdict;
-    } cases[] = {{2, MEM_WINDOW_BYTES / 4, true, VERDICT_OK},
-                 {4, MEM_WINDOW_BYTES / 4, false, VERDICT_FAULT},
+    } cases[] = {{2, 0x80000 / 4, true, VERDICT_OK},
+                 {4, 0x80000 / 4, false, VERDICT_FAULT},
                  {4, 0, true, VERDICT_FAULT},
-                 {2, MEM_WINDOW_BYTES / 2, false, VERDICT_FAULT}};
+                 {2, 0x80000 / 2, false, VERDICT_FAULT}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         actor_id sender = SENDER(MEM, cases[i].channel);
         lock_id lock = tile_lock(TILE(1, 1), 5);

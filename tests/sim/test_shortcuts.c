@@ -151,9 +151,9 @@ static char *outcome(const struct program *program, const struct sim_options *op
     return g_string_free(text, FALSE);
 }
 
-static struct sim_options draw_options(struct rng *rng, enum arch arch)
+static struct sim_options draw_options(struct rng *rng, const struct generation *generation)
 {
-    struct sim_options options = {.timing = timing_defaults(arch)};
+    struct sim_options options = {.timing = generation->timing->defaults};
     options.timing.kernel = rng_below(rng, 1U << pick(rng, 3, 13));
     if (rng_below(rng, 3) == 0)
         options.timing.host_read_bytes = options.timing.host_write_bytes = pick(rng, 1, 12);
@@ -175,7 +175,7 @@ TEST(skipping_changes_no_result)
         struct program program = {0};
         if (compile_mlir(&(struct source_file){"design.mlir", text}, &(struct compile_options){0},
                          &program, &findings)) {
-            struct sim_options options = draw_options(&rng, program.device->arch);
+            struct sim_options options = draw_options(&rng, program.device->generation);
             struct sim_result quick, plain;
             g_autofree char *with_skips = outcome(&program, &options, &arena, &quick);
             options.every_step = true;

@@ -2,6 +2,7 @@
 #include "tests/support/rig.h"
 
 #include "model/bd.h"
+#include "tests/support/npu.h"
 
 #include <assert.h>
 #include <string.h>
@@ -17,8 +18,9 @@ struct rig *rig_create(const char *device)
     rig->image->name = "main";
     rig->program.boot = rig->image;
     rig->list = &rig->image->config;
-    rig->options = (struct sim_options){
-        .timing = timing_defaults(rig->program.device->arch), .nominal = true, .dispatches = 1};
+    rig->options = (struct sim_options){.timing = rig->program.device->generation->timing->defaults,
+                                        .nominal = true,
+                                        .dispatches = 1};
     return rig;
 }
 
@@ -87,7 +89,7 @@ uint32_t rig_poll(struct rig *rig, struct tile tile, struct reg reg, uint32_t ma
 /* A mem tile's DMA numbers its own locks and its neighbours' in one range. */
 static uint32_t lock_field(struct tile tile, lock_id lock)
 {
-    if (npu_tile_kind(tile.row) != TILE_MEM)
+    if (spec_at(tile)->kind != TILE_MEM)
         return lock_index(lock);
     return (uint32_t)(WINDOW_OWN + lock_tile(lock).col - tile.col) * MAX_LOCKS + lock_index(lock);
 }
@@ -99,12 +101,12 @@ static uint32_t less_one(uint32_t value)
 
 static void encode_bd(struct tile tile, const struct rig_bd *bd, uint32_t *words)
 {
-    enum tile_kind kind = npu_tile_kind(tile.row);
+    const struct tile_spec *spec = spec_at(tile);
     bool acquires = bd->acquire.value || bd->acquire_equal;
-    uint32_t own_memory = kind == TILE_MEM ? MEM_WINDOW_BYTES / 4 : 0;
+    uint32_t own_memory = spec->kind == TILE_MEM ? MEM_SPEC->memory_bytes / 4 : 0;
     uint32_t values[BD_FIELD_COUNT] = {
         [BD_LENGTH] = bd->length,
-        [BD_ADDRESS] = kind == TILE_SHIM ? 0 : own_memory + (uint32_t)bd->address,
+        [BD_ADDRESS] = spec->kind == TILE_SHIM ? 0 : own_memory + (uint32_t)bd->address,
         [BD_PACKET] = bd->packet,
         [BD_PACKET_ID] = bd->packet_id,
         [BD_OUT_OF_ORDER_ID] = bd->out_of_order_id,
@@ -129,20 +131,20 @@ static void encode_bd(struct tile tile, const struct rig_bd *bd, uint32_t *words
         values[BD_D0_PAD_AFTER + d] = bd->pad_after[d];
     }
     for (enum bd_field field = 0; field < BD_FIELD_COUNT; field++)
-        bd_set(kind, words, field, values[field]);
+        bd_set(spec, words, field, values[field]);
 }
 
 uint32_t rig_bd(struct rig *rig, struct tile tile, unsigned bd, const struct rig_bd *fields)
 {
-    enum tile_kind kind = npu_tile_kind(tile.row);
+    const struct tile_spec *spec = spec_at(tile);
     uint32_t *words = ARENA_ARRAY(&rig->arena, uint32_t, BD_WORDS);
     uint32_t address =
         reg_address(rig->program.device, tile, (struct reg){.kind = REG_BD, .index = bd});
     encode_bd(tile, fields, words);
-    uint32_t line = rig_insn(rig, (struct insn){.op = OP_BLOCK_WRITE,
-                                                .address = address,
-                                                .block = {words, tile_specs[kind].bd_words}});
-    if (kind != TILE_SHIM)
+    uint32_t line = rig_insn(
+        rig,
+        (struct insn){.op = OP_BLOCK_WRITE, .address = address, .block = {words, spec->bd_words}});
+    if (spec->kind != TILE_SHIM)
         return line;
     return rig_insn(rig, (struct insn){.op = OP_PATCH,
                                        .address = address + 4,
@@ -182,8 +184,8 @@ uint32_t rig_await_idle(struct rig *rig, actor_id channel)
 
 uint32_t rig_await_room(struct rig *rig, actor_id channel)
 {
-    return rig_poll(rig, actor_tile(channel), channel_reg(REG_STATUS, channel), STATUS_QUEUE_FULL,
-                    0);
+    return rig_poll(rig, actor_tile(channel), channel_reg(REG_STATUS, channel),
+                    status_queue_full(spec_at(actor_tile(channel))), 0);
 }
 
 uint32_t rig_set_lock(struct rig *rig, lock_id lock, unsigned value)

@@ -1,4 +1,5 @@
 /* The rig's routes: direct flows, or switch settings along a path with at most two turns. */
+#include "tests/support/npu.h"
 #include "tests/support/rig.h"
 
 /* The configuration's write to a register, which is added if there is none yet. */
@@ -27,9 +28,9 @@ static void add_slot(struct rig *rig, struct tile tile, uint32_t slave, uint32_t
 static void cross_switch(struct rig *rig, struct tile tile, struct port in, struct port out,
                          const struct rig_route *route, bool last)
 {
-    enum tile_kind kind = npu_tile_kind(tile.row);
-    uint32_t slave = (uint32_t)port_index(kind, SLAVE, in);
-    uint32_t master = (uint32_t)port_index(kind, MASTER, out);
+    const struct tile_spec *spec = spec_at(tile);
+    uint32_t slave = (uint32_t)port_index(spec, SLAVE, in);
+    uint32_t master = (uint32_t)port_index(spec, MASTER, out);
     uint32_t mode = PORT_ENABLE | (route->packet ? PORT_PACKET : 0), source = slave;
     *setting(rig, tile, (struct reg){.kind = REG_SLAVE, .index = slave}) = mode;
     if (route->packet) {
@@ -47,7 +48,7 @@ static struct port switch_port(struct rig *rig, struct flow_end end, enum direct
 {
     if (end.tile.row != 0 || end.port.bundle != BUNDLE_DMA)
         return end.port;
-    struct shim_dma_port port = shim_dma_ports[direction][end.port.channel];
+    struct shim_dma_port port = SHIM_SPEC->ports->shim_dma[direction][end.port.channel];
     *setting(rig, end.tile, (struct reg){.kind = direction == MM2S ? REG_MUX : REG_DEMUX}) |=
         field_put(port.mux_field, MUX_DMA);
     return (struct port){BUNDLE_SOUTH, port.south};
@@ -58,7 +59,7 @@ static enum bundle heading(struct tile at, struct tile goal)
 {
     if (at.col == goal.col)
         return at.row < goal.row ? BUNDLE_NORTH : BUNDLE_SOUTH;
-    if (npu_tile_kind(at.row) == TILE_MEM)
+    if (spec_at(at)->kind == TILE_MEM)
         return BUNDLE_SOUTH;
     return at.col < goal.col ? BUNDLE_EAST : BUNDLE_WEST;
 }
@@ -102,7 +103,7 @@ void rig_route(struct rig *rig, actor_id from, actor_id to, const struct rig_rou
 void rig_token_route(struct rig *rig, actor_id channel)
 {
     struct tile tile = actor_tile(channel);
-    unsigned id = default_controller_id(tile.row);
+    unsigned id = default_controller_id(REAL_NPU, tile.row);
     rig_control(rig, channel, CONTROL_CONTROLLER_ID, id);
     VEC_FOR (flow, rig->image->flows)
         if (flow->from.port.bundle == BUNDLE_CONTROL && tile_equal(flow->from.tile, tile))

@@ -332,7 +332,7 @@ static struct point anywhere(struct rng *rng)
 
 static void act_at_random(struct stage *stage, struct rng *rng)
 {
-    const struct command *command = &commands[rng_below(rng, (uint32_t)command_count)];
+    const struct key_command *command = &commands[rng_below(rng, (uint32_t)command_count)];
     const char *key = command->keys[command->keys[1] ? rng_below(rng, 2) : 0];
     struct point at = anywhere(rng);
     switch (rng_below(rng, 6)) {

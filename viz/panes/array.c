@@ -32,20 +32,21 @@ static struct path_end end_of(const struct floorplan *plan, actor_id actor)
 }
 
 /* A route to something that is not drawn, such as a far end, is a short stub. */
-static struct path route_path(struct floorplan *plan, const struct route_record *route)
+static struct polyline route_path(struct floorplan *plan, const struct route_record *route)
 {
     bool from_shown = floorplan_shows(plan, route->from);
     bool to_shown = floorplan_shows(plan, route->to);
     if (route->from == CONTROLLER || route->to == CONTROLLER || (!from_shown && !to_shown))
-        return (struct path){0};
+        return (struct polyline){0};
     if (from_shown && to_shown)
         return floorplan_path(plan, end_of(plan, route->from), end_of(plan, route->to), route->from,
                               0);
     actor_id actor = from_shown ? route->from : route->to;
     double length = MIN(STUB, plan->side_room - 1);
-    return (struct path){{floorplan_port(plan, actor, plan->sides[actor], from_shown ? 0 : length),
-                          floorplan_port(plan, actor, plan->sides[actor], from_shown ? length : 0)},
-                         2};
+    return (struct polyline){
+        {floorplan_port(plan, actor, plan->sides[actor], from_shown ? 0 : length),
+         floorplan_port(plan, actor, plan->sides[actor], from_shown ? length : 0)},
+        2};
 }
 
 static void draw_routes(struct view *view, struct floorplan *plan, bool chosen, double opacity)
@@ -56,7 +57,7 @@ static void draw_routes(struct view *view, struct floorplan *plan, bool chosen, 
             plan->columns <= 2 || is_on(route->from, view->tile) || is_on(route->to, view->tile);
         if (touches != chosen || !route_exists_at(route, view->cursor))
             continue;
-        struct path path = route_path(plan, route);
+        struct polyline path = route_path(plan, route);
         enum phase phase = route_phase(view, route);
         for (int point = 1; point < path.count; point++)
             draw_phase_line(canvas, phase, path.points[point - 1], path.points[point],
@@ -203,7 +204,7 @@ void draw_array(struct view *view, struct box box)
     draw_routes(view, plan, false, chained ? 0.2 : 0.4);
     draw_routes(view, plan, true, chained ? 0.35 : 1);
     for (unsigned col = 0; col < NPU_MAX_COLUMNS; col++)
-        for (unsigned row = 0; row < NPU_ROWS; row++)
+        for (unsigned row = 0; row < NPU_MAX_ROWS; row++)
             if (plan->tiles[col][row].w > 0)
                 draw_tile(view, plan, tile_in(col, row));
     draw_controller(view, plan->seats[CONTROLLER]);

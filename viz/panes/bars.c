@@ -156,7 +156,7 @@ static void draw_help_line(struct ui *ui, struct box *column, const char *const 
     text_left(ui, &line, FACE_TEXT, INK_TEXT, help);
 }
 
-static const struct command gestures[] = {
+static const struct key_command gestures[] = {
     {"Mouse", {"click a waiter"}, "go to what it waits for", NULL},
     {NULL, {"click a line"}, "go to when it next runs", NULL},
     {NULL, {"drag the ruler"}, "scrub", NULL},
@@ -178,7 +178,7 @@ void draw_help(struct view *view, struct box screen)
     struct box column = cut_left(&box, box.w / 2);
     unsigned groups = 0;
     for (size_t index = 0; index < command_count + G_N_ELEMENTS(gestures); index++) {
-        const struct command *command =
+        const struct key_command *command =
             index < command_count ? &commands[index] : &gestures[index - command_count];
         if (command->group && ++groups == 4)
             column = box;

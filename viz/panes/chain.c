@@ -87,7 +87,7 @@ static void draw_wait(struct drawing *drawing, size_t waiter, size_t awaited)
                  plan->side_room - beyond, width);
         return;
     }
-    struct path path = floorplan_path(plan, from, to, ACTOR_LIMIT + (unsigned)waiter, beyond);
+    struct polyline path = floorplan_path(plan, from, to, ACTOR_LIMIT + (unsigned)waiter, beyond);
     draw_arrow(canvas, path.points, path.count, width);
 }
 

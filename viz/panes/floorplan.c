@@ -25,7 +25,7 @@ static bool tile_is_used(const struct recording *recording, struct tile tile)
 static unsigned used_rows(const struct recording *recording, unsigned col)
 {
     unsigned rows = 0;
-    for (unsigned row = 0; row < NPU_ROWS; row++)
+    for (unsigned row = 0; row < NPU_MAX_ROWS; row++)
         rows |= (unsigned)tile_is_used(recording, tile_in(col, row)) << row;
     return rows;
 }
@@ -65,9 +65,9 @@ static void choose_sides(struct floorplan *plan, const struct recording *recordi
         if (route->from >= FAR_END_BIT || route->to >= FAR_END_BIT)
             continue;
         int climb = actor_tile(route->to).row - actor_tile(route->from).row;
-        if (climb && actor_tile(route->from).row == 1)
+        if (climb && device_tile_kind(recording->device, actor_tile(route->from).row) == TILE_MEM)
             plan->sides[route->from] = climb > 0 ? LEFT : RIGHT;
-        if (climb && actor_tile(route->to).row == 1)
+        if (climb && device_tile_kind(recording->device, actor_tile(route->to).row) == TILE_MEM)
             plan->sides[route->to] = climb > 0 ? LEFT : RIGHT;
     }
 }
@@ -106,7 +106,7 @@ static unsigned seat_actors(struct floorplan *plan, const struct view *view, str
 }
 
 struct rows {
-    unsigned used, lines[NPU_ROWS];
+    unsigned used, lines[NPU_MAX_ROWS];
     double line, height;
 };
 
@@ -116,7 +116,7 @@ static void count_lines(struct floorplan *plan, const struct view *view, unsigne
     *rows = (struct rows){.used = 1};
     for (unsigned index = 0; index < TILE_LIMIT; index++) {
         struct tile tile = tile_at(index);
-        if (!(columns >> tile.col & 1) || tile.row >= NPU_ROWS)
+        if (!(columns >> tile.col & 1) || tile.row >= NPU_MAX_ROWS)
             continue;
         unsigned lines = seat_actors(plan, view, tile, (struct box){0}, 0);
         rows->lines[tile.row] = MAX(rows->lines[tile.row], lines);
@@ -142,7 +142,7 @@ static bool try_style(struct floorplan *plan, const struct view *view, unsigned 
     plan->foot = styles[style].foot;
     count_lines(plan, view, columns, rows);
     unsigned count = (unsigned)__builtin_popcount(rows->used), lines = 0;
-    for (unsigned row = 0; row < NPU_ROWS; row++)
+    for (unsigned row = 0; row < NPU_MAX_ROWS; row++)
         lines += rows->lines[row];
     double free = height - CONTROLLER_HEIGHT - count * (plan->header + plan->foot);
     double line = floor((free - count * styles[style].least_gap) / MAX(lines, 1));
@@ -192,7 +192,7 @@ void floorplan_make(struct floorplan *plan, const struct view *view, struct box 
     struct box room = box_around(box_centre(box), pitch * plan->columns, rows.height);
     room = (struct box){round(room.x), round(room.y), room.w, room.h};
     plan->seats[CONTROLLER] = cut_bottom(&room, CONTROLLER_HEIGHT);
-    for (unsigned row = 0; row < NPU_ROWS; row++) {
+    for (unsigned row = 0; row < NPU_MAX_ROWS; row++) {
         if (!(rows.used >> row & 1))
             continue;
         cut_bottom(&room, plan->row_gap);
@@ -238,22 +238,22 @@ static struct point lane_beside(struct floorplan *plan, struct path_end end, uns
     return floorplan_port(plan, end.actor, end.side, lane(gutter, key, near, plan->side_room - 1));
 }
 
-static void add_point(struct path *path, double x, double y)
+static void add_point(struct polyline *path, double x, double y)
 {
     path->points[path->count++] = (struct point){x, y};
 }
 
-static void add_port(struct path *path, const struct floorplan *plan, struct path_end end,
+static void add_port(struct polyline *path, const struct floorplan *plan, struct path_end end,
                      double out)
 {
     struct point at = floorplan_port(plan, end.actor, end.side, out);
     add_point(path, at.x, at.y);
 }
 
-struct path floorplan_path(struct floorplan *plan, struct path_end from, struct path_end to,
-                           unsigned key, double out)
+struct polyline floorplan_path(struct floorplan *plan, struct path_end from, struct path_end to,
+                               unsigned key, double out)
 {
-    struct path path = {0};
+    struct polyline path = {0};
     struct point first = lane_beside(plan, from.actor == CONTROLLER ? to : from, key, out);
     struct point last = lane_beside(plan, to.actor == CONTROLLER ? from : to, key, out);
     if (from.actor == CONTROLLER) {

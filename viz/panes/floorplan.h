@@ -7,13 +7,13 @@
 enum side { LEFT, RIGHT };
 /* A tight tile has its core on its title line; the smallest has symbols with no names. */
 enum tile_style { STYLE_ROOMY, STYLE_TIGHT, STYLE_SYMBOLS };
-enum { PATH_POINTS = 6, GUTTERS = 2 * NPU_MAX_COLUMNS + NPU_ROWS + 1, LANE_LIMIT = 64 };
+enum { PATH_POINTS = 6, GUTTERS = 2 * NPU_MAX_COLUMNS + NPU_MAX_ROWS + 1, LANE_LIMIT = 64 };
 
 /* Only columns and rows that the run uses take room. Data going away from the host is on the left
  * of a tile, and data coming back on the right, so most routes stay in one gutter. */
 struct floorplan {
-    struct box tiles[NPU_MAX_COLUMNS][NPU_ROWS]; /* empty where none is shown */
-    struct box seats[FAR_END_BIT];               /* each actor's line in its tile, or empty */
+    struct box tiles[NPU_MAX_COLUMNS][NPU_MAX_ROWS]; /* empty where none is shown */
+    struct box seats[FAR_END_BIT];                   /* each actor's line in its tile, or empty */
     uint8_t sides[FAR_END_BIT];
     double side_room, row_gap; /* beside each tile, and between rows */
     double header, foot;       /* of a tile */
@@ -27,7 +27,7 @@ struct floorplan {
     } gutters[GUTTERS];
 };
 
-struct path {
+struct polyline {
     struct point points[PATH_POINTS];
     int count;
 };
@@ -51,7 +51,7 @@ struct path_end {
 };
 
 /* Through the gutters. Paths with the same key share their lanes. */
-struct path floorplan_path(struct floorplan *plan, struct path_end from, struct path_end to,
-                           unsigned key, double out);
+struct polyline floorplan_path(struct floorplan *plan, struct path_end from, struct path_end to,
+                               unsigned key, double out);
 
 #endif

@@ -9,7 +9,7 @@
 enum {
     COLUMN = 2,
     PIXELS_A_SAMPLE = 4,
-    QUEUE_HEIGHT = 2 * QUEUE_DEPTH,
+    QUEUE_HEIGHT = 2 * MAX_QUEUE_DEPTH,
     LEAST_LABEL = 22,
     LABEL_MARGINS = 10
 };
@@ -114,8 +114,9 @@ static void draw_queue_depth(struct view *view, struct box box, const struct act
         next = MAX(next, at + cycles_a_pixel(view, box));
         size_t depth = queue_depth_at(channel, at);
         struct box bar = stretch(view, box, at, next);
-        draw_fill(&view->ui.canvas, cut_bottom(&bar, box.h * (double)depth / QUEUE_DEPTH),
-                  depth == QUEUE_DEPTH ? INK_DIM : INK_FAINT);
+        draw_fill(&view->ui.canvas,
+                  cut_bottom(&bar, box.h * (double)depth / channel->tile->queue_depth),
+                  depth == channel->tile->queue_depth ? INK_DIM : INK_FAINT);
     }
 }
 

@@ -58,7 +58,7 @@ static void select_target(struct view *view)
         return;
     struct reg reg = insn->op == OP_SYNC
                          ? (struct reg){REG_QUEUE, insn->sync.direction, insn->sync.channel, 0}
-                         : npu_reg_at(insn->address);
+                         : reg_at(view->recording->device, insn->address);
     view->tile = tile;
     if (reg.kind == REG_BD)
         view->bd = reg.index;

@@ -192,7 +192,7 @@ static void draw_channel(struct view *view, struct box room, actor_id actor,
     struct box line = cut_top(&room, SLOT_HEIGHT);
     double width = floor(CLAMP(line.w * 0.125, 44, 64));
     struct box last_slot = {line.x, line.y, width - 3, line.h};
-    for (int slot = QUEUE_DEPTH - 1; slot >= 0; slot--) {
+    for (int slot = view_tile_spec(view, actor_tile(actor))->queue_depth - 1; slot >= 0; slot--) {
         draw_slot(view, cut_left(&line, width - 3), actor, state.queued[slot], bds, NULL);
         cut_left(&line, 3);
     }

@@ -76,14 +76,14 @@ static void draw_cells(struct view *view, struct box *room, const struct bd_stat
 }
 
 /* NULL for a field that is not in use. Steps and wraps that are stored minus 1 are shown true. */
-static const char *field_text(struct ui *ui, enum tile_kind kind, const uint32_t *words,
+static const char *field_text(struct ui *ui, const struct tile_spec *tile, const uint32_t *words,
                               enum bd_field field)
 {
-    uint32_t value = bd_get(kind, words, field);
+    uint32_t value = bd_get(tile, words, field);
     bool shown = value != 0;
     switch (field) {
     case BD_ADDRESS:
-        return ui_format(ui, "0x%X", kind == TILE_SHIM ? value : 4 * value);
+        return ui_format(ui, "0x%X", tile->kind == TILE_SHIM ? value : 4 * value);
     case BD_LENGTH:
         return ui_format(ui, "%s words", ui_number(ui, value));
     case BD_VALID:
@@ -104,16 +104,16 @@ static const char *field_text(struct ui *ui, enum tile_kind kind, const uint32_t
         value++;
         break;
     case BD_NEXT:
-        shown = bd_get(kind, words, BD_USE_NEXT);
+        shown = bd_get(tile, words, BD_USE_NEXT);
         break;
     case BD_ACQUIRE_LOCK:
-        shown = bd_get(kind, words, BD_ACQUIRE);
+        shown = bd_get(tile, words, BD_ACQUIRE);
         break;
     case BD_RELEASE_LOCK:
-        shown = bd_get(kind, words, BD_RELEASE_VALUE);
+        shown = bd_get(tile, words, BD_RELEASE_VALUE);
         break;
     case BD_PACKET_ID:
-        shown = bd_get(kind, words, BD_PACKET);
+        shown = bd_get(tile, words, BD_PACKET);
         break;
     default:
         break;
@@ -143,10 +143,10 @@ static void draw_fields(struct view *view, struct box *room, unsigned bd,
     line = (struct box){0};
     for (enum bd_field field = 0; field < BD_FIELD_COUNT; field++) {
         const char *value =
-            field_text(ui, npu_tile_kind(view->tile.row), state->version->words, field);
+            field_text(ui, view_tile_spec(view, view->tile), state->version->words, field);
         if (!value)
             continue;
-        const char *name = ui_format(ui, "%s ", bd_fields[field].name);
+        const char *name = ui_format(ui, "%s ", bd_field_names[field]);
         if (text_width(ui, FACE_SMALL, name) + text_width(ui, FACE_SMALL, value) > line.w)
             line = cut_top(room, FIELD_LINE);
         text_left(ui, &line, FACE_SMALL, INK_DIM, name);
@@ -167,7 +167,7 @@ static void draw_bds(struct view *view, struct box *room)
     }
     struct bd_state bds[MAX_BDS];
     bds_at(view->recording, view->tile, view->cursor, bds);
-    unsigned count = tile_specs[npu_tile_kind(view->tile.row)].bds;
+    unsigned count = view_tile_spec(view, view->tile)->bds;
     unsigned shown = shown_bd(view, bds, count);
     draw_cells(view, room, bds, count, shown);
     draw_fields(view, room, shown, &bds[shown]);

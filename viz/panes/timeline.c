@@ -185,7 +185,7 @@ static void draw_row_label(struct view *view, struct box label, actor_id actor)
     if (link)
         draw_link_badge(view, box_centre(cut_right(&label, 18)), link, blamed);
     text_left(ui, &label, FACE_SMALL, *name ? INK_DIM : INK_TEXT,
-              ui_format(ui, "%s ", actor_text(actor).text));
+              ui_format(ui, "%s ", actor_text(view->recording->device, actor).text));
     text_left(ui, &label, FACE_SMALL, INK_BRIGHT, name);
 }
 

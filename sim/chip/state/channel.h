@@ -75,7 +75,7 @@ struct channel {
     struct net net;
     uint32_t error, pad_value;
     uint32_t tasks_begun, tasks_ended, tokens_asked, headers;
-    struct task task, queue[QUEUE_DEPTH + 1];
+    struct task task, queue[MAX_QUEUE_DEPTH + 1];
     VEC(struct token) tokens;
     size_t tokens_taken;
     VEC(uint32_t) counts;  /* finish-on-TLAST results, for the pop register */

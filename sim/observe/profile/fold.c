@@ -52,7 +52,7 @@ static const char *family_of(struct arena *arena, const struct profile *profile,
                              const struct actor_profile *actor)
 {
     if (!actor->name)
-        return arena_strdup(arena, actor_text(actor->actor).text);
+        return arena_strdup(arena, actor_text(profile->device, actor->actor).text);
     size_t length = stem_length(actor->name);
     VEC_FOR (other, profile->actors)
         if (other->name && actor->name[length] && stem_length(other->name) == length &&

@@ -5,7 +5,7 @@
 #include "sim/chip/steps.h"
 
 enum {
-    PUSHES_KEPT = QUEUE_DEPTH + 2,
+    PUSHES_KEPT = MAX_QUEUE_DEPTH + 2,
     DEEPEST_ROUTE = 64,
     NOTICEABLE = 32, /* words slowed by more than one part in this many are put down to sharing */
 };
@@ -289,7 +289,7 @@ static void follow_instruction(struct profiler *profiler, struct account *contro
     const struct insn *insn = &profiler->program->sequence.items[event->value];
     if (insn->op == OP_MASK_POLL) {
         struct tile tile = address_tile(insn->address);
-        struct reg reg = npu_reg_at(insn->address);
+        struct reg reg = reg_at(profiler->program->device, insn->address);
         const struct account *polled =
             reg.kind == REG_STATUS
                 ? profiler
@@ -443,7 +443,7 @@ struct observer profile_observer(struct arena *arena, struct profile *profile,
         EVENT_BIT(EV_DISPATCH_END) | EVENT_BIT(EV_TASK_BEGIN) | EVENT_BIT(EV_TASK_READY) |
         EVENT_BIT(EV_TASK_END) | EVENT_BIT(EV_TOKEN) | EVENT_BIT(EV_TOKEN_TAKEN);
     struct profiler *profiler = ARENA_NEW(arena, struct profiler);
-    *profile = (struct profile){.begun = (uint64_t)timing->head_start};
+    *profile = (struct profile){.device = program->device, .begun = (uint64_t)timing->head_start};
     profiler->profile = profile;
     profiler->program = program;
     profiler->timing = timing;

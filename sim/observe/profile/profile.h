@@ -60,6 +60,7 @@ struct actor_profile {
 };
 
 struct profile {
+    const struct device *device;
     bool complete; /* false if the dispatch never ended; then the rest is empty */
     uint64_t begun, ended;
     VEC(struct actor_profile) actors;

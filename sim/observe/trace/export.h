@@ -11,7 +11,8 @@ struct trace {
     const struct recording *recording;
     const struct program *program;
     const struct findings *findings;
-    void (*print_insn)(GString *text, const struct insn *insn); /* appends one line's text */
+    /* Appends one line's text. */
+    void (*print_insn)(GString *text, const struct device *device, const struct insn *insn);
 };
 
 /* The Trace Event format, which Perfetto reads. The caller checks the stream for errors. */

@@ -115,9 +115,9 @@ static void name_tile(struct writer *writer, struct tile tile)
     if (writer->tile_named[tile_index(tile)])
         return;
     writer->tile_named[tile_index(tile)] = true;
-    const char *kind = tile_specs[npu_tile_kind(tile.row)].name;
     write_name(writer, "process", tile_process(tile), 0,
-               arena_printf(&writer->arena, "\"%s %u,%u\"", kind, tile.col, tile.row));
+               arena_printf(&writer->arena, "\"%s\"",
+                            tile_text(writer->trace->program->device, tile).text));
 }
 
 static void write_count(struct writer *writer, unsigned process, const char *name, uint64_t cycle,
@@ -172,7 +172,7 @@ static void write_instructions(struct writer *writer, const struct actor_history
             continue;
         index = instruction_last_sample(controller, index);
         const struct insn *insn = &writer->trace->program->sequence.items[first->insn];
-        writer->trace->print_insn(g_string_truncate(text, 0), insn);
+        writer->trace->print_insn(g_string_truncate(text, 0), writer->trace->program->device, insn);
         open_slice(writer, CONTROLLER, thread_of(CONTROLLER) + 1, first->cycle,
                    sample_end(controller, index));
         pen_printf(&writer->pen, "%s,\"args\":{\"index\":%u,\"line\":%u}}",
@@ -208,7 +208,7 @@ static void write_tasks(struct writer *writer, const struct actor_history *chann
 
 static void write_queue(struct writer *writer, const struct actor_history *channel)
 {
-    struct actor_text what = actor_text(channel->actor);
+    struct actor_text what = actor_text(writer->trace->program->device, channel->actor);
     unsigned process = process_of(channel->actor);
     const char *depth = arena_printf(&writer->arena, "\"%s queue\"", what.text);
     const char *tokens = arena_printf(&writer->arena, "\"%s tokens\"", what.text);
@@ -228,7 +228,7 @@ static void write_queue(struct writer *writer, const struct actor_history *chann
 static void write_actor(struct writer *writer, const struct actor_history *history)
 {
     actor_id actor = history->actor;
-    struct actor_text what = actor_text(actor);
+    struct actor_text what = actor_text(writer->trace->program->device, actor);
     const struct named_channel *named = recorded_channel(writer->trace->recording, actor);
     write_name(writer, "thread", process_of(actor), thread_of(actor),
                quoted_name(writer, what.text, named ? named->name : NULL));

@@ -23,6 +23,7 @@ static inline struct actor_history *history_of(struct recording *recording, acto
     if (!*history) {
         *history = ARENA_NEW(&recording->arena, struct actor_history);
         (*history)->actor = actor;
+        (*history)->tile = device_tile(recording->device, actor_tile(actor).row);
     }
     return *history;
 }
@@ -382,9 +383,10 @@ static void record(void *context, const struct event *event)
     }
 }
 
-struct recording *recording_create(void)
+struct recording *recording_create(const struct device *device)
 {
     struct recording *recording = g_new0(struct recording, 1);
+    recording->device = device;
     recording->byte_limit = DEFAULT_BYTE_LIMIT;
     history_of(recording, CONTROLLER);
     return recording;

@@ -101,6 +101,7 @@ struct bd_version {
 };
 
 struct actor_history {
+    const struct tile_spec *tile;
     actor_id actor;
     SERIES(struct sample) samples;
     SERIES(struct task_record) tasks, dropped;
@@ -134,6 +135,7 @@ struct dispatch_record {
 
 /* Histories are NULL for whatever the run never touched. */
 struct recording {
+    const struct device *device;
     struct arena arena;
     size_t byte_limit;
     bool cut_short; /* the limit was reached at `end` */
@@ -147,7 +149,7 @@ struct recording {
     VEC(struct dispatch_record) dispatches;
 };
 
-struct recording *recording_create(void);
+struct recording *recording_create(const struct device *device);
 void recording_free(struct recording *recording);
 /* The recording points into the Program that is run, which must outlive it. */
 struct observer recording_observer(struct recording *recording);

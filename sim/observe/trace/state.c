@@ -38,7 +38,7 @@ size_t queue_depth_at(const struct actor_history *channel, uint64_t cycle)
 {
     size_t pushed = SERIES_UNTIL(channel->tasks, pushed, cycle);
     size_t begun = SERIES_UNTIL(channel->tasks, begun, cycle);
-    return pushed > begun ? MIN(pushed - begun, QUEUE_DEPTH) : 0;
+    return pushed > begun ? MIN(pushed - begun, channel->tile->queue_depth) : 0;
 }
 
 size_t tokens_at(const struct actor_history *channel, uint64_t cycle)
@@ -55,15 +55,11 @@ static uint32_t status_of(const struct channel_state *state)
         [ACTIVITY_TOKEN_FIFO] = STATUS_STALLED_TOKEN,
     };
     const struct sample *sample = &state->sample;
-    uint32_t status = stalls[sample->activity] | field_put(STATUS_BD, sample->bd) |
-                      field_put(STATUS_QUEUE_SIZE, (uint32_t)state->queued_count);
-    if (state->running)
-        status |= field_put(STATUS_STATE, sample->run ? 2 : 1);
-    if (state->running || state->queued_count)
-        status |= STATUS_RUNNING;
-    if (state->dropped)
-        status |= STATUS_OVERFLOW;
-    return sample->activity == ACTIVITY_ERROR ? status | sample->error : status;
+    uint32_t flags = stalls[sample->activity] | (state->dropped ? STATUS_OVERFLOW : 0) |
+                     (sample->activity == ACTIVITY_ERROR ? sample->error : 0);
+    enum status_state progress = sample->run ? STATUS_IS_RUNNING : STATUS_IS_STARTING;
+    return status_word(state->running ? progress : STATUS_IS_IDLE, (unsigned)state->queued_count,
+                       sample->bd, flags);
 }
 
 struct channel_state channel_at(const struct recording *recording, actor_id channel, uint64_t cycle)
@@ -76,7 +72,7 @@ struct channel_state channel_at(const struct recording *recording, actor_id chan
     size_t ended = SERIES_UNTIL(history->tasks, ended, cycle);
     if (ended < begun)
         state.running = SERIES_AT(history->tasks, ended);
-    if (SERIES_UNTIL(history->tasks, pushed, cycle) > begun + QUEUE_DEPTH)
+    if (SERIES_UNTIL(history->tasks, pushed, cycle) > begun + history->tile->queue_depth)
         state.early = SERIES_AT(history->tasks, begun++);
     state.queued_count = queue_depth_at(history, cycle);
     for (size_t slot = 0; slot < state.queued_count; slot++)
@@ -96,20 +92,18 @@ int lock_at(const struct recording *recording, lock_id lock, uint64_t cycle)
     return count ? SERIES_AT(history->samples, count - 1)->value : 0;
 }
 
-static void claim_chain(struct bd_state *bds, actor_id channel, const struct task_record *task,
-                        unsigned bd, enum bd_owner owner)
+static void claim_chain(const struct actor_history *channel, struct bd_state *bds,
+                        const struct task_record *task, unsigned first, enum bd_owner owner)
 {
-    enum tile_kind kind = npu_tile_kind(actor_tile(channel).row);
-    for (unsigned steps = 0; steps < MAX_BDS && bd < tile_specs[kind].bds; steps++) {
+    for (struct bd_chain chain = bd_chain_from(channel->tile, first); bd_chain_goes_on(&chain);) {
+        unsigned bd = chain.next;
         const struct bd_version *version = bds[bd].version;
         enum bd_owner claim = bd_changed_since(version, task) ? OWNER_OVERWRITTEN : owner;
         if (claim > bds[bd].owner) {
             bds[bd].owner = claim;
-            bds[bd].channel = channel;
+            bds[bd].channel = channel->actor;
         }
-        if (!bd_get(kind, version->words, BD_USE_NEXT))
-            return;
-        bd = bd_get(kind, version->words, BD_NEXT);
+        bd_chain_step(&chain, version->words);
     }
 }
 
@@ -119,16 +113,17 @@ static void claim_for_channel(const struct recording *recording, actor_id channe
     struct channel_state state = channel_at(recording, channel, cycle);
     if (state.running) {
         bool repeats = state.sample.run < state.running->runs;
-        claim_chain(bds, channel, state.running, repeats ? state.running->bd : state.sample.bd,
-                    OWNER_QUEUED);
+        claim_chain(recording->actors[channel], bds, state.running,
+                    repeats ? state.running->bd : state.sample.bd, OWNER_QUEUED);
         struct bd_state *current = &bds[state.sample.bd % MAX_BDS];
         if (current->owner < OWNER_RUNNING)
             *current = (struct bd_state){current->version, OWNER_RUNNING, channel};
     }
     if (state.early)
-        claim_chain(bds, channel, state.early, state.early->bd, OWNER_QUEUED);
+        claim_chain(recording->actors[channel], bds, state.early, state.early->bd, OWNER_QUEUED);
     for (size_t slot = 0; slot < state.queued_count; slot++)
-        claim_chain(bds, channel, state.queued[slot], state.queued[slot]->bd, OWNER_QUEUED);
+        claim_chain(recording->actors[channel], bds, state.queued[slot], state.queued[slot]->bd,
+                    OWNER_QUEUED);
 }
 
 void bds_at(const struct recording *recording, struct tile tile, uint64_t cycle,
@@ -161,12 +156,12 @@ static actor_id feeder_of(const struct recording *recording, lock_id lock, actor
     if (recording->locks[lock] && recording->locks[lock]->feeder != NO_ACTOR)
         return recording->locks[lock]->feeder;
     struct tile tile = lock_tile(lock);
-    enum tile_kind kind = npu_tile_kind(tile.row);
+    const struct tile_spec *spec = device_tile(recording->device, tile.row);
     struct bd_state bds[MAX_BDS];
     bds_at(recording, tile, cycle, bds);
     for (const struct bd_state *bd = bds; bd < bds + MAX_BDS; bd++)
-        if (bd->channel != NO_ACTOR && bd_get(kind, bd->version->words, BD_RELEASE_VALUE) &&
-            bd_get(kind, bd->version->words, BD_RELEASE_LOCK) % MAX_LOCKS == lock_index(lock))
+        if (bd->channel != NO_ACTOR && bd_get(spec, bd->version->words, BD_RELEASE_VALUE) &&
+            bd_get(spec, bd->version->words, BD_RELEASE_LOCK) % spec->locks == lock_index(lock))
             return bd->channel;
     actor_id core = core_actor(tile);
     return recording->actors[core] && core != waiter ? core : NO_ACTOR;

@@ -8,7 +8,7 @@ struct channel_state {
     struct sample sample;
     const struct task_record *running; /* or NULL */
     const struct task_record *early;   /* one that a shim has taken off a full queue, or NULL */
-    const struct task_record *queued[QUEUE_DEPTH];
+    const struct task_record *queued[MAX_QUEUE_DEPTH];
     const struct task_record *dropped; /* the latest, or NULL */
     size_t queued_count, dropped_count, tokens;
     uint32_t status; /* as its status register would read */
@@ -50,7 +50,7 @@ static inline bool route_exists_at(const struct route_record *route, uint64_t cy
 /* Far ends pace each other with locks of their own, in a row that no device has. */
 static inline bool is_far_end_lock(lock_id lock)
 {
-    return lock_tile(lock).row >= NPU_ROWS;
+    return lock_tile(lock).row >= NPU_MAX_ROWS;
 }
 
 /* The actor that must move before this one can, or NO_ACTOR. */

@@ -28,6 +28,7 @@ struct signal {
 
 struct writer {
     struct pen *pen;
+    const struct device *device;
     struct arena arena;
     VEC(struct signal) signals;
     const char *states[ACTIVITY_COUNT];
@@ -78,7 +79,8 @@ static void declare_actor(struct writer *writer, const struct recording *recordi
                           const struct actor_history *actor)
 {
     const struct named_channel *named = recorded_channel(recording, actor->actor);
-    open_scope(writer->pen, actor_text(actor->actor).text, named ? named->name : NULL);
+    open_scope(writer->pen, actor_text(writer->device, actor->actor).text,
+               named ? named->name : NULL);
     if (named)
         declare(writer, "name", 0, (struct signal){SIGNAL_NAME, .name = named->name});
     declare(writer, "state", 0, (struct signal){SIGNAL_STATE, .actor = actor});
@@ -98,8 +100,7 @@ static void declare_lock(struct writer *writer, const struct recording *recordin
     const struct named_lock *named = recorded_lock(recording, lock);
     struct tile tile = lock_tile(lock);
     open_scope(writer->pen,
-               arena_printf(&writer->arena, "%s %u,%u lock %u",
-                            tile_specs[npu_tile_kind(tile.row)].name, tile.col, tile.row,
+               arena_printf(&writer->arena, "%s lock %u", tile_text(writer->device, tile).text,
                             lock_index(lock)),
                named ? named->name : NULL);
     if (named)
@@ -227,7 +228,7 @@ void trace_write_vcd(FILE *out, const struct trace *trace)
     const struct recording *recording = trace->recording;
     g_autofree struct pen *pen = g_new0(struct pen, 1);
     pen->out = out;
-    struct writer writer = {.pen = pen};
+    struct writer writer = {.pen = pen, .device = trace->program->device};
     pen_printf(pen,
                "$version aiesim " AIESIM_VERSION " $end\n"
                "$comment 1 ns stands for 1 cycle.%s $end\n"

@@ -58,7 +58,8 @@ static void check_push(const struct pending_write *write, const struct channel *
 {
     const struct machine *machine = write->checker->machine;
     unsigned size = channel_queue_size(machine, channel);
-    unsigned promised = machine->timing.shim_lookahead < 1 ? QUEUE_DEPTH : size;
+    unsigned promised =
+        machine->timing.shim_lookahead < 1 ? channel->tile->spec->queue_depth : size;
     if (channel->queued < promised)
         return;
     struct hazard hazard = {.victim = channel->task};
@@ -77,8 +78,8 @@ static void check_push(const struct pending_write *write, const struct channel *
 static bool changes_bd(const struct tile_state *tile, struct reg reg, uint32_t value)
 {
     /* Writing the same iteration word again still rewinds a position that may have moved on. */
-    bool rewinds = reg.word == bd_fields[BD_ITERATION_CURRENT].at[tile->kind].word &&
-                   bd_get(tile->kind, tile->bds[reg.index], BD_ITERATION_WRAP);
+    bool rewinds = reg.word == tile->spec->bd[BD_ITERATION_CURRENT].word &&
+                   bd_get(tile->spec, tile->bds[reg.index], BD_ITERATION_WRAP);
     return tile->bds[reg.index][reg.word] != value || rewinds;
 }
 
@@ -180,7 +181,7 @@ void check_next_instruction(struct checker *checker)
     for (uint32_t i = 0; i < stores.count; i++) {
         uint32_t address = insn->address + 4 * i, value = stores.words[i], old;
         /* Most blocks are one BD, and decoding is what this loop costs. */
-        if (!tile || reg.kind != REG_BD || ++reg.word == tile_specs[tile->kind].bd_words)
+        if (!tile || reg.kind != REG_BD || ++reg.word == tile->spec->bd_words)
             tile = mmio_decode(machine, address, &reg);
         if (!tile)
             continue;

@@ -162,7 +162,7 @@ static uint64_t distinct_bytes(const struct footprint *footprint)
 static G_GNUC_NO_INLINE void check_written(struct races *races, const struct footprint *footprint)
 {
     if (footprint->kind != ACCESS_READ || footprint->sparse ||
-        place_of(footprint->pattern.base).on_host || races->machine->has_unknowns)
+        place_of(races->machine, footprint->pattern.base).on_host || races->machine->has_unknowns)
         return;
     uint64_t written = 0;
     VEC_FOR (rival, footprint->rivals)
@@ -180,7 +180,7 @@ static G_GNUC_NO_INLINE void check_within_buffer(struct races *races,
     const struct named_buffer *buffer = buffer_at_word(races->machine, footprint->first_byte / 4);
     if (!buffer || footprint->sparse || footprint->actor->kind == ACTOR_CONTROLLER)
         return;
-    uint64_t reach = place_of(footprint->first_byte / 4).byte - buffer->address +
+    uint64_t reach = place_of(races->machine, footprint->first_byte / 4).byte - buffer->address +
                      footprint->last_byte + 1 - footprint->first_byte / 4 * 4;
     if (reach > (buffer->bytes + UINT64_C(3)) / 4 * 4)
         checker_add(races->checker,
@@ -228,7 +228,8 @@ static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *ra
         model.pattern.base = host_word((size_t)transfer->arg, model.pattern.base);
     } else {
         descriptor_window(races->machine, channel, model.pattern.base, &tile);
-        model.pattern.base = tile_word(tile, model.pattern.base % (MEM_WINDOW_BYTES / 4));
+        model.pattern.base = tile_word(
+            races->machine, tile, model.pattern.base % (channel->tile->spec->memory_bytes / 4));
     }
     struct footprint *footprint = footprints_find(&races->footprints, model);
     footprint->origin = transfer->origin;
@@ -251,7 +252,7 @@ uint64_t access_by_channel(struct races *races, const struct channel *channel, u
 static struct footprint *footprint_of_range(struct races *races, const struct actor *actor,
                                             const struct core_access *access)
 {
-    uint64_t first = tile_word(access->tile, 0) * 4 + access->address,
+    uint64_t first = tile_word(races->machine, access->tile, 0) * 4 + access->address,
              last = first + access->bytes - 1;
     return footprints_find(
         &races->footprints,
@@ -290,8 +291,9 @@ void access_by_writer(struct races *races, const struct actor *writer, uint32_t 
                       uint32_t words, uint64_t step, const struct origin *origin)
 {
     struct tile tile = address_tile(address);
-    if (tile.col >= NPU_MAX_COLUMNS || tile.row >= NPU_ROWS || !words ||
-        address_offset(address) >= tile_specs[npu_tile_kind(tile.row)].memory_bytes)
+    if (tile.col >= NPU_MAX_COLUMNS || tile.row >= NPU_MAX_ROWS || !words ||
+        address_offset(address) >=
+            device_tile(races->machine->program->device, tile.row)->memory_bytes)
         return;
     struct core_access access = {
         .kind = ACCESS_WRITE, .tile = tile, .address = address_offset(address), .bytes = 4 * words};

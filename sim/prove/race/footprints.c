@@ -4,13 +4,19 @@
 
 #include <string.h>
 
-enum { MEM_SHIFT = 17, CORE_SHIFT = 14, CORE_SPACE = 1 << 22, HOST_SHIFT = 44 };
+enum { HOST_SHIFT = 44 };
 enum { TREE_WORK = 16 }; /* a lookup takes as long as so many steps of the chip */
 
-uint64_t tile_word(struct tile tile, uint64_t word)
+/* Each tile gets the room of a mem tile, row by row, so a pattern may run on into its neighbour. */
+static unsigned tile_shift(const struct machine *machine)
 {
-    return word + (tile.row == 1 ? (uint64_t)tile.col << MEM_SHIFT
-                                 : CORE_SPACE + ((uint64_t)tile_index(tile) << CORE_SHIFT));
+    return (unsigned)__builtin_ctz(
+        machine->program->device->generation->tiles[TILE_MEM]->memory_bytes / 4);
+}
+
+uint64_t tile_word(const struct machine *machine, struct tile tile, uint64_t word)
+{
+    return word + (((uint64_t)tile.row * NPU_MAX_COLUMNS + tile.col) << tile_shift(machine));
 }
 
 uint64_t host_word(size_t arg, uint64_t word)
@@ -18,23 +24,22 @@ uint64_t host_word(size_t arg, uint64_t word)
     return ((uint64_t)(arg + 1) << HOST_SHIFT) + word;
 }
 
-struct word_place place_of(uint64_t word)
+struct word_place place_of(const struct machine *machine, uint64_t word)
 {
-    unsigned shift = word >> HOST_SHIFT ? HOST_SHIFT : word >= CORE_SPACE ? CORE_SHIFT : MEM_SHIFT;
+    unsigned shift = word >> HOST_SHIFT ? HOST_SHIFT : tile_shift(machine);
     struct word_place place = {.on_host = shift == HOST_SHIFT,
                                .byte = (word & ((UINT64_C(1) << shift) - 1)) * 4};
     if (place.on_host)
         place.arg = (word >> shift) - 1;
-    else if (shift == CORE_SHIFT)
-        place.tile = tile_at((unsigned)(word - CORE_SPACE) >> shift);
     else
-        place.tile = (struct tile){(uint8_t)(word >> shift), 1};
+        place.tile =
+            tile_in((word >> shift) % NPU_MAX_COLUMNS, (unsigned)(word >> shift) / NPU_MAX_COLUMNS);
     return place;
 }
 
 const struct named_buffer *buffer_at_word(const struct machine *machine, uint64_t word)
 {
-    struct word_place place = place_of(word);
+    struct word_place place = place_of(machine, word);
     return place.on_host ? NULL : image_buffer_at(machine->image, place.tile, (uint32_t)place.byte);
 }
 

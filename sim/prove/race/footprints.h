@@ -7,7 +7,7 @@
 
 /* All memories share one space of word addresses: mem tiles side by side, as their windows see
  * them, then core tiles, then host buffers. */
-uint64_t tile_word(struct tile tile, uint64_t word);
+uint64_t tile_word(const struct machine *machine, struct tile tile, uint64_t word);
 uint64_t host_word(size_t arg, uint64_t word);
 
 struct word_place {
@@ -16,7 +16,7 @@ struct word_place {
     struct tile tile;
     uint64_t byte;
 };
-struct word_place place_of(uint64_t word);
+struct word_place place_of(const struct machine *machine, uint64_t word);
 const struct named_buffer *buffer_at_word(const struct machine *machine,
                                           uint64_t word); /* or NULL */
 

@@ -35,7 +35,9 @@ static struct lock_order *lock_history(struct races *races, lock_id id)
     if (G_UNLIKELY(!*tile)) {
         unsigned row = lock_tile(id).row;
         *tile = ARENA_ARRAY(races->machine->arena, struct lock_order,
-                            row < NPU_ROWS ? tile_specs[npu_tile_kind(row)].locks : MAX_LOCKS);
+                            row < NPU_MAX_ROWS
+                                ? device_tile(races->machine->program->device, row)->locks
+                                : MAX_LOCKS);
     }
     return &(*tile)[lock_index(id)];
 }
@@ -68,7 +70,7 @@ static G_GNUC_NO_INLINE void report_overflow(struct races *races, const struct a
                                              uint64_t known)
 {
     races->unordered_pairs++;
-    if (lock_tile(event->lock).row >= NPU_ROWS || !races_can_judge(races, taker))
+    if (lock_tile(event->lock).row >= NPU_MAX_ROWS || !races_can_judge(races, taker))
         return;
     const struct lock *lock = machine_lock(races->machine, event->lock);
     if (lock->contested)
@@ -207,7 +209,8 @@ static void on_poll(struct races *races, const struct actor *controller, const s
     const struct tile_state *tile = mmio_decode(races->machine, insn->address, &reg);
     if (!tile || reg.kind == REG_LOCK_REQUEST)
         return;
-    if (!poll_is_steady(insn)) { /* what it proves is not worked out: take it to prove everything */
+    if (!poll_is_steady(races->machine,
+                        insn)) { /* what it proves is not worked out: take it to prove everything */
         VEC_FOR (other, races->machine->actors)
             clocks_meet(&races->clocks, controller, *other, (*other)->steps);
         return;
@@ -249,7 +252,7 @@ static void on_image(struct races *races, const struct image *image)
 static void on_task_end(struct races *races, const struct actor *actor)
 {
     struct stamps *ends = &races_history(races, actor)->task_ends;
-    if (ends->end - ends->first > 2 * (uint64_t)QUEUE_DEPTH)
+    if (ends->end - ends->first > 2 * (uint64_t)MAX_QUEUE_DEPTH)
         ends->first++;
     stamps_add(&races->clocks, ends, actor, actor->steps, as_channel(actor)->tasks_ended);
 }

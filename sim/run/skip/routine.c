@@ -28,7 +28,7 @@ static bool is_circuit(const struct net *net)
  */
 static bool add_plain_bds(const struct channel *channel, unsigned bd, uint64_t *bds)
 {
-    while (bd < tile_specs[channel->tile->kind].bds && !(*bds >> bd & 1)) {
+    while (bd < channel->tile->spec->bds && !(*bds >> bd & 1)) {
         const struct transfer *transfer = channel->tile->transfers[bd];
         if (!transfer || transfer->reader != channel || transfer->error || transfer->iterates ||
             transfer->has_header || transfer->inspects_words)
@@ -36,7 +36,7 @@ static bool add_plain_bds(const struct channel *channel, unsigned bd, uint64_t *
         *bds |= UINT64_C(1) << bd;
         bd = transfer->chains ? transfer->next : bd;
     }
-    return bd < tile_specs[channel->tile->kind].bds;
+    return bd < channel->tile->spec->bds;
 }
 
 /* A bit for each BD that the channel goes round; 0 if it is not in a ring. */

@@ -9,7 +9,7 @@ struct recorded *recorded_open(const char *path, size_t byte_limit)
     struct request request = {.inputs = {&path, 1, 1}};
     if (!job_open(&recorded->job, &request))
         fail_msg("%s: %s", path, recorded->job.findings.list.items[0]->message);
-    recorded->recording = recording_create();
+    recorded->recording = recording_create(recorded->job.program.device);
     if (byte_limit)
         recorded->recording->byte_limit = byte_limit;
     struct observer observer = recording_observer(recorded->recording);

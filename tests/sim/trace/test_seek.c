@@ -224,7 +224,7 @@ static void record(struct recording *recording, struct event event)
 
 TEST(lock_changes_that_come_out_of_order_are_put_in_order)
 {
-    struct recording *recording = recording_create();
+    struct recording *recording = recording_create(npu_of(&aie2p));
     record(recording, (struct event){EV_LOCK_SET, .lock = 5, .value = 2, .cycle = 1});
     record(recording, (struct event){EV_ACQUIRE, .lock = 5, .old = 2, .value = 1, .cycle = 30});
     record(recording, (struct event){EV_RELEASE, .lock = 5, .old = 1, .value = 4, .cycle = 20});
@@ -236,7 +236,7 @@ TEST(lock_changes_that_come_out_of_order_are_put_in_order)
 
 TEST(loading_an_image_clears_queues_locks_bds_and_routes)
 {
-    struct recording *recording = recording_create();
+    struct recording *recording = recording_create(npu_of(&aie2p));
     struct image image = {0};
     struct tile tile = {1, 1};
     actor_id channel = channel_actor(tile, MM2S, 0);
@@ -290,7 +290,7 @@ TEST(following_waits_retraces_a_deadlock)
 TEST(a_summary_adds_up_to_the_samples)
 {
     struct rng rng = {2};
-    struct recording *recording = recording_create();
+    struct recording *recording = recording_create(npu_of(&aie2p));
     for (uint64_t cycle = 5; cycle < 20000; cycle += 1 + rng_below(&rng, cycle % 64 ? 4 : 400))
         record(recording, (struct event){EV_WAIT, .index = (uint16_t)rng_below(&rng, WAIT_FOREVER),
                                          .cycle = cycle});

@@ -106,9 +106,10 @@ static void list_access(struct mlir_core *core, uint32_t buffer, struct core_acc
     core->accesses[core->action.access_count++] = access;
 }
 
-static int64_t memory_size(const struct core_buffer *buffer)
+static int64_t memory_size(const struct mlir_core *core, const struct core_buffer *buffer)
 {
-    return buffer->is_private ? buffer->bytes : tile_specs[TILE_CORE].memory_bytes;
+    return buffer->is_private ? buffer->bytes
+                              : tile_memory_bytes(core->environment.memories, buffer->tile);
 }
 
 /* Touches or forgets as much of a range as there is. */
@@ -116,7 +117,8 @@ static void cover(struct mlir_core *core, const struct core_insn *insn, struct b
                   int64_t bytes, bool is_sparse)
 {
     const struct core_buffer *buffer = &core->program->buffers[place.buffer];
-    int64_t first = MAX(place.address, 0), end = MIN(place.address + bytes, memory_size(buffer));
+    int64_t first = MAX(place.address, 0),
+            end = MIN(place.address + bytes, memory_size(core, buffer));
     if (first >= end)
         return;
     if (insn->op != DO_TOUCH) {
@@ -154,8 +156,9 @@ bool run_range(struct mlir_core *core, const struct core_insn *insn)
         return true;
     }
     bool is_certain = insn->op == DO_TOUCH && !(insn->mode & (TOUCH_PERHAPS | TOUCH_KERNEL));
-    if (is_certain && (place.address < 0 ||
-                       place.address + bytes > memory_size(&core->program->buffers[place.buffer])))
+    if (is_certain &&
+        (place.address < 0 ||
+         place.address + bytes > memory_size(core, &core->program->buffers[place.buffer])))
         return leave_memory(core, insn, place, bytes);
     cover(core, insn, place, bytes, insn->mode & (TOUCH_GAPS | TOUCH_PERHAPS));
     return true;
