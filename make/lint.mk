@@ -3,7 +3,7 @@ CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
 TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
 
 .PHONY: lint format lint-format lint-layers lint-shell lint-python lint-tags
-lint: lint-format lint-layers lint-shell lint-python $(TIDY_STAMPS)
+lint: lint-format lint-layers lint-shell lint-python lint-tags $(TIDY_STAMPS)
 
 format:
 	@clang-format -i $(CODE)

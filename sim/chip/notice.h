@@ -80,7 +80,7 @@ enum notice_kind {
     NOTICE_UNMODELLED,
 };
 
-struct register_write {
+struct decoded_write {
     const struct tile_state *tile;
     struct reg reg;
     uint32_t value;
@@ -90,7 +90,7 @@ struct notice {
     enum notice_kind kind;
     const struct actor *actor;
     union {
-        struct register_write write;
+        struct decoded_write write;
         struct {
             const struct lock *lock;
             int value; /* that it would have had */

@@ -30,7 +30,7 @@ struct pattern pattern_decode(const struct tile_spec *tile, const uint32_t *bd, 
 struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t limit);
 
 /* A whole grid of words: counts and steps, largest step first. */
-struct box {
+struct word_grid {
     uint64_t base;
     unsigned dimensions;
     struct {
@@ -41,7 +41,7 @@ struct box {
 enum { MAX_BOXES = 2 * MAX_DIMENSIONS - 1 };
 /* The memory under words `from` to `to` - 1, padding left out. Returns how many boxes it takes. */
 unsigned pattern_boxes(const struct pattern *pattern, uint64_t from, uint64_t to,
-                       struct box *boxes);
+                       struct word_grid *boxes);
 /* The highest address among the first `count` words; 0 if they touch no memory. */
 uint64_t pattern_last(const struct pattern *pattern, uint64_t count);
 

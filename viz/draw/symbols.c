@@ -6,14 +6,14 @@
 enum { DOT_PITCH = 5 };
 
 const struct phase_look phase_looks[PHASES] = {
-    [PHASE_IDLE] = {"idle", INK_FAINT},
-    [PHASE_MOVING] = {"moving", INK_GREEN},
-    [PHASE_WORKING] = {"working", INK_BLUE},
-    [PHASE_LOCK] = {"waiting on a lock", INK_VIOLET},
-    [PHASE_STARVED] = {"starved", INK_YELLOW},
-    [PHASE_BLOCKED] = {"pushed back", INK_ORANGE},
-    [PHASE_AWAITING] = {"token, poll or hold", INK_CYAN},
-    [PHASE_ERROR] = {"error", INK_RED},
+    [GROUP_IDLE] = {"idle", INK_FAINT},
+    [GROUP_MOVING] = {"moving", INK_GREEN},
+    [GROUP_WORKING] = {"working", INK_BLUE},
+    [GROUP_LOCK] = {"waiting on a lock", INK_VIOLET},
+    [GROUP_STARVED] = {"starved", INK_YELLOW},
+    [GROUP_BLOCKED] = {"pushed back", INK_ORANGE},
+    [GROUP_AWAITING] = {"token, poll or hold", INK_CYAN},
+    [GROUP_ERROR] = {"error", INK_RED},
 };
 
 void draw_cross(struct canvas *canvas, struct point centre, double size, colour ink)
@@ -29,37 +29,38 @@ void draw_diamond(struct canvas *canvas, struct point centre, double size, colou
     draw_polygon(canvas, (struct point[]){{x, y - r}, {x + r, y}, {x, y + r}, {x - r, y}}, 4, ink);
 }
 
-void draw_phase_symbol(struct canvas *canvas, enum phase phase, struct point centre, double size)
+void draw_phase_symbol(struct canvas *canvas, enum activity_group phase, struct point centre,
+                       double size)
 {
     colour ink = phase_looks[phase].ink;
     double x = centre.x, y = centre.y, r = size / 2;
     struct box box = box_around(centre, size, size);
     switch (phase) {
-    case PHASE_MOVING:
+    case GROUP_MOVING:
         draw_arrowhead(canvas, centre, (struct point){x + r * 0.9, y}, size * 0.88, ink);
         break;
-    case PHASE_WORKING:
+    case GROUP_WORKING:
         draw_rounded(canvas, box_inset(box, size / 10, size / 10), 1, ink);
         break;
-    case PHASE_LOCK:
+    case GROUP_LOCK:
         draw_outline(canvas, box_inset(box, size * 0.2, 0), r * 0.6, size / 8, ink);
         draw_rounded(canvas, cut_bottom(&box, size * 0.58), 1, ink);
         break;
-    case PHASE_STARVED:
+    case GROUP_STARVED:
         draw_outline(canvas, box, r, size / 6, ink);
         break;
-    case PHASE_BLOCKED:
+    case GROUP_BLOCKED:
         box = box_inset(box, size / 10, 0);
         draw_fill(canvas, cut_left(&box, size * 0.3), ink);
         draw_fill(canvas, cut_right(&box, size * 0.3), ink);
         break;
-    case PHASE_AWAITING:
+    case GROUP_AWAITING:
         draw_arrowhead(canvas, (struct point){x, y - r}, (struct point){x, y + r * 0.3}, r * 1.3,
                        ink);
         draw_arrowhead(canvas, (struct point){x, y + r}, (struct point){x, y - r * 0.3}, r * 1.3,
                        ink);
         break;
-    case PHASE_ERROR:
+    case GROUP_ERROR:
         draw_cross(canvas, centre, size, ink);
         break;
     default:
@@ -67,20 +68,20 @@ void draw_phase_symbol(struct canvas *canvas, enum phase phase, struct point cen
     }
 }
 
-void draw_phase_band(struct canvas *canvas, enum phase phase, struct box box)
+void draw_phase_band(struct canvas *canvas, enum activity_group phase, struct box box)
 {
     colour ink = phase_looks[phase].ink;
-    if (phase == PHASE_IDLE)
+    if (phase == GROUP_IDLE)
         return;
-    bool waits = phase >= PHASE_LOCK && phase != PHASE_ERROR;
+    bool waits = phase >= GROUP_LOCK && phase != GROUP_ERROR;
     draw_fill(canvas, box, faded(ink, waits ? 0.17 : 0.9));
-    if (phase == PHASE_BLOCKED)
+    if (phase == GROUP_BLOCKED)
         draw_hatch(canvas, box, faded(ink, 0.6));
-    if (phase == PHASE_LOCK)
+    if (phase == GROUP_LOCK)
         draw_fill(canvas, cut_bottom(&box, 2), ink);
-    if (phase == PHASE_AWAITING)
+    if (phase == GROUP_AWAITING)
         draw_fill(canvas, cut_top(&box, 1), ink);
-    if (phase != PHASE_STARVED)
+    if (phase != GROUP_STARVED)
         return;
     /* The dots lie on one grid, so that narrow stretches side by side look like a wide one. */
     for (int dot = (int)(box.x / DOT_PITCH); dot * DOT_PITCH < box_right(box); dot++)
@@ -88,12 +89,12 @@ void draw_phase_band(struct canvas *canvas, enum phase phase, struct box box)
                   ink);
 }
 
-void draw_phase_line(struct canvas *canvas, enum phase phase, struct point from, struct point to,
-                     double width, double opacity)
+void draw_phase_line(struct canvas *canvas, enum activity_group phase, struct point from,
+                     struct point to, double width, double opacity)
 {
     colour ink = faded(phase_looks[phase].ink, opacity);
-    if (phase == PHASE_STARVED || phase == PHASE_BLOCKED)
-        draw_dashes(canvas, from, to, width, phase == PHASE_STARVED ? 0.5 : 5, ink);
+    if (phase == GROUP_STARVED || phase == GROUP_BLOCKED)
+        draw_dashes(canvas, from, to, width, phase == GROUP_STARVED ? 0.5 : 5, ink);
     else
         draw_line(canvas, from, to, width, ink);
 }

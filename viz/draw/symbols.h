@@ -10,12 +10,13 @@ extern const struct phase_look {
     colour ink;
 } phase_looks[PHASES];
 
-void draw_phase_symbol(struct canvas *canvas, enum phase phase, struct point centre, double size);
+void draw_phase_symbol(struct canvas *canvas, enum activity_group phase, struct point centre,
+                       double size);
 /* A stretch of the timeline. */
-void draw_phase_band(struct canvas *canvas, enum phase phase, struct box box);
+void draw_phase_band(struct canvas *canvas, enum activity_group phase, struct box box);
 /* A piece of a route. */
-void draw_phase_line(struct canvas *canvas, enum phase phase, struct point from, struct point to,
-                     double width, double opacity);
+void draw_phase_line(struct canvas *canvas, enum activity_group phase, struct point from,
+                     struct point to, double width, double opacity);
 void draw_cross(struct canvas *canvas, struct point centre, double size, colour ink);
 void draw_diamond(struct canvas *canvas, struct point centre, double size, colour ink);
 

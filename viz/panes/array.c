@@ -6,19 +6,19 @@
 
 enum { STUB = 14 };
 
-static enum phase phase_of(const struct view *view, actor_id actor)
+static enum activity_group phase_of(const struct view *view, actor_id actor)
 {
     return activities[sample_at(view->recording, actor, view->cursor).activity].phase;
 }
 
-static enum phase route_phase(const struct view *view, const struct route_record *route)
+static enum activity_group route_phase(const struct view *view, const struct route_record *route)
 {
-    enum phase sender = phase_of(view, route->from), receiver = phase_of(view, route->to);
-    if (sender == PHASE_BLOCKED)
-        return PHASE_BLOCKED;
-    if (sender == PHASE_MOVING && receiver == PHASE_MOVING)
-        return PHASE_MOVING;
-    return receiver == PHASE_STARVED ? PHASE_STARVED : PHASE_IDLE;
+    enum activity_group sender = phase_of(view, route->from), receiver = phase_of(view, route->to);
+    if (sender == GROUP_BLOCKED)
+        return GROUP_BLOCKED;
+    if (sender == GROUP_MOVING && receiver == GROUP_MOVING)
+        return GROUP_MOVING;
+    return receiver == GROUP_STARVED ? GROUP_STARVED : GROUP_IDLE;
 }
 
 static bool is_on(actor_id actor, struct tile tile)
@@ -58,10 +58,10 @@ static void draw_routes(struct view *view, struct floorplan *plan, bool chosen, 
         if (touches != chosen || !route_exists_at(route, view->cursor))
             continue;
         struct polyline path = route_path(plan, route);
-        enum phase phase = route_phase(view, route);
+        enum activity_group phase = route_phase(view, route);
         for (int point = 1; point < path.count; point++)
             draw_phase_line(canvas, phase, path.points[point - 1], path.points[point],
-                            plan->style == STYLE_ROOMY && chosen && phase != PHASE_IDLE ? 2 : 1,
+                            plan->style == STYLE_ROOMY && chosen && phase != GROUP_IDLE ? 2 : 1,
                             opacity);
         if (path.count && chosen)
             draw_arrowhead(canvas, path.points[path.count - 2], path.points[path.count - 1],
@@ -166,7 +166,7 @@ static void draw_controller(struct view *view, struct box box)
     draw_rounded(&ui->canvas, box, 5, INK_CARD);
     draw_outline(&ui->canvas, box, 5, 1, INK_RAISED);
     draw_seat_background(view, CONTROLLER, box);
-    bool waits = activities[sample.activity].phase == PHASE_AWAITING;
+    bool waits = activities[sample.activity].phase == GROUP_AWAITING;
     struct hit hit = waits ? follow_hit(box, CONTROLLER) : select_hit(box, CONTROLLER);
     hit.tip = doing;
     ui_row(ui, hit, 0);

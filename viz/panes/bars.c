@@ -121,7 +121,7 @@ void draw_legend(struct view *view, struct box box)
                              : NULL;
     if (view->notice || notice)
         text_right(ui, &box, FACE_TEXT, INK_ACCENT, view->notice ? view->notice : notice);
-    for (enum phase phase = PHASE_MOVING; phase < PHASES; phase++) {
+    for (enum activity_group phase = GROUP_MOVING; phase < PHASES; phase++) {
         if (box.w < text_width(ui, FACE_SMALL, phase_looks[phase].name) + 50)
             return;
         draw_phase_symbol(&ui->canvas, phase, box_centre(cut_left(&box, 10)), 10);

@@ -36,7 +36,7 @@ static void draw_label(struct view *view, struct box box, double cursor, actor_i
                        const struct sample *sample)
 {
     struct ui *ui = &view->ui;
-    enum phase phase = activities[sample->activity].phase;
+    enum activity_group phase = activities[sample->activity].phase;
     const char *text = sample_text(view, actor, sample);
     double width = text_width(ui, FACE_SMALL, text) + LABEL_MARGINS;
     if (cursor > box.x && cursor < MIN(box.x + width, box_right(box))) {
@@ -52,10 +52,10 @@ static void draw_label(struct view *view, struct box box, double cursor, actor_i
     if (width > box.w)
         return;
     box = box_inset(cut_left(&box, width), 3, 0);
-    bool waits = phase >= PHASE_LOCK && phase != PHASE_ERROR;
-    if (phase == PHASE_BLOCKED)
+    bool waits = phase >= GROUP_LOCK && phase != GROUP_ERROR;
+    if (phase == GROUP_BLOCKED)
         draw_fill(&ui->canvas, box, INK_CARD);
-    cut_bottom(&box, waits && phase != PHASE_BLOCKED ? 2 : 0);
+    cut_bottom(&box, waits && phase != GROUP_BLOCKED ? 2 : 0);
     text_centred(ui, box, FACE_SMALL, waits ? phase_looks[phase].ink : INK_WINDOW, text);
 }
 
@@ -64,18 +64,18 @@ static void draw_samples(struct view *view, struct box box, const struct actor_h
 {
     for (size_t index = first; index < end; index++) {
         const struct sample *sample = SERIES_AT(history->samples, index);
-        enum phase phase = activities[sample->activity].phase;
-        if (phase == PHASE_IDLE && sample->activity != ACTIVITY_ENDED)
+        enum activity_group phase = activities[sample->activity].phase;
+        if (phase == GROUP_IDLE && sample->activity != ACTIVITY_ENDED)
             continue;
         struct box band = stretch(view, box, sample->cycle, sample_end(history, index));
-        if (phase == PHASE_IDLE) {
+        if (phase == GROUP_IDLE) {
             band = box_inset(band, GAP, 0);
             if (band.w > 2 * LEAST_LABEL)
                 text_left(&view->ui, &band, FACE_SMALL, INK_DIM, "ended");
             continue;
         }
         /* A hairline parts wide neighbours, and even the shortest transfer gets a pixel. */
-        band.w = band.w > 5 ? band.w - 1 : phase == PHASE_MOVING ? MAX(band.w, 1) : band.w;
+        band.w = band.w > 5 ? band.w - 1 : phase == GROUP_MOVING ? MAX(band.w, 1) : band.w;
         draw_phase_band(&view->ui.canvas, phase, band);
         if (band.w > LEAST_LABEL)
             draw_label(view, band, timeline_x(view, box, view->cursor), history->actor, sample);
@@ -95,7 +95,7 @@ static void draw_summary(struct view *view, struct box box, actor_id actor)
         for (int phase = 0; phase < PHASES; phase++)
             all += cycles[phase];
         struct box bar = {box.x + (double)column * COLUMN, box.y, COLUMN, box.h};
-        for (enum phase phase = PHASE_MOVING; phase < PHASES; phase++)
+        for (enum activity_group phase = GROUP_MOVING; phase < PHASES; phase++)
             if (cycles[phase])
                 draw_phase_band(&view->ui.canvas, phase,
                                 cut_bottom(&bar, box.h * (double)cycles[phase] / (double)all));

@@ -76,7 +76,7 @@ static inline void spend(const struct profiler *profiler, struct account *accoun
 }
 
 static inline void blame(struct profiler *profiler, struct account *account, uint64_t until,
-                         enum cause cause, uint16_t detail)
+                         enum path_cause cause, uint16_t detail)
 {
     trail_extend(&profiler->trails, &account->trail, until,
                  (struct blame){account->totals.actor, detail, cause});

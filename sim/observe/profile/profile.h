@@ -16,7 +16,7 @@
 enum share { SHARES(SHARE_ENUM) SHARE_COUNT };
 
 /* What a stretch of the critical path is spent on. */
-enum cause {
+enum path_cause {
     CAUSE_KERNEL,       /* detail: the kernel, or NO_KERNEL for a core's own code */
     CAUSE_HOST_STREAM,  /* a shim channel at its full rate */
     CAUSE_HOST_ROWS,    /* the same, slowed by short rows; detail: words in a row */
@@ -36,12 +36,12 @@ struct stretch {
     uint64_t from, to;
     actor_id actor;
     uint16_t detail;
-    enum cause cause;
+    enum path_cause cause;
 };
 
 /* Stretches with one cause, on one kernel or on fifos whose names differ in a last number. */
 struct path_line {
-    enum cause cause;
+    enum path_cause cause;
     enum bound bound;
     uint16_t detail;
     uint64_t cycles;

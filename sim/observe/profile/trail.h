@@ -8,7 +8,7 @@
 struct blame {
     actor_id actor;
     uint16_t detail;
-    enum cause cause;
+    enum path_cause cause;
 };
 
 /* NULL is the trail of cycle 0. */

@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-struct writer {
+struct perfetto_writer {
     const struct trace *trace;
     struct arena arena;
     uint64_t end;
@@ -19,7 +19,7 @@ struct writer {
     struct pen pen;
 };
 
-static const char *quoted(struct writer *writer, const char *text)
+static const char *quoted(struct perfetto_writer *writer, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     json_t *string = json_string(valid);
@@ -30,12 +30,12 @@ static const char *quoted(struct writer *writer, const char *text)
     return copy;
 }
 
-static const char *quoted_name(struct writer *writer, const char *what, const char *name)
+static const char *quoted_name(struct perfetto_writer *writer, const char *what, const char *name)
 {
     return quoted(writer, name ? arena_printf(&writer->arena, "%s @%s", what, name) : what);
 }
 
-static const char *quoted_lock(struct writer *writer, lock_id lock)
+static const char *quoted_lock(struct perfetto_writer *writer, lock_id lock)
 {
     if (!writer->locks[lock]) {
         const struct named_lock *named = recorded_lock(writer->trace->recording, lock);
@@ -62,20 +62,20 @@ static unsigned thread_of(actor_id actor)
 }
 
 /* `before` is all the text that leads up to the number. */
-static inline void write_number(struct writer *writer, const char *before, uint64_t number)
+static inline void write_number(struct perfetto_writer *writer, const char *before, uint64_t number)
 {
     pen_text(&writer->pen, before);
     pen_number(&writer->pen, number, 1);
 }
 
-static inline void write_text(struct writer *writer, const char *before, const char *text)
+static inline void write_text(struct perfetto_writer *writer, const char *before, const char *text)
 {
     pen_text(&writer->pen, before);
     pen_text(&writer->pen, text);
 }
 
 /* Time stamps are microseconds. */
-static inline void write_time(struct writer *writer, const char *before, uint64_t cycles)
+static inline void write_time(struct perfetto_writer *writer, const char *before, uint64_t cycles)
 {
     write_number(writer, before, cycles / 1000);
     pen_char(&writer->pen, '.');
@@ -83,8 +83,8 @@ static inline void write_time(struct writer *writer, const char *before, uint64_
 }
 
 /* Leaves the object open. */
-static void open_event(struct writer *writer, char phase, unsigned process, unsigned thread,
-                       uint64_t cycle)
+static void open_event(struct perfetto_writer *writer, char phase, unsigned process,
+                       unsigned thread, uint64_t cycle)
 {
     pen_text(&writer->pen, ",\n{\"ph\":\"");
     pen_char(&writer->pen, phase);
@@ -94,8 +94,8 @@ static void open_event(struct writer *writer, char phase, unsigned process, unsi
 }
 
 /* Leaves the object open for the value of its name. */
-static void open_slice(struct writer *writer, actor_id actor, unsigned thread, uint64_t from,
-                       uint64_t to)
+static void open_slice(struct perfetto_writer *writer, actor_id actor, unsigned thread,
+                       uint64_t from, uint64_t to)
 {
     uint64_t length = MIN(to, writer->end) - from;
     open_event(writer, 'X', process_of(actor), thread, from);
@@ -103,14 +103,14 @@ static void open_slice(struct writer *writer, actor_id actor, unsigned thread, u
     pen_text(&writer->pen, ",\"name\":");
 }
 
-static void write_name(struct writer *writer, const char *of, unsigned process, unsigned thread,
-                       const char *name)
+static void write_name(struct perfetto_writer *writer, const char *of, unsigned process,
+                       unsigned thread, const char *name)
 {
     open_event(writer, 'M', process, thread, 0);
     pen_printf(&writer->pen, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}", of, name);
 }
 
-static void name_tile(struct writer *writer, struct tile tile)
+static void name_tile(struct perfetto_writer *writer, struct tile tile)
 {
     if (writer->tile_named[tile_index(tile)])
         return;
@@ -120,8 +120,8 @@ static void name_tile(struct writer *writer, struct tile tile)
                             tile_text(writer->trace->program->device, tile).text));
 }
 
-static void write_count(struct writer *writer, unsigned process, const char *name, uint64_t cycle,
-                        uint64_t value)
+static void write_count(struct perfetto_writer *writer, unsigned process, const char *name,
+                        uint64_t cycle, uint64_t value)
 {
     open_event(writer, 'C', process, 0, cycle);
     write_text(writer, ",\"name\":", name);
@@ -130,7 +130,7 @@ static void write_count(struct writer *writer, unsigned process, const char *nam
 }
 
 /* An arrow between the slices that enclose its two ends. */
-static void write_flow(struct writer *writer, const char *name, uint32_t id, actor_id from,
+static void write_flow(struct perfetto_writer *writer, const char *name, uint32_t id, actor_id from,
                        uint64_t start, actor_id to, uint64_t finish)
 {
     open_event(writer, 's', process_of(from), thread_of(from) + 1, start);
@@ -145,8 +145,8 @@ static uint64_t just_before(uint64_t cycle, uint64_t floor)
     return cycle > floor ? cycle - 1 : floor;
 }
 
-static void write_sample(struct writer *writer, actor_id actor, const struct sample *sample,
-                         uint64_t end)
+static void write_sample(struct perfetto_writer *writer, actor_id actor,
+                         const struct sample *sample, uint64_t end)
 {
     open_slice(writer, actor, thread_of(actor), sample->cycle, end);
     bool is_kernel = sample->activity == ACTIVITY_COMPUTING && sample->kernel != NO_KERNEL;
@@ -163,12 +163,13 @@ static void write_sample(struct writer *writer, actor_id actor, const struct sam
     pen_char(&writer->pen, '}');
 }
 
-static void write_instructions(struct writer *writer, const struct actor_history *controller)
+static void write_instructions(struct perfetto_writer *writer,
+                               const struct actor_history *controller)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t index = 0; index < SERIES_COUNT(controller->samples); index++) {
         const struct sample *first = SERIES_AT(controller->samples, index);
-        if (activities[first->activity].phase == PHASE_IDLE)
+        if (activities[first->activity].phase == GROUP_IDLE)
             continue;
         index = instruction_last_sample(controller, index);
         const struct insn *insn = &writer->trace->program->sequence.items[first->insn];
@@ -180,7 +181,7 @@ static void write_instructions(struct writer *writer, const struct actor_history
     }
 }
 
-static void write_tasks(struct writer *writer, const struct actor_history *channel)
+static void write_tasks(struct perfetto_writer *writer, const struct actor_history *channel)
 {
     actor_id actor = channel->actor;
     uint64_t free_from = 0; /* a task taken early still follows the one before: slices must nest */
@@ -206,7 +207,7 @@ static void write_tasks(struct writer *writer, const struct actor_history *chann
     }
 }
 
-static void write_queue(struct writer *writer, const struct actor_history *channel)
+static void write_queue(struct perfetto_writer *writer, const struct actor_history *channel)
 {
     struct actor_text what = actor_text(writer->trace->program->device, channel->actor);
     unsigned process = process_of(channel->actor);
@@ -225,7 +226,7 @@ static void write_queue(struct writer *writer, const struct actor_history *chann
     }
 }
 
-static void write_actor(struct writer *writer, const struct actor_history *history)
+static void write_actor(struct perfetto_writer *writer, const struct actor_history *history)
 {
     actor_id actor = history->actor;
     struct actor_text what = actor_text(writer->trace->program->device, actor);
@@ -234,7 +235,7 @@ static void write_actor(struct writer *writer, const struct actor_history *histo
                quoted_name(writer, what.text, named ? named->name : NULL));
     for (size_t index = 0; index < SERIES_COUNT(history->samples); index++) {
         const struct sample *sample = SERIES_AT(history->samples, index);
-        if (activities[sample->activity].phase != PHASE_IDLE)
+        if (activities[sample->activity].phase != GROUP_IDLE)
             write_sample(writer, actor, sample, sample_end(history, index));
     }
     if (actor == CONTROLLER) {
@@ -251,7 +252,8 @@ static void write_actor(struct writer *writer, const struct actor_history *histo
     }
 }
 
-static void write_lock(struct writer *writer, lock_id lock, const struct lock_history *history)
+static void write_lock(struct perfetto_writer *writer, lock_id lock,
+                       const struct lock_history *history)
 {
     name_tile(writer, lock_tile(lock));
     for (size_t index = 0; index < SERIES_COUNT(history->samples); index++) {
@@ -261,7 +263,7 @@ static void write_lock(struct writer *writer, lock_id lock, const struct lock_hi
     }
 }
 
-static void write_finding(struct writer *writer, const struct finding *finding)
+static void write_finding(struct perfetto_writer *writer, const struct finding *finding)
 {
     open_event(writer, 'i', process_of(CONTROLLER), thread_of(CONTROLLER), finding->cycle);
     pen_printf(&writer->pen, ",\"s\":\"g\",\"name\":\"%s: %s\",\"args\":{\"message\":%s}}",
@@ -272,7 +274,7 @@ static void write_finding(struct writer *writer, const struct finding *finding)
 void trace_write_json(FILE *out, const struct trace *trace)
 {
     const struct recording *recording = trace->recording;
-    g_autofree struct writer *writer = g_new0(struct writer, 1);
+    g_autofree struct perfetto_writer *writer = g_new0(struct perfetto_writer, 1);
     writer->pen.out = out;
     writer->trace = trace;
     writer->end = recording->end + 1;

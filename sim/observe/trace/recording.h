@@ -9,16 +9,16 @@
 
 #define NOT_YET UINT64_MAX
 
-/* Activities fall into a few phases, which is all that a summary of a long stretch tells apart. */
-enum phase {
-    PHASE_IDLE,
-    PHASE_MOVING,
-    PHASE_WORKING,
-    PHASE_LOCK,
-    PHASE_STARVED,
-    PHASE_BLOCKED,
-    PHASE_AWAITING,
-    PHASE_ERROR,
+/* Activities fall into a few groups, which is all that a summary of a long stretch tells apart. */
+enum activity_group {
+    GROUP_IDLE,
+    GROUP_MOVING,
+    GROUP_WORKING,
+    GROUP_LOCK,
+    GROUP_STARVED,
+    GROUP_BLOCKED,
+    GROUP_AWAITING,
+    GROUP_ERROR,
     PHASES,
 };
 
@@ -44,7 +44,7 @@ enum activity { ACTIVITIES(ACTIVITY_ENUM) ACTIVITY_COUNT };
 
 extern const struct activity_spec {
     const char *name;
-    enum phase phase;
+    enum activity_group phase;
 } activities[ACTIVITY_COUNT];
 
 /* What an actor does from `cycle` until its next sample. */

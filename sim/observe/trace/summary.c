@@ -7,7 +7,7 @@ enum { SAMPLES_PER_TOTAL = 16 };
 struct position {
     size_t total, next_sample;
     uint64_t cycle;
-    enum phase phase;
+    enum activity_group phase;
     struct phase_times times;
 };
 
@@ -59,7 +59,7 @@ static void advance(const struct summary *summary, struct position *at, uint64_t
     size_t total = totals_until(summary, at->total, cycle);
     if (total > at->total) {
         *at = (struct position){total, (total - 1) * SAMPLES_PER_TOTAL, summary->cycles[total - 1],
-                                PHASE_IDLE, summary->totals[total - 1]};
+                                GROUP_IDLE, summary->totals[total - 1]};
         if (cycle - at->cycle <= slack)
             return;
     }

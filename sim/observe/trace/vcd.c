@@ -26,7 +26,7 @@ struct signal {
     uint64_t value; /* the next to be written */
 };
 
-struct writer {
+struct vcd_writer {
     struct pen *pen;
     const struct device *device;
     struct arena arena;
@@ -64,7 +64,8 @@ static void open_scope(struct pen *pen, const char *what, const char *name)
 }
 
 /* A width of 0 declares a string. */
-static void declare(struct writer *writer, const char *name, unsigned width, struct signal signal)
+static void declare(struct vcd_writer *writer, const char *name, unsigned width,
+                    struct signal signal)
 {
     size_t length = 0;
     for (size_t number = writer->signals.count + 1; number; number /= 26)
@@ -75,7 +76,7 @@ static void declare(struct writer *writer, const char *name, unsigned width, str
                signal.code, name);
 }
 
-static void declare_actor(struct writer *writer, const struct recording *recording,
+static void declare_actor(struct vcd_writer *writer, const struct recording *recording,
                           const struct actor_history *actor)
 {
     const struct named_channel *named = recorded_channel(recording, actor->actor);
@@ -95,7 +96,7 @@ static void declare_actor(struct writer *writer, const struct recording *recordi
     pen_text(writer->pen, "$upscope $end\n");
 }
 
-static void declare_lock(struct writer *writer, const struct recording *recording, lock_id lock)
+static void declare_lock(struct vcd_writer *writer, const struct recording *recording, lock_id lock)
 {
     const struct named_lock *named = recorded_lock(recording, lock);
     struct tile tile = lock_tile(lock);
@@ -152,7 +153,7 @@ static uint64_t read_signal(struct signal *signal, uint64_t now)
     }
 }
 
-static void write_value(struct writer *writer, const struct signal *signal)
+static void write_value(struct vcd_writer *writer, const struct signal *signal)
 {
     struct pen *pen = writer->pen;
     if (signal->kind == SIGNAL_NAME) {
@@ -202,7 +203,7 @@ static void replay_matches(struct entrant *nodes, size_t node)
         nodes[node / 2] = nodes[node ^ (nodes[node ^ 1].cycle < nodes[node].cycle)];
 }
 
-static void write_changes(struct writer *writer, uint64_t end)
+static void write_changes(struct vcd_writer *writer, uint64_t end)
 {
     struct signal *signals = writer->signals.items;
     size_t count = writer->signals.count;
@@ -228,7 +229,7 @@ void trace_write_vcd(FILE *out, const struct trace *trace)
     const struct recording *recording = trace->recording;
     g_autofree struct pen *pen = g_new0(struct pen, 1);
     pen->out = out;
-    struct writer writer = {.pen = pen, .device = trace->program->device};
+    struct vcd_writer writer = {.pen = pen, .device = trace->program->device};
     pen_printf(pen,
                "$version aiesim " AIESIM_VERSION " $end\n"
                "$comment 1 ns stands for 1 cycle.%s $end\n"

@@ -61,7 +61,7 @@ void checker_finish(struct checker *checker);
 #define DETAIL(...) ((struct fact_detail){.actor = __VA_ARGS__})
 
 /* hazards.c */
-void check_write(struct checker *checker, const struct actor *writer, struct register_write write);
+void check_write(struct checker *checker, const struct actor *writer, struct decoded_write write);
 /* For a lazy run that has paused: gets out of the instruction's way whatever can be. */
 void check_next_instruction(struct checker *checker);
 /* Whether a task may or may not be over by now, for all that is known of the cores and far ends. */

@@ -160,7 +160,7 @@ static void judge_write(const struct pending_write *write, const struct tile_sta
     }
 }
 
-void check_write(struct checker *checker, const struct actor *writer, struct register_write write)
+void check_write(struct checker *checker, const struct actor *writer, struct decoded_write write)
 {
     if (!checker->machine->configuring || write.reg.kind == REG_QUEUE)
         judge_write(&(struct pending_write){checker, writer, checker->machine->write_origin, false},

@@ -58,12 +58,12 @@ static void report_race(struct races *races, const struct footprint *earlier,
 }
 
 /* The words of the rival that are not known to be over. */
-static struct stretch unordered_part(const struct footprint *rival, uint64_t known)
+static struct pattern_span unordered_part(const struct footprint *rival, uint64_t known)
 {
     if (rival->at_once || known < rival->earlier_end)
-        return (struct stretch){&rival->pattern, 0, rival->pattern.length};
-    return (struct stretch){&rival->pattern, known - MIN(known, rival->first_step),
-                            rival->last_step - rival->first_step};
+        return (struct pattern_span){&rival->pattern, 0, rival->pattern.length};
+    return (struct pattern_span){&rival->pattern, known - MIN(known, rival->first_step),
+                                 rival->last_step - rival->first_step};
 }
 
 enum {
@@ -74,13 +74,13 @@ enum {
 };
 
 /* The index of the first word of `ours` that `theirs` touches too; `ours.to` if there is none. */
-static uint64_t first_shared(struct stretch ours, struct stretch theirs, uint64_t *word,
+static uint64_t first_shared(struct pattern_span ours, struct pattern_span theirs, uint64_t *word,
                              uint64_t *work)
 {
     if (!stretches_overlap(ours, theirs, word, work))
         return ours.to;
     while (ours.to - ours.from > 1) {
-        struct stretch half = {ours.pattern, ours.from, ours.from + (ours.to - ours.from) / 2};
+        struct pattern_span half = {ours.pattern, ours.from, ours.from + (ours.to - ours.from) / 2};
         if (stretches_overlap(half, theirs, word, work))
             ours.to = half.to;
         else
@@ -98,10 +98,11 @@ static struct hold hold_to_flip(struct races *races, struct footprint_pass acces
     uint64_t hold_at = known;
     if (known >= rival->earlier_end) {
         struct pattern one = {word, 1, 1, {{.step = 1}}};
-        hold_at = rival->first_step +
-                  (rival->at_once ? 0
-                                  : first_shared(unordered_part(rival, known),
-                                                 (struct stretch){&one, 0, 1}, &word, races->work));
+        hold_at =
+            rival->first_step +
+            (rival->at_once ? 0
+                            : first_shared(unordered_part(rival, known),
+                                           (struct pattern_span){&one, 0, 1}, &word, races->work));
     }
     return (struct hold){rival->actor->id, footprint->actor->id, hold_at, access.step};
 }
@@ -130,7 +131,7 @@ static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_p
         races_can_judge(races, rival->actor))
         races->doubts_skip = true;
     uint64_t word,
-        index = first_shared((struct stretch){&footprint->pattern, access.from, access.to},
+        index = first_shared((struct pattern_span){&footprint->pattern, access.from, access.to},
                              unordered_part(rival, known), &word, races->work);
     if (index == access.to || !races_can_judge(races, rival->actor))
         return access.to;

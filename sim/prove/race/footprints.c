@@ -90,8 +90,9 @@ static bool are_rivals(uint64_t *work, const struct footprint *a, const struct f
     /* On a tile an actor's own writes count too: they tell whether what it reads was written. */
     bool own = a->actor == b->actor && (is_on_host(a) || a->kind == b->kind);
     return !own && b->last_byte >= a->first_byte &&
-           stretches_overlap((struct stretch){&a->pattern, 0, a->pattern.length},
-                             (struct stretch){&b->pattern, 0, b->pattern.length}, &address, work);
+           stretches_overlap((struct pattern_span){&a->pattern, 0, a->pattern.length},
+                             (struct pattern_span){&b->pattern, 0, b->pattern.length}, &address,
+                             work);
 }
 
 static void find_rivals_in(struct footprints *footprints, struct footprint *footprint, bool readers,

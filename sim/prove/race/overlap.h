@@ -5,12 +5,13 @@
 #include "sim/chip/pattern.h"
 
 /* Words `from` to `to` - 1 of a pattern. */
-struct stretch {
+struct pattern_span {
     const struct pattern *pattern;
     uint64_t from, to;
 };
 
 /* `work` counts what the search costs. `address` gets a word that both touch. */
-bool stretches_overlap(struct stretch a, struct stretch b, uint64_t *address, uint64_t *work);
+bool stretches_overlap(struct pattern_span a, struct pattern_span b, uint64_t *address,
+                       uint64_t *work);
 
 #endif

@@ -130,7 +130,7 @@ static void compare_activity(const struct plain_actor *plain, const struct sampl
     else if (plain->wait)
         assert_int_equal(sample->activity, waits[plain->wait]);
     else
-        assert_true(activities[sample->activity].phase < PHASE_LOCK);
+        assert_true(activities[sample->activity].phase < GROUP_LOCK);
     assert_int_equal(sample->activity == ACTIVITY_MOVING, plain->moving);
 }
 
