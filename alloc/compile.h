@@ -5,6 +5,9 @@
 #include "model/finding.h"
 #include "model/program.h"
 
+/* Of one start with a long repeat count. */
+enum { MAX_PUSHES_PER_START = 1 << 16 };
+
 enum allocator { ALLOCATOR_UPSTREAM, ALLOCATOR_SAFE };
 
 struct named_value {
@@ -24,6 +27,9 @@ struct compile_options {
     bool quiet_bd_reuse; /* no warning where a freed task is not proved finished */
     bool redispatched;   /* several dispatches must work: the safe allocator then assumes nothing */
     bool explain;        /* add a note for each task's ids, each poll and each release */
+    bool for_output;     /* the stream will be written, so what cannot be put in it is refused */
+    bool whole_bds;      /* a task's BD is refused where it would be split */
+    unsigned max_pushes; /* for one start; 0: MAX_PUSHES_PER_START */
     const char *device, *sequence; /* which of several; NULL: the main one */
     /* Run-time scalars, named "argN" by their place among all the sequence's arguments. */
     VEC(struct named_value) scalars;

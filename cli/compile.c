@@ -75,6 +75,7 @@ int compile_command(int argc, char **argv)
     struct request request;
     job_init(&job);
     job.settings.compile.allocator = ALLOCATOR_SAFE;
+    job.settings.compile.for_output = true;
     if (request_parse(&request, &usage, argc, argv, &job.findings) && !request.answered)
         compile(&job, &request, &target);
     if (!request.answered && request.json)

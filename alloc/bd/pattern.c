@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { WORD_BITS = 32, SEARCH_LIMIT = 1 << 18 };
+enum { WORD_BITS = 32 };
 
 int64_t pattern_multiply(int64_t a, int64_t b)
 {
@@ -57,7 +57,7 @@ int64_t pattern_step(const struct access_pattern *pattern, unsigned dimension)
     return steps && words > 0 ? words - 1 : 0;
 }
 
-static int64_t largest_wrap(const struct access_pattern *pattern, unsigned dimension)
+int64_t largest_wrap(const struct access_pattern *pattern, unsigned dimension)
 {
     return bd_field_max(pattern->tile, dimension == ITERATION ? BD_ITERATION_WRAP : BD_D0_WRAP);
 }
@@ -114,6 +114,13 @@ bool pattern_fits(const struct access_pattern *pattern, struct short_text *why)
     return true;
 }
 
+void pattern_flatten(struct access_pattern *pattern)
+{
+    pattern->sizes[0] = pattern_elements(pattern);
+    pattern->sizes[1] = pattern->sizes[2] = 1;
+    pattern->strides[1] = pattern->strides[2] = 0;
+}
+
 void pattern_open_end(struct access_pattern *pattern)
 {
     if (pattern_is_linear(pattern) || pattern->sizes[2] != 1 || pattern->sizes[1] == 1)
@@ -122,80 +129,4 @@ void pattern_open_end(struct access_pattern *pattern)
     pattern->strides[2] = pattern->strides[1];
     pattern->sizes[1] = 1;
     pattern->strides[1] = 0;
-}
-
-static bool decompose(const struct access_pattern *pattern, struct pieces *pieces);
-
-static bool try_factor(const struct access_pattern *pattern, unsigned d, int64_t inner,
-                       struct pieces *pieces)
-{
-    if (d == 0 && !pattern_is_whole_words(pattern, inner))
-        return false;
-    struct access_pattern factored = *pattern;
-    for (unsigned above = ITERATION; above > d + 1; above--) {
-        factored.sizes[above] = pattern->sizes[above - 1];
-        factored.strides[above] = pattern->strides[above - 1];
-    }
-    factored.sizes[d] = inner;
-    factored.sizes[d + 1] = pattern->sizes[d] / inner;
-    factored.strides[d + 1] = pattern_multiply(inner, pattern->strides[d]);
-    unsigned count = pieces->count;
-    if (decompose(&factored, pieces))
-        return true;
-    pieces->count = count;
-    return false;
-}
-
-/* Tries the divisors from the largest down. */
-static bool factor(const struct access_pattern *pattern, unsigned d, struct pieces *pieces)
-{
-    int64_t size = pattern->sizes[d];
-    int64_t divisor = 2;
-    for (; divisor * divisor <= size && pieces->work++ < SEARCH_LIMIT; divisor++)
-        if (size % divisor == 0 && try_factor(pattern, d, size / divisor, pieces))
-            return true;
-    while (--divisor >= 2 && pieces->work++ < SEARCH_LIMIT)
-        if (size % divisor == 0 && try_factor(pattern, d, divisor, pieces))
-            return true;
-    return false;
-}
-
-static bool cut_outermost(const struct access_pattern *pattern, struct pieces *pieces)
-{
-    unsigned d = ITERATION;
-    while (d && pattern->sizes[d] <= 1)
-        d--;
-    int64_t chunk = largest_wrap(pattern, d) + (d == ITERATION);
-    if (d == 0)
-        chunk = chunk * WORD_BITS / pattern->bits;
-    if (chunk < 1 || pattern->sizes[d] <= chunk)
-        return false;
-    for (int64_t done = 0; done < pattern->sizes[d]; done += chunk) {
-        struct access_pattern piece = *pattern;
-        piece.sizes[d] = MIN(chunk, pattern->sizes[d] - done);
-        piece.offset += pattern_multiply(done, pattern->strides[d]);
-        if (!decompose(&piece, pieces))
-            return false;
-    }
-    return true;
-}
-
-static bool decompose(const struct access_pattern *pattern, struct pieces *pieces)
-{
-    if (pieces->work++ >= SEARCH_LIMIT || pieces->count == pattern->tile->bds)
-        return false;
-    if (pattern_fits(pattern, NULL)) {
-        pieces->items[pieces->count++] = *pattern;
-        return true;
-    }
-    for (unsigned d = 0; d < ITERATION && pattern->sizes[ITERATION] == 1; d++)
-        if (factor(pattern, d, pieces))
-            return true;
-    return cut_outermost(pattern, pieces);
-}
-
-bool pattern_decompose(const struct access_pattern *pattern, struct pieces *pieces)
-{
-    pieces->count = pieces->work = 0;
-    return decompose(pattern, pieces);
 }

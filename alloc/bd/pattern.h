@@ -1,4 +1,4 @@
-/* Access patterns: whether a BD can hold one, its fields, and how to break up one too large. */
+/* Access patterns: whether a BD can hold one, and what its fields then hold. */
 #ifndef AIESIM_ALLOC_BD_PATTERN_H
 #define AIESIM_ALLOC_BD_PATTERN_H
 
@@ -30,22 +30,16 @@ bool pattern_is_linear(const struct access_pattern *pattern);
 /* What the BD's fields hold for a dimension. */
 int64_t pattern_wrap(const struct access_pattern *pattern, unsigned dimension);
 int64_t pattern_step(const struct access_pattern *pattern, unsigned dimension);
+int64_t largest_wrap(const struct access_pattern *pattern, unsigned dimension);
 
 struct short_text {
     char text[200];
 };
 /* If a sequence's BD cannot hold it, and `why` is not NULL, that says so in words. */
 bool pattern_fits(const struct access_pattern *pattern, struct short_text *why);
+/* Makes one dimension of the inner three of a contiguous pattern. */
+void pattern_flatten(struct access_pattern *pattern);
 /* Moves the outermost walk to dimension 2, which has no wrap, so that added length continues it. */
 void pattern_open_end(struct access_pattern *pattern);
-
-struct pieces {
-    struct access_pattern items[MAX_BDS];
-    unsigned count;
-    uint32_t work; /* steps that the search took */
-};
-
-/* Patterns that fit, and that walk the same elements in the same order. */
-bool pattern_decompose(const struct access_pattern *pattern, struct pieces *pieces);
 
 #endif

@@ -104,7 +104,7 @@ enum predicate {
     /* (tiles, then locks) {@sym_name, channel_dirs[], channel_indices[], lock_inits[], \
      * head_bd_ids[]?, repeat_counts[]?}; there are as many tiles as channel_dirs */ \
     X(REARM_BINDING, "aie.objectfifo_rearm_binding") \
-    /* Also for the older ops and functions: {@sym_name} [one block, with arguments, no return] */ \
+    /* Also for the older ops and functions: {@sym_name} [blocks, the first with arguments; no return] */ \
     X(SEQUENCE, "aie.runtime_sequence") \
     /* (tile) {direction, channel, packet?, #repeat_count?, #bd_id_val?, issue_token?} [BD blocks] -> task */ \
     X(CONFIGURE_TASK, "aiex.dma_configure_task") \

@@ -87,7 +87,7 @@ static void audit_merge_sync(struct audit *audit, const struct insn *sync)
 }
 
 static bool audit_write(struct audit *audit, const struct insn *insn,
-                        const struct register_write *write)
+                        const struct channel_write *write)
 {
     enum reg_kind kind = write->reg.kind;
     if (kind != REG_BD && kind != REG_QUEUE && kind != REG_CONTROL)
@@ -109,7 +109,7 @@ bool audit_insn(struct audit *audit, const struct insn *insn)
 {
     const struct device *device = audit->lowering->device;
     struct dma_channel channel;
-    struct register_write write;
+    struct channel_write write;
     switch (insn->op) {
     case OP_SYNC:
         audit->waits++;

@@ -137,7 +137,7 @@ static bool catch_up_on_bd(struct audit *audit, struct audit_tile *tile, unsigne
 }
 
 static bool begin_write(struct audit *audit, struct audit_tile *tile, const struct insn *insn,
-                        const struct register_write *write)
+                        const struct channel_write *write)
 {
     unsigned id = write->reg.index;
     const struct step *step = current_step(audit->lowering);
@@ -155,7 +155,7 @@ static bool begin_write(struct audit *audit, struct audit_tile *tile, const stru
 }
 
 bool audit_bd_write(struct audit *audit, struct audit_tile *tile, const struct insn *insn,
-                    const struct register_write *write)
+                    const struct channel_write *write)
 {
     unsigned id = write->reg.index;
     bool first = write->reg.word == 0 || insn->op != OP_BLOCK_WRITE ||

@@ -157,6 +157,9 @@ bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uin
 
     unsigned head = field_get(tile->spec->queue_bd, command);
     struct bd_chain chain = bd_chain_walk(bd_chain_from(tile->spec, head), tile->words);
+    const struct step *step = current_step(lowering);
+    if (step->kind == STEP_START && task_at(lowering, step->task)->out_of_order)
+        chain.bds |= task_bds(task_at(lowering, step->task));
     for (bd_ids ids = chain.bds; ids; ids &= ids - 1)
         audit_bd_push(audit, tile, slot, (unsigned)__builtin_ctzll(ids), origin);
     /* A header on a receiving BD does nothing; only the lowering of traces writes one. */

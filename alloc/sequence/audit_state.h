@@ -86,7 +86,7 @@ struct tile_constraints *audit_constraints(struct audit *audit, struct tile tile
 
 /* audit_bds.c */
 bool audit_bd_write(struct audit *audit, struct audit_tile *tile, const struct insn *insn,
-                    const struct register_write *write);
+                    const struct channel_write *write);
 
 /* audit_channels.c */
 bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uint32_t command,

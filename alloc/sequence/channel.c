@@ -123,7 +123,7 @@ struct insn status_poll(const struct device *device, struct dma_channel channel,
 }
 
 bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
-               struct register_write *write)
+               struct channel_write *write)
 {
     struct stores stores = insn_stores(insn);
     if (n < stores.count) {

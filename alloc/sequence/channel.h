@@ -88,7 +88,7 @@ unsigned poll_bound(const struct insn *poll);
 struct insn status_poll(const struct device *device, struct dma_channel channel, uint32_t mask,
                         enum insertion why, const struct origin *origin);
 
-struct register_write {
+struct channel_write {
     struct tile tile;
     struct reg reg;
     uint32_t value, mask; /* the mask is 0 where the value is not known */
@@ -96,10 +96,10 @@ struct register_write {
 
 /* The writes that an instruction makes outside the memories: call with 0, 1, ... until false. */
 bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
-               struct register_write *write);
+               struct channel_write *write);
 
 static inline void record_bd_write(const struct tile_spec *spec, uint32_t (*bds)[BD_WORDS],
-                                   const struct register_write *write)
+                                   const struct channel_write *write)
 {
     bd_store(spec, bds[write->reg.index], write->reg.word,
              (struct stores){&write->value, 1, write->mask});

@@ -41,18 +41,27 @@ static void drop_owners(struct completion *state, uint32_t count)
 {
     memmove(state->owners, state->owners + count, sizeof state->owners - count);
     memset(state->owners + sizeof state->owners - count, 0, count);
+    state->unknown_pushes = (uint8_t)(state->unknown_pushes - MIN(state->unknown_pushes, count));
+}
+
+/* All before the oldest push on the list are over. */
+static void prove_forgotten(struct completion *state)
+{
+    if (!state->unknown_pushes)
+        memset(state->forgotten, 0, sizeof state->forgotten);
 }
 
 /* Keeps the newest `limit` pushes. Unless `proved`, the others may still be running. */
 static void keep_newest(struct completion *state, unsigned limit, bool proved)
 {
-    if (proved && state->unfinished.count >= limit)
-        memset(state->forgotten, 0, sizeof state->forgotten);
+    bool drains = proved && state->unfinished.count >= limit;
     uint32_t dropped = queue_keep_newest(&state->unfinished, limit);
     for (uint32_t i = 0; i < dropped && !proved; i++)
         if (state->owners[i])
             set_bit(state->forgotten, state->owners[i]);
     drop_owners(state, dropped);
+    if (drains)
+        prove_forgotten(state);
 }
 
 void completion_push(struct completion *state, unsigned depth, unsigned owner, bool token)
@@ -62,12 +71,23 @@ void completion_push(struct completion *state, unsigned depth, unsigned owner, b
     keep_newest(state, depth + 1, false);
 }
 
+void completion_push_unknown(struct completion *state, unsigned depth, unsigned variables)
+{
+    for (unsigned i = 0; i < variables; i++)
+        if (state->identities[i])
+            set_bit(state->forgotten, state->identities[i]);
+    state->unfinished.lost_track = true;
+    state->unfinished.tokenless = 0;
+    completion_push(state, depth, 0, false);
+    state->unknown_pushes = (uint8_t)state->unfinished.count;
+}
+
 void completion_await(struct completion *state)
 {
     uint32_t retired = queue_await(&state->unfinished);
     drop_owners(state, retired);
     if (retired)
-        memset(state->forgotten, 0, sizeof state->forgotten);
+        prove_forgotten(state);
 }
 
 /* Room in the queue leaves one task running and one place free. */
@@ -80,7 +100,8 @@ void completion_room(struct completion *state, unsigned depth)
 void completion_idle(struct completion *state)
 {
     memset(state->owners, 0, sizeof state->owners);
-    memset(state->forgotten, 0, sizeof state->forgotten);
+    state->unknown_pushes = 0;
+    prove_forgotten(state);
 }
 
 bool completion_proves(const struct completion *state, unsigned variable)

@@ -82,6 +82,13 @@ static bool emit_bds(struct lowering *lowering, const struct dma_task *task)
     return true;
 }
 
+static bool emit_mode(struct lowering *lowering, const struct dma_task *task)
+{
+    return !task->out_of_order ||
+           emit_masked(lowering, channel_register(lowering->device, task->channel, REG_CONTROL),
+                       CONTROL_OUT_OF_ORDER, 1, task->origin);
+}
+
 static bool emit_guard(struct lowering *lowering, struct step *step)
 {
     const struct device *device = lowering->device;
@@ -178,7 +185,8 @@ bool emit_step(struct lowering *lowering, struct step *step)
 {
     switch (step->kind) {
     case STEP_CONFIGURE:
-        return emit_bds(lowering, task_at(lowering, step->task));
+        return emit_mode(lowering, task_at(lowering, step->task)) &&
+               emit_bds(lowering, task_at(lowering, step->task));
     case STEP_COPY:
         return emit_bds(lowering, task_at(lowering, step->task)) &&
                emit_push(lowering, step, task_at(lowering, step->task)->bds[0].id);

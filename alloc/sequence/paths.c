@@ -86,14 +86,12 @@ static void follow_push(struct analysis *analysis, struct step *step, struct pat
     completion_push(&path->completion, depth, owner, step->token);
 }
 
-static void follow_free(struct analysis *analysis, struct step *step, const struct path_state *path)
+static void warn_of_free(struct analysis *analysis, struct step *step)
 {
     struct sequence *sequence = analysis->sequence;
-    if (step->unproven || (analysis->tracks_completion &&
-                           completion_proves(&path->completion, analysis->variable_of[step->task])))
-        return;
+    bool is_news = !step->unproven;
     step->unproven = true;
-    if (sequence->options.quiet_bd_reuse)
+    if (!is_news || sequence->options.quiet_bd_reuse)
         return;
     struct finding *warning =
         channel_warning(sequence, COMPILE_EARLY_FREE, step->channel, step->origin,
@@ -131,7 +129,9 @@ static void follow_step(struct analysis *analysis, struct step *step, struct pat
     if (step_pushes(step)) {
         follow_push(analysis, step, path);
     } else if (step->kind == STEP_FREE) {
-        follow_free(analysis, step, path);
+        if (!analysis->tracks_completion ||
+            !completion_proves(&path->completion, analysis->variable_of[step->task]))
+            warn_of_free(analysis, step);
     } else if (step->kind == STEP_CONFIGURE) {
         completion_configure(&path->completion, analysis->variable_of[step->task]);
     } else if (step->kind == STEP_MOVE) {
@@ -185,18 +185,26 @@ static void follow_branch(struct analysis *analysis, uint32_t begin, const struc
     leave_scope(analysis, scope, set);
 }
 
-/* No wait inside is credited, and every push is taken to meet a full queue. */
-static void follow_while(struct analysis *analysis, uint32_t begin, const struct scope *scope,
-                         GArray *set)
+/* No wait inside is credited, no free is proved, and every push is taken to meet a full queue. */
+static void follow_region(struct analysis *analysis, uint32_t begin, const struct scope *scope,
+                          GArray *set)
 {
     for (uint32_t i = begin; i < scope->end; i++) {
         struct step *step = &analysis->sequence->steps.items[i];
-        if (!step_pushes(step) || !concerns(analysis, step))
+        if ((!step_pushes(step) && step->kind != STEP_FREE) || !concerns(analysis, step))
             continue;
+        if (step->kind == STEP_FREE) {
+            warn_of_free(analysis, step);
+            continue;
+        }
         unsigned depth = queue_depth(analysis->sequence->program->device, step->channel);
         guard_push(analysis->sequence, step, depth);
         FOR_PATHS(path, set)
-        path->queue = (struct queue){.count = depth, .lost_track = true};
+        {
+            path->queue = (struct queue){.count = depth, .lost_track = true};
+            path->completion.may_have_dropped |= !step->guarded;
+            completion_push_unknown(&path->completion, depth, analysis->variables);
+        }
     }
     merge_equal_paths(analysis, set);
 }
@@ -205,7 +213,7 @@ static void follow(struct analysis *analysis, uint32_t begin, uint32_t end, GArr
 {
     for (uint32_t i = begin; i < end && ++analysis->work < MAX_WORK; i++) {
         struct step *step = &analysis->sequence->steps.items[i];
-        bool is_scope = step->kind >= STEP_LOOP && step->kind <= STEP_WHILE;
+        bool is_scope = step->kind >= STEP_LOOP && step->kind <= STEP_REGION;
         if (!is_scope && !concerns(analysis, step))
             continue;
         analysis->work += 8 * (size_t)set->len;
@@ -215,7 +223,7 @@ static void follow(struct analysis *analysis, uint32_t begin, uint32_t end, GArr
             const struct scope *scope = &analysis->outline->scopes.items[step->detail];
             (step->kind == STEP_LOOP     ? follow_loop
              : step->kind == STEP_BRANCH ? follow_branch
-                                         : follow_while)(analysis, i + 1, scope, set);
+                                         : follow_region)(analysis, i + 1, scope, set);
             i = scope->end - 1;
             continue;
         }

@@ -4,9 +4,10 @@
 
 #include "alloc/sequence/steps.h"
 
-/* The steps inside a loop, branch or while follow its own step, and stop before `end`. */
+/* The steps inside a loop, branch or region follow its own step, and stop before `end`. */
 struct scope {
-    uint32_t middle; /* where the else branch, or a while's second region, begins */
+    uint32_t middle;        /* where the else branch begins */
+    const uint32_t *blocks; /* of a region: where each begins */
     uint32_t end;
     uint32_t first_task; /* tasks from this one on are made inside */
 };

@@ -64,7 +64,7 @@ static bool read_steps(struct sequence_reader *reader, struct sequence *sequence
     reader->depth = 1;
     adopt_tiles(reader, device);
     bind_arguments(reader);
-    return read_block(reader, ir_body(reader->root));
+    return read_regions(reader, reader->root);
 }
 
 /* Where ids come from depends on the sequence as a whole. */
@@ -121,7 +121,7 @@ bool sequence_compile(struct ir *ir, struct ir_op *sequence_op, struct insn_list
         if (!read_with_values(&reader, &with_values))
             return false;
     }
-    bool lowered = sequence_lower(reader.sequence);
+    bool lowered = expand_slices(reader.sequence) && sequence_lower(reader.sequence);
     *out = ir->program->sequence;
     if (!lowered)
         return false;

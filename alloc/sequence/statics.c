@@ -11,7 +11,7 @@ void statics_init(struct statics *statics, const struct sequence *sequence)
 }
 
 static void record_write(struct static_tile *tile, const struct tile_spec *spec,
-                         const struct register_write *write, const struct origin *origin)
+                         const struct channel_write *write, const struct origin *origin)
 {
     if (write->reg.kind == REG_BD) {
         tile->held |= bd_bit(write->reg.index);
@@ -37,7 +37,7 @@ static void read_writes(struct statics *statics, const struct image *image,
                         struct static_tile **tiles, bool pushes)
 {
     const struct device *device = statics->program->device;
-    struct register_write write;
+    struct channel_write write;
     VEC_FOR (insn, image->config)
         for (uint32_t n = 0; nth_write(device, insn, n, &write); n++) {
             enum reg_kind kind = write.reg.kind;

@@ -2,7 +2,7 @@
 
 #include "alloc/sequence/channel.h"
 
-enum { RUNS_PER_PUSH = MAX_REPEAT + 1, MAX_PUSHES_PER_START = 1 << 16 };
+enum { RUNS_PER_PUSH = MAX_REPEAT + 1 };
 
 void sequence_init(struct sequence *sequence, struct program *program,
                    const struct compile_options *options, struct findings *findings)
@@ -62,16 +62,21 @@ bool sequence_start(struct sequence *sequence, uint32_t task, uint32_t repeat, b
                     const struct origin *origin)
 {
     uint32_t pushes = repeat / RUNS_PER_PUSH + 1;
-    if (pushes > MAX_PUSHES_PER_START)
+    uint32_t limit =
+        sequence->options.max_pushes ? sequence->options.max_pushes : MAX_PUSHES_PER_START;
+    if (pushes > limit)
         return refuse_design(sequence->findings, origin,
-                             "a repeat count of %u takes %u pushes; the limit is %d", repeat,
-                             pushes, MAX_PUSHES_PER_START);
+                             "a repeat count of %u takes %u pushes; the limit is %u", repeat,
+                             pushes, limit);
     unsigned depth = queue_depth(sequence->program->device, sequence->tasks.items[task].channel);
     if (pushes > depth)
         warn_of_long_repeat(sequence, pushes, depth, origin);
-    while (--pushes)
-        add_task_step(sequence, STEP_START, task, origin)->repeat = MAX_REPEAT;
-    struct step *step = add_task_step(sequence, STEP_START, task, origin);
+    struct step *step = NULL;
+    for (uint32_t push = 0; push < pushes; push++) {
+        step = add_task_step(sequence, STEP_START, task, origin);
+        step->repeat = MAX_REPEAT;
+        step->continues = push > 0;
+    }
     step->repeat = (uint8_t)(repeat % RUNS_PER_PUSH);
     step->token = token;
     sequence->tasks.items[task].last_start = (uint32_t)sequence->steps.count - 1;

@@ -5,6 +5,8 @@
 #include "alloc/compile.h"
 #include "model/bd.h"
 
+enum { MAX_SEQUENCE_STEPS = 1 << 21 };
+
 /* Not an actor_id, since Versal parts have more tiles than that can name. */
 struct dma_channel {
     struct tile tile;
@@ -30,6 +32,7 @@ struct task_bd {
     bool pinned;   /* `id` is the user's choice, else the allocator's */
     bool has_next; /* `next` is a place in the task's list of BDs */
     uint8_t id, next;
+    uint8_t runs; /* of a piece of a decomposed BD: for one pass over it */
     const struct origin *origin;
 };
 
@@ -45,7 +48,9 @@ struct dma_task {
     /* The rest is filled in from MLIR, or as steps are added. */
     bool ssa_name;       /* the name is shown with a % */
     bool runtime_repeat; /* `repeat` comes from a run-time value */
-    uint8_t extra_runs;  /* for each run asked for, where decomposition made the BD iterate */
+    bool out_of_order;   /* its BDs are not chained: each packet's header names one */
+    bool is_sliced;      /* each BD is to become a task of its own: see slices.c */
+    uint32_t pass_runs;  /* the runs that a pass over its BD took before that was decomposed */
     bool aligned_head;   /* some start has a repeat parameter */
     uint16_t tile_twin;  /* which of several declarations of its tile it names */
     const struct origin *started_at; /* these two, while instructions are emitted */
@@ -65,7 +70,7 @@ enum step_kind {
     /* The rest outline a sequence whose control flow depends on run-time values: see paths.h. */
     STEP_LOOP,
     STEP_BRANCH,
-    STEP_WHILE,
+    STEP_REGION, /* a while, a switch or several blocks, whose paths are not followed */
     STEP_MOVE,
 };
 
@@ -74,6 +79,7 @@ struct step {
     bool token : 1;         /* of a start, copy or push */
     bool has_parameter : 1; /* the repeat count is scratchpad entry `parameter` */
     bool guarded : 1;       /* a queue-space poll goes before the push */
+    bool continues : 1;     /* a further push of the start before it */
     bool rearms : 1;        /* a reset that is part of re-arming a fifo */
     bool unproven : 1;      /* a free, in rolled code, of a task that may still be running */
     bool opaque : 1;        /* made of run-time values, so that the queue model cannot use it */
@@ -131,6 +137,9 @@ static inline struct step *last_step(struct sequence *sequence)
 {
     return &sequence->steps.items[sequence->steps.count - 1];
 }
+
+/* Replaces each sliced task by its slices. False if that makes too many steps. */
+bool expand_slices(struct sequence *sequence);
 
 /* Assigns BD ids, inserts polls and fills program->sequence. False if the sequence is refused. */
 bool sequence_lower(struct sequence *sequence);

@@ -103,6 +103,10 @@ static void check_exits(struct mlir_parser *p, const struct ir_region *region, e
 {
     IR_FOR_BLOCKS (block, region) {
         const struct ir_op *op = block->last;
+        bool goes_on = op && op->successor_count && region->op->kind == IR_EXECUTE_REGION;
+        if (count && kind != IR_RETURN && !goes_on && (!op || op->kind != kind))
+            fail_at(p, region->op->origin, "a block of this op does not hand on its %u values",
+                    count);
         if (op && op->kind == kind)
             REQUIRE(op->operand_count == count, "should hand on %u values, not %u", count,
                     op->operand_count);

@@ -85,7 +85,8 @@ static enum ending ending_of(const struct ir_op *op)
 static void complete_regions(struct mlir_parser *p, struct ir_op *op)
 {
     enum ending ending = ending_of(op);
-    bool is_one_block = ending != ENDS_IN_END && op->kind != IR_EXECUTE_REGION;
+    bool is_one_block =
+        ending != ENDS_IN_END && op->kind != IR_EXECUTE_REGION && op->kind != IR_SEQUENCE;
     for (unsigned i = 0; i < op->region_count && ending != AS_WRITTEN; i++) {
         struct ir_region *region = &op->regions[i];
         if (!region->first && (op->kind != IR_IF || i == 0))
@@ -93,7 +94,8 @@ static void complete_regions(struct mlir_parser *p, struct ir_op *op)
         if (is_one_block && region->first != region->last)
             fail_at(p, op->origin, "the body of this op must be one block");
         IR_FOR_BLOCKS (block, region) {
-            if (ending == ENDS_BARE && is_terminated(block))
+            if (ending == ENDS_BARE && is_terminated(block) &&
+                (is_one_block || !block->last->successor_count))
                 ir_erase(block->last);
             else if (ending != ENDS_BARE && !is_terminated(block) && (block->first || !block->next))
                 add_op(p, block, ending == ENDS_IN_END ? IR_END : IR_YIELD, op);

@@ -52,8 +52,7 @@ static bool read_run(struct sequence_reader *reader, const struct ir_op *op)
                           "limit",
                           MAX_RUN_DEPTH);
     reader->callers[reader->depth++] = callee;
-    bool done =
-        pass_arguments(reader, op, 0, ir_body(callee)) && read_block(reader, ir_body(callee));
+    bool done = pass_arguments(reader, op, 0, ir_body(callee)) && read_regions(reader, callee);
     reader->depth--;
     return done;
 }
@@ -114,12 +113,17 @@ static bool read_op(struct sequence_reader *reader, const struct ir_op *op)
     case IR_IF:
         return read_if(reader, op);
     case IR_WHILE:
-        return read_while(reader, op);
+    case IR_INDEX_SWITCH:
+    case IR_EXECUTE_REGION:
+        return read_regions(reader, op);
     case IR_CONFIGURE:
         return read_configure(reader, op);
     case IR_RUN:
         return read_run(reader, op);
     case IR_YIELD:
+    case IR_BR:
+    case IR_COND_BR:
+    case IR_SWITCH:
     case IR_CONDITION:
     case IR_END:
     case IR_RETURN:

@@ -57,11 +57,8 @@ static struct access_pattern read_pattern(struct sequence_reader *reader, const 
     for (unsigned d = 0; d < DIMENSIONS; d++)
         pattern.offset += pattern_multiply(offsets[d], pattern.strides[d]);
     if (!reader->saw_runtime && pattern_is_contiguous(&pattern) && pattern.sizes[1] > 0 &&
-        pattern.sizes[2] > 0) {
-        pattern.sizes[0] = pattern_elements(&pattern);
-        pattern.sizes[1] = pattern.sizes[2] = 1;
-        pattern.strides[1] = pattern.strides[2] = 0;
-    }
+        pattern.sizes[2] > 0)
+        pattern_flatten(&pattern);
     return pattern;
 }
 
@@ -103,24 +100,27 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
     unsigned id = read_field(reader, op, KEY_id, 0, tile->bds - 1U);
     const struct ir_attr *packet = ir_get(ir_get(op, KEY_packet) ? op : allocation, KEY_packet);
     struct access_pattern pattern = read_pattern(reader, op, tile);
-    struct pieces pieces;
-    split_pattern(reader, op, &pattern, &pieces);
-    for (unsigned i = 0; i < pieces.count && !reader->failed; i++, id++) {
-        if (pieces.count > 1)
+    bool splits = !reader->saw_runtime && !pattern_is_contiguous(&pattern) &&
+                  !ir_get(op, KEY_length_state_table_idx) &&
+                  split_pattern(reader, op, &pattern, tile->bds);
+    const struct access_pattern *pieces = splits ? reader->pieces.list.items : &pattern;
+    size_t count = splits ? reader->pieces.list.count : 1;
+    for (unsigned i = 0; i < count && !reader->failed; i++, id++) {
+        if (count > 1)
             id = next_piece_id(reader, op, id, tile->bds);
         copy.bds = ARENA_NEW(reader->ir->arena, struct task_bd);
         *copy.bds = (struct task_bd){.pinned = true, .id = (uint8_t)id, .origin = op->origin};
         struct bd_spec spec = {.op = op,
                                .tile = copy.channel.tile,
-                               .pattern = pieces.items[i],
+                               .pattern = pieces[i],
                                .dimensions = DIMENSIONS,
-                               .length = pattern_elements(&pieces.items[i]),
+                               .length = pattern_elements(&pieces[i]),
                                .packet = packet};
         if (!has_placeholders(reader) && build_bd(reader, spec, copy.bds) && reader->saw_runtime)
             check_bounds(reader, op, &spec.pattern, copy.bds);
-        copy.repeat = (uint32_t)pieces.items[i].sizes[ITERATION] - 1;
-        copy.token = copy.channel.direction == S2MM ||
-                     (i + 1 == pieces.count && ir_get_flag(op, KEY_issue_token));
+        copy.repeat = (uint32_t)pieces[i].sizes[ITERATION] - 1;
+        copy.token =
+            copy.channel.direction == S2MM || (i + 1 == count && ir_get_flag(op, KEY_issue_token));
         sequence_copy(reader->sequence, &copy);
     }
 }

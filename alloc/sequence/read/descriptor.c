@@ -18,25 +18,25 @@ void read_dimensions(struct sequence_reader *reader, const struct ir_op *op, enu
 {
     const struct ir_attr *list = ir_get(op, key);
     uint32_t count = ir_count(list);
-    if (count > DIMENSIONS)
-        read_error(reader, op, "a BD in a sequence has at most %d dimensions, not %u", DIMENSIONS,
-                   count);
     for (uint32_t d = 0; d < DIMENSIONS; d++)
         numbers[d] =
             d < count ? attr_number(reader, op, &list->items[count - 1 - d], 0) : key == KEY_sizes;
 }
 
-void split_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                   const struct access_pattern *pattern, struct pieces *pieces)
+bool split_pattern(struct sequence_reader *reader, const struct ir_op *op,
+                   const struct access_pattern *pattern, size_t limit)
 {
-    bool splits = !reader->saw_runtime && !pattern_is_contiguous(pattern) &&
-                  !ir_get(op, KEY_length_state_table_idx);
-    pieces->work = 0;
-    if (!splits || !pattern_decompose(pattern, pieces)) {
-        pieces->items[0] = *pattern;
-        pieces->count = 1;
-    }
-    spend_work(reader, op, pieces->work);
+    const struct ir_attr *sizes = ir_get(op, KEY_sizes), *strides = ir_get(op, KEY_strides);
+    struct dimension outer[MAX_SOURCE_DIMENSIONS];
+    unsigned count = 0;
+    for (uint32_t i = ir_count(sizes); i > DIMENSIONS; i--)
+        outer[count++] =
+            (struct dimension){attr_number(reader, op, ir_item(sizes, i - DIMENSIONS - 1), 0),
+                               attr_number(reader, op, ir_item(strides, i - DIMENSIONS - 1), 0)};
+    reader->pieces.arena = reader->ir->arena;
+    reader->pieces.limit = limit;
+    bool found = pattern_decompose(pattern, outer, count, &reader->pieces);
+    return spend_work(reader, op, reader->pieces.work) && found;
 }
 
 static bool set_host_address(struct sequence_reader *reader, const struct ir_op *op,
@@ -114,7 +114,7 @@ bool build_bd(struct sequence_reader *reader, struct bd_spec spec, struct task_b
     /* The write that follows replaces this; it is kept so that the bytes are mlir-aie's. */
     if (op->kind == IR_DMA_BD)
         bd_set(pattern->tile, bd->words, BD_ADDRESS,
-               (uint32_t)pattern_words(pattern, pattern->offset) *
+               (uint32_t)(reader->saw_runtime ? 0 : pattern_words(pattern, pattern->offset)) *
                    (pattern->tile->kind == TILE_CORE ? 1 : 4));
     bd->origin = op->origin;
     set_updates(reader, op, pattern, bd);

@@ -126,6 +126,8 @@ static void read_push(struct sequence_reader *reader, const struct ir_op *op)
                   ir_get_flag(op, KEY_issue_token), op->origin);
     struct step *step = last_step(reader->sequence);
     step->has_parameter = ir_get(op, KEY_repeat_state_table_idx) != NULL;
+    if (step->has_parameter)
+        check_repeat_parameter(reader, op, channel.tile);
     step->parameter =
         (uint8_t)read_field(reader, op, KEY_repeat_state_table_idx, 0, SCRATCHPAD_ENTRIES - 1);
 }

@@ -2,11 +2,12 @@
 #ifndef AIESIM_ALLOC_SEQUENCE_READ_READER_H
 #define AIESIM_ALLOC_SEQUENCE_READ_READER_H
 
+#include "alloc/bd/decompose.h"
 #include "alloc/bd/encode.h"
 #include "alloc/sequence/channel.h"
 #include "alloc/sequence/paths.h"
 
-enum { MAX_SEQUENCE_WORK = 1 << 24, MAX_SEQUENCE_STEPS = 1 << 21, MAX_RUN_DEPTH = 16 };
+enum { MAX_SEQUENCE_WORK = 1 << 24, MAX_RUN_DEPTH = 16 };
 
 enum { SCRATCHPAD_ENTRIES = 32 };
 
@@ -52,6 +53,7 @@ struct sequence_reader {
     struct ir_op *configured; /* the device of the aiex.configure being read */
     const struct ir_op *callers[MAX_RUN_DEPTH];
     unsigned depth;
+    struct pieces pieces; /* of the BD being read */
     struct id_stack *pools;
     struct copy_ids *copy_ids;
 };
@@ -117,11 +119,12 @@ bool read_block(struct sequence_reader *reader, const struct ir_block *block);
 bool pass_arguments(struct sequence_reader *reader, const struct ir_op *op, unsigned first,
                     const struct ir_block *block);
 
-/* ---- loops.c ---- */
+/* ---- loops.c, regions.c, outline.c ---- */
 
 bool read_for(struct sequence_reader *reader, const struct ir_op *op);
 bool read_if(struct sequence_reader *reader, const struct ir_op *op);
-bool read_while(struct sequence_reader *reader, const struct ir_op *op);
+/* Any other op with regions of code, a sequence included. */
+bool read_regions(struct sequence_reader *reader, const struct ir_op *op);
 /* Gives the steps from `first` on what the analysis found for their counterparts in the outline. */
 void follow_outline(struct sequence_reader *reader, size_t first);
 
@@ -130,17 +133,23 @@ void follow_outline(struct sequence_reader *reader, size_t first);
 uint32_t element_bits(struct sequence_reader *reader, const struct ir_op *op);
 void read_dimensions(struct sequence_reader *reader, const struct ir_op *op, enum ir_key key,
                      int64_t *numbers);
-/* One piece if the pattern fits, or cannot be broken up. */
-void split_pattern(struct sequence_reader *reader, const struct ir_op *op,
-                   const struct access_pattern *pattern, struct pieces *pieces);
+/* Fills reader->pieces; false if it cannot be broken up into so few. */
+bool split_pattern(struct sequence_reader *reader, const struct ir_op *op,
+                   const struct access_pattern *pattern, size_t limit);
 bool build_bd(struct sequence_reader *reader, struct bd_spec spec, struct task_bd *bd);
 
-/* ---- task_bds.c, tasks.c, copies.c, raw_ops.c ---- */
+/* ---- task_bds.c, large_bds.c, tasks.c, copies.c, raw_ops.c ---- */
 
 bool read_task_bds(struct sequence_reader *reader, const struct ir_region *blocks,
                    const struct ir_attr *packet, const struct ir_attr *given_id,
                    struct dma_task *task);
+/* Also checks the length against the sizes. */
+void build_task_bd(struct sequence_reader *reader, const struct bd_spec *spec, struct task_bd *bd);
+/* A task's only BD may become a smaller pattern, a chain of them, or slices. */
+void build_only_bd(struct sequence_reader *reader, struct bd_spec spec, struct dma_task *task);
 void read_task_op(struct sequence_reader *reader, const struct ir_op *op);
+bool check_repeat_parameter(struct sequence_reader *reader, const struct ir_op *op,
+                            struct tile tile);
 void read_pool_op(struct sequence_reader *reader, const struct ir_op *op);
 void read_copy(struct sequence_reader *reader, const struct ir_op *op);
 /* False if the op is not one of these. */

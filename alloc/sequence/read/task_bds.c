@@ -5,16 +5,25 @@
 
 static void add_lock(struct sequence_reader *reader, const struct ir_op *use, struct bd_spec *spec)
 {
-    reader->saw_runtime = false;
-    struct bd_lock lock = {use, static_op(reader, use->operands[0], IR_LOCK),
-                           read_number(reader, use, KEY_value, 1)};
-    if (!lock.lock || reader->saw_runtime)
-        read_error(reader, use, "a BD needs a lock and a value that are known when compiling");
-    spec->locks[spec->locks->use != NULL] = lock;
+    const struct ir_op *lock = static_op(reader, use->operands[0], IR_LOCK);
+    if (!lock)
+        read_error(reader, use, "a BD needs a lock that is known when compiling");
+    spec->locks[spec->locks->use != NULL] = (struct bd_lock){use, lock, 0};
+}
+
+/* A value of 0 would turn "at least" into "exactly". */
+static void read_lock_values(struct sequence_reader *reader, struct bd_spec *spec)
+{
+    for (struct bd_lock *lock = spec->locks; lock < spec->locks + 2 && lock->use; lock++) {
+        lock->value = read_number(reader, lock->use, KEY_value, 1);
+        if (!lock->value && reader->saw_runtime && !reader->outlining &&
+            ir_get_int(lock->use, KEY_action, 0) == LOCK_ACQUIRE_AT_LEAST)
+            read_error(reader, lock->use, "a BD cannot acquire at least 0");
+    }
 }
 
 static bool scan_block(struct sequence_reader *reader, const struct ir_block *block,
-                       struct bd_spec *spec)
+                       bool out_of_order, struct bd_spec *spec)
 {
     unsigned uses[2] = {0};
     for (const struct ir_op *op = block->first; op && spend_work(reader, op, 1); op = op->next) {
@@ -31,27 +40,10 @@ static bool scan_block(struct sequence_reader *reader, const struct ir_block *bl
             return read_error(reader, op, "%s cannot be part of a BD", ir_op_name(op));
         }
     }
-    if (uses[0] != uses[1] || uses[0] > 1)
+    if (uses[1] > 1 || (uses[0] != uses[1] && (uses[0] || !out_of_order)))
         return read_error(reader, spec->locks->use,
                           "a task's BD takes no locks, or one acquire and one release");
     return !reader->failed;
-}
-
-static void build_task_bd(struct sequence_reader *reader, const struct bd_spec *spec,
-                          struct task_bd *bd)
-{
-    if (!build_bd(reader, *spec, bd) || !spec->dimensions ||
-        ir_get(spec->op, KEY_length_state_table_idx))
-        return;
-    int64_t sent = padded_elements(spec, ITERATION);
-    if (spec->length != pattern_elements(&spec->pattern) && spec->length != sent)
-        read_error(reader, spec->op,
-                   "the length is %" PRId64 " elements, but the three inner sizes walk %" PRId64
-                   "%s",
-                   spec->length, sent,
-                   spec->pattern.sizes[ITERATION] > 1
-                       ? "; the fourth size counts runs and is no part of the length"
-                       : "");
 }
 
 /* A shim BD that walks straight through at least all its sizes needs no dimensions. */
@@ -59,7 +51,8 @@ static bool dimensions_are_idle(const struct bd_spec *spec)
 {
     const struct access_pattern *pattern = &spec->pattern;
     int64_t run = pattern_elements(pattern);
-    return pattern->tile->kind == TILE_SHIM && pattern_is_contiguous(pattern) && run > 0 &&
+    return ir_count(ir_get(spec->op, KEY_sizes)) <= DIMENSIONS &&
+           pattern->tile->kind == TILE_SHIM && pattern_is_contiguous(pattern) && run > 0 &&
            (pattern->sizes[ITERATION] == 1 || pattern->strides[ITERATION] == run) &&
            spec->length >= pattern_multiply(run, pattern->sizes[ITERATION]);
 }
@@ -73,8 +66,15 @@ static void read_shape(struct sequence_reader *reader, struct bd_spec *spec)
     uint32_t dimensions = ir_count(ir_get(op, KEY_sizes));
     if (dimensions != ir_count(ir_get(op, KEY_strides)))
         read_error(reader, op, "a BD needs as many strides as sizes");
+    if (dimensions > MAX_SOURCE_DIMENSIONS)
+        read_error(reader, op, "a BD is limited to %d dimensions", MAX_SOURCE_DIMENSIONS);
     read_dimensions(reader, op, KEY_sizes, pattern->sizes);
     read_dimensions(reader, op, KEY_strides, pattern->strides);
+    for (uint32_t i = 0; i + DIMENSIONS < dimensions; i++) {
+        attr_number(reader, op, ir_item(ir_get(op, KEY_sizes), i),
+                    0); /* any run-time value counts */
+        attr_number(reader, op, ir_item(ir_get(op, KEY_strides), i), 0);
+    }
     int64_t elements = ir_operand(op, 0)->type->elements;
     if (elements == IR_DYNAMIC && !ir_get(op, KEY_len))
         read_error(reader, op, "this BD needs a length, since its buffer's size is not known");
@@ -104,49 +104,6 @@ static void read_id(struct sequence_reader *reader, const struct bd_spec *spec,
         *(bd->pinned ? &reader->pinned_bd : &reader->unpinned_bd) = op;
 }
 
-/* A chain cannot stand for pieces that iterate: each run would visit all of them in turn. */
-static bool pieces_can_chain(const struct pieces *pieces)
-{
-    for (unsigned i = 0; i < pieces->count && pieces->count > 1; i++)
-        if (pieces->items[i].sizes[ITERATION] > 1)
-            return false;
-    return true;
-}
-
-/* A task's only BD may become a smaller pattern, or a chain of them. */
-static void build_only_bd(struct sequence_reader *reader, struct bd_spec *spec,
-                          struct dma_task *task)
-{
-    const struct ir_op *op = spec->op;
-    struct pieces pieces;
-    split_pattern(reader, op, &spec->pattern, &pieces);
-    if (pieces.count > 1 && ir_get(op, KEY_out_of_order_id))
-        read_error(reader, op,
-                   "this pattern needs several BDs, but an out-of-order packet must "
-                   "come from one");
-    bool iterates = pieces.items[0].sizes[ITERATION] != spec->pattern.sizes[ITERATION];
-    if (!pieces_can_chain(&pieces) || spec->length != pattern_elements(&spec->pattern) ||
-        (spec->locks->use && (pieces.count > 1 || iterates))) {
-        build_task_bd(reader, spec, task->bds);
-        return;
-    }
-    if (pieces.count > 1) {
-        struct task_bd first = task->bds[0];
-        task->bds = ARENA_ARRAY(reader->ir->arena, struct task_bd, pieces.count);
-        task->bds[0] = first;
-        task->bd_count = pieces.count;
-    }
-    if (iterates)
-        task->extra_runs = (uint8_t)(pieces.items[0].sizes[ITERATION] - 1);
-    for (unsigned i = 0; i < pieces.count; i++) {
-        spec->pattern = pieces.items[i];
-        spec->length = pattern_elements(&spec->pattern);
-        build_task_bd(reader, spec, &task->bds[i]);
-        task->bds[i].has_next = i + 1 < pieces.count;
-        task->bds[i].next = (uint8_t)(i + 1);
-    }
-}
-
 static void read_link(struct sequence_reader *reader, const struct ir_block *block,
                       uint32_t first_block, const struct ir_op *op, struct task_bd *bd)
 {
@@ -165,7 +122,7 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
                     uint32_t first_block, struct bd_spec spec, const struct ir_attr *given_id,
                     struct dma_task *task)
 {
-    if (!scan_block(reader, block, &spec))
+    if (!scan_block(reader, block, task->out_of_order, &spec))
         return false;
     const struct ir_op *op = spec.op;
     if (!op)
@@ -181,20 +138,22 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
     if (ir_count(ir_get(op, KEY_pad_dimensions)) && task->channel.direction != MM2S)
         return read_error(reader, op, "only an MM2S channel of a mem tile can pad");
     reader->saw_runtime = false;
+    read_lock_values(reader, &spec);
     read_shape(reader, &spec);
     /* Until August 2026 a task's length had to leave out the padding, which counted words. */
     spec.pads_words = spec.length == pattern_elements(&spec.pattern);
     read_id(reader, &spec, given_id, bd);
     bool may_split = task->bd_count == 1 && spec.dimensions && !reader->saw_runtime &&
-                     !ir_get(op, KEY_pad_dimensions) && !ir_get(op, KEY_iteration);
-
+                     !ir_get(op, KEY_pad_dimensions) && !ir_get(op, KEY_iteration) &&
+                     !ir_get(op, KEY_length_state_table_idx);
     read_link(reader, block, first_block, op, bd);
-    if (reader->saw_runtime && spec.pattern.tile->kind != TILE_SHIM)
-        return read_error(reader, op, "only a shim's BD can be built from run-time values");
+    if (reader->saw_runtime && ir_count(ir_get(op, KEY_pad_dimensions)))
+        return read_error(reader, op, "a BD that is built from run-time values cannot pad");
     if (reader->failed || has_placeholders(reader))
         return !reader->failed;
+    bd->has_next &= !task->out_of_order; /* each header picks its own BD */
     if (may_split && !bd->has_next)
-        build_only_bd(reader, &spec, task);
+        build_only_bd(reader, spec, task);
     else
         build_task_bd(reader, &spec, bd);
     return !reader->failed;
@@ -206,7 +165,7 @@ bool read_task_bds(struct sequence_reader *reader, const struct ir_region *block
 {
     const struct ir_block *block = blocks->first;
     struct bd_spec entry = {0};
-    if (block && !ir_first(block, IR_DMA_BD) && scan_block(reader, block, &entry))
+    if (block && !ir_first(block, IR_DMA_BD) && scan_block(reader, block, false, &entry))
         block = block->next;
     if (!block)
         return read_error(reader, blocks->op, "this task has no aie.dma_bd");

@@ -34,6 +34,7 @@ static bool configure(struct sequence_reader *reader, const struct ir_op *op,
 {
     struct dma_task task = {
         .token = ir_get_flag(op, KEY_issue_token),
+        .out_of_order = ir_get_flag(op, KEY_out_of_order),
         .repeat = read_repeat(reader, op),
         .name = op->result_count ? op->results->name : NULL,
         .ssa_name = true,
@@ -44,13 +45,40 @@ static bool configure(struct sequence_reader *reader, const struct ir_op *op,
     if (!read_place(reader, op, &task, &packet) ||
         !read_task_bds(reader, blocks, packet, ir_get(op, KEY_bd_id_val), &task))
         return false;
-    if (ir_get_flag(op, KEY_out_of_order))
-        read_gap(reader, op, "an out-of-order task");
+    if (task.out_of_order && task.channel.direction != S2MM)
+        return read_error(reader, op, "only a receiving (S2MM) channel can run out of order");
     *result =
         (struct value){.kind = VALUE_TASK, .index = sequence_configure(reader->sequence, &task)};
     if (op->result_count)
         set_value(reader, op->results, *result);
     return true;
+}
+
+/* Whether decomposition has changed what a run of the task is. */
+static bool is_decomposed(const struct dma_task *task)
+{
+    return task->is_sliced || (task->pass_runs && task->pass_runs != task->bds->runs);
+}
+
+/* A start of slices still counts the source's runs. */
+static bool scale_runs(struct sequence_reader *reader, const struct ir_op *op,
+                       const struct dma_task *task, uint64_t *runs)
+{
+    uint64_t scaled = *runs * (task->is_sliced ? 1 : task->bds->runs);
+    if (scaled % task->pass_runs)
+        return read_error(reader, op,
+                          "this starts %" PRIu64 " runs, but the BD is so large that it can run "
+                          "only whole passes over its pattern, of %u runs each",
+                          *runs, task->pass_runs);
+    *runs = task->is_sliced ? *runs : scaled / task->pass_runs;
+    return true;
+}
+
+bool check_repeat_parameter(struct sequence_reader *reader, const struct ir_op *op,
+                            struct tile tile)
+{
+    return device_tile_kind(reader->device, tile.row) != TILE_CORE ||
+           read_error(reader, op, "only a shim or a mem tile can take a repeat parameter");
 }
 
 static bool start_with_parameter(struct sequence_reader *reader, const struct ir_op *op,
@@ -59,11 +87,13 @@ static bool start_with_parameter(struct sequence_reader *reader, const struct ir
     struct dma_task *task = &reader->sequence->tasks.items[handle.index];
     if (ir_get(op, KEY_repeat_count))
         return read_error(reader, op, "a start has a repeat count or a repeat parameter, not both");
-    if (handle.runtime || task->runtime_repeat || task->extra_runs || task->repeat > MAX_REPEAT)
+    if (handle.runtime || task->runtime_repeat || is_decomposed(task) || task->repeat > MAX_REPEAT)
         return read_error(reader, op,
-                          "a repeat parameter needs one known task, whose own repeat "
-                          "count is a constant of at most %d",
+                          "a repeat parameter needs one known task that was not split up, and "
+                          "whose own repeat count is a constant of at most %d",
                           MAX_REPEAT);
+    if (!check_repeat_parameter(reader, op, task->channel.tile))
+        return false;
     task->aligned_head = true;
     sequence_start(reader->sequence, handle.index, 0, token, op->origin);
     struct step *step = last_step(reader->sequence);
@@ -82,7 +112,10 @@ static bool start(struct sequence_reader *reader, const struct ir_op *op, struct
     reader->saw_runtime = false;
     bool overrides = op->kind == IR_START_TASK && ir_get(op, KEY_repeat_count);
     uint64_t runs = (uint64_t)(overrides ? read_repeat(reader, op) : task->repeat) + 1;
-    runs *= task->extra_runs + 1U;
+    bool is_placeholder =
+        reader->outlining && (overrides ? reader->saw_runtime : task->runtime_repeat);
+    if (is_decomposed(task) && !is_placeholder && !scale_runs(reader, op, task, &runs))
+        return false;
     bool is_constant = !handle.runtime && !(overrides ? reader->saw_runtime : task->runtime_repeat);
     if (!is_constant && runs > MAX_REPEAT + 1)
         return read_error(reader, op,

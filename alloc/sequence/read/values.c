@@ -29,6 +29,10 @@ bool read_error(struct sequence_reader *reader, const struct ir_op *op, const ch
 void read_gap(struct sequence_reader *reader, const struct ir_op *op, const char *what)
 {
     const struct program *program = reader->ir->program;
+    if (reader->ir->options->for_output) {
+        read_error(reader, op, "no instructions can be written for %s in a runtime sequence", what);
+        return;
+    }
     VEC_FOR (gap, program->gaps)
         if (gap->origin == op->origin || gap - program->gaps.items == MAX_GAPS)
             return;

@@ -316,7 +316,7 @@ static const struct refusal bad_ops[] = {
      "for each tile"},
     {"aiex.npu.dma_memcpy_nd(%b[0][1][1]) {id = 0, metadata = @x}", "4 offsets"},
     {"aiex.npu.push_queue {bd_id = 1}", "needs a channel"},
-    {"aie.runtime_sequence() { aie.end ^x: }", "must be one block"},
+    {"scf.for %i = %n to %n step %n { scf.yield ^x: }", "one block"},
     {"%x = scf.for %i = %n to %n step %n iter_args(%a = %n) { }", "lists 0 types"},
     {"%x = scf.for %i = %n to %n step %n iter_args(%a = %n) -> i32 { }", "should hand on 1 values"},
     {"%x = scf.if %n -> i32 { scf.yield %n : i32 }", "needs a body"},

@@ -264,6 +264,7 @@ static struct compile_options options_for(struct arena *arena, unsigned flags)
     struct compile_options options = {
         .allocator = flags & SAFE ? ALLOCATOR_SAFE : ALLOCATOR_UPSTREAM,
         .enforce_queue_depth = !(flags & UNENFORCED),
+        .for_output = flags & FOR_OUTPUT,
         .reclaim_bds = flags & RECLAIM,
         .quiet_bd_reuse = flags & QUIET,
         .redispatched = flags & TWICE,

@@ -26,6 +26,7 @@ enum {
     FLAG_FALSE = 1 << 7,
     SHOW_PUSHES = 1 << 8,
     SHOW_WORDS = 1 << 9, /* every instruction, in place of ids and polls */
+    FOR_OUTPUT = 1 << 10,
 };
 
 struct sequence_case {

@@ -6,6 +6,10 @@
 #define COPY(pattern, attributes)                                                         \
     "aiex.npu.dma_memcpy_nd(%big" pattern ") {id = 0 : i64, metadata = @MM2S0" attributes \
     "} : memref<16777216xi32>"
+#define LARGE(length, sizes, strides)                                               \
+    TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = " length \
+                  " sizes = [" sizes "] strides = [" strides "])")
+#define REPEAT(count) " {repeat_count = " #count " : i32}"
 #define LOCKS                                                                             \
     "%t1_1 = aie.tile(1, 1) %own = aie.lock(%t0_1, 2) %east = aie.lock(%t1_1, 3) %far = " \
     "aie.lock(%t0_2, 1) "                                                                 \
@@ -73,6 +77,19 @@ TEST(descriptor_words)
          .flags = SHOW_WORDS, .device = "npu1"},
         {"a core tile", TASK("%t0_2", "aie.dma_bd(%local : memref<64xi32> offset = 1 len = 8)"),
          .outcome = "block 21D000 4008 0 0 0 0 2000000; mask 21D000 804000/FFFC000",
+         .flags = SHOW_WORDS, .in_device = LOCKS},
+        {"run-time values on a mem tile",
+         "%k = arith.index_cast %n : index to i32; " TASK(
+             "%t0_1", "aie.use_lock(%own, AcquireGreaterEqual, %k) aie.dma_bd(%block : "
+                      "memref<64xi32> offset = %k len = %k) aie.use_lock(%own, Release, %k)"),
+         .outcome = "block 1A0000 3 0 0 0 0 0 0 8342FD42; mask 1A0004 20003/7FFFF",
+         .flags = SHOW_WORDS, .in_device = LOCKS},
+        {"out of order",
+         "%A = aiex.dma_configure_task(%t0_1, S2MM, 0) { aie.dma_bd(%block : memref<64xi32>, 0, 8) "
+         "aie.use_lock(%own, Release, 1) aie.next_bd ^b ^b: aie.dma_bd(%block : memref<64xi32>, 8, "
+         "8) aie.end } {out_of_order}",
+         .outcome = "mask 1A0600 8/8; block 1A0000 8 0 0 0 0 0 0 81420000; mask 1A0004 "
+                    "20000/7FFFF; block 1A0020 8 20 0 0 0 0 0 80000000; mask 1A0024 20008/7FFFF",
          .flags = SHOW_WORDS, .in_device = LOCKS},
         {"a view",
          "%v = memref.subview %bytes[2, 0] [4, 64] [1, 1] : memref<64x64xi8> to memref<4x64xi8, "
@@ -164,10 +181,38 @@ TEST(large_patterns)
          TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 12288 sizes = [3, "
                        "2, 2048] strides = [10000, 4096, 1]) ") "; start A",
          .outcome = "ids 0; push 2", .flags = SHOW_PUSHES},
-        {"no way to cut",
+        {"cut into single indices",
          TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 4124 sizes = [2, "
                        "1031, 2] strides = [5000, 3, 1]) "),
-         .outcome = "error@1 bd", .says = "second size is 1031"},
+         .outcome = "ids 0 1 2 3"},
+        {"a stride too long", COPY("[0, 0, 0, 0][1, 1, 2, 8][0, 0, 2000000, 1]", ""),
+         .outcome = "ids 0 1"},
+        {"a long repeat of the same data",
+         LARGE("64", "100, 1, 4, 16", "0, 0, 32, 1") REPEAT(99) "; start A",
+         .outcome = "ids 0; push 99", .flags = SHOW_PUSHES},
+        {"a dimension of size 1 goes",
+         LARGE("64", "2, 2, 1, 4, 16", "1024, 128, 0, 32, 1") REPEAT(3) "; start A",
+         .outcome = "block 1D000 80 0 0 1000000 C040001F 200007F 1003FF 2000000; patch 1D004 "
+                    "arg1+0; write 1D214 10000",
+         .flags = SHOW_WORDS},
+        {"part of a pass",
+         LARGE("64", "2, 2, 1, 4, 16", "1024, 128, 0, 32, 1") REPEAT(2) "; start A",
+         .outcome = "error@2", .says = "whole passes"},
+        {"slices, with the token on the last",
+         LARGE("8", "100, 1, 1, 8", "16, 0, 0, 1") " {issue_token = true, repeat_count = 199 : "
+                                                   "i32}; start A; await A; free A; cfg B m0 #0",
+         .outcome = "ids 0 1 0; push 63 35 63 35t", .flags = SHOW_PUSHES},
+        {"later slices follow the starts around them",
+         LARGE("8", "3, 2, 2, 2, 2", "900, 70, 20, 4, 1")
+             REPEAT(5) "; cfg B s0 r7; start A; start B; cfg C s1",
+         .outcome = "ids 0 1 2 3 4; push 1 7 1 1", .flags = SHOW_PUSHES},
+        {"slices in place of a long chain", LARGE("40", "5, 8", "2000000, 1") "; start A",
+         .outcome = "ids 0 1 2 3 4; poll@2 1D228/400000"},
+        {"but not for the safe allocator",
+         LARGE("40", "5, 8", "2000000, 1") "; start A; poll m0 0x78003C",
+         .outcome = "ids 0 1 2 3 4; push 0", .flags = SAFE | SHOW_PUSHES},
+        {"slices under run-time control", "if{; " LARGE("8", "100, 1, 1, 8", "16, 0, 0, 1") "; }",
+         .outcome = "error@2 bd", .says = "needs 2 tasks"},
         {"an out-of-order packet",
          TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 2062 sizes = "
                        "[1031, 2] strides = [3, 1]) {out_of_order_id = 1 : i32}"),
@@ -203,6 +248,32 @@ TEST(control_flow)
          "index; scf.condition(%more) %i : index; } do { ^bb0(%j: index):; copy m0 #1; %k = "
          "arith.addi %j, %c1 : index; scf.yield %k : index; }",
          .outcome = "ids 1 1 1; poll@5 1D228/400000"},
+        {"a constant switch",
+         "scf.index_switch %c1; case 0 {; copy m0 #1; } case 1 {; go A m0 #2; } default {; copy m0 "
+         "#3; }",
+         .outcome = "ids 2"},
+        {"a run-time switch",
+         "scf.index_switch %n; case 0 {; copy m0 #1; } case 3 {; copy m0 #2; } default {; copy m0 "
+         "#3; }; copy m1 #4",
+         .outcome = "ids 2 4; poll@5 1D228/400000"},
+        {"no wait in a switch counts",
+         "go A m0 tok; scf.index_switch %n; default {; await A; free A; }",
+         .outcome = "ids 0; warning@5"},
+        {"a push in a switch may be of any task",
+         "go A m0 tok; await A; scf.index_switch %n; default {; start A; }; free A",
+         .outcome = "ids 0; poll@5 1D228/400000; warning@7"},
+        {"until the channel is idle",
+         "go A m0; scf.index_switch %n; default {; start A; }; poll m0 0x78003C; free A",
+         .outcome = "ids 0; poll@4 1D228/400000"},
+        {"a region with a result",
+         "%v = scf.execute_region -> i32 {; %k = arith.constant 7 : i32; cf.br ^next(%k : i32); "
+         "^next(%x: i32):; scf.yield %x : i32; }; " WRITE("%v"),
+         .outcome = "write 7", .flags = SHOW_WORDS},
+        {"a loop made of blocks",
+         "cf.br ^test(%c0 : index); ^test(%i: index):; %more = arith.cmpi slt, %i, %n : index; "
+         "cf.cond_br %more, ^body, ^done; ^body:; copy m0 #1; %j = arith.addi %i, %c1 : index; "
+         "cf.br ^test(%j : index); ^done:; copy m1 #2; aie.end",
+         .outcome = "ids 1 1 1 2; poll@6 1D228/400000; poll@10 1D22C/400000"},
         {"a pool by hand",
          "%held = aiex.dma_bd_pool_pop(0, 0) partition [0, 16) {id = 0 : i32} : i32; for{; %id = "
          "aiex.dma_bd_pool_pop(0, 0) partition [0, 16) : i32; " TASK(
@@ -285,14 +356,19 @@ TEST(refusals)
          "%k = arith.index_cast %n : index to i64; " COPY(
              "[0, 0, %k, 0][1, 1, 1, 8][0, 0, 6000000, 1]", ""),
          .outcome = "error@2", .says = "of a host buffer of 67108864"},
-        {"a run-time mem tile BD",
-         TASK("%t0_1", "aie.dma_bd(%block : memref<64xi32> offset = 0 len = %word)"),
-         .outcome = "error@1 bd", .says = "only a shim's BD"},
+        {"a repeat parameter on a core tile",
+         "%A = aiex.dma_configure_task(%t0_2, MM2S, 0) { aie.dma_bd(%local : memref<64xi32>) "
+         "aie.end }; start A {repeat_parameter = @p}",
+         .outcome = "error@2", .says = "only a shim or a mem tile", .in_device = LOCKS,
+         .outside = PARAMETERS},
+        {"what has no instructions", "memref.store %word, %host[%c0] : memref<64xi32>",
+         .outcome = "error@1", .flags = FOR_OUTPUT,
+         .says = "no instructions can be written for memref.store"},
         {"a size of zero", COPY("[0, 0, 0, 0][1, 1, 0, 8][0, 0, 8, 1]", ""), .outcome = "error@1",
          .says = "at least 1"},
         {"a stride of zero", COPY("[0, 0, 0, 0][2, 1, 2, 8][8, 0, 0, 1]", ""), .outcome = "error@1",
          .says = "second stride is 0"},
-        {"a stride too long", COPY("[0, 0, 0, 0][1, 1, 2, 8][0, 0, 2000000, 1]", ""),
+        {"a stride too long", COPY("[0, 0, 0, 0][1, 1, 17, 8][0, 0, 2000000, 1]", ""),
          .outcome = "error@1", .says = "at most 1048576"},
         {"part of a word",
          TASK("%t0_0", "aie.dma_bd(%bytes : memref<64x64xi8> offset = 0 len = 6)"),
@@ -311,10 +387,11 @@ TEST(refusals)
          TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 64 sizes = [4, 1, "
                        "2, 8] strides = [64, 0, 16, 1]) "),
          .outcome = "error@1 bd", .says = "the fourth size counts runs"},
-        {"five dimensions",
-         TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 8 sizes = [2, 2, "
-                       "2, 2, 2] strides = [16, 8, 4, 2, 1]) "),
-         .outcome = "error@1 bd", .says = "at most 4 dimensions"},
+        {"five dimensions in a chain",
+         TASK("%t0_0",
+              "aie.dma_bd(%host : memref<64xi32> offset = 0 len = 8 sizes = [2, 2, 2, 2, 2] "
+              "strides = [16, 8, 4, 2, 1]) aie.next_bd ^b ^b: aie.dma_bd(%host : memref<64xi32>)"),
+         .outcome = "error@1 bd", .says = "holds 4 dimensions, not 5"},
         {"a negative offset",
          TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = -4 len = 8) "),
          .outcome = "error@1 bd", .says = "16 bytes before"},
