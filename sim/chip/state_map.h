@@ -3,6 +3,7 @@
  *   repeats   must be the same, and is compared whole
  *   clocks    times, of which only the distance from the present matters
  *   counts    only add up, and decide nothing
+ *   setup     is read by steps that repeat, and changed only by others
  *
  * A map lists where those parts live. */
 #ifndef AIESIM_SIM_CHIP_STATE_MAP_H
@@ -37,8 +38,9 @@ struct countdown {
     uint64_t *count;
     const uint32_t *reserved; /* may be NULL */
     uint64_t margin;
-    bool read_anyway;  /* it is looked at even when it is not changed */
-    uint64_t *reloads; /* if `reload_bit` gets set here, it has run out or been set anew */
+    struct gap_words owed; /* if set, more that it is bound to lose */
+    bool read_anyway;      /* it is looked at even when it is not changed */
+    uint64_t *reloads;     /* if `reload_bit` gets set here, it has run out or been set anew */
     uint64_t reload_bit;
 };
 
@@ -49,11 +51,13 @@ struct state_map {
     VEC(struct gap_words) gaps;
     VEC(struct countdown) countdowns;
     VEC(uint64_t *) counts;
+    VEC(const uint64_t *) setup;
     VEC(const uint64_t *) still; /* counts of steps that cannot be repeated, and so must not rise */
 };
 
 #define MAP_REPEATS(map, part) map_repeats(map, &(part), sizeof(part))
 #define MAP_CLOCKS(map, part, pinned) map_clocks(map, &(part), sizeof(part), pinned)
+#define MAP_SETUP(map, part) map_setup(map, &(part), sizeof(part))
 #define MAP_COUNTS(map, part) map_counts(map, &(part), sizeof(part))
 
 static inline void map_repeats(struct state_map *map, void *part, size_t bytes)
@@ -76,6 +80,12 @@ static inline void map_counts(struct state_map *map, void *part, size_t bytes)
 {
     for (size_t word = 0; word < bytes / 8; word++)
         *VEC_ADD(map->arena, map->counts) = (uint64_t *)part + word;
+}
+
+static inline void map_setup(struct state_map *map, const void *part, size_t bytes)
+{
+    for (size_t word = 0; word < bytes / 8; word++)
+        *VEC_ADD(map->arena, map->setup) = (const uint64_t *)part + word;
 }
 
 static inline void map_still(struct state_map *map, const uint64_t *count)

@@ -8,7 +8,13 @@
 
 /* A BD as one channel reads it. */
 struct transfer {
-    struct channel *reader; /* for whom this was decoded; NULL once the BD is written */
+    /* clang-format off */
+    PART(setup, /* the rest never changes once it is decoded */
+        struct channel *reader; /* for whom this was decoded; NULL once the BD is written */
+        uint32_t serial;        /* tells one decoding from the next, and is never 0 */
+        float host_load;        /* its cost to host memory, for each byte */
+    );
+    /* clang-format on */
     struct lock *acquire, *release;
     struct lock_op acquire_op;
     int32_t release_value;
@@ -21,9 +27,7 @@ struct transfer {
     uint8_t dram_channels; /* a shim's: a bit for each that it touches */
     uint32_t header;
     int arg;              /* a shim's host buffer, or -1 */
-    float host_load;      /* its cost to host memory, for each byte */
     uint64_t safe_words;  /* the words before the first that is out of bounds */
-    uint32_t serial;      /* tells one decoding from the next, and is never 0 */
     float lone_host_load; /* `host_load`, with its DRAM channels to itself */
     struct pattern pattern;
     const struct origin *origin;
@@ -65,6 +69,7 @@ struct channel {
         uint8_t bd; /* to load next, or loaded */
         bool starting;
     );
+    PART(setup, uint32_t tasks_begun, tasks_ended;);
     /* clang-format on */
     struct tile_state *tile;
     uint8_t queued, number;
@@ -74,7 +79,7 @@ struct channel {
     struct tap tap;
     struct net net;
     uint32_t error, pad_value;
-    uint32_t tasks_begun, tasks_ended, tokens_asked, headers;
+    uint32_t tokens_asked, headers;
     struct task task, queue[MAX_QUEUE_DEPTH + 1];
     VEC(struct token) tokens;
     size_t tokens_taken;

@@ -33,12 +33,14 @@ struct lock {
         bool contested; /* several actors wait on it or feed it, or a wait can turn false again */
     );
     PART(clocks, ticks changed, changed_before;);
+    PART(setup,
+        struct actor *taker, *feeder; /* the last to acquire it, and to release it */
+        lock_id id;
+        bool open;   /* its other side is unknown, and taken to be willing */
+        bool listed; /* among the machine's used locks */
+    );
     /* clang-format on */
-    struct actor *taker, *feeder; /* the last to acquire it, and to release it */
     struct contest *contest;
-    lock_id id;
-    bool open;   /* its other side is unknown, and taken to be willing */
-    bool listed; /* among the machine's used locks */
 };
 
 static inline bool has_turn(const struct contest *contest, uint16_t party)

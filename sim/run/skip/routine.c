@@ -2,8 +2,6 @@
 
 #include "sim/chip/query.h"
 
-#include <string.h>
-
 /* Which of an actor's steps are routine, so long as they emit only STEADY_EVENTS. */
 enum routine {
     ROUTINE_NONE,
@@ -74,7 +72,8 @@ static const uint32_t *chunk_on(const struct net *net)
 /* Outside a ring a transfer can be very long, and runs on in the same way until it nears its end.
  */
 static void map_words_left(const struct machine *machine, struct state_map *map,
-                           const struct actor *actor, const struct net *net, uint64_t *words)
+                           const struct actor *actor, const struct net *net, uint64_t *words,
+                           struct gap_words owed)
 {
     uint64_t ring;
     if (routine_of(actor, &ring) == ROUTINE_RING) {
@@ -87,6 +86,7 @@ static void map_words_left(const struct machine *machine, struct state_map *map,
         .count = words,
         .reserved = chunk_on(net),
         .margin = (machine->throttle ? machine->longest_static : 0) + 3 * (uint64_t)net->span + 1,
+        .owed = owed,
         .read_anyway = true,
     };
 }
@@ -97,24 +97,29 @@ static void map_circuit(const struct machine *machine, struct state_map *map, st
     MAP_CLOCKS(map, net->clocks, chunk_on(net));
     MAP_COUNTS(map, net->counts);
     if (net->source) {
-        map_words_left(machine, map, net->source, net, &net->source->left);
-        map_words_left(machine, map, net->source, net, &net->offer);
+        map_words_left(machine, map, net->source, net, &net->source->left, (struct gap_words){0});
+        map_words_left(machine, map, net->source, net, &net->offer, (struct gap_words){0});
     }
     VEC_FOR (item, net->taps) {
         struct tap *tap = *item;
         MAP_REPEATS(map, tap->repeats);
         MAP_COUNTS(map, tap->counts);
-        *VEC_ADD(map->arena, map->gaps) = (struct gap_words){&net->sent, &tap->taken};
+        struct gap_words level = {&net->sent, &tap->taken};
+        *VEC_ADD(map->arena, map->gaps) = level;
         if (tap->sink) {
-            map_words_left(machine, map, tap->sink, net, &tap->sink->left);
-            map_words_left(machine, map, tap->sink, net, &tap->want);
+            map_words_left(machine, map, tap->sink, net, &tap->sink->left, level);
+            map_words_left(machine, map, tap->sink, net, &tap->want, level);
         }
     }
 }
 
-static void map_ring(struct state_map *map, struct channel *channel)
+static void map_ring(struct state_map *map, struct channel *channel, uint64_t ring)
 {
     MAP_REPEATS(map, channel->repeats);
+    MAP_SETUP(map, channel->setup);
+    MAP_SETUP(map, channel->actor.hold);
+    for (; ring; ring &= ring - 1)
+        MAP_SETUP(map, channel->tile->transfers[__builtin_ctzll(ring)]->setup);
     if (channel->runs_left)
         *VEC_ADD(map->arena, map->countdowns) = (struct countdown){.count = &channel->runs_left};
 }
@@ -135,7 +140,7 @@ static void map_actor(struct state_map *map, struct actor *actor)
         map_still(map, &actor->attempts);
         break;
     case ROUTINE_RING:
-        map_ring(map, as_channel(actor));
+        map_ring(map, as_channel(actor), ring);
         break;
     case ROUTINE_LOCKS:
         MAP_REPEATS(map, as_processor(actor)->repeats);
@@ -154,41 +159,33 @@ void routine_map(struct machine *machine, struct state_map *map)
     VEC_FOR (lock, machine->used_locks) {
         MAP_REPEATS(map, (*lock)->repeats);
         MAP_CLOCKS(map, (*lock)->clocks, NULL);
+        MAP_SETUP(map, (*lock)->setup);
     }
+    for (size_t i = 0; i < machine->contest_count; i++)
+        if (machine->contests[i].next < machine->contests[i].count)
+            MAP_SETUP(map, machine->contests[i]);
+    MAP_SETUP(map, machine->setup);
+    MAP_SETUP(map, machine->actors.count);
+    MAP_SETUP(map, machine->used_locks.count);
     MAP_COUNTS(map, machine->totals.descriptors);
     map_still(map, &machine->rare_events);
 }
 
-static void describe_ring(const struct channel *channel, uint64_t ring, struct arena *arena,
-                          struct routine_setup *setup)
+uint8_t *routine_list(const struct machine *machine, struct arena *arena)
 {
-    *VEC_ADD(arena, *setup) = channel->tasks_begun;
-    for (; ring; ring &= ring - 1) {
-        const struct transfer *transfer = channel->tile->transfers[__builtin_ctzll(ring)];
-        uint32_t load; /* the one thing about a decoding that can change */
-        memcpy(&load, &transfer->host_load, sizeof load);
-        *VEC_ADD(arena, *setup) = (uint64_t)transfer->serial << 32 | load;
-    }
+    uint8_t *routines = ARENA_ARRAY(arena, uint8_t, machine->actors.count);
+    uint64_t ring;
+    VEC_FOR (actor, machine->actors)
+        routines[(*actor)->index] = (uint8_t)routine_of(*actor, &ring);
+    return routines;
 }
 
-void routine_describe(const struct machine *machine, struct arena *arena,
-                      struct routine_setup *setup)
+bool routine_is_unchanged(const struct machine *machine, const uint8_t *routines)
 {
-    setup->count = 0;
-    for (size_t at = 0; at < sizeof machine->setup; at += sizeof(uint64_t))
-        memcpy(VEC_ADD(arena, *setup), (const char *)&machine->setup + at, sizeof(uint64_t));
-    VEC_FOR (actor, machine->actors) {
-        uint64_t ring;
-        *VEC_ADD(arena, *setup) = routine_of(*actor, &ring);
-        if (ring)
-            describe_ring(as_channel(*actor), ring, arena, setup);
-    }
-    VEC_FOR (lock, machine->used_locks) {
-        *VEC_ADD(arena, *setup) = (uintptr_t)(*lock)->taker | (*lock)->open;
-        *VEC_ADD(arena, *setup) = (uintptr_t)(*lock)->feeder;
-    }
-    for (size_t i = 0; i < machine->contest_count; i++) {
-        const struct contest *contest = &machine->contests[i];
-        *VEC_ADD(arena, *setup) = contest->count - MIN(contest->count, contest->next);
-    }
+    uint64_t ring;
+    VEC_FOR (actor, machine->actors) /* all that makes a ring is in its setup */
+        if (routines[(*actor)->index] != ROUTINE_RING &&
+            routines[(*actor)->index] != routine_of(*actor, &ring))
+            return false;
+    return true;
 }

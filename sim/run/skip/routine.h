@@ -7,15 +7,11 @@
 
 #include "sim/chip/machine.h"
 
-/* Lists all that routine steps change, and the counts of all other steps. */
+/* Lists all that routine steps read or change, and the counts of all other steps. */
 void routine_map(struct machine *machine, struct state_map *map);
-
-/* All that routine steps read but do not change. A map holds for as long as this stays the same. */
-struct routine_setup {
-    uint64_t *items;
-    size_t count, capacity;
-};
-void routine_describe(const struct machine *machine, struct arena *arena,
-                      struct routine_setup *setup);
+/* Whether the same steps would be routine in a new map, given that the setup is the same. */
+bool routine_is_unchanged(const struct machine *machine, const uint8_t *routines);
+/* By actor index. */
+uint8_t *routine_list(const struct machine *machine, struct arena *arena);
 
 #endif

@@ -43,8 +43,9 @@ struct known_state {
 struct skip_memo {
     struct arena arena;
     struct state_map map;
-    struct routine_setup setup, present_setup;
-    ticks span; /* the age beyond which a time can no longer change any other */
+    uint64_t *setup;   /* the values of the map's, when it was made */
+    uint8_t *routines; /* the same */
+    ticks span;        /* the age beyond which a time can no longer change any other */
     size_t words;
     struct known_state *buckets[BUCKETS], *spare;
     VEC(struct transition *) used;
@@ -98,7 +99,10 @@ static void start_memo(struct skipper *skipper)
     skipper->map_more(skipper->context, map);
     if (skipper->whole_cycles)
         map->clocks.count = map->counts.count = 0;
-    routine_describe(machine, &memo->arena, &memo->setup);
+    memo->routines = routine_list(machine, map->arena);
+    memo->setup = ARENA_ARRAY(map->arena, uint64_t, map->setup.count);
+    for (size_t i = 0; i < map->setup.count; i++)
+        memcpy(&memo->setup[i], map->setup.items[i], sizeof *memo->setup);
     memo->span = 2 * machine_lateness(machine) + machine->cost.lock_wake + machine->longest_latency;
     memo->words = snapshot_words(map);
     memo->guards = ARENA_ARRAY(map->arena, struct countdown_guard, map->countdowns.count);
@@ -145,10 +149,8 @@ static bool still_holds(struct skip_memo *memo, const struct machine *machine)
     if (memo->from && memo->new_steps == count_new_steps(&memo->map))
         return true;
     memo->from = NULL;
-    routine_describe(machine, &memo->arena, &memo->present_setup);
-    return memo->present_setup.count == memo->setup.count &&
-           memcmp(memo->present_setup.items, memo->setup.items,
-                  memo->setup.count * sizeof *memo->setup.items) == 0;
+    return snapshot_has_setup(&memo->map, memo->setup) &&
+           routine_is_unchanged(machine, memo->routines);
 }
 
 static bool transition_applies(const struct transition *transition, const uint64_t *counts)
@@ -175,6 +177,8 @@ static size_t make_guards(struct skip_memo *memo)
         const struct countdown *countdown = &memo->map.countdowns.items[i];
         uint64_t before = memo->left[i], after = *countdown->count;
         uint64_t margin = countdown->margin + (countdown->reserved ? *countdown->reserved : 0);
+        if (countdown->owed.high)
+            margin += *countdown->owed.high - *countdown->owed.low;
         bool reloaded = countdown->reloads && (*countdown->reloads & countdown->reload_bit);
         if (before == after && !reloaded && !countdown->read_anyway)
             continue;

@@ -62,6 +62,18 @@ void snapshot_restore(const struct state_map *map, ticks now, ticks span, const 
     }
 }
 
+bool snapshot_has_setup(const struct state_map *map, const uint64_t *words)
+{
+    const uint64_t *const *setup = map->setup.items;
+    uint64_t differences = 0, word;
+#pragma GCC unroll 8
+    for (size_t i = 0, count = map->setup.count; i < count; i++) {
+        memcpy(&word, setup[i], sizeof word);
+        differences |= word ^ words[i];
+    }
+    return !differences;
+}
+
 uint64_t snapshot_hash(const uint64_t *words, size_t count)
 {
     /* Fletcher's sums: weak but quick, and whoever finds a match compares the words. */

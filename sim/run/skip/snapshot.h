@@ -8,6 +8,7 @@ size_t snapshot_words(const struct state_map *map);
 /* Times older than `span` are all alike. False if one is too far from `now` to be kept. */
 bool snapshot_take(const struct state_map *map, ticks now, ticks span, uint64_t *words);
 void snapshot_restore(const struct state_map *map, ticks now, ticks span, const uint64_t *words);
+bool snapshot_has_setup(const struct state_map *map, const uint64_t *words);
 uint64_t snapshot_hash(const uint64_t *words, size_t count);
 
 #endif

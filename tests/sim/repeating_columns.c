@@ -1,12 +1,4 @@
-/* A run that skips what repeats gives exactly the results of one that takes every step. */
-#include "alloc/compile.h"
-#include "model/rng.h"
-#include "sim/sim.h"
-#include "tests/support/test.h"
-
-#include <inttypes.h>
-
-enum { DESIGNS = 120 };
+#include "tests/sim/repeating.h"
 
 /* Columns of cores that each fold `inner` objects of a broadcast into one result. */
 struct shape {
@@ -15,23 +7,18 @@ struct shape {
     enum { SOUND, STARVED, RACY, OVERRUN } flaw;
 };
 
-static unsigned pick(struct rng *rng, unsigned least, unsigned most)
-{
-    return least + rng_below(rng, most - least + 1);
-}
-
 static struct shape draw_shape(struct rng *rng)
 {
     static const unsigned sizes[] = {4, 16, 64, 256, 512};
-    struct shape shape = {.columns = pick(rng, 1, 3), .rows = pick(rng, 1, 4)};
+    struct shape shape = {.columns = between(rng, 1, 3), .rows = between(rng, 1, 4)};
     shape.words = sizes[rng_below(rng, G_N_ELEMENTS(sizes))];
-    shape.parts = pick(rng, 1, 2);
-    shape.depth = pick(rng, 1, 3);
-    shape.inner = rng_below(rng, 3) ? pick(rng, 20, 70) : pick(rng, 1, 3);
-    shape.outer = pick(rng, 150, 400) / shape.inner;
-    shape.tasks = pick(rng, 1, 3);
+    shape.parts = between(rng, 1, 2);
+    shape.depth = between(rng, 1, 3);
+    shape.inner = rng_below(rng, 3) ? between(rng, 20, 70) : between(rng, 1, 3);
+    shape.outer = between(rng, 150, 400) / shape.inner;
+    shape.tasks = between(rng, 1, 3);
     shape.strided = rng_below(rng, 2) && shape.inner * shape.outer <= 1023;
-    shape.flaw = rng_below(rng, 4) ? SOUND : pick(rng, STARVED, OVERRUN);
+    shape.flaw = rng_below(rng, 4) ? SOUND : between(rng, STARVED, OVERRUN);
     return shape;
 }
 
@@ -115,8 +102,10 @@ static void print_sequence(GString *text, const struct shape *shape)
     g_string_append(text, "}\n");
 }
 
-static char *print_design(const struct shape *shape, const char *device)
+char *repeating_columns(struct rng *rng)
 {
+    struct shape drawn = draw_shape(rng), *shape = &drawn;
+    const char *device = rng_below(rng, 2) ? "npu1" : "npu2";
     GString *text = g_string_new(NULL);
     g_string_append_printf(
         text, "aie.device(%s) {\nfunc.func private @fold(memref<%uxi32>, memref<%uxi32>)\n", device,
@@ -126,79 +115,4 @@ static char *print_design(const struct shape *shape, const char *device)
     print_sequence(text, shape);
     g_string_append(text, "}\n");
     return g_string_free(text, FALSE);
-}
-
-/* All that a user is told. */
-static char *outcome(const struct program *program, const struct sim_options *options,
-                     struct arena *arena, struct sim_result *result)
-{
-    struct findings findings = {.arena = arena};
-    *result = simulate(program, options, NULL, &findings);
-    GString *text = g_string_new(NULL);
-    g_string_append_printf(text,
-                           "%s, coverage %d, %" PRIu64 " cycles, %" PRIu64 " steps, %" PRIu64
-                           " BDs, %" PRIu64 " and %" PRIu64 " bytes\n",
-                           verdict_name(findings_verdict(&findings)), result->coverage,
-                           result->cycles, result->steps, result->totals.descriptors,
-                           result->totals.shim_mm2s_bytes, result->totals.shim_s2mm_bytes);
-    VEC_FOR (finding, findings.list) {
-        g_string_append_printf(text, "%s, %u repeats\n", (*finding)->message, (*finding)->repeats);
-        VEC_FOR (note, (*finding)->notes)
-            g_string_append_printf(text, "  %s\n", note->message);
-        VEC_FOR (setting, (*finding)->replay)
-            g_string_append_printf(text, "  %s\n", *setting);
-    }
-    return g_string_free(text, FALSE);
-}
-
-static struct sim_options draw_options(struct rng *rng, const struct generation *generation)
-{
-    struct sim_options options = {.timing = generation->timing->defaults};
-    options.timing.kernel = rng_below(rng, 1U << pick(rng, 3, 13));
-    if (rng_below(rng, 3) == 0)
-        options.timing.host_read_bytes = options.timing.host_write_bytes = pick(rng, 1, 12);
-    return options;
-}
-
-TEST(skipping_changes_no_result)
-{
-    const char *count = g_getenv("SHORTCUT_DESIGNS");
-    uint64_t designs = count ? g_ascii_strtoull(count, NULL, 10) : DESIGNS, simulated = 0,
-             mostly_skipped = 0;
-    unsigned verdicts = 0;
-    for (uint64_t seed = 0; seed < designs; seed++) {
-        struct rng rng = {hash_mix(seed, 0)};
-        struct shape shape = draw_shape(&rng);
-        g_autofree char *text = print_design(&shape, rng_below(&rng, 2) ? "npu1" : "npu2");
-        struct arena arena = {0};
-        struct findings findings = {.arena = &arena};
-        struct program program = {0};
-        if (compile_mlir(&(struct source_file){"design.mlir", text}, &(struct compile_options){0},
-                         &program, &findings)) {
-            struct sim_options options = draw_options(&rng, program.device->generation);
-            struct sim_result quick, plain;
-            g_autofree char *with_skips = outcome(&program, &options, &arena, &quick);
-            options.every_step = true;
-            g_autofree char *without = outcome(&program, &options, &arena, &plain);
-            if (!g_str_equal(with_skips, without))
-                fail_msg("seed %" PRIu64 ":\n%s\nbut step by step:\n%s", seed, with_skips, without);
-            assert_int_equal(plain.steps_skipped, 0);
-            simulated++;
-            mostly_skipped += quick.steps_skipped > quick.steps / 2;
-            verdicts |= g_str_has_prefix(without, "ok")      ? 1U
-                        : g_str_has_prefix(without, "fault") ? 2U
-                        : g_str_has_prefix(without, "race")  ? 4U
-                                                             : 0U;
-        }
-        arena_free(&arena);
-    }
-    print_message("%" PRIu64 " designs, %" PRIu64 " mostly skipped\n", simulated, mostly_skipped);
-    assert_true(simulated > designs * 3 / 4 && mostly_skipped > designs / 4);
-    assert_int_equal(verdicts, 7);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(skipping_changes_no_result)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,142 @@
+/* A run that skips what repeats gives exactly the results of one that takes every step.
+ *
+ * SKIPPING_SCALE in the environment multiplies the number of designs. */
+#include "alloc/compile.h"
+#include "fuzz/case/generate.h"
+#include "fuzz/case/print.h"
+#include "tests/sim/repeating.h"
+#include "tests/support/test.h"
+
+#include <inttypes.h>
+
+struct comparisons {
+    uint64_t designs, skipped, mostly_skipped;
+    unsigned verdicts; /* a bit for each */
+};
+
+static uint64_t scaled(uint64_t designs)
+{
+    const char *scale = g_getenv("SKIPPING_SCALE");
+    return designs * (scale ? g_ascii_strtoull(scale, NULL, 10) : 1);
+}
+
+/* All that a user is told. */
+static char *outcome(const struct program *program, struct sim_options options,
+                     struct sim_result *result, enum verdict *verdict)
+{
+    struct arena arena = {0};
+    struct findings findings = {.arena = &arena};
+    *result = simulate(program, &options, NULL, &findings);
+    *verdict = findings_verdict(&findings);
+    GString *text = g_string_new(NULL);
+    g_string_append_printf(text,
+                           "%s, coverage %d, %" PRIu64 " cycles, %" PRIu64 " steps, %" PRIu64
+                           " BDs, %" PRIu64 " and %" PRIu64 " bytes\n",
+                           verdict_name(*verdict), result->coverage, result->cycles, result->steps,
+                           result->totals.descriptors, result->totals.shim_mm2s_bytes,
+                           result->totals.shim_s2mm_bytes);
+    VEC_FOR (finding, findings.list) {
+        g_string_append_printf(text, "%s, %u repeats\n", (*finding)->message, (*finding)->repeats);
+        VEC_FOR (note, (*finding)->notes)
+            g_string_append_printf(text, "  %s\n", note->message);
+        VEC_FOR (link, (*finding)->chain)
+            g_string_append_printf(text, "  %s\n", link->message);
+        VEC_FOR (setting, (*finding)->replay)
+            g_string_append_printf(text, "  %s\n", *setting);
+    }
+    arena_free(&arena);
+    return g_string_free(text, FALSE);
+}
+
+static void compare(struct comparisons *so_far, uint64_t seed, const struct program *program,
+                    struct sim_options options)
+{
+    struct sim_result quick, plain;
+    enum verdict verdict;
+    g_autofree char *with_skips = outcome(program, options, &quick, &verdict);
+    options.every_step = true;
+    g_autofree char *without = outcome(program, options, &plain, &verdict);
+    if (!g_str_equal(with_skips, without))
+        fail_msg("seed %" PRIu64 ":\n%s\nbut step by step:\n%s", seed, with_skips, without);
+    assert_int_equal(plain.steps_skipped, 0);
+    so_far->designs++;
+    so_far->skipped += quick.steps_skipped > 0;
+    so_far->mostly_skipped += quick.steps_skipped > quick.steps / 2;
+    so_far->verdicts |= 1U << verdict;
+}
+
+static void compare_mlir(struct comparisons *so_far, uint64_t seed, const char *text, bool eagerly)
+{
+    struct rng rng = {hash_mix(seed, 2)};
+    struct arena arena = {0};
+    struct findings findings = {.arena = &arena};
+    struct program program = {0};
+    if (compile_mlir(&(struct source_file){"design.mlir", text}, &(struct compile_options){0},
+                     &program, &findings)) {
+        struct sim_options options = {.timing = program.device->generation->timing->defaults,
+                                      .skips_eagerly = eagerly,
+                                      .brief = true};
+        options.timing.kernel = rng_below(&rng, 1U << between(&rng, 3, 13));
+        if (rng_below(&rng, 3) == 0)
+            options.timing.host_read_bytes = options.timing.host_write_bytes = between(&rng, 1, 12);
+        compare(so_far, seed, &program, options);
+    }
+    arena_free(&arena);
+}
+
+static void expect_variety(struct comparisons all, uint64_t designs)
+{
+    unsigned wanted = 1U << VERDICT_OK | 1U << VERDICT_FAULT | 1U << VERDICT_RACE;
+    print_message("%" PRIu64 " designs, %" PRIu64 " skipped in part, %" PRIu64 " mostly\n",
+                  all.designs, all.skipped, all.mostly_skipped);
+    assert_true(all.designs > designs * 3 / 4);
+    assert_int_equal(all.verdicts & wanted, wanted);
+}
+
+TEST(the_oracles_designs_with_rings_far_ends_and_resets)
+{
+    struct comparisons all = {0};
+    for (uint64_t seed = 0; seed < scaled(600); seed++) {
+        struct rig *rig = repeating_rig(seed);
+        rig->options.skips_eagerly = true;
+        compare(&all, seed, &rig->program, rig->options);
+        rig_free(rig);
+    }
+    expect_variety(all, scaled(600));
+    assert_true(all.skipped > all.designs / 3);
+}
+
+TEST(columns_of_cores)
+{
+    struct comparisons all = {0};
+    for (uint64_t seed = 0; seed < scaled(100); seed++) {
+        g_autofree char *text = repeating_columns(&(struct rng){hash_mix(seed, 0)});
+        compare_mlir(&all, seed, text, seed % 2);
+    }
+    expect_variety(all, scaled(100));
+    assert_true(all.mostly_skipped > all.designs / 4);
+}
+
+TEST(the_fuzzers_cases)
+{
+    struct comparisons all = {0};
+    g_autofree struct fuzz_case *fuzz_case = g_new(struct fuzz_case, 1);
+    for (uint64_t seed = 0; seed < scaled(400); seed++) {
+        struct arena arena = {0};
+        generate_case(fuzz_case, seed, FEATURE(RUN_TIME) | FEATURE(FIFO_PROBE));
+        compare_mlir(&all, seed, print_case(&arena, fuzz_case), true);
+        arena_free(&arena);
+    }
+    expect_variety(all, scaled(400));
+    assert_true(all.skipped > 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_oracles_designs_with_rings_far_ends_and_resets),
+        cmocka_unit_test(columns_of_cores),
+        cmocka_unit_test(the_fuzzers_cases),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
