@@ -75,6 +75,8 @@ bool lower_steps(struct sequence *sequence)
         .statics = &statics,
         .out = &sequence->program->sequence,
     };
+    if (!number_pieces(&lowering))
+        return false;
     reserve_instructions(&lowering);
     return sequence->options.allocator == ALLOCATOR_SAFE ? walk_until_sound(&lowering)
                                                          : walk(&lowering);

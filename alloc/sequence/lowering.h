@@ -42,6 +42,9 @@ static inline struct step *current_step(const struct lowering *lowering)
 bool emit_insn(struct lowering *lowering, const struct insn *insn);
 bool emit_step(struct lowering *lowering, struct step *step);
 
+/* Chooses the id of each task that `is_further_piece`. False if there are too few. */
+bool number_pieces(struct lowering *lowering);
+
 /* The second half of sequence_lower, after check_channel_use. */
 bool lower_steps(struct sequence *sequence);
 

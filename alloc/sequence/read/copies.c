@@ -105,9 +105,11 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
                   split_pattern(reader, op, &pattern, tile->bds);
     const struct access_pattern *pieces = splits ? reader->pieces.list.items : &pattern;
     size_t count = splits ? reader->pieces.list.count : 1;
-    for (unsigned i = 0; i < count && !reader->failed; i++, id++) {
-        if (count > 1)
-            id = next_piece_id(reader, op, id, tile->bds);
+    bool is_safe = reader->ir->options->allocator == ALLOCATOR_SAFE;
+    for (unsigned i = 0; i < count && !reader->failed; i++) {
+        if (count > 1 && !is_safe)
+            id = next_piece_id(reader, op, id + (i > 0), tile->bds);
+        copy.is_further_piece = is_safe && i;
         copy.bds = ARENA_NEW(reader->ir->arena, struct task_bd);
         *copy.bds = (struct task_bd){.pinned = true, .id = (uint8_t)id, .origin = op->origin};
         struct bd_spec spec = {.op = op,
@@ -119,8 +121,10 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
         if (!has_placeholders(reader) && build_bd(reader, spec, copy.bds) && reader->saw_runtime)
             check_bounds(reader, op, &spec.pattern, copy.bds);
         copy.repeat = (uint32_t)pieces[i].sizes[ITERATION] - 1;
-        copy.token =
-            copy.channel.direction == S2MM || (i + 1 == count && ir_get_flag(op, KEY_issue_token));
+        /* mlir-aie has each piece that receives send a token, so the copy's wait returns early. */
+        copy.token = i + 1 == count
+                         ? copy.channel.direction == S2MM || ir_get_flag(op, KEY_issue_token)
+                         : copy.channel.direction == S2MM && !is_safe;
         sequence_copy(reader->sequence, &copy);
     }
 }

@@ -231,11 +231,32 @@ TEST(explanations)
     CHECK_CASES(cases);
 }
 
+/* Two pieces, since a BD has at most 64 runs. */
+#define SPLIT_COPY(id, allocation)                                                             \
+    "aiex.npu.dma_memcpy_nd(%big[0, 0, 0, 0][100, 1, 2, 2][8, 0, 4, 1]) {id = " #id " : i64, " \
+    "metadata = @" allocation "} : memref<16777216xi32>"
+
+TEST(copies_that_are_split)
+{
+    static const struct sequence_case cases[] = {
+        {"an id that another channel uses", SPLIT_COPY(7, "MM2S0") "; copy m1 #8",
+         .outcome = "ids 7 9 8; poll@1 1D228/78003C; poll@2 1D22C/78003C", .flags = SAFE},
+        {"upstream overlooks it", SPLIT_COPY(7, "MM2S0") "; copy m1 #8", .outcome = "ids 7 8 8"},
+        {"the last id", SPLIT_COPY(15, "MM2S0") "; writebd m1 #0",
+         .outcome = "ids 15 1 0; poll@1 1D228/78003C", .flags = SAFE},
+        {"one token for each copy",
+         SPLIT_COPY(0, "S2MM0") "; wait s0; " SPLIT_COPY(0, "S2MM0") "; wait s0",
+         .outcome = "ids 0 1 0 1; push 63 35t 63 35t", .flags = SAFE | SHOW_PUSHES},
+    };
+    CHECK_CASES(cases);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_that_something_else_needs),
         cmocka_unit_test(ids_that_the_user_chose),
+        cmocka_unit_test(copies_that_are_split),
         cmocka_unit_test(tokens),
         cmocka_unit_test(queues),
         cmocka_unit_test(the_next_dispatch),
