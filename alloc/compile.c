@@ -8,6 +8,7 @@
 #include "alloc/mlir/parse.h"
 #include "alloc/sequence/sequence.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MAX_DEVICES = 1024 };
@@ -15,8 +16,8 @@ enum { MAX_DEVICES = 1024 };
 typedef bool device_pass(struct ir *ir, struct ir_op *device);
 
 static device_pass *const lowering[] = {
-    place_tiles,     lower_traces,  lower_fifos,        lower_parameters, assign_lock_ids,
-    verify_programs, assign_bd_ids, add_control_routes, assign_addresses,
+    convert_byte_offsets, place_tiles,     lower_traces,  lower_fifos,        lower_parameters,
+    assign_lock_ids,      verify_programs, assign_bd_ids, add_control_routes, assign_addresses,
 };
 
 static bool verify_module(struct ir *ir)
@@ -44,6 +45,7 @@ static bool compile_device(struct ir *ir, struct ir_op *device)
         if (!lowering[i](ir, device))
             return false;
     struct image *image = VEC_ADD(ir->arena, ir->program->images);
+    image->origin = device->origin;
     return build_image(ir, device, image) && cores_compile(ir, device, image);
 }
 
@@ -69,6 +71,20 @@ static void add_host_buffers(struct ir *ir, const struct ir_op *sequence)
                                      .origin = sequence->origin};
 }
 
+static bool check_scalars(struct ir *ir, const struct ir_op *sequence)
+{
+    const struct ir_block *body = ir_body(sequence);
+    VEC_FOR (scalar, ir->options->scalars) {
+        uint64_t index = g_ascii_strtoull(scalar->name + strlen("arg"), NULL, 10);
+        if (index >= body->arg_count || body->args[index].type->kind == TYPE_MEMREF)
+            return refuse_input(ir->findings, sequence->origin,
+                                "%s.value is given, but argument %" PRIu64
+                                " of this sequence is no scalar",
+                                scalar->name, index);
+    }
+    return true;
+}
+
 /* The sequence is compiled only to be compared, so what it reports is thrown away. */
 static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
 {
@@ -87,8 +103,12 @@ static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
     trial.findings = &(struct findings){.arena = ir->arena};
     trial.program = &program;
 
-    sequence_compile(&trial, sequence, &own);
-    match_instructions(ir->device, &own, adopted);
+    bool compiled = sequence_compile(&trial, sequence, &own);
+    ir->program->written = program.written;
+    VEC_FOR (finding, trial.findings->list)
+        if ((*finding)->severity == SEVERITY_ERROR && !program.written.insns.items)
+            ir->program->written.refusal = *finding;
+    match_instructions(program.device, compiled ? &own : &program.written.insns, adopted);
 }
 
 bool compile_mlir(const struct source_file *source, const struct compile_options *options,
@@ -109,8 +129,14 @@ bool compile_mlir(const struct source_file *source, const struct compile_options
     select_device(&ir, entry.device);
     program->device = ir.device;
     program->boot = program_image(program, (uint32_t)ir_get_int(entry.device, KEY_id, 0));
-    if (entry.sequence)
+    program->is_placed_here =
+        ir.created[IR_FIFO] || ir.created[IR_POOL] || ir.created[IR_LOGICAL_TILE];
+    if (entry.sequence) {
+        if (!check_scalars(&ir, entry.sequence))
+            return false;
         add_host_buffers(&ir, entry.sequence);
+        program->written.origin = entry.sequence->origin;
+    }
     if (options->instructions)
         adopt_instructions(&ir, entry.sequence);
     else if (entry.sequence)

@@ -71,4 +71,10 @@ bool choose_device(struct assembly *assembly);
 /* Refuses a stream that cannot be for this design, and warns of one that may not be. */
 bool check_fit(struct assembly *assembly);
 
+/* Holds the instructions, the configurations and a folder's source against the MLIR. */
+void check_agreement(struct assembly *assembly);
+bool check_device_names(const struct program *program, struct findings *findings);
+/* Lists as assumptions or gaps what the run will not cover. */
+void state_omissions(struct assembly *assembly);
+
 #endif

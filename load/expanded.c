@@ -32,17 +32,6 @@ static struct places find_every_load(struct arena *arena, const struct insn_list
     return places;
 }
 
-/* Empty if it does not compile. */
-static struct insn_list own_sequence(const struct assembly *assembly)
-{
-    struct compile_options options = assembly->options;
-    struct findings quiet = {.arena = assembly->arena};
-    struct program program = {0};
-    options.instructions = NULL;
-    bool compiled = compile_mlir(&assembly->design->source, &options, &program, &quiet);
-    return compiled ? program.sequence : (struct insn_list){0};
-}
-
 void expect_cores(struct arena *arena, struct image *image, uint64_t cores)
 {
     VEC_FOR (core, image->cores)
@@ -95,7 +84,7 @@ static void skip_programs(const struct device *device, struct insn_list *sequenc
 void follow_expanded_loads(struct assembly *assembly)
 {
     struct program *program = assembly->program;
-    struct insn_list *sequence = &program->sequence, own = {0};
+    struct insn_list *sequence = &program->sequence, own = program->written.insns;
     struct places loads = find_every_load(assembly->arena, sequence), own_loads = {0};
     ptrdiff_t boot = program->boot ? program->boot - program->images.items : -1;
     bool begun = false;
@@ -104,7 +93,6 @@ void follow_expanded_loads(struct assembly *assembly)
         if (!is_expanded_load(assembly->program->device, sequence, loads.items[i], &cores))
             continue;
         if (!begun) {
-            own = own_sequence(assembly);
             own_loads = find_every_load(assembly->arena, &own);
             sequence->items =
                 arena_copy(assembly->arena, sequence->items, sequence->count * sizeof(struct insn));

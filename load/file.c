@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { HEAD_BYTES = 4096, PIPE_CHUNK = 64 << 10 };
 
@@ -43,8 +42,8 @@ static bool check_no_nul(const struct input_file *file, struct findings *finding
     return refuse_input(findings, origin, "this line holds a NUL byte, so the text is damaged");
 }
 
-const struct input_file *file_recognise(const char *path, const uint8_t *bytes, size_t size,
-                                        struct findings *findings)
+struct input_file *file_recognise(const char *path, const uint8_t *bytes, size_t size,
+                                  struct findings *findings)
 {
     struct input_file *file = ARENA_NEW(findings->arena, struct input_file);
     *file = (struct input_file){
@@ -93,8 +92,12 @@ const struct input_file *file_read(const char *path, const struct origin *named_
         size += fread(bytes + size, 1, room + 1 - size, stream);
         if (ferror(stream))
             return refuse_reading(path, g_strerror(errno), named_at, findings);
-        if (size <= room)
-            return file_recognise(path, bytes, size, findings);
+        if (size > room)
+            continue;
+        struct input_file *file = file_recognise(path, bytes, size, findings);
+        if (file)
+            file->modified = modified_at(&status);
+        return file;
     }
     const char *reason = arena_printf(findings->arena, "it is larger than the limit of %d MiB",
                                       MAX_FILE_BYTES >> 20);

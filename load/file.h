@@ -4,6 +4,8 @@
 
 #include "model/stream.h"
 
+#include <sys/stat.h>
+
 enum { MAX_FILE_BYTES = 256 << 20 };
 
 enum file_kind {
@@ -24,16 +26,22 @@ struct input_file {
     enum file_kind kind;
     const uint8_t *bytes; /* all of the file, aligned to 8 and followed by a NUL */
     size_t size;
+    double modified;        /* seconds since 1970; 0 for bytes that come from no file */
     struct word_span words; /* its whole words, or those that its hex text spells */
 };
+
+static inline double modified_at(const struct stat *status)
+{
+    return (double)status->st_mtim.tv_sec + 1e-9 * (double)status->st_mtim.tv_nsec;
+}
 
 /* Reads any file, pipe or device up to the limit. NULL after a refusal at `named_at`, which may be
  * NULL. An unknown kind is not refused here. Everything lives in the findings' arena. */
 const struct input_file *file_read(const char *path, const struct origin *named_at,
                                    struct findings *findings);
 /* The same for bytes that are in the arena, with a NUL after them. */
-const struct input_file *file_recognise(const char *path, const uint8_t *bytes, size_t size,
-                                        struct findings *findings);
+struct input_file *file_recognise(const char *path, const uint8_t *bytes, size_t size,
+                                  struct findings *findings);
 
 /* Whether the start of a regular file promises MLIR or an NPU format, without reading it all. */
 bool file_looks_useful(const char *path);

@@ -87,12 +87,15 @@ static bool load_mlir(struct assembly *assembly)
 {
     assembly->design = assembly->inputs->mlir;
     if (!compile_mlir(&assembly->design->source, &assembly->options, assembly->program,
-                      assembly->findings))
+                      assembly->findings) ||
+        !check_device_names(assembly->program, assembly->findings))
         return false;
-    VEC_FOR (input, assembly->inputs->binaries)
-        if (input->role == ROLE_CONFIG)
-            findings_assume(assembly->findings, "%s is not used: the MLIR gives the configuration",
-                            input->file->source.path);
+    /* A scenario's patch of an argument that the MLIR lacks is no op's doing. */
+    struct program *program = assembly->program;
+    for (size_t i = 0; assembly->options.instructions && i < program->sequence.count; i++)
+        if (program->sequence.items[i].op == OP_PATCH &&
+            program->sequence.items[i].patch.arg >= program->args.count && !assembly->stream)
+            program->sequence.items[i].origin = assembly->options.instructions->items[i].origin;
     if (assembly->stream && assembly->summary->ops[OP_LOAD_PDI])
         follow_expanded_loads(assembly);
     return true;
@@ -109,13 +112,28 @@ static bool load_binaries(struct assembly *assembly, const struct input *configs
     return images_from_binaries(assembly, configs, count) && choose_device(assembly);
 }
 
+/* Settings that only the MLIR can follow must not be dropped with it, or be why it is dropped. */
+static bool settings_need_mlir(const struct assembly *assembly)
+{
+    const struct compile_options *options = &assembly->options;
+    struct compile_options plain = {.instructions = options->instructions};
+    return options->fifo_depths.count || options->kernel_locks.count || options->scalars.count ||
+           compile_mlir(&assembly->inputs->mlir->source, &plain, &(struct program){0},
+                        &(struct findings){.arena = assembly->arena});
+}
+
 /* A folder's MLIR was good enough for the compiler that made its other files, so a refusal here
  * need not be the end. */
 static bool load_fallback(struct assembly *assembly, size_t first_finding)
 {
     const struct inputs *inputs = assembly->inputs;
     struct findings *findings = assembly->findings;
-    if (!assembly->stream || (!inputs->fallback.count && !has_full_elf(assembly)))
+    if (inputs->source && assembly->options.fifo_depths.count)
+        findings->list.items[findings->list.count - 1]->hint =
+            arena_printf(assembly->arena, "%s is lowered already; to try other depths, run %s",
+                         inputs->mlir->source.path, inputs->source->source.path);
+    if (!assembly->stream || (!inputs->fallback.count && !has_full_elf(assembly)) ||
+        settings_need_mlir(assembly))
         return false;
     for (size_t i = first_finding; i < findings->list.count; i++)
         findings->list.items[i]->severity = SEVERITY_WARNING;
@@ -183,6 +201,8 @@ bool inputs_load(const struct inputs *inputs, const struct compile_options *opti
                       : load_binaries(&assembly, inputs->binaries.items, inputs->binaries.count);
     if (!loaded || (assembly.summary && !check_fit(&assembly)))
         return false;
+    if (inputs->mlir && assembly.design == inputs->mlir)
+        check_agreement(&assembly);
     if (assembly.summary)
         add_unsized_buffers(assembly.arena, program, assembly.summary->buffers);
     if (assembly.summary && program->boot && !assembly.summary->ops[OP_LOAD_PDI])
@@ -193,5 +213,6 @@ bool inputs_load(const struct inputs *inputs, const struct compile_options *opti
     VEC_FOR (input, inputs->binaries)
         if (input->file->kind == FILE_CONTROL_PACKETS)
             supply_packets(&assembly, &input->product->packets);
+    state_omissions(&assembly);
     return true;
 }

@@ -19,10 +19,11 @@ struct input {
 /* Starts zeroed. */
 struct inputs {
     const struct input_file *scenario, *mlir;
+    const struct input_file *source; /* from a folder: the MLIR that `mlir` was lowered from */
     VEC(struct input) binaries;
     const char *choice; /* after a folder: a sentence that says which files were taken, and why */
     VEC(const char *) considered; /* the paths of all that was read to make that choice */
-    /* From a folder: configurations that stand in for its MLIR, should that be refused. */
+    /* From a folder: configurations to hold against its MLIR, or to stand in if that is refused. */
     VEC(struct input) fallback;
 };
 

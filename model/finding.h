@@ -29,6 +29,7 @@ enum finding_trait {
     X(DATA_RACE,     "data-race",     KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
     X(UNFINISHED,    "unfinished",    KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
     X(WRONG_DATA,    "wrong-data",    KIND_OF_BYTES | KIND_SYMPTOM)                    \
+    X(MISMATCH,      "mismatch",      0)            /* two inputs are not of one design */     \
     X(COMPILE,       "compile",       KIND_REJECTS)                  \
     X(INPUT,         "input",         KIND_REJECTS) /* a file or option that cannot be used */ \
     X(UNMODELLED,    "unmodelled",    0)            /* something not modelled, or not known */ \

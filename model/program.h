@@ -61,6 +61,7 @@ struct named_channel {
 struct image {
     const char *name;
     uint32_t pdi_id;
+    const struct origin *origin; /* of its aie.device */
     /* Sets up memories, locks, BDs, queues and switches. Each write has its op's origin. A listed
      * core starts when the image is loaded; an unlisted one that a write enables is unknown. */
     struct insn_list config;
@@ -112,11 +113,20 @@ struct unproven_reuse {
     size_t insn; /* the first instruction that rewrites the BD */
 };
 
+/* The runtime sequence of the MLIR, which instructions from elsewhere are held against. */
+struct written_sequence {
+    const struct origin *origin;   /* NULL if the MLIR has none */
+    struct insn_list insns;        /* each start finds its task's BDs as the MLIR gives them */
+    const struct finding *refusal; /* why it cannot be read, or NULL */
+};
+
 struct program {
     const struct device *device;
     VEC(struct image) images;
     const struct image *boot; /* loaded before the first dispatch. NULL: far ends are unknown */
     struct insn_list sequence;
+    struct written_sequence written;
+    bool is_placed_here; /* the MLIR leaves tiles, channels or BDs to a compiler */
     VEC(struct host_buffer) args;
     VEC(const char *) kernels; /* external functions; core programs call them by index */
     VEC(struct far_end) far_ends;

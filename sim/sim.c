@@ -48,9 +48,10 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
     explain_assumptions(&judgement, findings);
     const struct run *nominal = judgement.nominal;
     struct sim_result result = {
-        .coverage = judgement.runs.nominal_only ? COVERAGE_NOMINAL
-                    : judgement.obstacle        ? COVERAGE_SAMPLED
-                                                : COVERAGE_PROVED,
+        .coverage = judgement.runs.nominal_only      ? COVERAGE_NOMINAL
+                    : nominal->machine->has_unknowns ? COVERAGE_PARTIAL
+                    : judgement.obstacle             ? COVERAGE_SAMPLED
+                                                     : COVERAGE_PROVED,
         .why_sampled = explain_obstacle(judgement.obstacle),
         .cycles = nominal->cycles,
         .totals = nominal->totals,

@@ -7,7 +7,8 @@
 #include "sim/memory.h"
 #include "sim/options.h"
 
-enum coverage { COVERAGE_NOMINAL, COVERAGE_SAMPLED, COVERAGE_PROVED };
+/* PARTIAL: as SAMPLED or PROVED, but with stand-ins for cores or far ends that are not known. */
+enum coverage { COVERAGE_NOMINAL, COVERAGE_SAMPLED, COVERAGE_PROVED, COVERAGE_PARTIAL };
 
 struct sim_result {
     enum coverage coverage;

@@ -13,6 +13,8 @@ bool choose_entry_point(struct ir *ir, struct entry_point *entry);
 bool select_device(struct ir *ir, const struct ir_op *device);
 /* Before any lowering: where ops stand, and that their tiles exist. */
 bool verify_structure(struct ir *ir, struct ir_op *device);
+/* Before any lowering too: turns the byte offsets of early 2024 into elements. */
+bool convert_byte_offsets(struct ir *ir, struct ir_op *device);
 /* Once fifos are lowered: the static DMA programs. */
 bool verify_programs(struct ir *ir, struct ir_op *device);
 /* Numbers and links the static BDs, resolves tags, and completes the re-arm bindings. */

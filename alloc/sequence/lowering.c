@@ -98,9 +98,53 @@ static bool check_awaits(struct sequence *sequence)
     return true;
 }
 
+/* Whether the task's BDs were the last to be written under their ids, as they are afterwards. */
+static bool claim_bds(const struct lowering *lowering, uint32_t *owners, uint32_t number)
+{
+    const struct dma_task *task = task_at(lowering, number);
+    bool intact = true;
+    for (const struct task_bd *bd = task->bds; bd < task->bds + task->bd_count; bd++) {
+        uint32_t *owner =
+            &owners[tile_slot(lowering->device, task->channel.tile) * MAX_BDS + bd->id];
+        intact &= *owner == number;
+        *owner = number;
+    }
+    return intact;
+}
+
+/* What the sequence means, whatever an allocator makes of it: a BD that another task has taken is
+ * written again before each start, so any ids will do where the allocator has refused. */
+static struct insn_list lower_as_written(struct sequence *sequence, bool has_ids)
+{
+    struct insn_list insns;
+    struct lowering lowering = {.sequence = sequence,
+                                .device = sequence->program->device,
+                                .findings = sequence->findings,
+                                .arena = sequence->findings->arena,
+                                .out = &insns};
+    lowering.queues = ARENA_ARRAY(lowering.arena, struct queue, channel_count(lowering.device));
+    uint32_t *owners = ARENA_ARRAY(lowering.arena, uint32_t, tile_slots(lowering.device) * MAX_BDS);
+    reserve_instructions(&lowering);
+    sequence->guards_placed = true;
+    VEC_FOR (task, sequence->tasks)
+        for (uint8_t i = 0; !has_ids && i < task->bd_count; i++)
+            task->bds[i].id = task->bds[i].pinned ? task->bds[i].id : i;
+    VEC_FOR (step, sequence->steps) {
+        bool has_bds =
+            step->kind == STEP_CONFIGURE || step->kind == STEP_COPY || step->kind == STEP_START;
+        if (has_bds && !claim_bds(&lowering, owners, step->task) && step->kind == STEP_START)
+            emit_step(&lowering, &(struct step){.kind = STEP_CONFIGURE, .task = step->task});
+        emit_step(&lowering, step);
+    }
+    return insns;
+}
+
 bool sequence_lower(struct sequence *sequence)
 {
     bool checked = sequence->ids == IDS_ALLOCATED && has_tasks(sequence);
-    return check_awaits(sequence) && (!checked || check_channel_use(sequence)) &&
-           lower_steps(sequence);
+    bool lowered = check_awaits(sequence) && (!checked || check_channel_use(sequence)) &&
+                   lower_steps(sequence);
+    if (sequence->options.instructions)
+        sequence->program->written.insns = lower_as_written(sequence, lowered);
+    return lowered;
 }

@@ -4,7 +4,7 @@
 
 const char *coverage_name(enum coverage coverage)
 {
-    static const char *const names[] = {"nominal", "sampled", "proved"};
+    static const char *const names[] = {"nominal", "sampled", "proved", "partial"};
     return names[coverage];
 }
 

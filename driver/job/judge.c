@@ -6,6 +6,7 @@
 #include "driver/job/mend.h"
 #include "driver/job/polls.h"
 #include "driver/job/trace.h"
+#include "load/compare/mismatch.h"
 
 /* The compiler's warnings were found first, but must not hide the error. */
 static void sort_by_severity(struct findings *findings)
@@ -34,6 +35,39 @@ static void profile_with_data(struct job *job)
     simulate(&job->program, &options, &profiler, &(struct findings){.arena = &job->arena});
 }
 
+static bool is_released_by_dma(const struct program *program, lock_id lock)
+{
+    VEC_FOR (image, program->images)
+        VEC_FOR (use, image->lock_uses)
+            if (use->lock == lock && use->releases)
+                return true;
+    return false;
+}
+
+/* IREE and AIR save MLIR whose cores are built apart. A wait that a core would end proves nothing.
+ */
+static void excuse_missing_cores(struct job *job)
+{
+    const struct program *program = &job->program;
+    bool has_cores = !job->mlir;
+    VEC_FOR (image, program->images)
+        has_cores |= image->cores.count > 0;
+    VEC_FOR (item, job->findings.list) {
+        struct finding *finding = *item;
+        lock_id lock =
+            finding->chain.count ? finding->chain.items[finding->chain.count - 1].lock : NO_LOCK;
+        if (has_cores || finding->kind != FINDING_DEADLOCK || finding->severity != SEVERITY_ERROR ||
+            lock == NO_LOCK ||
+            device_tile_kind(program->device, lock_tile(lock).row) != TILE_CORE ||
+            is_released_by_dma(program, lock))
+            continue;
+        finding->severity = SEVERITY_UNDECIDED;
+        finding_note(&job->findings, finding, NULL,
+                     "this MLIR has no cores at all, and a core would release that lock");
+        finding->hint = "give the MLIR that has the cores, or the instructions and the xclbin";
+    }
+}
+
 enum verdict job_judge(struct job *job, const struct observer *observer)
 {
     struct observer profiler;
@@ -41,12 +75,14 @@ enum verdict job_judge(struct job *job, const struct observer *observer)
         profiler = profiler_for(job);
         observer = &profiler;
     }
+    check_patched_arguments(&job->program, &job->findings);
     job->result = job->settings.trace.text
                       ? simulate_traced(job, observer)
                       : simulate(&job->program, &job->options, observer, &job->findings);
     job->judged = true;
     if (observer == &profiler && job->result.needed_data)
         profile_with_data(job);
+    excuse_missing_cores(job);
     settle_allocator_doubts(job);
     apply_allowances(&job->settings, &job->findings);
     if (job->settings.mends && !job->options.nominal && !job->options.terse)

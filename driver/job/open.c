@@ -6,6 +6,8 @@
 #include "driver/output.h"
 #include "driver/text.h"
 
+#include <string.h>
+
 void job_init(struct job *job)
 {
     *job = (struct job){.findings.arena = &job->arena, .settings = settings_defaults()};
@@ -97,6 +99,59 @@ static bool check_outputs(struct job *job, const char *own_output)
     return true;
 }
 
+/* A scenario may serve several designs, so only an option is refused. */
+static bool report_idle_setting(struct job *job, const struct request *request, const char *key,
+                                const char *why)
+{
+    bool is_option = false;
+    VEC_FOR (setting, request->settings)
+        is_option |= g_ascii_strncasecmp(*setting, key, strlen(key)) == 0;
+    if (is_option || job->inputs.scenario)
+        findings_add(&job->findings, FINDING_INPUT, is_option ? SEVERITY_ERROR : SEVERITY_WARNING,
+                     is_option ? NULL : file_origin(&job->arena, job->inputs.scenario),
+                     "%s cannot be applied: %s", key, why);
+    return !is_option;
+}
+
+static bool check_settings_apply(struct job *job, const struct request *request)
+{
+    const struct settings *settings = &job->settings;
+    const struct compile_options *compile = &settings->compile;
+    bool built = false, has_polls = false, has_names = job->mlir;
+    VEC_FOR (binary, job->inputs.binaries)
+        if (binary->role == ROLE_INSTRUCTIONS) {
+            built = true;
+            has_polls = binary->summary && binary->summary->ops[OP_MASK_POLL];
+            has_names |= binary->file->kind == FILE_ELF;
+        }
+    static const char compiled[] = "the instructions are compiled already",
+                      bare[] = "there is no MLIR";
+    const struct {
+        bool is_idle;
+        const char *key, *why;
+    } rules[] = {
+        {built && compile->allocator == ALLOCATOR_SAFE, "compile.allocator", compiled},
+        {built && compile->reclaim_bds, "compile.reclaim_bds", compiled},
+        {built && compile->explain, "compile.explain", compiled},
+        {built && settings->minimal_polls, "compile.minimal_polls", compiled},
+        {has_polls && !compile->enforce_queue_depth, "compile.enforce_queue_depth", compiled},
+        {!has_names && settings->sequence.text, "design.sequence", bare},
+        {!job->mlir && compile->sequential_addresses, "compile.sequential_addresses", bare},
+        {!job->mlir && compile->packet_fifos, "compile.packet_fifos", bare},
+        {!job->mlir && compile->control_overlay, "compile.control_overlay", bare},
+        {!job->mlir && compile->cores_per_column, "compile.cores_per_column", bare},
+        {!job->mlir && compile->scalars.count,
+         compile->scalars.count
+             ? arena_printf(&job->arena, "%s.value", compile->scalars.items->name)
+             : NULL,
+         bare},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (rules[i].is_idle && !report_idle_setting(job, request, rules[i].key, rules[i].why))
+            return false;
+    return true;
+}
+
 static bool open_design(struct job *job, const struct request *request)
 {
     bool added = add_design_files(job);
@@ -117,7 +172,8 @@ static bool open_design(struct job *job, const struct request *request)
     job->mlir = job->inputs.mlir ? &job->inputs.mlir->source : NULL;
     job->compiled_here = job->mlir && !has_instructions(job);
     job->settled = true;
-    if (!job_build(job, &job->settings, &job->program, &job->options, &job->findings))
+    if (!check_settings_apply(job, request) ||
+        !job_build(job, &job->settings, &job->program, &job->options, &job->findings))
         return false;
     if (job->settings.minimal_polls)
         drop_needless_polls(job);

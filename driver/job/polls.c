@@ -107,10 +107,25 @@ static void settle_polls(struct job *job)
         summary->hint = "'aiesim compile --minimal-polls' leaves out those that can never wait";
 }
 
+/* The verdict holds for a compiler that inserts the polls that were run. */
+static void assume_queue_polls(struct job *job)
+{
+    bool proved = proves_polls(&job->result, &job->findings);
+    for (size_t i = 0; job->compiled_here && i < job->program.sequence.count; i++)
+        if (job->program.sequence.items[i].insertion == FOR_QUEUE_SPACE &&
+            !(proved && job->result.poll_needless[i])) {
+            findings_assume(&job->findings,
+                            "the compiler polls for queue space, which mlir-aie up to August 2026 "
+                            "does not; --no-enforce-queue-depth runs without");
+            return;
+        }
+}
+
 void settle_allocator_doubts(struct job *job)
 {
     settle_warnings(job);
     settle_polls(job);
+    assume_queue_polls(job);
 }
 
 /* Its findings live in the job's arena, but stay out of the job's report. */

@@ -5,6 +5,11 @@
 #include "load/scenario/values.h"
 #include "sim/observe/trace/export.h"
 
+#include <inttypes.h>
+
+/* A 4096 GEMM, the largest design in common use, needs 128; the file then stays under 1 GiB. */
+enum { RECORDING_MIB = 160 };
+
 bool check_trace_path(const struct text_setting *path, struct findings *findings)
 {
     return !path->text || has_extension(path->text, ".json") || has_extension(path->text, ".vcd") ||
@@ -34,6 +39,7 @@ static void write_vcd(FILE *out, const void *trace)
 struct sim_result simulate_traced(struct job *job, const struct observer *observer)
 {
     struct recording *recording = recording_create(job->program.device);
+    recording->byte_limit = (size_t)RECORDING_MIB << 20;
     struct observer pair[2] = {recording_observer(recording)};
     if (observer)
         pair[1] = *observer;
@@ -44,6 +50,11 @@ struct sim_result simulate_traced(struct job *job, const struct observer *observ
     struct trace trace = {recording, &job->program, &job->findings, listing_print_on};
     write_output_with(path->text, has_extension(path->text, ".vcd") ? write_vcd : write_json,
                       &trace, path->origin, &job->findings);
+    if (recording->cut_short)
+        findings_add(&job->findings, FINDING_LIMIT, SEVERITY_WARNING, path->origin,
+                     "%s ends at cycle %" PRIu64 " of %" PRIu64
+                     ": a trace is limited to %d MiB of events",
+                     path->text, recording->end, result.cycles, RECORDING_MIB);
     recording_free(recording);
     return result;
 }

@@ -54,16 +54,22 @@ static void print_time(struct report_printer *printer, double us, const char *wh
 static void print_verdict(struct report_printer *printer, const struct job *job)
 {
     static const char *const styles[] = {green, red, red, yellow, red};
+    static const char *const coverages[] = {
+        [COVERAGE_NOMINAL] = "nominal timing only",
+        [COVERAGE_SAMPLED] = "timings sampled",
+        [COVERAGE_PROVED] = "every timing examined (proved)",
+        [COVERAGE_PARTIAL] =
+            "the sequence is checked, but a hang in the unknown cores is not ruled out (partial)",
+    };
     const struct sim_result *result = &job->result;
     enum verdict verdict = findings_verdict(&job->findings);
     paint(printer, styles[verdict], "%s: ", verdict_name(verdict));
     print_counts(printer, &job->findings);
-    paint(printer, NULL, "%s",
-          result->coverage == COVERAGE_PROVED    ? "every timing examined (proved)"
-          : result->coverage == COVERAGE_SAMPLED ? "timings sampled"
-                                                 : "nominal timing only");
-    if (result->coverage == COVERAGE_SAMPLED && result->why_sampled)
-        paint(printer, NULL, " (%s)", result->why_sampled);
+    paint(printer, NULL, "%s", coverages[result->coverage]);
+    if (result->coverage != COVERAGE_NOMINAL && result->why_sampled)
+        paint(printer, NULL,
+              result->coverage == COVERAGE_PARTIAL ? "; timings sampled (%s)" : " (%s)",
+              result->why_sampled);
     paint(printer, NULL, "; %" PRIu64 " cycles, ", result->cycles);
     print_time(printer, job_array_us(job), "on the array, ");
     print_time(printer, job_host_us(job), "with the host");

@@ -205,6 +205,57 @@ static void take_packets(struct folder_picker *picker, const struct insn_summary
         }
 }
 
+/* aiecc's own files, and those of the pipelines that tests print. */
+static bool is_stage(const struct candidate *mlir)
+{
+    g_autofree char *name = g_path_get_basename(mlir->name);
+    return g_str_has_prefix(name, "input") || g_str_has_prefix(name, "generated_") ||
+           g_str_has_suffix(name, "physical.mlir") || strcmp(name, "npu.mlir") == 0;
+}
+
+/* What a stage was lowered from: NAME for NAME.prj, else aie.mlir, else the only file that is no
+ * stage. */
+static const struct input_file *source_of(const struct folder_picker *picker,
+                                          const struct candidate *design)
+{
+    g_autofree char *folder = g_path_get_dirname(design->path);
+    if (strcmp(folder, ".") == 0) {
+        g_free(folder);
+        folder = g_get_current_dir();
+    }
+    if (g_str_has_suffix(folder, ".mlir.prj")) {
+        folder[strlen(folder) - strlen(".prj")] = '\0';
+        return file_looks_useful(folder)
+                   ? file_read(folder, NULL, &(struct findings){.arena = picker->findings->arena})
+                   : NULL;
+    }
+    const struct input_file *source = NULL;
+    size_t count = 0;
+    VEC_FOR (mlir, picker->folder.of[ROLE_MLIR]) {
+        if (!is_stage(design) || is_stage(mlir) || strchr(mlir->name, '/'))
+            continue;
+        source = mlir->input.file;
+        if (strcmp(mlir->name, "aie.mlir") == 0)
+            return source;
+        count++;
+    }
+    return count == 1 ? source : NULL;
+}
+
+/* Stages are one design, and the source is held against it; any other file is a design left out. */
+static void name_other_designs(const struct folder_picker *picker, GString *text)
+{
+    const struct inputs *inputs = picker->inputs;
+    size_t count = 0;
+    VEC_FOR (mlir, picker->folder.of[ROLE_MLIR])
+        if (!is_stage(mlir) && !strchr(mlir->name, '/') &&
+            !same_content(mlir->input.file, inputs->mlir) &&
+            !same_content(mlir->input.file, inputs->source) && ++count <= CHOICES_SHOWN)
+            g_string_append_printf(text, "%s%s", count == 1 ? "; not run: " : ", ", mlir->name);
+    if (count > CHOICES_SHOWN)
+        g_string_append_printf(text, " and %zu more", count - CHOICES_SHOWN);
+}
+
 static bool refuse_no_build(const struct folder_picker *picker)
 {
     const struct candidates *configs = &picker->folder.of[ROLE_CONFIG];
@@ -236,6 +287,8 @@ static bool pick(struct folder_picker *picker)
         return refuse_choices(picker, &designs, &streams);
     if ((design && !take(picker, design)) || (stream && !take(picker, stream)))
         return false;
+    if (design)
+        picker->inputs->source = source_of(picker, design);
     if (!stream || !stream->input.product)
         return true;
     take_packets(picker, stream->input.summary);
@@ -250,6 +303,10 @@ static const char *describe_choice(const struct folder_picker *picker)
     g_string_printf(text, "%s %s: took %s", folder->sort, folder->path, picker->taken->str);
     if (designs > 1)
         g_string_append_printf(text, "; the MLIR is the closest to the chip of %zu", designs);
+    if (picker->inputs->source)
+        g_string_append_printf(text, "; it is held against its source, %s",
+                               picker->inputs->source->source.path);
+    name_other_designs(picker, text);
     if (streams > 1)
         g_string_append_printf(text, "; the instructions are the outermost of %zu", streams);
     if (!streams || !designs)

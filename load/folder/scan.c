@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 struct entry_names {
     const char **items;
@@ -241,7 +240,7 @@ const char *latest_cache_entry(struct findings *findings)
         struct stat status;
         if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
             continue;
-        double time = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+        double time = modified_at(&status);
         if ((!newest || time > newest_time) && holds_products(findings->arena, path)) {
             newest = path;
             newest_time = time;

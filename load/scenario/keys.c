@@ -93,7 +93,7 @@ static const struct key keys_after_timing[] = {
     KEY(EXPECT, "verdict",  CHOICE, AT(expect.verdict),  "ok|fault|rejected|undecided|race", "the verdict; ok if this section says nothing of findings", .least = 1),
     KEY(EXPECT, "findings", KINDS,  AT(expect.findings), "KIND...|none", "kinds that must be among the findings"),
     KEY(EXPECT, "warnings", KINDS,  AT(expect.warnings), "KIND...|none", "kinds that must be among the warnings"),
-    KEY(EXPECT, "coverage", CHOICE, AT(expect.coverage), "nominal|sampled|proved", "how many timings the verdict covers", .least = 1),
+    KEY(EXPECT, "coverage", CHOICE, AT(expect.coverage), "nominal|sampled|proved|partial", "how many timings the verdict covers", .least = 1),
     KEY(EXPECT, "mentions", TEXTS,  AT(expect.mention),  "TEXT", "words that the findings must contain"),
 
     KEY(FAR_END, "rate",  REAL,    FAR(rate),  "BYTES",   "bytes a cycle; by default as fast as the stream", .least = 1e-6, .most = 1e6),

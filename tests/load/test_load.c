@@ -264,7 +264,7 @@ READER_TEST(mlir_gives_the_design_for_instructions)
     assert_true(outcome.loaded);
     assert_null(strstr(outcome.said, "warning"));
     assert_contains(outcome.said, "the stream is for npu2");
-    assert_contains(outcome.said, "b is not used");
+    assert_contains(outcome.said, "mem 0,1 S2MM 0 starts with 0 tasks here, but with 1 in b");
     assert_int_equal(outcome.program.args.count, 2);
     assert_int_equal(outcome.program.args.items->bytes, 64);
     assert_contains(LOAD(STREAM("npu1", "%s", loopback_steps), design(arena, "npu2")).said,

@@ -127,7 +127,9 @@ TEST(a_far_end_that_runs_dry_is_a_deadlock)
     RIG(rig, instructions_alone());
     add_far_end(rig, (struct far_end){.channel = SHIM_IN, .words = 48, .after = NO_ACTOR});
     expect_fault(rig, FINDING_DEADLOCK, 7);
-    expect_proved(rig, VERDICT_FAULT);
+    rig->options.nominal = false;
+    expect_verdict(rig, VERDICT_FAULT);
+    assert_int_equal(rig->result.coverage, COVERAGE_PARTIAL); /* the other far end is unknown */
 }
 
 TEST(a_far_end_can_answer_another_block_by_block)

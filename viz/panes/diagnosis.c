@@ -137,6 +137,7 @@ static void draw_success(struct view *view, struct box *room)
         [COVERAGE_NOMINAL] = "No error at the nominal timing; no other was tried",
         [COVERAGE_SAMPLED] = "No error under the timings that were sampled",
         [COVERAGE_PROVED] = "No error under any timing",
+        [COVERAGE_PARTIAL] = "No error in the sequence; a hang in the cores is not ruled out",
     };
     struct ui *ui = &view->ui;
     const struct sim_result *result = &view->session->job.result;

@@ -1,0 +1,75 @@
+/* Patches against the signature of the MLIR's sequence. */
+#include "load/compare/mismatch.h"
+#include "load/compare/pushes.h"
+#include "load/compare/routes.h"
+
+static bool is_passed(const struct program *program, int64_t arg)
+{
+    return arg < 0 || ((size_t)arg < program->args.count &&
+                       (program->args.items[arg].origin || program->args.items[arg].bytes));
+}
+
+/* Traces and control packets run between a shim and ports that are neither DMAs nor cores. */
+static bool carries_data(struct arena *arena, const struct program *program, actor_id channel)
+{
+    VEC_FOR (image, program->images) {
+        struct traced_routes routes = trace_routes(arena, program->device, image);
+        VEC_FOR (route, routes) {
+            struct flow_end end = actor_direction(channel) == MM2S ? route->from : route->to;
+            if (tile_equal(end.tile, actor_tile(channel)) &&
+                end.port.channel == actor_channel(channel))
+                return true;
+        }
+    }
+    return false;
+}
+
+static const struct pushed_bd *first_beyond(const struct program *program,
+                                            const struct pushed_tasks *tasks)
+{
+    VEC_FOR (task, *tasks)
+        for (const struct pushed_bd *bd = task->bds; bd < task->bds + task->count; bd++)
+            if (!is_passed(program, bd->arg))
+                return bd;
+    return NULL;
+}
+
+static const struct origin *patch_of(const struct program *program, int32_t arg)
+{
+    VEC_FOR (insn, program->sequence)
+        if (insn->op == OP_PATCH && insn->patch.arg == (uint32_t)arg)
+            return insn->origin;
+    return NULL;
+}
+
+void check_patched_arguments(const struct program *program, struct findings *findings)
+{
+    bool all_passed = true;
+    VEC_FOR (insn, program->sequence)
+        all_passed &= insn->op != OP_PATCH || is_passed(program, insn->patch.arg);
+    if (all_passed || !program->written.origin)
+        return;
+    size_t declared = 0;
+    VEC_FOR (arg, program->args)
+        declared += arg->origin == program->written.origin;
+    struct arena scratch = {0};
+    const struct pushes_by_channel *pushes =
+        read_pushes(&scratch, program->device, &program->sequence);
+    for (actor_id channel = 0; pushes && channel < FAR_END_BIT; channel++) {
+        const struct pushed_bd *bd = first_beyond(program, &pushes->of[channel]);
+        if (!bd || !carries_data(&scratch, program, channel))
+            continue;
+        struct finding *finding = findings_add(
+            findings, FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, patch_of(program, bd->arg),
+            "%s %s argument %d, but there is no such argument: the sequence has %zu, "
+            "counted from 0",
+            channel_phrase(&scratch, program->device, program->boot, channel),
+            actor_direction(channel) == MM2S ? "reads" : "writes", bd->arg, declared);
+        finding->actor = channel;
+        finding->nominal = true;
+        finding_note(findings, finding, program->written.origin, "the sequence is declared here");
+        finding->hint = arena_printf(
+            findings->arena, "if the host passes one all the same, give arg%d.size", bd->arg);
+    }
+    arena_free(&scratch);
+}
