@@ -18,7 +18,7 @@
 enum { MAX_LISTING_BYTES = 512 << 20 }; /* in the arena, past which no block is expanded */
 
 /* Appends the instruction's text, with no newline. */
-void listing_print_on(GString *text, const struct device *device, const struct insn *insn);
+void listing_print(GString *text, const struct device *device, const struct insn *insn);
 
 /* Reads one line with no comment, in any letter case, and appends its instruction. */
 bool listing_parse(const struct device *device, const char *line, const struct origin *origin,
@@ -28,12 +28,6 @@ bool listing_parse(const struct device *device, const char *line, const struct o
 bool listing_parse_bd(const char *fields, const struct tile_spec *tile, uint32_t *words,
                       const struct origin *origin, struct findings *findings);
 
-/* OLD */
-static inline void listing_print(GString *text, const struct insn *insn)
-{
-    listing_print_on(text, npu_of(NULL), insn);
-}
-#define FOURTH(a, b, c, d, ...) d
-#define listing_print(...) FOURTH(__VA_ARGS__, listing_print_on, listing_print, 0)(__VA_ARGS__)
+#define listing_print_on listing_print /* OLD */
 
 #endif

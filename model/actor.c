@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#undef actor_text /* OLD */
-
 struct actor_text actor_text(const struct device *device, actor_id actor)
 {
     struct actor_text out;

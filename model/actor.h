@@ -99,8 +99,4 @@ struct actor_text lock_text(lock_id lock);
  * the text, or NULL if it does not start with an actor that some NPU has. */
 const char *actor_parse(const char *text, actor_id *actor);
 
-/* OLD */
-#define OLD_ACTOR_TEXT(actor) (actor_text)(aie2.devices, actor)
-#define actor_text(...) THIRD(__VA_ARGS__, (actor_text), OLD_ACTOR_TEXT, 0)(__VA_ARGS__)
-
 #endif

@@ -93,16 +93,4 @@ static inline int burst_code(const struct generation *generation, int64_t bytes)
     return code;
 }
 
-/* OLD */
-#define bd_get(tile, ...) bd_get(AS_SPEC(tile), __VA_ARGS__)
-#define bd_set(tile, ...) bd_set(AS_SPEC(tile), __VA_ARGS__)
-#define bd_field_max(tile, ...) bd_field_max(AS_SPEC(tile), __VA_ARGS__)
-#define burst_code(arch, ...) burst_code(AS_GENERATION(arch), __VA_ARGS__)
-#define longest_burst_code(arch) (AS_GENERATION(arch)->longest_burst_code)
-struct bd_field_spec {
-    const char *name;
-    struct bd_place at[TILE_KINDS];
-};
-extern const struct bd_field_spec bd_fields[BD_FIELD_COUNT];
-
 #endif

@@ -10,7 +10,7 @@ const struct device *device_find(const char *name)
     return NULL;
 }
 
-const struct device *(device_for)(const struct generation *generation, unsigned columns)
+const struct device *device_for(const struct generation *generation, unsigned columns)
 {
     for (const struct device *device = generation->devices; device->is_npu; device++)
         if (device->columns >= columns)

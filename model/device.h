@@ -94,29 +94,4 @@ static inline unsigned default_controller_id(const struct device *device, unsign
     return device->generation->controller_ids[row % NPU_MAX_ROWS];
 }
 
-/* OLD */
-enum { NPU_ROWS = 6, QUEUE_DEPTH = 4, MEM_WINDOW_BYTES = 0x80000, MEM_NEIGHBOUR_CHANNELS = 4 };
-extern const struct tile_spec tile_specs[TILE_KINDS];
-extern const struct device devices[];
-extern const size_t device_count;
-/* clang-format off */
-static inline const struct tile_spec *old_tile_spec(enum tile_kind kind) { return aie2.tiles[kind]; }
-static inline const struct tile_spec *old_tile_place(struct tile tile) { return device_tile(aie2.devices, tile.row); }
-static inline const struct tile_spec *same_tile_spec(const struct tile_spec *spec) { return spec; }
-static inline const struct generation *old_arch(enum arch arch) { return generations[arch]; }
-static inline const struct generation *new_arch(const struct generation *generation) { return generation; }
-#define AS_SPEC(x) _Generic((x), const struct tile_spec *: same_tile_spec, struct tile: old_tile_place, default: old_tile_spec)(x)
-#define AS_GENERATION(x) _Generic((x), const struct generation *: new_arch, default: old_arch)(x)
-/* clang-format on */
-#define THIRD(a, b, c, ...) c
-#define FIFTH(a, b, c, d, e, ...) e
-#define npu_tile_kind(row) device_tile_kind(aie2.devices, row)
-#define npu_tile_text(tile) tile_text(aie2.devices, tile)
-#define OLD_ID(row) (default_controller_id)(aie2.devices, row)
-#define default_controller_id(...) \
-    THIRD(__VA_ARGS__, (default_controller_id), OLD_ID, 0)(__VA_ARGS__)
-#define device_for(arch, ...) device_for(AS_GENERATION(arch), __VA_ARGS__)
-#define channel_bds(tile, ...) channel_bds(AS_SPEC(tile), __VA_ARGS__)
-#define channel_reaches_bd(tile, ...) channel_reaches_bd(AS_SPEC(tile), __VA_ARGS__)
-
 #endif

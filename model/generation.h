@@ -8,7 +8,6 @@
 
 enum tile_kind { TILE_SHIM, TILE_MEM, TILE_CORE, TILE_KINDS };
 enum direction { S2MM, MM2S };
-enum arch { ARCH_AIE2, ARCH_AIE2P }; /* OLD */
 
 /* The sizes of arrays, not facts of a chip. tests/model holds each description to them. */
 enum {
@@ -69,7 +68,6 @@ struct device {
     uint8_t columns, rows, mem_rows; /* row 0 holds shims; then come mem tiles, then cores */
     bool is_npu;                     /* Versal parts can be compiled for, not simulated */
     uint64_t shim_dma_columns;       /* a bit for each column whose shim has a DMA */
-    enum arch arch;                  /* OLD */
 };
 
 struct quirks {

@@ -2,13 +2,13 @@
 
 #include <glib.h>
 
-int(port_index)(const struct tile_spec *tile, enum port_side side, struct port port)
+int port_index(const struct tile_spec *tile, enum port_side side, struct port port)
 {
     struct port_range range = tile->ports->ranges[side][port.bundle];
     return port.channel < range.count ? (int)(range.first + port.channel) : -1;
 }
 
-struct port(port_at)(const struct tile_spec *tile, enum port_side side, unsigned index)
+struct port port_at(const struct tile_spec *tile, enum port_side side, unsigned index)
 {
     for (enum bundle bundle = 0; bundle < BUNDLE_COUNT; bundle++) {
         struct port_range range = tile->ports->ranges[side][bundle];
@@ -18,7 +18,7 @@ struct port(port_at)(const struct tile_spec *tile, enum port_side side, unsigned
     return (struct port){BUNDLE_COUNT, 0};
 }
 
-struct port(port_in_switch)(const struct tile_spec *tile, enum port_side side, struct port port)
+struct port port_in_switch(const struct tile_spec *tile, enum port_side side, struct port port)
 {
     if (tile->kind != TILE_SHIM || port.bundle != BUNDLE_DMA || port.channel >= tile->channels)
         return port;

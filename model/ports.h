@@ -68,12 +68,4 @@ struct flow_end port_facing(struct flow_end end);
 /* Tokens reach the firmware through this South master of a shim. */
 enum { TOKEN_SOUTH_PORT = 0 };
 
-/* OLD */
-#define port_index(tile, ...) port_index(AS_SPEC(tile), __VA_ARGS__)
-#define port_at(tile, ...) port_at(AS_SPEC(tile), __VA_ARGS__)
-#define port_in_switch(tile, ...) port_in_switch(AS_SPEC(tile), __VA_ARGS__)
-#define shim_dma_ports (aie2.tiles[TILE_SHIM]->ports->shim_dma)
-#define OLD_MUX(...) (mux_joins_channel)(aie2.tiles[TILE_SHIM], __VA_ARGS__)
-#define mux_joins_channel(...) FIFTH(__VA_ARGS__, (mux_joins_channel), OLD_MUX, 0)(__VA_ARGS__)
-
 #endif

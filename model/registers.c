@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-struct reg(reg_decode)(const struct tile_spec *tile, uint32_t offset)
+struct reg reg_decode(const struct tile_spec *tile, uint32_t offset)
 {
     for (const struct reg_block *block = tile->registers; block->count && offset % 4 == 0;
          block++) {
@@ -17,7 +17,7 @@ struct reg(reg_decode)(const struct tile_spec *tile, uint32_t offset)
     return (struct reg){.kind = REG_UNKNOWN};
 }
 
-uint32_t(reg_offset)(const struct tile_spec *tile, struct reg reg)
+uint32_t reg_offset(const struct tile_spec *tile, struct reg reg)
 {
     const struct reg_block *block = tile->registers;
     while (block->count && (block->kind != reg.kind || block->direction != reg.direction))

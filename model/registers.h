@@ -114,7 +114,6 @@ static inline uint32_t field_put(uint32_t mask, uint32_t value)
 #define STATUS_RUNNING BIT(19)
 #define STATUS_QUEUE_SIZE BITS(22, 20)
 #define STATUS_BD BITS(29, 24)
-#define STATUS_QUEUE_FULL BIT(22) /* OLD */
 #define STATUS_BUSY (STATUS_QUEUE_SIZE | STATUS_RUNNING | BITS(5, 2))
 
 /* The bit that a poll for room tests: the depth of a queue is a power of two. */
@@ -188,11 +187,5 @@ static inline int lock_operand(uint32_t bits)
 {
     return (int)(bits & 0x3F) - (int)(bits & 0x40);
 }
-
-/* OLD */
-#define reg_decode(tile, ...) reg_decode(AS_SPEC(tile), __VA_ARGS__)
-#define reg_offset(tile, ...) reg_offset(AS_SPEC(tile), __VA_ARGS__)
-#define npu_reg_at(address) reg_at(aie2.devices, address)
-#define QUEUE_BD(tile_kind) ((tile_kind) == TILE_MEM ? BITS(5, 0) : BITS(3, 0))
 
 #endif

@@ -225,7 +225,6 @@ static bool decode_header(const struct word_span *span, struct stream *stream,
     *stream = (struct stream){
         .version = (header[0] & 0xFFFF) == version_halves[STREAM_0_1] ? STREAM_0_1 : STREAM_1_0,
         .generation = claimed_generation(header[0]),
-        .arch = claimed_generation(header[0])->devices->arch, /* OLD */
         .columns = byte_of(header[1], 0),
         .ops = header[2],
     };

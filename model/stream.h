@@ -33,7 +33,6 @@ struct stream_format {
 struct stream {
     enum stream_version version;
     const struct generation *generation; /* as the header claims */
-    enum arch arch;                      /* OLD */
     uint8_t columns; /* of the compiler's device, used or not; 0 in a legacy stream */
     size_t ops;      /* as encoded. Only a legacy op can become several instructions */
     struct insn_list insns;

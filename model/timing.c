@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define AS_ROW(name, clock, npu1, npu2, meaning) \
-    {#name, meaning, offsetof(struct timing, name), BY_##clock, {npu1, npu2}},
+    {#name, meaning, offsetof(struct timing, name), BY_##clock},
 const struct timing_parameter timing_parameters[] = {TIMING_PARAMETERS(AS_ROW)};
 const size_t timing_parameter_count = sizeof timing_parameters / sizeof *timing_parameters;
 
@@ -17,7 +17,7 @@ static double array_cycles_per_firmware_cycle(const struct timing_spec *spec, do
     return nearest->array / nearest->firmware;
 }
 
-struct timing(timing_at_clock)(const struct generation *generation, double mhz)
+struct timing timing_at_clock(const struct generation *generation, double mhz)
 {
     struct timing timing = generation->timing->defaults;
     const double scales[] = {

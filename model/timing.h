@@ -68,7 +68,6 @@ struct timing_parameter {
     const char *name, *meaning;
     size_t offset; /* in struct timing */
     enum timing_clock clock;
-    double defaults[2]; /* OLD */
 };
 
 extern const struct timing_parameter timing_parameters[];
@@ -92,10 +91,5 @@ static inline double *timing_value(struct timing *timing, const struct timing_pa
 {
     return (double *)((char *)timing + parameter->offset);
 }
-
-/* OLD */
-#define timing_defaults(arch) (AS_GENERATION(arch)->timing->defaults)
-#define power_mode_mhz(arch, mode) (AS_GENERATION(arch)->timing->power_mode_mhz[mode])
-#define timing_at_clock(arch, ...) timing_at_clock(AS_GENERATION(arch), __VA_ARGS__)
 
 #endif

@@ -209,7 +209,7 @@ static bool print_as(GString *text, const struct form *form, const struct insn *
     return true;
 }
 
-void listing_print_on(GString *text, const struct device *device, const struct insn *insn)
+void listing_print(GString *text, const struct device *device, const struct insn *insn)
 {
     struct printed_step step = step_of(device, insn);
     const struct form *form = forms;

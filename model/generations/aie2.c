@@ -2,7 +2,6 @@
  *   AM020, AM025  AMD's AIE-ML architecture manual and register reference
  *   aie-rt        driver/src/global: xaiemlgbl_params.h, xaie2pgbl_params.h and *_reginit.c
  *   mlir-aie      AIETargetModel.h and .cpp */
-#include "model/bd.h" /* OLD */
 #include "model/generations/describe.h"
 #include "model/isa/isa.h"
 
@@ -143,20 +142,18 @@ static const struct tile_spec
 
 /* Devices and controller ids are mlir-aie's. "npu" and "ipu" are Phoenix under its early names,
  * with all five columns; its streams count them from the partition's first. */
-#define NPU(name, generation, columns) {name, &(generation), columns, 6, 1, true, (1U << (columns)) - 1, OLD_##generation}
-#define OLD_aie2 ARCH_AIE2
-#define OLD_aie2p ARCH_AIE2P
+#define NPU(name, generation, columns) {name, &(generation), columns, 6, 1, true, (1U << (columns)) - 1}
 static const struct device aie2_devices[] = {
     NPU("npu1_1col", aie2, 1), NPU("npu1_2col", aie2, 2), NPU("npu1_3col", aie2, 3),
     NPU("npu1", aie2, 4), NPU("npu1_4col", aie2, 4), NPU("npu", aie2, 5), NPU("ipu", aie2, 5),
-    {"xcve2302", &aie2, 17, 4, 1, false, 0xCCC, OLD_aie2},
-    {"xcve2802", &aie2, 38, 11, 2, false, 0xCC0C0C0CC, OLD_aie2},
+    {"xcve2302", &aie2, 17, 4, 1, false, 0xCCC},
+    {"xcve2802", &aie2, 38, 11, 2, false, 0xCC0C0C0CC},
     {0},
 }, aie2p_devices[] = {
     NPU("npu2_1col", aie2p, 1), NPU("npu2_2col", aie2p, 2), NPU("npu2_3col", aie2p, 3),
     NPU("npu2_4col", aie2p, 4), NPU("npu2_5col", aie2p, 5), NPU("npu2_6col", aie2p, 6),
     NPU("npu2_7col", aie2p, 7), NPU("npu2", aie2p, 8),
-    {"xcve3858", &aie2p, 36, 7, 2, false, 0xFFFFFFFFF, OLD_aie2p},
+    {"xcve3858", &aie2p, 36, 7, 2, false, 0xFFFFFFFFF},
     {0},
 };
 /* clang-format on */
@@ -200,20 +197,3 @@ const struct generation aie2p = {
     .quirks = {.has_pad_value = true, .polls_no_versal_shim = true, .early_streams_claim = &aie2},
     .devices = aie2p_devices,
 };
-
-/* OLD */
-const struct tile_spec tile_specs[TILE_KINDS] = {
-    {TILE_SHIM, "shim", 2, 16, 8, 16, 3, .banks = 0},
-    {TILE_MEM, "mem", 6, 48, 8, 64, 4, 8, .memory_bytes = 512 << 10},
-    {TILE_CORE, "core", 2, 16, 6, 16, 3, 4, .memory_bytes = 64 << 10},
-};
-#define OLD_NAME(id, text) [BD_##id].name = (text),
-#define OLD_AT(id, shim, mem, core) [BD_##id].at = {shim, mem, core},
-const struct bd_field_spec bd_fields[BD_FIELD_COUNT] = {BD_FIELDS(OLD_NAME) BD_LAYOUT(OLD_AT)};
-const struct device devices[] = {
-    NPU("npu1_1col", aie2, 1),  NPU("npu1_2col", aie2, 2),  NPU("npu1_3col", aie2, 3),
-    NPU("npu1", aie2, 4),       NPU("npu1_4col", aie2, 4),  NPU("npu", aie2, 5),
-    NPU("ipu", aie2, 5),        NPU("npu2_1col", aie2p, 1), NPU("npu2_2col", aie2p, 2),
-    NPU("npu2_3col", aie2p, 3), NPU("npu2_4col", aie2p, 4), NPU("npu2_5col", aie2p, 5),
-    NPU("npu2_6col", aie2p, 6), NPU("npu2_7col", aie2p, 7), NPU("npu2", aie2p, 8)};
-const size_t device_count = sizeof devices / sizeof *devices;

@@ -30,7 +30,7 @@ static char *exported(struct recorded *recorded, void (*write)(FILE *, const str
     size_t size;
     FILE *out = open_memstream(&text, &size);
     write(out, &(struct trace){recorded->recording, &recorded->job.program, &recorded->job.findings,
-                               listing_print_on});
+                               listing_print});
     assert_int_equal(fclose(out), 0);
     recorded_free(recorded);
     return text;
