@@ -29,6 +29,13 @@ static inline uint32_t bd_field_max(const struct tile_spec *tile, enum bd_field 
     return mask ? field_get(mask, mask) : 0;
 }
 
+/* The register holds one less than the true step or count (AM025). */
+static inline bool bd_field_is_biased(enum bd_field field)
+{
+    return (field >= BD_D0_STEP && field <= BD_D3_STEP) || field == BD_ITERATION_STEP ||
+           field == BD_ITERATION_WRAP;
+}
+
 /* Replays the stores that fall in one BD, from its word `first` on. Returns how many that is. */
 static inline uint32_t bd_store(const struct tile_spec *tile, uint32_t *words, uint32_t first,
                                 struct stores stores)

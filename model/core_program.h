@@ -73,6 +73,12 @@ enum core_op {
     DO_STOP, /* text, in place of a pause: why it cannot be simulated from here */
 };
 
+_Static_assert(DO_DIVIDE_DOWN == DO_DIVIDE + 6 && DO_CONVERT == DO_FLOAT_ADD + 7 &&
+                   DO_CONVERT < DO_SELECT && DO_SELECT < DO_LOAD && DO_LOAD < DO_TOUCH &&
+                   DO_TOUCH < DO_ACQUIRE && DO_ACQUIRE < DO_RELEASE && DO_RELEASE < DO_POLL &&
+                   DO_POLL < DO_GET && DO_GET < DO_END,
+               "code compares by order, so the groups above keep theirs");
+
 enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4, ORDER_NONE = 8, ORDER_UNSIGNED = 16 };
 enum number_format { AS_SIGNED, AS_UNSIGNED, AS_F16, AS_BF16, AS_F32, AS_F64 };
 enum {

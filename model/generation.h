@@ -43,6 +43,11 @@ enum {
 #define BD_FIELD_ENUM(id, name) BD_##id,
 enum bd_field { BD_FIELDS(BD_FIELD_ENUM) BD_FIELD_COUNT };
 
+_Static_assert(BD_D3_STEP == BD_D0_STEP + 3 && BD_D2_WRAP == BD_D0_WRAP + 2 &&
+                   BD_D2_PAD_BEFORE == BD_D0_PAD_BEFORE + 2 &&
+                   BD_D2_PAD_AFTER == BD_D0_PAD_AFTER + 2,
+               "the field of dimension d is that of D0 plus d");
+
 struct bd_place {
     uint8_t word;
     uint32_t mask; /* 0: the tile has no such field */

@@ -13,7 +13,7 @@ enum opcode {
     OP_MASK_POLL,         /* address, value, mask */
     OP_SYNC,              /* sync: one token from each channel in a range of tiles */
     OP_MERGE_SYNC,        /* value: that many tokens, from any channels */
-    OP_PATCH,             /* address (word 1 of a shim BD), patch */
+    OP_PATCH,             /* address (of a shim BD's BD_ADDRESS), patch */
     OP_LOAD_PDI,          /* value: the image's id */
     OP_CREATE_SCRATCHPAD, /* value: bytes */
     OP_UPDATE,            /* address, update */
@@ -21,6 +21,11 @@ enum opcode {
     OP_NOTHING,           /* value: its code in the stream. No-ops, timers, register dumps */
     OP_UNKNOWN,           /* value: its code in the stream. Could matter, and is not modelled */
 };
+
+_Static_assert(
+    OP_BLOCK_WRITE == 1 && OP_MASK_WRITE == 2 && OP_MASK_POLL == 3 && OP_PATCH == 6 &&
+        OP_NOTHING + 1 == OP_UNKNOWN,
+    "code compares by order: writes, the poll, syncs, the patch; what is skipped comes last");
 
 enum update_function { UPDATE_MULTIPLY, UPDATE_ADD, UPDATE_SUBTRACT };
 

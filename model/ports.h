@@ -20,8 +20,14 @@ enum bundle {
     BUNDLE_COUNT,
 };
 
+_Static_assert(BUNDLE_SOUTH == BUNDLE_FIFO + 1 && BUNDLE_WEST == BUNDLE_SOUTH + 1 &&
+                   BUNDLE_NORTH == BUNDLE_SOUTH + 2 && BUNDLE_EAST == BUNDLE_SOUTH + 3,
+               "code compares by order: the FIFO, then the sides clockwise");
+
 enum port_side { MASTER, SLAVE };
-enum { MAX_PORTS = 25, SLOTS = 4, ARBITERS = 6, SELECTS = 4, MUX_DMA = 1 };
+enum { MAX_PORTS = 25 }; /* of one side of a switch: the size of arrays */
+/* AM025: the slot, master and Mux_Config registers. */
+enum { SLOTS = 4, ARBITERS = 6, SELECTS = 4, MUX_DMA = 1 };
 
 struct port {
     enum bundle bundle;
@@ -65,7 +71,7 @@ struct flow_end {
 /* The port of the next tile that a port faces. A port that faces no tile is returned as it is. */
 struct flow_end port_facing(struct flow_end end);
 
-/* Tokens reach the firmware through this South master of a shim. */
+/* Tokens reach the firmware through this South master of a shim (mlir-aie, PR 1691). */
 enum { TOKEN_SOUTH_PORT = 0 };
 
 #endif

@@ -1,4 +1,5 @@
-/* The register map: what an address means, and the fields of everything but a BD. */
+/* The register map: what an address means, and the fields of everything but a BD.
+ * Fields are from AMD's AIE-ML register reference (AM025), and every generation shares them. */
 #ifndef AIESIM_MODEL_REGISTERS_H
 #define AIESIM_MODEL_REGISTERS_H
 
@@ -32,6 +33,10 @@ enum reg_kind {
     REG_KINDS,
 };
 
+_Static_assert(REG_STATUS == REG_CONTROL + 2 && REG_PAD_VALUE == REG_CONTROL + 5 &&
+                   REG_DEMUX == REG_MASTER + 5,
+               "code compares by order: a channel's registers lie together, as do a switch's");
+
 struct reg {
     enum reg_kind kind;
     enum direction direction;
@@ -45,6 +50,7 @@ struct reg_block {
     uint32_t base, count, stride, words;
 };
 
+/* Chapter 2 of AMD's AIE-ML architecture manual (AM020). */
 static inline uint32_t tile_address(struct tile tile, uint32_t offset)
 {
     return (uint32_t)tile.col << 25 | (uint32_t)tile.row << 20 | offset;
@@ -114,6 +120,7 @@ static inline uint32_t field_put(uint32_t mask, uint32_t value)
 #define STATUS_RUNNING BIT(19)
 #define STATUS_QUEUE_SIZE BITS(22, 20)
 #define STATUS_BD BITS(29, 24)
+/* What aie-rt polls for an idle channel (dma/xaie_dma_aieml.c). */
 #define STATUS_BUSY (STATUS_QUEUE_SIZE | STATUS_RUNNING | BITS(5, 2))
 
 /* The bit that a poll for room tests: the depth of a queue is a power of two. */
@@ -138,6 +145,7 @@ static inline uint32_t status_word(enum status_state state, unsigned queued, uns
 #define COUNT_POP_VALID BIT(31)
 
 #define LOCK_VALUE BITS(5, 0)
+/* In the word offset of a read, as aie-rt makes it (locks/xaie_locks_aieml.c). */
 #define LOCK_REQUEST_VALUE BITS(6, 0)
 #define LOCK_REQUEST_ACQUIRE BIT(7)
 
@@ -158,13 +166,14 @@ static inline uint32_t status_word(enum status_state state, unsigned queued, uns
 #define CORE_RESET BIT(1)
 #define CORE_DONE BIT(20)
 
+/* A packet header (AM020, table 2). */
 #define HEADER_ID BITS(4, 0)
 #define HEADER_TYPE BITS(14, 12)
 #define HEADER_ROW BITS(20, 16)
 #define HEADER_COLUMN BITS(27, 21)
 #define HEADER_PARITY BIT(31) /* makes the number of set bits odd */
 
-/* The word after a control packet's stream header. */
+/* The word after a control packet's stream header (mlir-aie, AIETargetNPU.cpp). */
 #define COMMAND_OFFSET BITS(19, 0)
 #define COMMAND_WORDS BITS(21, 20) /* minus 1 */
 #define COMMAND_OPERATION BITS(23, 22)

@@ -1,3 +1,5 @@
+/* Codes and layouts are aie-rt's (xaie_txn.h) and aiebu's (aie2_blob_preprocessor_input.cpp); the
+ * marker is known from real files only. The bias is mlir-aie's (AIETargetNPU.cpp). */
 #include "model/stream.h"
 
 #include "model/registers.h"

@@ -118,8 +118,7 @@ static struct bits bd_bits(const struct tile_spec *tile, enum bd_field field)
 
 static enum field_style bd_style(enum bd_field field, uint32_t mask)
 {
-    if ((field >= BD_D0_STEP && field <= BD_D3_STEP) || field == BD_ITERATION_STEP ||
-        field == BD_ITERATION_WRAP)
+    if (bd_field_is_biased(field))
         return STYLE_PLUS_ONE;
     if (field == BD_ACQUIRE_VALUE || field == BD_RELEASE_VALUE)
         return STYLE_SIGNED;

@@ -158,7 +158,8 @@ static const struct device aie2_devices[] = {
 };
 /* clang-format on */
 
-/* docs/timing.md gives the sources of the defaults. Clocks are amd/xdna-driver's. */
+/* docs/timing.md gives the sources of the defaults. Clock steps are amd/xdna-driver's
+ * (npu1_regs.c, npu4_regs.c). */
 #define NPU1_DEFAULT(name, clock, npu1, npu2, meaning) npu1,
 #define NPU2_DEFAULT(name, clock, npu1, npu2, meaning) npu2,
 static const struct timing_spec aie2_timing = {

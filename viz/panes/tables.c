@@ -95,14 +95,6 @@ static const char *field_text(struct ui *ui, const struct tile_spec *tile, const
     case BD_ACQUIRE_VALUE:
     case BD_RELEASE_VALUE:
         return shown ? ui_format(ui, "%+d", lock_operand(value)) : NULL;
-    case BD_D0_STEP:
-    case BD_D1_STEP:
-    case BD_D2_STEP:
-    case BD_D3_STEP:
-    case BD_ITERATION_STEP:
-    case BD_ITERATION_WRAP:
-        value++;
-        break;
     case BD_NEXT:
         shown = bd_get(tile, words, BD_USE_NEXT);
         break;
@@ -118,7 +110,7 @@ static const char *field_text(struct ui *ui, const struct tile_spec *tile, const
     default:
         break;
     }
-    return shown ? ui_format(ui, "%u", value) : NULL;
+    return shown ? ui_format(ui, "%u", value + bd_field_is_biased(field)) : NULL;
 }
 
 static void draw_fields(struct view *view, struct box *room, unsigned bd,
