@@ -193,10 +193,12 @@ TEST(every_timing_default_is_within_its_range)
 {
     for (size_t i = 0; i < key_count(); i++) {
         struct key key = key_at(i);
-        for (int arch = 0; key.parameter && arch < 2; arch++)
-            if (key.parameter->defaults[arch] < key.least ||
-                key.parameter->defaults[arch] > key.most)
+        FOR_EACH_GENERATION (generation) {
+            struct timing timing = generation->timing->defaults;
+            const double *value = key.parameter ? timing_value(&timing, key.parameter) : NULL;
+            if (value && (*value < key.least || *value > key.most))
                 fail_msg("timing.%s cannot be set to its default", key.name);
+        }
     }
 }
 
