@@ -102,6 +102,9 @@ bool stream_tap_is_full(const struct tap *tap);
 uint64_t stream_available(const struct tap *tap); /* what its sink could take, of the words sent */
 const struct tap *stream_laggard(const struct tap *tap); /* the sibling that keeps words from it */
 
+/* The most words that a tap's sink can have taken beyond those of another on its net. */
+uint64_t stream_lead(const struct tap *tap, const struct tap *sibling);
+
 static inline uint64_t tap_level(const struct tap *tap)
 {
     return tap->net->sent - tap->taken;

@@ -87,6 +87,15 @@ static inline void each_sibling(const struct tap *tap, void *context,
     }
 }
 
+uint64_t stream_lead(const struct tap *tap, const struct tap *sibling)
+{
+    uint32_t shared = UINT32_MAX;
+    for (size_t i = MAX(tap->position, sibling->position);
+         i > MIN(tap->position, sibling->position); i--)
+        shared = MIN(shared, tap->net->taps.items[i]->trunk);
+    return (uint64_t)sibling->capacity - shared + sibling->intake_size;
+}
+
 struct visible {
     uint64_t limit;
     const struct tap *laggard;

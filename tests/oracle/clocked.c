@@ -1,6 +1,11 @@
 /* The clock: in each cycle, each mover whose turn has come takes one step if it can. */
 #include "tests/oracle/clocked.h"
 
+/* Of one channel. */
+struct progress {
+    int64_t loads, acquires, words;
+};
+
 struct clocked {
     struct plain plain;
     struct plain_state state;
@@ -9,14 +14,37 @@ struct clocked {
     unsigned period[PLAIN_MOVERS], busy[PLAIN_MOVERS];
     unsigned wake; /* cycles between two looks of a waiting controller */
     bool stalls;
+    struct progress *allowed; /* by actor; NULL: there is no limit */
     uint32_t errors;
 };
+
+/* What the mover's next step would use up, or NULL. */
+static int64_t *allowance(struct clocked *run, unsigned mover)
+{
+    unsigned first_channel = plain_mover_count(&run->plain) - run->plain.channel_count;
+    if (!run->allowed || mover < first_channel)
+        return NULL;
+    actor_id actor = run->plain.channels[mover - first_channel];
+    const struct plain_channel *channel = &run->state.channels[mover - first_channel];
+    const struct tile_spec *spec =
+        device_tile(run->plain.rig->program.device, actor_tile(actor).row);
+    bool is_empty = channel->phase == PHASE_MOVE &&
+                    !bd_get(spec, run->plain.versions[channel->loaded].words, BD_LENGTH);
+    return channel->phase == PHASE_LOAD      ? &run->allowed[actor].loads
+           : channel->phase == PHASE_ACQUIRE ? &run->allowed[actor].acquires
+           : is_empty                        ? NULL
+                                             : &run->allowed[actor].words;
+}
 
 static bool take_step(struct clocked *run, unsigned mover)
 {
     struct plain_effect effect;
-    if (run->errors || !plain_step(&run->plain, &run->state, mover, &effect))
+    int64_t *left = allowance(run, mover);
+    if (run->errors || (left && *left <= 0) ||
+        !plain_step(&run->plain, &run->state, mover, &effect))
         return false;
+    if (left)
+        --*left;
     run->errors = effect.errors;
     run->busy[mover] = run->period[mover];
     if (run->stalls && rng_below(&run->rng, 16) == 0)
@@ -94,26 +122,68 @@ static uint64_t argument_bytes(const struct plain *plain)
     return bytes;
 }
 
-struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed)
+static void run_dispatch_in_step(struct clocked *run, const struct event **next,
+                                 const struct event *end, struct progress *allowed)
+{
+    uint8_t dispatch = run->state.dispatch;
+    run->allowed = allowed;
+    for (; *next < end && run->state.dispatch == dispatch; ++*next) {
+        const struct event *event = *next;
+        struct progress *progress = &allowed[event->actor];
+        progress->loads += event->kind == EV_BD_LOAD;
+        progress->acquires += event->kind == EV_ACQUIRE;
+        progress->words += event->kind == EV_MOVE ? event->value : 0;
+        if (event->kind != EV_INSN_END)
+            continue;
+        come_to_rest(run);
+        if (!take_step(run, 0))
+            break;
+    }
+    if (run->state.dispatch != dispatch && run->state.dispatch < run->plain.rig->options.dispatches)
+        return;
+    run->allowed = NULL;
+    if (run->state.dispatch == dispatch)
+        run_dispatch(run, PACE_SLOW);
+    come_to_rest(run);
+}
+
+static struct outcome run_plain(const struct rig *rig, enum pace pace, uint64_t seed,
+                                struct progress *allowed)
 {
     static const unsigned periods[] = {0, 0, 0, 0, 0, 1, 2, 5, 12, 40, 40, 300};
     g_autofree struct clocked *run = g_new0(struct clocked, 1);
     g_autoptr(GHashTable) memory = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const struct event *next = rig->events.items;
     struct outcome outcome = {0};
     run->record.memory = memory;
     run->rng.state = seed;
     run->stalls = seed % 2;
     run->wake = seed % 3 ? rng_below(&run->rng, 1000) : 0;
+    run->allowed = allowed;
     for (unsigned mover = 0; seed && mover < PLAIN_MOVERS; mover++)
         run->period[mover] = periods[rng_below(&run->rng, G_N_ELEMENTS(periods))];
     plain_start(&run->plain, rig, &run->record, &run->state);
     come_to_rest(run);
     for (unsigned dispatch = 0; dispatch < rig->options.dispatches && !run->errors; dispatch++) {
-        run_dispatch(run, pace);
+        if (allowed)
+            run_dispatch_in_step(run, &next, rig->events.items + rig->events.count, allowed);
+        else
+            run_dispatch(run, pace);
         if (dispatch == 0 && !run->errors)
             outcome.bytes = argument_bytes(&run->plain);
     }
     outcome.errors = run->errors;
     outcome.order = outcome_order(run->record.history);
     return outcome;
+}
+
+struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed)
+{
+    return run_plain(rig, pace, seed, NULL);
+}
+
+struct outcome run_in_step(const struct rig *rig)
+{
+    g_autofree struct progress *allowed = g_new0(struct progress, ACTOR_LIMIT);
+    return run_plain(rig, PACE_SLOW, 0, allowed);
 }

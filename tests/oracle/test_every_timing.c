@@ -3,8 +3,19 @@
 #include "tests/oracle/search.h"
 #include "tests/support/test.h"
 
+#include <string.h>
+
 enum { QUICK_CASES = 500, STATE_LIMIT = 20000 };
-enum { PROVED_OK, PROVED_RACE, PROVED_FAULT, SAMPLED_RIGHT, SAMPLED_SHORT, UNDECIDED, REPLAYED };
+enum {
+    PROVED_OK,
+    PROVED_RACE,
+    PROVED_FAULT,
+    SAMPLED_RIGHT,
+    SAMPLED_SHORT,
+    UNDECIDED,
+    REPLAYED,
+    WIDER_FIFOS
+};
 
 /* Silicon may take a sixth shim task, so the engine need not call that drop certain. */
 static bool same_verdict(enum verdict verdict, const struct search_result *search)
@@ -45,18 +56,42 @@ static unsigned tally(const struct rig *rig, const struct search_result *search)
                                                     : PROVED_FAULT);
 }
 
+static bool claims_wider_fifos(const struct rig *rig)
+{
+    VEC_FOR (assumption, rig->findings.assumptions)
+        if (strstr(*assumption, "between 1 and 2 times"))
+            return true;
+    return false;
+}
+
+/* Every other design gets all sizes doubled, and the rest only some of them. */
+static void check_wider_fifos(struct rig *rig, uint64_t seed, struct ruling *ruling)
+{
+    struct timing *timing = &rig->options.timing, modelled = *timing;
+    uint64_t kept = seed % 2 ? 0 : hash_mix(seed, 0);
+    timing->switch_words *= kept & 1 ? 1 : 2;
+    timing->last_switch_words *= kept & 2 ? 1 : 2;
+    timing->intake_words *= kept & 4 ? 1 : 2;
+    struct search_result search = search_all_orders(rig, STATE_LIMIT);
+    *timing = modelled;
+    ruling->tally |= search.complete ? BIT(WIDER_FIFOS) : 0;
+    if (search.complete && search_verdict(&search) != VERDICT_OK)
+        ruling->complaint = "a proof does not hold for wider FIFOs";
+}
+
 static struct ruling judge(struct rig *rig, uint64_t seed)
 {
     struct search_result search = search_all_orders(rig, STATE_LIMIT);
     if (!search.complete)
         return (struct ruling){.skipped = true};
     rig->options.nominal = false;
-    rig->options.slack = 1;
     rig->options.data = seed % 4 ? NULL : rig->data;
     enum verdict verdict = rig_run(rig);
     struct ruling ruling = {.complaint = check_verdict(rig, &search), .tally = tally(rig, &search)};
     if (!ruling.complaint && verdict == VERDICT_RACE && !races_replay(rig))
         ruling.complaint = "a race does not replay";
+    if (!ruling.complaint && claims_wider_fifos(rig))
+        check_wider_fifos(rig, seed, &ruling);
     ruling.detail =
         arena_printf(&rig->arena, "engine: %s,%s; search: %s,%s", verdict_name(verdict),
                      kinds_text(rig, error_kinds(rig)), verdict_name(search_verdict(&search)),
@@ -71,6 +106,7 @@ static const char *const tallies[] = {"proved ok",
                                       "sampled, with a milder verdict than the search's",
                                       "undecided",
                                       "races, each replayed",
+                                      "proofs searched again with wider FIFOs",
                                       NULL};
 
 TEST(proved_is_never_wrong)
@@ -79,6 +115,7 @@ TEST(proved_is_never_wrong)
     campaign_run(&campaign);
     assert_int_equal(campaign.disagreements, 0);
     assert_true(campaign.tallies[PROVED_OK] >= campaign.cases / 4);
+    assert_true(campaign.tallies[WIDER_FIFOS] >= campaign.cases / 5);
     assert_true(campaign.tallies[PROVED_RACE] >= campaign.cases / 50);
     assert_true(campaign.tallies[PROVED_FAULT] >= campaign.cases / 50);
 }
@@ -101,10 +138,16 @@ TEST(a_bd_that_ends_on_tlast_before_the_end_of_memory_is_in_bounds)
     expect_agreement(309749, PROVED_OK);
 }
 
+TEST(a_fork_orders_the_writes_of_two_drains)
+{
+    expect_agreement(305640, PROVED_OK);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(proved_is_never_wrong),
+        cmocka_unit_test(a_fork_orders_the_writes_of_two_drains),
         cmocka_unit_test(packets_that_hold_each_others_arbiters_are_a_deadlock),
         cmocka_unit_test(a_bd_that_ends_on_tlast_before_the_end_of_memory_is_in_bounds)};
     return cmocka_run_group_tests(tests, NULL, NULL);

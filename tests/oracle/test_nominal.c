@@ -91,6 +91,9 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
             rig, pace == PACE_RANDOM ? (enum pace)(MIN(speeds % 8, PACE_RANDOM)) : pace, speeds);
         varies |= differences(&plain, &first);
     }
+    plain = run_in_step(rig);
+    if (!differences(&plain, &engine))
+        return (struct ruling){.tally = BIT(verdict == VERDICT_OK ? SAME_OK : SAME_FAULT)};
     unsigned wrong = differences(&first, &engine) & ~varies;
     if (wrong == PART_BYTES && bytes_are_racy(rig, &first))
         wrong = 0;
@@ -104,11 +107,22 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
                                                   kinds_text(rig, first.errors))};
 }
 
+static const char *const tallies[] = {
+    "ok in both, with the same bytes and task order", "faults in both, of the same kind",
+    "alike but for parts that change with timing", "undecided", NULL};
+
+/* Each sets a lock a second time just before a channel would have taken the first unit. */
+TEST(an_outcome_that_needs_rare_speeds_is_one_of_the_plain_models)
+{
+    struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
+    campaign_try(&campaign, 19481);
+    campaign_try(&campaign, 121771);
+    assert_int_equal(campaign.tallies[SAME_OK], 1);
+    assert_int_equal(campaign.tallies[SAME_FAULT], 1);
+}
+
 TEST(the_engine_agrees_with_the_plain_model)
 {
-    static const char *const tallies[] = {
-        "ok in both, with the same bytes and task order", "faults in both, of the same kind",
-        "alike but for parts that change with timing", "undecided", NULL};
     struct campaign campaign = {DESIGN_SMALL, QUICK_CASES, judge, tallies, 0, 0, {0}};
     campaign_run(&campaign);
     assert_int_equal(campaign.disagreements, 0);
@@ -120,6 +134,8 @@ TEST(the_engine_agrees_with_the_plain_model)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_engine_agrees_with_the_plain_model)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_engine_agrees_with_the_plain_model),
+        cmocka_unit_test(an_outcome_that_needs_rare_speeds_is_one_of_the_plain_models)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -113,6 +113,22 @@ static struct footprint_pass up_to(struct footprint_pass access, uint64_t to)
                                    access.step - (access.to - to)};
 }
 
+/* The sinks of a broadcast take their words in bulk, one after the other, so the rival may have
+ * been seen to take words that it can get only after our word `index`. Leaves those out. */
+static struct pattern_span without_later_words(struct pattern_span theirs,
+                                               const struct footprint *rival,
+                                               const struct footprint *ours, uint64_t index)
+{
+    const struct actor *us = ours->actor, *them = rival->actor;
+    if (ours->at_once || rival->at_once || !us->in || !them->in || us->in->net != them->in->net ||
+        rival->last_step != them->steps || theirs.to != rival->last_step - rival->first_step)
+        return theirs;
+    uint64_t position = us->in->taken - (ours->pattern.length - us->left - index - 1);
+    uint64_t free_until = position + stream_lead(them->in, us->in) - 1;
+    theirs.to -= MIN(theirs.to - theirs.from, them->in->taken - MIN(them->in->taken, free_until));
+    return theirs;
+}
+
 /* Returns where the access must stop, for what its actor knows to be brought up to date. */
 static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_pass access,
                                          const struct footprint *rival, uint64_t known)
@@ -137,6 +153,12 @@ static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_p
         return access.to;
     if (!footprint->at_once && index > access.from && races->splits++ < MOST_SPLITS)
         return index;
+    struct pattern one = {word, 1, 1, {{.step = 1}}};
+    struct pattern_span theirs =
+        without_later_words(unordered_part(rival, known), rival, footprint, index);
+    if (!footprint->at_once &&
+        !stretches_overlap((struct pattern_span){&one, 0, 1}, theirs, &word, races->work))
+        return index + 1;
     races->reports++;
     report_race(races, rival, footprint, word, clash,
                 hold_to_flip(races, footprint->at_once ? access : up_to(access, index + 1), rival,

@@ -141,20 +141,24 @@ static void record_move(struct races *races, const struct actor *actor)
     stamps_add(&races->clocks, moves, actor, actor->steps, actor->words);
 }
 
-/* A word can enter a full route only after one has left it. */
-static void learn_from_back_pressure(struct races *races, const struct actor *sender, uint64_t sent)
+/* A word can enter a full route only after one has left it, and passes a fork only when every
+ * branch has room. `position` is that of the actor's word on its net. */
+static void learn_from_back_pressure(struct races *races, const struct actor *actor,
+                                     uint64_t position)
 {
-    VEC_FOR (item, sender->out->taps) {
+    VEC_FOR (item, (actor->out ? actor->out : actor->in->net)->taps) {
         const struct tap *tap = *item;
-        uint64_t held = tap->capacity + tap->intake_size;
-        if (!tap->sink || sent <= held)
+        if (!tap->sink || tap == actor->in)
             continue;
-        uint64_t position = sent - held;
-        if (position > tap->taken)
-            clocks_meet(&races->clocks, sender, tap->sink,
-                        tap->sink->steps + MIN(tap->want, position - tap->taken));
-        else if (tap->sink->words > tap->taken - position)
-            learn_move(races, sender, tap->sink, tap->sink->words - (tap->taken - position));
+        uint64_t held = actor->out ? tap->capacity + tap->intake_size : stream_lead(actor->in, tap);
+        if (position <= held)
+            continue;
+        uint64_t taken = position - held;
+        if (taken > tap->taken)
+            clocks_meet(&races->clocks, actor, tap->sink,
+                        tap->sink->steps + MIN(tap->want, taken - tap->taken));
+        else if (tap->sink->words > tap->taken - taken)
+            learn_move(races, actor, tap->sink, tap->sink->words - (tap->taken - taken));
     }
 }
 
@@ -176,6 +180,7 @@ static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, const st
                                                    const struct event *event)
 {
     uint64_t words = (uint64_t)event->value;
+    uint64_t position = actor->out ? actor->out->sent : actor->in->taken;
     if (actor->out) /* with what it knew before the first of these words */
         record_move(races, actor);
     const struct actor *sender =
@@ -183,16 +188,14 @@ static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, const st
     for (uint64_t done = 0; done < words;) {
         uint64_t first = event->sender_words - words + done + 1;
         uint64_t count = sender ? learn_move(races, actor, sender, first) - first + 1 : words;
-        if (actor->out)
-            learn_from_back_pressure(races, actor, actor->out->sent - words + done + 1);
+        learn_from_back_pressure(races, actor, position - words + done + 1);
         done += access_words(races, actor, event, done, MIN(count, words - done));
     }
     if (sender)
         learn_move(races, actor, sender, event->sender_words);
+    learn_from_back_pressure(races, actor, position);
     if (actor->in)
         record_move(races, actor);
-    else if (actor->out)
-        learn_from_back_pressure(races, actor, actor->out->sent);
 }
 
 static void learn_oldest(struct races *races, const struct actor *actor, struct stamps *stamps)
