@@ -38,10 +38,24 @@ BELOW_driver := $(BELOW_load) load
 BELOW_fuzz := $(BELOW_driver) driver
 BELOW_viz := $(BELOW_driver) driver
 BELOW_cli := $(BELOW_fuzz) fuzz
+# The simulator's rooms share the headers in sim/ itself. Past chip/ and run/, the machine is const.
+ROOMS := chip run prove explain observe
+SEEN_FROM_chip :=
+SEEN_FROM_run := chip
+SEEN_FROM_prove := chip run
+SEEN_FROM_explain := chip prove
+SEEN_FROM_observe := chip
 lint-layers:
 	@$(foreach folder,$(filter-out tests,$(CODE_FOLDERS)), \
 		! grep -rn '^#include "' $(folder) | \
 		grep -v $(foreach allowed,$(folder) $(BELOW_$(folder)),-e '#include "$(allowed)/') &&) true
+	@$(foreach room,$(ROOMS), \
+		! grep -rnE '^#include "sim/(sim\.h|[a-z]+/)' sim/$(room) | \
+		grep -v $(foreach allowed,$(room) $(SEEN_FROM_$(room)),-e '#include "sim/$(allowed)/') &&) true
+	@! grep -rn '^#include "sim/chip/steps.h"' sim/prove sim/explain sim/observe
+	@! grep -rnP '(?<!const )struct machine \*' sim/prove sim/explain sim/observe \
+		--exclude=checked_run.c
+	@! grep -rnP '^(?!#include|_Static_assert|\s*/?\*)[^"]*"[^"]* [^"]*"' sim/chip sim/prove
 
 build/tidy/%.ok: %.c .clang-tidy
 	@mkdir -p $(@D)

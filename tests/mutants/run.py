@@ -21,13 +21,14 @@ class Mutant:
     new: str
 
 
-def read_mutants() -> list[Mutant]:
-    entries = Path(__file__).with_name("mutants.txt").read_text().strip().split("\n\n")
+def read_mutants(name: str = "mutants.txt") -> list[Mutant]:
+    entries = Path(__file__).with_name(name).read_text().strip().split("\n\n")
     return [Mutant(*entry.splitlines()) for entry in entries if not entry.startswith("#")]
 
 
-def build(mutant: Mutant, folder: Path, compile_command: list[str], inputs: list[str]) -> Path:
-    source = Path("alloc/sequence", mutant.file).read_text()
+def build(mutant: Mutant, folder: Path, compile_command: list[str], inputs: list[str],
+          sources: str = "alloc/sequence") -> Path:
+    source = Path(sources, mutant.file).read_text()
     if source.count(mutant.old) != 1:
         sys.exit(f"{mutant.name}: {mutant.file} has '{mutant.old}' {source.count(mutant.old)} times")
     copy, program = folder / mutant.file, folder / "aiesim"

@@ -64,14 +64,13 @@ static bool claims_wider_fifos(const struct rig *rig)
     return false;
 }
 
-/* Every other design gets all sizes doubled, and the rest only some of them. */
+/* Half of the designs get all sizes doubled, and the rest only the switches' or the intakes'. */
 static void check_wider_fifos(struct rig *rig, uint64_t seed, struct ruling *ruling)
 {
     struct timing *timing = &rig->options.timing, modelled = *timing;
-    uint64_t kept = seed % 2 ? 0 : hash_mix(seed, 0);
-    timing->switch_words *= kept & 1 ? 1 : 2;
-    timing->last_switch_words *= kept & 2 ? 1 : 2;
-    timing->intake_words *= kept & 4 ? 1 : 2;
+    timing->switch_words *= seed % 4 == 0 ? 1 : 2;
+    timing->last_switch_words *= seed % 4 == 0 ? 1 : 2;
+    timing->intake_words *= seed % 4 == 1 ? 1 : 2;
     struct search_result search = search_all_orders(rig, STATE_LIMIT);
     *timing = modelled;
     ruling->tally |= search.complete ? BIT(WIDER_FIFOS) : 0;

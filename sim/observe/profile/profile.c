@@ -2,7 +2,7 @@
  * that actor's trail on from whichever it waited for longest: its own past, or another actor. */
 #include "sim/observe/profile/fold.h"
 
-#include "sim/chip/steps.h"
+#include "sim/chip/query.h"
 
 enum {
     PUSHES_KEPT = MAX_QUEUE_DEPTH + 2,

@@ -1,0 +1,29 @@
+"""Builds the test of skipping once for each deliberate mistake, and checks that it fails.
+
+Usage: skipping.py FOLDER 'COMPILE COMMAND' 'LINK INPUTS'. The patched copies go in FOLDER.
+"""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from run import build, read_mutants
+
+
+def main():
+    folder, mutants = Path(sys.argv[1]), read_mutants("skipping.txt")
+    folder.mkdir(parents=True, exist_ok=True)
+    caught = 0
+    for mutant in mutants:
+        mutant.old, mutant.new = (text.replace("\\n", "\n") for text in (mutant.old, mutant.new))
+        program = build(mutant, folder, shlex.split(sys.argv[2]), shlex.split(sys.argv[3]), "sim/run/skip")
+        failed = subprocess.run([program], capture_output=True, env={"CMOCKA_TEST_ABORT": "1"}).returncode != 0
+        print(f"{mutant.name:62} {'caught' if failed else 'MISSED'}", flush=True)
+        caught += failed
+    print(f"{caught} of {len(mutants)} mistakes caught")
+    return caught < len(mutants)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
