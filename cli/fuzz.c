@@ -99,7 +99,7 @@ static bool read_subject(struct fuzz_run *run, const struct fuzz_words *words)
     run->campaign.barred |= NEEDS_OPTIONS;
     subject->external = &run->external;
     return read_seconds(findings, "--compiler-seconds", words->compiler_seconds, &seconds) &&
-           external_open(&run->external, words->compiler, seconds, findings);
+           external_open(&run->external, words->compiler, seconds, &run->campaign.stop, findings);
 }
 
 /* A find that cannot be saved should not come to light only after hours. */
@@ -146,17 +146,18 @@ static void show_progress(const struct fuzz_campaign *campaign, uint64_t cases, 
         return;
     ((struct fuzz_run *)context)->progress_shown = true;
     fprintf(stderr, "\r%" PRIu64 " cases, %.0f a second; %zu found (%.0f s)\033[K", cases,
-            (double)cases / campaign->elapsed, campaign->finds.count, campaign->elapsed);
+            (double)cases / campaign->elapsed, count_reported(&campaign->finds), campaign->elapsed);
 }
 
 /* Finds are saved as they come, so that even a killed campaign leaves them. */
 static void save_finds(struct fuzz_campaign *campaign, void *context)
 {
     struct fuzz_run *run = context;
-    VEC_FOR (find, campaign->finds) {
+    VEC_FOR (item, campaign->finds) {
+        const struct find *find = *item;
         struct arena arena = {0};
         struct findings findings = {.arena = &arena};
-        if (find->is_new && !run->findings.list.count &&
+        if (find->is_new && !find->is_duplicate && !run->findings.list.count &&
             !write_reproducer(campaign, find, reproducer_path(&arena, run->out, find), &findings)) {
             refuse_input(&run->findings, NULL, "%s", findings.list.items[0]->message);
             campaign->stop = true;
@@ -172,29 +173,45 @@ static void check_something_ran(struct fuzz_run *run)
     if (!campaign->subject.external || !campaign->tally.cases ||
         campaign->tally.outcomes[OUTCOME_REFUSED] < campaign->tally.cases)
         return;
-    struct fuzz_case first;
-    campaign_case(campaign, campaign->shard, &first);
-    struct fuzz_trial trial = run_trial(run->findings.arena, &first, &campaign->subject);
     struct finding *finding =
         findings_add(&run->findings, FINDING_COMPILE, SEVERITY_UNDECIDED, NULL,
                      "the compiler refused every case, so nothing was tested");
-    finding_note(&run->findings, finding, NULL, "the first: %s",
-                 trial.message ? trial.message : "");
+    finding_note(&run->findings, finding, NULL, "most often: %s",
+                 campaign->refusals.items[0].message);
     finding->hint = "for mlir-aie of August 2026, add --dialect 2026-08";
+}
+
+/* Another compiler is killed at the first signal, and then its files are removed, which no further
+ * signal may cut short. With our own there is nothing to clear up, so a second ends the process. */
+static void stop_on_signals(struct fuzz_campaign *campaign)
+{
+    stop_flag = &campaign->stop;
+    struct sigaction action = {.sa_handler = stop_campaign,
+                               .sa_flags = SA_RESTART |
+                                           (campaign->subject.external ? 0 : (int)SA_RESETHAND)};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    struct sigaction hang_up; /* nohup's choice stands */
+    if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
+static const char *subject_version(struct fuzz_run *run)
+{
+    if (!run->campaign.subject.external)
+        return "aiesim " AIESIM_VERSION;
+    const char *version = external_version(run->findings.arena, &run->external);
+    return version ? version : "unknown: the command did not answer --version";
 }
 
 static int fuzz(struct fuzz_run *run, const struct request *request)
 {
     struct fuzz_campaign *campaign = &run->campaign;
     campaign->context = run;
-    campaign->on_round = save_finds;
+    campaign->on_finds = save_finds;
     campaign->on_tick = isatty(STDERR_FILENO) ? show_progress : NULL;
-    stop_flag = &campaign->stop;
-    /* A second Ctrl-C ends the process at once. */
-    struct sigaction action = {.sa_handler = stop_campaign,
-                               .sa_flags = (int)SA_RESETHAND | SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    stop_on_signals(campaign);
+    campaign->version = subject_version(run);
     /* Each case frees what the next needs, so handing it back to the kernel is wasted work. */
     mallopt(M_TRIM_THRESHOLD, HEAP_KEPT);
     mallopt(M_MMAP_THRESHOLD, HEAP_KEPT);

@@ -4,42 +4,46 @@
 
 #include <string.h>
 
+/* The known causes change only between rounds, so no thread depends on another's pace. A round is
+ * as long as all before it, within these bounds: short ones steer sooner, and long ones leave the
+ * threads less idle. */
 enum {
-    FIRST_ROUND = 64,
-    FIRST_EXTERNAL_ROUND = 2, /* its shrinkings are too slow to spend many on one cause */
-    LONGEST_ROUND = 1 << 15,
-    SHRINK_ANYWAY = 64, /* one failure in this many, among those that a known cause may explain */
-    LONG_FIND = 12,     /* ops */
+    SHORTEST_ROUND = 64,
+    LONGEST_ROUND = 4096,
+    SHORTEST_EXTERNAL_ROUND = 8,
+    LONGEST_EXTERNAL_ROUND = 128,
+    MOST_FAILURES = 128, /* kept from one round, each with its trial; the smallest are */
     TICK_US = G_USEC_PER_SEC / 10,
 };
 
-/* Within a round the known causes stay as they are, so no thread depends on another's pace. */
-struct round {
+struct campaign_worker;
+typedef void chore(struct campaign_worker *worker, uint64_t number);
+
+/* Threads that share out the numbers from `next` to before `end`. */
+struct campaign_crew {
     struct fuzz_campaign *campaign;
-    int64_t deadline;
-    atomic_uint_fast64_t next; /* counts this shard's cases */
+    int64_t began, deadline;
+    chore *chore;
+    atomic_uint_fast64_t next;
     uint64_t end;
+    atomic_uint_fast64_t cases_run;
     GMutex mutex;
     GCond worker_left;
     unsigned working;
-    struct find_list finds;
+    struct find_list failures; /* of this round, smallest first */
+    struct find_list shrinking;
 };
 
-struct worker {
-    struct round *round;
+struct campaign_worker {
+    struct campaign_crew *crew;
     struct arena arena;
     struct campaign_tally tally;
     struct find *find; /* being shrunk */
 };
 
-void campaign_case(const struct fuzz_campaign *campaign, uint64_t index, struct fuzz_case *c)
+static bool must_stop(const struct campaign_crew *crew)
 {
-    generate_case(c, hash_mix(hash_mix(0, campaign->seed), index), campaign->barred);
-}
-
-static bool must_stop(const struct round *round)
-{
-    return round->campaign->stop || g_get_monotonic_time() >= round->deadline;
+    return crew->campaign->stop || g_get_monotonic_time() >= crew->deadline;
 }
 
 static void count_trial(struct campaign_tally *tally, const struct fuzz_case *c,
@@ -68,196 +72,196 @@ static void add_tally(struct campaign_tally *sum, const struct campaign_tally *p
     memcpy(sum, sums, sizeof sums);
 }
 
-static bool may_be_known(const struct fuzz_campaign *campaign, failure_kind kind,
-                         const struct fuzz_case *c)
+static void swap_arenas(struct arena *a, struct arena *b)
 {
-    trait_set traits = case_traits(c);
-    VEC_FOR (find, campaign->finds)
-        if (find->kind == kind && !(find->traits & ~traits))
-            return true;
-    return false;
+    struct arena first = *a;
+    *a = *b;
+    *b = first;
 }
 
-/* Our own compiler is quick enough to finish a shrinking when the campaign is stopped. */
+static void keep_failure(struct campaign_worker *worker, struct find *failure)
+{
+    struct campaign_crew *crew = worker->crew;
+    failure->traits = case_traits(&failure->smallest);
+    if (is_explained(&crew->campaign->finds, failure))
+        return;
+    failure = g_memdup2(failure, sizeof *failure);
+    swap_arenas(&failure->arena, &worker->arena);
+    g_mutex_lock(&crew->mutex);
+    struct find **place = VEC_ADD(&crew->campaign->arena, crew->failures);
+    for (; place > crew->failures.items && compare_sizes(failure, place[-1]) < 0; place--)
+        *place = place[-1];
+    *place = failure;
+    if (crew->failures.count > MOST_FAILURES)
+        find_free(crew->failures.items[--crew->failures.count]);
+    g_mutex_unlock(&crew->mutex);
+}
+
+static void run_case(struct campaign_worker *worker, uint64_t number)
+{
+    struct campaign_crew *crew = worker->crew;
+    struct fuzz_campaign *campaign = crew->campaign;
+    if (must_stop(crew)) {
+        crew->next = crew->end;
+        return;
+    }
+    struct find find = {.index = number * campaign->shards + campaign->shard};
+    draw_steered_case(&find.smallest, hash_mix(hash_mix(0, campaign->seed), find.index),
+                      campaign->barred, &campaign->finds);
+    arena_reset(&worker->arena);
+    find.trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
+    if (find.trial.external.interrupted)
+        return;
+    crew->cases_run++;
+    count_trial(&worker->tally, &find.smallest, &find.trial);
+    if (find.trial.outcome == OUTCOME_REFUSED || find.trial.outcome == OUTCOME_UNDECIDED) {
+        g_mutex_lock(&crew->mutex);
+        count_reason(&campaign->arena,
+                     find.trial.outcome == OUTCOME_REFUSED ? &campaign->refusals
+                                                           : &campaign->doubts,
+                     find.trial.message, find.index);
+        g_mutex_unlock(&crew->mutex);
+    }
+    if (find.trial.is_find)
+        keep_failure(worker, &find);
+}
+
+/* Our own compiler is quick enough to finish a shrinking when the campaign is stopped. A shrinking
+ * may pass from a symptom to its root cause. */
 static bool still_fails(void *context, const struct fuzz_case *c)
 {
-    struct worker *worker = context;
-    const struct subject *subject = &worker->round->campaign->subject;
-    if (subject->external && must_stop(worker->round))
+    struct campaign_worker *worker = context;
+    struct find *find = worker->find;
+    const struct subject *subject = &worker->crew->campaign->subject;
+    if (subject->external && must_stop(worker->crew))
         return false;
     arena_reset(&worker->arena);
     struct fuzz_trial trial = run_trial(&worker->arena, c, subject);
-    if (trial.outcome != OUTCOME_FAILED)
+    bool goes_deeper =
+        failure_is(trial.kind, KIND_ROOT_CAUSE) && failure_is(find->trial.kind, KIND_SYMPTOM);
+    if (!trial.is_find || !(goes_deeper || fail_alike(&trial, &find->trial)))
         return false;
-    if (failure_is(trial.kind, KIND_ROOT_CAUSE) && failure_is(worker->find->kind, KIND_SYMPTOM))
-        worker->find->kind = trial.kind;
-    return trial.kind == worker->find->kind;
+    find->trial = trial;
+    swap_arenas(&find->arena, &worker->arena);
+    return true;
 }
 
-static bool is_smaller(const struct find *a, const struct find *b)
+static void shrink_failure(struct campaign_worker *worker, uint64_t number)
 {
-    unsigned a_size = case_size(&a->smallest), b_size = case_size(&b->smallest);
-    return a_size != b_size ? a_size < b_size : a->index < b->index;
-}
-
-static bool is_same_cause(const struct find *a, const struct find *b)
-{
-    return a->traits == b->traits && a->kind == b->kind;
-}
-
-static void keep_smallest(struct arena *arena, struct find_list *finds, const struct find *find)
-{
-    VEC_FOR (known, *finds)
-        if (is_same_cause(known, find)) {
-            *known = is_smaller(find, known) ? *find : *known;
-            return;
-        }
-    *VEC_ADD(arena, *finds) = *find;
-}
-
-static void follow_failure(struct worker *worker, struct find *find)
-{
-    struct round *round = worker->round;
-    struct fuzz_campaign *campaign = round->campaign;
-    bool known = may_be_known(campaign, find->kind, &find->smallest);
-    bool is_cheap = !campaign->subject.external && find->smallest.transfer_count <= FEW_TRANSFERS;
-    if (known && !is_cheap && hash_mix(0, find->index) % SHRINK_ANYWAY)
-        return;
-    worker->find = find;
+    struct find *find = worker->find = worker->crew->shrinking.items[number];
     shrink_case(&find->smallest, still_fails, worker);
-    if (known && campaign->subject.external && must_stop(round))
-        return;
     find->traits = case_traits(&find->smallest);
-    g_mutex_lock(&round->mutex);
-    keep_smallest(&campaign->arena, &round->finds, find);
-    g_mutex_unlock(&round->mutex);
-}
-
-static void run_case(struct worker *worker, uint64_t index)
-{
-    struct fuzz_campaign *campaign = worker->round->campaign;
-    struct find find = {.index = index, .is_new = true};
-    campaign_case(campaign, index, &find.smallest);
-    arena_reset(&worker->arena);
-    struct fuzz_trial trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
-    count_trial(&worker->tally, &find.smallest, &trial);
-    find.kind = trial.kind;
-    if (trial.outcome == OUTCOME_FAILED)
-        follow_failure(worker, &find);
 }
 
 static void *work(void *context)
 {
-    struct worker worker = {.round = context};
-    struct round *round = worker.round;
-    struct fuzz_campaign *campaign = round->campaign;
-    for (uint64_t n; !must_stop(round) && (n = round->next++) < round->end;)
-        run_case(&worker, n * campaign->shards + campaign->shard);
+    struct campaign_worker worker = {.crew = context};
+    struct campaign_crew *crew = worker.crew;
+    for (uint64_t number; (number = crew->next++) < crew->end;)
+        crew->chore(&worker, number);
     arena_free(&worker.arena);
-    g_mutex_lock(&round->mutex);
-    add_tally(&campaign->tally, &worker.tally);
-    round->working--;
-    g_cond_signal(&round->worker_left);
-    g_mutex_unlock(&round->mutex);
+    g_mutex_lock(&crew->mutex);
+    add_tally(&crew->campaign->tally, &worker.tally);
+    crew->working--;
+    g_cond_signal(&crew->worker_left);
+    g_mutex_unlock(&crew->mutex);
     return NULL;
 }
 
-static void run_round(struct round *round, int64_t began)
+static void share_out(struct campaign_crew *crew, chore *each, uint64_t first, uint64_t end)
 {
-    struct fuzz_campaign *campaign = round->campaign;
-    unsigned count = round->working = (unsigned)MIN(campaign->jobs, round->end - round->next);
+    struct fuzz_campaign *campaign = crew->campaign;
+    crew->chore = each;
+    crew->next = first;
+    crew->end = end;
+    unsigned count = crew->working = (unsigned)MIN(campaign->jobs, end - first);
     GThread **threads = g_new(GThread *, count);
     for (unsigned i = 0; i < count; i++)
-        threads[i] = g_thread_new("fuzz", work, round);
-    g_mutex_lock(&round->mutex);
-    while (round->working) {
-        g_cond_wait_until(&round->worker_left, &round->mutex, g_get_monotonic_time() + TICK_US);
-        campaign->elapsed = (double)(g_get_monotonic_time() - began) / G_USEC_PER_SEC;
+        threads[i] = g_thread_new("fuzz", work, crew);
+    g_mutex_lock(&crew->mutex);
+    do {
+        if (crew->working)
+            g_cond_wait_until(&crew->worker_left, &crew->mutex, g_get_monotonic_time() + TICK_US);
+        campaign->elapsed = (double)(g_get_monotonic_time() - crew->began) / G_USEC_PER_SEC;
         if (campaign->on_tick)
-            campaign->on_tick(campaign, MIN(round->next, round->end), campaign->context);
-    }
-    g_mutex_unlock(&round->mutex);
+            campaign->on_tick(campaign, crew->cases_run, campaign->context);
+    } while (crew->working);
+    g_mutex_unlock(&crew->mutex);
     for (unsigned i = 0; i < count; i++)
         g_thread_join(threads[i]);
     g_free((void *)threads);
 }
 
-static int compare_finds(const void *first, const void *second)
+/* Picks the smallest failure of each kind that is still a mystery. */
+static bool pick_failures(struct campaign_crew *crew)
 {
-    const struct find *a = first, *b = second;
-    int order = __builtin_popcount(a->traits) - __builtin_popcount(b->traits);
-    order = order ? order : (a->traits > b->traits) - (a->traits < b->traits);
-    order = order ? order : failure_is(a->kind, KIND_SYMPTOM) - failure_is(b->kind, KIND_SYMPTOM);
-    return order ? order : (int)a->kind - (int)b->kind;
-}
-
-/* Another symptom of a known cause, or a case of it that has kept needless traits. The run-time
- * pool is an allocator of its own, and a cause with no traits says little about short cases. */
-static bool explains(const struct find *known, const struct find *find)
-{
-    bool same_kind = known->kind == find->kind;
-    if (known->traits & ~find->traits || (known->traits ^ find->traits) & TRAIT(POOL))
-        return false;
-    return known->traits ? same_kind || !failure_is(find->kind, KIND_ROOT_CAUSE)
-                         : same_kind && case_size(&find->smallest) > LONG_FIND;
-}
-
-static bool adds_nothing(const struct fuzz_campaign *campaign, const struct find *find)
-{
-    bool explained = false;
-    VEC_FOR (known, campaign->finds) {
-        if (is_same_cause(known, find))
-            return false;
-        explained |= explains(known, find);
+    size_t kept = crew->shrinking.count = 0;
+    VEC_FOR (failure, crew->failures) {
+        bool must_wait = false;
+        VEC_FOR (picked, crew->shrinking)
+            must_wait |= fail_alike(&(*picked)->trial, &(*failure)->trial);
+        if (is_explained(&crew->campaign->finds, *failure))
+            find_free(*failure);
+        else if (must_wait)
+            crew->failures.items[kept++] = *failure;
+        else
+            *VEC_ADD(&crew->campaign->arena, crew->shrinking) = *failure;
     }
-    return explained;
+    crew->failures.count = kept;
+    return crew->shrinking.count;
 }
 
-static void sort_finds(struct find_list *finds)
+static bool goes_on(const struct campaign_crew *crew)
 {
-    if (finds->count)
-        qsort(finds->items, finds->count, sizeof *finds->items, compare_finds);
+    const struct fuzz_campaign *campaign = crew->campaign;
+    return !must_stop(crew) &&
+           (!campaign->enough_finds || count_reported(&campaign->finds) < campaign->enough_finds);
 }
 
-static void merge_finds(struct round *round)
+/* Each cause that is found spares the shrinking of the failures that it explains. */
+static void shrink_failures(struct campaign_crew *crew)
 {
-    struct fuzz_campaign *campaign = round->campaign;
-    VEC_FOR (find, campaign->finds)
-        find->is_new = false;
-    sort_finds(&round->finds);
-    VEC_FOR (find, round->finds)
-        if (!adds_nothing(campaign, find))
-            keep_smallest(&campaign->arena, &campaign->finds, find);
-    round->finds.count = 0;
-    sort_finds(&campaign->finds);
+    struct fuzz_campaign *campaign = crew->campaign;
+    for (bool more = true; more && pick_failures(crew); more = goes_on(crew)) {
+        share_out(crew, shrink_failure, 0, crew->shrinking.count);
+        VEC_FOR (find, campaign->finds)
+            (*find)->is_new = false;
+        VEC_FOR (find, crew->shrinking)
+            add_find(&campaign->arena, &campaign->finds, *find);
+        if (campaign->on_finds)
+            campaign->on_finds(campaign, campaign->context);
+    }
+    VEC_FOR (failure, crew->failures)
+        find_free(*failure);
+    crew->failures.count = 0;
 }
 
 void campaign_run(struct fuzz_campaign *campaign)
 {
-    int64_t began = g_get_monotonic_time();
-    struct round round = {.campaign = campaign,
-                          .deadline = campaign->seconds > 0
-                                          ? began + (int64_t)(campaign->seconds * G_USEC_PER_SEC)
-                                          : INT64_MAX};
+    struct campaign_crew crew = {.campaign = campaign, .began = g_get_monotonic_time()};
+    crew.deadline = campaign->seconds > 0
+                        ? crew.began + (int64_t)(campaign->seconds * G_USEC_PER_SEC)
+                        : INT64_MAX;
     uint64_t cases =
         campaign->cases / campaign->shards + (campaign->cases % campaign->shards > campaign->shard);
-    uint64_t first_round = campaign->subject.external ? FIRST_EXTERNAL_ROUND : FIRST_ROUND;
-    g_mutex_init(&round.mutex);
-    g_cond_init(&round.worker_left);
-    while (round.end < cases && !must_stop(&round) &&
-           (!campaign->enough_finds || campaign->finds.count < campaign->enough_finds)) {
-        round.next = round.end;
-        round.end += MIN(cases - round.end, CLAMP(round.end, first_round, LONGEST_ROUND));
-        run_round(&round, began);
-        merge_finds(&round);
-        if (campaign->on_round)
-            campaign->on_round(campaign, campaign->context);
+    uint64_t shortest = campaign->subject.external ? SHORTEST_EXTERNAL_ROUND : SHORTEST_ROUND;
+    uint64_t longest = campaign->subject.external ? LONGEST_EXTERNAL_ROUND : LONGEST_ROUND;
+    g_mutex_init(&crew.mutex);
+    g_cond_init(&crew.worker_left);
+    for (uint64_t done = 0, length; done < cases && goes_on(&crew); done += length) {
+        length = MIN(cases - done, CLAMP(done, shortest, longest));
+        share_out(&crew, run_case, done, done + length);
+        shrink_failures(&crew);
     }
-    g_cond_clear(&round.worker_left);
-    g_mutex_clear(&round.mutex);
+    sort_reasons(&campaign->refusals);
+    sort_reasons(&campaign->doubts);
+    g_cond_clear(&crew.worker_left);
+    g_mutex_clear(&crew.mutex);
 }
 
 void campaign_free(struct fuzz_campaign *campaign)
 {
+    VEC_FOR (find, campaign->finds)
+        find_free(*find);
     arena_free(&campaign->arena);
 }

@@ -3,25 +3,10 @@
 #ifndef AIESIM_FUZZ_CAMPAIGN_H
 #define AIESIM_FUZZ_CAMPAIGN_H
 
-#include "fuzz/case/generate.h"
-#include "fuzz/case/traits.h"
-#include "fuzz/judge/trial.h"
+#include "fuzz/finds.h"
+#include "fuzz/reasons.h"
 
 #include <stdatomic.h>
-
-/* The smallest case known for one cause. A cause is a kind of failure with a set of traits. */
-struct find {
-    failure_kind kind;
-    trait_set traits;
-    uint64_t index; /* of the case that it was shrunk from */
-    struct fuzz_case smallest;
-    bool is_new; /* or smaller, since the last round */
-};
-
-struct find_list {
-    struct find *items;
-    size_t count, capacity;
-};
 
 struct campaign_tally {
     uint64_t cases, transfers, sampled, hangs_confirmed;
@@ -32,29 +17,29 @@ struct campaign_tally {
 
 struct fuzz_campaign {
     struct subject subject;
+    const char *version; /* of the subject, for reports */
     feature_set barred;
     uint64_t seed;
     uint64_t cases;         /* of all shards together */
     unsigned shard, shards; /* it runs the cases whose index leaves the remainder `shard` */
     double seconds;         /* 0: no limit */
-    size_t enough_finds;    /* it stops after the round that has made this many; 0: never */
+    size_t enough_finds;    /* it stops once it has made this many; 0: never */
     unsigned jobs;
     atomic_bool stop; /* may be set from a signal handler */
 
     /* Called on the thread that runs the campaign, with the results below at rest. May be NULL. */
-    void (*on_round)(struct fuzz_campaign *campaign, void *context);
+    void (*on_finds)(struct fuzz_campaign *campaign, void *context);
     void (*on_tick)(const struct fuzz_campaign *campaign, uint64_t cases, void *context);
     void *context;
 
     struct arena arena;
     struct campaign_tally tally;
     struct find_list finds;
+    struct reason_list refusals, doubts; /* why cases were refused, and undecided */
     double elapsed;
 };
 
 void campaign_run(struct fuzz_campaign *campaign);
 void campaign_free(struct fuzz_campaign *campaign);
-
-void campaign_case(const struct fuzz_campaign *campaign, uint64_t index, struct fuzz_case *c);
 
 #endif

@@ -8,9 +8,14 @@ void remove_ops(struct fuzz_case *c, unsigned first, unsigned count)
         count++;
     }
     unsigned kept = first;
-    for (unsigned i = first; i < c->op_count; i++)
-        if (i >= first + count || c->ops[i].kind == DO_END)
-            c->ops[kept++] = c->ops[i];
+    uint32_t removed = 0; /* a bit for each region that opens from `first` on; innermost lowest */
+    for (unsigned i = first; i < c->op_count; i++) {
+        struct case_op op = c->ops[i];
+        bool goes = op.kind == DO_END ? removed & 1 : i < first + count;
+        removed = op.kind == DO_BEGIN ? removed << 1 | goes : removed >> (op.kind == DO_END);
+        if (!goes)
+            c->ops[kept++] = op;
+    }
     c->op_count = kept;
 }
 
@@ -90,6 +95,26 @@ bool remove_stream(struct fuzz_case *c, unsigned number)
     forget_inbox(c, end_number(number, S2MM));
     c->streams[number].route = ROUTE_NONE;
     return true;
+}
+
+bool remove_packets(struct fuzz_case *c, unsigned number)
+{
+    return c->streams[number].route != ROUTE_NONE && SIMPLIFY(c->streams[number].packets, false);
+}
+
+/* Only the odd channels of a mem tile are out of the ordinary. */
+bool move_to_even_channel(struct fuzz_case *c, unsigned end)
+{
+    struct case_end *at = &c->streams[end / 2].ends[end % 2];
+    if (!end_exists(c, end) || !end_spec(c, end)->splits_bds || at->channel % 2 == 0)
+        return false;
+    for (struct case_end even = {at->tile, 0, at->program};
+         even.channel < end_spec(c, end)->channels; even.channel += 2)
+        if (!channel_is_taken(c, even, end_direction(end))) {
+            *at = even;
+            return true;
+        }
+    return false;
 }
 
 static bool is_private(const struct fuzz_case *c, unsigned end)
@@ -188,6 +213,7 @@ static bool make_task(struct transfer_spec *transfer)
     if (!is_task(transfer))
         transfer->id = NO_ID;
     transfer->form = FORM_TASK;
+    transfer->outer_offset = false;
     return true;
 }
 
@@ -211,13 +237,14 @@ bool simplify_transfer(struct fuzz_case *c, unsigned place)
     case 1:
         return SIMPLIFY(transfer->bds, 1);
     case 2:
+        transfer->iterates = false;
         return SIMPLIFY(transfer->repeat, 0);
     case 3:
         return transfer->repeat > 1 && SIMPLIFY(transfer->repeat, 1);
     case 4:
         return SIMPLIFY(transfer->units, 1);
     case 5:
-        return SIMPLIFY(transfer->strided, false);
+        return SIMPLIFY(transfer->shape, SHAPE_LINEAR);
     case 6:
         return SIMPLIFY(transfer->cyclic, false);
     case 7:
@@ -226,6 +253,14 @@ bool simplify_transfer(struct fuzz_case *c, unsigned place)
         return SIMPLIFY(transfer->inbox, NO_STREAM);
     case 9:
         return SIMPLIFY(transfer->id, is_task(transfer) ? NO_ID : 0);
+    case 10:
+        return SIMPLIFY(transfer->iterates, false);
+    case 11:
+        return SIMPLIFY(transfer->locked, false);
+    case 12:
+        return SIMPLIFY(transfer->outer_offset, false);
+    case 13:
+        return transfer->id != NO_ID && transfer->id > 1 && transfer->id--;
     default: /* a copy that receives always has a token */
         return (transfer->form != FORM_COPY || end_direction(transfer->end) == MM2S) &&
                SIMPLIFY(transfer->token, false);

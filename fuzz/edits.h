@@ -10,12 +10,14 @@ void remove_ops(struct fuzz_case *c, unsigned first, unsigned count);
 typedef bool edit(struct fuzz_case *c, unsigned place);
 
 /* The places of the option and probe edits; and those of each transfer and each op. */
-enum { OPTION_EDITS = 7, PROBE_EDITS = 4, TRANSFER_EDITS = 11, OP_EDITS = 5 };
+enum { OPTION_EDITS = 7, PROBE_EDITS = 4, TRANSFER_EDITS = 15, OP_EDITS = 5 };
 
 bool remove_stream(struct fuzz_case *c, unsigned number);
 bool make_end_static(struct fuzz_case *c, unsigned end);
 bool reverse_stream(struct fuzz_case *c, unsigned number);
 bool remove_program(struct fuzz_case *c, unsigned end);
+bool remove_packets(struct fuzz_case *c, unsigned number);
+bool move_to_even_channel(struct fuzz_case *c, unsigned end);
 bool move_to_shim(struct fuzz_case *c, unsigned end);
 bool merge_ends(struct fuzz_case *c, unsigned place);
 bool simplify_option(struct fuzz_case *c, unsigned option);

@@ -9,22 +9,23 @@
 
 const char *reproducer_path(struct arena *arena, const char *out, const struct find *find)
 {
-    g_autoptr(GString) name = g_string_new(failure_name(find->kind));
-    for (trait_set left = find->traits; left; left &= left - 1)
-        g_string_append_printf(name, "_%s", trait_name((enum case_trait)__builtin_ctz(left)));
+    g_autoptr(GString) name = g_string_new(failure_name(find->trial.kind));
+    FOR_EACH_TRAIT (left, telling_traits(find->traits))
+        g_string_append_printf(name, "_%s", first_trait(left)->name);
     g_autofree char *path = g_build_filename(out, name->str, NULL);
     return arena_strdup(arena, path);
 }
 
 const char *describe_traits(struct arena *arena, trait_set traits)
 {
+    traits = telling_traits(traits);
     g_autoptr(GString) text = g_string_new(traits ? "" : "ordinary tasks");
-    for (trait_set left = traits; left; left &= left - 1)
+    FOR_EACH_TRAIT (left, traits)
         g_string_append_printf(text, "%s%s",
                                left == traits      ? ""
                                : left & (left - 1) ? ", "
                                                    : " and ",
-                               trait_description((enum case_trait)__builtin_ctz(left)));
+                               first_trait(left)->description);
     return arena_strdup(arena, text->str);
 }
 
@@ -51,23 +52,24 @@ static bool writes_to_host(const struct case_bytes *bytes)
 }
 
 static GString *scenario_text(const struct fuzz_campaign *campaign, const struct find *find,
-                              const struct fuzz_trial *trial, struct arena *arena)
+                              struct arena *arena)
 {
+    const struct fuzz_trial *trial = &find->trial;
     const struct fuzz_case *c = &find->smallest;
     GString *out = g_string_new(NULL);
     g_string_printf(out,
                     "; %s, with %s:\n; %s\n"
                     "; Shrunk by aiesim fuzz from case %" PRIu64 " of seed %" PRIu64 ".\n\n"
                     "[design]\nmlir = design.mlir\n%s",
-                    failure_name(find->kind), describe_traits(arena, find->traits), trial->message,
-                    find->index, campaign->seed,
+                    failure_name(find->trial.kind), describe_traits(arena, find->traits),
+                    trial->message, find->index, campaign->seed,
                     trial->external.accepted ? "insts = insts.bin\n" : "");
     if (!campaign->subject.external)
         append_compile_settings(out, c, campaign->subject.allocator);
     g_string_append_printf(out, "\n[run]\ndispatches = %u\n", c->dispatches);
     if (c->slow_cores)
         g_string_append_printf(out, "\n[kernels]\nslow_kernel = %d\n", SLOW_KERNEL_CYCLES);
-    if (writes_to_host(&trial->bytes) || find->kind == FINDING_WRONG_DATA)
+    if (writes_to_host(&trial->bytes) || find->trial.kind == FINDING_WRONG_DATA)
         g_string_append(
             out, "\n[arg0]\ninit = iota 1\n\n[arg1]\ninit = fill 0\nexpect = file expected.bin\n");
     return out;
@@ -80,25 +82,88 @@ static bool put(const char *folder, const char *name, const void *bytes, size_t 
     return write_output(path, bytes, size, NULL, findings);
 }
 
-const char *write_reproducer(const struct fuzz_campaign *campaign, const struct find *find,
-                             const char *folder, struct findings *findings)
+static const char *expectation(const struct find *find)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        refuse_input(findings, NULL, "cannot make the folder %s: %s", folder, g_strerror(errno));
-        return NULL;
-    }
-    struct fuzz_trial trial = run_trial(findings->arena, &find->smallest, &campaign->subject);
-    if (trial.outcome != OUTCOME_FAILED)
-        trial.message = "the failure did not come again, so the compiler's output varies";
-    g_autoptr(GString) scenario = scenario_text(campaign, find, &trial, findings->arena);
-    const struct external_run *run = &trial.external;
-    bool written =
-        put(folder, "design.mlir", trial.mlir, strlen(trial.mlir), findings) &&
-        (!strstr(scenario->str, "expected.bin") ||
-         put(folder, "expected.bin", trial.bytes.output, trial.bytes.output_bytes, findings)) &&
-        (!run->accepted || put(folder, "insts.bin", run->bytes, run->size, findings)) &&
-        (!campaign->subject.external ||
-         put(folder, "compiler.log", run->log, strlen(run->log), findings)) &&
-        put(folder, "scenario.ini", scenario->str, scenario->len, findings);
-    return written ? trial.message : NULL;
+    if (find->trial.kind == FAILURE_FALSE_HANG)
+        return "The objectFIFO checks foretell a hang only where the design hangs at every timing.";
+    if (find->traits & TRAIT(TOKENLESS))
+        return "An error or a warning, since no token can come for the last await.";
+    if (find->trial.kind == FAILURE_REFUSAL)
+        return "Instructions. The sequence has ids to spare, frees each task at most once and "
+               "only\n"
+               "when it is over, and waits only for tokens that come.";
+    return "Instructions that run to their end at every timing, and move the words that the MLIR\n"
+           "names, in its order; or else an error or a warning that names the hazard.";
+}
+
+static void append_block(GString *out, const char *title, const char *language, const char *text)
+{
+    g_string_append_printf(out, "\n## %s\n\n```%s\n%s%s```\n", title, language, text,
+                           g_str_has_suffix(text, "\n") ? "" : "\n");
+}
+
+static const char *command_line(struct arena *arena, const struct subject *subject)
+{
+    if (!subject->external)
+        return "aiesim compile scenario.ini -o insts.bin";
+    g_autoptr(GString) command = g_string_new(subject->external->command);
+    g_string_replace(command, "{mlir}", "design.mlir", 0);
+    g_string_replace(command, "{insts}", "insts.bin", 0);
+    return arena_strdup(arena, command->str);
+}
+
+static void append_outcome(GString *out, const struct find *find)
+{
+    const struct fuzz_trial *trial = &find->trial;
+    g_string_append(out, "\n## Got\n\n```\n");
+    if (trial->line)
+        g_string_append_printf(out, "design.mlir:%u: ", trial->line);
+    g_string_append_printf(out, "%s: %s\n", failure_name(trial->kind), trial->message);
+    if (trial->wrong_word && trial->wrong_word != trial->message)
+        g_string_append_printf(out, "%s\n", trial->wrong_word);
+    g_string_append(out, "```\n");
+    if (trial->kind < FINDING_KIND_COUNT)
+        g_string_append_printf(out,
+                               "\nThis comes from aiesim " AIESIM_VERSION ", not from an NPU, with "
+                               "%u dispatch%s. `aiesim scenario.ini` simulates it again.\n",
+                               find->smallest.dispatches,
+                               find->smallest.dispatches > 1 ? "es" : "");
+}
+
+static GString *report_text(const struct fuzz_campaign *campaign, const struct find *find,
+                            struct arena *arena)
+{
+    const char *log = find->trial.external.log;
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "# %s, with %s\n", failure_name(find->trial.kind),
+                    describe_traits(arena, find->traits));
+    append_block(out, "Command", "sh", command_line(arena, &campaign->subject));
+    append_block(out, "Version", "", campaign->version);
+    append_block(out, "Input (design.mlir)", "mlir", find->trial.mlir);
+    g_string_append_printf(out, "\n## Expected\n\n%s\n", expectation(find));
+    append_outcome(out, find);
+    if (log && *log)
+        append_block(out, "The compiler's messages", "", log);
+    return out;
+}
+
+bool write_reproducer(const struct fuzz_campaign *campaign, const struct find *find,
+                      const char *folder, struct findings *findings)
+{
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return refuse_input(findings, NULL, "cannot make the folder %s: %s", folder,
+                            g_strerror(errno));
+    g_autoptr(GString) scenario = scenario_text(campaign, find, findings->arena);
+    g_autoptr(GString) report = report_text(campaign, find, findings->arena);
+    const struct fuzz_trial *trial = &find->trial;
+    const struct external_run *run = &trial->external;
+    return put(folder, "design.mlir", trial->mlir, strlen(trial->mlir), findings) &&
+           (!strstr(scenario->str, "expected.bin") ||
+            put(folder, "expected.bin", trial->bytes.output, trial->bytes.output_bytes,
+                findings)) &&
+           (!run->accepted || put(folder, "insts.bin", run->bytes, run->size, findings)) &&
+           (!campaign->subject.external ||
+            put(folder, "compiler.log", run->log, strlen(run->log), findings)) &&
+           put(folder, "report.md", report->str, report->len, findings) &&
+           put(folder, "scenario.ini", scenario->str, scenario->len, findings);
 }

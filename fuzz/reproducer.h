@@ -9,8 +9,8 @@ const char *reproducer_path(struct arena *arena, const char *out, const struct f
 /* "a dma_memcpy_nd and a second dispatch", or "ordinary tasks" */
 const char *describe_traits(struct arena *arena, trait_set traits);
 
-/* Returns what went wrong in the case; or NULL, with an error, if the folder cannot be written. */
-const char *write_reproducer(const struct fuzz_campaign *campaign, const struct find *find,
-                             const char *folder, struct findings *findings);
+/* False, with an error, if the folder cannot be written. */
+bool write_reproducer(const struct fuzz_campaign *campaign, const struct find *find,
+                      const char *folder, struct findings *findings);
 
 #endif

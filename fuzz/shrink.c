@@ -1,6 +1,7 @@
 #include "fuzz/shrink.h"
 
 #include "fuzz/case/contract.h"
+#include "fuzz/case/traits.h"
 #include "fuzz/edits.h"
 
 #include <glib.h>
@@ -12,6 +13,7 @@ struct shrinker {
     struct fuzz_case *best;
     case_test *still_fails;
     void *context;
+    int traits; /* how many the best has */
 };
 
 /* Drops the ops that have lost their subject, and numbers the transfers afresh. */
@@ -19,7 +21,6 @@ static void tidy(struct fuzz_case *c)
 {
     struct transfer_spec transfers[CASE_TRANSFERS];
     unsigned numbers[CASE_TRANSFERS] = {0}, count = 0, kept = 0;
-    bool in_region = false;
     for (unsigned i = 0; i < c->op_count; i++) {
         struct case_op op = c->ops[i];
         if (op.kind == DO_CONFIGURE && end_exists(c, c->transfers[op.subject].end)) {
@@ -27,9 +28,8 @@ static void tidy(struct fuzz_case *c)
             numbers[op.subject] = ++count;
         }
         if ((op_names_transfer(&op) && !numbers[op.subject]) ||
-            (op_names_end(&op) && !end_exists(c, op.subject)) || (op.kind == DO_END && !in_region))
+            (op_names_end(&op) && !end_exists(c, op.subject)))
             continue;
-        in_region = op.kind == DO_BEGIN || (in_region && op.kind != DO_END);
         if (op_names_transfer(&op))
             op.subject = (uint8_t)(numbers[op.subject] - 1);
         c->ops[kept++] = op;
@@ -40,13 +40,26 @@ static void tidy(struct fuzz_case *c)
 }
 
 /* An edit takes with it the ops that it makes wrong, such as the wait for a token that is gone. */
-static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
+static bool mend(struct fuzz_case *candidate)
 {
     tidy(candidate);
     for (unsigned breach; (breach = first_breach(candidate)) < candidate->op_count; tidy(candidate))
         remove_ops(candidate, breach, 1);
-    if (!keeps_contract(candidate) || !shrinker->still_fails(shrinker->context, candidate))
+    return keeps_contract(candidate);
+}
+
+static int count_traits(const struct fuzz_case *c)
+{
+    return __builtin_popcountll(case_traits(c));
+}
+
+/* A further trait would be taken for a part of the cause. */
+static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
+{
+    if (!mend(candidate) || count_traits(candidate) > shrinker->traits ||
+        !shrinker->still_fails(shrinker->context, candidate))
         return false;
+    shrinker->traits = count_traits(candidate);
     *shrinker->best = *candidate;
     return true;
 }
@@ -113,7 +126,9 @@ static bool shrink_once(struct shrinker *shrinker)
     progress |= try_edits(shrinker, simplify_option, OPTION_EDITS);
     progress |= remove_stretches(shrinker);
     progress |= try_edits(shrinker, remove_program, CASE_ENDS);
+    progress |= try_edits(shrinker, remove_packets, CASE_STREAMS);
     progress |= try_edits(shrinker, move_to_shim, CASE_ENDS);
+    progress |= try_edits(shrinker, move_to_even_channel, CASE_ENDS);
     progress |= try_edits(shrinker, simplify_op, best->op_count * OP_EDITS);
     progress |= try_edits(shrinker, simplify_transfer, best->transfer_count * TRANSFER_EDITS);
     return progress || try_edits(shrinker, merge_ends, CASE_ENDS * CASE_ENDS) ||
@@ -123,7 +138,7 @@ static bool shrink_once(struct shrinker *shrinker)
 
 void shrink_case(struct fuzz_case *c, case_test *still_fails, void *context)
 {
-    struct shrinker shrinker = {c, still_fails, context};
+    struct shrinker shrinker = {c, still_fails, context, count_traits(c)};
     /* A compiler that fails on anything at all is shown up by one more run. */
     struct fuzz_case empty = {.device = case_device(&aie2p), .unit = 4, .dispatches = 1};
     if (try_case(&shrinker, &empty))

@@ -9,6 +9,7 @@ install: all $(BUILD)/aiesim.1
 	install -d "$(ROOT)/bin" "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim"
 	for program in $(BUILD)/aiesim $(BUILD)/aiesim-viz; do \
 		[ ! -e $$program ] || install -s $$program "$(ROOT)/bin" || exit; done
+	install fuzz/aiesim-mlir-aie "$(ROOT)/bin"
 	install -Dm644 $(BUILD)/aiesim.1 "$(ROOT)/share/man/man1/aiesim.1"
 	install -Dm644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/aiesim"
 	cp -R scenarios "$(ROOT)/share/aiesim"
@@ -16,8 +17,8 @@ install: all $(BUILD)/aiesim.1
 	chmod -R u+w,go=rX "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim"
 
 uninstall:
-	rm -f "$(ROOT)/bin/aiesim" "$(ROOT)/bin/aiesim-viz" "$(ROOT)/share/man/man1/aiesim.1" \
-		"$(ROOT)/share/bash-completion/completions/aiesim"
+	rm -f "$(ROOT)/bin/aiesim" "$(ROOT)/bin/aiesim-viz" "$(ROOT)/bin/aiesim-mlir-aie" \
+		"$(ROOT)/share/man/man1/aiesim.1" "$(ROOT)/share/bash-completion/completions/aiesim"
 	rm -rf "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim"
 
 $(BUILD)/aiesim.1: packaging/manual.sh all

@@ -1,9 +1,10 @@
 #include "fuzz/case/bytes.h"
 
-/* A push, and how many of its words have moved. A static program has no op. */
+/* A push, and how many of its words have moved. */
 struct movement {
-    const struct case_op *start;
-    uint64_t words, moved;
+    struct word_places places;
+    uint32_t *buffer;
+    unsigned moved;
 };
 
 struct end_flow {
@@ -18,6 +19,7 @@ struct flows {
     struct case_layout layout;
     struct end_flow ends[CASE_ENDS];
     uint32_t *input, *output;
+    struct case_bytes bytes;
 };
 
 static uint32_t *counting_words(struct arena *arena, unsigned count, uint32_t first)
@@ -39,8 +41,10 @@ static void load_design(struct flows *flows)
             continue;
         flow->buffer = counting_words(flows->arena, flows->layout.buffer_words, first_word(c, end));
         if (end_at(c, end)->program)
-            *VEC_ADD(flows->arena, flow->movements) =
-                (struct movement){.words = end_is_endless(c, end) ? UINT64_MAX : c->unit};
+            *VEC_ADD(flows->arena, flow->movements) = (struct movement){
+                {NULL, counting_words(flows->arena, c->unit, 0), c->unit, end_is_endless(c, end)},
+                flow->buffer,
+                0};
     }
 }
 
@@ -49,41 +53,26 @@ static struct movement *current_movement(struct end_flow *flow)
     return flow->current < flow->movements.count ? &flow->movements.items[flow->current] : NULL;
 }
 
-/* Where the next unit of an end lies. A strided BD takes its even words, then its odd ones. */
-static void locate_unit(struct flows *flows, unsigned end, uint32_t **words)
+static void advance(struct end_flow *flow, unsigned words)
 {
-    const struct fuzz_case *c = flows->c;
-    struct end_flow *flow = &flows->ends[end];
     struct movement *movement = current_movement(flow);
-    uint32_t *base = flow->buffer;
-    unsigned length = c->unit, first = 0;
-    bool strided = false;
-    if (movement->start) {
-        const struct transfer_spec *transfer = &c->transfers[movement->start->subject];
-        length *= transfer->units;
-        g_assert(length > 0);
-        first = (unsigned)(movement->moved % length);
-        strided = transfer->strided;
-        if (transfer->inbox != NO_STREAM)
-            base = flows->ends[end_number(transfer->inbox, S2MM)].buffer;
-        base += bd_offset(c, &flows->layout, movement->start->subject,
-                          (unsigned)(movement->moved / length % transfer->bds));
-    }
-    for (unsigned i = first; i < first + c->unit; i++)
-        *words++ = base + (!strided ? i : i < length / 2 ? 2 * i : 2 * i - length + 1);
-    movement->moved += c->unit;
-    flow->current += movement->moved == movement->words;
+    movement->moved = (movement->moved + words) % movement->places.count;
+    flow->current += !movement->moved && !movement->places.endless;
 }
 
 static void run_stream(struct flows *flows, unsigned stream)
 {
-    unsigned sender = end_number(stream, MM2S), receiver = end_number(stream, S2MM);
-    uint32_t *from[UINT8_MAX], *to[UINT8_MAX];
-    while (current_movement(&flows->ends[sender]) && current_movement(&flows->ends[receiver])) {
-        locate_unit(flows, sender, from);
-        locate_unit(flows, receiver, to);
-        for (unsigned i = 0; i < flows->c->unit; i++)
-            *to[i] = *from[i];
+    struct end_flow *sender = &flows->ends[end_number(stream, MM2S)];
+    struct end_flow *receiver = &flows->ends[end_number(stream, S2MM)];
+    for (const struct movement *from, *to;
+         (from = current_movement(sender)) && (to = current_movement(receiver));) {
+        for (unsigned i = 0; i < flows->c->unit; i++) {
+            uint32_t source = from->places.words[from->moved + i];
+            to->buffer[to->places.words[to->moved + i]] =
+                source == PADDING_WORD ? 0 : from->buffer[source];
+        }
+        advance(sender, flows->c->unit);
+        advance(receiver, flows->c->unit);
     }
 }
 
@@ -98,9 +87,10 @@ static bool visit(void *context, const struct case_op *op)
     if (op->kind != DO_START)
         return true;
     const struct transfer_spec *transfer = &c->transfers[op->subject];
-    uint64_t words = (uint64_t)start_runs(c, op) * transfer->bds * transfer->units * c->unit;
+    struct word_places places = start_places(flows->arena, c, &flows->layout, op);
+    *VEC_ADD(flows->arena, flows->bytes.starts[transfer->end]) = places;
     *VEC_ADD(flows->arena, flows->ends[transfer->end].movements) =
-        (struct movement){op, transfer->cyclic ? UINT64_MAX : words, 0};
+        (struct movement){places, flows->ends[buffer_end(transfer)].buffer, 0};
     run_stream(flows, transfer->end / 2U);
     return true;
 }
@@ -108,17 +98,18 @@ static bool visit(void *context, const struct case_op *op)
 struct case_bytes case_bytes(struct arena *arena, const struct fuzz_case *c)
 {
     struct flows flows = {.arena = arena, .c = c, .layout = case_layout(c)};
-    flows.input = counting_words(arena, flows.layout.buffer_words, 1);
+    flows.input = counting_words(arena, flows.layout.input_words, 1);
     flows.output = ARENA_ARRAY(arena, uint32_t, flows.layout.output_words);
+    flows.bytes = (struct case_bytes){
+        .input = flows.input,
+        .zeros = ARENA_ARRAY(arena, uint32_t, flows.layout.output_words),
+        .output = flows.output,
+        .input_bytes = sizeof(uint32_t) * flows.layout.input_words,
+        .output_bytes = sizeof(uint32_t) * flows.layout.output_words,
+    };
     load_design(&flows);
     for (unsigned stream = 0; stream < CASE_STREAMS; stream++)
         run_stream(&flows, stream);
     case_walk(c, 0, c->op_count, visit, &flows);
-    return (struct case_bytes){
-        .input = flows.input,
-        .zeros = ARENA_ARRAY(arena, uint32_t, flows.layout.output_words),
-        .output = flows.output,
-        .input_bytes = sizeof(uint32_t) * flows.layout.buffer_words,
-        .output_bytes = sizeof(uint32_t) * flows.layout.output_words,
-    };
+    return flows.bytes;
 }

@@ -2,12 +2,12 @@
 #ifndef AIESIM_FUZZ_CASE_BYTES_H
 #define AIESIM_FUZZ_CASE_BYTES_H
 
-#include "fuzz/case/case.h"
-#include "model/arena.h"
+#include "fuzz/case/access.h"
 
 struct case_bytes {
     const uint32_t *input, *zeros, *output; /* the host's output starts as zeros */
     size_t input_bytes, output_bytes;
+    VEC(struct word_places) starts[CASE_ENDS];
 };
 
 /* The case must keep the contract. */

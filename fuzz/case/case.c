@@ -1,5 +1,7 @@
 #include "fuzz/case/case.h"
 
+#include "model/bd.h"
+
 unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction direction,
                   unsigned channel)
 {
@@ -8,6 +10,16 @@ unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction di
             end_at(c, end)->channel == channel)
             return end;
     return CASE_ENDS;
+}
+
+bool channel_is_taken(const struct fuzz_case *c, struct case_end at, enum direction direction)
+{
+    for (const struct case_stream *stream = c->streams; stream < c->streams + CASE_STREAMS;
+         stream++)
+        if (stream->route == ROUTE_LINK && tile_equal(stream->via.tile, at.tile) &&
+            stream->via.channel == at.channel)
+            return true;
+    return find_end(c, at.tile, direction, at.channel) != CASE_ENDS;
 }
 
 unsigned end_beside(const struct fuzz_case *c, unsigned end)
@@ -20,6 +32,27 @@ unsigned end_beside(const struct fuzz_case *c, unsigned end)
 struct tile private_tile(unsigned stream)
 {
     return (struct tile){(uint8_t)(stream % CASE_COLUMNS), (uint8_t)(3 + stream / CASE_COLUMNS)};
+}
+
+unsigned most_iterations(const struct fuzz_case *c, unsigned end)
+{
+    return bd_field_max(end_spec(c, end), BD_ITERATION_WRAP) + 1;
+}
+
+unsigned widest_row(const struct fuzz_case *c, unsigned end)
+{
+    return bd_field_max(end_spec(c, end), BD_D0_WRAP);
+}
+
+bool needs_cutting(const struct fuzz_case *c, const struct transfer_spec *transfer)
+{
+    return (transfer->iterates || transfer->form == FORM_COPY) &&
+           transfer->repeat >= most_iterations(c, transfer->end);
+}
+
+bool needs_factoring(const struct fuzz_case *c, const struct transfer_spec *transfer)
+{
+    return transfer->shape == SHAPE_SPARSE && bd_words(c, transfer) > widest_row(c, transfer->end);
 }
 
 bool case_has_op(const struct fuzz_case *c, enum case_op_kind kind)
@@ -46,7 +79,6 @@ unsigned case_size(const struct fuzz_case *c)
     return size;
 }
 
-/* Regions do not nest. */
 bool case_walk(const struct fuzz_case *c, unsigned first, unsigned last, op_visitor *visit,
                void *context)
 {
@@ -57,49 +89,11 @@ bool case_walk(const struct fuzz_case *c, unsigned first, unsigned last, op_visi
         if (op->kind != DO_BEGIN)
             continue;
         unsigned body = i + 1;
-        while (i + 1 < last && c->ops[i + 1].kind != DO_END)
-            i++;
+        for (int depth = 0; i + 1 < last && (depth || c->ops[i + 1].kind != DO_END); i++)
+            depth += (c->ops[i + 1].kind == DO_BEGIN) - (c->ops[i + 1].kind == DO_END);
         for (unsigned trip = 0; trip < op->count; trip++)
             if (!case_walk(c, body, i + 1, visit, context))
                 return false;
     }
     return true;
-}
-
-static bool writes_to_host(const struct fuzz_case *c, const struct transfer_spec *transfer)
-{
-    return end_direction(transfer->end) == S2MM && end_on_shim(c, transfer->end);
-}
-
-struct case_layout case_layout(const struct fuzz_case *c)
-{
-    struct case_layout layout = {.buffer_words = LONGEST_BD * (unsigned)c->unit + BD_STAGGER};
-    unsigned others = 0;
-    for (const struct case_op *op = c->ops; op < c->ops + c->op_count; op++) {
-        if (op->kind != DO_CONFIGURE)
-            continue;
-        const struct transfer_spec *transfer = &c->transfers[op->subject];
-        if (writes_to_host(c, transfer)) {
-            layout.offsets[op->subject] = layout.output_words;
-            layout.output_words += (unsigned)transfer->bds * transfer->units * c->unit;
-        } else {
-            layout.offsets[op->subject] = others;
-            others += transfer->bds;
-        }
-    }
-    layout.output_words += !layout.output_words;
-    return layout;
-}
-
-unsigned bd_offset(const struct fuzz_case *c, const struct case_layout *layout, unsigned transfer,
-                   unsigned bd)
-{
-    const struct transfer_spec *spec = &c->transfers[transfer];
-    return writes_to_host(c, spec) ? layout->offsets[transfer] + bd * spec->units * c->unit
-                                   : (layout->offsets[transfer] + bd) % (BD_STAGGER + 1);
-}
-
-uint32_t first_word(const struct fuzz_case *c, unsigned end)
-{
-    return end_on_shim(c, end) ? 1 : 1000 * (end + 1);
 }

@@ -7,13 +7,14 @@
 
 enum {
     CASE_COLUMNS = 2,
+    CASE_ROWS = 5,
     CASE_STREAMS = 4,
     CASE_ENDS = 2 * CASE_STREAMS,
     CASE_TRANSFERS = 80,
     CASE_OPS = 400,
     LONGEST_CHAIN = 4,
-    LONGEST_BD = 2, /* units */
-    BD_STAGGER = 8, /* BDs start this many words apart at most, so that each reads other bytes */
+    LONGEST_BD = 2, /* units; but for a wide pattern */
+    DEEPEST_NESTING = 3,
     NO_ID = 0xFF,
     NO_STREAM = 0xFF,
 };
@@ -38,19 +39,34 @@ struct case_stream {
     uint8_t depth;   /* of its objectFIFOs */
     uint8_t burst;   /* its core takes this many units at once */
     uint8_t partner; /* a stream that the same core serves in step; or NO_STREAM */
+    bool packets;    /* its flow is a packet flow, with the id stream_packet_id() */
 };
 
 /* dma_configure_task, the same by name, dma_memcpy_nd, and writebd with raw pushes. */
 enum transfer_form { FORM_TASK, FORM_TASK_FOR, FORM_COPY, FORM_RAW };
 
+/* The order in which a BD takes its words. Those from SHAPE_CUBE on need a multiple of 4. */
+enum transfer_shape {
+    SHAPE_LINEAR,
+    SHAPE_TRANSPOSED, /* the even words, then the odd ones */
+    SHAPE_SPARSE,     /* every second word of a host buffer */
+    SHAPE_CUBE,       /* three dimensions */
+    SHAPE_PADDED_ROWS,
+    SHAPE_PADDED_BLOCK,
+    SHAPE_COUNT,
+};
+
 struct transfer_spec {
-    uint8_t end, form;
+    uint8_t end, form, shape;
     uint8_t bds, units; /* each BD moves `units` */
     uint16_t repeat;
     uint8_t id;    /* of the first BD, or NO_ID */
     uint8_t inbox; /* a tile sends what this stream has delivered; or NO_STREAM */
-    bool token, strided, cyclic;
-    bool twin; /* it names its tile's second declaration */
+    bool token, cyclic;
+    bool iterates;     /* each run moves other words */
+    bool locked;       /* each BD takes a lock of its end, and gives it back */
+    bool outer_offset; /* a copy's offset is given in its outermost dimension */
+    bool twin;         /* it names its tile's second declaration */
 };
 
 enum case_op_kind {
@@ -141,6 +157,32 @@ static inline bool is_task(const struct transfer_spec *transfer)
     return transfer->form <= FORM_TASK_FOR;
 }
 
+static inline bool is_padded(const struct transfer_spec *transfer)
+{
+    return transfer->shape == SHAPE_PADDED_ROWS || transfer->shape == SHAPE_PADDED_BLOCK;
+}
+
+static inline unsigned bd_words(const struct fuzz_case *c, const struct transfer_spec *transfer)
+{
+    return (unsigned)transfer->units * c->unit;
+}
+
+static inline unsigned stream_packet_id(unsigned stream)
+{
+    return stream + 1;
+}
+
+static inline bool end_sends_packets(const struct fuzz_case *c, unsigned end)
+{
+    return c->streams[end / 2].packets && end_direction(end) == MM2S;
+}
+
+/* What a locked BD takes, and all that its lock holds. */
+static inline unsigned end_lock_value(unsigned end)
+{
+    return 1 + end % 3;
+}
+
 static inline bool op_names_transfer(const struct case_op *op)
 {
     return op->kind <= DO_FREE;
@@ -165,10 +207,23 @@ static inline bool start_has_token(const struct fuzz_case *c, const struct case_
 /* The end on that channel, or CASE_ENDS. */
 unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction direction,
                   unsigned channel);
+bool channel_is_taken(const struct fuzz_case *c, struct case_end at, enum direction direction);
 /* The other end that a sync over two columns waits for, or CASE_ENDS. */
 unsigned end_beside(const struct fuzz_case *c, unsigned end);
 /* A core tile that no other stream uses. */
 struct tile private_tile(unsigned stream);
+
+/* What one BD of the end can hold: iterations, and words in its innermost dimension. */
+unsigned most_iterations(const struct fuzz_case *c, unsigned end);
+unsigned widest_row(const struct fuzz_case *c, unsigned end);
+/* A compiler has to cut it into pieces, as it has too many runs; or to add a dimension to it. */
+bool needs_cutting(const struct fuzz_case *c, const struct transfer_spec *transfer);
+bool needs_factoring(const struct fuzz_case *c, const struct transfer_spec *transfer);
+
+static inline unsigned ids_taken(const struct fuzz_case *c, const struct transfer_spec *transfer)
+{
+    return transfer->bds + (unsigned)(transfer->cyclic || needs_cutting(c, transfer));
+}
 
 bool case_has_op(const struct fuzz_case *c, enum case_op_kind kind);
 /* The ops that the MLIR has in its sequence, constants apart. */
@@ -178,18 +233,5 @@ unsigned case_size(const struct fuzz_case *c);
 typedef bool op_visitor(void *context, const struct case_op *op);
 bool case_walk(const struct fuzz_case *c, unsigned first, unsigned last, op_visitor *visit,
                void *context);
-
-/* Where the BDs lie, in words. Each BD that writes to the host has a place of its own. */
-struct case_layout {
-    unsigned offsets[CASE_TRANSFERS];
-    unsigned buffer_words; /* of the host's input, and of each end's buffer on a tile */
-    unsigned output_words;
-};
-
-struct case_layout case_layout(const struct fuzz_case *c);
-unsigned bd_offset(const struct fuzz_case *c, const struct case_layout *layout, unsigned transfer,
-                   unsigned bd);
-/* What an end's buffer holds at first. Every shim reads the host's input, which counts from 1. */
-uint32_t first_word(const struct fuzz_case *c, unsigned end);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <glib.h>
 
-enum { RUNS_A_PUSH = MAX_REPEAT + 1 };
-
 static void add_push(struct end_record *end, unsigned units, bool token)
 {
     end->units = (uint16_t)MIN(end->units + units, (unsigned)ENDLESS_UNITS);
@@ -107,10 +105,23 @@ static bool claim_id(struct contract *contract, unsigned number)
     return true;
 }
 
+/* Whether MLIR can say it, and the tile can do it. */
+static bool is_well_formed(const struct fuzz_case *c, const struct transfer_spec *transfer)
+{
+    enum tile_kind tile = end_spec(c, transfer->end)->kind;
+    bool is_large = transfer->units > LONGEST_BD || needs_cutting(c, transfer);
+    if (transfer->shape >= SHAPE_CUBE && bd_words(c, transfer) % 4)
+        return false;
+    if (is_padded(transfer))
+        return tile == TILE_MEM && end_direction(transfer->end) == MM2S && !transfer->iterates;
+    return tile == TILE_SHIM || (transfer->shape != SHAPE_SPARSE && !is_large);
+}
+
 static bool configure(struct contract *contract, unsigned number)
 {
     bool has_id = contract->c->transfers[number].id != NO_ID;
-    if (has_id && !claim_id(contract, number))
+    if (!is_well_formed(contract->c, &contract->c->transfers[number]) ||
+        (has_id && !claim_id(contract, number)))
         return false;
     contract->transfers[number] =
         (struct transfer_record){.loads = contract->loads, .configured = true, .holds_id = has_id};
@@ -146,6 +157,9 @@ static bool may_start(const struct contract *contract, unsigned number)
     if (!is_task(transfer) &&
         (!record->holds_id || (transfer->form == FORM_COPY && record->last_push)))
         return false;
+    /* A reset can leave a lock taken, or a BD's count of iterations anywhere. */
+    if ((transfer->locked || transfer->iterates) && contract->ends[transfer->end].was_reset)
+        return false;
     /* Two endless ends would never come to rest. */
     if (transfer->cyclic && contract->ends[transfer->end ^ 1].units == ENDLESS_UNITS)
         return false;
@@ -157,7 +171,9 @@ static bool start(struct contract *contract, const struct case_op *op)
     const struct transfer_spec *transfer = &contract->c->transfers[op->subject];
     struct end_record *end = &contract->ends[transfer->end];
     unsigned runs = start_runs(contract->c, op);
-    unsigned last = end->pushed + (runs + RUNS_A_PUSH - 1) / RUNS_A_PUSH;
+    bool is_cut = needs_cutting(contract->c, transfer);
+    unsigned most = is_cut ? most_iterations(contract->c, transfer->end) : MAX_REPEAT + 1;
+    unsigned last = end->pushed + (runs + most - 1) / most;
     unsigned units = transfer->cyclic ? ENDLESS_UNITS : (unsigned)transfer->bds * transfer->units;
     bool overflows = !transfer->cyclic && end->units != ENDLESS_UNITS &&
                      end->units + runs * units >= ENDLESS_UNITS;
@@ -166,10 +182,14 @@ static bool start(struct contract *contract, const struct case_op *op)
     if (!may_start(contract, op->subject) || last >= MOST_PUSHES || overflows ||
         (last > room && !can_finish(contract, transfer->end, last - room)))
         return false;
-    for (; runs > RUNS_A_PUSH; runs -= RUNS_A_PUSH)
-        add_push(end, RUNS_A_PUSH * units, false);
+    for (; runs > most; runs -= most)
+        add_push(end, most * units, false);
     add_push(end, runs * units, start_has_token(contract->c, op));
-    contract->transfers[op->subject].last_push = end->pushed;
+    struct transfer_record *record = &contract->transfers[op->subject];
+    record->last_push = end->pushed;
+    record->starts++;
+    record->awaited = false;
+    end->was_cut |= is_cut;
     if (!is_task(transfer))
         end->last_raw = end->pushed;
     if (transfer->inbox != NO_STREAM)
@@ -207,7 +227,7 @@ static bool await(struct contract *contract, unsigned number)
         push && contract->ends[transfer->end].pushes[push].through == ENDLESS_UNITS &&
         contract->ends[transfer->end ^ 1].units && contract->transfers[number].last_push == push;
     contract->waits_for_ever =
-        (!push || is_stranded) && !contract->in_region && contract_may_end(contract);
+        (!push || is_stranded) && !contract->open_regions && contract_may_end(contract);
     return contract->waits_for_ever;
 }
 
@@ -235,7 +255,8 @@ static bool poll_end(struct contract *contract, const struct case_op *op)
 {
     unsigned pushed = contract->ends[op->subject].pushed;
     unsigned push = pushed - MIN(pushed, op->count);
-    if (!can_finish(contract, op->subject, push))
+    if (!can_finish(contract, op->subject, push) ||
+        (op->count && contract->ends[op->subject].was_cut))
         return false;
     note_finished(contract, op->subject, push);
     return true;
@@ -259,7 +280,9 @@ static bool reset_end(struct contract *contract, unsigned end)
     bool receives = end_direction(end) == S2MM;
     bool clean = is_idle(record) ||
                  (receives ? other->units == record->units_done : is_running_for_ever(other));
-    if (end_on_shim(contract->c, end) || (!is_idle(record) && contract->c->dispatches > 1) ||
+    if (end_on_shim(contract->c, end) ||
+        (!is_idle(record) &&
+         (contract->c->dispatches > 1 || end_sends_packets(contract->c, end))) ||
         (!clean && end_on_shim(contract->c, end ^ 1) && !receives && !is_idle(other)))
         return false;
     if (clean && receives)
@@ -324,9 +347,9 @@ bool contract_step(struct contract *contract, const struct case_op *op)
         return reset_end(contract, op->subject);
     case DO_LOAD:
     case DO_RELOAD:
-        return !contract->in_region && load(contract, op);
+        return !contract->open_regions && load(contract, op);
     default:
-        contract->in_region = op->kind == DO_BEGIN;
+        op->kind == DO_BEGIN ? contract->open_regions++ : contract->open_regions--;
         return true;
     }
 }

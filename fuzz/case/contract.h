@@ -22,12 +22,15 @@ struct end_record {
     bool in_doubt;     /* a reset or a load may have destroyed a token */
     bool waited_since; /* the sequence has waited for something since the last push */
     bool was_reset, inbox_spoilt;
+    bool was_cut; /* the compiler chooses how many pushes one of its transfers takes */
 };
 
 struct transfer_record {
     uint8_t last_push;
     uint8_t loads; /* those before it was configured */
-    bool configured, awaited, freed;
+    uint8_t starts;
+    bool configured, freed;
+    bool awaited;  /* since its last start */
     bool holds_id; /* the one that the author chose */
 };
 
@@ -39,7 +42,7 @@ struct contract {
     bool broken[CASE_STREAMS];    /* a reset has left an unknown number of words in the stream */
     uint8_t loads;                /* of a PDI, so far */
     const struct case_op *latest; /* that a walk has come to */
-    bool in_region;
+    uint8_t open_regions;
     bool waits_for_ever; /* the last op is an await that the allocator has to refuse, or warn of */
 };
 

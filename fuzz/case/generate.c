@@ -3,17 +3,6 @@
 
 #include <glib.h>
 
-static bool channel_is_taken(const struct fuzz_case *c, struct case_end at,
-                             enum direction direction)
-{
-    for (const struct case_stream *stream = c->streams; stream < c->streams + CASE_STREAMS;
-         stream++)
-        if (stream->route == ROUTE_LINK && tile_equal(stream->via.tile, at.tile) &&
-            stream->via.channel == at.channel)
-            return true;
-    return find_end(c, at.tile, direction, at.channel) != CASE_ENDS;
-}
-
 static bool tile_has_program(const struct fuzz_case *c, struct tile tile)
 {
     for (unsigned end = 0; end < CASE_ENDS; end++)
@@ -40,7 +29,8 @@ static struct case_end draw_end(const struct fuzz_case *c, struct dice *dice, un
         at = (struct case_end){{one_in(dice, 3), (uint8_t)row},
                                (uint8_t)roll(dice, device_tile(c->device, row)->channels),
                                STATIC_NONE};
-    while (channel_is_taken(c, at, direction));
+    while (channel_is_taken(c, at, direction) ||
+           (row == 1 && at.channel % 2 && !HAS(dice, ODD_CHANNELS)));
     return at;
 }
 
@@ -71,6 +61,7 @@ static void draw_flow(const struct fuzz_case *c, struct dice *dice, unsigned num
         end->program = STATIC_ONCE;
     }
     stream->route = ROUTE_FLOW;
+    stream->packets = SOMETIMES(dice, PACKETS, 2);
 }
 
 static void draw_fifos(struct fuzz_case *c, struct dice *dice, unsigned number,
@@ -103,7 +94,9 @@ static void generate_design(struct fuzz_case *c, struct dice *dice)
 {
     static const uint8_t units[] = {2, 2, 4, 4, 4, 4, 8, 48};
     c->device = case_device(HAS(dice, NPU1) ? &aie2 : &aie2p);
-    c->unit = units[roll(dice, G_N_ELEMENTS(units))];
+    /* A wide pattern of short units would keep its stream's other end busy for long. */
+    c->unit =
+        units[HAS(dice, WIDE_PATTERNS) ? G_N_ELEMENTS(units) - 1 : roll(dice, G_N_ELEMENTS(units))];
     c->dispatches = !HAS(dice, DISPATCHES) ? 1 : one_in(dice, 8) ? 3 : 2;
     c->announced = HAS(dice, ANNOUNCED);
     c->unenforced = HAS(dice, UNENFORCED);
@@ -119,18 +112,20 @@ static void generate_design(struct fuzz_case *c, struct dice *dice)
     }
 }
 
-static feature_set draw_features(struct dice *dice, feature_set barred)
+static feature_set draw_features(struct dice *dice, feature_set barred, feature_set wanted)
 {
 #define FEATURE_SHARE(name, share) share,
     static const uint8_t shares[] = {FEATURES(FEATURE_SHARE)};
-    feature_set features = 0;
+    feature_set features = wanted;
     for (unsigned feature = 0; feature < FEATURE_COUNT; feature++)
         features |= (feature_set)(roll(dice, 100) < shares[feature]) << feature;
     features &= ~barred;
+    if (wanted & (FEATURE(NESTING) | FEATURE(RUN_TIME)))
+        features |= FEATURE(REGIONS);
     if (!(features & FEATURE(REGIONS)))
         features &= ~FEATURE(RUN_TIME);
     if (features & FEATURE(RUN_TIME)) /* ids then come from the run-time pool */
-        features &= ~(FEATURE(PINS) | FEATURE(RECLAIM));
+        features &= ~(FEATURE(PINS) | FEATURE(RECLAIM) | FEATURE(CUT_TASKS));
     if (features & FEATURE(LOADS))
         features &= ~FEATURE(NPU1);
     if (features & FEATURE(DISPATCHES))
@@ -141,13 +136,15 @@ static feature_set draw_features(struct dice *dice, feature_set barred)
     return features;
 }
 
-void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred)
+void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred, feature_set wanted)
 {
     struct dice dice = {.rng = {seed}};
     do {
         *c = (struct fuzz_case){0};
-        dice.small = one_in(&dice, 3);
-        dice.features = draw_features(&dice, barred);
+        dice.small = one_in(&dice, 3) || wanted;
+        dice.features = draw_features(&dice, barred, wanted);
+        if (dice.small && one_in(&dice, 12))
+            dice.features |= FEATURE(TOKENLESS_AWAITS) & ~barred;
         if (HAS(&dice, FIFO_PROBE)) {
             *c = (struct fuzz_case){
                 .device = case_device(&aie2p), .dispatches = 1, .probe = draw_probe(&dice.rng)};

@@ -5,10 +5,12 @@
 #include <glib.h>
 
 enum {
+    FEW_TRANSFERS = 8,
     LEAST_PLANNED = 22,
     MOST_PLANNED = 66, /* transfers, before those that bring the case to an end */
     SPARE_OPS = 100,
     LONGEST_TOP_UP = 99, /* unlike a long repeat, so that a miscount of one cannot cancel out */
+    MOST_MISSES = 8,
     NO_TRANSFER = CASE_TRANSFERS,
 };
 
@@ -27,7 +29,7 @@ static bool try_op(struct author *author, enum case_op_kind kind, unsigned subje
                    unsigned count)
 {
     struct fuzz_case *c = author->c;
-    if (c->op_count == CASE_OPS)
+    if (c->op_count >= CASE_OPS - DEEPEST_NESTING) /* the rest is for the ends of regions */
         return false;
     c->ops[c->op_count] =
         (struct case_op){(uint8_t)kind, (uint8_t)flags, (uint8_t)subject, (uint16_t)count};
@@ -111,7 +113,7 @@ static bool start(struct author *author, unsigned number)
     struct dice *dice = author->dice;
     const struct transfer_spec *transfer = &author->c->transfers[number];
     unsigned flags = transfer->form == FORM_RAW && one_in(dice, 2) ? START_BY_WRITE : 0;
-    if (transfer->form != FORM_COPY && SOMETIMES(dice, START_SETTINGS, 3))
+    if (transfer->form != FORM_COPY && !transfer->iterates && SOMETIMES(dice, START_SETTINGS, 3))
         flags |= transfer->token && one_in(dice, 2) ? START_NO_TOKEN : START_OWN_REPEAT;
     return try_op(author, DO_START, number, flags, flags & START_OWN_REPEAT ? roll(dice, 3) : 0);
 }
@@ -127,7 +129,8 @@ static bool is_freeable(const struct author *author, unsigned number, unsigned a
 {
     const struct transfer_record *record = &author->contract.transfers[number];
     return is_task(&author->c->transfers[number]) && record->freed == again &&
-           transfer_is_over(&author->contract, number);
+           transfer_is_over(&author->contract, number) &&
+           (!record->awaited || HAS(author->dice, LATE_FREES));
 }
 
 /* An estimate, which keeps most cases from being refused for want of ids. */
@@ -139,12 +142,13 @@ static unsigned ids_held(const struct author *author, struct tile tile)
         const struct transfer_record *record = &author->contract.transfers[number];
         const struct transfer_spec *transfer = &c->transfers[number];
         bool is_over = transfer_is_over(&author->contract, number);
-        bool goes_back =
-            record->freed ||
-            (is_over && (!is_task(transfer) || record->loads != author->contract.loads)) ||
-            (c->reclaims && record->last_push && !HAS(author->dice, RESTARTS));
+        bool goes_back = record->freed ||
+                         (is_over && (!is_task(transfer) ||
+                                      (record->awaited && !HAS(author->dice, LATE_FREES)) ||
+                                      record->loads != author->contract.loads)) ||
+                         (c->reclaims && record->last_push && !HAS(author->dice, RESTARTS));
         if (!goes_back && tile_equal(end_at(c, transfer->end)->tile, tile))
-            held += transfer->bds;
+            held += ids_taken(c, transfer);
     }
     return held;
 }
@@ -171,69 +175,13 @@ static bool has_ids_for(struct author *author, const struct transfer_spec *trans
     struct tile tile = end_at(author->c, transfer->end)->tile;
     unsigned ids = (unsigned)__builtin_popcountll(end_bds(author->c, transfer->end)) - 2U +
                    (author->c->reclaims ? 6 : 0);
-    if (ids_held(author, tile) + transfer->bds <= ids)
+    if (ids_held(author, tile) + ids_taken(author->c, transfer) <= ids)
         return true;
     for (unsigned i = 0; i < author->end_count; i++)
         if (one_in(author->dice, 2))
             drain(author, author->ends[i]);
     free_finished(author, tile);
-    return ids_held(author, tile) + transfer->bds <= ids;
-}
-
-/* Static programs take the low ids of a tile, and unpinned tasks soon take the next. */
-static uint8_t draw_pin(struct author *author, unsigned end)
-{
-    const struct case_end *at = end_at(author->c, end);
-    unsigned last = g_bit_storage(end_bds(author->c, end)) - 1;
-    return (uint8_t)(last - roll(author->dice,
-                                 at->tile.row == 0 && one_in(author->dice, 16) ? last + 1 : 3));
-}
-
-static uint8_t draw_inbox(struct author *author, unsigned end)
-{
-    const struct fuzz_case *c = author->c;
-    unsigned stream = roll(author->dice, CASE_STREAMS), receiver = end_number(stream, S2MM);
-    return end_direction(end) == MM2S && !end_on_shim(c, end) && end_exists(c, receiver) &&
-                   c->dispatches == 1 && !end_is_endless(c, receiver) &&
-                   tile_equal(end_at(c, receiver)->tile, end_at(c, end)->tile)
-               ? (uint8_t)stream
-               : NO_STREAM;
-}
-
-static struct transfer_spec plain_transfer(unsigned end)
-{
-    return (struct transfer_spec){
-        .end = (uint8_t)end, .bds = 1, .units = 1, .id = NO_ID, .inbox = NO_STREAM};
-}
-
-static struct transfer_spec draw_transfer(struct author *author, unsigned end)
-{
-    struct dice *dice = author->dice;
-    struct transfer_spec transfer = plain_transfer(end);
-    bool on_shim = end_on_shim(author->c, end);
-    transfer.form = !on_shim                      ? FORM_TASK
-                    : SOMETIMES(dice, COPIES, 4)  ? FORM_COPY
-                    : SOMETIMES(dice, RAW_BDS, 6) ? FORM_RAW
-                    : one_in(dice, 2)             ? FORM_TASK_FOR
-                                                  : FORM_TASK;
-    transfer.units = one_in(dice, 4) ? LONGEST_BD : 1;
-    transfer.repeat = SOMETIMES(dice, REPEATS, 3) ? (uint16_t)(1 + roll(dice, 3)) : 0;
-    transfer.strided = transfer.form != FORM_RAW && SOMETIMES(dice, STRIDES, 3);
-    transfer.token = one_in(dice, author->token_odds) ||
-                     (transfer.form == FORM_COPY && end_direction(end) == S2MM);
-    if (!is_task(&transfer)) {
-        transfer.id = (uint8_t)roll(dice, one_in(dice, 2) ? 4 : end_spec(author->c, end)->bds);
-        return transfer;
-    }
-    transfer.bds = SOMETIMES(dice, CHAINS, 4) ? (uint8_t)(2 + roll(dice, LONGEST_CHAIN - 1)) : 1;
-    transfer.id = SOMETIMES(dice, PINS, 5) ? draw_pin(author, end) : NO_ID;
-    transfer.inbox = draw_inbox(author, end);
-    transfer.twin = on_shim && transfer.form == FORM_TASK && SOMETIMES(dice, TWINS, 2);
-    transfer.cyclic = !on_shim && end_direction(end) == S2MM && SOMETIMES(dice, CYCLES, 8);
-    if (transfer.bds == 1 && SOMETIMES(dice, LONG_REPEATS, 16))
-        transfer.repeat =
-            (uint16_t)(MAX_REPEAT - 1 + roll(dice, 4) + (one_in(dice, 4) ? MAX_REPEAT : 0));
-    return transfer;
+    return ids_held(author, tile) + ids_taken(author->c, transfer) <= ids;
 }
 
 /* Adds the transfer with its start, or leaves no trace of it. */
@@ -266,7 +214,9 @@ static void add_any_transfer(struct author *author)
     unsigned end = any_end(author);
     if (one_in(author->dice, 2) || author->contract.ends[end].units == ENDLESS_UNITS)
         end = lagging_end(author, end);
-    struct transfer_spec transfer = draw_transfer(author, end);
+    struct transfer_spec transfer = draw_transfer(author->c, author->dice, end);
+    transfer.token = one_in(author->dice, author->token_odds) ||
+                     (transfer.form == FORM_COPY && end_direction(end) == S2MM);
     if (author->contract.ends[end].units != ENDLESS_UNITS && has_ids_for(author, &transfer) &&
         has_room(author, end))
         add_transfer(author, transfer,
@@ -296,14 +246,16 @@ static unsigned stream_target(const struct author *author, unsigned number)
 static void top_up(struct author *author, unsigned end, unsigned target)
 {
     const struct end_record *record = &author->contract.ends[end];
-    while (record->units < target) {
-        struct transfer_spec transfer = plain_transfer(end);
-        transfer.repeat = (uint16_t)MIN(target - record->units - 1, (unsigned)LONGEST_TOP_UP);
+    /* The id that a copy draws may be taken. */
+    for (unsigned misses = 0; record->units < target && misses < MOST_MISSES;) {
+        struct transfer_spec transfer = plain_transfer(author->c, author->dice, end);
+        unsigned most = is_task(&transfer) ? LONGEST_TOP_UP : most_iterations(author->c, end) - 1;
+        transfer.repeat = (uint16_t)MIN(target - record->units - 1, most);
         transfer.token = true;
         has_ids_for(author, &transfer);
         has_room(author, end);
         if (!add_transfer(author, transfer, true))
-            return;
+            misses += is_task(&transfer) ? MOST_MISSES : 1;
     }
 }
 
@@ -390,6 +342,24 @@ static void add_plain_move(struct author *author)
         try_op(author, DO_POLL, any_end(author), 0, poll_bounds[roll(dice, sizeof poll_bounds)]);
 }
 
+/* Takes the transfers of the open region out of sight. False if one of them keeps its ids. */
+static bool retire_region_transfers(struct author *author)
+{
+    const struct fuzz_case *c = author->c;
+    for (unsigned number = author->hidden_from; number < c->transfer_count; number++)
+        drain(author, c->transfers[number].end);
+    bool frees_all = true;
+    for (unsigned number = author->hidden_from; number < c->transfer_count; number++) {
+        const struct transfer_record *record = &author->contract.transfers[number];
+        frees_all &= !is_task(&c->transfers[number]) || !record->configured || record->freed ||
+                     (record->awaited && !HAS(author->dice, LATE_FREES) &&
+                      transfer_is_over(&author->contract, number)) ||
+                     (!author->hidden[number] && try_op(author, DO_FREE, number, 0, 0));
+        author->hidden[number] = true;
+    }
+    return frees_all;
+}
+
 /* The body is drawn for one trip, and gets as many as the contract and the ids allow. */
 static void add_region(struct author *author)
 {
@@ -401,19 +371,16 @@ static void add_region(struct author *author)
                      (SOMETIMES(dice, RUN_TIME, 2) ? REGION_RUN_TIME : 0);
     if (!try_op(author, DO_BEGIN, 0, flags, 0))
         return;
+    unsigned outer_from = author->hidden_from;
     author->hidden_from = c->transfer_count;
     for (unsigned moves = 1 + roll(dice, 8); moves--;)
-        add_plain_move(author);
-    for (unsigned number = author->hidden_from; number < c->transfer_count; number++)
-        drain(author, c->transfers[number].end);
-    bool frees_all = true;
-    for (unsigned number = author->hidden_from; number < c->transfer_count; number++) {
-        frees_all &= !is_task(&c->transfers[number]) || author->contract.transfers[number].freed ||
-                     try_op(author, DO_FREE, number, 0, 0);
-        author->hidden[number] = true;
-    }
-    author->hidden_from = 0;
-    c->op_count = MIN(c->op_count, CASE_OPS - 1U);
+        if (author->contract.open_regions < DEEPEST_NESTING && HAS(dice, NESTING) &&
+            one_in(dice, 8))
+            add_region(author);
+        else
+            add_plain_move(author);
+    bool frees_all = retire_region_transfers(author);
+    author->hidden_from = outer_from;
     c->ops[c->op_count++] = (struct case_op){.kind = DO_END};
     uint16_t *trips = &c->ops[begin].count;
     *trips = (uint16_t)(one_in(dice, 8)                       ? 0
@@ -445,7 +412,7 @@ static void add_tokenless_await(struct author *author)
             (author->contract.ends[other].units == ENDLESS_UNITS &&
              !end_is_endless(author->c, other)))
             end = other;
-    struct transfer_spec transfer = plain_transfer(end);
+    struct transfer_spec transfer = plain_transfer(author->c, author->dice, end);
     transfer.token = true;
     if (author->contract.ends[end].units == ENDLESS_UNITS && author->c->dispatches == 1)
         add_transfer(author, transfer, true);
@@ -473,7 +440,7 @@ bool generate_sequence(struct fuzz_case *c, struct dice *dice)
         poll_until_idle(&author);
     if (!HAS(dice, LEFTOVERS))
         take_all_tokens(&author);
-    if (HAS(dice, TOKENLESS_AWAITS) || (dice->small && one_in(dice, 12)))
+    if (HAS(dice, TOKENLESS_AWAITS))
         add_tokenless_await(&author);
     return contract_may_end(&author.contract);
 }

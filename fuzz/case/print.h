@@ -2,8 +2,9 @@
 #ifndef AIESIM_FUZZ_CASE_PRINT_H
 #define AIESIM_FUZZ_CASE_PRINT_H
 
-#include "fuzz/case/case.h"
+#include "fuzz/case/access.h"
 #include "fuzz/case/text.h"
+#include "model/registers.h"
 
 enum { FIRST_SCALAR_ARG = 2 }; /* then one for each run-time region, in order */
 
@@ -27,6 +28,24 @@ struct short_name tile_name(struct tile tile);
 struct short_name end_symbol(unsigned end);
 /* The operand of a dma_bd: "%input : memref<16xi32>". */
 void print_buffer(struct case_printer *printer, unsigned end);
+/* "<pkt_type = 0, pkt_id = 1>" */
+void print_packet(struct case_printer *printer, unsigned end);
+/* The ops that describe and start transfers. A copy is all in its start. */
+void print_configure(struct case_printer *printer, const struct case_op *op);
+void print_start(struct case_printer *printer, const struct case_op *op);
+
+enum { MOST_OPERANDS = 6 };
+
+/* The numbers that an op takes as values, each of which the sequence declares as %cN. */
+struct op_operands {
+    uint32_t values[MOST_OPERANDS];
+    unsigned count;
+};
+
+struct op_operands transfer_operands(const struct case_printer *printer, const struct case_op *op);
+uint32_t end_register(const struct fuzz_case *c, unsigned end, enum reg_kind kind);
+void print_with_operands(struct case_printer *printer, const char *name,
+                         struct op_operands operands);
 void print_sequence(struct case_printer *printer);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CASE_ROWS = 5, BUFFERS_AT = 2048, BUFFER_SPACING = 512 };
+enum { FIRST_END_LOCK = 8 /* clear of those that objectFIFOs take */ };
 
 struct tile_declaration {
     bool declared, has_twin, sends_tokens;
@@ -41,9 +41,14 @@ void print_buffer(struct case_printer *printer, unsigned end)
         text_put(&printer->text, "%~$ : memref<$xi32>", buffer_stem(end), end / 2,
                  printer->layout.buffer_words);
     else if (end_direction(end) == MM2S)
-        text_put(&printer->text, "%input : memref<$xi32>", printer->layout.buffer_words);
+        text_put(&printer->text, "%input : memref<$xi32>", printer->layout.input_words);
     else
         text_put(&printer->text, "%output : memref<$xi32>", printer->layout.output_words);
+}
+
+void print_packet(struct case_printer *printer, unsigned end)
+{
+    text_put(&printer->text, "<pkt_type = 0, pkt_id = $>", stream_packet_id(end / 2));
 }
 
 static struct tile_declaration *use_of(struct tile_declaration *uses, struct tile tile)
@@ -104,7 +109,13 @@ static void print_static_bd(struct case_printer *printer, unsigned end)
 {
     text_put(&printer->text, "aie.dma_bd(");
     print_buffer(printer, end);
-    text_put(&printer->text, " offset = 0 len = $)\n", printer->c->unit);
+    text_put(&printer->text, " offset = 0 len = $)", printer->c->unit);
+    if (end_sends_packets(printer->c, end)) {
+        text_put(&printer->text, " {packet = #aie.packet_info");
+        print_packet(printer, end);
+        text_put(&printer->text, "}");
+    }
+    text_put(&printer->text, "\n");
 }
 
 /* mlir-aie wants two lock ops in each region of an aie.dma. */
@@ -154,8 +165,8 @@ static void print_flow_end(struct case_printer *printer, unsigned end)
     text_put(
         text,
         "    %~$ = aie.buffer(~) {address = $ : i32, sym_name = \"~$\"} : memref<$xi32> = dense<[",
-        buffer_stem(end), end / 2, tile_name(at->tile).text, BUFFERS_AT + end * BUFFER_SPACING,
-        buffer_stem(end), end / 2, printer->layout.buffer_words);
+        buffer_stem(end), end / 2, tile_name(at->tile).text, buffer_address(end), buffer_stem(end),
+        end / 2, printer->layout.buffer_words);
     for (unsigned i = 0; i < printer->layout.buffer_words; i++)
         text_put(text, i ? ", $" : "$", first_word(printer->c, end) + i);
     text_put(text, "]>\n");
@@ -178,7 +189,12 @@ static void print_stream(struct case_printer *printer, unsigned number)
     const struct case_stream *stream = &printer->c->streams[number];
     const struct case_end *from = &stream->ends[MM2S], *to = &stream->ends[S2MM];
     if (stream->route == ROUTE_FLOW) {
-        text_put(&printer->text, "    aie.flow(~, DMA : $, ~, DMA : $)\n",
+        if (stream->packets)
+            text_put(&printer->text, "    aie.packet_flow($) {\n", stream_packet_id(number));
+        text_put(&printer->text,
+                 stream->packets ? "      aie.packet_source<~, DMA : $>\n"
+                                   "      aie.packet_dest<~, DMA : $>\n    }\n"
+                                 : "    aie.flow(~, DMA : $, ~, DMA : $)\n",
                  tile_name(from->tile).text, from->channel, tile_name(to->tile).text, to->channel);
         print_flow_end(printer, end_number(number, MM2S));
         print_flow_end(printer, end_number(number, S2MM));
@@ -189,6 +205,19 @@ static void print_stream(struct case_printer *printer, unsigned number)
     if (stream->route == ROUTE_LINK)
         text_put(&printer->text, "    aie.objectfifo.link [@in$] -> [@out$] ([] [])\n", number,
                  number);
+}
+
+static void print_end_locks(struct case_printer *printer)
+{
+    const struct fuzz_case *c = printer->c;
+    bool locked[CASE_ENDS] = {0};
+    for (unsigned number = 0; number < c->transfer_count; number++)
+        locked[c->transfers[number].end] |= c->transfers[number].locked;
+    for (unsigned end = 0; end < CASE_ENDS; end++)
+        if (locked[end])
+            text_put(&printer->text, "    %guard$ = aie.lock(~, $) {init = $ : i32}\n", end,
+                     tile_name(end_at(c, end)->tile).text, FIRST_END_LOCK + end,
+                     end_lock_value(end));
 }
 
 static void print_acquire(struct case_printer *printer, unsigned end)
@@ -252,6 +281,7 @@ const char *print_case(struct arena *arena, const struct fuzz_case *c)
     const char *device = c->device->name;
     text_put(&printer.text, "module {\n  aie.device(~) @main {\n", device);
     print_tiles(&printer);
+    print_end_locks(&printer);
     if (c->slow_cores)
         text_put(
             &printer.text,

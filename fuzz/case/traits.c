@@ -7,7 +7,9 @@
 struct trait_survey {
     struct contract contract;
     trait_set traits;
-    bool waited_on[CASE_ENDS];
+    bool synced[CASE_ENDS], awaited[CASE_ENDS];
+    bool was_awaited[CASE_TRANSFERS];
+    bool has_copy[CASE_COLUMNS], has_task[CASE_COLUMNS]; /* on the shim */
 };
 
 static bool has_static_program(const struct fuzz_case *c, struct tile tile)
@@ -22,25 +24,55 @@ static bool has_static_program(const struct fuzz_case *c, struct tile tile)
     return false;
 }
 
-static trait_set transfer_traits(const struct trait_survey *survey, const struct case_op *op)
+static trait_set configure_traits(struct trait_survey *survey, const struct transfer_spec *transfer)
+{
+    const struct fuzz_case *c = survey->contract.c;
+    const struct case_end *at = end_at(c, transfer->end);
+    const struct tile_spec *tile = end_spec(c, transfer->end);
+    bool is_copy = transfer->form == FORM_COPY, is_cut = needs_cutting(c, transfer);
+    survey->has_copy[at->tile.col] |= is_copy;
+    survey->has_task[at->tile.col] |= is_task(transfer) && tile->kind == TILE_SHIM;
+    return TRAIT_IF(is_copy, ANY_COPY) |
+           TRAIT_IF(survey->has_copy[at->tile.col] && survey->has_task[at->tile.col], COPY) |
+           TRAIT_IF(is_copy && transfer->id + 1 == tile->bds, LAST_ID) |
+           TRAIT_IF(transfer->form == FORM_RAW, RAW_BD) |
+           TRAIT_IF(is_task(transfer) && transfer->id != NO_ID, PIN) |
+           TRAIT_IF(tile->splits_bds && at->channel % 2, ODD_CHANNEL) |
+           TRAIT_IF(transfer->twin, TWIN) | TRAIT_IF(transfer->cyclic, CYCLE) |
+           TRAIT_IF(tile->kind != TILE_SHIM && has_static_program(c, at->tile), STATIC) |
+           TRAIT_IF(transfer->iterates && !is_cut, ITERATION) |
+           TRAIT_IF(is_cut && !is_copy, CUT_TASK) | TRAIT_IF(is_cut && is_copy, CUT_COPY) |
+           TRAIT_IF(needs_factoring(c, transfer), WIDE_PATTERN) |
+           TRAIT_IF(transfer->outer_offset, OUTER_OFFSET) | TRAIT_IF(is_padded(transfer), PADDING) |
+           TRAIT_IF(transfer->locked, LOCK) | TRAIT_IF(end_sends_packets(c, transfer->end), PACKET);
+}
+
+static trait_set transfer_traits(struct trait_survey *survey, const struct case_op *op)
 {
     const struct fuzz_case *c = survey->contract.c;
     const struct transfer_spec *transfer = &c->transfers[op->subject];
     const struct transfer_record *record = &survey->contract.transfers[op->subject];
+    const struct end_record *end = &survey->contract.ends[transfer->end];
+    unsigned token = op->kind == DO_AWAIT ? oldest_token(&survey->contract, transfer->end) : 0;
     switch (op->kind) {
     case DO_CONFIGURE:
-        return TRAIT_IF(transfer->form == FORM_COPY, COPY) |
-               TRAIT_IF(transfer->form == FORM_RAW, RAW_BD) |
-               TRAIT_IF(is_task(transfer) && transfer->id != NO_ID, PIN) |
-               TRAIT_IF(transfer->twin, TWIN) | TRAIT_IF(transfer->cyclic, CYCLE) |
-               TRAIT_IF(has_static_program(c, end_at(c, transfer->end)->tile), STATIC);
+        survey->was_awaited[op->subject] = false;
+        return 0;
     case DO_START:
         return TRAIT_IF(op->flags & START_BY_WRITE, WRITTEN_PUSH) |
-               TRAIT_IF(start_runs(c, op) > MAX_REPEAT + 1, LONG_REPEAT);
+               TRAIT_IF(is_task(transfer) && op->flags, START_SETTING) |
+               TRAIT_IF(start_runs(c, op) > MAX_REPEAT + 1, LONG_REPEAT) |
+               TRAIT_IF(survey->was_awaited[op->subject], RESTART) |
+               TRAIT_IF(end->pushed + needs_cutting(c, transfer) >=
+                            end->finished + end_spec(c, transfer->end)->queue_depth,
+                        DEEP_QUEUE);
     case DO_AWAIT:
-        return TRAIT_IF(record->freed, LATE_AWAIT);
+        survey->awaited[transfer->end] = survey->was_awaited[op->subject] = true;
+        return TRAIT_IF(record->freed, LATE_AWAIT) | TRAIT_IF(record->starts > 1, RESTART) |
+               TRAIT_IF(record->starts <= 1 && token && token != record->last_push, OTHER_AWAIT);
     default:
-        return record->freed ? TRAIT(SECOND_FREE) : TRAIT_IF(record->awaited, LATE_FREE);
+        return record->freed ? TRAIT(SECOND_FREE)
+                             : TRAIT_IF(survey->was_awaited[op->subject], LATE_FREE);
     }
 }
 
@@ -50,14 +82,16 @@ static bool visit(void *context, const struct case_op *op)
     const struct fuzz_case *c = survey->contract.c;
     if (op_names_transfer(op))
         survey->traits |= transfer_traits(survey, op);
-    survey->traits |=
-        TRAIT_IF(op->kind == DO_SYNC && op->flags & SYNC_WIDE, WIDE_SYNC) |
-        TRAIT_IF(op->kind == DO_POLL, POLL) | TRAIT_IF(op->kind == DO_RESET, RESET) |
-        TRAIT_IF(op->kind == DO_LOAD && (op != c->ops || c->dispatches > 1), SKIPPED_LOAD) |
-        TRAIT_IF(op->kind == DO_RELOAD, RELOAD) |
-        TRAIT_IF(op->kind == DO_BEGIN && op->flags & REGION_RUN_TIME, POOL);
-    if (op->kind == DO_AWAIT || op->kind == DO_SYNC)
-        survey->waited_on[op->kind == DO_SYNC ? op->subject : c->transfers[op->subject].end] = true;
+    else
+        survey->traits |=
+            TRAIT_IF(op->kind == DO_SYNC && op->flags & SYNC_WIDE, WIDE_SYNC) |
+            TRAIT_IF(op->kind == DO_POLL, POLL) | TRAIT_IF(op->kind == DO_RESET, RESET) |
+            TRAIT_IF(op->kind == DO_LOAD && (op != c->ops || c->dispatches > 1), SKIPPED_LOAD) |
+            TRAIT_IF(op->kind == DO_RELOAD, RELOAD) |
+            TRAIT_IF(op->kind == DO_BEGIN && survey->contract.open_regions, NESTING) |
+            TRAIT_IF(op->kind == DO_BEGIN && op->flags & REGION_RUN_TIME, POOL);
+    if (op->kind == DO_SYNC)
+        survey->synced[op->subject] = true;
     return contract_step(&survey->contract, op);
 }
 
@@ -68,25 +102,30 @@ trait_set case_traits(const struct fuzz_case *c)
                                             TRAIT_IF(c->dispatches > 1, REDISPATCH) |
                                             TRAIT_IF(c->device->generation == &aie2, NPU1)};
     contract_init(&survey.contract, c);
+    for (unsigned number = 0; number < c->transfer_count; number++)
+        survey.traits |= configure_traits(&survey, &c->transfers[number]);
     case_walk(c, 0, c->op_count, visit, &survey);
-    for (unsigned end = 0; c->dispatches > 1 && end < CASE_ENDS; end++)
+    for (unsigned end = 0; end < CASE_ENDS; end++) {
+        bool leaves_token = c->dispatches > 1 && oldest_token(&survey.contract, end);
         survey.traits |=
-            TRAIT_IF(survey.waited_on[end] && oldest_token(&survey.contract, end), SPARE_TOKEN);
-    /* Each of these says more than the trait that comes with it. */
-    return survey.traits & ~(TRAIT_IF(survey.traits & TRAIT(WRITTEN_PUSH), RAW_BD) |
-                             TRAIT_IF(survey.traits & TRAIT(SPARE_TOKEN), REDISPATCH));
+            TRAIT_IF(survey.synced[end] && survey.awaited[end], TASK_SYNC) |
+            TRAIT_IF((survey.synced[end] || survey.awaited[end]) && leaves_token, SPARE_TOKEN);
+    }
+    return survey.traits | TRAIT_IF(survey.contract.waits_for_ever, TOKENLESS);
 }
 
-const char *trait_name(enum case_trait trait)
+trait_set telling_traits(trait_set traits)
 {
-#define TRAIT_NAME(id, name, description) name,
-    static const char *const names[] = {TRAITS(TRAIT_NAME)};
-    return names[trait];
+    return traits & ~(TRAIT_IF(traits & TRAIT(WRITTEN_PUSH), RAW_BD) |
+                      TRAIT_IF(traits & TRAIT(SPARE_TOKEN), REDISPATCH) |
+                      TRAIT_IF(traits & (TRAIT(COPY) | TRAIT(CUT_COPY) | TRAIT(LAST_ID) |
+                                         TRAIT(OUTER_OFFSET)),
+                               ANY_COPY));
 }
 
-const char *trait_description(enum case_trait trait)
+const struct trait_spec *first_trait(trait_set traits)
 {
-#define TRAIT_DESCRIPTION(id, name, description) description,
-    static const char *const descriptions[] = {TRAITS(TRAIT_DESCRIPTION)};
-    return descriptions[trait];
+#define TRAIT_SPEC(id, feature, name, description) {FEATURE(feature), name, description},
+    static const struct trait_spec specs[] = {TRAITS(TRAIT_SPEC)};
+    return &specs[__builtin_ctzll(traits)];
 }

@@ -27,9 +27,9 @@ static void remove_folder(const char *path)
 }
 
 bool external_open(struct external_compiler *compiler, const char *command, double seconds,
-                   struct findings *findings)
+                   const atomic_bool *stop, struct findings *findings)
 {
-    *compiler = (struct external_compiler){.command = command, .seconds = seconds};
+    *compiler = (struct external_compiler){.command = command, .seconds = seconds, .stop = stop};
     g_autoptr(GError) error = NULL;
     if (!g_shell_parse_argv(command, NULL, &compiler->words, &error))
         return refuse_input(findings, NULL, "--compiler cannot be split into words: %s",
@@ -55,7 +55,7 @@ void external_close(struct external_compiler *compiler)
 }
 
 struct run_files {
-    const char *mlir, *insts, *log;
+    const char *folder, *mlir, *insts, *log;
 };
 
 static char **fill_in(struct arena *arena, char *const *words, const struct run_files *files)
@@ -88,12 +88,12 @@ static int spawn(pid_t *child, char *const *words, const char *log)
     return error;
 }
 
-/* False if its time ran out. */
-static bool wait_for(pid_t child, double seconds, int *status)
+/* False if it had to be killed. */
+static bool wait_for(pid_t child, const struct external_compiler *compiler, int *status)
 {
-    int64_t deadline = g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC);
+    int64_t deadline = g_get_monotonic_time() + (int64_t)(compiler->seconds * G_USEC_PER_SEC);
     while (waitpid(child, status, WNOHANG) == 0) {
-        if (g_get_monotonic_time() > deadline) {
+        if (*compiler->stop || g_get_monotonic_time() > deadline) {
             kill(-child, SIGKILL);
             waitpid(child, status, 0);
             return false;
@@ -105,18 +105,26 @@ static bool wait_for(pid_t child, double seconds, int *status)
 
 static const char *read_log(struct arena *arena, const char *path)
 {
-    char *log = arena_alloc(arena, LOG_BYTES + 1);
+    g_autofree char *log = g_malloc(LOG_BYTES);
     FILE *file = fopen(path, "rbe");
-    if (file) {
-        log[fread(log, 1, LOG_BYTES, file)] = '\0';
+    size_t length = file ? fread(log, 1, LOG_BYTES, file) : 0;
+    if (file)
         fclose(file);
-    }
-    return log;
+    return arena_strndup(arena, log, length);
+}
+
+/* The scratch folder's name differs from run to run, and means nothing to the reader. */
+static const char *without_folder(struct arena *arena, const char *log, const char *folder)
+{
+    g_autoptr(GString) text = g_string_new(log);
+    g_string_replace(text, arena_printf(arena, "%s/", folder), "", 0);
+    return arena_strdup(arena, text->str);
 }
 
 static const char *first_error(struct arena *arena, const char *log, int status)
 {
-    const char *error = strcasestr(log, "error");
+    const char *marked = strcasestr(log, "error: ");
+    const char *error = marked ? marked + strlen("error: ") : strcasestr(log, "error");
     return error ? arena_strndup(arena, error, strcspn(error, "\n"))
                  : arena_printf(arena, "the compiler ended with status %d", status);
 }
@@ -150,11 +158,14 @@ static void run_in(struct arena *arena, const struct external_compiler *compiler
         run->message = arena_printf(arena, "the compiler cannot be started: %s", g_strerror(error));
         return;
     }
-    bool ended = wait_for(child, compiler->seconds, &status);
-    run->log = read_log(arena, files->log);
+    bool ended = wait_for(child, compiler, &status);
+    run->log = without_folder(arena, read_log(arena, files->log), files->folder);
     /* A wrapper script reports the signal that ended its last command. */
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status) - SHELL_SIGNAL_BASE;
-    if (!ended) {
+    if (!ended && *compiler->stop) {
+        run->interrupted = true;
+        run->message = "the campaign was stopped";
+    } else if (!ended) {
         run->broke = true;
         run->failure = FAILURE_TIMEOUT;
         run->message =
@@ -177,7 +188,7 @@ struct external_run run_external(struct arena *arena, const struct external_comp
     struct external_run run = {.log = ""};
     char *folder = arena_printf(arena, "%s/XXXXXX", compiler->scratch);
     bool has_folder = g_mkdtemp(folder) != NULL;
-    struct run_files files = {arena_printf(arena, "%s/design.mlir", folder),
+    struct run_files files = {folder, arena_printf(arena, "%s/design.mlir", folder),
                               arena_printf(arena, "%s/insts.bin", folder),
                               arena_printf(arena, "%s/compiler.log", folder)};
     if (has_folder &&
@@ -188,4 +199,19 @@ struct external_run run_external(struct arena *arena, const struct external_comp
     if (has_folder)
         remove_folder(folder);
     return run;
+}
+
+const char *external_version(struct arena *arena, const struct external_compiler *compiler)
+{
+    char **words = ARENA_ARRAY(arena, char *, g_strv_length(compiler->words) + 2), **next = words;
+    for (char **word = compiler->words; *word && **word != '-' && !strchr(*word, '{'); word++)
+        *next++ = *word;
+    *next = "--version";
+    const char *log = arena_printf(arena, "%s/version", compiler->scratch);
+    pid_t child;
+    int status;
+    if (spawn(&child, words, log) || !wait_for(child, compiler, &status) || status)
+        return NULL;
+    char *version = g_strstrip(arena_strdup(arena, read_log(arena, log)));
+    return *version ? version : NULL;
 }

@@ -11,13 +11,14 @@ enum {
     FAILURE_CRASH = FINDING_KIND_COUNT,
     FAILURE_TIMEOUT,
     FAILURE_OUTPUT,
+    FAILURE_REFUSAL, /* of a case that gives no cause for it */
     FAILURE_FALSE_HANG,
 };
 
 static inline const char *failure_name(failure_kind kind)
 {
     static const char *const names[] = {"compiler-crash", "compiler-timeout", "compiler-output",
-                                        "false-hang"};
+                                        "compiler-refusal", "false-hang"};
     return kind < FINDING_KIND_COUNT ? finding_kind_name(kind) : names[kind - FINDING_KIND_COUNT];
 }
 

@@ -26,9 +26,11 @@ struct fuzz_trial run_probe(struct arena *arena, const struct fifo_probe *probe)
     struct program program = {0};
     bool accepted = compile_mlir(&source, &(struct compile_options){0}, &program, &checked);
     trial.message = claimed_hang(&checked);
-    trial.outcome = accepted || trial.message ? OUTCOME_PASSED : OUTCOME_REFUSED;
-    if (!trial.message)
+    if (!trial.message) {
+        trial.outcome = accepted ? OUTCOME_PASSED : OUTCOME_REFUSED;
+        trial.message = accepted ? NULL : checked.list.items[checked.list.count - 1]->message;
         return trial;
+    }
     program = (struct program){0};
     struct sim_options options = {.timing = aie2p.timing->defaults, .dispatches = 1, .terse = true};
     if (compile_mlir(&source, &(struct compile_options){.skip_fifo_checks = true}, &program,
@@ -39,6 +41,7 @@ struct fuzz_trial run_probe(struct arena *arena, const struct fifo_probe *probe)
         trial.outcome = OUTCOME_UNDECIDED;
     } else if (!trial.hang_confirmed) {
         trial.outcome = OUTCOME_FAILED;
+        trial.is_find = true;
         trial.kind = FAILURE_FALSE_HANG;
     }
     return trial;

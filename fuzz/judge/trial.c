@@ -1,8 +1,10 @@
 #include "fuzz/judge/trial.h"
 
 #include "fuzz/case/print.h"
+#include "fuzz/case/refusable.h"
 #include "fuzz/case/traits.h"
 #include "fuzz/judge/excuses.h"
+#include "fuzz/judge/transfers.h"
 #include "sim/sim.h"
 
 struct trial_state {
@@ -41,8 +43,16 @@ static bool conclude(struct trial_state *state, enum trial_outcome outcome, cons
 
 static bool fail_with(struct trial_state *state, failure_kind kind, const char *message)
 {
+    state->trial.is_find = true;
     state->trial.kind = kind;
     return conclude(state, OUTCOME_FAILED, message);
+}
+
+static bool refuse(struct trial_state *state, const char *message)
+{
+    state->trial.is_find = !may_be_refused(state->c);
+    state->trial.kind = FAILURE_REFUSAL;
+    return conclude(state, OUTCOME_REFUSED, message);
 }
 
 static const struct finding *first_of_severity(const struct findings *findings,
@@ -58,10 +68,12 @@ static bool compile_elsewhere(struct trial_state *state, struct compile_options 
 {
     struct external_run *run = &state->trial.external;
     *run = run_external(state->findings.arena, state->subject->external, state->trial.mlir);
+    if (run->interrupted)
+        return conclude(state, OUTCOME_UNDECIDED, run->message);
     if (run->broke)
         return fail_with(state, run->failure, run->message);
     if (!run->accepted)
-        return conclude(state, OUTCOME_REFUSED, run->message);
+        return refuse(state, run->message);
     state->excuses = excuses_of_log(run->log);
     options->instructions = &run->instructions;
     return true;
@@ -72,9 +84,13 @@ static bool compile(struct trial_state *state)
     struct compile_options options = options_for(state);
     if (state->subject->external && !compile_elsewhere(state, &options))
         return false;
-    if (!compile_mlir(&state->source, &options, &state->program, &state->findings))
-        return conclude(state, state->subject->external ? OUTCOME_UNDECIDED : OUTCOME_REFUSED,
-                        first_of_severity(&state->findings, SEVERITY_ERROR)->message);
+    if (!compile_mlir(&state->source, &options, &state->program, &state->findings)) {
+        const char *message = first_of_severity(&state->findings, SEVERITY_ERROR)->message;
+        return state->subject->external ? conclude(state, OUTCOME_UNDECIDED, message)
+                                        : refuse(state, message);
+    }
+    state->trial.wrong_word = find_wrong_word(state->findings.arena, state->c, &state->trial.bytes,
+                                              &state->program.sequence);
     if (!state->subject->external)
         state->excuses = excuses_of_findings(state->c, &state->program, &state->findings);
     return true;
@@ -105,6 +121,8 @@ static bool fail(struct trial_state *state, struct finding *const *item)
     if (item > state->findings.list.items && only_explains(&state->findings, item - 1) &&
         error->dispatch > 0 && case_traits(state->c) & TRAIT(SPARE_TOKEN))
         error = item[-1];
+    if (error->origin && error->origin->file == &state->source)
+        state->trial.line = error->origin->line;
     return fail_with(state, error->kind, error->message);
 }
 
@@ -136,6 +154,8 @@ static bool check_errors(struct trial_state *state)
             return fail(state, item);
         excused = excused ? excused : error;
     }
+    if (state->trial.wrong_word)
+        return fail_with(state, FINDING_MISMATCH, state->trial.wrong_word);
     if (excused)
         return conclude(state, OUTCOME_EXCUSED, excused->message);
     const struct finding *open = first_of_severity(&state->findings, SEVERITY_UNDECIDED);

@@ -30,8 +30,11 @@ struct precautions {
 /* Its pointers are into the arena that it was made in. */
 struct fuzz_trial {
     enum trial_outcome outcome;
-    failure_kind kind; /* if it failed */
+    bool is_find;
+    failure_kind kind; /* of a find */
     const char *message;
+    unsigned line;          /* of the MLIR, that the message is about; or 0 */
+    const char *wrong_word; /* the first that the instructions move otherwise than the case says */
     const char *mlir;
     struct case_bytes bytes;
     struct external_run external;

@@ -2,6 +2,10 @@
 #include "fuzz/campaign.h"
 #include "fuzz/case/contract.h"
 #include "fuzz/case/print.h"
+#include "fuzz/case/refusable.h"
+#include "fuzz/edits.h"
+#include "fuzz/judge/excuses.h"
+#include "fuzz/judge/transfers.h"
 #include "fuzz/shrink.h"
 #include "tests/support/test.h"
 
@@ -16,6 +20,8 @@ enum { SEND, RECEIVE };
 #define GO(transfer) CONFIGURE(transfer), START(transfer)
 #define AWAIT(transfer) ON_TRANSFER(DO_AWAIT, transfer)
 #define FREE(transfer) ON_TRANSFER(DO_FREE, transfer)
+#define SYNC(end) ON_TRANSFER(DO_SYNC, end)
+#define LOOP(trips, ...) {DO_BEGIN, 0, 0, trips}, __VA_ARGS__, ON_TRANSFER(DO_END, 0)
 #define RELAY(...)                               \
     relay((const struct case_op[]){__VA_ARGS__}, \
           sizeof((const struct case_op[]){__VA_ARGS__}) / sizeof(struct case_op))
@@ -65,7 +71,7 @@ TEST(expected_bytes_follow_the_source)
 {
     struct arena arena = {0};
     struct fuzz_case c = RELAY(GO(SEND), GO(RECEIVE), AWAIT(RECEIVE));
-    c.transfers[SEND].strided = true;
+    c.transfers[SEND].shape = SHAPE_TRANSPOSED;
     c.transfers[SEND].bds = c.transfers[RECEIVE].units = 2;
     static const uint32_t expected[] = {1, 3, 2, 4, 2, 4, 3, 5};
     struct case_bytes bytes = case_bytes(&arena, &c);
@@ -75,26 +81,220 @@ TEST(expected_bytes_follow_the_source)
     arena_free(&arena);
 }
 
+static void check_places(struct fuzz_case *c, const char *expected)
+{
+    struct arena arena = {0};
+    assert_true(keeps_contract(c));
+    struct word_places places = case_bytes(&arena, c).starts[MM2S].items[0];
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned i = 0; i < places.count; i++)
+        g_string_append_printf(text, places.words[i] == PADDING_WORD ? "- " : "%u ",
+                               places.words[i]);
+    assert_string_equal(g_strchomp(text->str), expected);
+    assert_int_equal(run_trial(&arena, c, &(struct subject){0}).outcome, OUTCOME_PASSED);
+    arena_free(&arena);
+}
+
+TEST(each_shape_takes_its_words_in_its_own_order)
+{
+    struct fuzz_case c = RELAY(GO(SEND), GO(RECEIVE), AWAIT(RECEIVE));
+    struct transfer_spec *send = &c.transfers[SEND];
+    c.unit = 8;
+    send->shape = SHAPE_CUBE;
+    check_places(&c, "0 4 1 5 2 6 3 7");
+    send->shape = SHAPE_SPARSE;
+    check_places(&c, "0 2 4 6 8 10 12 14");
+    c.streams[0].ends[MM2S].tile.row = 1;
+    assert_false(keeps_contract(&c));
+    send->shape = SHAPE_PADDED_ROWS;
+    check_places(&c, "- 0 1 2 - 4 5 6");
+    send->shape = SHAPE_PADDED_BLOCK;
+    check_places(&c, "- - 0 1 - - - -");
+    c.unit = 2;
+    *send = (struct transfer_spec){MM2S,        FORM_TASK,          SHAPE_TRANSPOSED,
+                                   .bds = 2,    .units = 1,         .repeat = 1,
+                                   .id = NO_ID, .inbox = NO_STREAM, .iterates = true};
+    check_places(&c, "0 1 1 2 3 4 4 5");
+}
+
+/* The difference between the instructions of one case and the words of another; or NULL. */
+static char *wrong_word(const struct fuzz_case *compiled, const struct fuzz_case *meant)
+{
+    struct arena arena = {0};
+    struct findings findings = {.arena = &arena};
+    struct source_file source = {"design.mlir", print_case(&arena, compiled)};
+    struct program program = {0};
+    assert_true(compile_mlir(&source, &(struct compile_options){0}, &program, &findings));
+    struct case_bytes bytes = case_bytes(&arena, meant);
+    char *difference = g_strdup(find_wrong_word(&arena, meant, &bytes, &program.sequence));
+    arena_free(&arena);
+    return difference;
+}
+
+#define CHECK_DIFFERENCE(change, words)                       \
+    do {                                                      \
+        struct fuzz_case other = c;                           \
+        other.change;                                         \
+        g_autofree char *difference = wrong_word(&other, &c); \
+        assert_contains(difference, words);                   \
+    } while (0)
+
+TEST(words_are_checked_though_they_never_come_back)
+{
+    struct fuzz_case c = RELAY(GO(SEND));
+    c.transfers[SEND].repeat = 1;
+    assert_null(wrong_word(&c, &c));
+    CHECK_DIFFERENCE(
+        transfers[SEND].outer_offset = true,
+        "word 0 that shim 0,0 MM2S 0 moves should be word 0 of argument 0, but is word 1 ");
+    CHECK_DIFFERENCE(transfers[SEND].shape = SHAPE_TRANSPOSED,
+                     "word 1 of argument 0, but is word 2");
+    CHECK_DIFFERENCE(transfers[SEND].iterates = true, "word 4 that");
+    CHECK_DIFFERENCE(transfers[SEND].repeat = 0, "but is missing");
+    CHECK_DIFFERENCE(transfers[SEND].repeat = 2, "should be none");
+    CHECK_DIFFERENCE(transfers[SEND].cyclic = true, "should be none");
+    CHECK_DIFFERENCE(transfers[SEND].locked = true, "acquiring 2 and releasing 2");
+    CHECK_DIFFERENCE(streams[0].packets = true, "in packet 1");
+}
+
+TEST(regions_nest)
+{
+    struct arena arena = {0};
+    struct fuzz_case c =
+        RELAY(CONFIGURE(SEND), CONFIGURE(RECEIVE),
+              LOOP(2, LOOP(3, START(SEND), START(RECEIVE), SYNC(S2MM)), START(SEND)));
+    assert_int_equal(case_bytes(&arena, &c).starts[MM2S].count, 8);
+    assert_int_equal(run_trial(&arena, &c, &(struct subject){0}).outcome, OUTCOME_PASSED);
+    struct fuzz_case outer = c;
+    remove_ops(&c, 2, 1);
+    assert_int_equal(case_bytes(&arena, &c).starts[MM2S].count, 4);
+    remove_ops(&outer, 3, 1);
+    assert_int_equal(case_bytes(&arena, &outer).starts[MM2S].count, 4);
+    assert_int_equal(case_bytes(&arena, &outer).starts[S2MM].count, 2);
+    arena_free(&arena);
+}
+
+TEST(a_case_may_be_refused_only_for_a_cause)
+{
+    struct fuzz_case c = RELAY(GO(SEND), GO(RECEIVE), AWAIT(RECEIVE), FREE(RECEIVE), FREE(SEND));
+    assert_false(may_be_refused(&c));
+    c = RELAY(GO(SEND), GO(RECEIVE), AWAIT(RECEIVE), FREE(SEND), FREE(SEND));
+    assert_true(may_be_refused(&c));
+    c = RELAY(GO(SEND), GO(RECEIVE), AWAIT(RECEIVE), AWAIT(RECEIVE));
+    assert_true(may_be_refused(&c));
+    c = RELAY(LOOP(16, GO(SEND), GO(RECEIVE), AWAIT(RECEIVE)));
+    assert_false(may_be_refused(&c));
+    c.ops[0].count++; /* no send is freed, and a shim has 16 ids */
+    assert_true(may_be_refused(&c));
+}
+
+TEST(a_warning_excuses_only_its_own_hazard_on_its_own_channel)
+{
+    struct arena arena = {0};
+    struct fuzz_case c = RELAY(GO(SEND));
+    struct findings findings = {.arena = &arena};
+    struct finding drop = {FINDING_DROPPED_PUSH, .actor = channel_actor(tile_in(0, 0), MM2S, 0)};
+    struct finding *warning =
+        findings_add(&findings, FINDING_COMPILE, SEVERITY_WARNING, NULL, "of a queue");
+    warning->channel = drop.actor;
+    struct program program = {0};
+    struct excuses excuses = excuses_of_findings(&c, &program, &findings);
+    assert_false(is_excused(&excuses, &c, &drop, false));
+    warning->code = COMPILE_QUEUE_OVERFLOW;
+    excuses = excuses_of_findings(&c, &program, &findings);
+    assert_true(is_excused(&excuses, &c, &drop, false));
+    assert_false(
+        is_excused(&excuses, &c, &(struct finding){FINDING_BD_REUSE, .actor = drop.actor}, true));
+    assert_true(is_excused(&excuses, &c, &(struct finding){.kind = FINDING_DEADLOCK}, true));
+    assert_false(is_excused(&excuses, &c, &(struct finding){.kind = FINDING_WATCHDOG}, true));
+    drop.actor = channel_actor(tile_in(1, 0), S2MM, 0);
+    assert_false(is_excused(&excuses, &c, &drop, true));
+    arena_free(&arena);
+}
+
+/* The sixth receive is dropped, so the last token comes before the first send is over. */
+TEST(a_reuse_that_only_follows_a_warned_drop_is_excused)
+{
+    static const struct {
+        uint8_t end, units, repeat;
+        bool token;
+    } transfers[] = {{MM2S, 2, 1, false}, {S2MM, 1, 0, false}, {MM2S, 2, 3, false},
+                     {S2MM, 2, 0, true},  {S2MM, 1, 3, false}, {S2MM, 1, 0, false},
+                     {S2MM, 2, 3, false}, {MM2S, 2, 0, false}, {MM2S, 1, 3, false},
+                     {S2MM, 1, 0, true},  {MM2S, 1, 0, false}};
+    struct fuzz_case c =
+        RELAY(GO(0), GO(1), GO(2), GO(3), GO(4), GO(5), START(5), GO(6), SYNC(S2MM), GO(7), GO(8),
+              GO(9), SYNC(S2MM), FREE(8), ON_TRANSFER(DO_RESET, 2), GO(10));
+    c.streams[1] = (struct case_stream){.ends = {{{1, 3}, 0, STATIC_DMA_LOOP}, {{0, 0}, 1, 0}},
+                                        .route = ROUTE_FLOW,
+                                        .burst = 1,
+                                        .partner = NO_STREAM};
+    for (c.transfer_count = 0; c.transfer_count < G_N_ELEMENTS(transfers); c.transfer_count++) {
+        unsigned i = c.transfer_count;
+        c.transfers[i] = (struct transfer_spec){.end = transfers[i].end,
+                                                .bds = 1,
+                                                .units = transfers[i].units,
+                                                .repeat = transfers[i].repeat,
+                                                .id = NO_ID,
+                                                .inbox = NO_STREAM,
+                                                .token = transfers[i].token};
+    }
+    c.transfers[10].form = FORM_COPY;
+    c.transfers[10].id = 0;
+    c.unenforced = true;
+    struct arena arena = {0};
+    assert_true(keeps_contract(&c));
+    assert_int_equal(run_trial(&arena, &c, &(struct subject){.allocator = ALLOCATOR_SAFE}).outcome,
+                     OUTCOME_EXCUSED);
+    arena_free(&arena);
+}
+
+TEST(messages_are_grouped_without_their_numbers_and_names)
+{
+    assert_int_equal(reason_key("BD 4 of shim 0,0 holds %t1 for @in0, 1 word"),
+                     reason_key("BD 24 of mem 1,1 holds %task for @out, 2 words"));
+    assert_int_not_equal(reason_key("BD 4 is in use"), reason_key("BD 4 is not in use"));
+}
+
+TEST(a_campaign_steers_round_a_known_cause_but_returns_to_it)
+{
+    struct find late_free = {.traits = TRAIT(LATE_FREE)}, queue = {.traits = TRAIT(DEEP_QUEUE)};
+    struct find_list finds = {(struct find *[]){&late_free, &queue}, 2, 2};
+    unsigned with_one = 0, with_both = 0, unsteered = 0;
+    trait_set both = late_free.traits | queue.traits;
+    for (uint64_t seed = 0; seed < 400; seed++) {
+        struct fuzz_case c;
+        draw_steered_case(&c, seed, 0, &finds);
+        with_one += (case_traits(&c) & both) != 0;
+        with_both += (case_traits(&c) & both) == both;
+        draw_steered_case(&c, seed, 0, &(struct find_list){0});
+        unsteered += (case_traits(&c) & both) != 0;
+    }
+    assert_in_range(with_one, 10, 100);
+    assert_true(with_both < 4);
+    assert_true(unsteered > 200);
+}
+
 TEST(generated_cases_keep_the_contract_and_have_every_trait)
 {
     trait_set seen = 0;
-    for (uint64_t seed = 0; seed < 2000; seed++) {
+    for (uint64_t seed = 0; seed < 3000; seed++) {
         struct fuzz_case c;
-        generate_case(&c, seed * 7919, 0);
+        generate_case(&c, seed * 7919, 0, 0);
         assert_true(keeps_contract(&c));
         seen |= case_traits(&c);
     }
-    assert_int_equal(seen, (1U << TRAIT_COUNT) - 1);
+    assert_int_equal(seen, (UINT64_C(1) << TRAIT_COUNT) - 1);
 }
 
 TEST(the_august_dialect_has_nothing_newer)
 {
-    static const char *const newer[] = {"maskpoll", "no_token", ") {repeat_count", ": index) {",
-                                        ": i1) {"};
+    static const char *const newer[] = {"maskpoll",   "no_token", ") {repeat_count",
+                                        ": index) {", ": i1) {",  " pad ["};
     struct arena arena = {0};
     for (uint64_t seed = 0; seed < 1000; seed++) {
         struct fuzz_case c;
-        generate_case(&c, seed, NEWER_THAN_AUGUST);
+        generate_case(&c, seed, NEWER_THAN_AUGUST, 0);
         arena_reset(&arena);
         const char *mlir = print_case(&arena, &c);
         for (size_t i = 0; i < G_N_ELEMENTS(newer); i++)
@@ -115,7 +315,7 @@ TEST(shrinking_leaves_only_what_the_failure_needs)
     unsigned shrunk = 0;
     for (uint64_t seed = 0; shrunk < 10; seed++) {
         struct fuzz_case c;
-        generate_case(&c, seed, FEATURE(REGIONS));
+        generate_case(&c, seed, FEATURE(REGIONS), 0);
         if (!frees_twice(NULL, &c))
             continue;
         shrink_case(&c, frees_twice, NULL);
@@ -153,6 +353,14 @@ int main(void)
         cmocka_unit_test(a_task_is_freed_only_once_its_data_has_arrived),
         cmocka_unit_test(a_case_never_hangs_or_ends_early_by_itself),
         cmocka_unit_test(expected_bytes_follow_the_source),
+        cmocka_unit_test(each_shape_takes_its_words_in_its_own_order),
+        cmocka_unit_test(words_are_checked_though_they_never_come_back),
+        cmocka_unit_test(regions_nest),
+        cmocka_unit_test(a_case_may_be_refused_only_for_a_cause),
+        cmocka_unit_test(a_warning_excuses_only_its_own_hazard_on_its_own_channel),
+        cmocka_unit_test(a_reuse_that_only_follows_a_warned_drop_is_excused),
+        cmocka_unit_test(messages_are_grouped_without_their_numbers_and_names),
+        cmocka_unit_test(a_campaign_steers_round_a_known_cause_but_returns_to_it),
         cmocka_unit_test(generated_cases_keep_the_contract_and_have_every_trait),
         cmocka_unit_test(the_august_dialect_has_nothing_newer),
         cmocka_unit_test(shrinking_leaves_only_what_the_failure_needs),

@@ -28,19 +28,13 @@ TEST(the_safe_allocator_survives_a_short_campaign)
     assert_false(g_file_test("fuzz-finds", G_FILE_TEST_EXISTS));
 }
 
-TEST(a_reuse_that_only_follows_a_warned_drop_is_excused)
-{
-    g_auto(ran) run =
-        run_shell("aiesim fuzz --seed 800 --cases 1000000 --shard 746912/1000000 --json");
-    assert_int_equal(run.status, 0);
-    assert_int_equal(count_at(run.json, "outcomes.excused"), 1);
-}
-
 static void check_replays(json_t *report)
 {
     size_t i;
     json_t *find;
     json_array_foreach (json_at(report, "finds"), i, find) {
+        if (g_str_equal(json_text_at(find, "kind"), "mismatch")) /* only the case shows it */
+            continue;
         g_auto(ran) replay =
             run_shell("aiesim --json '%s'/scenario.ini", json_text_at(find, "path"));
         g_autofree char *error = g_strdup_printf("\"kind\": \"%s\", \"severity\": \"error\"",
@@ -120,6 +114,47 @@ TEST(another_compiler_is_judged_by_its_instructions)
     assert_int_equal(kept.status, 0);
 }
 
+TEST(a_needless_refusal_is_one_find_and_then_avoided)
+{
+    put_file("picky.sh", "[ $1 != --version ] || { echo picky 1.2; exit; }\n"
+                         "! grep -q npu1 $1 || { echo \"$1:2: error: no npu1 for $$\"; exit 1; }\n"
+                         "exec \"$AIESIM\" compile $1 -o $2");
+    g_auto(ran) run =
+        run_shell("aiesim fuzz --cases 100 --json --compiler 'sh picky.sh {mlir} {insts}'");
+    assert_int_equal(run.status, 1);
+    assert_int_equal(json_array_size(json_at(run.json, "finds")), 1);
+    assert_contains(json_text_at(run.json, "refusals.0.message"), "no npu1 for");
+    assert_in_range(count_at(run.json, "refusals.0.cases"), 2, 35);
+    CHECK_EXAMPLES({"cd fuzz-finds/compiler-refusal_npu1; cat report.md", 0,
+                    "sh picky.sh design.mlir insts.bin"},
+                   {"cat fuzz-finds/*/report.md", 0, "picky 1.2"},
+                   {"cat fuzz-finds/*/report.md", 0, "aie.device(npu1_2col)"},
+                   {"cat fuzz-finds/*/report.md", 0, "## Expected\n\nInstructions."},
+                   {"cat fuzz-finds/*/report.md", 0, "\ndesign.mlir:2: error: no npu1"});
+}
+
+TEST(a_compiler_that_moves_other_words_is_a_find)
+{
+    put_file("early.sh", "sed -i '/%input/s/offset = [0-9]*/offset = 0/' $1\n"
+                         "exec \"$AIESIM\" compile $1 -o $2");
+    CHECK_EXAMPLES(
+        {"aiesim fuzz --cases 8 --finds 1 --compiler 'sh early.sh {mlir} {insts}'", 1, "1 find"},
+        {"cat fuzz-finds/*/report.md", 0, "should be word 1 of argument 0, but is word 0 of"});
+}
+
+TEST(signals_leave_no_compiler_and_no_files)
+{
+    put_file("slow.sh",
+             "[ $1 != --version ] || exit; echo $$ >pid.new; mv pid.new pid; exec sleep 600");
+    CHECK_EXAMPLES(
+        {"for signal in INT TERM HUP; do mkdir tmp; TMPDIR=tmp env --default-signal \"$AIESIM\" "
+         "fuzz --jobs 1 "
+         "--compiler-seconds 600 --compiler 'sh slow.sh {mlir} {insts}' & "
+         "until [ -e pid ]; do sleep 0.01; done; kill -$signal $!; kill -$signal $!; wait $!; "
+         "rmdir tmp && ! kill -0 $(cat pid) && rm pid || exit 9; done",
+         0, "0 finds in 0 cases"});
+}
+
 TEST(a_compiler_that_breaks_is_a_find)
 {
     put_file("crash.sh", "echo last words; kill -SEGV $$");
@@ -163,12 +198,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(the_safe_allocator_survives_a_short_campaign),
-        IN_SCRATCH(a_reuse_that_only_follows_a_warned_drop_is_excused),
         IN_SCRATCH(upstream_finds_are_small_and_replay),
         IN_SCRATCH(results_do_not_depend_on_jobs),
         IN_SCRATCH(shards_add_up_to_the_campaign),
         IN_SCRATCH(an_interrupt_keeps_the_finds),
         IN_SCRATCH(another_compiler_is_judged_by_its_instructions),
+        IN_SCRATCH(a_needless_refusal_is_one_find_and_then_avoided),
+        IN_SCRATCH(a_compiler_that_moves_other_words_is_a_find),
+        IN_SCRATCH(signals_leave_no_compiler_and_no_files),
         IN_SCRATCH(a_compiler_that_breaks_is_a_find),
         IN_SCRATCH(bad_usage_is_refused),
     };

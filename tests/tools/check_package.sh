@@ -12,6 +12,7 @@ aiesim usr/share/aiesim/scenarios/add-one/scenario.ini >/dev/null
 aiesim view usr/share/aiesim/scenarios/iron-hang/design.mlir --screenshot view.png >/dev/null ||
     [ $? = 1 ]
 [ -s view.png ]
+[[ $(aiesim-mlir-aie 2>&1 || true) = usage:* ]]
 zgrep -q 'minimal\\-polls' usr/share/man/man1/aiesim.1.gz
 
 # shellcheck source=packaging/completion.bash

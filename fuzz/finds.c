@@ -1,0 +1,143 @@
+#include "fuzz/finds.h"
+
+#include "fuzz/reasons.h"
+
+enum {
+    /* Other causes may need all the traits of a known one, so one case in this many returns to one.
+     * It is few enough that a refusal which is returned to stays a small share of the campaign. */
+    RETURN_ODDS = 4,
+    MOST_DRAWS = 32, /* for a case that avoids every cause; each takes a tenth of a trial's time */
+    /* A cause with no traits cannot be avoided, so one of its failures in this many is shrunk. */
+    SHRINK_ODDS = 32,
+    LONG_FIND = 12, /* ops; such a cause probably accounts for a find that stays longer */
+};
+
+void find_free(struct find *find)
+{
+    arena_free(&find->arena);
+    g_free(find);
+}
+
+bool fail_alike(const struct fuzz_trial *a, const struct fuzz_trial *b)
+{
+    return a->kind == b->kind &&
+           (a->kind != FAILURE_REFUSAL || reason_key(a->message) == reason_key(b->message));
+}
+
+int compare_sizes(const struct find *a, const struct find *b)
+{
+    int order = (int)case_size(&a->smallest) - (int)case_size(&b->smallest);
+    return order ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+/* The run-time pool is an allocator of its own. */
+static bool has_cause(trait_set traits, const struct find *known)
+{
+    return !(known->traits & ~traits) && !((known->traits ^ traits) & TRAIT(POOL));
+}
+
+bool is_explained(const struct find_list *finds, const struct find *failure)
+{
+    VEC_FOR (known, *finds)
+        if (has_cause(failure->traits, *known) && fail_alike(&(*known)->trial, &failure->trial) &&
+            ((*known)->traits || hash_mix(0, failure->index) % SHRINK_ODDS))
+            return true;
+    return false;
+}
+
+/* A case of the cause that has kept needless traits, or another symptom of it. */
+static bool is_duplicate(const struct find *find, const struct find *known)
+{
+    if (fail_alike(&known->trial, &find->trial))
+        return has_cause(find->traits, known) &&
+               (known->traits || case_size(&find->smallest) > LONG_FIND);
+    return known->traits == find->traits && failure_is(find->trial.kind, KIND_SYMPTOM) &&
+           failure_is(known->trial.kind, KIND_SYMPTOM | KIND_ROOT_CAUSE);
+}
+
+static int compare_causes(const void *first, const void *second)
+{
+    const struct find *a = *(struct find *const *)first, *b = *(struct find *const *)second;
+    int order = __builtin_popcountll(a->traits) - __builtin_popcountll(b->traits);
+    order = order ? order : (a->traits > b->traits) - (a->traits < b->traits);
+    order = order ? order : (int)a->trial.kind - (int)b->trial.kind;
+    return order ? order : compare_sizes(a, b);
+}
+
+void add_find(struct arena *arena, struct find_list *finds, struct find *find)
+{
+    find->is_new = true;
+    VEC_FOR (known, *finds) {
+        if ((*known)->traits == find->traits && fail_alike(&(*known)->trial, &find->trial)) {
+            find->is_duplicate = (*known)->is_duplicate;
+            bool is_smaller = compare_sizes(find, *known) < 0;
+            find_free(is_smaller ? *known : find);
+            *known = is_smaller ? find : *known;
+            return;
+        }
+        /* Two refusals with the same traits would share a folder. */
+        find->is_duplicate |=
+            is_duplicate(find, *known) ||
+            ((*known)->traits == find->traits && (*known)->trial.kind == find->trial.kind);
+    }
+    *VEC_ADD(arena, *finds) = find;
+    qsort((void *)finds->items, finds->count, sizeof(struct find *), compare_causes);
+}
+
+size_t count_reported(const struct find_list *finds)
+{
+    size_t count = 0;
+    VEC_FOR (find, *finds)
+        count += !(*find)->is_duplicate;
+    return count;
+}
+
+static feature_set features_of(trait_set traits)
+{
+    feature_set features = 0;
+    FOR_EACH_TRAIT (left, traits)
+        features |= first_trait(left)->feature;
+    return features;
+}
+
+static trait_set any_trait(struct rng *rng, trait_set traits)
+{
+    for (unsigned skipped = rng_below(rng, (unsigned)__builtin_popcountll(traits)); skipped--;)
+        traits &= traits - 1;
+    return traits & -traits;
+}
+
+static feature_set features_to_bar(struct rng *rng, const struct find_list *finds, trait_set kept)
+{
+    feature_set barred = 0;
+    VEC_FOR (known, *finds) {
+        trait_set choices = (*known)->traits & ~kept;
+        if (choices && !(features_of(choices) & barred))
+            barred |= features_of(any_trait(rng, choices));
+    }
+    return barred & ~features_of(kept);
+}
+
+static bool avoids_causes(const struct fuzz_case *c, const struct find_list *finds, trait_set kept)
+{
+    trait_set traits = case_traits(c);
+    VEC_FOR (known, *finds)
+        if ((*known)->traits & ~kept && has_cause(traits, *known))
+            return false;
+    return true;
+}
+
+/* Barring a feature makes its trait rare, and drawing again does the rest. */
+void draw_steered_case(struct fuzz_case *c, uint64_t seed, feature_set barred,
+                       const struct find_list *finds)
+{
+    struct rng rng = {hash_mix(seed, 1)};
+    trait_set kept = finds->count && rng_below(&rng, RETURN_ODDS) == 0
+                         ? finds->items[rng_below(&rng, (unsigned)finds->count)]->traits
+                         : 0;
+    for (unsigned draws = MOST_DRAWS; draws--; seed = hash_mix(seed, 0)) {
+        generate_case(c, seed, barred | features_to_bar(&rng, finds, kept), features_of(kept));
+        if (!finds->count || avoids_causes(c, finds, kept))
+            return;
+    }
+}
