@@ -12,7 +12,7 @@ lint-format:
 	@clang-format --dry-run -Werror $(CODE)
 
 lint-shell:
-	@shellcheck .ci/run $(shell find packaging tests -name '*.sh' -o -name '*.bash')
+	@shellcheck .ci/run fuzz/aiesim-mlir-aie $(shell find packaging tests -name '*.sh' -o -name '*.bash')
 
 # Tests need no types. The files in unlinted-python.txt are checked by neither tool.
 PYTHON = $(filter-out $(file <make/unlinted-python.txt),$(sort $(patsubst ./%,%, \

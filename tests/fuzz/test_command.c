@@ -138,7 +138,8 @@ TEST(a_compiler_that_moves_other_words_is_a_find)
     put_file("early.sh", "sed -i '/%input/s/offset = [0-9]*/offset = 0/' $1\n"
                          "exec \"$AIESIM\" compile $1 -o $2");
     CHECK_EXAMPLES(
-        {"aiesim fuzz --cases 8 --finds 1 --compiler 'sh early.sh {mlir} {insts}'", 1, "1 find"},
+        {"aiesim fuzz --cases 8 --finds 1 --compiler 'sh early.sh {mlir} {insts}'", 1,
+         "fuzz-finds/"},
         {"cat fuzz-finds/*/report.md", 0, "should be word 1 of argument 0, but is word 0 of"});
 }
 
