@@ -8,7 +8,7 @@
 struct static_bd {
     struct ir_op *op;
     struct tile tile;
-    const struct tile_spec *spec;
+    const struct tile_spec *spec; /* NULL for the BD of a task */
     unsigned channel;
     uint64_t *taken; /* its tile's ids, a bit for each */
 };
@@ -94,6 +94,12 @@ static int compare_tags(const void *left, const void *right)
                                   : (a > b) - (a < b);
 }
 
+static bool refuse_unequal_pins(struct numbering *numbering, const struct static_bd *bd)
+{
+    return ir_error(numbering->ir, bd->op,
+                    "the BDs with tag %" PRId64 " are pinned to different ids", tag_of(bd));
+}
+
 /* The receivers of a broadcast share a tag, and a header names their BD by one id. */
 static bool number_tag(struct numbering *numbering, struct static_bd **group, size_t count)
 {
@@ -101,9 +107,7 @@ static bool number_tag(struct numbering *numbering, struct static_bd **group, si
     for (size_t i = 0; i < count; i++) {
         pinned |= id_bit(id_of(group[i]));
         if (pinned & (pinned - 1))
-            return ir_error(numbering->ir, group[i]->op,
-                            "the BDs with tag %" PRId64 " are pinned to different ids",
-                            tag_of(*group));
+            return refuse_unequal_pins(numbering, group[i]);
         possible &= channel_bds(group[i]->spec, group[i]->channel) &
                     (id_of(group[i]) < 0 ? ~*group[i]->taken : UINT64_MAX);
         for (size_t j = 0; j < i && possible; j++)
@@ -155,7 +159,8 @@ static bool number_bd(struct numbering *numbering, const struct static_bd *bd)
     return true;
 }
 
-static bool link_bd(struct ir *ir, struct ir_op *bd)
+/* Older compilers let a BD that no channel reaches lead anywhere, so their output may have one. */
+static bool link_bd(struct ir *ir, struct ir_op *bd, bool was_numbered)
 {
     const struct ir_op *last = bd->block->last;
     if (!last->successor_count)
@@ -165,7 +170,7 @@ static bool link_bd(struct ir *ir, struct ir_op *bd)
     ir_unset(bd, KEY_next_bd_id);
     if (next)
         ir_set(ir, bd, KEY_next_bd_id, *ir_get(next, KEY_bd_id));
-    return next || !bd->mark || (block->first && block->first->kind == IR_END) ||
+    return next || (was_numbered && !bd->mark) || (block->first && block->first->kind == IR_END) ||
            ir_error(ir, bd, "the block after this BD must hold another BD, or just aie.end");
 }
 
@@ -173,9 +178,26 @@ static bool link_bd(struct ir *ir, struct ir_op *bd)
 static int64_t tagged_id(const struct numbering *numbering, int64_t tag, const struct tile *tile)
 {
     VEC_FOR (bd, numbering->tagged)
-        if (tag_of(*bd) == tag && (!tile || tile_equal((*bd)->tile, *tile)))
+        if (tag_of(*bd) == tag && (!tile || ((*bd)->spec && tile_equal((*bd)->tile, *tile))))
             return id_of(*bd);
     return -1;
+}
+
+/* The BD of a task has an id this early only if it is pinned. No core can push it by its tag. */
+static bool add_task_tags(struct numbering *numbering, const struct ir_op *sequence)
+{
+    for (struct ir_op *op = ir_walk(sequence, sequence); op; op = ir_walk(sequence, op)) {
+        if (op->kind != IR_DMA_BD || !ir_get(op, KEY_bd_tag) || !ir_get(op, KEY_bd_id))
+            continue;
+        struct static_bd *bd = ARENA_NEW(numbering->ir->arena, struct static_bd);
+        bd->op = op;
+        int64_t id = tagged_id(numbering, tag_of(bd), NULL);
+        if (id >= 0 && id != id_of(bd))
+            return refuse_unequal_pins(numbering, bd);
+        if (id < 0)
+            *VEC_ADD(numbering->ir->arena, numbering->tagged) = bd;
+    }
+    return true;
 }
 
 static bool resolve_tag(struct numbering *numbering, struct ir_op *op)
@@ -244,7 +266,7 @@ static bool number_all(struct numbering *numbering)
         if (!number_bd(numbering, bd))
             return false;
     VEC_FOR (bd, numbering->bds)
-        if (!link_bd(numbering->ir, bd->op))
+        if (!link_bd(numbering->ir, bd->op, !has_unnumbered))
             return false;
     return true;
 }
@@ -261,6 +283,9 @@ bool assign_bd_ids(struct ir *ir, struct ir_op *device)
                 collect_program(&numbering, op);
     if (!take_pinned_ids(&numbering) || !number_all(&numbering))
         return false;
+    IR_FOR_OPS (op, ir_body(device))
+        if ((op->kind == IR_SEQUENCE || op->kind == IR_BD_CHAIN) && !add_task_tags(&numbering, op))
+            return false;
     for (struct ir_op *op = device; op; op = ir_walk(device, op)) {
         if ((op->kind == IR_DMA_BD || op->kind == IR_CORE_PUSH) && !resolve_tag(&numbering, op))
             return false;

@@ -62,9 +62,37 @@ TEST(B4_a_push_gets_the_id_of_its_tag)
     arena_free(&arena);
 }
 
+/* The last argument closes the core, and opens a task. */
+#define TASK_WITH(attributes)                                            \
+    "} aie.runtime_sequence() { aiex.dma_configure_task(%y, S2MM, 1) { " \
+    "aie.dma_bd(%by : !m) {" attributes "} aie.end }"
+
+TEST(a_pinned_bd_of_a_task_can_bear_the_tag)
+{
+    struct arena arena = {0};
+    assert_contains(numbered(&arena, "", "", TASK_WITH("bd_tag = 7, bd_id = 5")),
+                    "out_of_order_id=5");
+    assert_contains(numbered(&arena, "bd_tag = 7", "", TASK_WITH("bd_tag = 7, bd_id = 5")),
+                    "5: the BDs with tag 7 are pinned to different ids");
+    assert_contains(numbered(&arena, "", "", TASK_WITH("bd_tag = 7")), "no BD has the tag 7");
+    arena_free(&arena);
+}
+
+TEST(a_bd_that_no_channel_reaches_must_lead_to_a_bd_too)
+{
+    struct arena arena = {0};
+    assert_contains(numbered(&arena, "bd_tag = 7", "",
+                             "} aie.mem(%y) { ^start: aie.dma_start(MM2S, 0, ^end, ^end) ^lost: "
+                             "aie.dma_bd(%by : !m) aie.next_bd ^start ^end: aie.end"),
+                    "5: the block after this BD must hold another BD");
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pinned_bd_of_a_task_can_bear_the_tag),
+        cmocka_unit_test(a_bd_that_no_channel_reaches_must_lead_to_a_bd_too),
         cmocka_unit_test(B1_receivers_pinned_to_different_ids_are_refused),
         cmocka_unit_test(B2_one_pinned_receiver_decides_for_all),
         cmocka_unit_test(B3_a_core_cannot_push_the_tag_of_another_tile),
