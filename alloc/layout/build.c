@@ -89,19 +89,3 @@ const struct ir_type *make_row_type(struct ir *ir, const struct ir_type *element
                              .elements = elements};
     return type;
 }
-
-struct ir_value *build_constant(struct op_builder at, const struct ir_type *type, int64_t number)
-{
-    return ir_insert_before(at.next, ir_constant(at.ir, at.next->origin, type, number))->results;
-}
-
-struct ir_value *build_value(struct op_builder at, enum ir_kind kind, const struct ir_type *type,
-                             struct ir_value *first, struct ir_value *second)
-{
-    struct ir_op *op = ir_create(at.ir, kind, at.next->origin, second ? 2 : 1, 1, 0);
-    op->operands[0] = first;
-    if (second)
-        op->operands[1] = second;
-    op->results->type = type;
-    return ir_insert_before(at.next, op)->results;
-}

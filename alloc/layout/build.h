@@ -4,8 +4,6 @@
 
 #include "alloc/mlir/ir.h"
 
-enum { PACKET_IDS = 32 };
-
 typedef VEC(struct ir_op *) op_list;
 
 /* A core reaches its own memory and that to its north, south and west; a mem tile its own and
@@ -33,15 +31,5 @@ struct ir_op *make_packet_flow(struct ir *ir, const struct origin *origin, int64
 void add_packet_port(struct ir *ir, struct ir_op *flow, enum ir_kind kind, struct ir_value *tile,
                      struct port port);
 const struct ir_type *make_row_type(struct ir *ir, const struct ir_type *element, int64_t elements);
-
-/* Adds ops in order, each before `next`, with its origin. */
-struct op_builder {
-    struct ir *ir;
-    struct ir_op *next;
-};
-struct ir_value *build_constant(struct op_builder at, const struct ir_type *type, int64_t number);
-/* An op of one operand, or of two if there is a `second`. */
-struct ir_value *build_value(struct op_builder at, enum ir_kind kind, const struct ir_type *type,
-                             struct ir_value *first, struct ir_value *second);
 
 #endif

@@ -252,3 +252,19 @@ void ir_gap(struct ir *ir, const struct ir_op *op, const char *format, ...)
     FORMAT_MESSAGE(message, format);
     *VEC_ADD(ir->arena, ir->program->gaps) = (struct gap){message, op->origin};
 }
+
+struct ir_value *build_constant(struct op_builder at, const struct ir_type *type, int64_t number)
+{
+    return ir_insert_before(at.next, ir_constant(at.ir, at.next->origin, type, number))->results;
+}
+
+struct ir_value *build_value(struct op_builder at, enum ir_kind kind, const struct ir_type *type,
+                             struct ir_value *first, struct ir_value *second)
+{
+    struct ir_op *op = ir_create(at.ir, kind, at.next->origin, second ? 2 : 1, 1, 0);
+    op->operands[0] = first;
+    if (second)
+        op->operands[1] = second;
+    op->results->type = type;
+    return ir_insert_before(at.next, op)->results;
+}

@@ -31,6 +31,8 @@ struct ir_type {
     int64_t offset;         /* of a strided layout */
 };
 
+enum { PACKET_IDS = 32 };
+
 extern const struct ir_type ir_other, ir_index, ir_i1, ir_i32, ir_i64;
 
 struct ir_value {
@@ -281,6 +283,16 @@ struct ir_op *ir_prepend(struct ir_block *block, struct ir_op *op);
 struct ir_op *ir_insert_before(struct ir_op *anchor, struct ir_op *op);
 struct ir_op *ir_insert_after(struct ir_op *anchor, struct ir_op *op);
 void ir_erase(struct ir_op *op); /* makes it loose; it can be inserted again */
+
+/* Adds ops in order, each before `next`, with its origin. */
+struct op_builder {
+    struct ir *ir;
+    struct ir_op *next;
+};
+struct ir_value *build_constant(struct op_builder at, const struct ir_type *type, int64_t number);
+/* An op of one operand, or of two if there is a `second`. */
+struct ir_value *build_value(struct op_builder at, enum ir_kind kind, const struct ir_type *type,
+                             struct ir_value *first, struct ir_value *second);
 
 /* Every use of `value` now reads `replacement`, at no cost. There are no use lists. */
 static inline void ir_replace(struct ir_value *value, struct ir_value *replacement)

@@ -212,7 +212,7 @@ enum predicate {
     X(address) X(mem_bank) X(aligned) X(initial_value) X(lockID) X(init) X(counts) X(action) \
     X(value) X(values) X(mask) X(blocking) X(acq_en) X(link_with) X(link_files) X(link_merge_files) \
     X(elf_file) X(stack_size) X(dynamic_objfifo_lowering) X(emit_parameter_sync_preamble) \
-    X(processor_bus) X(direction) X(channel) X(endpoint) X(repeat_count) X(pad_value) X(loop) \
+    X(direction) X(channel) X(endpoint) X(repeat_count) X(pad_value) X(loop) \
     X(out_of_order) X(core_pushes) X(offset) X(len) X(offsets) X(sizes) X(strides) X(size) \
     X(stride) X(current) X(dimensions) X(pad_dimensions) X(const_pad_before) X(const_pad_after) \
     X(packet) X(pkt_type) X(pkt_id) X(bd_id) X(bd_id_val) X(next_bd_id) X(burst_length) \
@@ -240,8 +240,8 @@ enum predicate {
     X(opcode) X(stream_id) X(data) X(length) X(max) X(divisor) X(allow_unit) X(level) X(device_ref) \
     X(expand_mode) X(state_table_idx) X(kind) X(min_value) X(max_value) X(offset_multiple) \
     X(func) X(func_arg) X(type) X(event) X(label) X(broadcast) X(trigger) X(register) X(field) \
-    X(buffer_size) X(routing) X(egress_shim_col) X(reuse_output_buffer) X(trace_buffer) \
-    X(trace_slices) X(scratchpad_parameters) X(cases) X(msg) X(predicate) X(constant) \
+    X(buffer_size) X(routing) X(egress_shim_col) X(reuse_output_buffer) \
+    X(unsignedCmp) X(cases) X(msg) X(predicate) X(constant) \
     X(permutation_map) X(operandSegmentSizes) X(case_operand_segments)
 /* clang-format on */
 

@@ -1,9 +1,11 @@
-/* dense<...> literals, as the bytes that they would put in memory. */
+/* dense<...> and dense_resource<...> literals, as the bytes that they would put in memory. */
 #include "alloc/mlir/text/parser.h"
 
 #include "model/core_compute.h"
 
 enum { MAX_DENSE_BYTES = 64 << 20 };
+/* They come before the data of a resource. */
+enum { ALIGNMENT_BYTES = 4 };
 
 static bool is_readable(const struct ir_type *element)
 {
@@ -35,19 +37,66 @@ static void parse_elements(struct mlir_parser *p, const struct ir_type *element)
     }
 }
 
-static void parse_hex(struct mlir_parser *p)
+static void parse_hex(struct mlir_parser *p, size_t skipped)
 {
     if (strncmp(p->cursor.at + 1, "0x", 2) != 0)
         fail_expecting(p, "\"0x\" and hexadecimal digits");
     for (const char *at = p->cursor.at + 3; *at != '"'; at += 2) {
         if (!g_ascii_isxdigit(at[0]) || !g_ascii_isxdigit(at[1]))
             FAIL(p, "this string must hold two hexadecimal digits for each byte");
-        PUSH(p, bytes, (uint8_t)(g_ascii_xdigit_value(at[0]) * 16 + g_ascii_xdigit_value(at[1])));
+        if (skipped)
+            skipped--;
+        else
+            PUSH(p, bytes,
+                 (uint8_t)(g_ascii_xdigit_value(at[0]) * 16 + g_ascii_xdigit_value(at[1])));
     }
 }
 
+static struct slice scan_resource_name(struct mlir_parser *p)
+{
+    const char *quoted = peek(p) == '"' ? scan_string(p) : NULL;
+    return quoted ? (struct slice){quoted, strlen(quoted)} : scan_word(p);
+}
+
+/* The file ends in {-# dialect_resources: { builtin: { name: "0x...", ... } } #-}. */
+static void list_resources(struct mlir_parser *p)
+{
+    struct cursor use = p->cursor;
+    names_intern(&p->scratch, &p->resources, "", 0); /* so that this is done once */
+    while (peek(p) && !ACCEPT(p, "{-#"))
+        if (strchr("([{<", peek(p)))
+            advance(p, 1);
+        else
+            skip_token(p);
+    while (peek(p) && !ACCEPT(p, "#-}")) {
+        if (peek(p) != '"' && !is_letter(peek(p))) {
+            advance(p, 1);
+            continue;
+        }
+        struct slice name = scan_resource_name(p);
+        if (accept(p, ':') && peek(p) == '"') {
+            names_intern(&p->scratch, &p->resources, name.text, name.length)->meaning =
+                arena_copy(&p->scratch, &p->cursor, sizeof p->cursor);
+            skip_token(p);
+        }
+    }
+    p->cursor = use;
+}
+
+/* Moves from a resource's name to its string. False if the file leaves that out. */
+static bool go_to_resource(struct mlir_parser *p)
+{
+    struct slice text = scan_resource_name(p);
+    if (!p->resources.count)
+        list_resources(p);
+    const struct name *name = names_find(&p->resources, text.text, text.length);
+    if (name && name->meaning)
+        p->cursor = *(const struct cursor *)name->meaning;
+    return name && name->meaning;
+}
+
 /* After the word. With no type of its own, it has the one last read, which is its buffer's. */
-struct ir_attr parse_dense(struct mlir_parser *p)
+struct ir_attr parse_dense(struct mlir_parser *p, bool is_resource)
 {
     struct cursor start = p->cursor;
     if (peek(p) != '<')
@@ -66,9 +115,9 @@ struct ir_attr parse_dense(struct mlir_parser *p)
     advance(p, 1);
     bool is_list = peek(p) == '[';
     p->bytes.count = 0;
-    if (peek(p) == '"') {
-        parse_hex(p);
-    } else if (is_readable(type->element)) {
+    if (is_resource ? go_to_resource(p) : peek(p) == '"') {
+        parse_hex(p, is_resource ? ALIGNMENT_BYTES : 0);
+    } else if (!is_resource && is_readable(type->element)) {
         parse_elements(p, type->element);
     } else {
         p->cursor = end;

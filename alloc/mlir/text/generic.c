@@ -115,8 +115,9 @@ static void distribute_operands(struct mlir_parser *p, struct draft *draft)
         take_bd_operands(&surplus);
     } else if (spec->successors) {
         take_branch_operands(&surplus);
-    } else if (spec->kind == IR_MEMREF_CAST) {
-        surplus.next = p->operands.count;
+    } else if (spec->kind == IR_MEMREF_CAST || spec->kind == IR_FLOW ||
+               spec->kind == IR_PACKET_FLOW) {
+        surplus.next = p->operands.count; /* sizes, or the tiles that a route is to pass */
     } else {
         take_marked(&surplus, KEY_offsets);
         take_marked(&surplus, KEY_sizes);

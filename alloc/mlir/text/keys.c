@@ -51,8 +51,8 @@ static const uint8_t holdings[KEY_COUNT] = {
     FIELDS(release_strategy), FIELDS(core_push), TYPE(elem_type), TYPE(consumer_type),
     ANY(permutation_map), ANY(name), ANY(device), ANY(items), ANY(initial_value), ANY(packet), ANY(depth), ANY(mode),
     ANY(alloc), ANY(packet_type), ANY(expand_mode), ANY(kind), ANY(type), ANY(event), ANY(label),
-    ANY(trigger), ANY(register), ANY(field), ANY(routing), ANY(trace_buffer), ANY(trace_slices),
-    ANY(scratchpad_parameters), ANY(cases), ANY(msg), ANY(constant), ANY(processor_bus),
+    ANY(trigger), ANY(register), ANY(field), ANY(routing),
+    ANY(cases), ANY(msg), ANY(constant),
 };
 
 #define BUNDLES "Core DMA FIFO South West North East PLIO NOC Trace TileControl"

@@ -36,6 +36,22 @@ static const struct ir_type *parse_literal_type(struct mlir_parser *p)
     return p->literal_type = accept(p, ':') ? parse_type(p) : NULL;
 }
 
+/* Takes a number that may not fit 64 bits, if its type is wider. Nothing computes with those. */
+static bool accept_wide_number(struct mlir_parser *p)
+{
+    size_t length = 1;
+    while (g_ascii_isalnum(p->cursor.at[length]))
+        length++;
+    if (length <= strlen("0xFFFFFFFFFFFFFFFF"))
+        return false;
+    struct cursor start = p->cursor;
+    advance(p, length);
+    if (parse_literal_type(p) && p->literal_type->bits > 64)
+        return true;
+    p->cursor = start;
+    return false;
+}
+
 static struct ir_attr parse_number(struct mlir_parser *p)
 {
     if (at_float(p)) {
@@ -43,6 +59,8 @@ static struct ir_attr parse_number(struct mlir_parser *p)
         parse_literal_type(p);
         return attr;
     }
+    if (accept_wide_number(p))
+        return (struct ir_attr){.kind = ATTR_OTHER};
     int64_t number = scan_integer(p);
     const struct ir_type *type = parse_literal_type(p);
     if (!type || (type->kind != TYPE_FLOAT && type->kind != TYPE_BFLOAT))
@@ -136,7 +154,9 @@ static struct ir_attr parse_dialect_attr(struct mlir_parser *p)
 static struct ir_attr parse_word_attr(struct mlir_parser *p)
 {
     if (ACCEPT(p, "dense"))
-        return parse_dense(p);
+        return parse_dense(p, false);
+    if (ACCEPT(p, "dense_resource"))
+        return parse_dense(p, true);
     if (ACCEPT(p, "array")) {
         expect(p, '<');
         parse_type(p);

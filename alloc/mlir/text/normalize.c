@@ -226,6 +226,10 @@ static void normalize_op(struct mlir_parser *p, struct ir_op *op)
     for (unsigned i = 0; i < op->region_count; i++)
         IR_FOR_BLOCKS (block, &op->regions[i])
             normalize_block(p, block);
+    if (op->kind == IR_FOR && ir_get(op, KEY_unsignedCmp))
+        count_with_sign(p, op);
+    else if (op->kind == IR_PACKET_FLOW && ir_get(op, KEY_mask))
+        expand_mask(p, op);
 }
 
 static void normalize_block(struct mlir_parser *p, struct ir_block *block)

@@ -85,6 +85,7 @@ struct mlir_parser {
     struct ir_block *block;
 
     struct name_table names, op_names, keys, type_texts, aliases, early_names, files, functions;
+    struct name_table resources; /* each means the cursor at its string */
     struct name_binding *bindings, *spare_bindings;
     uint32_t region, region_count;
     VEC(struct early_use *) early_uses;
@@ -239,7 +240,7 @@ struct ir_attr conform_attr(struct mlir_parser *p, struct cursor where, enum ir_
                             struct ir_attr attr);
 
 /* dense.c */
-struct ir_attr parse_dense(struct mlir_parser *p);
+struct ir_attr parse_dense(struct mlir_parser *p, bool is_resource);
 
 /* location.c */
 void parse_location(struct mlir_parser *p, struct origin *origin);
@@ -287,6 +288,7 @@ op_parser parse_dma_bd, parse_dma, parse_fifo, parse_trace_item, parse_trace_bod
 
 /* generic.c, unknown.c */
 op_parser parse_generic, parse_unknown;
+bool at_op_end(struct mlir_parser *p); /* by the look of what follows */
 
 /* normalize.c, check.c. Until then, an op's mark is its struct op_spec. */
 void normalize(struct mlir_parser *p);

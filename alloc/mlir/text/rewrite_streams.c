@@ -19,6 +19,17 @@ static struct ir_op *add_after(struct mlir_parser *p, struct ir_op *anchor, cons
     return ir_insert_after(anchor, op);
 }
 
+/* One flow for each id that agrees with the flow's own in the bits of the mask. */
+void expand_mask(struct mlir_parser *p, struct ir_op *flow)
+{
+    int64_t own = ir_get_int(flow, KEY_id, 0), mask = ir_get_int(flow, KEY_mask, 0);
+    ir_unset(flow, KEY_mask);
+    for (int64_t id = 0; id < PACKET_IDS; id++)
+        if (id != own && !((id ^ own) & mask))
+            ir_set_int(p->ir, ir_insert_before(flow, ir_clone(p->ir, flow, ir_new_map(p->ir))),
+                       KEY_id, id);
+}
+
 void expand_multicast(struct mlir_parser *p, struct ir_op *op)
 {
     struct ir_op *flow = op;

@@ -8,6 +8,9 @@ void fold_packet(struct mlir_parser *p, struct ir_op *op);
 void split_dimensions(struct mlir_parser *p, struct ir_op *bd);
 void expand_dmas(struct mlir_parser *p, struct ir_op *container);
 
+void count_with_sign(struct mlir_parser *p, struct ir_op *loop);
+
+void expand_mask(struct mlir_parser *p, struct ir_op *flow);
 void expand_multicast(struct mlir_parser *p, struct ir_op *op);
 void expand_broadcast(struct mlir_parser *p, struct ir_op *op);
 void place_allocation(struct mlir_parser *p, struct ir_op *op);

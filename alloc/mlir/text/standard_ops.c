@@ -42,12 +42,11 @@ void parse_function(struct mlir_parser *p, struct draft *draft)
         parse_region(p, draft);
 }
 
-/* A `%name =` on a later line starts the next op. */
-void parse_yield(struct mlir_parser *p, struct draft *draft)
+void parse_yield(struct mlir_parser *p, struct draft *draft G_GNUC_UNUSED)
 {
     if (peek(p) == '{')
         skip_token(p);
-    if (p->cursor.line == draft->origin->line)
+    if (!at_op_end(p))
         parse_values(p);
 }
 
@@ -103,7 +102,8 @@ void parse_loop_variable(struct mlir_parser *p, struct draft *draft)
 
 void parse_for(struct mlir_parser *p, struct draft *draft)
 {
-    ACCEPT(p, "unsigned");
+    if (ACCEPT(p, "unsigned"))
+        push_attr(p, KEY_unsignedCmp, IR_INT(1));
     parse_loop_variable(p, draft);
     PARSE_FORMAT(p, draft, "V to V step V", 0);
     parse_loop_body(p, draft);
@@ -165,9 +165,9 @@ void parse_switch(struct mlir_parser *p, struct draft *draft)
 }
 
 /* What stands between the memref and the types says nothing that the result's type does not. */
-void parse_memref_cast(struct mlir_parser *p, struct draft *draft)
+void parse_memref_cast(struct mlir_parser *p, struct draft *draft G_GNUC_UNUSED)
 {
     PUSH(p, operands, parse_value(p));
-    while (peek(p) != ':' && p->cursor.line == draft->origin->line)
+    while (peek(p) != ':' && !at_op_end(p))
         skip_token(p);
 }

@@ -36,8 +36,8 @@ static const struct op_syntax syntaxes[RAW_KIND_END] = {
     [IR_CORE_POLL] = {"(E:I)", {K(direction), K(channel)}},
     [RAW_GET_BUFFER] = {"S", {K(symbol)}, .results = 1},
 
-    [IR_FLOW] = {"(Z,E:I,Z,E:I)", ROUTE_KEYS},
-    [IR_PACKET_FLOW] = {"(I)G", {K(id)}},
+    [IR_FLOW] = {"(Z,E:I,Z,E:I){via X}", ROUTE_KEYS},
+    [IR_PACKET_FLOW] = {"(I{,mask=I}){via X}G{via X}", {K(id), K(mask)}},
     [IR_PACKET_SOURCE] = {"<Z,E:I>", PORT_KEYS}, [IR_PACKET_DEST] = {"<Z,E:I>", PORT_KEYS},
     [IR_SWITCHBOX] = {"(Z)G"}, [IR_SHIM_MUX] = {"(Z)G"},
     [IR_CONNECT] = {"<E:I,E:I>", ROUTE_KEYS},

@@ -109,7 +109,7 @@ static bool starts_line(const struct mlir_parser *p)
     return at == p->cursor.line_start;
 }
 
-static bool at_end(struct mlir_parser *p)
+bool at_op_end(struct mlir_parser *p)
 {
     if (!peek(p) || peek(p) == '}' || at_location(p))
         return true;
@@ -128,7 +128,7 @@ void parse_unknown(struct mlir_parser *p, struct draft *draft)
     unsigned types = 0;
     if (strcmp(draft->spec->name, "arith.cmpf") == 0)
         push_attr(p, KEY_predicate, parse_attr(p));
-    for (size_t depth = 0; depth || !at_end(p);) {
+    for (size_t depth = 0; depth || !at_op_end(p);) {
         if (ACCEPT(p, "attributes")) {
             skip_token(p); /* even an empty dictionary is no region */
         } else if (peek(p) == '{' && at_region(p)) {

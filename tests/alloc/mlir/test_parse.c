@@ -17,6 +17,17 @@ static const char *in_device(struct arena *arena, const char *text)
 static const struct {
     const char *form, *spellings[5];
 } forms[] = {
+    {"aie.flow(%t,%t){source_bundle=1 source_channel=0 dest_bundle=1 dest_channel=1};",
+     {"aie.flow(%t, DMA : 0, %t, DMA : 1) via (%t : DMA : 0 -> DMA : 1)",
+      "aie.flow(%t, DMA : 0, %t, DMA : 1) {newer = #aie.newer<field = 1>}"}},
+    {"aie.packet_flow(){id=5}[aie.packet_source(%t){channel=0 bundle=1};];aie.packet_flow(){id=4}",
+     {"aie.packet_flow(4, mask = 30) { aie.packet_source<%t, DMA : 0> }"}},
+    {"scf.yield(%n);", {"%x = scf.execute_region -> i32 { scf.yield\n %n : i32 }"}},
+    {"memref.cast(%b):memref 4 i64",
+     {"%x = memref.collapse_shape %b\n [[0]]\n : !m into memref<4xi64>"}},
+    {"aie.buffer(%t):memref 8 i32",
+     {"%x = arith.constant 170141183460469231731687303715884105727 : i128\n"
+      "%y = aie.buffer(%t) : !m = dense_resource<__elided__>"}},
     {"aie.use_lock(%l){action=2 value=1};",
      {"aie.use_lock(%l, AcquireGreaterEqual, 1)", "aie.use_lock(%l, \"AcquireGreaterEqual\")",
       "aie.use_lock(@lock, AcquireGreaterEqual, %one)",
@@ -339,6 +350,19 @@ TEST(spellings_come_to_one_form)
     arena_free(&arena);
 }
 
+TEST(a_resource_gives_its_bytes)
+{
+    struct arena arena = {0};
+    struct ir ir =
+        parse_text(&arena, "memref.global @g : memref<2xi16> = dense_resource<second>\n"
+                           "{-# dialect_resources: { builtin: { first: \"0x04000000FF\", "
+                           "\"second\": \"0x0400000001020304\" } } #-}");
+    const struct ir_dense *dense = ir_get(ir_body(ir.module)->first, KEY_initial_value)->dense;
+    assert_int_equal(dense->size, 4);
+    assert_memory_equal(dense->bytes, "\1\2\3\4", 4);
+    arena_free(&arena);
+}
+
 TEST(wrong_text_is_refused)
 {
     struct arena arena = {0};
@@ -430,6 +454,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spellings_come_to_one_form),
+        cmocka_unit_test(a_resource_gives_its_bytes),
         cmocka_unit_test(wrong_text_is_refused),
         cmocka_unit_test(a_file_cut_short_is_refused),
         cmocka_unit_test(nesting_has_a_limit),

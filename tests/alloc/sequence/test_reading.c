@@ -265,6 +265,12 @@ TEST(control_flow)
         {"until the channel is idle",
          "go A m0; scf.index_switch %n; default {; start A; }; poll m0 0x78003C; free A",
          .outcome = "ids 0; poll@4 1D228/400000"},
+        {"a loop without sign",
+         "%low = arith.constant 127 : i8; %high = arith.constant 130 : i8; %by = arith.constant 2 "
+         ": i8; "
+         "scf.for unsigned %i = %low to %high step %by : i8 {; %v = arith.extui %i : i8 to "
+         "i32; " WRITE("%v") "; }",
+         .outcome = "write 7F; write 81", .flags = SHOW_WORDS},
         {"a region with a result",
          "%v = scf.execute_region -> i32 {; %k = arith.constant 7 : i32; cf.br ^next(%k : i32); "
          "^next(%x: i32):; scf.yield %x : i32; }; " WRITE("%v"),
