@@ -29,8 +29,9 @@ static struct stores patch_stores(const struct machine *machine, const struct in
 static struct stores update_stores(const struct machine *machine, const struct insn *insn,
                                    uint32_t words[2])
 {
-    uint64_t entry = machine->options->scratchpad[insn->update.index % SCRATCHPAD_WORDS],
-             operand = insn->update.operand;
+    /* A word has a sign, so that an offset can move an address back. */
+    int64_t word = (int32_t)machine->options->scratchpad[insn->update.index % SCRATCHPAD_WORDS];
+    uint64_t entry = (uint64_t)word, operand = insn->update.operand;
     uint64_t delta = insn->update.function == UPDATE_MULTIPLY ? entry * operand
                      : insn->update.function == UPDATE_ADD    ? entry + operand
                                                               : entry - operand;

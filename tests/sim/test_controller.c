@@ -63,6 +63,15 @@ TEST(an_update_adds_a_scratchpad_word_to_an_address)
     }
 }
 
+TEST(a_negative_scratchpad_word_moves_an_address_back)
+{
+    RIG(rig, moves_its_bd(UPDATE_MULTIPLY, 4));
+    rig->options.scratchpad[2] = (uint32_t)-1;
+    rig->options.scratchpad_given = BIT(2);
+    expect_clean(rig);
+    expect_output(rig, IN);
+}
+
 TEST(an_address_update_with_no_value_is_an_assumption)
 {
     RIG(rig, moves_its_bd(UPDATE_ADD, 4));
@@ -248,6 +257,7 @@ int main(void)
         cmocka_unit_test(a_masked_write_keeps_the_other_bits),
         cmocka_unit_test(memory_can_be_polled_until_a_dma_writes_it),
         cmocka_unit_test(an_update_adds_a_scratchpad_word_to_an_address),
+        cmocka_unit_test(a_negative_scratchpad_word_moves_an_address_back),
         cmocka_unit_test(an_address_update_with_no_value_is_an_assumption),
         cmocka_unit_test(what_is_not_modelled_is_undecided),
         cmocka_unit_test(a_gap_in_the_program_is_named),
