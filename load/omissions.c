@@ -62,6 +62,12 @@ static bool does_nothing(const struct insn_list *insns)
     return true;
 }
 
+/* Routes alone leave nothing for a sequence to drive. */
+static bool has_actors(const struct image *image)
+{
+    return !image || image->cores.count || image->channels.count || image->buffers.count;
+}
+
 void state_omissions(struct assembly *assembly)
 {
     struct program *program = assembly->program;
@@ -69,7 +75,8 @@ void state_omissions(struct assembly *assembly)
         name_devices_left_out(program, assembly->findings);
         name_missing_routes(program, assembly->findings);
     }
-    if (!does_nothing(&program->sequence) || program->gaps.count)
+    if (!does_nothing(&program->sequence) || program->gaps.count ||
+        (!assembly->instructions && !has_actors(program->boot)))
         return;
     *VEC_ADD(assembly->arena, program->gaps) =
         assembly->instructions
