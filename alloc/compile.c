@@ -121,7 +121,7 @@ bool compile_mlir(const struct source_file *source, const struct compile_options
         .arena = findings->arena, .findings = findings, .options = &in_effect, .program = program};
     struct entry_point entry;
     if (!mlir_parse(&ir, source) || !verify_module(&ir) || !choose_entry_point(&ir, &entry) ||
-        !number_parameters(&ir))
+        !number_parameters(&ir, entry.sequence))
         return false;
     IR_FOR_OPS (op, ir_body(ir.module))
         if (op->kind == IR_DEVICE && !compile_device(&ir, op))

@@ -2,7 +2,8 @@
 #include "alloc/layout/build.h"
 #include "alloc/layout/layout.h"
 
-static const struct port control_port = {BUNDLE_CONTROL, 0};
+static const struct port control_port = {BUNDLE_CONTROL, 0},
+                         token_exit = {BUNDLE_SOUTH, TOKEN_SOUTH_PORT};
 
 int64_t controller_id(struct ir *ir, struct ir_op *tile)
 {
@@ -15,6 +16,7 @@ int64_t controller_id(struct ir *ir, struct ir_op *tile)
 /* For each tile, whether packets leave its control port already, and whether they reach it. */
 struct control_use {
     bool sends, receives;
+    bool is_routed; /* what it sends goes through switches that the file sets itself */
 };
 
 /* iree-amd-aie carries tokens on a circuit. */
@@ -36,7 +38,7 @@ static void note_control_use(struct ir *ir, const struct ir_op *holder, struct c
         struct control_use *use = &uses[tile_slot(ir->device, tile)];
         /* A flow under another id carries the replies to reads, and no tokens. */
         if (op->kind == IR_PACKET_RULES)
-            use->sends = true;
+            use->sends = use->is_routed = true;
         else if (op->kind == IR_PACKET_SOURCE)
             use->sends |= ir_get_int(holder, KEY_id, 0) == controller_id(ir, ir_operand(op, 0)->op);
         else
@@ -69,6 +71,34 @@ static void add_inward_routes(struct ir *ir, struct ir_op *device, struct tile t
     }
 }
 
+static bool issuing_tile(const struct ir_op *op, struct tile *tile)
+{
+    if ((op->kind != IR_CONFIGURE_TASK && op->kind != IR_START_CHAIN &&
+         op->kind != IR_PUSH_QUEUE) ||
+        !ir_get_flag(op, KEY_issue_token))
+        return false;
+    *tile =
+        (struct tile){(uint8_t)ir_get_int(op, KEY_column, 0), (uint8_t)ir_get_int(op, KEY_row, 0)};
+    return op->kind == IR_PUSH_QUEUE || ir_tile(op->operands[0], tile);
+}
+
+/* Tokens from above a shim leave the array there too. A column that is routed already stays so. */
+static void route_tile_tokens(struct ir *ir, struct ir_op *device, const struct ir_op *sequence,
+                              struct control_use *uses)
+{
+    struct tile tile;
+    for (const struct ir_op *op = sequence; (op = ir_walk(sequence, op));) {
+        if (!issuing_tile(op, &tile) || !tile.row || !device_has_tile(ir->device, tile))
+            continue;
+        struct tile shim = {tile.col, 0};
+        bool *sends = &uses[tile_slot(ir->device, tile)].sends;
+        if (!*sends && !uses[tile_slot(ir->device, shim)].is_routed)
+            add_route(ir, device, ir_tile_value(ir, device, tile), ir_tile_value(ir, device, shim),
+                      token_exit, true);
+        *sends = true;
+    }
+}
+
 bool add_control_routes(struct ir *ir, struct ir_op *device)
 {
     struct control_use *uses = ARENA_ARRAY(ir->arena, struct control_use, tile_slots(ir->device));
@@ -81,6 +111,8 @@ bool add_control_routes(struct ir *ir, struct ir_op *device)
         struct tile tile;
         if (ir->options->control_overlay && op->kind == IR_TILE && ir_tile(op->results, &tile))
             add_inward_routes(ir, device, tile, uses);
+        if (op->kind == IR_SEQUENCE)
+            route_tile_tokens(ir, device, op, uses);
     }
     IR_FOR_OPS (op, ir_body(device)) {
         struct tile tile;
@@ -89,9 +121,8 @@ bool add_control_routes(struct ir *ir, struct ir_op *device)
         controller_id(ir, op);
         bool *sends = &uses[tile_slot(ir->device, tile)].sends;
         if (tile.row == 0 && !*sends)
-            add_route(ir, device, op->results, op->results,
-                      (struct port){BUNDLE_SOUTH, TOKEN_SOUTH_PORT}, true);
-        *sends = true;
+            add_route(ir, device, op->results, op->results, token_exit, true);
+        *sends |= tile.row == 0;
     }
     return true;
 }

@@ -6,7 +6,7 @@
 
 /* Once for the module: numbers the scratchpad parameters. A use such as {@offset_parameter} gains
  * {offset_state_table_idx}; likewise length, size and repeat. */
-bool number_parameters(struct ir *ir);
+bool number_parameters(struct ir *ir, const struct ir_op *sequence);
 
 /* Replaces logical tiles by tiles. */
 bool place_tiles(struct ir *ir, struct ir_op *device);

@@ -19,7 +19,6 @@ static const struct {
 
 /* The mark of a parameter's op. */
 struct parameter {
-    int64_t index;
     op_list users[USE_KINDS];
 };
 
@@ -38,7 +37,6 @@ static bool record_use(struct ir *ir, struct ir_op *op, enum use_kind kind)
     if (kind == USE_READ && !ir_ancestor(op, IR_CORE))
         return ir_error(ir, op, "only a core can read a parameter");
     struct parameter *parameter = declaration->mark;
-    ir_set_int(ir, op, uses[kind].index, parameter->index);
     *VEC_ADD(ir->arena, parameter->users[kind]) = op;
     return true;
 }
@@ -84,27 +82,62 @@ static bool settle_encoding(struct ir *ir, struct ir_op *declaration)
     return true;
 }
 
-bool number_parameters(struct ir *ir)
+/* What the device's other sequences use is not delivered in a dispatch of this one. */
+static bool is_used_by(const struct parameter *parameter, const struct ir_op *sequence)
+{
+    for (enum use_kind kind = 0; kind < USE_KINDS; kind++)
+        VEC_FOR (user, parameter->users[kind]) {
+            const struct ir_op *owner = ir_ancestor(*user, IR_SEQUENCE);
+            if (!owner || !sequence || owner == sequence || owner->block != sequence->block)
+                return true;
+        }
+    return false;
+}
+
+/* Where the table cannot hold them all, only those that `sequence` uses need places of their own.
+ */
+static bool place_parameters(struct ir *ir, const op_list *declarations,
+                             const struct ir_op *sequence)
+{
+    bool shares = declarations->count > MAX_PARAMETERS, has_warned = false;
+    int64_t next = 0;
+    VEC_FOR (op, *declarations) {
+        const struct parameter *parameter = (*op)->mark;
+        bool needs_place = !shares || is_used_by(parameter, sequence);
+        int64_t index = ir_get_int(*op, KEY_state_table_idx, needs_place ? next : 0);
+        next += needs_place;
+        if (index < 0 || index >= MAX_PARAMETERS)
+            return ir_error(ir, *op, "the scratchpad has room for %d parameters in a sequence",
+                            MAX_PARAMETERS);
+        if (shares && ir->options->for_output && !has_warned && !ir_get(*op, KEY_state_table_idx))
+            has_warned = findings_add(
+                ir->findings, FINDING_COMPILE, SEVERITY_WARNING, (*op)->origin,
+                "the parameters that this sequence uses take the scratchpad's words in the "
+                "order of their declarations; mlir-aie may place them otherwise");
+        ir_set_int(ir, *op, KEY_state_table_idx, index);
+        for (enum use_kind kind = 0; kind < USE_KINDS; kind++)
+            VEC_FOR (user, parameter->users[kind])
+                ir_set_int(ir, *user, uses[kind].index, index);
+    }
+    return true;
+}
+
+bool number_parameters(struct ir *ir, const struct ir_op *sequence)
 {
     op_list declarations = {0};
     for (struct ir_op *op = ir->module;
-         ir->created[IR_PARAMETER] && (op = ir_walk(ir->module, op));) {
-        if (op->kind != IR_PARAMETER)
-            continue;
-        struct parameter *parameter = op->mark = ARENA_NEW(ir->arena, struct parameter);
-        parameter->index = ir_get_int(op, KEY_state_table_idx, (int64_t)declarations.count);
-        if (parameter->index < 0 || parameter->index >= MAX_PARAMETERS)
-            return ir_error(ir, op, "the scratchpad has room for %d parameters", MAX_PARAMETERS);
-        ir_set_int(ir, op, KEY_state_table_idx, parameter->index);
-        *VEC_ADD(ir->arena, declarations) = op;
-    }
+         ir->created[IR_PARAMETER] && (op = ir_walk(ir->module, op));)
+        if (op->kind == IR_PARAMETER) {
+            op->mark = ARENA_NEW(ir->arena, struct parameter);
+            *VEC_ADD(ir->arena, declarations) = op;
+        }
     for (struct ir_op *op = ir->module; (op = ir_walk(ir->module, op));)
         if (!record_uses(ir, op))
             return false;
     VEC_FOR (op, declarations)
         if (!settle_encoding(ir, *op))
             return false;
-    return true;
+    return place_parameters(ir, &declarations, sequence);
 }
 
 /* What a sync has to do in one device. */

@@ -125,6 +125,9 @@ TEST(each_shim_gets_one_route_for_its_tokens)
         {"%s = aie.tile(1, 0)", "flow 1,0 TileControl 0 to 1,0 South 0 id 15 kept"},
         {"%s = aie.tile(1, 0) {controller_id = #aie.packet_info<pkt_type = 0, pkt_id = 4>} " TOKEN_FLOW(4), "id 4|!kept"},
         {"%s = aie.tile(1, 0) " TOKEN_FLOW(4), "id 4|id 15 kept"},
+        {"%m = aie.tile(1, 1) %c = aie.tile(1, 2) %b = aie.buffer(%m) : !m aie.runtime_sequence() { "
+         "aiex.dma_configure_task(%m, S2MM, 0) { aie.dma_bd(%b : !m) aie.end } {issue_token = true} }",
+         "flow 1,1 TileControl 0 to 1,0 South 0 id 26 kept|!flow 1,2"},
     };
     CHECK_LOWERING("", &unchecked, cases);
     static const struct lowering_case overlaid[] = {
@@ -135,6 +138,8 @@ TEST(each_shim_gets_one_route_for_its_tokens)
 }
 
 #define PARAMETER(name, type) "aiex.scratchpad_parameter @" #name " : " #type " "
+#define TWO(name) PARAMETER(name##0, i32) PARAMETER(name##1, i32)
+#define EIGHT(name) TWO(name##0) TWO(name##1) TWO(name##2) TWO(name##3)
 #define READ(name, type) "aiex.read_scratchpad_parameter @" #name " : " #type " "
 #define SENDING(on_bd, on_start) \
     "aie.runtime_sequence(%host : !m) { %task = aiex.dma_configure_task(%s, MM2S, 0) { " \
@@ -158,6 +163,8 @@ TEST(parameters_reach_cores_and_descriptors)
          "error 2: @p serves as a repeat count and as a length"},
         {PARAMETER(p, i32) "aie.runtime_sequence() { " READ(p, i32) "}", "error 2: only a core"},
         {PARAMETER(p, i32) "{state_table_idx = 32}", "error 2|room for 32"},
+        {EIGHT(a) EIGHT(b) EIGHT(c) EIGHT(d) PARAMETER(p, i32) SENDING("offset_parameter = @p", ""),
+         "scratchpad bytes=4|update"},
     };
     CHECK_LOWERING(TILES, &unchecked, cases);
 }
