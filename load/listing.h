@@ -28,6 +28,4 @@ bool listing_parse(const struct device *device, const char *line, const struct o
 bool listing_parse_bd(const char *fields, const struct tile_spec *tile, uint32_t *words,
                       const struct origin *origin, struct findings *findings);
 
-#define listing_print_on listing_print /* OLD */
-
 #endif

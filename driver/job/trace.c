@@ -47,7 +47,7 @@ struct sim_result simulate_traced(struct job *job, const struct observer *observ
     struct sim_result result = simulate(&job->program, &job->options, &both, &job->findings);
 
     const struct text_setting *path = &job->settings.trace;
-    struct trace trace = {recording, &job->program, &job->findings, listing_print_on};
+    struct trace trace = {recording, &job->program, &job->findings, listing_print};
     write_output_with(path->text, has_extension(path->text, ".vcd") ? write_vcd : write_json,
                       &trace, path->origin, &job->findings);
     if (recording->cut_short)
