@@ -93,8 +93,9 @@ static void start_channel(struct image_builder *builder, const struct ir_op *pro
     if (!head || ir_get_flag(start, KEY_core_pushes))
         return;
     reg.kind = REG_QUEUE;
+    uint32_t first = is_out_of_order ? 0 : (uint32_t)ir_get_int(head, KEY_bd_id, 0);
     add_write(builder, start, tile, reg,
-              (is_out_of_order ? 0 : (uint32_t)ir_get_int(head, KEY_bd_id, 0)) |
+              field_put(device_tile(builder->ir->device, tile.row)->queue_bd, first) |
                   field_put(QUEUE_REPEAT, (uint32_t)ir_get_int(start, KEY_repeat_count, 0)) |
                   (tile.row == 0 && reg.direction == S2MM ? QUEUE_TOKEN : 0));
 }

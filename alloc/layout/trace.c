@@ -3,7 +3,7 @@
 
 #include "alloc/layout/layout.h"
 
-enum { NONE = -1, DRAIN_BD = 15, DRAIN_BURST_BYTES = 64, TIMER_RESET_SHIFT = 8 };
+enum { NONE = -1, DRAIN_BURST_BYTES = 64, TIMER_RESET_SHIFT = 8 };
 
 struct tracing {
     struct ir *ir;
@@ -205,25 +205,26 @@ static bool start_drain(struct tracing *tracing)
     int64_t bytes = ir_get_int(tracing->host_config, KEY_buffer_size, 0);
     if (bytes <= 0 || bytes > INT32_MAX)
         return ir_error(ir, tracing->host_config, "the trace needs a buffer_size, in bytes");
+    const struct tile_spec *shim = device_tile(ir->device, 0);
+    uint32_t last_bd = shim->bds - 1U;
     struct ir_op *bd = add(tracing, make_step(ir, IR_WRITEBD, origin, tracing->exit));
-    ir_set_int(ir, bd, KEY_bd_id, DRAIN_BD);
+    ir_set_int(ir, bd, KEY_bd_id, last_bd);
     ir_set_int(ir, bd, KEY_buffer_length, bytes / 4);
     ir_set_int(ir, bd, KEY_enable_packet, true);
     ir_set_int(ir, bd, KEY_valid_bd, true);
     ir_set_int(ir, bd, KEY_burst_length, DRAIN_BURST_BYTES);
-    const struct tile_spec *shim = device_tile(ir->device, 0);
     struct ir_op *patch = add(tracing, ir_create(ir, IR_ADDRESS_PATCH, origin, 0, 0, 0));
     ir_set_int(
         ir, patch, KEY_addr,
         reg_address(ir->device, tracing->exit,
-                    (struct reg){REG_BD, .index = DRAIN_BD, .word = shim->bd[BD_ADDRESS].word}));
+                    (struct reg){REG_BD, .index = last_bd, .word = shim->bd[BD_ADDRESS].word}));
     struct ir_op *control = write_exit(
         tracing, reg_offset(shim, (struct reg){REG_CONTROL, S2MM, tracing->channel, 0}),
         field_put(CONTROL_CONTROLLER_ID, (uint32_t)controller_id(ir, tracing->shim->op)));
     control->kind = IR_MASKWRITE32;
     ir_set_int(ir, control, KEY_mask, CONTROL_CONTROLLER_ID);
     write_exit(tracing, reg_offset(shim, (struct reg){REG_QUEUE, S2MM, tracing->channel, 0}),
-               QUEUE_TOKEN | DRAIN_BD);
+               QUEUE_TOKEN | field_put(shim->queue_bd, last_bd));
     return aim_at_host(tracing, patch, bytes);
 }
 

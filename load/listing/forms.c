@@ -61,9 +61,9 @@ const struct form forms[] = {
         SHOWN("id", SLOT_ID), {"id_mask", {AT_VALUE, SLOT_MASK}, STYLE_HEX, .always = true},
         SHOWN("arbiter", SLOT_ARBITER), SHOWN("select", SLOT_SELECT), OR_WHOLE)},
     {"mux", OP_WRITE, PLACE_TILE, REG_MUX, SHIM, FIELDS(
-        NUMBER("mm2s0", BITS(11, 10)), NUMBER("mm2s1", BITS(15, 14)), OR_WHOLE)},
+        NUMBER("mm2s0", BY_TILE), NUMBER("mm2s1", BY_TILE), OR_WHOLE)},
     {"demux", OP_WRITE, PLACE_TILE, REG_DEMUX, SHIM, FIELDS(
-        NUMBER("s2mm0", BITS(5, 4)), NUMBER("s2mm1", BITS(7, 6)), OR_WHOLE)},
+        NUMBER("s2mm0", BY_TILE), NUMBER("s2mm1", BY_TILE), OR_WHOLE)},
     {"core-control", OP_WRITE, PLACE_TILE, REG_CORE_CONTROL, CORE, FIELDS(
         FLAG("enable", CORE_ENABLE), FLAG("reset", CORE_RESET), OR_WHOLE)},
 
@@ -98,13 +98,16 @@ const struct form *form_on(const struct tile_spec *tile, const struct form *form
     room->form = *form;
     if (form->op == OP_PATCH)
         room->form.preset.words[AT_REG_WORD] = tile->bd[BD_ADDRESS].word;
-    if (form->reg != REG_QUEUE && form->reg != REG_STATUS)
+    if (!form->fields)
         return &room->form;
     room->form.fields = room->fields;
     for (size_t i = 0; (room->fields[i] = form->fields[i]).name; i++) {
         struct field *field = &room->fields[i];
         if (field->at.mask == BY_TILE)
-            field->at.mask = tile->queue_bd;
+            field->at.mask =
+                form->reg == REG_QUEUE
+                    ? tile->queue_bd
+                    : tile->ports->shim_dma[form->reg == REG_MUX ? MM2S : S2MM][i].mux_field;
         if (field->style == STYLE_CHOICE && field->choice == BY_TILE)
             field->choice = status_queue_full(tile);
     }
