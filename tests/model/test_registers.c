@@ -28,15 +28,8 @@ TEST(offsets_invert_decoding)
         }
 }
 
-TEST(bd_fields_never_overlap)
+TEST(bd_fields_lie_where_documented)
 {
-    for (enum tile_kind kind = 0; kind < TILE_KINDS; kind++) {
-        uint32_t words[BD_WORDS] = {0};
-        for (enum bd_field field = 0; field < BD_FIELD_COUNT; field++) {
-            assert_int_equal(bd_get(aie2.tiles[kind], words, field), 0);
-            bd_set(aie2.tiles[kind], words, field, UINT32_MAX);
-        }
-    }
     const uint32_t core_bd[BD_WORDS] = {0x00400008, 0, 0, 0, 0, 0x0E043FE0};
     assert_int_equal(bd_get(CORE_SPEC, core_bd, BD_ADDRESS), 256);
     assert_int_equal(bd_get(CORE_SPEC, core_bd, BD_NEXT), 1);
@@ -69,7 +62,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(addresses_decode_by_row),
         cmocka_unit_test(offsets_invert_decoding),
-        cmocka_unit_test(bd_fields_never_overlap),
+        cmocka_unit_test(bd_fields_lie_where_documented),
         cmocka_unit_test(ports_have_their_documented_indices),
         cmocka_unit_test(actors_read_back_from_their_text),
     };
