@@ -38,6 +38,23 @@ static bool verify_module(struct ir *ir)
     return count || refuse_input(ir->findings, ir->module->origin, "this file has no aie.device");
 }
 
+/* Lowered MLIR keeps a fifo's name for its shim allocation, where a depth would change nothing. */
+static bool check_depths(struct ir *ir)
+{
+    VEC_FOR (depth, ir->options->fifo_depths) {
+        const struct ir_op *op = ir->module;
+        while (
+            (op = ir_walk(ir->module, op)) &&
+            (op->kind != IR_FIFO || g_strcmp0(ir_get_string(op, KEY_sym_name), depth->name) != 0))
+            ;
+        if (!op)
+            return refuse_input(ir->findings, NULL,
+                                "a depth is set for @%s, but the design has no such objectFIFO",
+                                depth->name);
+    }
+    return true;
+}
+
 static bool compile_device(struct ir *ir, struct ir_op *device)
 {
     select_device(ir, device);
@@ -120,8 +137,8 @@ bool compile_mlir(const struct source_file *source, const struct compile_options
     struct ir ir = {
         .arena = findings->arena, .findings = findings, .options = &in_effect, .program = program};
     struct entry_point entry;
-    if (!mlir_parse(&ir, source) || !verify_module(&ir) || !choose_entry_point(&ir, &entry) ||
-        !number_parameters(&ir, entry.sequence))
+    if (!mlir_parse(&ir, source) || !verify_module(&ir) || !check_depths(&ir) ||
+        !choose_entry_point(&ir, &entry) || !number_parameters(&ir, entry.sequence))
         return false;
     IR_FOR_OPS (op, ir_body(ir.module))
         if (op->kind == IR_DEVICE && !compile_device(&ir, op))

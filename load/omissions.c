@@ -78,9 +78,13 @@ void state_omissions(struct assembly *assembly)
     if (!does_nothing(&program->sequence) || program->gaps.count ||
         (!assembly->instructions && !has_actors(program->boot)))
         return;
-    *VEC_ADD(assembly->arena, program->gaps) =
-        assembly->instructions
-            ? (struct gap){"this stream is empty, so nothing was run",
-                           file_origin(assembly->arena, assembly->instructions->file)}
-            : (struct gap){"this sequence is empty, so nothing was run", program->written.origin};
+    if (program->written.origin && does_nothing(&program->written.insns) &&
+        !program->written.refusal)
+        findings_add(assembly->findings, FINDING_UNMODELLED, SEVERITY_WARNING,
+                     program->written.origin,
+                     "this sequence is empty, so a dispatch moves nothing and waits for nothing");
+    else if (assembly->instructions)
+        *VEC_ADD(assembly->arena, program->gaps) =
+            (struct gap){"this stream is empty, so nothing was run",
+                         file_origin(assembly->arena, assembly->instructions->file)};
 }

@@ -111,22 +111,12 @@ static bool verify(struct plan *plan)
     return ir->options->instructions != NULL;
 }
 
-static bool check_depth_options(struct ir *ir)
-{
-    VEC_FOR (depth, ir->options->fifo_depths)
-        if (!names_find(&ir->symbols, depth->name, strlen(depth->name)))
-            return refuse_input(ir->findings, NULL,
-                                "a depth is set for @%s, but the design has no such objectFIFO",
-                                depth->name);
-    return true;
-}
-
 bool lower_fifos(struct ir *ir, struct ir_op *device)
 {
     struct plan plan = {.ir = ir, .device = device};
     op_list declarations = {0};
     gather(&plan, &declarations);
-    if (!check_depth_options(ir) || !make_plan(&plan, &declarations) || !verify(&plan))
+    if (!make_plan(&plan, &declarations) || !verify(&plan))
         return false;
     allocate_pools(&plan);
     if (!assign_channels(&plan) || !emit_flows(&plan) || !emit_dma_programs(&plan) ||

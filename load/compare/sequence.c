@@ -10,7 +10,7 @@ struct sequence_match {
     struct findings *findings;
     struct pushes_by_channel *own, *given;
     uint64_t rows;
-    bool shims_only;
+    bool may_configure;
 };
 
 const char *channel_phrase(struct arena *arena, const struct device *device,
@@ -51,8 +51,8 @@ static enum transfer_likeness compare(struct sequence_match *match, actor_id own
                                       struct transfer_difference *difference)
 {
     unsigned row = actor_tile(own).row;
-    if ((!match->own->of[own].count && !match->given->of[given].count) ||
-        (row && match->shims_only))
+    if (!match->own->of[own].count &&
+        (!match->given->of[given].count || (row && match->may_configure)))
         return TRANSFERS_ALIKE;
     return compare_transfers(device_tile(match->design->device, row), &match->own->of[own],
                              &match->given->of[given], &match->rows, difference);
@@ -174,7 +174,7 @@ struct finding *match_transfers(const struct program *design, const struct insn_
         read_pushes(&scratch, design->device, &design->written.insns),
         read_pushes(&scratch, design->device, insns),
         /* aiecc may have put the configurations' own starts in place of the loads. */
-        .shims_only = loads_configurations(&design->written.insns),
+        .may_configure = loads_configurations(&design->written.insns),
     };
     *placed_otherwise = false;
     if (match.own && match.given)

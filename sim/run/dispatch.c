@@ -32,6 +32,9 @@ bool timed_settle(struct timed *timed, ticks until, uint64_t work_limit)
     /* Stand-ins for unknown cores never rest. */
     uint64_t rounds = machine->has_unknowns ? 1 : SETTLE_ROUNDS;
     uint64_t patience = machine->work + MAX(machine->work / 4, rounds * SETTLE_ROUND);
+    /* Nor do they ever refuse a word, so a task that nobody awaits may be as long as it likes. */
+    if (machine->has_unknowns && controller_done(machine))
+        work_limit = MIN(work_limit, SETTLE_ROUNDS * patience);
     for (;;) {
         enum timed_stop stop = timed_run(timed, until, machine->work + SETTLE_ROUND);
         if (stop == STOP_QUIET && controller_done(machine) && timed_give_way(timed))

@@ -10,6 +10,7 @@ WILD = shared() / "wild"
 VERDICTS = ("ok", "fault", "race", "undecided")
 REFUSALS = {"truncated-stream": "truncated", "amd-transformed-pdi": "no instructions"}
 SIGNS_OF_PASSING = ("pass", "ran on", "bit-exact", "identical", "shipped", "hardware t", "dumps")
+STALE = "triton-square"  # its MLIR is not that of the ELF that ran: see check_mismatches.c
 RACY = "qwen3-down-last-column-wait"
 
 
@@ -52,6 +53,7 @@ def main() -> None:
         row["name"]
         for row in rows
         if any(sign in row["silicon_evidence"].lower() for sign in SIGNS_OF_PASSING)
+        and row["name"] != STALE
     ]
     score.count(
         "sets that pass on silicon and are no fault",
