@@ -169,7 +169,7 @@ bool reverse_stream(struct fuzz_case *c, unsigned number)
         has_cycle(c, receiver))
         return false;
     for (unsigned tried = 0; find_end(c, driven.tile, MM2S, driven.channel) != CASE_ENDS; tried++) {
-        if (tried || driven.tile.row == 1)
+        if (tried || device_tile_kind(c->device, driven.tile.row) == TILE_MEM)
             return false;
         driven.channel ^= 1;
     }

@@ -30,7 +30,7 @@ static struct case_end draw_end(const struct fuzz_case *c, struct dice *dice, un
                                (uint8_t)roll(dice, device_tile(c->device, row)->channels),
                                STATIC_NONE};
     while (channel_is_taken(c, at, direction) ||
-           (row == 1 && at.channel % 2 && !HAS(dice, ODD_CHANNELS)));
+           (device_tile(c->device, row)->splits_bds && at.channel % 2 && !HAS(dice, ODD_CHANNELS)));
     return at;
 }
 

@@ -147,7 +147,8 @@ static void print_program(struct case_printer *printer, unsigned end)
     if (at->program == STATIC_DMA_LOOP)
         text_put(text, "    %turn$ = aie.lock(~, 0) {init = 1 : i32}\n", end / 2,
                  tile_name(at->tile).text);
-    text_put(text, "    aie.~(~) {\n", at->tile.row == 1 ? "memtile_dma" : "mem",
+    text_put(text, "    aie.~(~) {\n",
+             device_tile_kind(printer->c->device, at->tile.row) == TILE_MEM ? "memtile_dma" : "mem",
              tile_name(at->tile).text);
     (at->program == STATIC_DMA_LOOP ? print_dma_loop : print_dma_start)(printer, end);
     text_put(text, "      aie.end\n    }\n");

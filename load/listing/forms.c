@@ -92,28 +92,6 @@ const struct form forms[] = {
 };
 /* clang-format on */
 
-const struct form *form_on(const struct tile_spec *tile, const struct form *form,
-                           struct tile_form *room)
-{
-    room->form = *form;
-    if (form->op == OP_PATCH)
-        room->form.preset.words[AT_REG_WORD] = tile->bd[BD_ADDRESS].word;
-    if (!form->fields)
-        return &room->form;
-    room->form.fields = room->fields;
-    for (size_t i = 0; (room->fields[i] = form->fields[i]).name; i++) {
-        struct field *field = &room->fields[i];
-        if (field->at.mask == BY_TILE)
-            field->at.mask =
-                form->reg == REG_QUEUE
-                    ? tile->queue_bd
-                    : tile->ports->shim_dma[form->reg == REG_MUX ? MM2S : S2MM][i].mux_field;
-        if (field->style == STYLE_CHOICE && field->choice == BY_TILE)
-            field->choice = status_queue_full(tile);
-    }
-    return &room->form;
-}
-
 static struct bits bd_bits(const struct tile_spec *tile, enum bd_field field)
 {
     return (struct bits){tile->bd[field].word, tile->bd[field].mask};
@@ -130,11 +108,8 @@ static enum field_style bd_style(enum bd_field field, uint32_t mask)
     return __builtin_popcount(mask) == 1 ? STYLE_FLAG : STYLE_NUMBER;
 }
 
-void bd_form_for(const struct tile_spec *tile, struct bd_form *form)
+static void list_bd_fields(const struct tile_spec *tile, struct field *field)
 {
-    *form = (struct bd_form){0};
-    bd_set(tile, form->preset.words, BD_VALID, 1);
-    struct field *field = form->fields;
     for (enum bd_field id = 0; id < BD_FIELD_COUNT; id++) {
         struct bits at = bd_bits(tile, id);
         if (!at.mask)
@@ -149,6 +124,32 @@ void bd_form_for(const struct tile_spec *tile, struct bd_form *form)
             field->enable = bd_bits(tile, BD_ACQUIRE);
         field++;
     }
+    *field = (struct field){0};
+}
+
+const struct form *form_on(const struct tile_spec *tile, const struct form *form,
+                           struct tile_form *room)
+{
+    room->form = *form;
+    room->form.fields = room->fields;
+    if (form->op == OP_BLOCK_WRITE) {
+        bd_set(tile, room->form.preset.words, BD_VALID, 1);
+        list_bd_fields(tile, room->fields);
+        return &room->form;
+    }
+    if (form->op == OP_PATCH)
+        room->form.preset.words[AT_REG_WORD] = tile->bd[BD_ADDRESS].word;
+    for (size_t i = 0; (room->fields[i] = form->fields[i]).name; i++) {
+        struct field *field = &room->fields[i];
+        if (field->at.mask == BY_TILE)
+            field->at.mask =
+                form->reg == REG_QUEUE
+                    ? tile->queue_bd
+                    : tile->ports->shim_dma[form->reg == REG_MUX ? MM2S : S2MM][i].mux_field;
+        if (field->style == STYLE_CHOICE && field->choice == BY_TILE)
+            field->choice = status_queue_full(tile);
+    }
+    return &room->form;
 }
 
 uint32_t sync_operand(struct tile tile, uint32_t direction, uint32_t channel)

@@ -56,6 +56,7 @@ struct form {
 
 /* An instruction is printed in the first form that can hold all of it. The last has no verb. */
 extern const struct form forms[];
+#define BD_FORM (&forms[0])
 
 /* A copy of a form, with what depends on the tile filled in. */
 struct tile_form {
@@ -64,12 +65,6 @@ struct tile_form {
 };
 const struct form *form_on(const struct tile_spec *tile, const struct form *form,
                            struct tile_form *room);
-
-struct bd_form {
-    struct field fields[BD_FIELD_COUNT + 1];
-    struct step_operands preset;
-};
-void bd_form_for(const struct tile_spec *tile, struct bd_form *form);
 
 struct step_operands operands_of(const struct insn *insn);
 struct insn insn_of(enum opcode op, const struct step_operands *operands);

@@ -230,20 +230,15 @@ static bool take_fields(struct step_parser *parser, const struct field *fields,
     return true;
 }
 
-static bool take_bd(struct step_parser *parser, uint32_t *words)
-{
-    struct bd_form form;
-    bd_form_for(parser->tile, &form);
-    if (!take_fields(parser, form.fields, &form.preset))
-        return false;
-    memcpy(words, form.preset.words, sizeof form.preset.words);
-    return true;
-}
-
 bool listing_parse_bd(const char *fields, const struct tile_spec *tile, uint32_t *words,
                       const struct origin *origin, struct findings *findings)
 {
-    return take_bd(&(struct step_parser){fields, origin, findings, .tile = tile}, words);
+    struct tile_form bd;
+    form_on(tile, BD_FORM, &bd);
+    bool good = take_fields(&(struct step_parser){fields, origin, findings, .tile = tile},
+                            bd.fields, &bd.form.preset);
+    memcpy(words, bd.form.preset.words, sizeof bd.form.preset.words);
+    return good;
 }
 
 /* Counts the words, and stores them if there is room. WORD*N is that word N times. */
@@ -296,23 +291,21 @@ static bool take_placed(struct step_parser *parser, const struct form *form, str
                             parser->tile->name);
     struct reg reg = {.kind = form->reg};
     struct step_operands operands = form->preset;
-    if (!take_register(parser, form, &reg) ||
-        !(form->fields ? take_fields(parser, form->fields, &operands)
-                       : take_bd(parser, operands.words)))
+    if (!take_register(parser, form, &reg) || !take_fields(parser, form->fields, &operands))
         return false;
     if (form->op == OP_SYNC) {
         operands.words[AT_VALUE] = sync_operand(tile, reg.direction, reg.index);
         *insn = insn_of(OP_SYNC, &operands);
         return true;
     }
-    reg.word = form->fields ? operands.words[AT_REG_WORD] : 0;
+    reg.word = form->op == OP_BLOCK_WRITE ? 0 : operands.words[AT_REG_WORD];
     uint32_t offset = reg_offset(parser->tile, reg);
     if (reg_decode(parser->tile, offset).kind != reg.kind)
         return refuse_input(parser->findings, parser->origin, "a %s tile has no such register",
                             parser->tile->name);
     *insn = insn_of(form->op, &operands);
     insn->address = tile_address(tile, offset);
-    if (!form->fields) {
+    if (form->op == OP_BLOCK_WRITE) {
         insn->block.words = arena_copy(parser->findings->arena, &operands, sizeof operands);
         insn->block.count = parser->tile->bd_words;
     }

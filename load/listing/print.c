@@ -151,22 +151,6 @@ static void print_head(GString *text, const struct form *form, const struct prin
     }
 }
 
-static bool print_bd(GString *text, const struct form *form, const struct insn *insn,
-                     struct printed_step step)
-{
-    if (step.reg.word != 0 || insn->block.count != step.spec->bd_words)
-        return false;
-    struct bd_form bd;
-    bd_form_for(step.spec, &bd);
-    step.operands = (struct step_operands){0};
-    memcpy(step.operands.words, insn->block.words, sizeof(uint32_t) * insn->block.count);
-    if (!fields_hold(bd.fields, &step.operands, &bd.preset))
-        return false;
-    print_head(text, form, &step);
-    print_fields(text, bd.fields, &step, &bd.preset);
-    return true;
-}
-
 static void print_block(GString *text, const struct form *form, const struct insn *insn)
 {
     g_string_append_printf(text, "%s 0x%08X", form->verb, insn->address);
@@ -194,8 +178,12 @@ static bool print_as(GString *text, const struct form *form, const struct insn *
         form = form_on(step.spec, form, &room);
         step.operands.words[insn->op == OP_SYNC ? AT_VALUE : AT_ADDRESS] = 0;
         step.operands.words[AT_REG_WORD] = step.reg.word;
-        if (!form->fields)
-            return print_bd(text, form, insn, step);
+        if (insn->op == OP_BLOCK_WRITE) {
+            if (step.reg.word != 0 || insn->block.count != step.spec->bd_words)
+                return false;
+            step.operands = (struct step_operands){0};
+            memcpy(step.operands.words, insn->block.words, sizeof(uint32_t) * insn->block.count);
+        }
     } else if (!form->fields) {
         print_block(text, form, insn);
         return true;
