@@ -164,12 +164,12 @@ static const struct device aie2_devices[] = {
 #define NPU2_DEFAULT(name, clock, npu1, npu2, meaning) npu2,
 static const struct timing_spec aie2_timing = {
     {TIMING_PARAMETERS(NPU1_DEFAULT)},
-    {[POWER_PERFORMANCE] = 1800, 1800, 1028, 800},
+    {1800, 1800, 1028, 800}, /* performance, turbo, balanced, saver */
     {{800, 400}, {1024, 600}, {1309, 720}, {1600, 847}, {1800, 847}},
 };
 static const struct timing_spec aie2p_timing = {
     {TIMING_PARAMETERS(NPU2_DEFAULT)},
-    {[POWER_PERFORMANCE] = 1800, 1810, 1267, 800},
+    {1800, 1810, 1267, 800}, /* performance, turbo, balanced, saver */
     {{792, 396}, {1056, 600}, {1152, 792}, {1267, 975}, {1408, 1056}, {1584, 1152}, {1800, 1267}},
 };
 

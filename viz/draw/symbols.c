@@ -5,7 +5,7 @@
 
 enum { DOT_PITCH = 5 };
 
-const struct phase_look phase_looks[PHASES] = {
+const struct group_look group_looks[ACTIVITY_GROUPS] = {
     [GROUP_IDLE] = {"idle", INK_FAINT},
     [GROUP_MOVING] = {"moving", INK_GREEN},
     [GROUP_WORKING] = {"working", INK_BLUE},
@@ -29,13 +29,13 @@ void draw_diamond(struct canvas *canvas, struct point centre, double size, colou
     draw_polygon(canvas, (struct point[]){{x, y - r}, {x + r, y}, {x, y + r}, {x - r, y}}, 4, ink);
 }
 
-void draw_phase_symbol(struct canvas *canvas, enum activity_group phase, struct point centre,
+void draw_group_symbol(struct canvas *canvas, enum activity_group group, struct point centre,
                        double size)
 {
-    colour ink = phase_looks[phase].ink;
+    colour ink = group_looks[group].ink;
     double x = centre.x, y = centre.y, r = size / 2;
     struct box box = box_around(centre, size, size);
-    switch (phase) {
+    switch (group) {
     case GROUP_MOVING:
         draw_arrowhead(canvas, centre, (struct point){x + r * 0.9, y}, size * 0.88, ink);
         break;
@@ -68,20 +68,20 @@ void draw_phase_symbol(struct canvas *canvas, enum activity_group phase, struct 
     }
 }
 
-void draw_phase_band(struct canvas *canvas, enum activity_group phase, struct box box)
+void draw_group_band(struct canvas *canvas, enum activity_group group, struct box box)
 {
-    colour ink = phase_looks[phase].ink;
-    if (phase == GROUP_IDLE)
+    colour ink = group_looks[group].ink;
+    if (group == GROUP_IDLE)
         return;
-    bool waits = phase >= GROUP_LOCK && phase != GROUP_ERROR;
+    bool waits = group >= GROUP_LOCK && group != GROUP_ERROR;
     draw_fill(canvas, box, faded(ink, waits ? 0.17 : 0.9));
-    if (phase == GROUP_BLOCKED)
+    if (group == GROUP_BLOCKED)
         draw_hatch(canvas, box, faded(ink, 0.6));
-    if (phase == GROUP_LOCK)
+    if (group == GROUP_LOCK)
         draw_fill(canvas, cut_bottom(&box, 2), ink);
-    if (phase == GROUP_AWAITING)
+    if (group == GROUP_AWAITING)
         draw_fill(canvas, cut_top(&box, 1), ink);
-    if (phase != GROUP_STARVED)
+    if (group != GROUP_STARVED)
         return;
     /* The dots lie on one grid, so that narrow stretches side by side look like a wide one. */
     for (int dot = (int)(box.x / DOT_PITCH); dot * DOT_PITCH < box_right(box); dot++)
@@ -89,12 +89,12 @@ void draw_phase_band(struct canvas *canvas, enum activity_group phase, struct bo
                   ink);
 }
 
-void draw_phase_line(struct canvas *canvas, enum activity_group phase, struct point from,
+void draw_group_line(struct canvas *canvas, enum activity_group group, struct point from,
                      struct point to, double width, double opacity)
 {
-    colour ink = faded(phase_looks[phase].ink, opacity);
-    if (phase == GROUP_STARVED || phase == GROUP_BLOCKED)
-        draw_dashes(canvas, from, to, width, phase == GROUP_STARVED ? 0.5 : 5, ink);
+    colour ink = faded(group_looks[group].ink, opacity);
+    if (group == GROUP_STARVED || group == GROUP_BLOCKED)
+        draw_dashes(canvas, from, to, width, group == GROUP_STARVED ? 0.5 : 5, ink);
     else
         draw_line(canvas, from, to, width, ink);
 }

@@ -6,14 +6,14 @@
 
 enum { STUB = 14 };
 
-static enum activity_group phase_of(const struct view *view, actor_id actor)
+static enum activity_group group_of(const struct view *view, actor_id actor)
 {
-    return activities[sample_at(view->recording, actor, view->cursor).activity].phase;
+    return activities[sample_at(view->recording, actor, view->cursor).activity].group;
 }
 
-static enum activity_group route_phase(const struct view *view, const struct route_record *route)
+static enum activity_group route_group(const struct view *view, const struct route_record *route)
 {
-    enum activity_group sender = phase_of(view, route->from), receiver = phase_of(view, route->to);
+    enum activity_group sender = group_of(view, route->from), receiver = group_of(view, route->to);
     if (sender == GROUP_BLOCKED)
         return GROUP_BLOCKED;
     if (sender == GROUP_MOVING && receiver == GROUP_MOVING)
@@ -58,15 +58,15 @@ static void draw_routes(struct view *view, struct floorplan *plan, bool chosen, 
         if (touches != chosen || !route_exists_at(route, view->cursor))
             continue;
         struct polyline path = route_path(plan, route);
-        enum activity_group phase = route_phase(view, route);
+        enum activity_group group = route_group(view, route);
         for (int point = 1; point < path.count; point++)
-            draw_phase_line(canvas, phase, path.points[point - 1], path.points[point],
-                            plan->style == STYLE_ROOMY && chosen && phase != GROUP_IDLE ? 2 : 1,
+            draw_group_line(canvas, group, path.points[point - 1], path.points[point],
+                            plan->style == STYLE_ROOMY && chosen && group != GROUP_IDLE ? 2 : 1,
                             opacity);
         if (path.count && chosen)
             draw_arrowhead(canvas, path.points[path.count - 2], path.points[path.count - 1],
                            plan->style != STYLE_SYMBOLS ? 7 : 4,
-                           faded(phase_looks[phase].ink, opacity));
+                           faded(group_looks[group].ink, opacity));
     }
 }
 
@@ -116,7 +116,7 @@ static void draw_seat(struct view *view, const struct floorplan *plan, actor_id 
     struct box symbol = plan->style == STYLE_SYMBOLS ? seat
                         : right                      ? cut_right(&seat, 18)
                                                      : cut_left(&seat, 18);
-    draw_phase_symbol(&ui->canvas, activities[sample.activity].phase, box_centre(symbol), size);
+    draw_group_symbol(&ui->canvas, activities[sample.activity].group, box_centre(symbol), size);
     if (plan->style != STYLE_SYMBOLS)
         (right ? text_right : text_left)(ui, &seat, FACE_SMALL, INK_TEXT,
                                          seat_label(view, actor, &sample, seat.w - 4));
@@ -166,14 +166,14 @@ static void draw_controller(struct view *view, struct box box)
     draw_rounded(&ui->canvas, box, 5, INK_CARD);
     draw_outline(&ui->canvas, box, 5, 1, INK_RAISED);
     draw_seat_background(view, CONTROLLER, box);
-    bool waits = activities[sample.activity].phase == GROUP_AWAITING;
+    bool waits = activities[sample.activity].group == GROUP_AWAITING;
     struct hit hit = waits ? follow_hit(box, CONTROLLER) : select_hit(box, CONTROLLER);
     hit.tip = doing;
     ui_row(ui, hit, 0);
     box = box_inset(box, 4, 0);
     if (link)
         draw_link_badge(view, box_centre(cut_left(&box, 20)), link, link == finding->chain.count);
-    draw_phase_symbol(&ui->canvas, activities[sample.activity].phase,
+    draw_group_symbol(&ui->canvas, activities[sample.activity].group,
                       box_centre(cut_left(&box, 18)), 10);
     text_left(ui, &box, FACE_SMALL_BOLD, INK_TEXT, "controller  ");
     text_left(ui, &box, FACE_SMALL, INK_DIM,

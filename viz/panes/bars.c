@@ -121,12 +121,12 @@ void draw_legend(struct view *view, struct box box)
                              : NULL;
     if (view->notice || notice)
         text_right(ui, &box, FACE_TEXT, INK_ACCENT, view->notice ? view->notice : notice);
-    for (enum activity_group phase = GROUP_MOVING; phase < PHASES; phase++) {
-        if (box.w < text_width(ui, FACE_SMALL, phase_looks[phase].name) + 50)
+    for (enum activity_group group = GROUP_MOVING; group < ACTIVITY_GROUPS; group++) {
+        if (box.w < text_width(ui, FACE_SMALL, group_looks[group].name) + 50)
             return;
-        draw_phase_symbol(&ui->canvas, phase, box_centre(cut_left(&box, 10)), 10);
-        draw_phase_band(&ui->canvas, phase, box_inset(cut_left(&box, 32), 5, 8));
-        text_left(ui, &box, FACE_SMALL, INK_DIM, phase_looks[phase].name);
+        draw_group_symbol(&ui->canvas, group, box_centre(cut_left(&box, 10)), 10);
+        draw_group_band(&ui->canvas, group, box_inset(cut_left(&box, 32), 5, 8));
+        text_left(ui, &box, FACE_SMALL, INK_DIM, group_looks[group].name);
         cut_left(&box, 20);
     }
     draw_swatch(ui, &box, INK_DIM, "queue depth");

@@ -36,7 +36,7 @@ static void draw_label(struct view *view, struct box box, double cursor, actor_i
                        const struct sample *sample)
 {
     struct ui *ui = &view->ui;
-    enum activity_group phase = activities[sample->activity].phase;
+    enum activity_group group = activities[sample->activity].group;
     const char *text = sample_text(view, actor, sample);
     double width = text_width(ui, FACE_SMALL, text) + LABEL_MARGINS;
     if (cursor > box.x && cursor < MIN(box.x + width, box_right(box))) {
@@ -52,11 +52,11 @@ static void draw_label(struct view *view, struct box box, double cursor, actor_i
     if (width > box.w)
         return;
     box = box_inset(cut_left(&box, width), 3, 0);
-    bool waits = phase >= GROUP_LOCK && phase != GROUP_ERROR;
-    if (phase == GROUP_BLOCKED)
+    bool waits = group >= GROUP_LOCK && group != GROUP_ERROR;
+    if (group == GROUP_BLOCKED)
         draw_fill(&ui->canvas, box, INK_CARD);
-    cut_bottom(&box, waits && phase != GROUP_BLOCKED ? 2 : 0);
-    text_centred(ui, box, FACE_SMALL, waits ? phase_looks[phase].ink : INK_WINDOW, text);
+    cut_bottom(&box, waits && group != GROUP_BLOCKED ? 2 : 0);
+    text_centred(ui, box, FACE_SMALL, waits ? group_looks[group].ink : INK_WINDOW, text);
 }
 
 static void draw_samples(struct view *view, struct box box, const struct actor_history *history,
@@ -64,41 +64,41 @@ static void draw_samples(struct view *view, struct box box, const struct actor_h
 {
     for (size_t index = first; index < end; index++) {
         const struct sample *sample = SERIES_AT(history->samples, index);
-        enum activity_group phase = activities[sample->activity].phase;
-        if (phase == GROUP_IDLE && sample->activity != ACTIVITY_ENDED)
+        enum activity_group group = activities[sample->activity].group;
+        if (group == GROUP_IDLE && sample->activity != ACTIVITY_ENDED)
             continue;
         struct box band = stretch(view, box, sample->cycle, sample_end(history, index));
-        if (phase == GROUP_IDLE) {
+        if (group == GROUP_IDLE) {
             band = box_inset(band, GAP, 0);
             if (band.w > 2 * LEAST_LABEL)
                 text_left(&view->ui, &band, FACE_SMALL, INK_DIM, "ended");
             continue;
         }
         /* A hairline parts wide neighbours, and even the shortest transfer gets a pixel. */
-        band.w = band.w > 5 ? band.w - 1 : phase == GROUP_MOVING ? MAX(band.w, 1) : band.w;
-        draw_phase_band(&view->ui.canvas, phase, band);
+        band.w = band.w > 5 ? band.w - 1 : group == GROUP_MOVING ? MAX(band.w, 1) : band.w;
+        draw_group_band(&view->ui.canvas, group, band);
         if (band.w > LEAST_LABEL)
             draw_label(view, band, timeline_x(view, box, view->cursor), history->actor, sample);
     }
 }
 
-/* Each column is divided among the phases by their shares of its time. */
+/* Each column is divided among the groups by their shares of its time. */
 static void draw_summary(struct view *view, struct box box, actor_id actor)
 {
     size_t count = (size_t)ceil(box.w / COLUMN);
-    g_autofree struct phase_times *columns = g_new(struct phase_times, count);
+    g_autofree struct group_times *columns = g_new(struct group_times, count);
     summary_columns(run_summary(view->run, actor), view->from, view->span / box.w * COLUMN, count,
                     columns);
     for (size_t column = 0; column < count; column++) {
         const uint64_t *cycles = columns[column].cycles;
         uint64_t all = 0;
-        for (int phase = 0; phase < PHASES; phase++)
-            all += cycles[phase];
+        for (int group = 0; group < ACTIVITY_GROUPS; group++)
+            all += cycles[group];
         struct box bar = {box.x + (double)column * COLUMN, box.y, COLUMN, box.h};
-        for (enum activity_group phase = GROUP_MOVING; phase < PHASES; phase++)
-            if (cycles[phase])
-                draw_phase_band(&view->ui.canvas, phase,
-                                cut_bottom(&bar, box.h * (double)cycles[phase] / (double)all));
+        for (enum activity_group group = GROUP_MOVING; group < ACTIVITY_GROUPS; group++)
+            if (cycles[group])
+                draw_group_band(&view->ui.canvas, group,
+                                cut_bottom(&bar, box.h * (double)cycles[group] / (double)all));
     }
 }
 

@@ -22,7 +22,7 @@ static bool sample_matches(const struct view *view, actor_id actor, const struct
                            const struct wanted *wanted)
 {
     const struct insn_list *sequence = &view->session->job.program.sequence;
-    if (activities[sample->activity].phase == GROUP_IDLE)
+    if (activities[sample->activity].group == GROUP_IDLE)
         return false;
     if (actor != CONTROLLER)
         return is_at(sample->origin, wanted->file, wanted->line);

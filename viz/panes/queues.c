@@ -19,8 +19,8 @@ static void draw_title(struct view *view, struct box line, actor_id actor,
                        const struct sample *sample)
 {
     struct ui *ui = &view->ui;
-    enum activity_group phase = activities[sample->activity].phase;
-    draw_phase_symbol(&ui->canvas, phase, box_centre(cut_left(&line, 12)), 11);
+    enum activity_group group = activities[sample->activity].group;
+    draw_group_symbol(&ui->canvas, group, box_centre(cut_left(&line, 12)), 11);
     cut_left(&line, GAP);
     text_left(ui, &line, FACE_BOLD, INK_BRIGHT, actor_part(view, actor));
     cut_left(&line, GAP);
@@ -38,7 +38,7 @@ static void draw_title(struct view *view, struct box line, actor_id actor,
     struct box whole = line;
     if (awaited != NO_ACTOR)
         text_right(ui, &line, FACE_TEXT, INK_ACCENT, " →");
-    text_right(ui, &line, FACE_TEXT, phase == GROUP_IDLE ? INK_DIM : phase_looks[phase].ink, doing);
+    text_right(ui, &line, FACE_TEXT, group == GROUP_IDLE ? INK_DIM : group_looks[group].ink, doing);
     cut_left(&whole, line.w);
     struct hit hit = follow_hit(whole, actor);
     hit.tip = full;

@@ -195,7 +195,7 @@ static void draw_lock(struct view *view, struct box line, lock_id lock,
         struct box text = text_right(ui, &line, FACE_SMALL, INK_VIOLET,
                                      ui_format(ui, "%s wants %d", who, waiter->wanted));
         ui_row(ui, follow_hit(text, waiter->actor), 0);
-        draw_phase_symbol(&ui->canvas, GROUP_LOCK, box_centre(cut_right(&line, 18)), 9);
+        draw_group_symbol(&ui->canvas, GROUP_LOCK, box_centre(cut_right(&line, 18)), 9);
     }
     const char *meaning = lock_meaning(view, lock, false), *name = lock_name(view, lock);
     text_left(ui, &line, FACE_SMALL, INK_TEXT, meaning ? meaning : name);

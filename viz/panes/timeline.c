@@ -179,9 +179,9 @@ static void draw_row_label(struct view *view, struct box label, actor_id actor)
     if (actor == view->actor)
         draw_fill(&ui->canvas, (struct box){label.x, label.y, 2, label.h}, INK_ACCENT);
     label = box_inset(label, GAP, 0);
-    enum activity_group phase =
-        activities[sample_at(view->recording, actor, view->cursor).activity].phase;
-    draw_phase_symbol(&ui->canvas, phase, box_centre(cut_left(&label, 18)), 10);
+    enum activity_group group =
+        activities[sample_at(view->recording, actor, view->cursor).activity].group;
+    draw_group_symbol(&ui->canvas, group, box_centre(cut_left(&label, 18)), 10);
     cut_left(&label, 2);
     if (link)
         draw_link_badge(view, box_centre(cut_right(&label, 18)), link, blamed);

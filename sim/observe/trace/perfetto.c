@@ -169,7 +169,7 @@ static void write_instructions(struct perfetto_writer *writer,
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t index = 0; index < SERIES_COUNT(controller->samples); index++) {
         const struct sample *first = SERIES_AT(controller->samples, index);
-        if (activities[first->activity].phase == GROUP_IDLE)
+        if (activities[first->activity].group == GROUP_IDLE)
             continue;
         index = instruction_last_sample(controller, index);
         const struct insn *insn = &writer->trace->program->sequence.items[first->insn];
@@ -235,7 +235,7 @@ static void write_actor(struct perfetto_writer *writer, const struct actor_histo
                quoted_name(writer, what.text, named ? named->name : NULL));
     for (size_t index = 0; index < SERIES_COUNT(history->samples); index++) {
         const struct sample *sample = SERIES_AT(history->samples, index);
-        if (activities[sample->activity].phase != GROUP_IDLE)
+        if (activities[sample->activity].group != GROUP_IDLE)
             write_sample(writer, actor, sample, sample_end(history, index));
     }
     if (actor == CONTROLLER) {

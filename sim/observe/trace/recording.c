@@ -5,7 +5,7 @@
 
 #define DEFAULT_BYTE_LIMIT ((size_t)2 << 30)
 
-#define ACTIVITY_SPEC(id, name, phase) {name, GROUP_##phase},
+#define ACTIVITY_SPEC(id, name, group) {name, GROUP_##group},
 const struct activity_spec activities[ACTIVITY_COUNT] = {ACTIVITIES(ACTIVITY_SPEC)};
 
 static const uint8_t wait_activities[] = {
@@ -61,7 +61,7 @@ static inline void resume(struct recording *recording, struct actor_history *his
 static void end_wait(struct recording *recording, const struct event *event)
 {
     struct actor_history *history = history_of(recording, event->actor);
-    if (history->last && activities[history->last->activity].phase >= GROUP_LOCK)
+    if (history->last && activities[history->last->activity].group >= GROUP_LOCK)
         resume(recording, history, event->cycle);
 }
 

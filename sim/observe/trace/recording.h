@@ -19,7 +19,7 @@ enum activity_group {
     GROUP_BLOCKED,
     GROUP_AWAITING,
     GROUP_ERROR,
-    PHASES,
+    ACTIVITY_GROUPS,
 };
 
 #define ACTIVITIES(X)                         \
@@ -39,12 +39,12 @@ enum activity_group {
     X(ENDED, "ended", IDLE)                   \
     X(ERROR, "error", ERROR)
 
-#define ACTIVITY_ENUM(id, name, phase) ACTIVITY_##id,
+#define ACTIVITY_ENUM(id, name, group) ACTIVITY_##id,
 enum activity { ACTIVITIES(ACTIVITY_ENUM) ACTIVITY_COUNT };
 
 extern const struct activity_spec {
     const char *name;
-    enum activity_group phase;
+    enum activity_group group;
 } activities[ACTIVITY_COUNT];
 
 /* What an actor does from `cycle` until its next sample. */

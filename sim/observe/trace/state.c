@@ -14,7 +14,7 @@ size_t instruction_last_sample(const struct actor_history *controller, size_t in
     for (; index + 1 < SERIES_COUNT(controller->samples); index++) {
         const struct sample *next = SERIES_AT(controller->samples, index + 1);
         if (next->insn != sample->insn || next->run != sample->run ||
-            activities[next->activity].phase == GROUP_IDLE)
+            activities[next->activity].group == GROUP_IDLE)
             break;
     }
     return index;

@@ -14,7 +14,9 @@ struct channel_state {
     uint32_t status; /* as its status register would read */
 };
 
+/* Compared by order: a later one is the stronger claim on a BD. */
 enum bd_owner { OWNER_NONE, OWNER_FREE, OWNER_QUEUED, OWNER_RUNNING, OWNER_OVERWRITTEN };
+_Static_assert(OWNER_FREE == 1 && OWNER_QUEUED == 2 && OWNER_OVERWRITTEN == 4, "claims ascend");
 
 struct bd_state {
     const struct bd_version *version; /* never NULL */

@@ -7,8 +7,8 @@ enum { SAMPLES_PER_TOTAL = 16 };
 struct position {
     size_t total, next_sample;
     uint64_t cycle;
-    enum activity_group phase;
-    struct phase_times times;
+    enum activity_group group;
+    struct group_times times;
 };
 
 static inline void walk(const struct actor_history *history, struct position *at, uint64_t cycle)
@@ -17,11 +17,11 @@ static inline void walk(const struct actor_history *history, struct position *at
         const struct sample *sample = SERIES_AT(history->samples, at->next_sample);
         if (sample->cycle > cycle)
             break;
-        at->times.cycles[at->phase] += sample->cycle - at->cycle;
+        at->times.cycles[at->group] += sample->cycle - at->cycle;
         at->cycle = sample->cycle;
-        at->phase = activities[sample->activity].phase;
+        at->group = activities[sample->activity].group;
     }
-    at->times.cycles[at->phase] += cycle - at->cycle;
+    at->times.cycles[at->group] += cycle - at->cycle;
     at->cycle = cycle;
 }
 
@@ -29,7 +29,7 @@ struct summary summary_create(struct arena *arena, const struct actor_history *h
 {
     size_t count = (SERIES_COUNT(history->samples) + SAMPLES_PER_TOTAL - 1) / SAMPLES_PER_TOTAL;
     struct summary summary = {history, ARENA_ARRAY(arena, uint64_t, count),
-                              ARENA_ARRAY(arena, struct phase_times, count), count};
+                              ARENA_ARRAY(arena, struct group_times, count), count};
     struct position at = {0};
     for (size_t total = 0; total < count; total++) {
         walk(history, &at, SERIES_AT(history->samples, total * SAMPLES_PER_TOTAL)->cycle);
@@ -66,23 +66,23 @@ static void advance(const struct summary *summary, struct position *at, uint64_t
     walk(summary->history, at, cycle);
 }
 
-static struct phase_times difference(const struct phase_times *later,
-                                     const struct phase_times *earlier)
+static struct group_times difference(const struct group_times *later,
+                                     const struct group_times *earlier)
 {
-    struct phase_times times;
-    for (int phase = 0; phase < PHASES; phase++)
-        times.cycles[phase] = later->cycles[phase] - earlier->cycles[phase];
+    struct group_times times;
+    for (int group = 0; group < ACTIVITY_GROUPS; group++)
+        times.cycles[group] = later->cycles[group] - earlier->cycles[group];
     return times;
 }
 
 void summary_columns(const struct summary *summary, double from, double width, size_t count,
-                     struct phase_times *columns)
+                     struct group_times *columns)
 {
     struct position at = {0};
     uint64_t slack = (uint64_t)(width / 4);
     advance(summary, &at, (uint64_t)MAX(from, 0), slack);
     for (size_t column = 0; column < count; column++) {
-        struct phase_times before = at.times;
+        struct group_times before = at.times;
         advance(summary, &at, (uint64_t)MAX(from + width * (double)(column + 1), 0), slack);
         columns[column] = difference(&at.times, &before);
     }

@@ -4,15 +4,15 @@
 
 #include "sim/observe/trace/recording.h"
 
-struct phase_times {
-    uint64_t cycles[PHASES];
+struct group_times {
+    uint64_t cycles[ACTIVITY_GROUPS];
 };
 
 /* Running totals, taken at every few samples. */
 struct summary {
     const struct actor_history *history;
     uint64_t *cycles;
-    struct phase_times *totals;
+    struct group_times *totals;
     size_t count;
 };
 
@@ -20,6 +20,6 @@ struct summary summary_create(struct arena *arena, const struct actor_history *h
 
 /* For `count` columns of `width` cycles each. An edge may move by a quarter of a column. */
 void summary_columns(const struct summary *summary, double from, double width, size_t count,
-                     struct phase_times *columns);
+                     struct group_times *columns);
 
 #endif

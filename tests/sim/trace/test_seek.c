@@ -130,7 +130,7 @@ static void compare_activity(const struct plain_actor *plain, const struct sampl
     else if (plain->wait)
         assert_int_equal(sample->activity, waits[plain->wait]);
     else
-        assert_true(activities[sample->activity].phase < GROUP_LOCK);
+        assert_true(activities[sample->activity].group < GROUP_LOCK);
     assert_int_equal(sample->activity == ACTIVITY_MOVING, plain->moving);
 }
 
@@ -298,15 +298,15 @@ TEST(a_summary_adds_up_to_the_samples)
     for (int round = 0; round < 40; round++) {
         enum { COLUMNS = 10 };
         uint64_t from = rng_below(&rng, 15000), width = 1 + rng_below(&rng, 600);
-        struct phase_times columns[COLUMNS];
+        struct group_times columns[COLUMNS];
         summary_columns(&summary, (double)from, (double)width, COLUMNS, columns);
         for (uint64_t column = 0; column < COLUMNS; column++, from += width) {
-            struct phase_times counted = {0};
+            struct group_times counted = {0};
             for (uint64_t cycle = from; cycle < from + width; cycle++)
-                counted.cycles[activities[sample_at(recording, 0, cycle).activity].phase]++;
-            for (int phase = 0; phase < PHASES; phase++)
-                assert_in_range(columns[column].cycles[phase] + width / 4, counted.cycles[phase],
-                                counted.cycles[phase] + width / 2);
+                counted.cycles[activities[sample_at(recording, 0, cycle).activity].group]++;
+            for (int group = 0; group < ACTIVITY_GROUPS; group++)
+                assert_in_range(columns[column].cycles[group] + width / 4, counted.cycles[group],
+                                counted.cycles[group] + width / 2);
         }
     }
     recording_free(recording);
