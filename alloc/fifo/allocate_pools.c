@@ -52,11 +52,19 @@ static struct ir_value *choose_tile(struct allocation *allocation, const struct 
 static void allocate_buffers(struct allocation *allocation, struct pool *pool)
 {
     struct ir *ir = allocation->plan->ir;
-    uint64_t bytes = ir_type_bytes(pool->type);
+    const struct ir_type *type =
+        pool->is_contiguous
+            ? make_row_type(ir, pool->type->element, pool->type->elements * pool->depth)
+            : pool->type;
+    uint64_t bytes = ir_type_bytes(type);
     pool->buffers = ARENA_ARRAY(ir->arena, struct ir_value *, (size_t)pool->depth);
     for (size_t i = 0; i < (size_t)pool->depth; i++) {
+        if (i && pool->is_contiguous) {
+            pool->buffers[i] = pool->buffers[0];
+            continue;
+        }
         struct ir_op *buffer =
-            make_buffer(ir, pool->origin, choose_tile(allocation, pool, bytes), pool->type,
+            make_buffer(ir, pool->origin, choose_tile(allocation, pool, bytes), type,
                         arena_printf(ir->arena, "%s_buff_%zu", pool->prefix, i));
         if (i < ir_count(pool->initial))
             ir_set(ir, buffer, KEY_initial_value, *ir_item(pool->initial, i));

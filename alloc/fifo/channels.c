@@ -29,26 +29,35 @@ static void reserve(struct channel_assignment *assignment, const struct ir_op *o
         channels_of(assignment, tile)->users[sends][channel] = op;
 }
 
+static bool has_spilled(const struct endpoint *end)
+{
+    struct tile tile;
+    for (int64_t i = 0; i < end->pool->depth; i++)
+        if (ir_tile(end->pool->buffers[i], &tile) && !tile_equal(tile, end->at))
+            return true;
+    return false;
+}
+
 static enum urgency urgency_of(const struct plan *plan, const struct endpoint *end)
 {
-    if (end->kind == END_CORE || end->bundle == BUNDLE_CORE)
+    if (end->kind == END_CORE || end->bundle == BUNDLE_CORE || follows_in_turn(end))
         return NEEDS_NONE;
     if (end->channel != UNASSIGNED)
         return PINNED;
     if (end->kind == END_BARE)
         return plan_tile_kind(plan, end->at) == TILE_SHIM ? ORDINARY : HAND_PROGRAMMED;
-    for (int64_t i = 0; i < end->pool->depth; i++) {
-        struct tile tile;
-        if (ir_tile(end->pool->buffers[i], &tile) && !tile_equal(tile, end->at))
+    VEC_FOR (other, end->turns)
+        if (has_spilled(*other))
             return SPILLED;
-    }
-    return ORDINARY;
+    return has_spilled(end) ? SPILLED : ORDINARY;
 }
 
 static void take(struct channel_assignment *assignment, struct endpoint *end, int64_t channel)
 {
     struct tile_channels *tile = channels_of(assignment, end->at);
     end->channel = channel;
+    VEC_FOR (other, end->turns)
+        (*other)->channel = channel;
     tile->users[end->drains][channel] = end->op;
     tile->descriptors[channel & 1] += end->pool ? endpoint_descriptors(end) : 1;
 }

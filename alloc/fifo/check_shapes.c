@@ -56,8 +56,9 @@ static bool check_walk(struct plan *plan, const struct endpoint *end, size_t pos
             return false;
     return last < size ||
            ir_error(plan->ir, end->op,
-                    "the dimensions of @%s on tile (%u, %u) reach element %ld of only %ld",
-                    end->name, end->at.col, end->at.row, last, size);
+                    "the dimensions of @%s on tile (%u, %u) reach element %ld of only %ld%s",
+                    end->name, end->at.col, end->at.row, last, size,
+                    end->pool->is_contiguous ? "; windows across objects are not modelled" : "");
 }
 
 static bool check_dma(struct plan *plan, const struct endpoint *end)

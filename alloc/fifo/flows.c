@@ -68,11 +68,26 @@ static void emit_packet_flow(struct plan *plan, const struct route *route)
     ir_insert_before(route->op, flow);
 }
 
+/* One circuit serves all the routes between two channels whose endpoints take turns. */
+static bool has_circuit(const struct endpoint *source, const struct endpoint *end)
+{
+    for (size_t i = 0; i < end->turns.count && end->turns.items[i] != end; i++)
+        VEC_FOR (route, end->turns.items[i]->routes) {
+            const struct endpoint *other = (*route)->sources.items[0];
+            if (tile_equal(other->at, source->at) && other->bundle == source->bundle &&
+                other->channel == source->channel)
+                return true;
+        }
+    return false;
+}
+
 static void emit_circuits(struct plan *plan, const struct route *route)
 {
     struct ir *ir = plan->ir;
     const struct endpoint *source = route->sources.items[0];
     VEC_FOR (end, route->destinations) {
+        if (has_circuit(source, *end))
+            continue;
         struct ir_op *flow = ir_create(ir, IR_FLOW, route->op->origin, 2, 0, 0);
         flow->operands[0] = source->tile;
         flow->operands[1] = (*end)->tile;

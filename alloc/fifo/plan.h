@@ -26,6 +26,7 @@ struct pool {
     int64_t depth, repeat;
     const struct ir_attr *initial; /* a list of the objects that start full, or NULL */
     bool unsynchronized;
+    bool is_contiguous; /* all its `buffers` are one, in which the objects lie side by side */
     struct ir_value **buffers; /* `depth` of them, or NULL until they are allocated */
     VEC(struct segment) segments;
     endpoint_list endpoints;
@@ -62,6 +63,7 @@ struct endpoint {
     int64_t pad_value;
     int64_t iterations;     /* passes over the pool; 0: endless */
     endpoint_list dispatch; /* object k goes to entry k mod n */
+    endpoint_list turns;    /* on its channel, BD k serves entry k mod n; the first leads them */
     bool out_of_order;
     bool core_pushes; /* the filling core starts each transfer */
     int64_t first_tag;
@@ -126,6 +128,12 @@ static inline int64_t endpoint_descriptors(const struct endpoint *end)
     return end->pool->depth * (int64_t)end->segments.count;
 }
 
+/* Its channel and its chain are those of another endpoint. */
+static inline bool follows_in_turn(const struct endpoint *end)
+{
+    return end->turns.count && *end->turns.items != end;
+}
+
 /* Negative after a release of more than is held. */
 static inline int64_t held_after_access(const struct ir_op *op, int64_t held)
 {
@@ -150,6 +158,15 @@ int64_t transfer_elements(const struct endpoint *end);
 const char *reset_fifo(const struct plan *plan, const struct ir_op *reset);
 /* The declared depth, unless the options replace it. */
 int64_t chosen_depth(const struct plan *plan, const char *name, int64_t declared);
+
+/* turns.c */
+bool check_turns(struct plan *plan, const struct endpoint *end);
+/* How many of the first `turns` BDs of the leader's chain serve `end`. */
+int64_t turns_of(const struct endpoint *leader, const struct endpoint *end, size_t turns);
+bool can_iterate(const struct plan *plan, const struct endpoint *end, int64_t bds);
+/* The BDs after which every pool is back at its first object; past MAX_BDS, just some such number.
+ */
+int64_t turns_in_chain(const struct plan *plan, const struct endpoint *leader);
 
 /* Each refuses the op unless what it is given is fit for a pool. */
 

@@ -14,6 +14,14 @@ struct endpoint_chain {
     bool loops;
 };
 
+/* What one BD of a chain moves. */
+struct chain_link {
+    const struct endpoint *end;
+    int64_t object;
+    size_t position; /* among the endpoint's segments */
+    int64_t hop;     /* objects from one run of the BD to its next; 0 if it keeps to one */
+};
+
 static struct ir_block *add_block(const struct endpoint_chain *chain)
 {
     return ir_add_block(chain->plan->ir, (*chain->open)->region, 0);
@@ -49,19 +57,22 @@ static int64_t padded_length(const struct ir_attr *dimensions, const struct ir_a
     return length;
 }
 
-static struct ir_op *make_transfer(const struct endpoint_chain *chain, int64_t object,
-                                   size_t position)
+static struct ir_op *make_transfer(struct ir *ir, const struct chain_link *link)
 {
-    struct ir *ir = chain->plan->ir;
-    const struct endpoint *end = chain->end;
+    const struct endpoint *end = link->end;
+    size_t position = link->position;
+    int64_t object = link->object % end->pool->depth, elements = end->pool->type->elements;
     const struct ir_attr *dimensions = ir_item(end->dimensions, position);
     const struct ir_attr *padding = ir_item(end->padding, position);
     const struct segment *segment = endpoint_segment(end, position);
     /* The length of one part of an object comes from the offsets of the link. */
     const struct ir_op *source = end->pool->segments.count > 1 ? end->pool->op : end->op;
-    struct ir_op *bd =
-        make_on(ir, IR_DMA_BD, source->origin, end->pool->buffers[object % end->pool->depth], 0);
-    ir_set_int(ir, bd, KEY_offset, segment->offset);
+    struct ir_op *bd = make_on(ir, IR_DMA_BD, source->origin, end->pool->buffers[object], 0);
+    ir_set_int(ir, bd, KEY_offset, segment->offset + end->pool->is_contiguous * object * elements);
+    if (link->hop)
+        ir_set(
+            ir, bd, KEY_iteration,
+            ir_pair(ir, KEY_size, end->pool->depth / link->hop, KEY_stride, link->hop * elements));
     ir_set_int(ir, bd, KEY_len,
                ir_count(padding) ? padded_length(dimensions, padding) : segment->size);
     if (ir_count(dimensions)) {
@@ -83,16 +94,17 @@ static const struct ir_attr *header_of(const struct endpoint *end, int64_t objec
 }
 
 /* A filler takes all the repeats of an object at once; a drainer takes one for each send. */
-static struct ir_op *fill_block(const struct endpoint_chain *chain, struct ir_block *block,
-                                int64_t object, size_t position)
+static struct ir_op *fill_block(struct ir *ir, struct ir_block *block,
+                                const struct chain_link *link)
 {
-    struct ir *ir = chain->plan->ir;
-    const struct endpoint *end = chain->end;
+    const struct endpoint *end = link->end;
+    int64_t object = link->object;
+    size_t position = link->position;
     const struct origin *origin = end->op->origin;
     const struct ir_attr *header = header_of(end, object);
     struct ir_value *const *locks = endpoint_segment(end, position)->locks;
     int64_t count = end->drains ? 1 : end->pool->repeat;
-    struct ir_op *bd = ir_append(block, make_transfer(chain, object, position));
+    struct ir_op *bd = ir_append(block, make_transfer(ir, link));
     if (header)
         ir_set(ir, bd, KEY_packet, *header);
     if (end->first_tag != UNASSIGNED)
@@ -107,17 +119,30 @@ static struct ir_op *fill_block(const struct endpoint_chain *chain, struct ir_bl
     return bd;
 }
 
-/* Spells out `objects` objects from `object` on, under a start of their own; gives the head BD. */
-static struct ir_op *emit_start(const struct endpoint_chain *chain, int64_t object, int64_t objects)
+/* BD `index` of a chain of `total`, which begins at `object`. */
+static struct chain_link link_at(const struct endpoint_chain *chain, int64_t object, int64_t index,
+                                 int64_t total)
+{
+    const struct endpoint *end = chain->end;
+    if (end->turns.count)
+        end = end->turns.items[(size_t)index % end->turns.count];
+    int64_t part = turns_of(chain->end, end, (size_t)index) / chain->copies;
+    int64_t bds = turns_of(chain->end, end, (size_t)total), parts = (int64_t)end->segments.count;
+    bool iterates = bds < end->pool->depth && can_iterate(chain->plan, end, bds);
+    return (struct chain_link){end, object + part / parts, (size_t)(part % parts),
+                               iterates ? bds : 0};
+}
+
+/* Spells out `total` BDs from `object` on, under a start of their own; gives the head BD. */
+static struct ir_op *emit_start(const struct endpoint_chain *chain, int64_t object, int64_t total)
 {
     struct ir *ir = chain->plan->ir;
     const struct endpoint *end = chain->end;
     struct ir_op *start = ir_create(ir, IR_DMA_START, end->op->origin, 0, 0, 0), *head = NULL;
     struct ir_block *first = add_block(chain), *block = first;
-    int64_t each = (int64_t)end->segments.count * chain->copies, total = objects * each;
     for (int64_t i = 0; i < total; i++) {
-        struct ir_op *bd =
-            fill_block(chain, block, object + i / each, (size_t)(i % each / chain->copies));
+        struct chain_link link = link_at(chain, object, i, total);
+        struct ir_op *bd = fill_block(ir, block, &link);
         struct ir_block *next = i + 1 == total && chain->loops ? first : add_block(chain);
         end_block(chain, block, next);
         head = head ? head : bd;
@@ -155,7 +180,8 @@ static bool emit_pushed_chains(struct endpoint_chain *chain)
     struct ir_attr tags = ir_list(plan->ir, (size_t)end->pool->depth);
     for (uint32_t i = 0; i < tags.count; i++) {
         tags.items[i] = IR_INT(plan->next_tag++);
-        ir_set(plan->ir, emit_start(chain, i, 1), KEY_bd_tag, tags.items[i]);
+        ir_set(plan->ir, emit_start(chain, i, (int64_t)end->segments.count * chain->copies),
+               KEY_bd_tag, tags.items[i]);
     }
     *push = ir_pair(plan->ir, KEY_channel, end->channel, KEY_bd_tags, 0);
     push->items[1] = tags;
@@ -215,7 +241,10 @@ static bool emit_chain(struct plan *plan, struct endpoint *end, struct ir_block 
     struct endpoint_chain chain = {.plan = plan, .end = end, .open = open, .passes = 1};
     if (!shape_chain(&chain))
         return false;
-    int64_t length = count_times(chain.passes * chain.copies, endpoint_descriptors(end));
+    int64_t length = end->turns.count ? turns_in_chain(plan, end)
+                     : can_iterate(plan, end, 1)
+                         ? 1
+                         : count_times(chain.passes * chain.copies, endpoint_descriptors(end));
     if (length > MAX_CHAIN)
         return ir_error(plan->ir, end->op, "@%s needs %ld BDs on tile (%u, %u)", end->name, length,
                         end->at.col, end->at.row);
@@ -228,7 +257,7 @@ static bool emit_chain(struct plan *plan, struct endpoint *end, struct ir_block 
         *open = open_program(plan, end);
     if (end->core_pushes)
         return emit_pushed_chains(&chain);
-    emit_start(&chain, 0, chain.passes * end->pool->depth);
+    emit_start(&chain, 0, length);
     return true;
 }
 
@@ -238,7 +267,7 @@ bool emit_dma_programs(struct plan *plan)
     size_t tiles = tile_slots(ir->device);
     struct ir_block **open = ARENA_ARRAY(ir->arena, struct ir_block *, tiles);
     VEC_FOR (end, plan->endpoints)
-        if ((*end)->kind == END_DMA && (*end)->pool->depth &&
+        if ((*end)->kind == END_DMA && (*end)->pool->depth && !follows_in_turn(*end) &&
             !emit_chain(plan, *end, &open[tile_slot(ir->device, (*end)->at)]))
             return false;
     for (size_t i = 0; i < tiles; i++)

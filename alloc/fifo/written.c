@@ -15,13 +15,13 @@ static struct ir_op *find(struct plan *plan, const struct ir_op *user, const str
 
 static bool read_buffers(struct plan *plan, struct pool *pool, const struct ir_attr *names)
 {
-    if (names->count != pool->depth)
+    if (names->count != (pool->is_contiguous ? 1 : pool->depth))
         return ir_error(plan->ir, pool->op, "the pool has depth %ld, but lists %u buffers",
                         pool->depth, names->count);
-    pool->buffers = ARENA_ARRAY(plan->ir->arena, struct ir_value *, names->count);
-    for (size_t i = 0; i < names->count; i++) {
-        struct ir_op *buffer =
-            find(plan, pool->op, ir_item(names, i), IR_BUFFER, IR_EXTERNAL_BUFFER, "a buffer");
+    pool->buffers = ARENA_ARRAY(plan->ir->arena, struct ir_value *, (size_t)pool->depth);
+    for (size_t i = 0; i < (size_t)pool->depth; i++) {
+        struct ir_op *buffer = find(plan, pool->op, ir_item(names, i % names->count), IR_BUFFER,
+                                    IR_EXTERNAL_BUFFER, "a buffer");
         if (!buffer)
             return false;
         pool->buffers[i] = buffer->results;
@@ -77,8 +77,9 @@ bool read_pool(struct plan *plan, struct ir_op *op)
     pool->unsynchronized = ir_get_flag(op, KEY_disableSynchronization);
     if (ir_get(op, KEY_locks))
         return ir_error(plan->ir, op, "a lock for each buffer is for AIE1; give segments theirs");
-    if (ir_get_flag(op, KEY_contiguous))
-        ir_gap(plan->ir, op, "a pool that keeps all its objects in one buffer is not modelled");
+    pool->is_contiguous = ir_get_flag(op, KEY_contiguous);
+    if (ir_get(op, KEY_zeroObjects))
+        ir_gap(plan->ir, op, "a pool with objects of zeros, for windows, is not modelled");
     const struct ir_attr *buffers = ir_get(op, KEY_buffers);
     return require_range(plan, op, "the depth", pool->depth, 0, MAX_FIFO_DEPTH) &&
            require_range(plan, op, "repeatCount", pool->repeat, 1, MAX_FIFO_COUNT) &&
@@ -119,8 +120,6 @@ static bool read_transfers(struct plan *plan, struct endpoint *end)
     end->pad_value = ir_get_int(op, KEY_padValue, 0);
     end->iterations = ir_get_int(op, KEY_iterCount, 0);
     end->out_of_order = ir_get_flag(op, KEY_out_of_order);
-    if (ir_get(op, KEY_turns))
-        ir_gap(plan->ir, op, "endpoints that take turns on one channel are not modelled");
     return require_range(plan, op, "iterCount", ir_get_int(op, KEY_iterCount, 1), 1,
                          MAX_FIFO_COUNT);
 }
@@ -182,19 +181,35 @@ static bool connect_side(struct plan *plan, struct route *route, bool is_source)
            ir_error(plan->ir, route->op, "a route needs a source and a destination");
 }
 
+static bool read_channels(struct plan *plan, const struct endpoint *end,
+                          const struct ir_attr *names, endpoint_list *list)
+{
+    for (size_t i = 0; i < ir_count(names); i++)
+        if (!(*VEC_ADD(plan->ir->arena, *list) = find_channel(plan, end->op, ir_item(names, i))))
+            return false;
+    return true;
+}
+
 static bool read_dispatch(struct plan *plan, struct endpoint *end)
 {
     const struct ir_attr *names = ir_get(end->op, KEY_dispatch);
     if (names && (!end->drains || !names->count))
         return ir_error(plan->ir, end->op, "to dispatch, @%s must drain and list a destination",
                         end->name);
-    for (size_t i = 0; i < ir_count(names); i++) {
-        struct endpoint *turn = find_channel(plan, end->op, ir_item(names, i));
-        if (!turn)
-            return false;
-        *VEC_ADD(plan->ir->arena, end->dispatch) = turn;
-    }
-    return true;
+    return read_channels(plan, end, names, &end->dispatch);
+}
+
+/* A core needs each object as a memref of its own, as does an initial value. */
+static void part_objects(struct plan *plan, struct pool *pool)
+{
+    if (!pool->is_contiguous || !(pool->initial || pool_endpoint(pool, END_CORE, false) ||
+                                  pool_endpoint(pool, END_CORE, true)))
+        return;
+    if (pool->buffers)
+        ir_gap(plan->ir, pool->op,
+               "that this pool lies in the one buffer that it names is not modelled");
+    pool->is_contiguous = false;
+    pool->buffers = NULL;
 }
 
 bool connect_written_routes(struct plan *plan)
@@ -204,7 +219,14 @@ bool connect_written_routes(struct plan *plan)
             (!connect_side(plan, *route, true) || !connect_side(plan, *route, false)))
             return false;
     VEC_FOR (end, plan->endpoints)
-        if ((*end)->op->kind == IR_DMA_ENDPOINT && !read_dispatch(plan, *end))
+        if ((*end)->op->kind == IR_DMA_ENDPOINT &&
+            (!read_dispatch(plan, *end) ||
+             !read_channels(plan, *end, ir_get((*end)->op, KEY_turns), &(*end)->turns)))
             return false;
+    VEC_FOR (end, plan->endpoints)
+        if ((*end)->turns.count && !check_turns(plan, *end))
+            return false;
+    VEC_FOR (pool, plan->pools)
+        part_objects(plan, *pool);
     return true;
 }

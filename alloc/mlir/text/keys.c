@@ -42,7 +42,7 @@ static const uint8_t holdings[KEY_COUNT] = {
     NUMBERS(cons_dma_channels), NUMBERS(src_offsets), NUMBERS(dst_offsets), NUMBERS(bd_tags),
     NUMBERS(channel_dirs), NUMBERS(channel_indices), NUMBERS(lock_inits), NUMBERS(head_bd_ids),
     NUMBERS(repeat_counts), NUMBERS(partition), NUMBERS(data), NUMBERS(operandSegmentSizes),
-    NUMBERS(case_operand_segments),
+    NUMBERS(case_operand_segments), NUMBERS(zeroObjects),
     TEXTS(fifoIns), TEXTS(fifoOuts), TEXTS(buffers), TEXTS(locks), TEXTS(dispatch), TEXTS(turns),
     TEXTS(from), TEXTS(to), TEXTS(link_files), TEXTS(link_merge_files),
     LIST(dimensions), LIST(pad_dimensions), LIST(dimensionsToStream), LIST(dimensionsFromStream),

@@ -65,6 +65,26 @@ TEST(objects_pass_through_shared_memory_and_repeat)
               4, 0, 0, 1, 1, 2, 2, 3, 3);
 }
 
+/* One channel fills two pools, and one empties them in another order. */
+#define TAKING_TURNS(first, second) \
+    POOL(p, "%m", first) POOL(q, "%m", second) \
+    DMA_END("@p_in(%m) fills @p {turns = [@p_in, @p_in, @q_in]}") \
+    DMA_END("@q_in(%m) fills @q {turns = [@p_in, @p_in, @q_in]}") \
+    DMA_END("@p_out(%m) drains @p {turns = [@q_out, @p_out, @p_out]}") \
+    DMA_END("@q_out(%m) drains @q {turns = [@q_out, @p_out, @p_out]}") \
+    BARE_END("@in(%s) DMA") BARE_END("@out(%s) DMA") \
+    ROUTE("@in to [@p_in, @q_in]") ROUTE("[@p_out, @q_out] to [@out]" PACKET)
+
+TEST(endpoints_take_turns_on_a_channel)
+{
+    CHECK_RUN(TAKING_TURNS("depth = 4", "depth = 1"), 9, 2, 0, 1, 5, 3, 4, 8, 6, 7);
+}
+
+TEST(the_bds_of_a_contiguous_pool_step_through_it)
+{
+    CHECK_RUN(TAKING_TURNS("depth = 60, contiguous", "depth = 2, contiguous"), 9, 2, 0, 1, 5, 3, 4, 8, 6, 7);
+}
+
 #define WORKERS \
     FIFO(x, "%m, {%a}, 2") OF_M FIFO(y, "%m, {%d}, 2") OF_M FIFO(u, "%a, {%m}, 2") OF_M \
     FIFO(v, "%d, {%m}, 2") OF_M FIFO(out, "%m, {%s}, 2") OF(32) RELAY("%a", x, u) RELAY("%d", y, v)
@@ -109,6 +129,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_window_slides_over_rotating_buffers),
         cmocka_unit_test(objects_pass_through_shared_memory_and_repeat),
+        cmocka_unit_test(endpoints_take_turns_on_a_channel),
+        cmocka_unit_test(the_bds_of_a_contiguous_pool_step_through_it),
         cmocka_unit_test(links_distribute_deal_and_join),
         cmocka_unit_test(a_core_sees_only_its_segment),
         cmocka_unit_test(a_core_pushes_two_fifos_down_one_channel),
