@@ -141,13 +141,14 @@ static unsigned ids_held(const struct author *author, struct tile tile)
     for (unsigned number = 0; number < c->transfer_count; number++) {
         const struct transfer_record *record = &author->contract.transfers[number];
         const struct transfer_spec *transfer = &c->transfers[number];
+        if (record->freed || !tile_equal(end_at(c, transfer->end)->tile, tile))
+            continue;
         bool is_over = transfer_is_over(&author->contract, number);
-        bool goes_back = record->freed ||
-                         (is_over && (!is_task(transfer) ||
+        bool goes_back = (is_over && (!is_task(transfer) ||
                                       (record->awaited && !HAS(author->dice, LATE_FREES)) ||
                                       record->loads != author->contract.loads)) ||
                          (c->reclaims && record->last_push && !HAS(author->dice, RESTARTS));
-        if (!goes_back && tile_equal(end_at(c, transfer->end)->tile, tile))
+        if (!goes_back)
             held += ids_taken(c, transfer);
     }
     return held;

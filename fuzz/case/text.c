@@ -13,37 +13,38 @@ static void reserve(struct case_text *text, size_t length)
     text->bytes = text->length ? memcpy(grown, text->bytes, text->length) : grown;
 }
 
-static inline void append(struct case_text *text, const char *bytes, size_t length)
+static char *put_number(char *next, unsigned number)
 {
-    reserve(text, length);
-    memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-}
-
-static void append_number(struct case_text *text, unsigned number)
-{
-    reserve(text, MOST_DIGITS);
     for (unsigned rest = number; rest /= 10;)
-        text->length++;
-    char *digit = text->bytes + text->length++;
+        next++;
+    char *digit = next;
     do
         *digit-- = (char)('0' + number % 10);
     while (number /= 10);
+    return next + 1;
 }
 
+/* The pieces are too short to be worth a call each, so they are copied byte by byte. */
 void text_put(struct case_text *text, const char *pattern, ...)
 {
     va_list args;
     va_start(args, pattern);
-    for (const char *mark; *(mark = pattern + strcspn(pattern, "$~")); pattern = mark + 1) {
-        append(text, pattern, (size_t)(mark - pattern));
-        if (*mark == '$') {
-            append_number(text, va_arg(args, unsigned));
+    size_t longest = strlen(pattern) * MOST_DIGITS; /* but for its strings */
+    reserve(text, longest);
+    char *next = text->bytes + text->length;
+    for (char letter; (letter = *pattern++);) {
+        if (letter == '$') {
+            next = put_number(next, va_arg(args, unsigned));
+        } else if (letter != '~') {
+            *next++ = letter;
         } else {
             const char *string = va_arg(args, const char *);
-            append(text, string, strlen(string));
+            size_t length = strlen(string);
+            text->length = (size_t)(next - text->bytes);
+            reserve(text, length + longest);
+            next = mempcpy(text->bytes + text->length, string, length);
         }
     }
-    append(text, pattern, strlen(pattern));
+    text->length = (size_t)(next - text->bytes);
     va_end(args);
 }

@@ -60,7 +60,7 @@ static const char *describe_word(struct arena *arena, struct bd_marks marks, uin
 
 static uint64_t wanted_place(const struct word_cursor *cursor)
 {
-    uint32_t place = cursor->start->words[cursor->word % cursor->start->count];
+    uint32_t place = cursor->start->words[cursor->word];
     return place == PADDING_WORD ? place : cursor->base + place;
 }
 
@@ -84,8 +84,8 @@ static bool take_word(struct word_cursor *cursor, const struct bd_marks *marks, 
         memcmp(marks, &cursor->marks, sizeof *marks) != 0)
         return differ(cursor, describe_word(cursor->arena, *marks, place));
     cursor->moved++;
-    if (++cursor->word == cursor->start->count && !cursor->start->endless)
-        enter_start(cursor, cursor->start + 1);
+    if (++cursor->word == cursor->start->count)
+        enter_start(cursor, cursor->start + !cursor->start->endless);
     return true;
 }
 
@@ -137,13 +137,15 @@ static bool take_bd(struct word_cursor *cursor, const struct pushed_bd *bd, unsi
     const uint32_t *words = bd->words;
     struct access_dimension dimensions[MOST_DIMENSIONS];
     unsigned count = read_dimensions(tile, words, dimensions);
+    bool is_linear = count == 1 && dimensions->stride == 1 && !dimensions->zeros_before;
     struct bd_marks marks = read_marks(tile, bd);
     uint64_t iteration = (bd_get(tile, words, BD_ITERATION_CURRENT) + run) %
                          (bd_get(tile, words, BD_ITERATION_WRAP) + 1);
     uint64_t first = (tile->kind == TILE_SHIM ? bd->offset / 4 : bd_get(tile, words, BD_ADDRESS)) +
                      iteration * (bd_get(tile, words, BD_ITERATION_STEP) + 1);
     for (unsigned word = 0, length = bd_get(tile, words, BD_LENGTH); word < length; word++)
-        if (!take_word(cursor, &marks, place_of(dimensions, count, first, word)))
+        if (!take_word(cursor, &marks,
+                       is_linear ? first + word : place_of(dimensions, count, first, word)))
             return false;
     return true;
 }

@@ -31,7 +31,7 @@ def build(mutant: Mutant, folder: Path, compile_command: list[str], inputs: list
     source = Path(sources, mutant.file).read_text()
     if source.count(mutant.old) != 1:
         sys.exit(f"{mutant.name}: {mutant.file} has '{mutant.old}' {source.count(mutant.old)} times")
-    copy, program = folder / mutant.file, folder / "aiesim"
+    copy, program = folder / Path(mutant.file).name, folder / "aiesim"
     copy.write_text(source.replace(mutant.old, mutant.new))
     # The copy defines all that the original does, so the library's own is never linked.
     subprocess.run([*compile_command, "-w", copy, *inputs, "-o", program], check=True)
