@@ -89,7 +89,7 @@ class Design:
             path.write_bytes(b"".join(self.wrap(index, v).to_bytes(width, "little") for v in values))
             options += ["--set", f"arg{index}.size={len(values) * width}"]
             options += ["--set", f"arg{index}.init=file {path}"]
-            options += ["--set", f"arg{index}.save={path}"] if index in self.outputs else []
+            options += ["--set", f"arg{index}.save={path}.out"] if index in self.outputs else []
         report = aiesim(*files, *options)
         require(report["verdict"] == "ok", cause(report))
         # Unknown bytes are saved as zeros, which could match by luck.
@@ -99,7 +99,7 @@ class Design:
             else:
                 require(warning["kind"] != "unmodelled", warning["message"])
         for index in self.outputs:
-            self.buffers[index] = unpack((self.scratch / f"arg{index}.bin").read_bytes(), self.widths[index])
+            self.buffers[index] = unpack((self.scratch / f"arg{index}.bin.out").read_bytes(), self.widths[index])
 
     def expect(self, index: int, values: Values) -> None:
         """The buffer starts with these values."""
