@@ -3,6 +3,7 @@
 
 #include "alloc/core/compile.h"
 #include "alloc/design/design.h"
+#include "alloc/edit/apply.h"
 #include "alloc/fifo/fifo.h"
 #include "alloc/layout/layout.h"
 #include "alloc/mlir/parse.h"
@@ -137,8 +138,12 @@ bool compile_mlir(const struct source_file *source, const struct compile_options
     struct ir ir = {
         .arena = findings->arena, .findings = findings, .options = &in_effect, .program = program};
     struct entry_point entry;
-    if (!mlir_parse(&ir, source) || !verify_module(&ir) || !check_depths(&ir) ||
-        !choose_entry_point(&ir, &entry) || !number_parameters(&ir, entry.sequence))
+    if (!mlir_parse(&ir, source))
+        return false;
+    if (options->edit)
+        apply_edit(&ir, options->edit);
+    if (!verify_module(&ir) || !check_depths(&ir) || !choose_entry_point(&ir, &entry) ||
+        !number_parameters(&ir, entry.sequence))
         return false;
     IR_FOR_OPS (op, ir_body(ir.module))
         if (op->kind == IR_DEVICE && !compile_device(&ir, op))

@@ -40,6 +40,7 @@ struct compile_options {
     /* Depths that replace the declared ones, by fifo name. */
     VEC(struct named_value) fifo_depths;
     VEC(struct kernel_locks) kernel_locks;
+    const struct edit *edit; /* made before anything else; see alloc/edit.h */
     /* Instructions from another compiler. They become the sequence, matched back to their ops
      * where they can be, and a fault in compiling the MLIR's own sequence is no longer an error. */
     const struct insn_list *instructions;

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "driver/job/expect.h"
+#include "driver/job/mend.h"
 #include "driver/report.h"
 #include "driver/report/sweep.h"
 
@@ -73,6 +74,8 @@ int judge_command(int argc, char **argv, const char *epilogue)
     if (!request.answered) {
         if (parsed && job_open(&job, &request))
             judge(&job);
+        else
+            try_mends(&job);
         if (request.json)
             print_json(job_json(&job));
         else

@@ -15,6 +15,7 @@ enum finding_trait {
     KIND_OF_BYTES = 1 << 4, /* it is the same at every timing, unless there is a race or a choice */
     KIND_ROOT_CAUSE = 1 << 5, /* it names a compiler's mistake, so the fuzzer shrinks towards it */
     KIND_SYMPTOM = 1 << 6,    /* it can be the mere outcome of an earlier error */
+    KIND_LOSES_DATA = 1 << 7, /* a mend must not leave even a warning of it */
 };
 
 /* clang-format off */
@@ -26,8 +27,8 @@ enum finding_trait {
     X(INVALID_BD,    "invalid-bd",    KIND_OF_ORDER | KIND_SYMPTOM)                    \
     X(OUT_OF_BOUNDS, "out-of-bounds", KIND_OF_ORDER | KIND_SYMPTOM)                    \
     X(LOCK_RANGE,    "lock-range",    KIND_OF_ORDER | KIND_SYMPTOM)                    \
-    X(DATA_RACE,     "data-race",     KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
-    X(UNFINISHED,    "unfinished",    KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
+    X(DATA_RACE,     "data-race",     KIND_LOSES_DATA | KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
+    X(UNFINISHED,    "unfinished",    KIND_LOSES_DATA | KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
     X(WRONG_DATA,    "wrong-data",    KIND_OF_BYTES | KIND_SYMPTOM)                    \
     X(MISMATCH,      "mismatch",      0)            /* two inputs are not of one design */     \
     X(COMPILE,       "compile",       KIND_REJECTS)                  \
@@ -70,16 +71,6 @@ struct wait_link {
     bool minor; /* it only passes the wait on, so a short report leaves it out */
 };
 
-/* A number that might mend a finding. It is offered only after a run with it has passed. */
-struct mend {
-    enum { MEND_LOCK_INIT, MEND_FIFO_DEPTH, MEND_LENGTH, MEND_REPEAT, MEND_HOST_SIZE } kind;
-    lock_id lock;     /* MEND_LOCK_INIT */
-    actor_id actor;   /* MEND_LENGTH, MEND_REPEAT: the channel */
-    size_t insn;      /* MEND_LENGTH, MEND_REPEAT: the push; MEND_HOST_SIZE: the argument */
-    const char *fifo; /* MEND_FIFO_DEPTH */
-    uint64_t value;   /* words, runs or bytes; 0 where it must be searched for */
-};
-
 struct finding {
     enum finding_kind kind;
     enum severity severity;
@@ -87,7 +78,8 @@ struct finding {
     bool nominal;      /* the nominal run shows it */
     bool allowed;      /* reported, but it does not decide the verdict */
     const char *message;
-    const struct origin *origin;
+    const struct origin *origin;   /* the line to change */
+    const struct origin *shown_at; /* where the fault shows, if that is elsewhere */
     VEC(struct note) notes;
     const char *hint;
     unsigned repeats; /* further occurrences folded into this one */
@@ -101,7 +93,11 @@ struct finding {
     uint64_t cycle;              /* in the nominal run if `nominal`, else in the replay */
     VEC(struct wait_link) chain; /* from the controller to the culprit */
     VEC(const char *) replay;    /* SECTION.KEY=VALUE settings that make it happen */
-    VEC(struct mend) mends;
+    /* Clues for the search for a mend: two counts that should be equal, and what has no room. */
+    struct {
+        uint64_t have, need;
+    } balance;
+    VEC(const char *) full_fifos;
 };
 
 struct findings {

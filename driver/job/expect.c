@@ -28,7 +28,8 @@ void apply_allowances(const struct settings *settings, struct findings *findings
         VEC_FOR (item, findings->list) {
             struct finding *finding = *item;
             if (finding->kind == allowance->kind &&
-                (!allowance->file || is_at(finding->origin, allowance)))
+                (!allowance->file || is_at(finding->origin, allowance) ||
+                 is_at(finding->shown_at, allowance)))
                 finding->allowed = true;
         }
 }

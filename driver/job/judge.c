@@ -85,8 +85,7 @@ enum verdict job_judge(struct job *job, const struct observer *observer)
     excuse_missing_cores(job);
     settle_allocator_doubts(job);
     apply_allowances(&job->settings, &job->findings);
-    if (job->settings.mends && !job->options.nominal && !job->options.terse)
-        try_mends(job);
+    try_mends(job);
     save_buffers(&job->settings, &job->program, &job->result, &job->findings);
     sort_by_severity(&job->findings);
     return findings_verdict(&job->findings);

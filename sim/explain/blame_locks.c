@@ -50,13 +50,10 @@ static void suspect_lock(const struct story *story, const struct lock *lock)
         NOTE(story, origin, "@%s has room for %s on tile %u,%u, and is full", named->fifo,
              name_count(story, (uint64_t)initial, "object"), tile.col, tile.row);
         note_releases(story, lock);
-        offer_mend(story, named->is_declared
-                              ? (struct mend){.kind = MEND_LOCK_INIT, .lock = lock->id}
-                              : (struct mend){.kind = MEND_FIFO_DEPTH, .fifo = named->fifo});
+        *VEC_ADD(story->arena, story->finding->full_fifos) = named->fifo;
     } else if ((!named || named->is_declared) && tile.row < NPU_MAX_ROWS) {
         note_lock(story, lock);
         note_releases(story, lock);
-        offer_mend(story, (struct mend){.kind = MEND_LOCK_INIT, .lock = lock->id});
     }
 }
 
@@ -100,7 +97,8 @@ const char *blame_cycle(const struct story *story)
 {
     const struct deadlock *chain = story->detail->deadlock;
     /* Locks that start empty count full buffers, and more of those would only be garbage. */
-    for (int starts_empty = 0; starts_empty < 2 && !story->finding->mends.count; starts_empty++)
+    for (int starts_empty = 0; starts_empty < 2 && !story->finding->full_fifos.count;
+         starts_empty++)
         for (size_t i = chain->cycle_start; i < chain->links.count; i++) {
             const struct lock *lock = chain->links.items[i].wait.lock;
             if (lock && lock_tile(lock->id).row < NPU_MAX_ROWS &&
@@ -112,7 +110,7 @@ const char *blame_cycle(const struct story *story)
         if (link->wait.lock && link->wait.op.value != 1)
             note_lock(story, link->wait.lock);
     }
-    if (!story->finding->mends.count)
+    if (!story->finding->full_fifos.count)
         suspect_empty_ring(story);
     return list_cycle(story);
 }

@@ -41,22 +41,8 @@ void count_awaited_words(const struct story *story, const struct channel *channe
     if (!moved)
         note_earlier_task(story, channel);
     note_odd_task(story, channel);
-    /* Asking for less is a mend only where the sequence itself supplies too little. */
-    const struct actor *last = last_link(story->detail->deadlock)->actor;
-    bool runs_dry = last->kind == ACTOR_FAR_END ||
-                    (last->kind == ACTOR_CHANNEL && as_channel(last)->task.from_sequence);
-    if (!task->from_sequence || !moved || story->detail->deadlock->is_cycle || !runs_dry)
-        return;
-    if (task->runs > 1 && run && moved % run == 0)
-        offer_mend(story, (struct mend){.kind = MEND_REPEAT,
-                                        .actor = channel->actor.id,
-                                        .insn = task->insn,
-                                        .value = moved / run});
-    else if (task->runs == 1 && !channel->sends)
-        offer_mend(story, (struct mend){.kind = MEND_LENGTH,
-                                        .actor = channel->actor.id,
-                                        .insn = task->insn,
-                                        .value = moved});
+    story->finding->balance.have = channel->actor.words;
+    story->finding->balance.need = channel->actor.words + left;
 }
 
 static void count_objects(const struct story *story, const struct channel *channel)
@@ -95,12 +81,6 @@ static void count_objects(const struct story *story, const struct channel *chann
                                            : "its chain ends with this BD");
     if (size && words % size && object->origin)
         NOTE(story, object->origin, "the size of an object comes from here");
-    if (channel->task.from_sequence)
-        offer_mend(story, (struct mend){.kind = channel->task.runs > 1 || (last && last->iterates)
-                                                    ? MEND_REPEAT
-                                                    : MEND_LENGTH,
-                                        .actor = channel->actor.id,
-                                        .insn = channel->task.insn});
 }
 
 const char *blame_idle_channel(const struct story *story, const struct channel *channel)
@@ -132,9 +112,7 @@ const char *blame_idle_channel(const struct story *story, const struct channel *
         return TEXT(story, "the last packet of %s never ends", name);
     default:
         count_objects(story, channel);
-        /* Making up for it in the last task would end the hang, and give wrong results. */
-        if (note_odd_task(story, channel))
-            story->finding->mends.count = 0;
+        note_odd_task(story, channel);
         return TEXT(story,
                     channel->sends ? "%s has nothing more to send"
                                    : "%s has no task left to take the data",

@@ -141,12 +141,6 @@ static struct finding *complete(const struct judgement *judgement, const struct 
     finding->cycle = fact->cycle;
     if (fact->dispatch)
         HEADLINE(story, "in dispatch %u, %s", fact->dispatch + 1, finding->message);
-    if (fact->kind == FACT_HOST_BOUNDS)
-        offer_mend(story, (struct mend){.kind = MEND_HOST_SIZE,
-                                        .insn = fact->host_reach.arg,
-                                        .value = fact->host_reach.bytes});
-    if (cause->ruling.severity != fact->severity)
-        finding->mends.count = 0;
     if (cause->showing.replay == REPLAY_SHOWS_IT)
         tell_replay(story, &fact->replay);
     tell_margin(story, cause->margin);

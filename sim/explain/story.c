@@ -3,15 +3,6 @@
 
 #include "sim/explain/explain.h"
 
-void offer_mend(const struct story *story, struct mend mend)
-{
-    VEC_FOR (known, story->finding->mends)
-        if (known->kind == mend.kind && known->lock == mend.lock && known->actor == mend.actor &&
-            g_strcmp0(known->fifo, mend.fifo) == 0)
-            return;
-    *VEC_ADD(story->arena, story->finding->mends) = mend;
-}
-
 bool points_at(const struct story *story, const struct origin *origin)
 {
     VEC_FOR (note, story->finding->notes)

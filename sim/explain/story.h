@@ -23,7 +23,6 @@ static inline bool is_guess(const struct story *story)
 }
 
 /* story.c */
-void offer_mend(const struct story *story, struct mend mend);
 /* Whether a note is at that place already, or there is no place. */
 bool points_at(const struct story *story, const struct origin *origin);
 void note_unknowns(const struct story *story);

@@ -194,12 +194,10 @@ TEST(mends_are_offered_only_once_they_pass)
         {"aiesim " HUNG " | grep hint", 0, "give @rows a depth of 4"},
         {"aiesim " HUNG " --set depths.rows=3", 1, "deadlock"},
         {"aiesim " HUNG " --no-mends | grep -c 'a run with'", 1, "0"},
-        {"aiesim scenarios/starved-drain.ini", 0, "a length of 1024 words"},
-        {"sed 's/length=4096/length=512 repeat=7/' scenarios/starved-drain.ini | aiesim -", 0,
-         "a repeat count of 1"},
         {"sed '/dma_bd(%numbers/s/len = 1024/len = 300/' " GOOD " | aiesim -", 1,
-         "a length of 1024 words"},
-        {"aiesim scenarios/add-one/small-buffer.ini", 0, "make argument 1 hold 4096 bytes"},
+         "a length of 1024:"},
+        {"aiesim " HUNG " --allow deadlock@design.mlir:8 | tail -1", 0, "ok:"},
+        {"aiesim " HUNG " --allow deadlock@design.mlir:58 | tail -1", 0, "ok:"},
         {"sed '/dma_memcpy_nd(%from/d' scenarios/lock-starts-empty/design.mlir | aiesim - | grep "
          "-c 'give @room'",
          1, "0"});

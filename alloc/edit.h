@@ -1,0 +1,28 @@
+/* Small changes to a design's MLIR, each of which would undo one typical mistake. */
+#ifndef AIESIM_ALLOC_EDIT_H
+#define AIESIM_ALLOC_EDIT_H
+
+#include "alloc/compile.h"
+
+enum { MOST_EDITS = 256 };
+
+/* compile_options.edit compiles the design with it. */
+struct edit {
+    const struct origin *origin;
+    const char *fault; /* what is wrong there, if this is the mend */
+    const char *cure;  /* an imperative */
+    unsigned rank;     /* the lower, the likelier */
+    bool in_sequence;
+    VEC(struct ir_change) changes;
+};
+
+struct edit_list {
+    struct edit **items;
+    size_t count, capacity;
+};
+
+/* The likeliest first: those that make an op like its peers, and lie near what `error` names. */
+struct edit_list list_edits(struct arena *arena, const struct source_file *source,
+                            const struct finding *error);
+
+#endif

@@ -1,0 +1,275 @@
+/* Indexes a design, and ranks the edits that are proposed for it. */
+#include "alloc/edit/editor.h"
+
+#include "alloc/mlir/parse.h"
+
+#include <string.h>
+
+struct group_key {
+    const char *topic;
+    const void *a, *b;
+    int64_t number;
+};
+
+static guint hash_key(gconstpointer pointer)
+{
+    const struct group_key *key = pointer;
+    return ((g_str_hash(key->topic) * 31 + g_direct_hash(key->a)) * 31 + g_direct_hash(key->b)) *
+               31 +
+           g_int64_hash(&key->number);
+}
+
+static gboolean keys_equal(gconstpointer first, gconstpointer second)
+{
+    const struct group_key *x = first, *y = second;
+    return x->a == y->a && x->b == y->b && x->number == y->number && !strcmp(x->topic, y->topic);
+}
+
+struct op_list *group(struct editor *editor, const char *topic, const void *a, const void *b,
+                      int64_t number)
+{
+    struct group_key key = {topic, a, b, number};
+    struct op_list *list = g_hash_table_lookup(editor->groups, &key);
+    if (!list) {
+        list = ARENA_NEW(editor->ir->arena, struct op_list);
+        g_hash_table_insert(editor->groups, arena_copy(editor->ir->arena, &key, sizeof key), list);
+    }
+    return list;
+}
+
+void group_add(struct editor *editor, struct op_list *list, struct ir_op *op)
+{
+    *VEC_ADD(editor->ir->arena, *list) = op;
+}
+
+struct edit *propose(struct editor *editor, const struct ir_op *op, enum oddness oddness)
+{
+    unsigned distance = site_of(op)->is_named ? 0 : site_of(party_of(op))->party_is_named ? 1 : 2;
+    unsigned rank = 2 * oddness + distance, ahead = 0;
+    for (unsigned i = 0; i <= rank; i++)
+        ahead += editor->ranked[i];
+    if (ahead >= MOST_EDITS)
+        return NULL;
+    editor->ranked[rank]++;
+    struct edit *edit = ARENA_NEW(editor->ir->arena, struct edit);
+    *edit = (struct edit){
+        .origin = op->origin, .rank = rank, .in_sequence = ir_ancestor(op, IR_SEQUENCE) != NULL};
+    return *VEC_ADD(editor->ir->arena, editor->edits) = edit;
+}
+
+void add_change(struct editor *editor, struct edit *edit, const struct ir_op *op,
+                const struct ir_op *other, struct ir_change change)
+{
+    change.op = op ? site_of(op)->number : ADDED_OP;
+    change.other = other ? site_of(other)->number : change.op;
+    *VEC_ADD(editor->ir->arena, edit->changes) = change;
+}
+
+void set_attribute(struct editor *editor, struct edit *edit, const struct ir_op *op,
+                   enum ir_key key, struct ir_attr attr)
+{
+    attr.key = (uint16_t)key;
+    add_change(editor, edit, op, NULL, (struct ir_change){CHANGE_ATTRIBUTE, .attr = attr});
+}
+
+void set_operand(struct editor *editor, struct edit *edit, const struct ir_op *op, unsigned slot,
+                 const struct ir_value *value)
+{
+    uint32_t argument = value->op ? 0 : (uint32_t)(value - value->block->args);
+    add_change(editor, edit, op, value->op ? value->op : value->block->region->op,
+               (struct ir_change){CHANGE_OPERAND, .slot = slot, .argument = argument});
+}
+
+struct edit *propose_number(struct editor *editor, const struct ir_op *op, enum oddness oddness,
+                            enum ir_key key, int64_t number, const char *subject,
+                            const char *property)
+{
+    int64_t old = ir_get_int(op, key, 0);
+    struct edit *edit = number >= 0 && number != old ? propose(editor, op, oddness) : NULL;
+    if (!edit)
+        return NULL;
+    set_attribute(editor, edit, op, key, IR_INT(number));
+    edit->fault = TEXT(editor, "%s has %s of %ld, and needs %ld", subject, property, old, number);
+    edit->cure = TEXT(editor, "give %s %s of %ld", subject, property, number);
+    return edit;
+}
+
+static bool attrs_equal(const struct ir_attr *a, const struct ir_attr *b)
+{
+    int64_t x, y;
+    if (ir_attr_fold(a, &x) && ir_attr_fold(b, &y))
+        return x == y;
+    bool equal = b && a->kind == b->kind && a->count == b->count &&
+                 g_strcmp0(ir_attr_string(a), ir_attr_string(b)) == 0 &&
+                 ir_attr_value(a) == ir_attr_value(b);
+    for (uint32_t i = 0; equal && i < a->count; i++)
+        equal = attrs_equal(&a->items[i], &b->items[i]);
+    return equal;
+}
+
+struct edit *propose_erasing_double(struct editor *editor, const struct ir_op *op, const char *noun)
+{
+    const struct ir_op *before = op->prev;
+    while (before && before->kind == IR_CONSTANT)
+        before = before->prev;
+    bool same = before && before->kind == op->kind && before->attr_count == op->attr_count &&
+                (!op->operand_count || ir_operand(op, 0) == ir_operand(before, 0));
+    for (unsigned i = 0; same && i < op->attr_count; i++)
+        same = attrs_equal(&op->attrs[i], ir_get(before, op->attrs[i].key));
+    struct edit *edit = same ? propose(editor, op, UNLIKE_PEERS) : NULL;
+    if (!edit)
+        return NULL;
+    add_change(editor, edit, op, NULL, (struct ir_change){.kind = CHANGE_ERASE});
+    edit->fault = TEXT(editor, "this %s is written twice", noun);
+    edit->cure = "drop one of the two";
+    return edit;
+}
+
+int64_t rebalanced(const struct editor *editor, int64_t count, bool up)
+{
+    uint64_t have = editor->error->balance.have, need = editor->error->balance.need, product;
+    uint64_t times = up ? MAX(have, need) : MIN(have, need), over = have + need - times;
+    if (!over || count <= 0 || __builtin_mul_overflow((uint64_t)count, times, &product))
+        return 0;
+    return product % over || product / over > UINT32_MAX ? 0 : (int64_t)(product / over);
+}
+
+const struct origin *attribute_origin(struct editor *editor, const struct ir_op *op,
+                                      enum ir_key key)
+{
+    if (!op->region_count || !ir_get(op, key) || !op->origin)
+        return op->origin;
+    struct origin *origin = arena_copy(editor->ir->arena, op->origin, sizeof *origin);
+    const char *line = origin->file->text;
+    for (uint32_t number = 1; number < origin->line; number++)
+        line = strchr(line, '\n') + 1;
+    const char *name = strstr(line, ir_key_name(key));
+    for (const char *end; name && (end = memchr(line, '\n', (size_t)(name - line))); line = end + 1)
+        origin->line++;
+    origin->column = name ? (uint32_t)(name - line) + 1 : origin->column;
+    return origin;
+}
+
+const char *value_name(struct editor *editor, const struct ir_value *value)
+{
+    return value->name ? TEXT(editor, "%%%s", value->name) : "another value";
+}
+
+const char *count_text(struct editor *editor, int64_t count, const char *noun)
+{
+    return TEXT(editor, "%ld %s%s", count, noun, plural((uint64_t)count));
+}
+
+struct ir_attr number_list(struct editor *editor, const int64_t *numbers, size_t count)
+{
+    struct ir_attr list = ir_list(editor->ir, count);
+    for (size_t i = 0; i < count; i++)
+        list.items[i] = IR_INT(numbers[i]);
+    return list;
+}
+
+const char *list_text(struct editor *editor, const int64_t *numbers, size_t count)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(text, "%s%ld", i ? ", " : "", numbers[i]);
+    return TEXT(editor, "[%s]", text->str);
+}
+
+static struct ir_op *find_party(struct ir *ir, struct ir_op *op)
+{
+    struct ir_op *parent = ir_parent(op);
+    if (op->kind == IR_CONFIGURE_TASK_FOR || op->kind == IR_DMA_WAIT || op->kind == IR_MEMCPY_ND) {
+        enum ir_key key = op->kind == IR_MEMCPY_ND ? KEY_metadata : KEY_symbol;
+        struct ir_op *channel = ir_symbol(ir, op, ir_get_string(op, key));
+        return channel ? channel : op;
+    }
+    if (op->kind >= IR_START_TASK && op->kind <= IR_FREE_TASK && ir_operand(op, 0)->op)
+        return find_party(ir, ir_operand(op, 0)->op);
+    for (struct ir_op *owner = parent; owner; owner = ir_parent(owner))
+        if (owner->kind == IR_CORE || owner->kind == IR_PACKET_FLOW ||
+            owner->kind == IR_CONFIGURE_TASK || owner->kind == IR_CONFIGURE_TASK_FOR)
+            return party_of(owner);
+    return op;
+}
+
+static void claim_chain(struct ir_op *start)
+{
+    for (struct ir_block *block = start->successors->block;
+         block && ir_first(block, IR_DMA_BD) && party_of(block->last) == block->last;
+         block = block->last->kind == IR_NEXT_BD ? block->last->successors->block : NULL)
+        IR_FOR_OPS (op, block)
+            site_of(op)->party = start;
+}
+
+static void note_uses_of_objects(struct ir_op *user)
+{
+    for (unsigned i = 0; i < user->operand_count; i++) {
+        const struct ir_value *value = ir_operand(user, i);
+        while (value->op && value->op->kind >= IR_SUBVIEW)
+            value = ir_operand(value->op, 0);
+        struct op_site *site = value->op ? site_of(value->op) : NULL;
+        if (!site || value->op->kind != IR_FIFO_ACQUIRE)
+            continue;
+        site->last_user = user;
+        site->results_used = MAX(site->results_used, (unsigned)(value - value->op->results) + 1);
+    }
+}
+
+static void index_ops(struct editor *editor)
+{
+    struct ir *ir = editor->ir;
+    for (struct ir_op *op = ir->module; op; op = ir_walk(ir->module, op)) {
+        op->mark = ARENA_NEW(ir->arena, struct op_site);
+        site_of(op)->number = (uint32_t)editor->ops.count;
+        site_of(op)->party = find_party(ir, op);
+        group_add(editor, &editor->ops, op);
+        group_add(editor, &editor->of_kind[op->kind], op);
+        note_uses_of_objects(op);
+    }
+    FOR_KIND (start, editor, IR_DMA_START)
+        claim_chain(start);
+}
+
+static void add_line(GHashTable *lines, const struct origin *origin)
+{
+    if (origin)
+        g_hash_table_add(lines, GUINT_TO_POINTER(origin->line));
+}
+
+static void mark_named_ops(struct editor *editor)
+{
+    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
+    add_line(lines, editor->error->origin);
+    VEC_FOR (note, editor->error->notes)
+        add_line(lines, note->origin);
+    VEC_FOR (link, editor->error->chain)
+        add_line(lines, link->origin);
+    VEC_FOR (op, editor->ops)
+        if ((*op)->origin && g_hash_table_contains(lines, GUINT_TO_POINTER((*op)->origin->line)))
+            site_of(*op)->is_named = site_of(party_of(*op))->party_is_named = true;
+}
+
+struct edit_list list_edits(struct arena *arena, const struct source_file *source,
+                            const struct finding *error)
+{
+    static void (*const proposers[])(struct editor *) = {
+        propose_access_edits, propose_task_edits, propose_name_edits,     propose_lock_edits,
+        propose_route_edits,  propose_loop_edits, propose_transfer_edits, propose_fifo_edits};
+    struct ir ir = {.arena = arena, .findings = &(struct findings){.arena = arena}};
+    struct edit_list ranked = {0};
+    if (!mlir_parse(&ir, source))
+        return ranked;
+    g_autoptr(GHashTable) groups = g_hash_table_new(hash_key, keys_equal);
+    struct editor editor = {.ir = &ir, .error = error, .groups = groups};
+    index_ops(&editor);
+    mark_named_ops(&editor);
+    find_twins(&editor);
+    for (size_t i = 0; i < G_N_ELEMENTS(proposers); i++)
+        proposers[i](&editor);
+    for (unsigned rank = 0; rank < RANKS; rank++)
+        VEC_FOR (edit, editor.edits)
+            if ((*edit)->rank == rank && ranked.count < MOST_EDITS)
+                *VEC_ADD(arena, ranked) = *edit;
+    return ranked;
+}

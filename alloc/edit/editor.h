@@ -1,0 +1,106 @@
+/* What the files that propose edits share. They read the MLIR as parsed, before any check. */
+#ifndef AIESIM_ALLOC_EDIT_EDITOR_H
+#define AIESIM_ALLOC_EDIT_EDITOR_H
+
+#include "alloc/edit/apply.h"
+
+/* Why an edit is proposed, from the strongest reason to the weakest. */
+enum oddness {
+    UNLIKE_PEERS, /* the op breaks a pattern that the edit restores */
+    OFF_BALANCE,  /* the new value follows from other numbers of the design */
+    MERE_SLIP,    /* it is only one slip away */
+    FAR_FETCHED,
+};
+
+struct op_list {
+    struct ir_op **items;
+    size_t count, capacity;
+};
+
+/* It hangs on each op's mark. */
+struct op_site {
+    uint32_t number;
+    /* For whom it works: its core, its channel's dma_start, fifo or shim allocation; or itself. */
+    struct ir_op *party;
+    bool is_named, party_is_named; /* by the error; the second is kept on the party */
+    const struct op_list *twins;   /* of a core: all that are written alike */
+    struct ir_op *last_user;       /* of an acquire's objects */
+    unsigned results_used;
+    struct written_transfer *transfer;
+};
+
+enum { RANKS = 9 };
+
+struct editor {
+    struct ir *ir;
+    const struct finding *error;
+    struct op_list ops, of_kind[IR_KIND_COUNT];
+    GHashTable *groups;
+    struct edit_list edits;
+    unsigned ranked[RANKS];
+};
+
+#define TEXT(editor, ...) arena_printf((editor)->ir->arena, __VA_ARGS__)
+#define FOR_KIND(op, editor, kind)           \
+    VEC_FOR (each_, (editor)->of_kind[kind]) \
+        for (struct ir_op *op = *each_; op; op = NULL)
+
+static inline struct op_site *site_of(const struct ir_op *op)
+{
+    return op->mark;
+}
+
+static inline struct ir_op *party_of(const struct ir_op *op)
+{
+    return site_of(op)->party;
+}
+
+/* editor.c */
+/* The ops that have been put under a key. `topic` is any string constant. */
+struct op_list *group(struct editor *editor, const char *topic, const void *a, const void *b,
+                      int64_t number);
+void group_add(struct editor *editor, struct op_list *list, struct ir_op *op);
+/* NULL if there are enough likelier edits; else the caller gives it words and changes. */
+struct edit *propose(struct editor *editor, const struct ir_op *op, enum oddness oddness);
+void add_change(struct editor *editor, struct edit *edit, const struct ir_op *op,
+                const struct ir_op *other, struct ir_change change);
+void set_attribute(struct editor *editor, struct edit *edit, const struct ir_op *op,
+                   enum ir_key key, struct ir_attr attr);
+void set_operand(struct editor *editor, struct edit *edit, const struct ir_op *op, unsigned slot,
+                 const struct ir_value *value);
+/* Sets a number, and words that as "`subject` has `property` of N". NULL as for propose. */
+struct edit *propose_number(struct editor *editor, const struct ir_op *op, enum oddness oddness,
+                            enum ir_key key, int64_t number, const char *subject,
+                            const char *property);
+/* For an op that repeats the one before it. */
+struct edit *propose_erasing_double(struct editor *editor, const struct ir_op *op,
+                                    const char *noun);
+/* `count`, scaled up or down by the error's balance; 0 where that gives no whole number. */
+int64_t rebalanced(const struct editor *editor, int64_t count, bool up);
+/* Where an attribute is written, which for a task is below its BDs. */
+const struct origin *attribute_origin(struct editor *editor, const struct ir_op *op,
+                                      enum ir_key key);
+const char *value_name(struct editor *editor, const struct ir_value *value);
+const char *count_text(struct editor *editor, int64_t count, const char *noun);
+struct ir_attr number_list(struct editor *editor, const int64_t *numbers, size_t count);
+const char *list_text(struct editor *editor, const int64_t *numbers, size_t count);
+
+/* twins.c: one line of Python makes the same op in many cores, so these are edited together. */
+void find_twins(struct editor *editor);
+bool stands_for_twins(const struct ir_op *op);
+void extend_to_twins(struct editor *editor, struct edit *edit, const struct ir_op *op);
+
+/* fifos.c */
+int64_t object_elements(const struct ir_op *fifo); /* or 0 */
+bool is_shim(const struct ir_value *tile);
+
+void propose_access_edits(struct editor *editor);
+void propose_fifo_edits(struct editor *editor);
+void propose_lock_edits(struct editor *editor);
+void propose_loop_edits(struct editor *editor);
+void propose_name_edits(struct editor *editor);
+void propose_route_edits(struct editor *editor);
+void propose_task_edits(struct editor *editor);
+void propose_transfer_edits(struct editor *editor);
+
+#endif

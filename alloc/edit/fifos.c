@@ -1,0 +1,100 @@
+/* Edits of how fifos and their links are declared. */
+#include "alloc/edit/editor.h"
+
+int64_t object_elements(const struct ir_op *fifo)
+{
+    const struct ir_attr *type = fifo ? ir_get(fifo, KEY_elem_type) : NULL;
+    return type && type->kind == ATTR_TYPE ? CLAMP(type->type->elements, 0, UINT32_MAX) : 0;
+}
+
+/* The parts of a joined or distributed object usually lie end to end. */
+static void propose_offsets(struct editor *editor, const struct ir_op *link, enum ir_key fifos_key,
+                            enum ir_key key)
+{
+    const struct ir_attr *fifos = ir_get(link, fifos_key), *offsets = ir_get(link, key);
+    uint32_t count = ir_count(fifos);
+    int64_t *right = ARENA_ARRAY(editor->ir->arena, int64_t, count + 1);
+    bool differs = false;
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = ir_attr_string(ir_item(fifos, i));
+        right[i + 1] = right[i] + object_elements(ir_symbol(editor->ir, link, name));
+        differs |= ir_attr_int(ir_item(offsets, i), -1) != right[i];
+    }
+    struct edit *edit = count > 1 && differs ? propose(editor, link, UNLIKE_PEERS) : NULL;
+    if (!edit)
+        return;
+    set_attribute(editor, edit, link, key, number_list(editor, right, count));
+    edit->fault = "the offsets of this link do not fit the sizes of its parts";
+    edit->cure = TEXT(editor, "give it the offsets %s", list_text(editor, right, count));
+}
+
+/* Under a single depth, a core gets one object more than it acquires at a time. */
+static int64_t depth_at(struct editor *editor, const struct ir_op *fifo, unsigned end)
+{
+    const struct ir_attr *declared = ir_get(fifo, KEY_depth);
+    int64_t depth = ir_attr_int(ir_count(declared) ? ir_item(declared, end) : declared, 1);
+    FOR_KIND (core, editor, IR_CORE)
+        if (!ir_count(declared) && depth > 1 && ir_operand(core, 0) == ir_operand(fifo, end))
+            VEC_FOR (access, *group(editor, "accesses", core, fifo, 0))
+                depth = MAX(depth, MIN(ir_get_int(*access, KEY_size, 0), LOCK_MAX) + 1);
+    return depth;
+}
+
+bool is_shim(const struct ir_value *tile)
+{
+    return tile->op && (tile->op->kind == IR_LOGICAL_TILE
+                            ? ir_get_int(tile->op, KEY_tile_type, 0) >= LOGICAL_SHIM_NOC
+                            : ir_get_int(tile->op, KEY_row, 0) == 0);
+}
+
+static void propose_depth(struct editor *editor, const struct ir_op *fifo, unsigned end,
+                          int64_t more, enum oddness oddness)
+{
+    struct edit *edit = is_shim(ir_operand(fifo, end)) ? NULL : propose(editor, fifo, oddness);
+    if (!edit)
+        return;
+    int64_t *depths = ARENA_ARRAY(editor->ir->arena, int64_t, fifo->operand_count);
+    for (unsigned i = 0; i < fifo->operand_count; i++)
+        depths[i] = depth_at(editor, fifo, i) + (i == end ? more : 0);
+    set_attribute(editor, edit, fifo, KEY_depth, number_list(editor, depths, fifo->operand_count));
+    const char *name = ir_get_string(fifo, KEY_sym_name);
+    const char *place = TEXT(editor, "its %s %s", end ? "consumer" : "producer",
+                             value_name(editor, ir_operand(fifo, end)));
+    edit->fault = TEXT(editor, "@%s has room for %s at %s, and needs %ld", name,
+                       count_text(editor, depths[end] - more, "object"), place, depths[end]);
+    edit->cure = TEXT(editor, "give @%s a depth of %ld at %s alone, as in %s", name, depths[end],
+                      place, list_text(editor, depths, fifo->operand_count));
+}
+
+static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum ir_key key,
+                           const char *property)
+{
+    int64_t count = ir_get_int(fifo, key, 0);
+    const char *name = TEXT(editor, "@%s", ir_get_string(fifo, KEY_sym_name));
+    int64_t counts[] = {rebalanced(editor, count, true), rebalanced(editor, count, false),
+                        count + 1, count - 1};
+    for (size_t i = 0; i < G_N_ELEMENTS(counts) && count > 0 && count < INT32_MAX; i++)
+        if (counts[i])
+            propose_number(editor, fifo, i < 2 ? OFF_BALANCE : MERE_SLIP, key, counts[i], name,
+                           property);
+}
+
+void propose_fifo_edits(struct editor *editor)
+{
+    static const uint8_t more[] = {1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 22, 30};
+    FOR_KIND (link, editor, IR_FIFO_LINK) {
+        propose_offsets(editor, link, KEY_fifoIns, KEY_src_offsets);
+        propose_offsets(editor, link, KEY_fifoOuts, KEY_dst_offsets);
+    }
+    FOR_KIND (fifo, editor, IR_FIFO) {
+        propose_counts(editor, fifo, KEY_repeat_count, "a repeat count");
+        propose_counts(editor, fifo, KEY_iter_count, "an iteration count");
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(more); i++)
+        VEC_FOR (name, editor->error->full_fifos) {
+            FOR_KIND (fifo, editor, IR_FIFO)
+                if (g_strcmp0(ir_get_string(fifo, KEY_sym_name), *name) == 0)
+                    for (unsigned end = fifo->operand_count; end-- > 0;)
+                        propose_depth(editor, fifo, end, more[i], i < 2 ? OFF_BALANCE : MERE_SLIP);
+        }
+}

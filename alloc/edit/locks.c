@@ -1,0 +1,224 @@
+/* Edits of declared locks and their uses. Usually a core or a ring of BDs acquires and releases in
+ * pairs, and works each of its locks equally often and by one amount. */
+#include "alloc/edit/editor.h"
+
+static bool releases(const struct ir_op *use)
+{
+    return ir_get_int(use, KEY_action, 0) == LOCK_RELEASE;
+}
+
+static const char *verb(bool release)
+{
+    return release ? "release" : "acquire";
+}
+
+static struct ir_op *lock_of(const struct ir_op *use)
+{
+    return ir_operand_op(use, 0, IR_LOCK);
+}
+
+/* `party` may be NULL, for all. */
+static struct op_list *uses(struct editor *editor, const struct ir_op *party,
+                            const struct ir_op *lock, bool release)
+{
+    return group(editor, "lock uses", party, lock, release);
+}
+
+static const char *lock_name(struct editor *editor, const struct ir_op *lock)
+{
+    const char *name = ir_get_string(lock, KEY_sym_name);
+    return name ? TEXT(editor, "@%s", name) : value_name(editor, lock->results);
+}
+
+/* Whether the party of `use` seems to lack such an action on the lock. */
+static bool is_lacking(struct editor *editor, const struct ir_op *use, const struct ir_op *lock,
+                       bool release)
+{
+    size_t own = uses(editor, party_of(use), lock, release)->count, most = 0;
+    if (!own)
+        return !uses(editor, NULL, lock, release)->count &&
+               uses(editor, NULL, lock, !release)->count;
+    VEC_FOR (other, *group(editor, "party's uses", party_of(use), NULL, 0))
+        most = MAX(most, uses(editor, party_of(use), lock_of(*other), releases(*other))->count);
+    return own < most;
+}
+
+static bool are_near(const struct ir_op *lock, const struct ir_op *other)
+{
+    return ir_operand(lock, 0) == ir_operand(other, 0);
+}
+
+static void propose_other_locks(struct editor *editor, const struct ir_op *use)
+{
+    const struct ir_op *own = lock_of(use);
+    size_t alike = uses(editor, party_of(use), own, releases(use))->count;
+    FOR_KIND (lock, editor, IR_LOCK) {
+        if (lock == own || !are_near(lock, own))
+            continue;
+        size_t theirs = uses(editor, party_of(use), lock, releases(use))->count;
+        bool is_stray = alike == 1 ? uses(editor, NULL, own, releases(use))->count > 1 ||
+                                         !uses(editor, NULL, own, !releases(use))->count
+                                   : alike > theirs + 1;
+        bool lacking = is_lacking(editor, use, lock, releases(use));
+        struct edit *edit = lacking || theirs ? propose(editor, use,
+                                                        !lacking   ? FAR_FETCHED
+                                                        : is_stray ? UNLIKE_PEERS
+                                                                   : MERE_SLIP)
+                                              : NULL;
+        if (!edit)
+            continue;
+        set_operand(editor, edit, use, 0, lock->results);
+        edit->fault = TEXT(editor, "this %ss %s in place of %s", verb(releases(use)),
+                           lock_name(editor, own), lock_name(editor, lock));
+        edit->cure = TEXT(editor, "%s %s", verb(releases(use)), lock_name(editor, lock));
+    }
+}
+
+static void propose_amounts(struct editor *editor, const struct ir_op *use)
+{
+    int64_t amount = ir_get_int(use, KEY_value, -1);
+    if (amount < 0 || amount > LOCK_MAX)
+        return;
+    /* How often each amount is used on this lock, and by this party. */
+    unsigned votes[LOCK_MAX + 2] = {0};
+    const struct op_list *peers[] = {uses(editor, NULL, lock_of(use), false),
+                                     uses(editor, NULL, lock_of(use), true),
+                                     group(editor, "party's uses", party_of(use), NULL, 0)};
+    for (size_t i = 0; i < G_N_ELEMENTS(peers); i++)
+        VEC_FOR (peer, *peers[i])
+            votes[CLAMP(ir_get_int(*peer, KEY_value, 0), 0, LOCK_MAX)] += *peer != use;
+    const char *subject =
+        TEXT(editor, "this %s of %s", verb(releases(use)), lock_name(editor, lock_of(use)));
+    for (int64_t other = 1; other <= LOCK_MAX; other++)
+        if (votes[other] || labs(other - amount) == 1 || other == 2 * amount)
+            propose_number(editor, use,
+                           votes[other] > votes[amount] ? UNLIKE_PEERS
+                           : votes[other]               ? MERE_SLIP
+                                                        : FAR_FETCHED,
+                           KEY_value, other, subject, "a value");
+}
+
+static void propose_addition(struct editor *editor, const struct ir_op *anchor, bool after,
+                             const struct ir_op *lock, bool release)
+{
+    const struct op_list *models = uses(editor, NULL, lock, release);
+    const struct ir_op *model =
+        (models->count ? models : uses(editor, NULL, lock, !release))->items[0];
+    struct edit *edit = propose(editor, anchor, UNLIKE_PEERS);
+    if (!edit)
+        return;
+    add_change(editor, edit, model, anchor,
+               (struct ir_change){CHANGE_ADD, .added = IR_USE_LOCK, .slot = 1, .after = after});
+    set_operand(editor, edit, NULL, 0, lock->results);
+    set_attribute(editor, edit, NULL, KEY_value, IR_INT(ir_get_int(model, KEY_value, 1)));
+    if (!models->count)
+        set_attribute(editor, edit, NULL, KEY_action,
+                      IR_INT(release ? LOCK_RELEASE : LOCK_ACQUIRE_AT_LEAST));
+    edit->fault = TEXT(editor, "%s of %s is missing %s this", release ? "a release" : "an acquire",
+                       lock_name(editor, lock), after ? "after" : "before");
+    edit->cure = TEXT(editor, "%s it there", verb(release));
+}
+
+/* Where its block has too few of one action: around a BD, or in a core next to another use. */
+static void propose_missing_uses(struct editor *editor, const struct ir_op *use)
+{
+    int surplus = 0;
+    IR_FOR_OPS (op, use->block)
+        surplus += op->kind != IR_USE_LOCK ? 0 : releases(op) ? -1 : 1;
+    bool release = surplus > 0;
+    const struct ir_op *bd = ir_first(use->block, IR_DMA_BD), *anchor = bd ? bd : use;
+    if (!bd && releases(use) != release) {
+        /* The only one may be missing, and then it belongs at the block's end or start. */
+        for (anchor = release ? use->block->last->prev : use->block->first;
+             anchor->kind == IR_CONSTANT && !release;)
+            anchor = anchor->next;
+    }
+    FOR_KIND (lock, editor, IR_LOCK) {
+        struct op_list *tried = group(editor, "added uses", anchor, lock, 0);
+        if (!surplus || tried->count || !is_lacking(editor, use, lock, release))
+            continue;
+        group_add(editor, tried, lock);
+        propose_addition(editor, anchor, release, lock, release);
+    }
+}
+
+static bool is_work(const struct ir_op *op)
+{
+    return op->kind == IR_CALL || op->kind == IR_STORE || op->kind == IR_LOAD || op->region_count;
+}
+
+/* A release belongs after the work that it ends, and an acquire before the work that it allows. */
+static void propose_other_place(struct editor *editor, const struct ir_op *use)
+{
+    bool release = releases(use);
+    const struct ir_op *work = NULL;
+    for (const struct ir_op *op = use; (op = release ? op->next : op->prev);) {
+        if (op->kind == IR_USE_LOCK && (work || releases(op) != release) && releases(op) == release)
+            break;
+        if (op->kind == IR_USE_LOCK && work)
+            break;
+        work = is_work(op) ? op : work;
+    }
+    struct edit *edit = work ? propose(editor, use, MERE_SLIP) : NULL;
+    if (!edit)
+        return;
+    add_change(editor, edit, use, work, (struct ir_change){CHANGE_MOVE, .after = release});
+    set_attribute(editor, edit, use, KEY_value, IR_INT(ir_get_int(use, KEY_value, 1)));
+    edit->fault = TEXT(editor, "this %s of %s comes too %s", verb(release),
+                       lock_name(editor, lock_of(use)), release ? "early" : "late");
+    edit->cure = release ? "move it after the work that follows" : "move it before the work above";
+}
+
+/* A lock that counts free buffers starts with what one round of a ring of BDs takes or gives. */
+static void propose_initial_values(struct editor *editor, struct ir_op *lock)
+{
+    int64_t initial = CLAMP(ir_get_int(lock, KEY_init, 0), 0, LOCK_MAX), rounds[2] = {0};
+    bool is_near = false, counts_room = false;
+    for (int release = 0; release < 2; release++)
+        VEC_FOR (use, *uses(editor, NULL, lock, release)) {
+            const struct ir_op *party = party_of(*use);
+            is_near |= site_of(party)->party_is_named;
+            if (party->kind != IR_DMA_START)
+                continue;
+            rounds[release] += CLAMP(ir_get_int(*use, KEY_value, 1), 0, LOCK_MAX);
+            counts_room |= release == (ir_get_int(party, KEY_direction, 0) == MM2S);
+        }
+    site_of(lock)->party_is_named |= is_near;
+    int64_t round = MAX(rounds[0], rounds[1]), usual = counts_room ? round : 0;
+    const char *name = lock_name(editor, lock);
+    if (round && counts_room && !initial)
+        propose_number(editor, lock, UNLIKE_PEERS, KEY_init, usual, name, "an initial value");
+    else
+        propose_number(editor, lock, round ? OFF_BALANCE : MERE_SLIP, KEY_init, usual, name,
+                       "an initial value");
+    for (int64_t value = initial - 1; value <= initial + 3 && (is_near || value <= initial);
+         value++)
+        if (value != usual)
+            propose_number(editor, lock, labs(value - initial) == 1 ? MERE_SLIP : FAR_FETCHED,
+                           KEY_init, value, name, "an initial value");
+}
+
+void propose_lock_edits(struct editor *editor)
+{
+    struct op_list all = {0};
+    FOR_KIND (use, editor, IR_USE_LOCK) {
+        if (!lock_of(use))
+            continue;
+        group_add(editor, &all, use);
+        group_add(editor, uses(editor, NULL, lock_of(use), releases(use)), use);
+        group_add(editor, uses(editor, party_of(use), lock_of(use), releases(use)), use);
+        group_add(editor, group(editor, "party's uses", party_of(use), NULL, 0), use);
+    }
+    VEC_FOR (use, all) {
+        propose_erasing_double(editor, *use, verb(releases(*use)));
+        propose_other_locks(editor, *use);
+        propose_amounts(editor, *use);
+    }
+    VEC_FOR (use, all) {
+        propose_missing_uses(editor, *use);
+        if (party_of(*use)->kind == IR_CORE)
+            propose_other_place(editor, *use);
+    }
+    FOR_KIND (lock, editor, IR_LOCK)
+        propose_initial_values(editor, lock);
+}

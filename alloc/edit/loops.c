@@ -1,0 +1,94 @@
+/* Edits of how often a loop runs, where it hands something over or starts a transfer. */
+#include "alloc/edit/editor.h"
+
+enum { MOST_COUNTED_TRIPS = 1 << 24 }; /* a loop with more is meant to be endless */
+
+static bool is_visible(const struct ir_op *op)
+{
+    return op->kind == IR_FIFO_ACQUIRE || op->kind == IR_FIFO_RELEASE || op->kind == IR_USE_LOCK ||
+           op->kind == IR_START_TASK || op->kind == IR_MEMCPY_ND || op->kind == IR_PUT_STREAM ||
+           op->kind == IR_GET_STREAM || op->kind == IR_PUT_CASCADE || op->kind == IR_GET_CASCADE;
+}
+
+/* Loops in other cores are its peers if they lie as deep and hold as much that others can see. */
+static struct op_list *peers_of(struct editor *editor, const struct ir_op *loop)
+{
+    int64_t visible = 0;
+    unsigned depth = 0;
+    for (const struct ir_op *op = loop; (op = ir_walk(loop, op));)
+        visible += is_visible(op);
+    for (const struct ir_op *op = loop; (op = ir_ancestor(op, IR_FOR));)
+        depth++;
+    return visible ? group(editor, "loops", GUINT_TO_POINTER(depth), NULL, visible) : NULL;
+}
+
+static int64_t read_trips(const struct ir_op *loop, int64_t bounds[3])
+{
+    for (unsigned i = 0; i < 3; i++)
+        if (!ir_fold(ir_operand(loop, i), &bounds[i]) || (i != 1 && labs(bounds[i]) > INT32_MAX))
+            return -1;
+    int64_t trips = bounds[2] > 0 ? ir_loop_trips(bounds) : -1;
+    return trips < MOST_COUNTED_TRIPS ? trips : -1;
+}
+
+/* ENDLESS_TRIPS is the bound that IRON gives a core's outer loop. */
+#define ENDLESS_TRIPS INT64_MAX
+
+static void propose_trips(struct editor *editor, struct ir_op *loop, int64_t trips,
+                          enum oddness oddness)
+{
+    int64_t bounds[3], old = read_trips(loop, bounds);
+    struct op_list *tried = group(editor, "trips", loop, NULL, trips);
+    struct edit *edit =
+        trips > 0 && trips != old && !tried->count ? propose(editor, loop, oddness) : NULL;
+    if (!edit)
+        return;
+    group_add(editor, tried, loop);
+    bool is_endless = trips == ENDLESS_TRIPS;
+    int64_t bound = is_endless ? trips : bounds[0] + trips * bounds[2];
+    add_change(editor, edit, loop, NULL,
+               (struct ir_change){CHANGE_CONSTANT, .slot = 1, .attr = IR_INT(bound)});
+    edit->fault = TEXT(editor, "this loop makes %s, and %s", count_text(editor, old, "trip"),
+                       is_endless ? "more are needed" : TEXT(editor, "should make %ld", trips));
+    edit->cure = is_endless ? "let it run for ever" : TEXT(editor, "let it run to %ld", bound);
+    extend_to_twins(editor, edit, loop);
+}
+
+static void propose_for_loop(struct editor *editor, struct ir_op *loop, const struct op_list *peers)
+{
+    int64_t bounds[3], trips = read_trips(loop, bounds);
+    size_t alike = 0;
+    VEC_FOR (peer, *peers)
+        alike += read_trips(*peer, bounds) == trips;
+    VEC_FOR (peer, *peers)
+        if (party_of(*peer) != party_of(loop) && read_trips(*peer, bounds) < MOST_COUNTED_TRIPS)
+            propose_trips(editor, loop, read_trips(*peer, bounds),
+                          2 * alike < peers->count ? UNLIKE_PEERS : MERE_SLIP);
+    bool ends_core = party_of(loop)->kind == IR_CORE && !ir_ancestor(loop, IR_FOR);
+    if (ends_core && editor->error->dispatch) {
+        propose_trips(editor, loop, ENDLESS_TRIPS, UNLIKE_PEERS);
+        return;
+    }
+    propose_trips(editor, loop, rebalanced(editor, trips, true), OFF_BALANCE);
+    propose_trips(editor, loop, rebalanced(editor, trips, false), OFF_BALANCE);
+    int64_t slips[] = {trips + 1, trips - 1, trips * 2, trips / 2};
+    for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) /* counts are mostly even */
+        propose_trips(editor, loop, slips[i], trips % 2 && i < 2 ? OFF_BALANCE : MERE_SLIP);
+    if (ends_core)
+        propose_trips(editor, loop, ENDLESS_TRIPS, FAR_FETCHED);
+}
+
+void propose_loop_edits(struct editor *editor)
+{
+    int64_t bounds[3];
+    struct op_list loops = {0};
+    FOR_KIND (loop, editor, IR_FOR) {
+        struct op_list *peers = read_trips(loop, bounds) >= 0 ? peers_of(editor, loop) : NULL;
+        if (peers)
+            group_add(editor, peers, loop);
+        if (peers && stands_for_twins(loop))
+            group_add(editor, &loops, loop);
+    }
+    VEC_FOR (loop, loops)
+        propose_for_loop(editor, *loop, peers_of(editor, *loop));
+}

@@ -1,0 +1,158 @@
+/* Edits of which buffer, argument or channel an op names. A wrong name leaves another one idle. */
+#include "alloc/edit/editor.h"
+
+/* How a name that is used `own` times compares with one that is used `other` times. */
+static enum oddness unevenness(size_t own, size_t other)
+{
+    return own >= other + 2 ? (other ? OFF_BALANCE : UNLIKE_PEERS)
+           : other          ? FAR_FETCHED
+                            : OFF_BALANCE;
+}
+
+static bool is_storage(const struct ir_value *value)
+{
+    return value->op
+               ? value->op->kind == IR_BUFFER
+               : value->block->region->op->kind == IR_SEQUENCE && value->type->kind == TYPE_MEMREF;
+}
+
+/* Each party goes round its buffers evenly, and the sequence uses every argument. */
+static struct op_list *uses_of(struct editor *editor, const struct ir_op *op,
+                               const struct ir_value *storage)
+{
+    return group(editor, "storage", storage->op ? party_of(op) : NULL, storage, 0);
+}
+
+static void propose_storage(struct editor *editor, const struct ir_op *op, unsigned slot,
+                            const struct ir_value *other)
+{
+    const struct ir_value *own = ir_operand(op, slot);
+    if (other == own || !ir_type_equal(own->type, other->type))
+        return;
+    enum oddness oddness =
+        unevenness(uses_of(editor, op, own)->count, uses_of(editor, op, other)->count);
+    /* A buffer has someone to fill it and someone to empty it; a channel keeps to one argument. */
+    size_t own_users = group(editor, "parties", own, NULL, 0)->count;
+    size_t other_users = group(editor, "parties", other, NULL, 0)->count;
+    if (own->op && (oddness == FAR_FETCHED || other_users > own_users))
+        return;
+    if (own->op && !uses_of(editor, op, other)->count)
+        oddness = other_users == 1 ? UNLIKE_PEERS : FAR_FETCHED;
+    if (!own->op && group(editor, "party's storage", party_of(op), other, 0)->count >
+                        group(editor, "party's storage", party_of(op), own, 0)->count)
+        oddness = UNLIKE_PEERS;
+    struct edit *edit = propose(editor, op, oddness);
+    if (!edit)
+        return;
+    set_operand(editor, edit, op, slot, other);
+    edit->fault = TEXT(editor, "this names %s in place of %s", value_name(editor, own),
+                       value_name(editor, other));
+    edit->cure = TEXT(editor, "name %s", value_name(editor, other));
+}
+
+static void propose_other_storage(struct editor *editor, const struct ir_op *op, unsigned slot)
+{
+    const struct ir_value *own = ir_operand(op, slot);
+    if (!own->op) {
+        for (uint32_t i = 0; i < own->block->arg_count; i++)
+            propose_storage(editor, op, slot, &own->block->args[i]);
+        return;
+    }
+    VEC_FOR (buffer, *group(editor, "buffers", ir_operand(own->op, 0), NULL, 0))
+        propose_storage(editor, op, slot, (*buffer)->results);
+}
+
+static void count_storage(struct editor *editor, struct ir_op *op, const struct ir_value *storage)
+{
+    struct op_list *by_party = group(editor, "party's storage", party_of(op), storage, 0);
+    if (!by_party->count)
+        group_add(editor, group(editor, "parties", storage, NULL, 0), party_of(op));
+    group_add(editor, by_party, op);
+    group_add(editor, uses_of(editor, op, storage), op);
+}
+
+static bool names_channel(const struct ir_op *op)
+{
+    return party_of(op) != op && (op->kind == IR_CONFIGURE_TASK_FOR || op->kind == IR_MEMCPY_ND ||
+                                  op->kind == IR_DMA_WAIT);
+}
+
+static struct op_list *on_channel(struct editor *editor, const struct ir_op *channel, bool waits)
+{
+    return group(editor, "channel's ops", channel, NULL, waits);
+}
+
+/* The argument that a transfer moves, or NULL. */
+static const struct ir_value *moved_by(const struct ir_op *op)
+{
+    const struct ir_op *bd = op->region_count ? ir_first(ir_body(op), IR_DMA_BD) : op;
+    return bd && bd->operand_count ? ir_operand(bd, 0) : NULL;
+}
+
+static enum oddness channel_oddness(struct editor *editor, const struct ir_op *op,
+                                    const struct ir_op *channel)
+{
+    bool waits = op->kind == IR_DMA_WAIT;
+    size_t own = on_channel(editor, party_of(op), waits)->count;
+    size_t other = on_channel(editor, channel, waits)->count;
+    if (waits)
+        return other < on_channel(editor, channel, false)->count ? OFF_BALANCE : FAR_FETCHED;
+    size_t here = group(editor, "party's storage", party_of(op), moved_by(op), 0)->count;
+    size_t there = group(editor, "party's storage", channel, moved_by(op), 0)->count;
+    if (!other || (there && here == 1 && own > 1))
+        return own > 1 ? UNLIKE_PEERS : MERE_SLIP;
+    return there && here > there ? OFF_BALANCE : FAR_FETCHED;
+}
+
+static void propose_other_channels(struct editor *editor, const struct ir_op *op,
+                                   const struct op_list *channels)
+{
+    enum ir_key key = op->kind == IR_MEMCPY_ND ? KEY_metadata : KEY_symbol;
+    VEC_FOR (channel, *channels) {
+        if (*channel == party_of(op) || ir_parent(*channel) != ir_parent(party_of(op)))
+            continue;
+        struct edit *edit = propose(editor, op, channel_oddness(editor, op, *channel));
+        if (!edit)
+            continue;
+        const char *name = ir_get_string(*channel, KEY_sym_name);
+        set_attribute(editor, edit, op, key, IR_STRING(name));
+        edit->fault =
+            TEXT(editor, "this %s names @%s in place of @%s",
+                 op->kind == IR_DMA_WAIT ? "wait" : "transfer", ir_get_string(op, key), name);
+        edit->cure = TEXT(editor, "name @%s", name);
+    }
+}
+
+static struct op_list host_channels(struct editor *editor)
+{
+    struct op_list channels = {0};
+    VEC_FOR (op, editor->ops) {
+        bool at_shim = (*op)->kind == IR_SHIM_ALLOCATION;
+        for (unsigned i = 0; (*op)->kind == IR_FIFO && i < (*op)->operand_count; i++)
+            at_shim |= is_shim(ir_operand(*op, i));
+        if (at_shim)
+            group_add(editor, &channels, *op);
+    }
+    return channels;
+}
+
+void propose_name_edits(struct editor *editor)
+{
+    struct op_list channels = host_channels(editor);
+    FOR_KIND (buffer, editor, IR_BUFFER)
+        group_add(editor, group(editor, "buffers", ir_operand(buffer, 0), NULL, 0), buffer);
+    VEC_FOR (op, editor->ops) {
+        for (unsigned i = 0; i < (*op)->operand_count; i++)
+            if (is_storage(ir_operand(*op, i)))
+                count_storage(editor, *op, ir_operand(*op, i));
+        if (names_channel(*op))
+            group_add(editor, on_channel(editor, party_of(*op), (*op)->kind == IR_DMA_WAIT), *op);
+    }
+    VEC_FOR (op, editor->ops) {
+        if (names_channel(*op))
+            propose_other_channels(editor, *op, &channels);
+        for (unsigned i = 0; i < (*op)->operand_count; i++)
+            if (is_storage(ir_operand(*op, i)))
+                propose_other_storage(editor, *op, i);
+    }
+}
