@@ -75,8 +75,10 @@ void state_omissions(struct assembly *assembly)
         name_devices_left_out(program, assembly->findings);
         name_missing_routes(program, assembly->findings);
     }
+    /* A sequence may well do nothing for some values of its scalars. */
     if (!does_nothing(&program->sequence) || program->gaps.count ||
-        (!assembly->instructions && !has_actors(program->boot)))
+        (!assembly->instructions &&
+         (!has_actors(program->boot) || assembly->options.scalars.count)))
         return;
     if (program->written.origin && does_nothing(&program->written.insns) &&
         !program->written.refusal)

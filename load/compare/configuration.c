@@ -273,12 +273,12 @@ static bool match_chains(struct configuration_match *match, const struct image *
  * give a fifo's end in a shim locks that nothing uses. */
 static bool match_other_locks(struct configuration_match *match)
 {
-    for (lock_id lock = 0; lock < LOCK_LIMIT; lock++) {
+    for (lock_id lock = 0; lock < (lock_id)LOCK_LIMIT; lock++) {
         struct lock_setting *own = &match->locks[OWN][lock], *built = &match->locks[BUILT][lock];
         if (own->origin && !own->partner && !built->partner && own->value == built->value)
             own->partner = built->partner = lock + 1;
     }
-    for (lock_id lock = 0; lock < LOCK_LIMIT; lock++) {
+    for (lock_id lock = 0; lock < (lock_id)LOCK_LIMIT; lock++) {
         const struct lock_setting *own = &match->locks[OWN][lock];
         struct lock_setting *tile = &match->locks[BUILT][tile_lock(lock_tile(lock), 0)];
         unsigned twin = 0;
@@ -292,7 +292,7 @@ static bool match_other_locks(struct configuration_match *match)
                           own->value, match->name);
         tile[twin].partner = lock + 1;
     }
-    for (lock_id lock = 0; lock < LOCK_LIMIT && !match->is_placed_here; lock++) {
+    for (lock_id lock = 0; lock < (lock_id)LOCK_LIMIT && !match->is_placed_here; lock++) {
         const struct lock_setting *built = &match->locks[BUILT][lock];
         const struct origin *own = match->locks[OWN][lock].origin;
         if (own && built->value && !built->partner && lock_tile(lock).row)

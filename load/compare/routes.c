@@ -54,6 +54,8 @@ static void store(struct route_tracer *tracer, const struct insn *insn, uint32_t
     struct switch_registers **box = &tracer->switches[tile_index(address_tile(insn->address))];
     if (!*box)
         *box = ARENA_NEW(tracer->arena, struct switch_registers);
+    if (reg.kind == REG_MASTER)
+        (*box)->origins[reg.index] = insn->origin;
     uint32_t *word = reg.kind == REG_MASTER  ? &(*box)->masters[reg.index]
                      : reg.kind == REG_SLAVE ? &(*box)->slaves[reg.index]
                      : reg.kind == REG_SLOT  ? &(*box)->slots[reg.index][reg.word]
@@ -62,8 +64,6 @@ static void store(struct route_tracer *tracer, const struct insn *insn, uint32_t
                                              : NULL;
     if (word)
         *word = (*word & ~stores.mask) | (stores.words[index] & stores.mask);
-    if (reg.kind == REG_MASTER)
-        (*box)->origins[reg.index] = insn->origin;
 }
 
 /* The first slot that matches an id decides where it goes. */

@@ -167,7 +167,7 @@ static bool pick_configs(struct folder_picker *picker, const struct candidate *s
         if (!is_blank(config))
             *VEC_ADD(arena, useful) = *config;
     *picked = best_of(arena, &useful);
-    bool loads = stream->input.summary && stream->input.summary->ops[OP_LOAD_PDI];
+    bool loads = stream && stream->input.summary && stream->input.summary->ops[OP_LOAD_PDI];
     if (!picked->count || picked->items->input.file->kind == FILE_CDO ||
         (loads && picked->items->input.file->kind != FILE_XCLBIN))
         return true;
@@ -184,15 +184,20 @@ static bool take_configs(struct folder_picker *picker, const struct candidates *
 {
     const struct candidate *stream = streams->items;
     struct candidates configs;
-    if (stream->input.product->is_full_elf)
+    if (stream && stream->input.product->is_full_elf)
         return true;
-    if (!pick_configs(picker, stream, &configs))
-        return as_fallback || refuse_choices(picker, &configs, streams);
-    VEC_FOR (config, configs)
+    bool is_clear = pick_configs(picker, stream, &configs);
+    if (!is_clear && !as_fallback)
+        return refuse_choices(picker, &configs, streams);
+    VEC_FOR (config, configs) {
         if (!as_fallback && !take(picker, config))
             return false;
-        else if (as_fallback && config->input.product)
+        if (as_fallback && is_clear && config->input.product)
             *VEC_ADD(picker->findings->arena, picker->inputs->fallback) = config->input;
+        else if (as_fallback)
+            findings_assume(picker->findings, "%s is not held against the MLIR: %s", config->path,
+                            is_clear ? "it cannot be read" : "it is one of several configurations");
+    }
     return true;
 }
 
@@ -289,9 +294,9 @@ static bool pick(struct folder_picker *picker)
         return false;
     if (design)
         picker->inputs->source = source_of(picker, design);
-    if (!stream || !stream->input.product)
+    if (stream && !stream->input.product)
         return true;
-    take_packets(picker, stream->input.summary);
+    take_packets(picker, stream ? stream->input.summary : NULL);
     return take_configs(picker, &streams, design != NULL);
 }
 

@@ -105,7 +105,9 @@ READER_TEST(a_configuration_is_held_against_the_design)
         {EDIT(RELAY, "12s/shim, DMA : 0/shim, DMA : 1/") BUILT, 1,
          "a.mlir:12:5: error: mismatch: shim 0,0 MM2S 1 sends to"},
         {EDIT(RELAY, "12d") BUILT, 1, "in built.pdi, but not here"},
-        {BUILD(RELAY) EDIT(RELAY, "s/init = 2/init = 1/") "aiesim .", 1, "but at 2 in built.pdi"});
+        {BUILD(RELAY) EDIT(RELAY, "s/init = 2/init = 1/") "aiesim .", 1, "but at 2 in built.pdi"},
+        {"rm insts.bin && aiesim .", 1, "but at 2 in built.pdi"},
+        {"truncate -s 200 built.pdi && aiesim .", 0, "built.pdi is not held against the MLIR"});
 }
 
 READER_TEST(a_changed_source_is_not_passed_over)
