@@ -105,7 +105,7 @@ static bool wait_for(pid_t child, const struct external_compiler *compiler, int 
 
 static const char *read_log(struct arena *arena, const char *path)
 {
-    g_autofree char *log = g_malloc(LOG_BYTES);
+    char log[LOG_BYTES];
     FILE *file = fopen(path, "rbe");
     size_t length = file ? fread(log, 1, LOG_BYTES, file) : 0;
     if (file)
