@@ -81,6 +81,8 @@ _Static_assert(DO_DIVIDE_DOWN == DO_DIVIDE + 6 && DO_CONVERT == DO_FLOAT_ADD + 7
 
 enum { ORDER_LESS = 1, ORDER_EQUAL = 2, ORDER_GREATER = 4, ORDER_NONE = 8, ORDER_UNSIGNED = 16 };
 enum number_format { AS_SIGNED, AS_UNSIGNED, AS_F16, AS_BF16, AS_F32, AS_F64 };
+enum { CHARGE_GUESS = 1 }; /* the mode of a DO_CHARGE whose real time may be any */
+
 enum {
     TOUCH_READ,
     TOUCH_WRITE,

@@ -31,10 +31,14 @@ struct sim_options {
     uint32_t scratchpad[SCRATCHPAD_WORDS];
     uint32_t scratchpad_given; /* a bit for each word */
 
-    bool nominal;        /* run.nominal: one timed run, and no more */
-    unsigned dispatches; /* run.dispatches: these must work. 0: one must, and a second is tried */
-    bool races;          /* run.races: look for data races even under `nominal` */
-    uint64_t jitter;     /* run.jitter: seeds random speeds for every actor; 0: none */
+    bool nominal; /* run.nominal: one timed run, and no more */
+    /* Races that only a speed outside the bounds could bring about are no errors; not run.strict.
+     */
+    bool trusts_bounds;
+    unsigned dispatches;  /* run.dispatches: these must work. 0: one must, and a second is tried */
+    bool races;           /* run.races: look for data races even under `nominal` */
+    double host_slowdown; /* run.host_slowdown: host memory is so many times slower; 0: 1 */
+    uint64_t jitter;      /* run.jitter: seeds random speeds for every actor; 0: none */
     const struct hold *holds;
     size_t hold_count;
     const char *order;  /* run.order: who goes first at each choice point, as a replay gives it */
@@ -52,5 +56,11 @@ struct sim_options {
     void (*progress)(void *context, const char *stage, double done);
     void *progress_context;
 };
+
+static inline uint64_t kernel_cost(const struct sim_options *options, size_t kernel)
+{
+    return options->kernel_cycles ? options->kernel_cycles[kernel]
+                                  : (uint64_t)options->timing.kernel;
+}
 
 #endif

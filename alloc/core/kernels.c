@@ -192,6 +192,7 @@ void translate_opaque(struct translator *t, const struct ir_op *op)
                 touch_memref(t, part->operands[i], TOUCH_KERNEL | TOUCH_PERHAPS);
     }
     t->uncharged_ops += op->kind != IR_CONSTANT;
+    t->has_guessed_op |= op->kind != IR_CONSTANT;
     if (op->result_count)
         bind_unknown_results(t, op, arena_printf(t->ir->arena, "the result of %s", ir_op_name(op)));
 }

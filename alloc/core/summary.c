@@ -152,6 +152,7 @@ static void add_charge(const struct region_summary *summary, struct core_node ch
 {
     charge.in[0] = charge.in[1] =
         node_constant(summary->graph, charge.in[1]->number >> MIN(summary->halvings, 8));
+    charge.mode |= summary->is_perhaps ? CHARGE_GUESS : 0;
     for (unsigned i = 0; i < summary->loop_count; i++) {
         charge.in[0] = derive(summary, DO_TIMES, charge.in[0], summary->trips[i]);
         if (is_constant(summary->trips[i]))

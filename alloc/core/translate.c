@@ -30,7 +30,9 @@ void charge_ops(struct translator *t)
     if (!t->uncharged_ops)
         return;
     struct core_node *amount = constant(t, t->uncharged_ops * CHARGE_UNIT);
-    append(t, (struct core_node){DO_CHARGE, .in = {amount, amount}, .number = SCALAR_OPS});
+    append(t, (struct core_node){DO_CHARGE, .mode = t->has_guessed_op ? CHARGE_GUESS : 0,
+                                 .in = {amount, amount}, .number = SCALAR_OPS});
+    t->has_guessed_op = false;
     t->uncharged_ops = 0;
 }
 

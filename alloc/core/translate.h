@@ -65,6 +65,7 @@ struct translator {
     struct core_node **variables; /* their present values; copied when one changes */
     unsigned variable_count, depth;
     int64_t uncharged_ops;
+    bool has_guessed_op; /* among those: one whose work is not known */
 };
 
 /* translate.c */

@@ -135,6 +135,7 @@ static struct sim_result run_aside(struct job *job, bool hangs_only, struct find
     struct sim_options options = job->options;
     options.nominal = false;
     options.terse = true;
+    options.trusts_bounds = false; /* an allocator must be right at any timing */
     options.hangs_only = hangs_only;
     return simulate(&job->program, &options, NULL, findings);
 }

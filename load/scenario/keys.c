@@ -71,8 +71,10 @@ static const struct key keys_before_timing[] = {
     KEY(SCRATCHPAD, "WORD", SCRATCHPAD, 0, "N", "the value of that word, 0 to 31", .least = INT32_MIN, .most = UINT32_MAX),
 
     FLAG(RUN, "nominal", run.nominal, "one dispatch at the nominal timing, and no more", .option = "nominal"),
+    FLAG(RUN, "strict", strict, "let any channel or core stall for any time, even with nothing to wait for", .option = "strict"),
     KEY(RUN, "dispatches", UNSIGNED, AT(run.dispatches), "N", "N dispatches in a row must work; by default one must, and a second is tried", .least = 1, .most = 100000, .option = "dispatches"),
     FLAG(RUN, "races", run.races, "look for data races even in a nominal run"),
+    KEY(RUN, "host_slowdown", REAL, AT(run.host_slowdown), "FACTOR", "make host memory so many times slower", .least = 1, .most = 1000),
     KEY(RUN, "jitter",    COUNT,  AT(run.jitter),    "SEED",  "give every actor a random speed; 0 for none", .most = 0x1p64),
     KEY(RUN, "hold",      HOLD,   0,                 "ACTOR at STEP until ACTOR at STEP", "keep one actor back, as a replay does"),
     KEY(RUN, "order",     STRING, AT(run.order),     "ORDER", "who goes first at each choice, as a replay gives it"),

@@ -85,7 +85,7 @@ struct settings {
     VEC(struct arg_settings) args;
 
     VEC(struct allowance) allowed;
-    bool mends, profile;
+    bool strict, mends, profile;
     struct text_setting trace;
     struct expectation expect;
 };

@@ -16,8 +16,7 @@ void machine_begin_dispatch(struct machine *machine, ticks time)
     actor_wake(machine, &controller->actor);
 }
 
-/* Up to the instruction's effect, if nothing keeps it waiting. */
-static double cost_of(const struct machine *machine, const struct insn *insn)
+double controller_cost(const struct machine *machine, const struct insn *insn)
 {
     const struct timing *timing = &machine->timing;
     switch (insn->op) {
@@ -188,7 +187,7 @@ bool controller_step(struct machine *machine)
     else
         mmio_use_tile(machine, insn->address);
     EMIT(machine, EV_INSN_BEGIN, actor, .value = (int64_t)controller->pc, .origin = insn->origin);
-    actor->time += to_ticks(cost_of(machine, insn)) + controller->debt;
+    actor->time += to_ticks(controller_cost(machine, insn)) + controller->debt;
     controller->debt = 0;
     actor->phase = PHASE_ACT;
     return true;

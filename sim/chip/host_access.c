@@ -106,3 +106,16 @@ void host_access_time(struct machine *machine, const struct channel *channel,
     if (timing->aliased_rows_bytes > 0 && transfer->dram_channels != ALL_DRAM_CHANNELS)
         weigh_crowding(machine, channel, transfer);
 }
+
+void host_slow_down(struct timing *timing, double factor)
+{
+    double *times[] = {&timing->read_latency, &timing->first_read,  &timing->write_latency,
+                       &timing->first_write,  &timing->host_run_ns, &timing->host_page_ns};
+    double *rates[] = {&timing->shim_efficiency, &timing->host_read_bytes,
+                       &timing->host_write_bytes, &timing->host_total_bytes,
+                       &timing->aliased_rows_bytes};
+    for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
+        *times[i] *= factor;
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++)
+        *rates[i] /= factor;
+}

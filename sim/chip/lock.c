@@ -54,7 +54,8 @@ void contest_take_turn(struct machine *machine, struct contest *contest, uint16_
     EMIT(machine, EV_TURN, &machine->controller.actor, .value = contest->resource);
     contest->next++;
     *VEC_ADD(machine->arena, machine->turns) =
-        (struct turn){(uint16_t)(contest - machine->contests), party, op, before};
+        (struct turn){(uint16_t)(contest - machine->contests), party, op, before,
+                      party < FIRST_JUNCTION ? machine_actor(machine, party)->time : 0};
 }
 
 /* A wait for an exact value, a contest or an unknown partner. */

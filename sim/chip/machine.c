@@ -45,11 +45,9 @@ void machine_fill_host(struct machine *machine)
 
 static const uint64_t *kernel_costs(struct machine *machine)
 {
-    if (machine->options->kernel_cycles)
-        return machine->options->kernel_cycles;
     uint64_t *cycles = ARENA_ARRAY(machine->arena, uint64_t, machine->program->kernels.count);
     for (size_t i = 0; i < machine->program->kernels.count; i++)
-        cycles[i] = (uint64_t)machine->timing.kernel;
+        cycles[i] = kernel_cost(machine->options, i);
     return cycles;
 }
 
@@ -62,6 +60,8 @@ struct machine *machine_create(struct arena *arena, const struct machine_spec *s
     machine->memories.device = spec->program->device;
     machine->options = options;
     machine->timing = options->timing;
+    if (options->host_slowdown > 1)
+        host_slow_down(&machine->timing, options->host_slowdown);
     machine->cost = costs_of(&options->timing);
     machine->slowest_pace = MAX(machine->cost.pace, machine->cost.core_pace);
     machine->with_data = spec->with_data;

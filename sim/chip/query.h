@@ -140,6 +140,8 @@ bool controller_lacks_token(const struct machine *machine, struct channel **chan
 struct lock *controller_lock(const struct machine *machine, struct lock_op *op);
 /* What it would write from its address on. The mask is of the last word. */
 struct stores controller_stores(const struct machine *machine, uint32_t scratch[2]);
+/* The cycles up to an instruction's effect, if nothing keeps it waiting. */
+double controller_cost(const struct machine *machine, const struct insn *insn);
 bool controller_resets_array(const struct machine *machine);
 bool poll_is_steady(const struct machine *machine, const struct insn *insn);
 

@@ -111,6 +111,7 @@ static inline void descriptor_forget(struct tile_state *tile, unsigned bd)
 }
 
 /* host_access.c: sets a shim transfer's pace and load, and the load of those that it crowds. */
+void host_slow_down(struct timing *timing, double factor);
 void host_access_time(struct machine *machine, const struct channel *channel,
                       struct transfer *transfer);
 

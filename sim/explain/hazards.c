@@ -71,12 +71,3 @@ void tell_bd_needed(const struct story *story)
               "freed or used again"
             : "give this transfer a BD of its own";
 }
-
-void tell_bd_in_last_run(const struct story *story)
-{
-    const struct hazard *hazard = story->detail->hazard;
-    HEADLINE(story, "this rewrites BD %u while %s is running it for the last time", hazard->bd,
-             name_actor(story, story->detail->actor));
-    NOTE(story, hazard->victim.origin, "the task %s has already read it, and is not harmed",
-         pushed(&hazard->victim));
-}

@@ -21,6 +21,11 @@ static void tell_replay(const struct story *story, const struct replay *replay)
         REPLAY(story, "run.order=%s", order_text(story->arena, replay->order, replay->order_count));
     if (replay->jitter)
         REPLAY(story, "run.jitter=%" PRIu64, replay->jitter);
+    if (replay->host_slowdown > 0)
+        REPLAY(story, "run.host_slowdown=%g", replay->host_slowdown);
+    if (replay->kernel_cycles)
+        REPLAY(story, "kernels.%s=%" PRIu64, story->machine->program->kernels.items[replay->kernel],
+               replay->kernel_cycles);
     if (replay->five_tasks)
         REPLAY(story, "timing.shim_lookahead=0");
     if (replay->from_clocks)
@@ -29,31 +34,41 @@ static void tell_replay(const struct story *story, const struct replay *replay)
         REPLAY(story, "run.dispatches=%u", replay->dispatches);
 }
 
-static void tell_margin(const struct story *story, struct margin margin)
+static const char *name_time(const struct story *story, uint64_t cycles)
 {
-    const struct replay *replay = &story->fact->replay;
-    switch (margin.kind) {
-    case MARGIN_UNKNOWN:
-        break;
-    case MARGIN_NOMINAL:
-        NOTE(story, NULL, "it happens at the nominal timing");
-        break;
-    case MARGIN_KERNEL:
+    return TEXT(story, "%.3g us (%s)", (double)cycles / story->machine->timing.clock_mhz,
+                name_count(story, cycles, "cycle"));
+}
+
+static void tell_slow_parts(const struct story *story, struct margin margin)
+{
+    if (margin.cycles)
         NOTE(story, NULL,
              "it happens if @%s takes over %" PRIu64 " cycles a call; %" PRIu64 " were assumed",
              story->machine->program->kernels.items[margin.kernel], margin.cycles,
              margin.usual_cycles);
+    if (margin.host_slowdown > 0)
+        NOTE(story, NULL, "it %shappens if host memory is %g times slower",
+             margin.cycles ? "also " : "", margin.host_slowdown);
+}
+
+static void tell_margin(const struct story *story, struct margin margin)
+{
+    switch (margin.kind) {
+    case MARGIN_UNKNOWN:
         break;
-    case MARGIN_STALL:
-        NOTE(story, NULL, "%s if %s stalls for %.3g us (%s) at the wrong moment",
-             replay->from_clocks ? "the order of the nominal run flips" : "it happens only",
-             name_actor_id(story, replay->hold.actor),
-             (double)margin.cycles / story->machine->timing.clock_mhz,
-             name_count(story, margin.cycles, "cycle"));
+    case MARGIN_NOMINAL:
+        NOTE(story, NULL, "it happens at the nominal timing%s",
+             story->fact->replay.from_clocks ? ": the read comes before the write" : "");
         break;
-    case MARGIN_COMES_SECOND:
-        NOTE(story, NULL, "at the nominal timing %s comes second",
-             name_actor_id(story, replay->hold.actor));
+    case MARGIN_SLOW_PART:
+        tell_slow_parts(story, margin);
+        break;
+    case MARGIN_LATE:
+        NOTE(story, NULL, "%s if %s is %s late, so that %s comes first",
+             story->fact->replay.from_clocks ? "the nominal order turns round" : "it happens",
+             name_actor_id(story, margin.actor), name_time(story, margin.cycles),
+             name_actor_id(story, margin.other));
         break;
     case MARGIN_OTHER_ORDER:
         NOTE(story, NULL,
@@ -125,6 +140,22 @@ static void tell_condition(const struct story *story, const struct cause *cause)
         NOTE(story, NULL, "no timing that was tried brings this about");
 }
 
+/* One line, in place of all that was said of the race. */
+static void tell_dismissal(const struct story *story, struct margin margin)
+{
+    struct finding *finding = story->finding;
+    *finding = (struct finding){.kind = finding->kind,
+                                .severity = SEVERITY_NOTE,
+                                .origin = finding->origin,
+                                .actor = finding->actor,
+                                .channel = NO_ACTOR};
+    if (margin.kind == MARGIN_LATE)
+        HEADLINE(story, "safe by timing alone: %s would have to idle for %s",
+                 name_actor_id(story, margin.actor), name_time(story, margin.cycles));
+    else
+        HEADLINE(story, "safe by timing alone: something would have to idle for no cause");
+}
+
 static struct finding *complete(const struct judgement *judgement, const struct cause *cause,
                                 struct arena *arena)
 {
@@ -132,6 +163,10 @@ static struct finding *complete(const struct judgement *judgement, const struct 
     struct finding *finding = fact->words;
     const struct story *story =
         &(struct story){arena, judgement->nominal->machine, finding, fact, NULL};
+    if (cause->showing.is_dismissed && cause->ruling.severity == SEVERITY_NOTE) {
+        tell_dismissal(story, cause->margin);
+        return finding;
+    }
     finding->severity = cause->ruling.severity;
     finding->some_timings = cause->ruling.some_timings;
     finding->nominal = cause->ruling.nominal;

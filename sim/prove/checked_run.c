@@ -161,6 +161,7 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
         struct observer watcher =
             races_watch(&races, &run->checker, suspects, more, &machine->work);
         races.host_written = run->plan.host_written;
+        races.only_early_reads = plan->only_early_reads;
         machine_observe(machine, &watcher);
     }
     machine_boot(machine);
@@ -168,6 +169,9 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
         lazy_init(&run->lazy, machine, work_limit(run));
         run->lazy.map_watcher = plan->options.races ? races_map : NULL;
         run->lazy.watcher = &races;
+        run->lazy.bounded = plan->bounded;
+        run->lazy.deadlines.on_met =
+            plan->options.races && !plan->only_early_reads ? races_learn_in_time : NULL;
         run->checker.lazy = &run->lazy;
         run_lazy(run, machine);
         run->lazy.watcher = NULL;

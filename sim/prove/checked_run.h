@@ -9,6 +9,9 @@ struct run_plan {
     const struct program *program;
     struct sim_options options; /* `dispatches` is at least 1, and `races` says whether to look */
     bool lazy, with_data;
+    bool bounded; /* a lazy run keeps to the bounds on speed */
+    /* It looks only for data races in which a read comes first, and lets no bound order them. */
+    bool only_early_reads;
     bool host_written[MAX_HOST_ARGS + 1]; /* reads of the other host buffers cannot race */
     const struct observer *observer;
     const struct contest *contests; /* their turns are kept to, and all their uses are logged */

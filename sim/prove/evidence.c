@@ -82,7 +82,7 @@ void evidence_add(struct evidence *evidence, const struct run *run)
     add_facts(evidence, run);
     for (size_t i = 0; i < run->checker.assumptions.count; i++)
         assumptions_add(&evidence->assumptions, run->checker.assumptions.items[i]);
-    evidence->some_run_passed |= !run_has_certain_error(run);
+    evidence->some_run_passed |= !run_has_certain_error(run) && !run->lazy.deadlines.too_late;
     evidence->tasks_outlive |= run->tasks_outlive;
     size_t count = run->plan.program->sequence.count;
     if (run->plan.lazy && !evidence->waited)

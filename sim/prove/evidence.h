@@ -10,14 +10,16 @@ struct margin {
     enum {
         MARGIN_UNKNOWN,
         MARGIN_NOMINAL,
-        MARGIN_KERNEL,       /* `kernel` must take over `cycles`, in place of `usual_cycles` */
-        MARGIN_STALL,        /* the held actor must stall for `cycles` */
-        MARGIN_COMES_SECOND, /* it does so as it is */
+        MARGIN_SLOW_PART, /* `host_slowdown`, or over `cycles` of `kernel`, brings it about; 0: not
+                           */
+        MARGIN_LATE,      /* `actor` must be `cycles` late, for `other` to come first */
         MARGIN_OTHER_ORDER,
         MARGIN_FIVE_TASKS,
     } kind;
+    actor_id actor, other;
     size_t kernel;
     uint64_t cycles, usual_cycles;
+    double host_slowdown;
 };
 
 struct cause {

@@ -76,8 +76,9 @@ static void log_waiters(const struct machine *machine, struct turn_log *log)
         struct lock_op op;
         const struct lock *lock = wait_lock(machine, machine->actors.items[i], &op);
         if (lock && lock->contest)
-            *VEC_ADD(machine->arena, log->turns) = (struct turn){
-                (uint16_t)(lock->contest - machine->contests), machine->actors.items[i]->id, op, 0};
+            *VEC_ADD(machine->arena, log->turns) =
+                (struct turn){(uint16_t)(lock->contest - machine->contests),
+                              machine->actors.items[i]->id, op, 0, 0};
     }
     VEC_FOR (net, machine->nets) {
         const struct arbiter *arbiter = (*net)->arbiter;
@@ -86,6 +87,7 @@ static void log_waiters(const struct machine *machine, struct turn_log *log)
                 (struct turn){(uint16_t)(arbiter->contest - machine->contests),
                               arbiter->waiting.items[i]->party,
                               {LOCK_ADD, 0},
+                              0,
                               0};
     }
 }
@@ -149,6 +151,18 @@ static bool out_of_budget(struct explorer *explorer)
     return explorer->stopped || explorer->learned;
 }
 
+/* The bounds may make a read certain to come too early, which is no reason to let it pass. */
+static void find_early_reads(struct explorer *explorer, const struct contest *order, size_t count)
+{
+    if (!explorer->plan.bounded)
+        return;
+    explorer->plan.only_early_reads = true;
+    struct run *run = execute(explorer, order, count, true);
+    explorer->plan.only_early_reads = false;
+    evidence_add(explorer->result->evidence, run);
+    run_free(run);
+}
+
 /* A run that was free to choose has moved more than it had to, so the order is run once more. */
 static bool judge_order(struct explorer *explorer, const struct contest *order, size_t count)
 {
@@ -157,8 +171,11 @@ static bool judge_order(struct explorer *explorer, const struct contest *order, 
         give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
     else
         evidence_add(explorer->result->evidence, run);
-    explorer->result->orders++;
-    bool controller_gave_way = run->lazy.controller_gave_way;
+    if (!run->out_of_turn)
+        find_early_reads(explorer, order, count);
+    bool is_too_late = run->lazy.deadlines.too_late;
+    explorer->result->orders += !is_too_late;
+    bool controller_gave_way = run->lazy.controller_gave_way || is_too_late;
     run_free(run);
     return controller_gave_way;
 }
@@ -298,6 +315,7 @@ void explore(const struct run_plan *plan, const struct run *seen, struct explora
         learn_contests(&explorer, run->machine);
         if (!explorer.resources.count) {
             evidence_add(exploration->evidence, run);
+            find_early_reads(&explorer, NULL, 0);
             exploration->orders = 1;
         }
         run_free(run);
@@ -307,6 +325,8 @@ void explore(const struct run_plan *plan, const struct run *seen, struct explora
         exploration->orders = 0;
         explore_contests(&explorer);
     }
+    if (!exploration->orders)
+        give_up(&explorer, OBSTACLE_ORDER_NOT_REPEATED);
     exploration->work = explorer.work;
     arena_free(&explorer.arena);
 }

@@ -11,7 +11,6 @@
     X(FULL_QUEUE,      full_queue,      DROPPED_PUSH)  /* hazard */                              \
     X(PUSH_IN_RESET,   push_in_reset,   DROPPED_PUSH)                                            \
     X(BD_NEEDED,       bd_needed,       BD_REUSE)      /* hazard */                              \
-    X(BD_IN_LAST_RUN,  bd_in_last_run,  BD_REUSE)      /* hazard */                              \
     X(DEADLOCK,        deadlock,        DEADLOCK)      /* deadlock */                            \
     X(NO_TOKEN,        no_token,        BAD_TOKEN)     /* the actor may be NULL */               \
     X(WRONG_TOKEN,     wrong_token,     BAD_TOKEN)     /* taken */                               \
@@ -56,9 +55,12 @@ struct replay {
     const struct contest *order;
     size_t order_count;
     uint64_t jitter;
-    bool five_tasks;     /* a shim that holds no sixth task */
-    bool from_clocks;    /* it was found from ordering, so the run has to look for that */
-    unsigned dispatches; /* 0: as many as were asked for */
+    double host_slowdown; /* or 0 */
+    size_t kernel;
+    uint64_t kernel_cycles; /* of that kernel; 0: as given */
+    bool five_tasks;        /* a shim that holds no sixth task */
+    bool from_clocks;       /* it was found from ordering, so the run has to look for that */
+    unsigned dispatches;    /* 0: as many as were asked for */
 };
 
 /* A sync that returned while a task pushed before it was still unfinished. */
@@ -72,6 +74,7 @@ struct fact {
     enum fact_kind kind;
     enum severity severity; /* as far as this one run can tell */
     bool avoidable;         /* some other timing would have done without it */
+    bool reads_too_early;   /* a data race in which this run has the harmful order */
     actor_id actor;
     const struct origin *origin;
     uint64_t identity; /* if not 0, facts with the same one are the same */
@@ -147,6 +150,7 @@ struct narrator {
 enum {
     ASSUME_SEPARATE_BYTES = CHIP_ASSUMPTIONS,
     ASSUME_FIFO_SIZES,
+    ASSUME_BOUNDS,
     ASSUME_KERNELS_KEEP_TO_BUFFERS,
     ASSUME_CORES_KEEP_UP,
     ASSUME_FAR_ENDS_KEEP_UP,

@@ -1,16 +1,16 @@
 #include "sim/prove/judge.h"
 
-#include "sim/prove/explore.h"
+#include "sim/prove/margin.h"
+#include "sim/prove/proof.h"
 #include "sim/prove/witness.h"
 
 #include <string.h>
 
 enum {
-    DEFAULT_SLACK = 2, /* the FIFO sizes that sources give differ by up to this factor */
     MOST_SAMPLES = 24, /* each actor meets each of the eight scales of delay about three times */
     LEAST_SAMPLES = 2,
     SAMPLE_WORK = 4000000, /* as for an exploration */
-    MOST_MARGINS = 3,      /* each costs up to fifteen runs */
+    MOST_MARGINS = 3,      /* each costs about twenty runs */
 };
 
 bool host_data_fits(const struct program *program)
@@ -36,74 +36,9 @@ static struct run *run_nominal(const struct run_plan *plan)
     return better ? with_data : run;
 }
 
-static bool expects_data(const struct run_plan *plan)
-{
-    for (size_t arg = 0; plan->options.data && arg < plan->program->args.count; arg++)
-        if (plan->options.data[arg].expect)
-            return true;
-    return false;
-}
-
-static struct run_plan with_slack(struct run_plan plan, unsigned slack)
-{
-    plan.options.timing.switch_words *= slack;
-    plan.options.timing.last_switch_words *= slack;
-    plan.options.timing.intake_words *= slack;
-    return plan;
-}
-
-/* Bytes are the same at every timing unless there is a choice or a race, so they are moved again
- * only if they steer something, or are expected of a design with choices. */
-static struct run_plan proof_plan(const struct judgement *judgement, bool with_choices)
-{
-    struct run_plan plan = judgement->nominal->plan;
-    plan.lazy = true;
-    plan.with_data = plan.with_data && (judgement->nominal->machine->seen.steered_by_data ||
-                                        (with_choices && expects_data(&plan)));
-    plan.options.hold_count = 0;
-    plan.options.jitter = 0;
-    return plan;
-}
-
-/* Wider FIFOs allow every run that narrower ones do, so a clean proof with them covers both. */
-static bool prove_with_slack(struct judgement *judgement, unsigned slack)
-{
-    struct evidence evidence = {.arena = judgement->evidence.arena};
-    struct exploration exploration = {.evidence = &evidence, .only_if_unique = true};
-    struct run_plan plan = with_slack(proof_plan(judgement, false), slack);
-    explore(&plan, judgement->nominal, &exploration);
-    judgement->work += exploration.work;
-    if (exploration.obstacle)
-        return false;
-    VEC_FOR (cause, evidence.causes)
-        if (cause->showing.elsewhere == SEVERITY_ERROR)
-            return false;
-    judgement->evidence = evidence;
-    judgement->slack = slack;
-    judgement->runs.orders = 1;
-    return true;
-}
-
-static void prove(struct judgement *judgement)
-{
-    const struct run *nominal = judgement->nominal;
-    unsigned slack = nominal->plan.options.slack ? nominal->plan.options.slack : DEFAULT_SLACK;
-    if (slack > 1 && !checker_has_error(&nominal->checker) && !nominal->checker.obstacle &&
-        prove_with_slack(judgement, slack))
-        return;
-    struct exploration exploration = {.evidence = &judgement->evidence};
-    struct run_plan plan = proof_plan(judgement, machine_has_contests(nominal->machine));
-    explore(&plan, nominal, &exploration);
-    judgement->obstacle =
-        nominal->checker.obstacle ? nominal->checker.obstacle : exploration.obstacle;
-    judgement->work += exploration.work;
-    judgement->runs.orders = exploration.orders;
-    judgement->slack = 1;
-}
-
 static void sample(struct judgement *judgement)
 {
-    struct run_plan plan = proof_plan(judgement, true);
+    struct run_plan plan = proof_plan(judgement->nominal, true);
     plan.lazy = false;
     plan.options.races = true;
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
@@ -182,15 +117,33 @@ static void add_consequence(struct evidence *evidence, const struct run *witness
 static struct run *try_each_way(const struct run_plan *plan, struct cause *cause)
 {
     for (struct fact *way = &cause->fact; way; way = way->other_ways) {
-        uint64_t nominal_cycle = cause->fact.cycle, cycle;
-        struct run *witness = witness_run(plan, way, &cycle);
+        uint64_t nominal_cycle = cause->fact.cycle;
+        struct run *witness = witness_run(plan, way);
         if (witness) {
             cause->fact = *way;
-            cause->fact.cycle = cause->ruling.nominal ? nominal_cycle : cycle;
+            cause->fact.cycle = nominal_cycle;
             return witness;
         }
     }
     return NULL;
+}
+
+/* Returns the witness that goes with the margin, in place of the given one. */
+static struct run *measure(const struct run *nominal, struct cause *cause, struct run *witness)
+{
+    if (cause->ruling.nominal) {
+        cause->margin.kind = MARGIN_NOMINAL;
+        return witness;
+    }
+    cause->margin = margin_of_witness(&nominal->plan, &cause->fact, witness);
+    if (cause->margin.kind == MARGIN_NOMINAL) /* only clocks show it, but in the nominal run */
+        cause->showing.nominal = SEVERITY_ERROR;
+    struct run *slowed =
+        cause->margin.kind == MARGIN_NOMINAL || cause->margin.kind == MARGIN_FIVE_TASKS
+            ? NULL
+            : margin_find_slow_part(nominal, cause);
+    run_free(slowed ? witness : NULL);
+    return slowed ? slowed : witness;
 }
 
 /* A race is reported only if a timed run shows it. */
@@ -207,17 +160,33 @@ static void find_witnesses(struct judgement *judgement)
             continue;
         struct run *witness = try_each_way(&nominal->plan, cause);
         cause->showing.replay = witness ? REPLAY_SHOWS_IT : REPLAY_FAILS;
-        if (witness && !terse) {
-            if (margins++ < MOST_MARGINS)
-                cause->margin = cause->ruling.nominal
-                                    ? (struct margin){.kind = MARGIN_NOMINAL}
-                                    : witness_margin(&nominal->plan, &cause->fact, witness,
-                                                     nominal->machine->work);
-            add_consequence(evidence, witness, cause->fact);
-        } else if (!witness && !cause->ruling.nominal && !judgement->runs.nominal_fails &&
+        if (witness) {
+            if (!terse && margins++ < MOST_MARGINS)
+                witness = measure(nominal, cause, witness);
+            if (!cause->ruling.nominal)
+                cause->fact.cycle = witness_shows(witness, &cause->fact)->cycle;
+            if (!terse)
+                add_consequence(evidence, witness, cause->fact);
+        } else if (!cause->ruling.nominal && !judgement->runs.nominal_fails &&
                    !judgement->obstacle) {
             judgement->obstacle = OBSTACLE_NO_WITNESS;
         }
+        run_free(witness);
+    }
+}
+
+/* A race that the bounds rule out is told with the stall that it would take. */
+static void measure_dismissed(struct judgement *judgement)
+{
+    const struct run *nominal = judgement->nominal;
+    VEC_FOR (cause, judgement->evidence.causes) {
+        if (cause->ruling.severity != SEVERITY_NOTE || !cause->showing.is_dismissed)
+            continue;
+        struct run *witness = try_each_way(&nominal->plan, cause);
+        cause->showing.replay = witness ? REPLAY_SHOWS_IT : REPLAY_FAILS;
+        cause->ruling = rule_on(cause->showing, judgement->runs);
+        if (witness)
+            cause->margin = margin_of_witness(&nominal->plan, &cause->fact, witness);
         run_free(witness);
     }
 }
@@ -242,7 +211,7 @@ static bool rule_finally(struct judgement *judgement)
 
 static void try_without_fifos(struct judgement *judgement)
 {
-    struct run_plan plan = with_slack(proof_plan(judgement, false), 0);
+    struct run_plan plan = with_slack(proof_plan(judgement->nominal, false), 0);
     plan.lazy = false;
     struct run *run = run_execute(&plan);
     VEC_FOR (fact, run->checker.facts)
@@ -269,7 +238,7 @@ static void try_second_dispatch(struct judgement *judgement)
 {
     struct evidence *evidence = &judgement->evidence;
     const struct run *nominal = judgement->nominal;
-    struct run_plan plan = proof_plan(judgement, false);
+    struct run_plan plan = proof_plan(judgement->nominal, false);
     bool has_parameters = writes_memory(plan.program);
     bool is_back_at_start =
         nominal->before.count && !judgement->changes.count && !nominal->still_moving;
@@ -308,7 +277,12 @@ static void judge_every_timing(struct judgement *judgement, bool tries_second_di
         memcpy(nominal->plan.host_written, nominal->machine->seen.host_written,
                sizeof nominal->plan.host_written);
     judgement->changes = rest_changes(&nominal->arena, &nominal->before, &nominal->after);
-    prove(judgement);
+    struct proof proof = prove(nominal);
+    judgement->evidence = proof.evidence;
+    judgement->obstacle = proof.obstacle;
+    judgement->slack = proof.slack;
+    judgement->work = proof.work;
+    judgement->runs.orders = proof.orders;
     if (judgement->obstacle)
         sample(judgement);
     summarise(judgement);
@@ -323,6 +297,8 @@ static void judge_every_timing(struct judgement *judgement, bool tries_second_di
             }
         return;
     }
+    if (!nominal->plan.options.terse)
+        measure_dismissed(judgement);
     if (nominal->finished && nominal->machine->seen.used_slack && !nominal->plan.options.terse &&
         !nominal->machine->has_unknowns)
         try_without_fifos(judgement);

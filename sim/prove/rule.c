@@ -40,6 +40,9 @@ struct ruling rule_on(struct showing showing, struct run_summary runs)
     bool by_nominal = nominal_speaks(showing, runs);
     enum severity severity = by_nominal ? showing.nominal : showing.elsewhere;
     bool nominal = severity == showing.nominal;
+    if (severity == NOT_SHOWN && showing.is_dismissed && !runs.is_explained &&
+        showing.replay != REPLAY_FAILS)
+        return (struct ruling){SEVERITY_NOTE, false, false};
     if (severity != SEVERITY_ERROR)
         return (struct ruling){severity, !by_nominal && showing.avoidable, nominal};
     if (error_is_certain(showing, runs))

@@ -21,6 +21,7 @@ struct showing {
         IN_DISPATCH_NOT_ASKED_FOR,
         WITHOUT_FIFOS,
     } only;
+    bool is_dismissed; /* it takes a speed outside the bounds */
 };
 
 /* What they have shown of the design as a whole. */

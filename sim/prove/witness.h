@@ -1,13 +1,15 @@
-/* Makes a race happen in a timed run, and finds how far from the nominal timing that is. */
+/* Makes a race happen in a timed run. */
 #ifndef AIESIM_SIM_PROVE_WITNESS_H
 #define AIESIM_SIM_PROVE_WITNESS_H
 
 #include "sim/prove/evidence.h"
 
-/* Runs the fact's replay. NULL if that does not show it; else `cycle` is when it does. */
-struct run *witness_run(const struct run_plan *nominal, struct fact *fact, uint64_t *cycle);
-/* `work` is what one nominal run costs. */
-struct margin witness_margin(const struct run_plan *nominal, const struct fact *fact,
-                             struct run *witness, uint64_t work);
+/* The nominal plan under the fact's replay. */
+struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *fact);
+/* The run's error of the same kind, or NULL. */
+const struct fact *witness_shows(const struct run *run, const struct fact *like);
+/* Runs the fact's replay, after making it the other order of a data race than the nominal one.
+ * NULL if that does not show it. */
+struct run *witness_run(const struct run_plan *nominal, struct fact *fact);
 
 #endif

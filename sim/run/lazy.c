@@ -230,8 +230,11 @@ bool lazy_run(struct lazy *lazy)
     machine->throttle = lazy->throttle;
     lazy->pauses = false;
     lazy->searches++;
-    while (!controller_done(machine) && !lazy->pauses)
+    while (!controller_done(machine) && !lazy->pauses) {
+        if (G_UNLIKELY(lazy->bounded) && machine->controller.actor.phase == PHASE_LOAD)
+            deadlines_pass(lazy);
         if (!force(lazy, &machine->controller.actor, ENDLESS))
             return false;
+    }
     return true;
 }

@@ -3,6 +3,7 @@
 #ifndef AIESIM_SIM_RUN_LAZY_H
 #define AIESIM_SIM_RUN_LAZY_H
 
+#include "sim/run/deadlines.h"
 #include "sim/run/skip/skipper.h"
 
 struct lazy {
@@ -12,6 +13,8 @@ struct lazy {
     uint64_t steps, searches;
     uint64_t paused_at; /* the controller's step at the last pause, plus 1 */
     bool pauses;
+    bool bounded; /* it keeps to the bounds on speed */
+    struct deadlines deadlines;
 
     struct skipper skipper;
     void (*map_watcher)(void *watcher, struct state_map *map); /* may be NULL */

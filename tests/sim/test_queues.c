@@ -224,7 +224,7 @@ TEST(a_bd_loaded_for_its_last_run_is_safe_by_timing_alone)
     uint32_t line = rewrite(rig, 0, 7);
     rig_set_lock(rig, GATE, 1);
     rig_collect(rig, 1);
-    expect_warning(rig, FINDING_BD_REUSE, line);
+    expect_clean(rig);
     expect_output(rig, 100);
     expect_race(rig, FINDING_BD_REUSE, line);
 }

@@ -71,6 +71,8 @@ struct core_action {
     /* clang-format on */
     uint32_t address, mask;
     uint64_t cycles; /* computed since the last action */
+    /* They are a count of its own work: no kernel, and nothing whose time depends on data. */
+    bool is_timed;
     const struct origin *origin;
 
     /* What was touched since the last action; listed only if the environment asks. */

@@ -22,6 +22,7 @@ struct turn {
     uint16_t contest, party;
     struct lock_op op;
     int before;
+    ticks time; /* at a lock */
 };
 
 struct lock {

@@ -40,6 +40,8 @@ struct fact *checker_add(struct checker *checker, struct fact fact, struct fact_
     const struct actor *controller = &machine->controller.actor, *actor = detail.actor;
     if (fact.severity != SEVERITY_UNDECIDED && (checker->guessed || machine->halted))
         return NULL;
+    if (checker->lazy && checker->lazy->deadlines.too_late) /* no run within the bounds gets here */
+        return NULL;
     fact.actor = actor ? actor->id : NO_ACTOR;
     struct fact *place = find_same_cause(checker, &fact);
     if (place) {

@@ -99,16 +99,10 @@ static void check_bd_user(const struct pending_write *write, const struct channe
                           unsigned bd)
 {
     const struct task *victim = chain_needs(channel, bd);
-    bool in_last_run = !victim && chain_is_loaded(channel) && channel->bd == bd;
-    if ((!victim && !in_last_run) ||
-        !is_new_reuse(write->checker, channel->tile, bd, victim ? victim : &channel->task))
+    if (!victim || !is_new_reuse(write->checker, channel->tile, bd, victim))
         return;
-    struct hazard hazard = {.victim = victim ? *victim : channel->task, .bd = bd};
+    struct hazard hazard = {.victim = *victim, .bd = bd};
     bool guess = is_guess(write->checker, &hazard.victim);
-    if (in_last_run) {
-        report(write, channel, FACT(BD_IN_LAST_RUN, .severity = SEVERITY_WARNING), &hazard, guess);
-        return;
-    }
     while (chain_needs(channel, bd) && drive(write, channel))
         continue;
     hazard.can_clear = !chain_needs(channel, bd);

@@ -36,6 +36,22 @@ static enum clash clash_of(const struct footprint *a, const struct footprint *b)
     return a->sparse || b->sparse ? MIN(clash, CLASH_PERHAPS) : clash;
 }
 
+/* A read that is sure to come first may be sure to get the wrong bytes. Only a task that the
+ * sequence has started, on bytes that were there, is known to be meant to. */
+static bool may_want_later_write(const struct footprint *earlier)
+{
+    bool is_task =
+        earlier->actor->kind == ACTOR_CHANNEL && as_channel(earlier->actor)->task.from_sequence;
+    return earlier->kind != ACCESS_WRITE && !(is_task && has_definite_writer(earlier));
+}
+
+/* It has read what nobody had written, or a parameter before the sequence first sets it. */
+static bool reads_too_early(const struct footprint *earlier, const struct footprint *later)
+{
+    return earlier->kind == ACCESS_READ && later->kind == ACCESS_WRITE && !later->touched &&
+           (later->actor->kind == ACTOR_CONTROLLER || !has_definite_writer(earlier));
+}
+
 static void report_race(struct races *races, const struct footprint *earlier,
                         const struct footprint *later, uint64_t word, enum clash clash,
                         struct hold hold)
@@ -50,6 +66,8 @@ static void report_race(struct races *races, const struct footprint *earlier,
                     FACT(DATA_RACE, severity, true, .origin = reader->origin,
                          .replay = {.holds = true, .hold = hold, .from_clocks = true}),
                     DETAIL(reader->actor, .race = {reader, writer, earlier, word}));
+    if (fact)
+        fact->reads_too_early = reads_too_early(earlier, later);
     if (fact && clash != CLASH_CERTAIN)
         assumptions_add(&races->checker->assumptions, ASSUME_SEPARATE_BYTES);
     if (fact && earlier->actor->kind == ACTOR_CHANNEL &&
@@ -139,7 +157,8 @@ static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_p
         clocks_meet(&races->clocks, footprint->actor, rival->actor, rival->last_step);
     enum clash clash =
         footprint->is_flag || rival->is_flag ? CLASH_NONE : clash_of(footprint, rival);
-    if (clash == CLASH_NONE || races->reports == MOST_REPORTS)
+    if (clash == CLASH_NONE || races->reports == MOST_REPORTS ||
+        (races->only_early_reads && !may_want_later_write(rival)))
         return access.to;
     races->unordered_pairs++;
     /* A skip takes a long transfer further, but not its steps. */

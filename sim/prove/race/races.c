@@ -69,6 +69,8 @@ static G_GNUC_NO_INLINE void report_overflow(struct races *races, const struct a
                                              const struct event *event, const struct actor *taker,
                                              uint64_t known)
 {
+    if (races->only_early_reads)
+        return;
     races->unordered_pairs++;
     if (lock_tile(event->lock).row >= NPU_MAX_ROWS || !races_can_judge(races, taker))
         return;
@@ -357,6 +359,12 @@ void races_map(void *context, struct state_map *map)
     struct races *races = context;
     MAP_REPEATS(map, races->units_unknown);
     map_still(map, &races->unordered_pairs);
+}
+
+void races_learn_in_time(void *context, const struct actor *actor)
+{
+    struct races *races = context;
+    clocks_meet(&races->clocks, &races->machine->controller.actor, actor, actor->steps);
 }
 
 void races_free(struct races *races)

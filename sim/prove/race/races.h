@@ -34,6 +34,7 @@ struct races {
     VEC(struct actor_order *) actors;
     struct suspects *more_suspects; /* gains those whom the present suspects leave unordered */
     const bool *host_written;
+    bool only_early_reads;
     uint64_t *work;         /* the run's */
     uint64_t units_unknown; /* a weighted sum over the locks; it must come round again in a skip */
     uint64_t unordered_pairs; /* of accesses, or of a release and an acquire */
@@ -47,6 +48,8 @@ struct observer races_watch(struct races *races, struct checker *checker,
                             const struct suspects *suspects, struct suspects *more_suspects,
                             uint64_t *work);
 void races_map(void *context, struct state_map *map);
+/* The bounds on speed put all the steps that the actor has taken before the controller's next. */
+void races_learn_in_time(void *context, const struct actor *actor);
 void races_free(struct races *races);
 
 struct actor_order *races_history(struct races *races, const struct actor *actor);

@@ -44,6 +44,9 @@ static void charge(struct mlir_core *core, const struct core_insn *insn)
 {
     const struct core_environment *environment = &core->environment;
     const struct core_value *amount = &core->registers[insn->a];
+    core->action.is_timed &=
+        !amount->cause &&
+        (!amount->number || (insn->kernel == SCALAR_OPS && insn->mode != CHARGE_GUESS));
     if (amount->cause)
         amount = &core->registers[insn->b];
     double count = (double)amount->number / CHARGE_UNIT;
@@ -74,6 +77,7 @@ static void arm(struct mlir_core *core, const struct core_insn *insn)
 static const struct core_insn *skip(struct mlir_core *core, const struct core_insn *insn)
 {
     core->skipped_cause = core->registers[insn->a].cause;
+    core->action.is_timed = false;
     if (insn->op == DO_COUNT)
         core->replay.is_recording = false;
     if (insn->c)
@@ -243,8 +247,8 @@ static void notice_spinning(struct mlir_core *core)
 void core_run(struct mlir_core *core)
 {
     struct core_action *action = &core->action;
-    *action =
-        (struct core_action){.kernel = NO_KERNEL, .lock = NO_LOCK, .accesses = core->accesses};
+    *action = (struct core_action){
+        .kernel = NO_KERNEL, .lock = NO_LOCK, .is_timed = true, .accesses = core->accesses};
     core->cycles = 0;
     interpret(core);
     action->cycles = (uint64_t)MIN(core->cycles + 0.5, (double)CORE_COUNT_LIMIT);

@@ -1,0 +1,121 @@
+#include "sim/prove/proof.h"
+
+#include "sim/prove/explore.h"
+
+enum { DEFAULT_SLACK = 2 }; /* the FIFO sizes that sources give differ by up to this factor */
+
+static bool expects_data(const struct run_plan *plan)
+{
+    for (size_t arg = 0; plan->options.data && arg < plan->program->args.count; arg++)
+        if (plan->options.data[arg].expect)
+            return true;
+    return false;
+}
+
+struct run_plan with_slack(struct run_plan plan, unsigned slack)
+{
+    plan.options.timing.switch_words *= slack;
+    plan.options.timing.last_switch_words *= slack;
+    plan.options.timing.intake_words *= slack;
+    return plan;
+}
+
+/* Bytes are the same at every timing unless there is a choice or a race, so they are moved again
+ * only if they steer something, or are expected of a design with choices. */
+struct run_plan proof_plan(const struct run *nominal, bool with_choices)
+{
+    struct run_plan plan = nominal->plan;
+    plan.lazy = true;
+    plan.with_data = plan.with_data && (nominal->machine->seen.steered_by_data ||
+                                        (with_choices && expects_data(&plan)));
+    plan.options.hold_count = 0;
+    plan.options.jitter = 0;
+    return plan;
+}
+
+static struct proof go_through(struct run_plan plan, const struct run *nominal, unsigned slack,
+                               bool bounded)
+{
+    struct proof proof = {.evidence.arena = plan.arena, .slack = slack};
+    struct exploration exploration = {.evidence = &proof.evidence, .only_if_unique = slack > 1};
+    plan = with_slack(plan, slack);
+    plan.bounded = bounded;
+    explore(&plan, nominal, &exploration);
+    proof.obstacle = nominal->checker.obstacle ? nominal->checker.obstacle : exploration.obstacle;
+    proof.orders = exploration.orders;
+    proof.work = exploration.work;
+    return proof;
+}
+
+static bool has_error(const struct proof *proof)
+{
+    VEC_FOR (cause, proof->evidence.causes)
+        if (cause->showing.elsewhere == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
+/* Wider FIFOs allow every run that narrower ones do, so a clean proof with them covers both. */
+static struct proof prove_by_rule(const struct run *nominal, bool bounded)
+{
+    unsigned slack = nominal->plan.options.slack ? nominal->plan.options.slack : DEFAULT_SLACK;
+    struct proof wide = {0};
+    if (slack > 1 && !checker_has_error(&nominal->checker) && !nominal->checker.obstacle) {
+        wide = go_through(proof_plan(nominal, false), nominal, slack, bounded);
+        if (!wide.obstacle && !has_error(&wide))
+            return wide;
+    }
+    struct proof proof = go_through(proof_plan(nominal, machine_has_contests(nominal->machine)),
+                                    nominal, 1, bounded);
+    proof.work += wide.work;
+    return proof;
+}
+
+/* Whether the bounds could make the proof say less. They settle only who comes first. */
+static bool rests_on_speeds(const struct proof *proof)
+{
+    if (proof->obstacle == OBSTACLE_STOPPED_IN_MOTION || proof->obstacle == OBSTACLE_TOKEN_OR_LOAD)
+        return true;
+    if (proof->obstacle && proof->obstacle != OBSTACLE_TOO_MANY_ORDERS)
+        return false;
+    VEC_FOR (cause, proof->evidence.causes)
+        if (cause->showing.elsewhere <= SEVERITY_UNDECIDED &&
+            (cause->showing.avoidable || proof->orders > 1 || proof->obstacle))
+            return true;
+    return false;
+}
+
+static bool is_dismissed(const struct evidence *evidence, enum finding_kind kind)
+{
+    VEC_FOR (cause, evidence->causes)
+        if (cause->showing.is_dismissed && cause->showing.kind == kind)
+            return true;
+    return false;
+}
+
+/* Keeps one race of each kind that only the bounds rule out. A wrong token is none itself. */
+static void add_dismissed(struct evidence *bounded, const struct evidence *strict)
+{
+    VEC_FOR (cause, strict->causes)
+        if (cause->showing.elsewhere <= SEVERITY_UNDECIDED &&
+            cause->fact.kind != FACT_WRONG_TOKEN && !evidence_find(bounded, &cause->fact) &&
+            !is_dismissed(bounded, cause->showing.kind))
+            evidence_append(bounded, &cause->fact)->showing.is_dismissed = true;
+    assumptions_add(&bounded->assumptions, ASSUME_BOUNDS);
+    bounded->waited = strict->waited; /* a poll is needless only if it is so at any speeds */
+}
+
+struct proof prove(const struct run *nominal)
+{
+    struct proof strict = prove_by_rule(nominal, false);
+    if (!nominal->plan.options.trusts_bounds || !rests_on_speeds(&strict))
+        return strict;
+    struct proof bounded = prove_by_rule(nominal, true);
+    bounded.work = strict.work += bounded.work;
+    if (bounded.obstacle)
+        return strict;
+    add_dismissed(&bounded.evidence, &strict.evidence);
+    if (strict.obstacle)
+        bounded.evidence.waited = NULL;
+    return bounded;
+}
