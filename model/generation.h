@@ -79,6 +79,7 @@ struct quirks {
     bool has_pad_value;          /* else padding is zeros, whatever REG_PAD_VALUE holds */
     bool has_column_to_the_west; /* a partition's first mem tile has a neighbour there */
     bool polls_no_versal_shim;   /* mlir-aie knows no status register for such a shim */
+    bool joins_control_packets;  /* mlir-aie sends those in a row for one tile with one BD */
     const struct generation *early_streams_claim; /* in their headers, in place of this one */
 };
 

@@ -195,6 +195,9 @@ const struct generation aie2p = {
     .timing = &aie2p_timing,
     .isa = &aie2p_isa,
     /* mlir-aie gave it a header of its own in March 2025. */
-    .quirks = {.has_pad_value = true, .polls_no_versal_shim = true, .early_streams_claim = &aie2},
+    .quirks = {.has_pad_value = true,
+               .polls_no_versal_shim = true,
+               .joins_control_packets = true,
+               .early_streams_claim = &aie2},
     .devices = aie2p_devices,
 };
