@@ -145,6 +145,7 @@ bool compile_mlir(const struct source_file *source, const struct compile_options
     if (!verify_module(&ir) || !check_depths(&ir) || !choose_entry_point(&ir, &entry) ||
         !number_parameters(&ir, entry.sequence))
         return false;
+    expand_loads(&ir);
     IR_FOR_OPS (op, ir_body(ir.module))
         if (op->kind == IR_DEVICE && !compile_device(&ir, op))
             return false;

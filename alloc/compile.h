@@ -29,6 +29,7 @@ struct compile_options {
     bool explain;        /* add a note for each task's ids, each poll and each release */
     bool for_output;     /* the stream will be written, so what cannot be put in it is refused */
     bool whole_bds;      /* a task's BD is refused where it would be split */
+    bool expand_loads;   /* as aiecc's --expand-load-pdis */
     unsigned max_pushes; /* for one start; 0: MAX_PUSHES_PER_START */
     const char *device, *sequence; /* which of several; NULL: the main one */
     /* Run-time scalars, named "argN" by their place among all the sequence's arguments. */

@@ -8,11 +8,25 @@
 #include <string.h>
 
 struct compile_output {
-    char *path;
+    char *path, *packets;
     gboolean unbiased;
     size_t bytes;
     bool written;
 };
+
+/* Instructions that send control packets are of no use without them. */
+static bool write_packets(struct job *job, const struct compile_output *target)
+{
+    VEC_FOR (buffer, job->program.args)
+        if (buffer->contents && target->packets)
+            return write_output(target->packets, buffer->contents, buffer->bytes, NULL,
+                                &job->findings);
+        else if (buffer->contents && target->path)
+            return refuse_input(&job->findings, buffer->origin,
+                                "this sequence sends control packets from a further host buffer; "
+                                "say with --packets where to write its contents");
+    return true;
+}
 
 static void compile(struct job *job, struct request *request, struct compile_output *target)
 {
@@ -28,7 +42,8 @@ static void compile(struct job *job, struct request *request, struct compile_out
                      "these inputs are compiled already; give MLIR alone, or a [sequence]");
         return;
     }
-    if (findings_verdict(&job->findings) != VERDICT_OK || !check_compiled_polls(job))
+    if (findings_verdict(&job->findings) != VERDICT_OK || !check_compiled_polls(job) ||
+        !write_packets(job, target))
         return;
     struct word_span stream =
         stream_encode(&job->arena, job->program.device, &job->program.sequence,
@@ -60,6 +75,8 @@ int compile_command(int argc, char **argv)
          "where to write the instructions, or - for standard output; without it, the design is "
          "only checked",
          "FILE"},
+        {"packets", 0, 0, G_OPTION_ARG_FILENAME, (void *)&target.packets,
+         "where to write the control packets, which the host passes as one more argument", "FILE"},
         {"full-elf", 0, 0, G_OPTION_ARG_NONE, &target.unbiased,
          "encode address patches as a full ELF wants them", NULL},
         {0},
@@ -87,6 +104,7 @@ int compile_command(int argc, char **argv)
                target.bytes);
     int status = (int)findings_verdict(&job.findings);
     g_free(target.path);
+    g_free(target.packets);
     job_free(&job);
     return status;
 }

@@ -141,8 +141,12 @@ static bool verify_unknown(struct ir *ir, const struct ir_op *op)
         return ir_error(ir, op, "%s has no meaning on an NPU", name);
     bool is_code =
         ir_ancestor(op, IR_CORE) || ir_ancestor(op, IR_FUNC) || ir_ancestor(op, IR_SEQUENCE);
-    if (!is_code && could_matter(op))
-        ir_gap(ir, op, "%s is not an op that aiesim knows, and it may change the design", name);
+    if (is_code || !could_matter(op))
+        return true;
+    if (ir->options->for_output)
+        return ir_error(
+            ir, op, "%s is not an op that aiesim knows, and it may change the instructions", name);
+    ir_gap(ir, op, "%s is not an op that aiesim knows, and it may change the design", name);
     return true;
 }
 

@@ -13,6 +13,13 @@ bool tile_reaches_memory(const struct device *device, struct tile user, struct t
 /* The packet id of a tile op's tokens; it is given the usual one if it has none. */
 int64_t controller_id(struct ir *ir, struct ir_op *tile);
 
+/* A shim's first channel sends control packets to the lower half of its column, and its second to
+ * the upper half. */
+static inline unsigned control_channel(const struct device *device, struct tile tile)
+{
+    return tile.row >= device->rows / 2;
+}
+
 /* Sorts an array of pointers by rising key; equals keep their order. */
 void sort_by_key(void *pointers, size_t count, int64_t (*key)(const void *item));
 

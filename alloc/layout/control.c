@@ -57,14 +57,13 @@ static void add_route(struct ir *ir, struct ir_op *device, struct ir_value *tile
     ir_append(ir_body(device), flow);
 }
 
-/* A shim's first channel serves the lower half of its column, and its second the upper half. */
 static void add_inward_routes(struct ir *ir, struct ir_op *device, struct tile top,
                               struct control_use *uses)
 {
     struct ir_value *shim = ir_tile_value(ir, device, (struct tile){top.col, 0});
     for (struct tile tile = {top.col, 0}; tile.row <= top.row; tile.row++) {
         struct control_use *use = &uses[tile_slot(ir->device, tile)];
-        struct port channel = {BUNDLE_DMA, tile.row >= ir->device->rows / 2};
+        struct port channel = {BUNDLE_DMA, control_channel(ir->device, tile)};
         if (!use->receives)
             add_route(ir, device, ir_tile_value(ir, device, tile), shim, channel, false);
         use->receives = true;
@@ -83,11 +82,15 @@ static bool issuing_tile(const struct ir_op *op, struct tile *tile)
 }
 
 /* Tokens from above a shim leave the array there too. A column that is routed already stays so. */
-static void route_tile_tokens(struct ir *ir, struct ir_op *device, const struct ir_op *sequence,
-                              struct control_use *uses)
+static void route_for_sequence(struct ir *ir, struct ir_op *device, const struct ir_op *sequence,
+                               struct control_use *uses)
 {
     struct tile tile;
     for (const struct ir_op *op = sequence; (op = ir_walk(sequence, op));) {
+        if (op->kind == IR_CONTROL_PACKET &&
+            device_has_tile(ir->device,
+                            tile = address_tile((uint32_t)ir_get_int(op, KEY_address, 0))))
+            add_inward_routes(ir, device, tile, uses);
         if (!issuing_tile(op, &tile) || !tile.row || !device_has_tile(ir->device, tile))
             continue;
         struct tile shim = {tile.col, 0};
@@ -112,7 +115,7 @@ bool add_control_routes(struct ir *ir, struct ir_op *device)
         if (ir->options->control_overlay && op->kind == IR_TILE && ir_tile(op->results, &tile))
             add_inward_routes(ir, device, tile, uses);
         if (op->kind == IR_SEQUENCE)
-            route_tile_tokens(ir, device, op, uses);
+            route_for_sequence(ir, device, op, uses);
     }
     IR_FOR_OPS (op, ir_body(device)) {
         struct tile tile;

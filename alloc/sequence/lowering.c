@@ -75,7 +75,7 @@ bool lower_steps(struct sequence *sequence)
         .statics = &statics,
         .out = &sequence->program->sequence,
     };
-    if (!number_pieces(&lowering))
+    if (!choose_spare_ids(&lowering))
         return false;
     reserve_instructions(&lowering);
     return sequence->options.allocator == ALLOCATOR_SAFE ? walk_until_sound(&lowering)

@@ -42,8 +42,8 @@ static inline struct step *current_step(const struct lowering *lowering)
 bool emit_insn(struct lowering *lowering, const struct insn *insn);
 bool emit_step(struct lowering *lowering, struct step *step);
 
-/* Chooses the id of each task that `is_further_piece`. False if there are too few. */
-bool number_pieces(struct lowering *lowering);
+/* For each task with a `spare_id`. False if there are too few. */
+bool choose_spare_ids(struct lowering *lowering);
 
 /* The second half of sequence_lower, after check_channel_use. */
 bool lower_steps(struct sequence *sequence);

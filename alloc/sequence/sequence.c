@@ -21,12 +21,12 @@ static struct value scalar_argument(const struct sequence_reader *reader, uint32
 static void bind_arguments(struct sequence_reader *reader)
 {
     const struct ir_block *body = ir_body(reader->root);
-    uint32_t buffers = 0;
+    reader->host_buffers = 0;
     for (uint32_t i = 0; i < body->arg_count; i++) {
         enum ir_type_kind kind = body->args[i].type->kind;
         struct value value = {.kind = VALUE_OPAQUE};
         if (kind == TYPE_MEMREF)
-            value = (struct value){.kind = VALUE_HOST, .index = buffers++};
+            value = (struct value){.kind = VALUE_HOST, .index = reader->host_buffers++};
         else if (kind == TYPE_INTEGER || kind == TYPE_INDEX)
             value = scalar_argument(reader, i);
         set_value(reader, &body->args[i], value);
@@ -60,6 +60,7 @@ static bool read_steps(struct sequence_reader *reader, struct sequence *sequence
     reader->work = 0;
     reader->pools = NULL;
     reader->copy_ids = NULL;
+    reader->packets.count = reader->packets_sent = 0;
     reader->callers[0] = reader->root;
     reader->depth = 1;
     adopt_tiles(reader, device);
@@ -121,6 +122,13 @@ bool sequence_compile(struct ir *ir, struct ir_op *sequence_op, struct insn_list
         if (!read_with_values(&reader, &with_values))
             return false;
     }
+    if (reader.packets.count)
+        *VEC_ADD(ir->arena, ir->program->args) =
+            (struct host_buffer){.bytes = 4 * reader.packets.count,
+                                 .element = {ELEMENT_UNSIGNED, 4},
+                                 .name = "control_packets",
+                                 .origin = sequence_op->origin,
+                                 .contents = (const uint8_t *)reader.packets.items};
     bool lowered = expand_slices(reader.sequence) && sequence_lower(reader.sequence);
     *out = ir->program->sequence;
     if (!lowered)

@@ -46,14 +46,15 @@ struct dma_task {
     const struct origin *origin;
 
     /* The rest is filled in from MLIR, or as steps are added. */
-    bool ssa_name;         /* the name is shown with a % */
-    bool runtime_repeat;   /* `repeat` comes from a run-time value */
-    bool out_of_order;     /* its BDs are not chained: each packet's header names one */
-    bool is_sliced;        /* each BD is to become a task of its own: see slices.c */
-    bool is_further_piece; /* of the copy before it, with an id that pieces.c is to choose */
-    uint32_t pass_runs;    /* the runs that a pass over its BD took before that was decomposed */
-    bool aligned_head;     /* some start has a repeat parameter */
-    uint16_t tile_twin;    /* which of several declarations of its tile it names */
+    bool ssa_name;       /* the name is shown with a % */
+    bool runtime_repeat; /* `repeat` comes from a run-time value */
+    bool out_of_order;   /* its BDs are not chained: each packet's header names one */
+    bool is_sliced;      /* each BD is to become a task of its own: see slices.c */
+    /* A copy whose id the user cannot know gets one from spare_ids.c. */
+    enum { NOT_SPARE, SPARE_FOR_PIECE, SPARE_FOR_PACKETS } spare_id;
+    uint32_t pass_runs; /* the runs that a pass over its BD took before that was decomposed */
+    bool aligned_head;  /* some start has a repeat parameter */
+    uint16_t tile_twin; /* which of several declarations of its tile it names */
     const struct origin *started_at; /* these two, while instructions are emitted */
     uint32_t starts_emitted;
     uint32_t last_start; /* index of that step; 0 if there is none */

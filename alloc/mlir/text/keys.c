@@ -50,7 +50,7 @@ static const uint8_t holdings[KEY_COUNT] = {
     FIELDS(controller_id), FIELDS(iteration), FIELDS(transport), FIELDS(prod_port),
     FIELDS(release_strategy), FIELDS(core_push), TYPE(elem_type), TYPE(consumer_type),
     ANY(permutation_map), ANY(name), ANY(device), ANY(items), ANY(initial_value), ANY(packet), ANY(depth), ANY(mode),
-    ANY(alloc), ANY(packet_type), ANY(expand_mode), ANY(kind), ANY(type), ANY(event), ANY(label),
+    ANY(alloc), ANY(packet_type), ANY(kind), ANY(type), ANY(event), ANY(label),
     ANY(trigger), ANY(register), ANY(field), ANY(routing),
     ANY(cases), ANY(msg), ANY(constant),
 };
@@ -64,6 +64,7 @@ static const char *const enum_words[KEY_COUNT] = {
     [KEY_inputDir] = BUNDLES, [KEY_outputDir] = BUNDLES,
     [KEY_port] = "Produce Consume",
     [KEY_drains] = "fills drains",
+    [KEY_expand_mode] = "none write32 ctrlpkt",
     [KEY_func] = "mul incr decr",
     [KEY_tile_type] = "CoreTile MemTile ShimNOCTile ShimPLTile",
     [KEY_predicate] = "eq ne slt sle sgt sge ult ule ugt uge",

@@ -109,7 +109,7 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op)
     for (unsigned i = 0; i < count && !reader->failed; i++) {
         if (count > 1 && !is_safe)
             id = next_piece_id(reader, op, id + (i > 0), tile->bds);
-        copy.is_further_piece = is_safe && i;
+        copy.spare_id = is_safe && i ? SPARE_FOR_PIECE : NOT_SPARE;
         copy.bds = ARENA_NEW(reader->ir->arena, struct task_bd);
         *copy.bds = (struct task_bd){.pinned = true, .id = (uint8_t)id, .origin = op->origin};
         struct bd_spec spec = {.op = op,

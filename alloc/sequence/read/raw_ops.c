@@ -304,6 +304,14 @@ void add_load(struct sequence_reader *reader, const struct ir_op *op, const stru
 static void read_load(struct sequence_reader *reader, const struct ir_op *op)
 {
     bool named = ir_get(op, KEY_device_ref);
+    bool is_expanded = named && ir_get_flag(op, KEY_expand_mode);
+    if (is_expanded && reader->ir->options->for_output)
+        read_error(reader, op,
+                   "a configuration cannot be written out as instructions here, since that takes "
+                   "the cores' machine code and the routes");
+    else if (is_expanded)
+        findings_assume(reader->ir->findings,
+                        "a configuration that the sequence writes out acts as a reset and a load");
     add_load(reader, op, named ? read_symbol(reader, op, KEY_device_ref, IR_DEVICE) : NULL);
 }
 
@@ -357,6 +365,7 @@ bool read_raw_op(struct sequence_reader *reader, const struct ir_op *op)
         [IR_CHANNEL_RESET] = read_reset,
         [IR_CHANNEL_RESET_FOR] = read_rearm,
         [IR_CORE_RESET] = read_core_reset,
+        [IR_CONTROL_PACKET] = read_control_packet,
         [IR_PREEMPT] = read_preempt,
         [IR_LOAD_PDI] = read_load,
         [IR_CREATE_SCRATCHPAD] = read_scratchpad,

@@ -56,6 +56,9 @@ struct sequence_reader {
     struct pieces pieces; /* of the BD being read */
     struct id_stack *pools;
     struct copy_ids *copy_ids;
+    uint32_t host_buffers; /* among the arguments */
+    VEC(uint32_t) packets; /* the words of the control packets so far */
+    size_t packets_sent;
 };
 
 /* In the first reading, the numbers of such an op are placeholders that must not be judged. */
@@ -111,6 +114,10 @@ struct ir_op *read_symbol(struct sequence_reader *reader, const struct ir_op *op
 /* The shim allocation that `key` names, with its channel; NULL after an error. */
 struct ir_op *read_allocation(struct sequence_reader *reader, const struct ir_op *op,
                               enum ir_key key, struct dma_channel *channel);
+
+/* ---- packets.c ---- */
+
+void read_control_packet(struct sequence_reader *reader, const struct ir_op *op);
 
 /* ---- control.c ---- */
 

@@ -9,6 +9,7 @@
 #define LARGE(length, sizes, strides)                                               \
     TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = " length \
                   " sizes = [" sizes "] strides = [" strides "])")
+#define CONTROL_PACKET "aiex.control_packet {address = 0x100000, data = array<i32: 1, 2, 3, 4, 5>}"
 #define REPEAT(count) " {repeat_count = " #count " : i32}"
 #define LOCKS                                                                             \
     "%t1_1 = aie.tile(1, 1) %own = aie.lock(%t0_1, 2) %east = aie.lock(%t1_1, 3) %far = " \
@@ -151,9 +152,18 @@ TEST(raw_ops)
          .flags = SHOW_WORDS, .outside = CALLEE("aiex.npu.dma_wait {symbol = @in}")},
         {"two loads in a row", "2*load @a", .outcome = "load 2", .flags = SHOW_WORDS,
          .outside = CALLEE("")},
-        {"something unknown",
-         "for{; aiex.control_packet {address = 0 : ui32, opcode = 0 : i32, stream_id = 0 : i32}; }",
-         .outcome = "gap@2"},
+        {"something unknown", "for{; aiex.npu.newer_op; }", .outcome = "gap@2"},
+        {"a configuration written out", "aiex.npu.write_config @a; aiex.npu.write_teardown @a",
+         .outcome = "load FFFF; load 2; load FFFF", .flags = SHOW_WORDS, .outside = CALLEE("")},
+        {"an expanded load is never skipped",
+         "2*aiex.npu.load_pdi {device_ref = @a, expand_mode = 1}",
+         .outcome = "load FFFF; load 2; load FFFF; load 2", .flags = SHOW_WORDS,
+         .outside = CALLEE("")},
+        {"nor can it be written", "aiex.npu.write_config @a", .outcome = "error@1",
+         .flags = FOR_OUTPUT, .outside = CALLEE("")},
+        {"control packets in a row", "2*" CONTROL_PACKET, .outcome = "ids 0"},
+        {"one by one on npu1", CONTROL_PACKET, .outcome = "ids 0 0", .device = "npu1"},
+        {"with an id to spare", "copy m1 #0; " CONTROL_PACKET, .outcome = "ids 0 1", .flags = SAFE},
     };
     CHECK_CASES(cases);
 }
