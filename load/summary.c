@@ -136,7 +136,7 @@ static void note_patch(struct summary_walk *walk)
     const struct insn *insn = walk->insn;
     struct tile tile = address_tile(insn->address);
     if (insn->patch.arg >= MAX_HOST_BUFFERS) {
-        note_impossible(walk, "names a host buffer past the limit of 256");
+        note_impossible(walk, "names a host buffer past the limit of 255");
         return;
     }
     walk->summary->buffers = MAX(walk->summary->buffers, insn->patch.arg + 1);

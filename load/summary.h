@@ -5,7 +5,7 @@
 #include "model/actor.h"
 #include "model/insn.h"
 
-enum { MAX_HOST_BUFFERS = 256, SHIM_CHANNELS = 4 * NPU_MAX_COLUMNS };
+enum { SHIM_CHANNELS = 4 * NPU_MAX_COLUMNS };
 
 struct insn_summary {
     size_t ops[OP_UNKNOWN + 1];

@@ -27,6 +27,9 @@ _Static_assert(
         OP_NOTHING + 1 == OP_UNKNOWN,
     "code compares by order: writes, the poll, syncs, the patch; what is skipped comes last");
 
+/* A simulated BD keeps its buffer's number, plus 1, in the top byte of its 48-bit address. */
+enum { MAX_HOST_BUFFERS = 255 };
+
 enum update_function { UPDATE_MULTIPLY, UPDATE_ADD, UPDATE_SUBTRACT };
 
 /* Why the allocator put an instruction there, if the source did not ask for it. */

@@ -126,7 +126,7 @@ READER_TEST(files_that_cannot_go_together_are_refused)
     static const char *const strays[][2] = {
         {"write 0x10000000 0", "names a tile that no NPU has"},
         {"blockwrite 0x000FFFFC 1 2", "runs past the end of its tile"},
-        {"patch shim 0,0 0 arg=256", "past the limit of 256"},
+        {"patch shim 0,0 0 arg=255", "past the limit of 255"},
         {"sync-at channel=6", "a channel that no tile has"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(strays); i++)
