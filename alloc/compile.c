@@ -82,11 +82,13 @@ static void add_host_buffers(struct ir *ir, const struct ir_op *sequence)
     const struct ir_block *body = ir_body(sequence);
     for (const struct ir_value *arg = body->args; arg < body->args + body->arg_count; arg++)
         if (arg->type->kind == TYPE_MEMREF)
-            *VEC_ADD(ir->arena, ir->program->args) =
-                (struct host_buffer){.bytes = ir_type_bytes(arg->type),
-                                     .element = element_type(arg->type->element),
-                                     .name = arg->name,
-                                     .origin = sequence->origin};
+            *VEC_ADD(ir->arena, ir->program->args) = (struct host_buffer){
+                .bytes = ir_type_bytes(arg->type),
+                .element = element_type(arg->type->element),
+                .rank = arg->type->rank,
+                .shape = arena_copy(ir->arena, arg->type->shape, arg->type->rank * sizeof(int64_t)),
+                .name = arg->name,
+                .origin = sequence->origin};
 }
 
 static bool check_scalars(struct ir *ir, const struct ir_op *sequence)

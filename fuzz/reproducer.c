@@ -66,7 +66,8 @@ static GString *scenario_text(const struct fuzz_campaign *campaign, const struct
                     trial->external.accepted ? "insts = insts.bin\n" : "");
     if (!campaign->subject.external)
         append_compile_settings(out, c, campaign->subject.allocator);
-    g_string_append_printf(out, "\n[run]\nstrict = true\ndispatches = %u\n", c->dispatches);
+    g_string_append_printf(
+        out, "\n[run]\nstrict = true\nignore_lost_data = true\ndispatches = %u\n", c->dispatches);
     if (c->slow_cores)
         g_string_append_printf(out, "\n[kernels]\nslow_kernel = %d\n", SLOW_KERNEL_CYCLES);
     if (writes_to_host(&trial->bytes) || find->trial.kind == FINDING_WRONG_DATA)

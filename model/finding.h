@@ -29,6 +29,7 @@ enum finding_trait {
     X(LOCK_RANGE,    "lock-range",    KIND_OF_ORDER | KIND_SYMPTOM)                    \
     X(DATA_RACE,     "data-race",     KIND_LOSES_DATA | KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
     X(UNFINISHED,    "unfinished",    KIND_LOSES_DATA | KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
+    X(LOST_DATA,     "lost-data",     KIND_LOSES_DATA | KIND_SYMPTOM)                  \
     X(WRONG_DATA,    "wrong-data",    KIND_OF_BYTES | KIND_SYMPTOM)                    \
     X(MISMATCH,      "mismatch",      0)            /* two inputs are not of one design */     \
     X(COMPILE,       "compile",       KIND_REJECTS)                  \

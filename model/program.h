@@ -82,6 +82,8 @@ struct element_type {
 struct host_buffer {
     uint64_t bytes; /* 0: not known, so no access is out of bounds */
     struct element_type element;
+    unsigned rank; /* of `shape`; 0 where none is given */
+    const int64_t *shape;
     bool is_untyped; /* nothing gives its type, so `element` is only a default */
     const char *name;
     const struct origin *origin;

@@ -48,6 +48,7 @@ struct sim_options {
     bool every_step;    /* run.every_step: skip nothing where the run repeats itself */
     bool skips_eagerly; /* for tests: try to skip from the first step on, whether it pays or not */
     bool hangs_only;    /* a clean nominal run in which nobody had a choice is answer enough */
+    bool ignores_loss;  /* run.ignore_lost_data: the data means nothing, so none counts as lost */
     bool terse;         /* skip witnesses and margins, which cost further runs */
     bool brief;         /* where no proof can be had, sample only a few timings */
     bool with_data;     /* move real bytes from the first run on, even with no `data` */

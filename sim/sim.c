@@ -59,6 +59,7 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         .steps = nominal->machine->work,
         .steps_skipped = nominal->work_skipped,
         .needed_data = nominal->plan.with_data && !plan.with_data,
+        .dataflow = nominal->dataflow,
         .buffers = nominal->buffers,
         .poll_needless = judgement.poll_needless,
     };

@@ -3,6 +3,7 @@
 #define AIESIM_SIM_SIM_H
 
 #include "model/finding.h"
+#include "sim/dataflow.h"
 #include "sim/event.h"
 #include "sim/memory.h"
 #include "sim/options.h"
@@ -17,7 +18,8 @@ struct sim_result {
     struct totals totals;          /* of the first dispatch, at nominal timing */
     uint64_t search_work;          /* steps spent on other timings; the same on every machine */
     uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
-    bool needed_data;       /* they come from a run with bytes, after the one that was observed */
+    bool needed_data; /* they come from a run with bytes, after the one that was observed */
+    struct dataflow dataflow;
     struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */
     bool *poll_needless;

@@ -32,7 +32,8 @@ struct fuzz_trial run_probe(struct arena *arena, const struct fifo_probe *probe)
         return trial;
     }
     program = (struct program){0};
-    struct sim_options options = {.timing = aie2p.timing->defaults, .dispatches = 1, .terse = true};
+    struct sim_options options = {
+        .timing = aie2p.timing->defaults, .dispatches = 1, .ignores_loss = true, .terse = true};
     if (compile_mlir(&source, &(struct compile_options){.skip_fifo_checks = true}, &program,
                      &unchecked))
         simulate(&program, &options, NULL, &unchecked);

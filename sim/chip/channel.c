@@ -240,6 +240,8 @@ static bool acquire(struct machine *machine, struct channel *channel)
         return false;
     actor->steps++;
     actor->host_load = transfer->host_load;
+    if (G_UNLIKELY(transfer->arg >= 0))
+        NOTIFY(machine, NOTICE_HOST_TRANSFER, .actor = actor);
     if (G_UNLIKELY(transfer->length == 0)) {
         channel_transfer_done(machine, channel);
     } else if (channel->sends) {

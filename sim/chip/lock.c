@@ -135,6 +135,7 @@ bool lock_release(struct machine *machine, struct actor *actor, struct lock *loc
             contest_take_turn(machine, lock->contest, actor->id, (struct lock_op){LOCK_ADD, value},
                               before);
     }
+    lock->given += (uint64_t)value;
     int64_t sum = (int64_t)before + value;
     change(machine, actor, lock,
            G_LIKELY((uint64_t)sum <= LOCK_MAX) ? (int32_t)sum : clamp(machine, actor, lock, sum));
@@ -152,6 +153,7 @@ void lock_set(struct machine *machine, struct actor *actor, struct lock *lock, i
             contest_take_turn(machine, lock->contest, actor->id, (struct lock_op){LOCK_SET, value},
                               before);
     }
+    lock->set_to = value;
     change(machine, actor, lock, value);
     EMIT(machine, EV_LOCK_SET, actor, .lock = lock->id, .value = value, .old = (uint32_t)before,
          .origin = machine->write_origin);

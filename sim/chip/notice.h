@@ -68,6 +68,7 @@ enum notice_kind {
      * register of a channel or core. */
     NOTICE_WRITE, /* actor: the writer; write */
     NOTICE_PDI_LOAD,
+    NOTICE_HOST_TRANSFER, /* the channel is about to move words of a host buffer */
 
     NOTICE_CHANNEL_STOPPED, /* its `error` says why */
     NOTICE_HOST_BOUNDS,     /* the channel's transfer has left the host buffer */

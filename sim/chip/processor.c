@@ -49,6 +49,7 @@ void processor_install(struct machine *machine, const struct image_core *source)
     if (core_may(processor->core, CORE_AWAITS_FLAG, 0))
         INTERFERES(machine, INTERFERENCE_FLAG);
     processor->action = NULL;
+    processor->unanswered = NULL;
     processor->control = source->dormant ? 0 : CORE_ENABLE;
     if (!source->dormant)
         start(machine, processor, machine->controller.actor.time);
@@ -64,6 +65,7 @@ void processor_control(struct machine *machine, struct actor *writer, struct pro
         actor_abandon(machine, &processor->actor);
         processor->core->ops->restart(processor->core);
         processor->action = NULL;
+        processor->unanswered = NULL;
         processor->actor.time = writer->time;
         EMIT(machine, EV_RESET, writer, .other = processor->actor.id,
              .origin = machine->write_origin);
@@ -193,6 +195,10 @@ static bool act(struct machine *machine, struct processor *processor)
     if (action->kind == CORE_RELEASE ? !lock_release(machine, actor, lock, action->value)
                                      : !lock_acquire(machine, actor, lock, op))
         return false;
+    if (lock->set_to == 0 && action->kind == CORE_RELEASE)
+        processor->unanswered = NULL;
+    else if (lock->set_to == 0 && action->kind == CORE_ACQUIRE && !processor->unanswered)
+        processor->unanswered = lock;
     actor->steps++;
     actor->phase = PHASE_LOAD;
     return true;

@@ -29,36 +29,3 @@ void tell_starved_drain(const struct story *story)
              name_actor(story, story->detail->actor),
              name_count(story, story->detail->drain.words_due, "word"));
 }
-
-static void advise_on_leftovers(const struct story *story)
-{
-    note_oddities(story, story->detail->actor, NULL);
-    story->finding->hint =
-        "the next dispatch would get these words before its own; check the lengths on both sides";
-}
-
-void tell_stuck_fill(const struct story *story)
-{
-    const struct actor *actor = story->detail->actor;
-    HEADLINE(
-        story,
-        "this fill of %s still has %s to send when the dispatch is over, and nothing takes them",
-        name_actor(story, actor), name_count(story, chain_words_left(as_channel(actor)), "word"));
-    advise_on_leftovers(story);
-}
-
-void tell_partial_buffer(const struct story *story)
-{
-    const struct actor *actor = story->detail->actor;
-    uint32_t length = as_channel(actor)->transfer->length;
-    HEADLINE(story, "%s is left with %s of the %u that fill its buffer when the dispatch is over",
-             name_actor(story, actor), name_count(story, length - actor->left, "word"), length);
-    advise_on_leftovers(story);
-}
-
-void tell_undrained(const struct story *story)
-{
-    HEADLINE(story, "after this last drain of %s, more results are ready that never reach the host",
-             name_actor(story, story->detail->actor));
-    advise_on_leftovers(story);
-}

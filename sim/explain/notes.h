@@ -2,6 +2,7 @@
 #ifndef AIESIM_SIM_EXPLAIN_NOTES_H
 #define AIESIM_SIM_EXPLAIN_NOTES_H
 
+#include "sim/dataflow.h"
 #include "sim/explain/story.h"
 
 int lock_initial_value(const struct machine *machine, const struct lock *lock);
@@ -25,6 +26,9 @@ void note_packet_flows(const struct story *story, const struct actor *source);
 /* What is out of the ordinary about an actor in a wait chain, and `next`, whom it waits for. */
 void note_oddities(const struct story *story, const struct actor *actor, const struct actor *next);
 void note_untaken_token(const struct story *story);
+
+/* arguments.c: the part of the argument that no transfer touches, if there is one. */
+void note_gap(const struct story *story, const struct dataflow *account, size_t arg);
 
 /* odd_tasks.c: false if no task stands out from several others, and none is left unstarted. */
 bool note_odd_task(const struct story *story, const struct channel *channel);

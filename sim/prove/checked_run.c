@@ -1,5 +1,6 @@
 #include "sim/prove/checked_run.h"
 
+#include "sim/prove/dataflow/objects.h"
 #include "sim/prove/race/races.h"
 #include "sim/run/dispatch.h"
 #include "sim/run/throttle.h"
@@ -37,6 +38,9 @@ static void take_first_results(struct run *run)
     if (channel->tile->kind == TILE_SHIM)
         *(channel->sends ? &run->totals.shim_mm2s_bytes : &run->totals.shim_s2mm_bytes) +=
             4 * (channel->actor.words - MIN(channel->actor.words, channel->headers));
+    if (run->plan.keeps_account)
+        run->dataflow = (struct dataflow){account_for_arguments(&run->checker),
+                                          fifo_accounts(machine, run->plan.arena)};
     const struct host_data *data = run->plan.options.data;
     struct arena *arena = run->plan.arena;
     run->buffers = ARENA_ARRAY(arena, struct memory, run->plan.program->args.count);
@@ -65,6 +69,8 @@ static void run_timed(struct run *run, struct machine *machine)
     ticks start = to_ticks(machine->timing.head_start);
     if (timed_run(&timed, start, work_limit(run)) == STOP_QUIET)
         run->before = rest_state_of(machine);
+    if (run->plan.keeps_account)
+        run->checker.primed = primed_data(machine);
     for (unsigned dispatch = 0; dispatch < run->plan.options.dispatches; dispatch++) {
         if (dispatch)
             machine_fill_host(machine);
@@ -90,8 +96,8 @@ static void run_timed(struct run *run, struct machine *machine)
         if (!run->finished)
             break;
     }
-    if (run->finished && !run->still_moving)
-        check_leftovers(&run->checker);
+    if (run->finished && run->plan.keeps_account && !run->plan.options.ignores_loss)
+        check_dataflow(&run->checker, &run->dataflow, !run->still_moving);
     run->hold_broken = timed.hold_broken;
     run->held_for = timed.held_for;
     run->work_skipped = timed.skipper.skipped;
@@ -143,6 +149,7 @@ static struct machine *make_machine(struct run *run, bool follows_words)
     run->machine = machine;
     run->checker =
         (struct checker){.machine = machine, .narrator = plan->narrator, .arena = plan->arena};
+    run->checker.host_log.is_open = plan->keeps_account;
     machine_observe(
         machine, &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), check_token_taken, &run->checker});
     if (plan->observer)

@@ -12,6 +12,7 @@ struct run_plan {
     bool bounded; /* a lazy run keeps to the bounds on speed */
     /* It looks only for data races in which a read comes first, and lets no bound order them. */
     bool only_early_reads;
+    bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
     bool host_written[MAX_HOST_ARGS + 1]; /* reads of the other host buffers cannot race */
     const struct observer *observer;
     const struct contest *contests; /* their turns are kept to, and all their uses are logged */
@@ -41,6 +42,7 @@ struct run {
     uint64_t cycles;
     struct totals totals;
     struct memory *buffers;
+    struct dataflow dataflow;
     struct rest_state before, after; /* timed runs only; `before` is empty if it was not at rest */
 };
 

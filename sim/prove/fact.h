@@ -27,9 +27,14 @@
     X(UNWRITTEN_READ,  unwritten_read,  DATA_RACE)     /* unwritten */                           \
     X(LATE_DRAIN,      late_drain,      UNFINISHED)    /* drain */                               \
     X(STARVED_DRAIN,   starved_drain,   UNFINISHED)    /* drain */                               \
+    X(RESULTS_LEFT,    results_left,    UNFINISHED)    /* leftover */                            \
+    X(OBJECTS_LEFT,    objects_left,    UNFINISHED)    /* leftover */                            \
+    X(CORE_IN_MID_STEP, core_in_mid_step, UNFINISHED)  /* leftover */                            \
     X(STUCK_FILL,      stuck_fill,      UNFINISHED)                                              \
-    X(PARTIAL_BUFFER,  partial_buffer,  UNFINISHED)                                              \
-    X(UNDRAINED,       undrained,       UNFINISHED)                                              \
+    X(TRACE_OVER_RESULTS,  trace_over_results,  DATA_RACE) /* misuse */                          \
+    X(RESULTS_OVERWRITTEN, results_overwritten, LOST_DATA) /* misuse */                          \
+    X(PART_LEFT_OUT,       part_left_out,       LOST_DATA) /* misuse */                          \
+    X(INPUT_OVERWRITTEN,   input_overwritten,   LOST_DATA) /* misuse */                          \
     X(WRONG_BYTES,     wrong_bytes,     WRONG_DATA)    /* elements; no actor from here on */ \
     X(UNWRITTEN_BYTES, unwritten_bytes, WRONG_DATA)    /* elements */                            \
     X(UNKNOWN_BYTES,   unknown_bytes,   UNMODELLED)    /* elements */                            \
@@ -75,6 +80,7 @@ struct fact {
     enum severity severity; /* as far as this one run can tell */
     bool avoidable;         /* some other timing would have done without it */
     bool reads_too_early;   /* a data race in which this run has the harmful order */
+    bool is_inherent;       /* it follows from counts, which only a race could change */
     actor_id actor;
     const struct origin *origin;
     uint64_t identity; /* if not 0, facts with the same one are the same */
@@ -106,6 +112,8 @@ struct fact_detail {
         const struct deadlock *deadlock;
         const struct taken_token *taken;
         const struct unmodelled *unmodelled;
+        const struct leftover *leftover;
+        const struct misuse *misuse;
         uint64_t limit;
         struct {
             const struct lock *lock;

@@ -81,6 +81,7 @@ static void add_nominal(struct judgement *judgement)
         if (is_graver && nominal_speaks(cause->showing, judgement->runs)) {
             cause->fact = *fact;
             cause->showing.from_clocks = fact->replay.from_clocks;
+            cause->showing.is_inherent = fact->is_inherent;
         } else if (cause->fact.severity <= fact->severity) {
             cause->fact.cycle = fact->cycle;
         }
@@ -320,6 +321,7 @@ struct judgement judge_design(struct run_plan plan)
 {
     bool tries_second_dispatch = plan.options.dispatches == 0;
     plan.options.dispatches = MAX(plan.options.dispatches, 1);
+    plan.keeps_account = true;
     memset(plan.host_written, true, sizeof plan.host_written);
     struct run *nominal = run_nominal(&plan);
     nominal->plan.observer = NULL;

@@ -26,6 +26,7 @@ struct run_plan proof_plan(const struct run *nominal, bool with_choices)
 {
     struct run_plan plan = nominal->plan;
     plan.lazy = true;
+    plan.keeps_account = false;
     plan.with_data = plan.with_data && (nominal->machine->seen.steered_by_data ||
                                         (with_choices && expects_data(&plan)));
     plan.options.hold_count = 0;

@@ -14,8 +14,8 @@ static bool error_is_certain(struct showing showing, struct run_summary runs)
         return no_timing_passes && !showing.avoidable;
     /* What the nominal run alone shows is the consequence of a race, or a matter of data. */
     bool has_one_outcome = runs.complete && runs.orders == 1;
-    return !runs.has_race &&
-           (no_timing_passes || (has_one_outcome && finding_kind_is(showing.kind, KIND_OF_BYTES)));
+    return !runs.has_race && (no_timing_passes || showing.is_inherent ||
+                              (has_one_outcome && finding_kind_is(showing.kind, KIND_OF_BYTES)));
 }
 
 /* For a suspected race that no timed run brings about. */

@@ -13,6 +13,7 @@ struct showing {
     enum severity
         elsewhere;    /* the gravest in the runs of the proof and the samples, or NOT_SHOWN */
     bool avoidable;   /* the run that found it saw a way round it */
+    bool is_inherent; /* it follows from counts, which only the nominal run looks at */
     bool from_clocks; /* it is a lack of ordering, which clocks can wrongly suspect */
     enum { REPLAY_NOT_TRIED, REPLAY_SHOWS_IT, REPLAY_FAILS } replay;
     enum {

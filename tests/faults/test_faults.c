@@ -89,6 +89,18 @@ static const char *flaw(const struct ran *run, char **heading, char **line, cons
     return NULL;
 }
 
+/* Many twins move only a part of the base design's arguments. */
+static bool warns_only_of_unused_parts(json_t *report)
+{
+    size_t i;
+    json_t *finding;
+    json_array_foreach (json_at(report, "findings"), i, finding)
+        if (g_str_equal(json_text_at(finding, "severity"), "warning") &&
+            !g_str_equal(json_text_at(finding, "kind"), "lost-data"))
+            return false;
+    return true;
+}
+
 static bool holds(const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
@@ -104,7 +116,7 @@ static bool holds(const char *text)
     const char *options = heading[4] ? heading[4] : "";
     g_auto(ran) good = run_shell("aiesim good.mlir --json %s", options);
     g_auto(ran) bad = run_shell("aiesim bad.mlir --json %s", options);
-    bool is_clean = good.status == 0 && !strstr(good.out, "\"warning\"");
+    bool is_clean = good.status == 0 && warns_only_of_unused_parts(good.json);
     const char *wrong = is_clean ? flaw(&bad, heading, line, design->str) : "the sound twin";
     if (wrong)
         print_error("%s: %s: %.400s\n", heading[0], wrong, is_clean ? bad.out : good.out);

@@ -41,6 +41,7 @@ static void judge(struct judged *judged, const struct sequence_case *c, bool wit
     if (with_far_ends)
         add_far_ends(&judged->arena, &program);
     struct sim_options options = {.timing = aie2p.timing->defaults,
+                                  .ignores_loss = true,
                                   .dispatches = c->flags & TWICE ? 2 : 1};
     judged->result = simulate(&program, &options, NULL, &judged->findings);
 }

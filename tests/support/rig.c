@@ -20,6 +20,7 @@ struct rig *rig_create(const char *device)
     rig->list = &rig->image->config;
     rig->options = (struct sim_options){.timing = rig->program.device->generation->timing->defaults,
                                         .nominal = true,
+                                        .ignores_loss = true,
                                         .dispatches = 1};
     return rig;
 }

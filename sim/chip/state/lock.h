@@ -40,8 +40,10 @@ struct lock {
         bool open;   /* its other side is unknown, and taken to be willing */
         bool listed; /* among the machine's used locks */
     );
+    PART(counts, uint64_t given;); /* units released */
     /* clang-format on */
     struct contest *contest;
+    int32_t set_to; /* by the configuration, or by the latest write */
 };
 
 static inline bool has_turn(const struct contest *contest, uint16_t party)

@@ -11,7 +11,11 @@ struct processor {
     struct core *core; /* NULL if unknown */
     const struct image_core *source;
     /* clang-format off */
-    PART(repeats, struct core_action *action;);
+    PART(repeats,
+        struct core_action *action;
+        /* Of the locks that start empty, the first that it has taken since it last released one. */
+        const struct lock *unanswered;
+    );
     /* clang-format on */
     uint32_t control;
     bool has_called; /* an external kernel */

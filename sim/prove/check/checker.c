@@ -107,6 +107,9 @@ void checker_notice(void *context, const struct notice *notice)
         if (!is_judged)
             check_pdi_load(checker);
         break;
+    case NOTICE_HOST_TRANSFER:
+        host_log_add(&checker->host_log, checker->machine->arena, as_channel(notice->actor));
+        break;
     case NOTICE_INTERFERENCE:
         checker->obstacle = notice->interference;
         break;

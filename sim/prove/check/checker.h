@@ -3,6 +3,8 @@
 #ifndef AIESIM_SIM_PROVE_CHECK_CHECKER_H
 #define AIESIM_SIM_PROVE_CHECK_CHECKER_H
 
+#include "sim/prove/dataflow/arguments.h"
+#include "sim/prove/dataflow/objects.h"
 #include "sim/prove/fact.h"
 #include "sim/run/lazy.h"
 
@@ -25,6 +27,9 @@ struct checker {
     struct assumptions assumptions;
     unsigned obstacle;     /* the latest reason why steps may not commute, other than a contest */
     struct replay cut_off; /* holds an actor where it was when a reset or a PDI load caught it */
+
+    struct host_log host_log;
+    struct primed_data primed;
 
     bool guessed; /* something has happened that rests on a guess, so later errors mean nothing */
     VEC(struct open_drain) open_drains;
@@ -100,9 +105,6 @@ static inline const struct origin *other_task_meant(const struct taken_token *ta
                ? taken->sync->sync.meant
                : NULL;
 }
-
-/* leftovers.c: call it when nothing moves any more. */
-void check_leftovers(struct checker *checker);
 
 /* data.c */
 void check_data(struct checker *checker);

@@ -1,13 +1,6 @@
 /* Drains that are not over when the dispatch ends, or a PDI is loaded. */
 #include "sim/prove/check/checker.h"
-
-static uint64_t words_due(const struct channel *channel)
-{
-    uint64_t words = chain_words_left(channel);
-    for (unsigned i = 0; i < channel->queued; i++)
-        words += channel->queue[i].runs * chain_from(channel, channel->queue[i].bd).words;
-    return words;
-}
+#include "sim/prove/dataflow/objects.h"
 
 static void find_open_drains(struct checker *checker)
 {
@@ -21,7 +14,7 @@ static void find_open_drains(struct checker *checker)
             (struct open_drain){channel,
                                 channel->task,
                                 channel->actor.words,
-                                words_due(channel),
+                                words_still_due(channel),
                                 controller->waits_passed,
                                 controller->actor.steps,
                                 controller->actor.time};

@@ -160,6 +160,7 @@ void routine_map(struct machine *machine, struct state_map *map)
         MAP_REPEATS(map, (*lock)->repeats);
         MAP_CLOCKS(map, (*lock)->clocks, NULL);
         MAP_SETUP(map, (*lock)->setup);
+        MAP_COUNTS(map, (*lock)->counts);
     }
     for (size_t i = 0; i < machine->contest_count; i++)
         if (machine->contests[i].next < machine->contests[i].count)

@@ -1,0 +1,71 @@
+/* The account of where the data of the first dispatch goes, at nominal timing. */
+#ifndef AIESIM_SIM_DATAFLOW_H
+#define AIESIM_SIM_DATAFLOW_H
+
+#include "model/program.h"
+
+enum { GRID_DIMENSIONS = 6 };
+
+/* A grid of places in a buffer: counts and steps, largest step first. */
+struct grid {
+    uint64_t base;
+    unsigned dimensions;
+    struct {
+        uint64_t count, step;
+    } of[GRID_DIMENSIONS];
+};
+
+static inline uint64_t grid_size(const struct grid *grid)
+{
+    uint64_t size = 1;
+    for (unsigned d = 0; d < grid->dimensions; d++)
+        size *= grid->of[d].count;
+    return size;
+}
+
+/* Bytes of an argument that are all read, and written, equally often. */
+struct argument_part {
+    struct grid bytes;
+    uint32_t reads, writes;
+    bool is_trace; /* a drain of trace data may write it */
+};
+
+static inline bool part_is_idle(const struct argument_part *part)
+{
+    return !part->reads && !part->writes && !part->is_trace;
+}
+
+struct argument_account {
+    bool is_counted; /* false: its transfers are too many or too scattered */
+    uint64_t bytes;  /* its size, or as far as transfers reach if that is not known */
+    uint64_t bytes_read, bytes_written; /* at least once */
+    uint64_t bytes_idle;                /* neither, nor meant for a trace */
+    VEC(struct argument_part) parts;    /* they make up the whole of it */
+};
+
+/* One receiving end of a fifo, or of a flow or a lock that has no name. It counts in objects. */
+struct fifo_account {
+    const char *name; /* may be NULL */
+    actor_id sender;  /* NO_ACTOR if there are several */
+    actor_id receiver;
+    lock_id lock;          /* that counts the objects which wait at this end, or NO_LOCK */
+    uint64_t object_bytes; /* 0: not known */
+    uint64_t sent, taken, left;
+    uint64_t odd_bytes; /* left as well, and short of an object */
+};
+
+struct fifo_accounts {
+    struct fifo_account *items;
+    size_t count, capacity;
+};
+
+struct dataflow {
+    struct argument_account *args; /* by argument */
+    struct fifo_accounts fifos;
+};
+
+/* The places as the memref's own indices, such as "[64:128, 0:64]". A pattern that its shape cannot
+ * express gets a shape that can: ".reshape(-1, 512)[64:128, 0:64]". */
+const char *slice_text(struct arena *arena, const struct host_buffer *buffer, struct grid bytes);
+
+#endif

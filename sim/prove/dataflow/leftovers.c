@@ -1,0 +1,168 @@
+/* Data that a dispatch has brought onto the chip, and that is still there when all is at rest. */
+#include "sim/prove/check/checker.h"
+#include "sim/prove/dataflow/objects.h"
+
+/* A source that needs no input always has more to give, so what it leaves waiting is no loss. */
+struct supply_walk {
+    const struct machine *machine;
+    bool *visited; /* by actor */
+};
+
+static bool gives_finitely(struct supply_walk *walk, const struct actor *actor);
+
+/* A core that keeps an object for good, such as its weights, is not held back by that fifo. */
+static bool keeps_for_good(const struct core *core, const struct lock *lock)
+{
+    const struct lock *room =
+        lock->feeder->kind == ACTOR_CHANNEL ? as_channel(lock->feeder)->transfer->acquire : NULL;
+    return room && !core_may(core, CORE_WILL_RELEASE, room->id);
+}
+
+static bool core_gives_finitely(struct supply_walk *walk, const struct processor *processor)
+{
+    bool is_finite = processor->actor.phase == PHASE_STOPPED;
+    VEC_FOR (item, walk->machine->used_locks) {
+        const struct lock *lock = *item;
+        if (lock->taker == &processor->actor && lock->feeder &&
+            lock_counts_data(walk->machine, lock) && !keeps_for_good(processor->core, lock))
+            is_finite |= gives_finitely(walk, lock->feeder);
+    }
+    is_finite |= gives_finitely(walk, processor->stream_in.net->source);
+    return gives_finitely(walk, processor->cascade_in.net->source) || is_finite;
+}
+
+static bool gives_finitely(struct supply_walk *walk, const struct actor *actor)
+{
+    if (!actor || walk->visited[actor->index])
+        return false;
+    walk->visited[actor->index] = true;
+    if (actor_core(actor))
+        return core_gives_finitely(walk, as_processor(actor));
+    if (actor->kind != ACTOR_CHANNEL)
+        return false;
+    const struct channel *channel = as_channel(actor);
+    if (!channel->sends)
+        return gives_finitely(walk, sender_to(channel));
+    const struct lock *lock = channel->transfer ? channel->transfer->acquire : NULL;
+    if (channel->task.from_sequence && words_still_due(channel) < ENDLESS)
+        return true;
+    return lock && channel->transfer->acquire_op.kind == LOCK_TAKE &&
+           gives_finitely(walk, lock->feeder);
+}
+
+/* Nor is what goes round in a circle, and has come from `taker` itself. */
+static bool is_to_be_used_up(const struct machine *machine, const struct actor *giver,
+                             const struct actor *taker)
+{
+    g_autofree bool *visited = g_new0(bool, machine->actors.count);
+    return gives_finitely(&(struct supply_walk){machine, visited}, giver) &&
+           !(taker && visited[taker->index]);
+}
+
+struct primed_data primed_data(const struct machine *machine)
+{
+    struct primed_data primed = {.fifos = fifo_accounts(machine, machine->arena)};
+    VEC_FOR (actor, machine->actors)
+        if (actor_core(*actor) && as_processor(*actor)->unanswered)
+            *VEC_ADD(machine->arena, primed.unanswered) = as_processor(*actor)->unanswered;
+    return primed;
+}
+
+static bool has_leftovers(const struct checker *checker, const struct fifo_account *fifo)
+{
+    if ((!fifo->left && !fifo->odd_bytes) || fifo->sender == NO_ACTOR)
+        return false;
+    VEC_FOR (before, checker->primed.fifos)
+        if (before->receiver == fifo->receiver && before->lock == fifo->lock &&
+            before->left == fifo->left && before->odd_bytes == fifo->odd_bytes)
+            return false;
+    const struct machine *machine = checker->machine;
+    return is_to_be_used_up(machine, machine_actor(machine, fifo->sender),
+                            machine_actor(machine, fifo->receiver));
+}
+
+static bool ends_at_host(const struct fifo_account *fifo)
+{
+    return actor_kind(fifo->receiver) == ACTOR_CHANNEL && actor_tile(fifo->receiver).row == 0;
+}
+
+static const struct fifo_account *first_left(const struct checker *checker,
+                                             const struct fifo_accounts *fifos, bool at_host)
+{
+    VEC_FOR (fifo, *fifos)
+        if (ends_at_host(fifo) == at_host && has_leftovers(checker, fifo))
+            return fifo;
+    return NULL;
+}
+
+static bool gives_results(const struct machine *machine, const struct actor *core)
+{
+    VEC_FOR (lock, machine->used_locks)
+        if ((*lock)->feeder == core && lock_counts_data(machine, *lock))
+            return true;
+    return false;
+}
+
+/* It has taken input since its last result, and waits for more. */
+static bool is_in_mid_step(const struct checker *checker, const struct actor *actor)
+{
+    const struct machine *machine = checker->machine;
+    const struct lock *input = actor_core(actor) ? as_processor(actor)->unanswered : NULL;
+    VEC_FOR (before, checker->primed.unanswered)
+        if (*before == input)
+            return false;
+    return input && actor->phase != PHASE_STOPPED && input->feeder &&
+           lock_counts_data(machine, input) && gives_results(machine, actor) &&
+           is_to_be_used_up(machine, input->feeder, actor);
+}
+
+static bool is_stuck_fill(const struct channel *channel)
+{
+    uint64_t due = words_still_due(channel);
+    return channel->sends && channel->tile->kind == TILE_SHIM && due && due < ENDLESS;
+}
+
+static void report(struct checker *checker, enum fact_kind kind, const struct actor *actor,
+                   struct leftover leftover)
+{
+    const struct channel *channel = actor->kind == ACTOR_CHANNEL ? as_channel(actor) : NULL;
+    /* A dispatch that has no output may be loading data for the next. */
+    bool has_output = kind == FACT_RESULTS_LEFT;
+    VEC_FOR (transfer, checker->host_log.transfers)
+        has_output |= !transfer->channel->sends && !transfer->is_trace;
+    checker_add(checker,
+                (struct fact){kind, has_output ? SEVERITY_ERROR : SEVERITY_WARNING,
+                              .is_inherent = true,
+                              .origin = channel && channel->transfer
+                                            ? channel->transfer->origin
+                                            : origin_of_actor(checker->machine, actor)},
+                DETAIL(actor, .leftover = &leftover));
+}
+
+void check_leftovers(struct checker *checker, const struct dataflow *account)
+{
+    const struct machine *machine = checker->machine;
+    if (machine->has_unknowns || machine->far_actors.count)
+        return;
+    struct fifo_accounts fifos = fifo_accounts(machine, machine->arena);
+    struct leftover leftover = {account, &fifos, first_left(checker, &fifos, true)};
+    if (leftover.fifo) {
+        report(checker, FACT_RESULTS_LEFT, machine_actor(machine, leftover.fifo->receiver),
+               leftover);
+        return;
+    }
+    leftover.fifo = first_left(checker, &fifos, false);
+    VEC_FOR (actor, machine->actors)
+        if (is_in_mid_step(checker, *actor)) {
+            report(checker, FACT_CORE_IN_MID_STEP, *actor, leftover);
+            return;
+        }
+    if (leftover.fifo) {
+        report(checker, FACT_OBJECTS_LEFT, machine_actor(machine, leftover.fifo->receiver),
+               leftover);
+        return;
+    }
+    FOR_EACH_CHANNEL(channel, machine)
+    if (is_stuck_fill(channel))
+        report(checker, FACT_STUCK_FILL, &channel->actor, leftover);
+}

@@ -1,0 +1,38 @@
+/* Counts the objects of fifos, and finds those that a dispatch leaves behind. */
+#ifndef AIESIM_SIM_PROVE_DATAFLOW_OBJECTS_H
+#define AIESIM_SIM_PROVE_DATAFLOW_OBJECTS_H
+
+#include "sim/chip/query.h"
+#include "sim/dataflow.h"
+
+struct checker;
+
+/* objects.c. These hold at any moment, unless a lazy run has skipped. */
+struct fifo_accounts fifo_accounts(const struct machine *machine, struct arena *arena);
+/* The words that the channel's BDs move for one buffer; 0 if it has loaded none. */
+uint64_t object_words(const struct machine *machine, const struct channel *channel);
+/* Whether the lock counts objects that are full, rather than room or turns. */
+bool lock_counts_data(const struct machine *machine, const struct lock *lock);
+/* Who sends to the channel; of several, the last. NULL if nobody does. */
+const struct actor *sender_to(const struct channel *receiver);
+/* Of the tasks that a channel has, or ENDLESS. */
+uint64_t words_still_due(const struct channel *channel);
+
+/* Data of this dispatch that is still on the chip when nothing moves any more. */
+struct leftover {
+    const struct dataflow *account; /* of the first dispatch */
+    const struct fifo_accounts *fifos;
+    const struct fifo_account *fifo; /* where it is, or what the core has taken it from */
+};
+
+/* What is on its way before the first dispatch, such as the start of a feedback loop. */
+struct primed_data {
+    struct fifo_accounts fifos;
+    VEC(const struct lock *) unanswered;
+};
+
+/* leftovers.c */
+struct primed_data primed_data(const struct machine *machine);
+void check_leftovers(struct checker *checker, const struct dataflow *account);
+
+#endif
