@@ -336,7 +336,8 @@ bool listing_parse(const struct device *device, const char *line, const struct o
                    struct insn_list *insns, struct findings *findings)
 {
     struct insn insn = {0};
-    if (!take_step(&(struct step_parser){line, origin, findings, .device = device}, &insn))
+    if (!take_step(&(struct step_parser){line, origin, findings, device_tile(device, 0), device},
+                   &insn))
         return false;
     insn.origin = origin;
     *VEC_ADD(findings->arena, *insns) = insn;
