@@ -15,7 +15,7 @@ struct endpoint_chain {
 };
 
 /* What one BD of a chain moves. */
-struct chain_link {
+struct planned_bd {
     const struct endpoint *end;
     int64_t object;
     size_t position; /* among the endpoint's segments */
@@ -57,7 +57,7 @@ static int64_t padded_length(const struct ir_attr *dimensions, const struct ir_a
     return length;
 }
 
-static struct ir_op *make_transfer(struct ir *ir, const struct chain_link *link)
+static struct ir_op *make_transfer(struct ir *ir, const struct planned_bd *link)
 {
     const struct endpoint *end = link->end;
     size_t position = link->position;
@@ -95,7 +95,7 @@ static const struct ir_attr *header_of(const struct endpoint *end, int64_t objec
 
 /* A filler takes all the repeats of an object at once; a drainer takes one for each send. */
 static struct ir_op *fill_block(struct ir *ir, struct ir_block *block,
-                                const struct chain_link *link)
+                                const struct planned_bd *link)
 {
     const struct endpoint *end = link->end;
     int64_t object = link->object;
@@ -120,7 +120,7 @@ static struct ir_op *fill_block(struct ir *ir, struct ir_block *block,
 }
 
 /* BD `index` of a chain of `total`, which begins at `object`. */
-static struct chain_link link_at(const struct endpoint_chain *chain, int64_t object, int64_t index,
+static struct planned_bd link_at(const struct endpoint_chain *chain, int64_t object, int64_t index,
                                  int64_t total)
 {
     const struct endpoint *end = chain->end;
@@ -129,7 +129,7 @@ static struct chain_link link_at(const struct endpoint_chain *chain, int64_t obj
     int64_t part = turns_of(chain->end, end, (size_t)index) / chain->copies;
     int64_t bds = turns_of(chain->end, end, (size_t)total), parts = (int64_t)end->segments.count;
     bool iterates = bds < end->pool->depth && can_iterate(chain->plan, end, bds);
-    return (struct chain_link){end, object + part / parts, (size_t)(part % parts),
+    return (struct planned_bd){end, object + part / parts, (size_t)(part % parts),
                                iterates ? bds : 0};
 }
 
@@ -141,7 +141,7 @@ static struct ir_op *emit_start(const struct endpoint_chain *chain, int64_t obje
     struct ir_op *start = ir_create(ir, IR_DMA_START, end->op->origin, 0, 0, 0), *head = NULL;
     struct ir_block *first = add_block(chain), *block = first;
     for (int64_t i = 0; i < total; i++) {
-        struct chain_link link = link_at(chain, object, i, total);
+        struct planned_bd link = link_at(chain, object, i, total);
         struct ir_op *bd = fill_block(ir, block, &link);
         struct ir_block *next = i + 1 == total && chain->loops ? first : add_block(chain);
         end_block(chain, block, next);

@@ -68,7 +68,7 @@ unsigned buffer_end(const struct transfer_spec *transfer)
     return transfer->inbox == NO_STREAM ? transfer->end : end_number(transfer->inbox, S2MM);
 }
 
-static struct bd_access shaped_access(enum transfer_shape shape, unsigned words)
+static struct bd_access shaped_access(enum case_shape shape, unsigned words)
 {
     unsigned half = words / 2, quarter = words / 4;
     /* clang-format off */

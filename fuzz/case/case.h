@@ -46,7 +46,7 @@ struct case_stream {
 enum transfer_form { FORM_TASK, FORM_TASK_FOR, FORM_COPY, FORM_RAW };
 
 /* The order in which a BD takes its words. Those from SHAPE_CUBE on need a multiple of 4. */
-enum transfer_shape {
+enum case_shape {
     SHAPE_LINEAR,
     SHAPE_TRANSPOSED, /* the even words, then the odd ones */
     SHAPE_SPARSE,     /* every second word of a host buffer */

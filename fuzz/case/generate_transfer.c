@@ -51,8 +51,8 @@ static enum transfer_form draw_form(const struct fuzz_case *c, struct dice *dice
                                                                          : FORM_TASK;
 }
 
-static enum transfer_shape draw_shape(const struct fuzz_case *c, struct dice *dice,
-                                      const struct transfer_spec *transfer)
+static enum case_shape draw_shape(const struct fuzz_case *c, struct dice *dice,
+                                  const struct transfer_spec *transfer)
 {
     bool has_quarters = bd_words(c, transfer) % 4 == 0;
     if (has_quarters && end_spec(c, transfer->end)->kind == TILE_MEM &&
