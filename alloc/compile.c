@@ -39,15 +39,20 @@ static bool verify_module(struct ir *ir)
     return count || refuse_input(ir->findings, ir->module->origin, "this file has no aie.device");
 }
 
+static bool has_depth_named(const struct ir_op *op, const char *name)
+{
+    const char *fifo = op->kind == IR_POOL ? ir_get_string(op, KEY_fifoName) : NULL;
+    return (op->kind == IR_FIFO || op->kind == IR_POOL) &&
+           g_strcmp0(fifo ? fifo : ir_get_string(op, KEY_sym_name), name) == 0;
+}
+
 /* Lowered MLIR keeps a fifo's name for its shim allocation, where a depth would change nothing. */
 static bool check_depths(struct ir *ir)
 {
     VEC_FOR (depth, ir->options->fifo_depths) {
         const struct ir_op *op = ir->module;
-        while (
-            (op = ir_walk(ir->module, op)) &&
-            (op->kind != IR_FIFO || g_strcmp0(ir_get_string(op, KEY_sym_name), depth->name) != 0))
-            ;
+        while (op && !has_depth_named(op, depth->name))
+            op = ir_walk(ir->module, op);
         if (!op)
             return refuse_input(ir->findings, NULL,
                                 "a depth is set for @%s, but the design has no such objectFIFO",

@@ -100,6 +100,17 @@ static bool release_pending(struct allocator_state *allocator, struct channel_pr
     return true;
 }
 
+static void note_await(struct allocator_state *allocator, struct channel_progress *channel,
+                       uint32_t last)
+{
+    for (uint32_t task = last - task_at(allocator->lowering, last)->slices_before; task <= last;
+         task++)
+        if (!allocator->tasks[task].pending) {
+            allocator->tasks[task].pending = true;
+            *VEC_ADD(allocator->lowering->arena, channel->pending) = task;
+        }
+}
+
 /* A wait takes the oldest token of its channel, whichever task it names. */
 static bool note_wait(struct allocator_state *allocator, const struct step *step,
                       struct dma_channel on)
@@ -109,10 +120,8 @@ static bool note_wait(struct allocator_state *allocator, const struct step *step
         channel->awaited = channel->tokens.items[channel->tokens_taken++];
         channel->finished = MAX(channel->finished, channel->awaited);
     }
-    if (step->kind == STEP_AWAIT && !allocator->tasks[step->task].pending) {
-        allocator->tasks[step->task].pending = true;
-        *VEC_ADD(allocator->lowering->arena, channel->pending) = step->task;
-    }
+    if (step->kind == STEP_AWAIT)
+        note_await(allocator, channel, step->task);
     return release_pending(allocator, channel, step);
 }
 

@@ -38,6 +38,7 @@ static void add_slices(struct task_slicer *slicer, uint32_t number)
         slice->bds += i;
         slice->bd_count = 1;
         slice->is_sliced = false;
+        slice->slices_before = i;
         slice->last_start = 0;
     }
 }
@@ -135,13 +136,24 @@ static const struct step *take_start(struct task_slicer *slicer, const struct st
     return step - 1;
 }
 
-/* A push may be put off past steps that only write. */
+static bool writes_dma(const struct device *device, const struct insn *insn)
+{
+    struct channel_write write;
+    for (uint32_t n = 0; nth_write(device, insn, n, &write); n++)
+        if (write.reg.kind == REG_BD || write.reg.kind == REG_QUEUE ||
+            write.reg.kind == REG_CONTROL)
+            return true;
+    return false;
+}
+
+/* A push may be put off past steps that only write, and to no channel or BD. */
 static bool ends_round(const struct task_slicer *slicer, const struct step *step)
 {
     const struct sequence *sequence = slicer->sequence;
-    if (step->kind == STEP_RAW)
-        return sequence->raws.items[step->raw].op != OP_WRITE &&
-               sequence->raws.items[step->raw].op != OP_BLOCK_WRITE;
+    const struct insn *raw = step->kind == STEP_RAW ? &sequence->raws.items[step->raw] : NULL;
+    if (raw)
+        return (raw->op != OP_WRITE && raw->op != OP_BLOCK_WRITE) ||
+               writes_dma(sequence->program->device, raw);
     return step->kind == STEP_FREE ? slicer->round_of_task[step->task] == slicer->round
                                    : step->kind != STEP_CONFIGURE;
 }

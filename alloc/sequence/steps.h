@@ -52,9 +52,10 @@ struct dma_task {
     bool is_sliced;      /* each BD is to become a task of its own: see slices.c */
     /* A copy whose id the user cannot know gets one from spare_ids.c. */
     enum { NOT_SPARE, SPARE_FOR_PIECE, SPARE_FOR_PACKETS } spare_id;
-    uint32_t pass_runs; /* the runs that a pass over its BD took before that was decomposed */
-    bool aligned_head;  /* some start has a repeat parameter */
-    uint16_t tile_twin; /* which of several declarations of its tile it names */
+    uint32_t slices_before; /* the tasks before it that an await of it stands for too */
+    uint32_t pass_runs;     /* the runs that a pass over its BD took before that was decomposed */
+    bool aligned_head;      /* some start has a repeat parameter */
+    uint16_t tile_twin;     /* which of several declarations of its tile it names */
     const struct origin *started_at; /* these two, while instructions are emitted */
     uint32_t starts_emitted;
     uint32_t last_start; /* index of that step; 0 if there is none */

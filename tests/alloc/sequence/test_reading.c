@@ -212,6 +212,13 @@ TEST(large_patterns)
          LARGE("8", "100, 1, 1, 8", "16, 0, 0, 1") " {issue_token = true, repeat_count = 199 : "
                                                    "i32}; start A; await A; free A; cfg B m0 #0",
          .outcome = "ids 0 1 0; push 63 35 63 35t", .flags = SHOW_PUSHES},
+        {"an await gives back the ids of all slices",
+         LARGE("8", "100, 1, 1, 8", "16, 0, 0, 1") " {issue_token = true, repeat_count = 99 : "
+                                                   "i32}; start A; await A; cfg B m0 x2",
+         .outcome = "ids 0 1 0 1"},
+        {"no slice is put off past a raw push",
+         LARGE("8", "100, 1, 1, 8", "16, 0, 0, 1") REPEAT(99) "; start A; raw m0 #9; go B s0 r7",
+         .outcome = "ids 0 1 2; push 63 35 0 7", .flags = SHOW_PUSHES},
         {"later slices follow the starts around them",
          LARGE("8", "3, 2, 2, 2, 2", "900, 70, 20, 4, 1")
              REPEAT(5) "; cfg B s0 r7; start A; start B; cfg C s1",
