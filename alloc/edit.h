@@ -9,9 +9,10 @@ enum { MOST_EDITS = 256 };
 /* compile_options.edit compiles the design with it. */
 struct edit {
     const struct origin *origin;
-    const char *fault; /* what is wrong there, if this is the mend */
-    const char *cure;  /* an imperative */
-    unsigned rank;     /* the lower, the likelier */
+    const char *fault;     /* what is wrong there, if this is the mend */
+    const char *cure;      /* an imperative */
+    bool restores_pattern; /* that the op's peers follow */
+    unsigned rank;         /* the lower, the likelier */
     bool in_sequence;
     VEC(struct ir_change) changes;
 };
@@ -21,8 +22,8 @@ struct edit_list {
     size_t count, capacity;
 };
 
-/* The likeliest first: those that make an op like its peers, and lie near what `error` names. */
+/* The likeliest first: those that make an op like its peers, and lie near what the errors name. */
 struct edit_list list_edits(struct arena *arena, const struct source_file *source,
-                            const struct finding *error);
+                            const struct findings *findings);
 
 #endif

@@ -42,11 +42,6 @@ static const char *verb(const struct ir_op *op)
     return op->kind == IR_FIFO_ACQUIRE ? "acquire" : "release";
 }
 
-static enum oddness oddness_of(const struct fifo_access *access)
-{
-    return access->acquired != access->released ? UNLIKE_PEERS : MERE_SLIP;
-}
-
 static void propose_count(struct editor *editor, const struct fifo_access *access, int64_t count,
                           enum oddness oddness)
 {
@@ -87,10 +82,10 @@ static const struct ir_op *within(const struct ir_block *block, const struct ir_
 }
 
 static void propose_move(struct editor *editor, const struct fifo_access *access,
-                         const struct ir_op *anchor, bool after, const char *fault,
-                         const char *cure)
+                         enum oddness oddness, const struct ir_op *anchor, bool after,
+                         const char *fault, const char *cure)
 {
-    struct edit *edit = propose(editor, access->op, UNLIKE_PEERS);
+    struct edit *edit = propose(editor, access->op, oddness);
     if (!edit)
         return;
     add_change(editor, edit, access->op, anchor, (struct ir_change){CHANGE_MOVE, .after = after});
@@ -105,8 +100,8 @@ static void propose_later_release(struct editor *editor, const struct fifo_acces
         release->counterpart ? within(release->op->block, site_of(release->counterpart)->last_user)
                              : NULL;
     if (user && user->next && site_of(user)->number > site_of(release->op)->number)
-        propose_move(editor, release, user, true, "comes before the last use of its object",
-                     "move it after that use");
+        propose_move(editor, release, UNLIKE_PEERS, user, true,
+                     "comes before the last use of its object", "move it after that use");
 }
 
 static bool is_used_only_in(const struct ir_op *acquire, const struct ir_op *loop)
@@ -128,13 +123,14 @@ static void propose_other_loop(struct editor *editor, const struct fifo_access *
     bool releases = op->kind == IR_FIFO_RELEASE;
     const struct ir_op *inner = ir_parent(other), *around = within(other->block, op);
     if (around && around != op)
-        propose_move(editor, access, around, releases,
+        propose_move(editor, access, OFF_BALANCE, around, releases,
                      releases ? "is inside a loop, and its acquire is not"
                               : "is inside a loop, and its release is not",
                      releases ? "move it after the loop" : "move it before the loop");
     else if (inner->kind == IR_FOR && within(op->block, inner) &&
              (releases || is_used_only_in(op, inner)))
-        propose_move(editor, access, releases ? other->block->last : other->block->first, false,
+        propose_move(editor, access, UNLIKE_PEERS,
+                     releases ? other->block->last : other->block->first, false,
                      releases ? "is outside the loop that acquires"
                               : "is outside the loop that releases",
                      "move it into that loop");
@@ -144,9 +140,7 @@ static void propose_release(struct editor *editor, const struct fifo_access *acq
 {
     const struct ir_op *op = acquire->op, *user = within(op->block, site_of(op)->last_user);
     struct edit *edit =
-        acquire->acquired > acquire->released
-            ? propose(editor, op, acquire->all->count == 1 ? UNLIKE_PEERS : OFF_BALANCE)
-            : NULL;
+        acquire->acquired > acquire->released ? propose(editor, op, OFF_BALANCE) : NULL;
     if (!edit)
         return;
     add_change(editor, edit, op, user && user->next ? user : op,
@@ -160,7 +154,7 @@ static void propose_no_release(struct editor *editor, const struct fifo_access *
 {
     struct edit *edit = propose_erasing_double(editor, release->op, "release");
     if (!edit && release->released > release->acquired &&
-        (edit = propose(editor, release->op, OFF_BALANCE))) {
+        (edit = propose(editor, release->op, release->acquired ? OFF_BALANCE : MERE_SLIP))) {
         add_change(editor, edit, release->op, NULL, (struct ir_change){.kind = CHANGE_ERASE});
         edit->fault = TEXT(editor, "this release of @%s is one too many", release->fifo);
         edit->cure = "drop it";
@@ -177,6 +171,19 @@ static bool is_end_of(const struct ir_op *fifo, const struct ir_op *access)
     return false;
 }
 
+/* Fifos are mostly released in the order of their acquires. This one stands in the op's place. */
+static const char *fifo_opposite(const struct ir_op *access)
+{
+    enum ir_kind opposite = access->kind == IR_FIFO_ACQUIRE ? IR_FIFO_RELEASE : IR_FIFO_ACQUIRE;
+    unsigned place = 0;
+    for (const struct ir_op *op = access; (op = op->prev);)
+        place += op->kind == access->kind;
+    IR_FOR_OPS (op, access->block)
+        if (op->kind == opposite && !place--)
+            return ir_get_string(op, KEY_symbol);
+    return NULL;
+}
+
 static void propose_other_fifos(struct editor *editor, const struct fifo_access *access)
 {
     const struct ir_op *op = access->op;
@@ -187,8 +194,13 @@ static void propose_other_fifos(struct editor *editor, const struct fifo_access 
         if (!is_end_of(fifo, op) || others == access->all ||
             (op->result_count && !ir_type_equal(type->type, op->results->type)))
             continue;
+        bool is_in_order = g_strcmp0(fifo_opposite(op), name) == 0;
         bool evens = others->count < access->all->count;
-        struct edit *edit = propose(editor, op, evens ? oddness_of(access) : FAR_FETCHED);
+        bool is_odd = evens && access->acquired != access->released;
+        struct edit *edit = propose(editor, op,
+                                    is_in_order && evens ? UNLIKE_PEERS
+                                    : is_odd             ? OFF_BALANCE
+                                                         : FAR_FETCHED);
         if (!edit)
             continue;
         set_attribute(editor, edit, op, KEY_symbol, IR_STRING(name));

@@ -52,8 +52,10 @@ struct edit *propose(struct editor *editor, const struct ir_op *op, enum oddness
         return NULL;
     editor->ranked[rank]++;
     struct edit *edit = ARENA_NEW(editor->ir->arena, struct edit);
-    *edit = (struct edit){
-        .origin = op->origin, .rank = rank, .in_sequence = ir_ancestor(op, IR_SEQUENCE) != NULL};
+    *edit = (struct edit){.origin = op->origin,
+                          .restores_pattern = oddness == UNLIKE_PEERS,
+                          .rank = rank,
+                          .in_sequence = ir_ancestor(op, IR_SEQUENCE) != NULL};
     return *VEC_ADD(editor->ir->arena, editor->edits) = edit;
 }
 
@@ -237,21 +239,28 @@ static void add_line(GHashTable *lines, const struct origin *origin)
         g_hash_table_add(lines, GUINT_TO_POINTER(origin->line));
 }
 
-static void mark_named_ops(struct editor *editor)
+static void read_errors(struct editor *editor, const struct findings *findings)
 {
     g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
-    add_line(lines, editor->error->origin);
-    VEC_FOR (note, editor->error->notes)
-        add_line(lines, note->origin);
-    VEC_FOR (link, editor->error->chain)
-        add_line(lines, link->origin);
+    VEC_FOR (item, findings->list) {
+        const struct finding *error = *item;
+        if (error->severity != SEVERITY_ERROR || error->allowed)
+            continue;
+        if (!editor->error || (error->balance.need && !editor->error->balance.need))
+            editor->error = error;
+        add_line(lines, error->origin);
+        VEC_FOR (note, error->notes)
+            add_line(lines, note->origin);
+        VEC_FOR (link, error->chain)
+            add_line(lines, link->origin);
+    }
     VEC_FOR (op, editor->ops)
         if ((*op)->origin && g_hash_table_contains(lines, GUINT_TO_POINTER((*op)->origin->line)))
             site_of(*op)->is_named = site_of(party_of(*op))->party_is_named = true;
 }
 
 struct edit_list list_edits(struct arena *arena, const struct source_file *source,
-                            const struct finding *error)
+                            const struct findings *findings)
 {
     static void (*const proposers[])(struct editor *) = {
         propose_access_edits, propose_task_edits, propose_name_edits,     propose_lock_edits,
@@ -261,9 +270,9 @@ struct edit_list list_edits(struct arena *arena, const struct source_file *sourc
     if (!mlir_parse(&ir, source))
         return ranked;
     g_autoptr(GHashTable) groups = g_hash_table_new(hash_key, keys_equal);
-    struct editor editor = {.ir = &ir, .error = error, .groups = groups};
+    struct editor editor = {.ir = &ir, .groups = groups};
     index_ops(&editor);
-    mark_named_ops(&editor);
+    read_errors(&editor, findings);
     find_twins(&editor);
     for (size_t i = 0; i < G_N_ELEMENTS(proposers); i++)
         proposers[i](&editor);

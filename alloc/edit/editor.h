@@ -33,7 +33,7 @@ enum { RANKS = 9 };
 
 struct editor {
     struct ir *ir;
-    const struct finding *error;
+    const struct finding *error; /* the first, or the first that has a balance */
     struct op_list ops, of_kind[IR_KIND_COUNT];
     GHashTable *groups;
     struct edit_list edits;

@@ -13,8 +13,9 @@ enum { MOST_RIVALS = 4 }; /* edits as likely as the mend, tried in case one mend
 
 struct mend_search {
     const struct job *job;
-    const struct finding *error;
+    struct finding *error;
     const struct insn_list *instructions; /* NULL: the sequence is compiled from the MLIR */
+    bool patterns_only;                   /* only edits that restore one are tried */
     uint64_t work;
 };
 
@@ -26,20 +27,24 @@ static struct finding *first_error(const struct findings *findings)
     return NULL;
 }
 
+enum trial_outcome { TRIAL_FAILS, TRIAL_WARNS, TRIAL_PASSES };
+
 /* A change can end a hang by letting garbage through, or by leaving work undone. */
-static bool is_sound(const struct mend_search *search, struct findings *findings)
+static enum trial_outcome outcome_of(const struct mend_search *search, struct findings *findings)
 {
     apply_allowances(&search->job->settings, findings);
+    if (findings_verdict(findings) != VERDICT_OK)
+        return TRIAL_FAILS;
     VEC_FOR (item, findings->list)
         if (!(*item)->allowed && finding_kind_is((*item)->kind, KIND_LOSES_DATA) &&
             (*item)->severity == SEVERITY_WARNING && !(*item)->dispatch)
-            return false;
-    return findings_verdict(findings) == VERDICT_OK;
+            return TRIAL_WARNS;
+    return TRIAL_PASSES;
 }
 
 /* Most edits fail in the nominal run, which is the cheapest. */
-static bool run_edited(struct mend_search *search, const struct edit *edit,
-                       struct findings *findings)
+static enum trial_outcome run_edited(struct mend_search *search, const struct edit *edit,
+                                     struct findings *findings)
 {
     const struct job *job = search->job;
     struct compile_options compile = settings_compile_options(findings->arena, &job->settings);
@@ -50,29 +55,32 @@ static bool run_edited(struct mend_search *search, const struct edit *edit,
     search->work += WORK_OF_A_RUN + job->inputs.mlir->size / MLIR_BYTES_A_UNIT;
     if (!compile_mlir(job->mlir, &compile, &program, findings) ||
         !bind_settings(&job->settings, &program, &options, findings))
-        return false;
+        return TRIAL_FAILS;
     options.terse = true;
-    for (int is_full = 0; is_full < 2; is_full++) {
+    enum trial_outcome outcome = TRIAL_PASSES;
+    for (int is_full = 0; is_full < 2 && outcome != TRIAL_FAILS; is_full++) {
         options.nominal = !is_full;
         struct sim_result result = simulate(&program, &options, NULL, findings);
         search->work += program.sequence.count +
                         (result.steps - result.steps_skipped + result.search_work) / STEPS_A_UNIT;
-        if (!is_sound(search, findings))
-            return false;
+        outcome = outcome_of(search, findings);
+        if (outcome == TRIAL_WARNS && !(edit && edit->restores_pattern))
+            return TRIAL_FAILS;
     }
-    return true;
+    return outcome;
 }
 
-static bool mends(struct mend_search *search, const struct edit *edit)
+static enum trial_outcome try_edit(struct mend_search *search, const struct edit *edit)
 {
     const struct sim_options *options = &search->job->options;
-    if (search->work > MOST_WORK || (edit->in_sequence && search->instructions))
-        return false;
+    if (search->work > MOST_WORK || (edit->in_sequence && search->instructions) ||
+        (search->patterns_only && !edit->restores_pattern))
+        return TRIAL_FAILS;
     if (options->progress)
         options->progress(options->progress_context, "trying mends",
                           (double)search->work / MOST_WORK);
     struct arena arena = {0};
-    bool passed = run_edited(search, edit, &(struct findings){.arena = &arena});
+    enum trial_outcome passed = run_edited(search, edit, &(struct findings){.arena = &arena});
     arena_free(&arena);
     return passed;
 }
@@ -96,52 +104,79 @@ static bool same_line(const struct origin *a, const struct origin *b)
     return a && b && a->file == b->file && a->line == b->line;
 }
 
-/* The line to change comes first, and what went wrong becomes the first note. */
-static void blame_edit(struct job *job, struct finding *error, const struct edit *edit)
+/* The line to change comes first, and what went wrong becomes the first note. Of a deadlock's
+ * other notes only the wait is kept, since the rest were leads to the line. */
+static void blame_edit(struct job *job, struct finding *error, const struct edit *edit,
+                       enum trial_outcome outcome)
 {
-    struct findings *findings = &job->findings;
-    error->hint = arena_printf(&job->arena, "%s: a run with that change passes", edit->cure);
-    if (same_line(error->origin, edit->origin) && !error->shown_at)
+    error->hint = arena_printf(&job->arena, "%s: a run with that change passes%s", edit->cure,
+                               outcome == TRIAL_WARNS ? ", with a warning" : "");
+    bool moves = !same_line(error->origin, edit->origin);
+    if (!moves && !error->shown_at)
         return;
-    __typeof__(error->notes) old = error->notes;
+    struct finding old = *error;
     error->notes.count = error->notes.capacity = 0;
-    if (!same_line(error->origin, edit->origin))
-        finding_note(findings, error, error->origin, "%s", error->message);
-    VEC_FOR (note, old)
-        if (!same_line(note->origin, edit->origin))
+    if (moves)
+        finding_note(&job->findings, error, old.origin, "%s", old.message);
+    VEC_FOR (note, old.notes)
+        if (error->chain.count ? note->origin == old.shown_at
+                               : !same_line(note->origin, edit->origin))
             *VEC_ADD(&job->arena, error->notes) = *note;
-    error->shown_at = error->shown_at ? error->shown_at : error->origin;
+    error->shown_at = old.shown_at ? old.shown_at : old.origin;
     error->origin = edit->origin;
-    error->message = edit->fault;
+    error->message = error->dispatch ? arena_printf(&job->arena, "for dispatch %u, %s",
+                                                    error->dispatch + 1, edit->fault)
+                                     : edit->fault;
+}
+
+static void note_rival(struct job *job, struct mend_search *search, const struct edit_list *edits,
+                       size_t found)
+{
+    const struct edit *mend = edits->items[found];
+    for (size_t i = found + 1; i < MIN(edits->count, found + 1 + MOST_RIVALS); i++) {
+        const struct edit *rival = edits->items[i];
+        if (rival->rank <= mend->rank + 2 && !same_line(rival->origin, mend->origin) &&
+            try_edit(search, rival) == TRIAL_PASSES) {
+            finding_note(&job->findings, search->error, rival->origin,
+                         "a change here passes too: %s", rival->cure);
+            return;
+        }
+    }
+}
+
+static bool wants_mends(const struct job *job, const struct finding *error)
+{
+    const struct settings *settings = &job->settings;
+    return error && job->mlir && settings->mends && !settings->run.nominal &&
+           !settings->run.terse &&
+           (job->judged || (job->compiled_here && error->kind == FINDING_COMPILE));
 }
 
 void try_mends(struct job *job)
 {
     struct finding *error = first_error(&job->findings);
-    const struct settings *settings = &job->settings;
-    if (!error || !job->mlir || !job->settled || !settings->mends || settings->run.nominal ||
-        settings->run.terse ||
-        !(job->judged ? finding_kind_is(error->kind, KIND_SYMPTOM)
-                      : error->kind == FINDING_COMPILE && job->compiled_here))
+    if (!wants_mends(job, error))
         return;
-    struct mend_search search = {.job = job, .error = error};
-    struct edit_list edits = list_edits(&job->arena, job->mlir, error);
+    /* An error that is no symptom has a good line of its own. */
+    struct mend_search search = {.job = job,
+                                 .error = error,
+                                 .patterns_only =
+                                     !finding_kind_is(error->kind, KIND_SYMPTOM) && job->judged};
+    struct edit_list edits = list_edits(&job->arena, job->mlir, &job->findings);
     search.instructions = edits.count ? instructions_to_keep(&search) : NULL;
     size_t found = 0;
-    while (found < edits.count && !mends(&search, edits.items[found]))
-        found++;
-    if (found == edits.count)
-        return;
-    const struct edit *mend = edits.items[found];
-    blame_edit(job, error, mend);
-    for (size_t i = found + 1; i < MIN(edits.count, found + 1 + MOST_RIVALS); i++) {
-        const struct edit *rival = edits.items[i];
-        if (rival->rank <= mend->rank + 2 && !same_line(rival->origin, mend->origin) &&
-            mends(&search, rival)) {
-            finding_note(&job->findings, error, rival->origin, "a change here passes too: %s",
-                         rival->cure);
-            break;
-        }
+    enum trial_outcome best = TRIAL_FAILS;
+    for (size_t i = 0; i < edits.count && best != TRIAL_PASSES; i++) {
+        enum trial_outcome outcome = try_edit(&search, edits.items[i]);
+        found = outcome > best ? i : found;
+        best = MAX(best, outcome);
+        /* The design may have its warning anyway, so a long search for better would be in vain. */
+        search.patterns_only |= best == TRIAL_WARNS && i > found + MOST_RIVALS;
     }
-    apply_allowances(settings, &job->findings);
+    if (best == TRIAL_FAILS)
+        return;
+    blame_edit(job, error, edits.items[found], best);
+    if (best == TRIAL_PASSES)
+        note_rival(job, &search, &edits, found);
+    apply_allowances(&job->settings, &job->findings);
 }
