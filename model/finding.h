@@ -99,6 +99,7 @@ struct finding {
         uint64_t have, need;
     } balance;
     VEC(const char *) full_fifos;
+    bool is_explained; /* its line is known to be the cause, whatever else would end it too */
 };
 
 struct findings {

@@ -35,6 +35,8 @@ static bool is_lacking(struct editor *editor, const struct ir_op *use, const str
                        bool release)
 {
     size_t own = uses(editor, party_of(use), lock, release)->count, most = 0;
+    if (group(editor, "set locks", lock, NULL, 0)->count && !own)
+        return false;
     if (!own)
         return !uses(editor, NULL, lock, release)->count &&
                uses(editor, NULL, lock, !release)->count;
@@ -201,6 +203,8 @@ static void propose_initial_values(struct editor *editor, struct ir_op *lock)
 void propose_lock_edits(struct editor *editor)
 {
     struct op_list all = {0};
+    FOR_KIND (set, editor, IR_SET_LOCK)
+        group_add(editor, group(editor, "set locks", lock_of(set), NULL, 0), set);
     FOR_KIND (use, editor, IR_USE_LOCK) {
         if (!lock_of(use))
             continue;

@@ -1,4 +1,5 @@
-/* Edits of how often a loop runs, where it hands something over or starts a transfer. */
+/* Edits of how often a loop runs, where it hands something over or starts a transfer, and of the
+ * parameters that may decide that. */
 #include "alloc/edit/editor.h"
 
 enum { MOST_COUNTED_TRIPS = 1 << 24 }; /* a loop with more is meant to be endless */
@@ -78,6 +79,24 @@ static void propose_for_loop(struct editor *editor, struct ir_op *loop, const st
         propose_trips(editor, loop, ENDLESS_TRIPS, FAR_FETCHED);
 }
 
+/* Only one that the error names is known to steer a core. */
+static void propose_parameter(struct editor *editor, const struct ir_op *write, const char *subject)
+{
+    int64_t value = ir_get_int(write, KEY_value, -1);
+    if (!site_of(write)->is_named || value < 0 || value > INT32_MAX)
+        return;
+    int64_t values[] = {rebalanced(editor, value, true),
+                        rebalanced(editor, value, false),
+                        value + 1,
+                        value - 1,
+                        value * 2,
+                        value / 2};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        if (values[i])
+            propose_number(editor, write, i < 2 ? OFF_BALANCE : MERE_SLIP, KEY_value, values[i],
+                           subject, "a value");
+}
+
 void propose_loop_edits(struct editor *editor)
 {
     int64_t bounds[3];
@@ -91,4 +110,8 @@ void propose_loop_edits(struct editor *editor)
     }
     VEC_FOR (loop, loops)
         propose_for_loop(editor, *loop, peers_of(editor, *loop));
+    FOR_KIND (write, editor, IR_RTP_WRITE)
+        propose_parameter(editor, write, "this parameter");
+    FOR_KIND (write, editor, IR_SET_LOCK)
+        propose_parameter(editor, write, "this set_lock");
 }

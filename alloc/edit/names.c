@@ -116,9 +116,7 @@ static enum oddness channel_oddness(struct editor *editor, const struct ir_op *o
     size_t here = group(editor, "party's storage", party_of(op), moved_by(op), 0)->count;
     size_t there = group(editor, "party's storage", channel, moved_by(op), 0)->count;
     if (!other || (there && here == 1 && own > 1))
-        return own == 1                               ? MERE_SLIP
-               : suits_direction(editor, op, channel) ? UNLIKE_PEERS
-                                                      : OFF_BALANCE;
+        return suits_direction(editor, op, channel) ? UNLIKE_PEERS : OFF_BALANCE;
     return there && here > there ? OFF_BALANCE : FAR_FETCHED;
 }
 
@@ -126,8 +124,9 @@ static void propose_other_channels(struct editor *editor, const struct ir_op *op
                                    const struct op_list *channels)
 {
     enum ir_key key = op->kind == IR_MEMCPY_ND ? KEY_metadata : KEY_symbol;
+    bool is_alone = op->kind != IR_DMA_WAIT && on_channel(editor, party_of(op), false)->count == 1;
     VEC_FOR (channel, *channels) {
-        if (*channel == party_of(op) || ir_parent(*channel) != ir_parent(party_of(op)))
+        if (*channel == party_of(op) || is_alone || ir_parent(*channel) != ir_parent(party_of(op)))
             continue;
         struct edit *edit = propose(editor, op, channel_oddness(editor, op, *channel));
         if (!edit)

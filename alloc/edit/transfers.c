@@ -73,6 +73,13 @@ static int64_t runs(const struct written_transfer *transfer, const struct transf
     return transfer->op->kind == IR_MEMCPY_ND ? shape->sizes[0] : shape->repeats + 1;
 }
 
+static bool counts_twice(const struct written_transfer *transfer)
+{
+    const struct transfer_shape *shape = &transfer->shape;
+    return !transfer->first && transfer->rank > 1 && shape->repeats &&
+           shape->sizes[0] == shape->repeats + 1;
+}
+
 static const char *amount_text(struct editor *editor, const struct written_transfer *transfer,
                                int64_t elements, bool in_objects)
 {
@@ -101,12 +108,19 @@ static void word_edit(struct editor *editor, struct edit *edit,
                            old->offset, new->offset);
         edit->cure = TEXT(editor, "give it offset %ld", new->offset);
     } else if (new->repeats != old->repeats) {
-        edit->origin = attribute_origin(editor, transfer->task, KEY_repeat_count);
         edit->cure = TEXT(editor, "give it a repeat count of %ld", new->repeats);
+        if (counts_twice(transfer) && !new->repeats)
+            edit->fault =
+                TEXT(editor, "%s: its outermost size is in its length, and in its repeat count too",
+                     edit->fault);
+        else
+            edit->origin = attribute_origin(editor, transfer->task, KEY_repeat_count);
     } else if (memcmp(new->strides, old->strides, sizeof old->strides) != 0) {
         edit->fault = TEXT(editor, "this transfer has the strides %s, and needs %s",
                            list_text(editor, old->strides, transfer->rank), strides);
         edit->cure = TEXT(editor, "give it the strides %s", strides);
+    } else if (new->length == old->length && ir_get(transfer->op, KEY_sizes)) {
+        edit->cure = TEXT(editor, "give it the sizes %s", sizes);
     } else {
         edit->cure =
             TEXT(editor, "give it a length of %ld%s", new->length,
@@ -151,6 +165,7 @@ static struct edit *propose_fitting(struct editor *editor, const struct written_
     if (tried->count || !memcmp(new, old, sizeof *old) || new->length <= 0 || new->offset < 0 ||
         new->repeats < 0 || (end && new_reach > end && new_reach != old_reach))
         return NULL;
+    bool restores_pattern = oddness == UNLIKE_PEERS;
     if (oddness && new_reach == end && old_reach != end)
         oddness--;
     if (oddness < FAR_FETCHED && new_reach < end && old_reach == end)
@@ -159,6 +174,7 @@ static struct edit *propose_fitting(struct editor *editor, const struct written_
     if (edit) {
         group_add(editor, tried, transfer->op);
         word_edit(editor, edit, transfer, new);
+        edit->restores_pattern = restores_pattern;
     }
     return edit;
 }
@@ -220,7 +236,7 @@ static void propose_amounts(struct editor *editor, const struct written_transfer
         propose_length(editor, transfer, covered, UNLIKE_PEERS);
         propose_length(editor, transfer, length, UNLIKE_PEERS);
     }
-    if (steps > 1)
+    if (steps > 1 || counts_twice(transfer))
         propose_runs(editor, transfer, steps, UNLIKE_PEERS);
     int64_t shares = (int64_t)transfer->alike->count *
                      (transfer->first && shape->strides[0] ? MAX(steps, 1) : 1);

@@ -31,8 +31,8 @@ static bool check_balance(struct plan *plan, const struct endpoint *end, size_t 
     }
     return released <= acquired ||
            ir_error(plan->ir, blamed,
-                    "each pass of the loop releases %ld objects of @%s, but acquires only %ld",
-                    released, end->name, acquired) ||
+                    "each pass of the loop releases %ld object%s of @%s, but acquires only %ld",
+                    released, plural((uint64_t)released), end->name, acquired) ||
            ir_note(plan->ir, release, "the last release is here") ||
            ir_note(plan->ir, loop_around(blamed), "the loop starts here");
 }

@@ -102,12 +102,8 @@ static bool verify(struct plan *plan)
     if (ir->options->skip_fifo_checks || (check_connections(plan) && check_cores(plan) &&
                                           check_dispatch_volumes(plan) && check_out_of_order(plan)))
         return true;
-    struct finding *refusal = ir->findings->list.items[ir->findings->list.count - 1];
     if (ir->options->instructions)
-        refusal->severity = SEVERITY_WARNING;
-    else
-        refusal->hint = "older compilers do not check this; --set compile.skip_fifo_checks=true "
-                        "goes on as they do";
+        ir->findings->list.items[ir->findings->list.count - 1]->severity = SEVERITY_WARNING;
     return ir->options->instructions != NULL;
 }
 

@@ -104,13 +104,13 @@ static bool same_line(const struct origin *a, const struct origin *b)
     return a && b && a->file == b->file && a->line == b->line;
 }
 
-/* The line to change comes first, and what went wrong becomes the first note. Of a deadlock's
- * other notes only the wait is kept, since the rest were leads to the line. */
+/* The line to change comes first, and what went wrong becomes the first note. Where the edit is
+ * plainly right, a deadlock needs no other leads. */
 static void blame_edit(struct job *job, struct finding *error, const struct edit *edit,
                        enum trial_outcome outcome)
 {
-    error->hint = arena_printf(&job->arena, "%s: a run with that change passes%s", edit->cure,
-                               outcome == TRIAL_WARNS ? ", with a warning" : "");
+    error->hint = arena_printf(&job->arena, "%s: a run with that change %s", edit->cure,
+                               outcome == TRIAL_WARNS ? "has no error, but a warning" : "passes");
     bool moves = !same_line(error->origin, edit->origin);
     if (!moves && !error->shown_at)
         return;
@@ -119,8 +119,8 @@ static void blame_edit(struct job *job, struct finding *error, const struct edit
     if (moves)
         finding_note(&job->findings, error, old.origin, "%s", old.message);
     VEC_FOR (note, old.notes)
-        if (error->chain.count ? note->origin == old.shown_at
-                               : !same_line(note->origin, edit->origin))
+        if (!same_line(note->origin, edit->origin) &&
+            (!error->chain.count || !edit->restores_pattern || note->origin == old.shown_at))
             *VEC_ADD(&job->arena, error->notes) = *note;
     error->shown_at = old.shown_at ? old.shown_at : old.origin;
     error->origin = edit->origin;
@@ -157,11 +157,12 @@ void try_mends(struct job *job)
     struct finding *error = first_error(&job->findings);
     if (!wants_mends(job, error))
         return;
-    /* An error that is no symptom has a good line of its own. */
-    struct mend_search search = {.job = job,
-                                 .error = error,
-                                 .patterns_only =
-                                     !finding_kind_is(error->kind, KIND_SYMPTOM) && job->judged};
+    /* Some errors have a good line of their own. */
+    struct mend_search search = {
+        .job = job,
+        .error = error,
+        .patterns_only =
+            job->judged && (error->is_explained || !finding_kind_is(error->kind, KIND_SYMPTOM))};
     struct edit_list edits = list_edits(&job->arena, job->mlir, &job->findings);
     search.instructions = edits.count ? instructions_to_keep(&search) : NULL;
     size_t found = 0;

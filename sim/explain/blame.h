@@ -1,9 +1,10 @@
-/* The words for each cause of a deadlock. Each blame_ function adds notes, the hint and mends,
- * and returns the cause as a clause. */
+/* The parts of a deadlock's finding. */
 #ifndef AIESIM_SIM_EXPLAIN_BLAME_H
 #define AIESIM_SIM_EXPLAIN_BLAME_H
 
 #include "sim/explain/notes.h"
+
+/* Each blame_ function adds notes and the hint, and returns the cause as a clause. */
 
 /* blame_locks.c */
 const char *blame_cycle(const struct story *story);
@@ -14,8 +15,9 @@ const char *blame_unreleased_lock(const struct story *story, const struct chain_
 /* blame_tasks.c */
 const char *blame_endless_chain(const struct story *story, const struct channel *channel);
 const char *blame_idle_channel(const struct story *story, const struct channel *channel);
+const char *blame_unrouted(const struct story *story, const struct actor *actor);
 const char *blame_unrouted_token(const struct story *story, const struct channel *channel);
-void count_awaited_words(const struct story *story, const struct channel *channel);
+void note_awaited_amount(const struct story *story, const struct channel *channel);
 
 /* wait_chain.c */
 /* One sentence on a link, and the line that it is about. */

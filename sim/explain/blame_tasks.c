@@ -1,11 +1,41 @@
-/* Deadlocks at a channel whose tasks have run out, with the arithmetic in words and objects. */
+/* Deadlocks at a channel that lacks a task or a route, counted in objects or elements. */
 #include "sim/explain/blame.h"
+#include "sim/prove/dataflow/objects.h"
 
 #include <inttypes.h>
 
+struct count_unit {
+    uint64_t bytes;
+    const char *noun;
+};
+
+/* The largest in which both amounts are whole. `partner` is the stream's other end, or NULL. */
+static struct count_unit unit_for(const struct story *story, const struct channel *channel,
+                                  const struct actor *partner, uint64_t words, uint64_t other_words)
+{
+    const struct program *program = story->machine->program;
+    uint64_t object =
+        partner && partner->kind == ACTOR_CHANNEL && !as_channel(partner)->task.from_sequence
+            ? object_words(story->machine, as_channel(partner))
+            : 0;
+    if (object && words % object == 0 && other_words % object == 0)
+        return (struct count_unit){4 * object, "object"};
+    int arg = channel->transfer ? channel->transfer->arg : -1;
+    const struct host_buffer *buffer =
+        arg >= 0 && (size_t)arg < program->args.count ? &program->args.items[arg] : NULL;
+    uint64_t bytes = buffer && !buffer->is_untyped ? buffer->element.bytes : 0;
+    return bytes && 4 * words % bytes == 0 && 4 * other_words % bytes == 0
+               ? (struct count_unit){bytes, "element"}
+               : (struct count_unit){4, "word"};
+}
+
+static const char *amount(const struct story *story, struct count_unit unit, uint64_t words)
+{
+    return name_count(story, 4 * words / unit.bytes, unit.noun);
+}
+
 const char *blame_endless_chain(const struct story *story, const struct channel *channel)
 {
-    NOTE(story, channel->task.origin, "the task started here loops for ever");
     if (channel->task.bd_origin && channel->task.bd_origin != channel->task.origin)
         NOTE(story, channel->task.bd_origin, "its chain begins with this BD");
     if (channel->queued)
@@ -17,70 +47,78 @@ const char *blame_endless_chain(const struct story *story, const struct channel 
                 name_briefly(story, &channel->actor));
 }
 
-void count_awaited_words(const struct story *story, const struct channel *channel)
+void note_awaited_amount(const struct story *story, const struct channel *channel)
 {
-    uint64_t left = chain_words_left(channel),
-             moved = channel->actor.words - channel->task.words_before;
     const struct task *task = &channel->task;
-    uint64_t run = chain_from(channel, task->bd).words;
-    const char *runs =
-        task->runs > 1 ? TEXT(story, " (%u runs of %" PRIu64 ")", task->runs, run) : "";
-    NOTE(story, task->origin, "the %s started here %s %s%s; %s can ever %s",
-         channel->tile->kind != TILE_SHIM ? "task"
-         : channel->sends                 ? "fill"
-                                          : "drain",
-         channel->sends ? "has" : "wants", name_count(story, moved + left, "word"), runs,
-         moved ? TEXT(story, "only %" PRIu64, moved) : "none", channel->sends ? "leave" : "arrive");
-    if (task->bd_origin && task->bd_origin != task->origin && moved)
-        NOTE(story, task->bd_origin,
-             task->runs > 1 && moved == run
-                 ? "its BD is run %u times; a size that the repeat count covers must not "
-                   "be in the length too"
-                 : "its length comes from here",
-             task->runs);
-    if (!moved)
-        note_earlier_task(story, channel);
-    note_odd_task(story, channel);
+    uint64_t left = chain_words_left(channel), moved = channel->actor.words - task->words_before;
     story->finding->balance.have = channel->actor.words;
     story->finding->balance.need = channel->actor.words + left;
+    const struct actor *partner = story->detail->deadlock->links.items[1].next;
+    struct count_unit unit =
+        unit_for(story, channel, partner, moved ? moved : task->words_before, left);
+    const struct insn *ahead =
+        insn_last_write(&story->machine->program->sequence, task->from_sequence ? task->insn : 0,
+                        channel_address(story->machine, channel, REG_QUEUE));
+    if (moved)
+        NOTE(story, task->bd_origin ? task->bd_origin : task->origin,
+             "this transfer has %s%s, and only %" PRIu64 " can ever %s",
+             amount(story, unit, moved + left),
+             task->runs > 1 ? TEXT(story, " in %u runs", task->runs) : "", 4 * moved / unit.bytes,
+             channel->sends ? "leave" : "arrive");
+    else if (ahead && task->words_before)
+        NOTE(story, ahead->origin, "the channel stops after this task, having moved %s",
+             amount(story, unit, task->words_before));
 }
 
-static void count_objects(const struct story *story, const struct channel *channel)
+static const char *blame_spent_channel(const struct story *story, const struct channel *channel)
 {
     const struct actor *partner = last_waiter(story->detail->deadlock);
     uint64_t words = channel->actor.words - channel->headers;
-    const struct transfer *object =
+    struct count_unit unit = unit_for(story, channel, partner, words, 0);
+    const struct transfer *part =
         partner && partner->kind == ACTOR_CHANNEL && partner->phase == PHASE_MOVE
             ? as_channel(partner)->transfer
             : NULL;
-    uint64_t size = object && !as_channel(partner)->task.from_sequence ? object->pattern.length : 0;
-    const struct named_buffer *buffer =
-        size ? image_buffer_at(story->machine->image, actor_tile(partner->id),
-                               (uint32_t)(object->pattern.base * 4 %
-                                          MAX(as_channel(partner)->tile->spec->memory_bytes, 1)))
-             : NULL;
-    if (buffer && buffer->fifo) /* a join or distribute has a BD for each part */
-        size = MAX(size, buffer->bytes / 4);
-    const char *objects = "";
-    if (size && words % size)
-        objects = TEXT(story,
-                       ", which is %s of %" PRIu64 " words and %" PRIu64
-                       " words of another; only whole objects move on",
-                       name_count(story, words / size, "object"), size, words % size);
-    else if (size)
-        objects = TEXT(story, ", which is %s", name_count(story, words / size, "object"));
-    NOTE(story, channel->task.origin, "the last task of %s is started here; in all it %s %s%s",
-         name_briefly(story, &channel->actor), channel->sends ? "sends" : "takes",
-         name_count(story, words, "word"), objects);
-    const struct transfer *last = channel->transfer;
-    if (last && last->origin && last->origin != channel->task.origin)
-        NOTE(story, last->origin,
-             last->iterates && channel->task.runs == 1
-                 ? "its BD iterates, but the task has no repeat count, so it runs only once"
-             : channel->task.from_sequence ? "the length of that task comes from here"
-                                           : "its chain ends with this BD");
-    if (size && words % size && object->origin)
-        NOTE(story, object->origin, "the size of an object comes from here");
+    if (part && partner->left < part->length && !as_channel(partner)->task.from_sequence)
+        NOTE(story, part->origin, "that ends inside an object of %s, and only whole ones move on",
+             amount(story, unit, object_words(story->machine, as_channel(partner))));
+    return TEXT(story,
+                channel->sends ? "%s has nothing more to send after %s"
+                               : "%s has no task left to take the data after %s",
+                name_briefly(story, &channel->actor), amount(story, unit, words));
+}
+
+static void note_loose_end(const struct story *story, const struct channel *channel)
+{
+    const struct origin *origin = channel ? loose_end_origin(story->machine, channel) : NULL;
+    if (origin && origin != story->finding->origin)
+        NOTE(story, origin,
+             channel->tasks_begun ? "%s is started, but has no flow"
+                                  : "%s has a flow, but is never started",
+             name_actor(story, &channel->actor));
+}
+
+static void note_loose_ends(const struct story *story)
+{
+    const struct deadlock *deadlock = story->detail->deadlock;
+    note_loose_end(story, deadlock->channel);
+    note_loose_end(story, deadlock->loose_end);
+    if (deadlock->loose_end)
+        story->finding->hint = deadlock->loose_end->sends == deadlock->channel->sends
+                                   ? "let the flow and the DMA name the same channel"
+                                   : "join the two with a flow";
+}
+
+const char *blame_unrouted(const struct story *story, const struct actor *actor)
+{
+    const struct channel *channel = story->detail->deadlock->channel;
+    note_loose_ends(story);
+    if (channel && channel->sends && channel->tile->kind == TILE_SHIM && !story->finding->hint &&
+        channel->transfer->has_header)
+        story->finding->hint =
+            "if these are control packets, --set compile.control_overlay=true adds their routes";
+    return TEXT(story, actor->in ? "no route leads to %s" : "%s has no route",
+                name_briefly(story, actor));
 }
 
 const char *blame_idle_channel(const struct story *story, const struct channel *channel)
@@ -91,32 +129,24 @@ const char *blame_idle_channel(const struct story *story, const struct channel *
     case CAUSE_LOST_PUSH:
         return TEXT(story, "%s has lost a push", name);
     case CAUSE_STARTED_LATER:
-        NOTE(story, deadlock->later->origin, "that task is started here");
-        note_odd_task(story, channel);
+        if (story->finding->origin != deadlock->later->origin)
+            NOTE(story, deadlock->later->origin, "that task is started here");
         story->finding->hint = "start that task before the wait";
-        return TEXT(story, "it needs a task of %s that is started only after it", name);
+        return TEXT(story, "a task of %s is started only after the wait that needs it", name);
     case CAUSE_RESET:
-        NOTE(story, channel->killed_at,
-             "this empties the channel's queue, and only a new push starts it again");
-        story->finding->hint = "push the channel's first BD again after the reset";
+        story->finding->hint =
+            "a reset empties the queue: push the channel's first BD again after it";
         return TEXT(story, "%s was reset and never started again", name);
     case CAUSE_NEVER_STARTED:
-        note_loose_ends(story, channel, deadlock->loose_end);
+        note_loose_ends(story);
         return TEXT(story, "nothing starts %s", name);
     case CAUSE_OPEN_PACKET:
-        NOTE(story, channel->transfer->origin,
-             "this BD suppresses TLAST, and nothing is sent after it");
         note_bd(story, channel);
         story->finding->hint = "let the last BD send TLAST: until then an arbiter keeps its "
                                "grant, and a receiver that finishes on TLAST waits";
-        return TEXT(story, "the last packet of %s never ends", name);
+        return TEXT(story, "the last packet of %s never ends, as its BD suppresses TLAST", name);
     default:
-        count_objects(story, channel);
-        note_odd_task(story, channel);
-        return TEXT(story,
-                    channel->sends ? "%s has nothing more to send"
-                                   : "%s has no task left to take the data",
-                    name);
+        return blame_spent_channel(story, channel);
     }
 }
 

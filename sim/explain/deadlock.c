@@ -3,37 +3,24 @@
 
 enum { MOST_ODDITIES = 4 }; /* notes that may or may not bear on the cause */
 
-static const char *blame_ended_core(const struct story *story, const struct processor *processor)
+static const char *blame_ended_core(const struct story *story, const char *name)
 {
-    const struct origin *loop = processor->core->ops->outer_loop(processor->core);
-    NOTE(story, processor->source->origin,
-         "this core starts once, when the design is loaded, and has run to its end");
-    if (loop)
-        NOTE(story, loop, "this loop has made all its trips");
-    note_skipped_load(story);
-    story->finding->hint =
-        "make the core's loop run as long as the sequence sends work, in every dispatch";
-    return TEXT(story, "%s has ended", name_briefly(story, &processor->actor));
-}
-
-static const char *blame_unrouted(const struct story *story, const struct actor *actor)
-{
-    const struct channel *channel = story->detail->deadlock->channel;
-    if (channel)
-        note_loose_ends(story, channel, story->detail->deadlock->loose_end);
-    if (channel && channel->sends && channel->tile->kind == TILE_SHIM && !story->finding->hint &&
-        channel->transfer->has_header)
-        story->finding->hint =
-            "if these are control packets, --set compile.control_overlay=true adds their routes";
-    return TEXT(story, actor->in ? "no route leads to %s" : "%s has no route",
-                name_briefly(story, actor));
+    if (story->detail->deadlock->skipped_load)
+        return TEXT(story, "%s has ended, and the firmware skips a PDI that is already loaded",
+                    name);
+    story->finding->hint = "a core starts once, when the design is loaded: let its loop run as "
+                           "long as the sequence sends work";
+    return TEXT(story, "%s has ended", name);
 }
 
 static const char *blame_packet_route(const struct story *story, const struct junction *junction)
 {
     const struct packet *packet = packet_at(junction->in.net, junction->in.taken);
-    NOTE(story, origin_of_actor(story->machine, packet->source), "the packet is sent here");
-    note_packet_flows(story, packet->source);
+    const struct direct_flow *flow = packet->source->kind == ACTOR_CHANNEL
+                                         ? flow_of(story->machine, as_channel(packet->source))
+                                         : NULL;
+    if (flow && flow->is_packet)
+        NOTE(story, flow->origin, "this flow from it carries id %u", flow->packet_id);
     return TEXT(story, "the switch of tile %u,%u has no route for packet id %u from %s",
                 junction->in.tile.col, junction->in.tile.row, field_get(HEADER_ID, packet->header),
                 name_briefly(story, packet->source));
@@ -51,8 +38,8 @@ static const char *blame(const struct story *story, const struct deadlock *deadl
     case CAUSE_LOCK_PASSED:
         return blame_passed_lock(story, link);
     case CAUSE_LOCK_SET_LATER:
-        NOTE(story, deadlock->later->origin, "it is set here");
-        return TEXT(story, "%s is set only after it", name_lock(story, link->wait.lock->id));
+        return TEXT(story, "%s is set only after the wait that needs it",
+                    name_lock(story, link->wait.lock->id));
     case CAUSE_LOCK_UNRELEASED:
         return blame_unreleased_lock(story, link);
     case CAUSE_ENDLESS_CHAIN:
@@ -75,7 +62,7 @@ static const char *blame(const struct story *story, const struct deadlock *deadl
     case CAUSE_CORE_OFF:
         return TEXT(story, "%s is switched off", name);
     case CAUSE_CORE_ENDED:
-        return blame_ended_core(story, as_processor(link->actor));
+        return blame_ended_core(story, name);
     case CAUSE_KERNEL_STREAM:
         return "it needs a core's stream port, which only an external kernel could be using";
     case CAUSE_LOST_PUSH:
@@ -108,13 +95,22 @@ void tell_deadlock(const struct story *story)
     const struct deadlock *deadlock = story->detail->deadlock;
     const struct channel *awaited = awaited_channel(deadlock);
     bool has_notes = deadlock->cause != CAUSE_KERNEL_STREAM;
+    const char *wait = TEXT(story, is_guess(story) ? "%s may never return" : "%s never returns",
+                            describe_insn(story, &deadlock->links.items[0].wait));
+    struct finding *finding = story->finding;
+    if (deadlock->culprit && deadlock->culprit != finding->origin && !is_guess(story)) {
+        finding->shown_at = finding->origin;
+        finding->origin = deadlock->culprit;
+        NOTE(story, finding->shown_at, "%s", wait);
+    }
+    finding->is_explained =
+        deadlock->skipped_load || deadlock->arbiter || deadlock->cause == CAUSE_RESET;
     if (has_notes && awaited && chain_words_left(awaited) != ENDLESS)
-        count_awaited_words(story, awaited);
+        note_awaited_amount(story, awaited);
     if (!deadlock->is_cycle && last_link(deadlock)->wait.reason == WAIT_HOLD && has_notes)
         note_pause(story, last_link(deadlock)->actor);
     const char *cause = blame(story, deadlock);
-    HEADLINE(story, is_guess(story) ? "%s may never return: %s" : "%s never returns: %s",
-             describe_insn(story, &deadlock->links.items[0].wait), cause);
+    finding->message = finding->shown_at ? cause : TEXT(story, "%s: %s", wait, cause);
     for (size_t i = deadlock->links.count, end = story->finding->notes.count + MOST_ODDITIES;
          has_notes && i-- > 0 && story->finding->notes.count < end;)
         note_oddities(story, deadlock->links.items[i].actor, deadlock->links.items[i].next);

@@ -48,7 +48,6 @@ static void note_source(const struct story *story, const struct actor *actor)
             note_once(story, transfer->origin,
                       TEXT(story, "%s is filled from here", name_briefly(story, actor)));
             note_once(story, channel->task.origin, "its last task is started here");
-            note_odd_task(story, channel);
             return;
         }
         actor = !channel->sends ? sender_to(channel) : transfer ? transfer->acquire->feeder : NULL;
@@ -102,7 +101,6 @@ void tell_results_left(const struct story *story)
     else
         story->finding->origin =
             origin_of_actor(story->machine, machine_actor(story->machine, fifo->sender));
-    note_odd_task(story, drain);
     note_source(story, machine_actor(story->machine, fifo->sender));
     note_other_fifos(story, fifo);
     story->finding->hint = next_dispatch;

@@ -7,16 +7,6 @@ static const struct insn *last_write(const struct machine *machine, size_t end, 
     return insn_last_write(&machine->program->sequence, end, address);
 }
 
-int lock_initial_value(const struct machine *machine, const struct lock *lock)
-{
-    uint32_t address = lock_address(machine, lock->id), value = 0;
-    if (machine->image)
-        VEC_FOR (insn, machine->image->config)
-            if (insn->address == address && insn->op != OP_BLOCK_WRITE)
-                value = insn->value;
-    return (int)field_get(LOCK_VALUE, value);
-}
-
 static void note_uses(const struct story *story, const struct lock *lock, bool unusual)
 {
     const struct image *image = story->machine->image;
@@ -79,18 +69,6 @@ void note_bd(const struct story *story, const struct channel *channel)
     }
 }
 
-void note_earlier_task(const struct story *story, const struct channel *channel)
-{
-    const struct machine *machine = story->machine;
-    const struct task *task = &channel->task;
-    const struct insn *push = last_write(machine, task->from_sequence ? task->insn : 0,
-                                         channel_address(machine, channel, REG_QUEUE));
-    if (push && task->words_before)
-        NOTE(story, push->origin,
-             "before it, the channel has moved %s; the task ahead of it is started here",
-             name_count(story, task->words_before, "word"));
-}
-
 void note_ending(const struct story *story, const struct task *task)
 {
     const struct machine *machine = story->machine;
@@ -124,22 +102,6 @@ void note_pause(const struct story *story, const struct actor *actor)
             return;
         }
     }
-}
-
-void note_skipped_load(const struct story *story)
-{
-    const struct machine *machine = story->machine;
-    const struct insn *first = NULL;
-    VEC_FOR (insn, machine->program->sequence) {
-        if (insn->op != OP_LOAD_PDI)
-            continue;
-        if (first && insn->value != first->value)
-            return;
-        first = first ? first : insn;
-    }
-    if (first && machine->controller.dispatch)
-        NOTE(story, first->origin,
-             "this load does not restart it: the firmware skips a PDI that is already loaded");
 }
 
 static bool is_pdi_load(const struct machine *machine, const struct origin *origin)
@@ -191,69 +153,6 @@ void note_guards(const struct story *story, const struct actor *a, const struct 
         const struct lock *lock = machine_lock(machine, named->lock);
         if (hands_over(machine, a, b, lock) || hands_over(machine, b, a, lock))
             note_lock(story, lock);
-    }
-}
-
-static bool flow_serves(const struct direct_flow *flow, const struct channel *channel)
-{
-    const struct flow_end *end = channel->sends ? &flow->from : &flow->to;
-    return tile_equal(end->tile, channel->tile->at) && end->port.bundle == BUNDLE_DMA &&
-           end->port.channel == channel->number;
-}
-
-static const struct direct_flow *flow_of(const struct machine *machine,
-                                         const struct channel *channel)
-{
-    if (machine->image)
-        VEC_FOR (flow, machine->image->flows)
-            if (flow_serves(flow, channel))
-                return flow;
-    return NULL;
-}
-
-static void note_loose_end(const struct story *story, const struct channel *channel)
-{
-    const struct direct_flow *flow = flow_of(story->machine, channel);
-    const char *name = name_actor(story, &channel->actor);
-    const struct named_channel *named = image_channel(story->machine->image, channel->actor.id);
-    if (channel->tasks_begun)
-        NOTE(story, channel->task.origin, "%s is started here, but has no flow", name);
-    else if (flow)
-        NOTE(story, flow->origin, "%s has this flow, but is never started", name);
-    if (named && !points_at(story, named->origin))
-        NOTE(story, named->origin, "@%s is given its channel here", named->name);
-}
-
-void note_loose_ends(const struct story *story, const struct channel *channel,
-                     const struct channel *other)
-{
-    note_loose_end(story, channel);
-    if (other) {
-        note_loose_end(story, other);
-        story->finding->hint = other->sends == channel->sends
-                                   ? "let the flow and the DMA name the same channel"
-                                   : "join the two with a flow";
-    } else if (!channel->tasks_begun) {
-        note_odd_task(story, channel);
-    }
-}
-
-void note_packet_flows(const struct story *story, const struct actor *source)
-{
-    const struct channel *channel = as_channel(source);
-    const struct image *image = story->machine->image;
-    if (source->kind != ACTOR_CHANNEL)
-        return;
-    const struct origin *bd = channel->transfer ? channel->transfer->origin : NULL;
-    if (!points_at(story, bd))
-        NOTE(story, bd, "its BD is written here");
-    unsigned shown = 0;
-    for (size_t i = 0; image && i < image->flows.count && shown < MOST_NOTES; i++) {
-        const struct direct_flow *flow = &image->flows.items[i];
-        if (!flow->is_packet || !flow_serves(flow, channel) || points_at(story, flow->origin))
-            continue;
-        shown++;
-        NOTE(story, flow->origin, "this flow from it carries id %u", flow->packet_id);
     }
 }
 

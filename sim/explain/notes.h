@@ -5,32 +5,21 @@
 #include "sim/dataflow.h"
 #include "sim/explain/story.h"
 
-int lock_initial_value(const struct machine *machine, const struct lock *lock);
-
 /* Where a hand-written lock is declared, used in an unusual way, and last set by the sequence. */
 void note_lock(const struct story *story, const struct lock *lock);
 void note_releases(const struct story *story, const struct lock *lock);
 /* Where the sequence wrote the channel's present BD, and the BD that leads to it. */
 void note_bd(const struct story *story, const struct channel *channel);
-void note_earlier_task(const struct story *story, const struct channel *channel);
 /* The PDI load that cuts a task off, and the last wait since its start. */
 void note_ending(const struct story *story, const struct task *task);
 void note_pause(const struct story *story, const struct actor *actor);
-void note_skipped_load(const struct story *story);
 /* The locks and resets that should have kept two actors apart. */
 void note_guards(const struct story *story, const struct actor *a, const struct actor *b);
-/* For a channel that has a task or a route but not both: its flow, and who lacks the other. */
-void note_loose_ends(const struct story *story, const struct channel *channel,
-                     const struct channel *other);
-void note_packet_flows(const struct story *story, const struct actor *source);
 /* What is out of the ordinary about an actor in a wait chain, and `next`, whom it waits for. */
 void note_oddities(const struct story *story, const struct actor *actor, const struct actor *next);
 void note_untaken_token(const struct story *story);
 
 /* arguments.c: the part of the argument that no transfer touches, if there is one. */
 void note_gap(const struct story *story, const struct dataflow *account, size_t arg);
-
-/* odd_tasks.c: false if no task stands out from several others, and none is left unstarted. */
-bool note_odd_task(const struct story *story, const struct channel *channel);
 
 #endif

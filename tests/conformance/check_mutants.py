@@ -25,7 +25,7 @@ MOST_LINES = 1200
 TRIES = 6  # at finding a line that allows a kind of mistake
 TARGETS = {"errors": 95, "first": 75, "named": 92, "undone": 80}  # in percent
 FLOORS = {"errors": 0, "first": 0, "named": 0, "undone": 0}  # what aiesim reaches, less a margin
-CONFIRMED = "change passes"
+CONFIRMED = "a run with that change"
 
 
 @dataclass

@@ -53,11 +53,13 @@ TEST(a_channel_with_no_route_moves_nothing)
 TEST(a_short_sender_is_the_culprit_and_the_arithmetic_is_shown)
 {
     RIG(rig, rig_loopback());
-    rig_task(rig, SHIM_OUT, 0, BD(.length = 96), 0);
+    uint32_t bd = rig_bd(rig, SHIM, 0, BD(.length = 96));
+    rig_push(rig, SHIM_OUT, 0, 1, 0);
     const struct finding *finding = expect_fault(rig, FINDING_DEADLOCK, rig_collect(rig, 128));
     assert_int_equal(finding->chain.items[finding->chain.count - 1].actor, SHIM_OUT);
-    assert_contains(rig_report(rig), "96");
-    assert_contains(rig_report(rig), "128");
+    assert_int_equal(finding->origin->line, bd);
+    assert_contains(finding->message, "nothing more to send after 96 elements");
+    assert_contains(rig_report(rig), "has 128 elements, and only 96 can ever arrive");
 }
 
 TEST(senders_and_receivers_bds_need_not_line_up)

@@ -58,7 +58,11 @@ static const struct finding *expect_finding(struct rig *rig, enum verdict verdic
     expect_verdict(rig, verdict);
     const struct finding *finding =
         rig_finding(rig, kind, verdict == VERDICT_OK ? SEVERITY_WARNING : SEVERITY_ERROR);
-    if (!finding || (line && (!finding->origin || finding->origin->line != line)))
+    /* Of a deadlock, the wait is asked for. */
+    const struct origin *origin = !finding            ? NULL
+                                  : finding->shown_at ? finding->shown_at
+                                                      : finding->origin;
+    if (!finding || (line && (!origin || origin->line != line)))
         fail_msg("no %s at line %u:\n%s", finding_kind_name(kind), line, rig_report(rig));
     return finding;
 }

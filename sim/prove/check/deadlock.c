@@ -222,6 +222,7 @@ void check_deadlock(struct checker *checker)
         checker_add(checker, FACT(NO_TOKEN, SEVERITY_ERROR, .origin = origin),
                     DETAIL(deadlock.channel ? &deadlock.channel->actor : NULL));
     weigh_unknowns(machine, &deadlock);
+    deadlock.culprit = find_culprit(machine, &deadlock);
     struct fact *fact = checker_add(
         checker,
         FACT(DEADLOCK, deadlock.is_guess ? SEVERITY_UNDECIDED : SEVERITY_ERROR, .origin = origin),

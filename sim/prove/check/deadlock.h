@@ -50,6 +50,10 @@ struct deadlock {
     const struct insn *later; /* would end the wait, if the sequence could go on */
     bool is_guess;            /* something that is not known could end the wait */
     bool kernel_may_release;
+
+    const struct origin *culprit;    /* NULL: none is likelier than the wait itself */
+    const struct lock *tight_lock;   /* of a cycle: the one that is blamed, or NULL */
+    const struct insn *skipped_load; /* that would have restarted a core which has ended */
 };
 
 static inline const struct chain_link *last_link(const struct deadlock *deadlock)
@@ -86,6 +90,18 @@ static inline uint32_t channel_address(const struct machine *machine, const stru
     return reg_address(machine->program->device, channel->tile->at,
                        (struct reg){kind, channel->sends, channel->number, 0});
 }
+
+static inline struct tile arbiter_tile(const struct arbiter *arbiter)
+{
+    return tile_at((arbiter->resource - FIRST_ARBITER) / PORT_STRIDE);
+}
+
+/* culprit.c */
+const struct origin *find_culprit(const struct machine *machine, struct deadlock *deadlock);
+int lock_initial_value(const struct machine *machine, const struct lock *lock);
+const struct direct_flow *flow_of(const struct machine *machine, const struct channel *channel);
+/* Where a channel that has a task or a route, but not both, is given the one that it has. */
+const struct origin *loose_end_origin(const struct machine *machine, const struct channel *channel);
 
 /* wait_chain.c */
 void follow_wait_chain(const struct machine *machine, struct deadlock *deadlock);
