@@ -31,6 +31,7 @@ struct compile_options {
     bool whole_bds;      /* a task's BD is refused where it would be split */
     bool expand_loads;   /* as aiecc's --expand-load-pdis */
     unsigned max_pushes; /* for one start; 0: MAX_PUSHES_PER_START */
+    bool ignores_machine_code;     /* read by load/: cores run their MLIR bodies, or are unknown */
     const char *device, *sequence; /* which of several; NULL: the main one */
     /* Run-time scalars, named "argN" by their place among all the sequence's arguments. */
     VEC(struct named_value) scalars;

@@ -16,6 +16,7 @@ static int dump(const struct request *request, enum dump_detail detail, bool onl
     const struct product *product = file ? product_read(file, findings) : NULL;
     if (!product)
         return report_findings(request, findings);
+    only_code |= product->core != NULL;
     if (request->json) {
         json_t *object = findings_json(findings);
         dump_json(object, product, detail);

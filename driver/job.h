@@ -30,6 +30,7 @@ struct job {
     bool settled; /* every setting has been read, so [expect] holds whatever follows */
     bool judged;
     struct sim_result result;
+    uint64_t least_cycles;  /* if machine code branches on data, by its shortest ways; else 0 */
     struct profile profile; /* under report.profile, if job_judge was given no other observer */
 };
 

@@ -77,4 +77,7 @@ bool check_device_names(const struct program *program, struct findings *findings
 /* Lists as assumptions or gaps what the run will not cover. */
 void state_omissions(struct assembly *assembly);
 
+/* Gives the cores their machine code, where the inputs hold it and it can be followed. */
+void attach_machine_code(struct assembly *assembly);
+
 #endif

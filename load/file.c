@@ -114,7 +114,8 @@ bool file_looks_useful(const char *path)
     size_t size = stream ? fread(head, 1, HEAD_BYTES, stream) : 0;
     struct arena arena = {0};
     const char *text = text_of(&arena, head, size);
-    bool useful = recognise_binary(head, size) != FILE_UNKNOWN ||
+    enum file_kind kind = recognise_binary(head, size);
+    bool useful = (kind != FILE_UNKNOWN && kind != FILE_CORE_ELF) ||
                   (text && (is_hex_text(text) || recognise_text(text, path) == FILE_MLIR));
     arena_free(&arena);
     return useful;
@@ -149,6 +150,7 @@ const char *file_kind_name(enum file_kind kind)
         [FILE_PDI] = "a PDI",
         [FILE_CDO] = "a CDO",
         [FILE_CONTROL_PACKETS] = "control packets",
+        [FILE_CORE_ELF] = "a core's program",
     };
     return names[kind];
 }

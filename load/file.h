@@ -18,6 +18,7 @@ enum file_kind {
     FILE_PDI,
     FILE_CDO,
     FILE_CONTROL_PACKETS,
+    FILE_CORE_ELF,
 };
 
 struct input_file {

@@ -67,6 +67,19 @@ static bool take_only(const struct input_file **slot, const struct input_file *f
     return true;
 }
 
+static bool add_core_elf(struct inputs *inputs, const struct input_file *file,
+                         struct findings *findings)
+{
+    if (!core_elf_tile(file->source.path, &(struct tile){0}))
+        return refuse_input(
+            findings, file_origin(findings->arena, file),
+            "only its name can say which core this program is for, as in core_0_2.elf");
+    const struct product *product = product_read(file, findings);
+    if (product)
+        *VEC_ADD(findings->arena, inputs->core_elfs) = (struct core_elf){.binary = product->core};
+    return product != NULL;
+}
+
 bool inputs_add_file(struct inputs *inputs, const struct input_file *file, enum role role,
                      struct findings *findings)
 {
@@ -78,6 +91,9 @@ bool inputs_add_file(struct inputs *inputs, const struct input_file *file, enum 
         return take_only(&inputs->mlir, file, findings);
     if (role == ROLE_MLIR || file->kind == FILE_MLIR || file->kind == FILE_SCENARIO)
         return refuse_role(file, file_kind_name(file->kind), role, findings);
+    if (file->kind == FILE_CORE_ELF)
+        return role == ROLE_ANY ? add_core_elf(inputs, file, findings)
+                                : refuse_role(file, file_kind_name(file->kind), role, findings);
     struct input input;
     if (!input_read(&input, file, role, findings))
         return false;

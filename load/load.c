@@ -141,8 +141,7 @@ static bool load_fallback(struct assembly *assembly, size_t first_finding)
         inputs->fallback.count ? inputs->fallback.items : assembly->instructions;
     findings_add(findings, FINDING_INPUT, SEVERITY_WARNING,
                  file_origin(assembly->arena, inputs->mlir),
-                 "this MLIR cannot be used, so the configuration is taken from %s and the cores "
-                 "are unknown",
+                 "this MLIR cannot be used, so the configuration and the cores are taken from %s",
                  instead->file->source.path);
     return load_binaries(assembly, inputs->fallback.items, inputs->fallback.count);
 }
@@ -208,6 +207,7 @@ bool inputs_load(const struct inputs *inputs, const struct compile_options *opti
     if (assembly.summary && program->boot && !assembly.summary->ops[OP_LOAD_PDI])
         expect_cores(assembly.arena, &program->images.items[program->boot - program->images.items],
                      assembly.summary->cores);
+    attach_machine_code(&assembly);
     if (assembly.stream && assembly.stream->packets.count)
         supply_packets(&assembly, &assembly.stream->packets);
     VEC_FOR (input, inputs->binaries)

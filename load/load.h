@@ -16,11 +16,17 @@ struct input {
     const struct insn_summary *summary; /* of a file of one stream; else NULL */
 };
 
+struct core_elf {
+    const struct core_binary *binary;
+    bool is_stray; /* it lay near the build, so it counts only if the configuration has its code */
+};
+
 /* Starts zeroed. */
 struct inputs {
     const struct input_file *scenario, *mlir;
     const struct input_file *source; /* from a folder: the MLIR that `mlir` was lowered from */
     VEC(struct input) binaries;
+    VEC(struct core_elf) core_elfs;
     const char *choice; /* after a folder: a sentence that says which files were taken, and why */
     VEC(const char *) considered; /* the paths of all that was read to make that choice */
     /* From a folder: configurations to hold against its MLIR, or to stand in if that is refused. */
@@ -38,6 +44,9 @@ bool inputs_add(struct inputs *inputs, const char *path, enum role role,
                 const struct origin *named_at, struct findings *findings);
 bool inputs_add_file(struct inputs *inputs, const struct input_file *file, enum role role,
                      struct findings *findings);
+
+/* Adds the cores' ELFs that lie beside the files that were taken from a folder. */
+void inputs_find_core_elfs(struct inputs *inputs, struct findings *findings);
 
 /* Reads a binary file, and settles its role. */
 bool input_read(struct input *input, const struct input_file *file, enum role role,

@@ -6,7 +6,7 @@
 #include <elf.h>
 #include <string.h>
 
-enum { HEX_DIGITS = 8, ELFOSABI_NPU = 69 };
+enum { HEX_DIGITS = 8, ELFOSABI_NPU = 69, MACHINE_AIE = 264 };
 
 #define STARTS_WITH(bytes, size, literal) \
     ((size) >= sizeof(literal) - 1 && memcmp(bytes, literal, sizeof(literal) - 1) == 0)
@@ -17,7 +17,10 @@ enum file_kind recognise_binary(const uint8_t *bytes, size_t size)
     if ((span.count && is_stream_header(span.words[0])) || is_legacy_stream(&span))
         return FILE_STREAM;
     if (STARTS_WITH(bytes, size, ELFMAG))
-        return size > EI_OSABI && bytes[EI_OSABI] == ELFOSABI_NPU ? FILE_ELF : FILE_UNKNOWN;
+        return size > EI_OSABI && bytes[EI_OSABI] == ELFOSABI_NPU ? FILE_ELF
+               : size >= sizeof(Elf32_Ehdr) && ((const Elf32_Ehdr *)bytes)->e_machine == MACHINE_AIE
+                   ? FILE_CORE_ELF
+                   : FILE_UNKNOWN;
     if (STARTS_WITH(bytes, size, "xclbin2\0"))
         return FILE_XCLBIN;
     if (is_pdi(&span))
@@ -109,7 +112,7 @@ const char *describe_unknown(const uint8_t *bytes, size_t size)
     if (size == 0)
         return "the file is empty";
     if (STARTS_WITH(bytes, size, ELFMAG))
-        return "this ELF file holds a program for a core or for the host, not NPU instructions";
+        return "this ELF file holds a program for the host, not NPU instructions";
     if (STARTS_WITH(bytes, size, "ML\xEFR"))
         return "this is MLIR bytecode; print it as text with aie-opt";
     if (STARTS_WITH(bytes, size, "version https://git-lfs"))

@@ -31,6 +31,8 @@ enum finding_trait {
     X(UNFINISHED,    "unfinished",    KIND_LOSES_DATA | KIND_OF_ORDER | KIND_OF_HASTE | KIND_SYMPTOM)    \
     X(LOST_DATA,     "lost-data",     KIND_LOSES_DATA | KIND_SYMPTOM)                  \
     X(WRONG_DATA,    "wrong-data",    KIND_OF_BYTES | KIND_SYMPTOM)                    \
+    X(STACK_OVERRUN, "stack-overrun", KIND_ROOT_CAUSE)                                 \
+    X(MISALIGNED,    "misaligned",    0)                                               \
     X(MISMATCH,      "mismatch",      0)            /* two inputs are not of one design */     \
     X(COMPILE,       "compile",       KIND_REJECTS)                  \
     X(INPUT,         "input",         KIND_REJECTS) /* a file or option that cannot be used */ \

@@ -49,3 +49,11 @@ struct insn *insn_last_write(const struct insn_list *insns, size_t end, uint32_t
             return &insns->items[end];
     return NULL;
 }
+
+uint64_t kernel_usual_cycles(const struct program *program, size_t kernel, double guess)
+{
+    if (!kernel_is_timed(program, kernel))
+        return (uint64_t)guess;
+    const struct kernel_time *time = &program->kernel_times[kernel];
+    return (time->most + time->stalls) / time->calls;
+}

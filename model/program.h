@@ -7,12 +7,14 @@
 #include "model/ports.h"
 
 struct core_program; /* model/core_program.h */
+struct core_code;    /* model/core_code.h */
 
 struct image_core {
     struct tile tile;
     const struct core_program *code; /* NULL: it runs, but what it does is unknown */
     const struct origin *origin;
-    bool dormant; /* it starts only when a write enables it */
+    bool dormant;                         /* it starts only when a write enables it */
+    const struct core_code *machine_code; /* runs in place of `code`, unless bytes are asked for */
 };
 
 /* One source and one destination of a flow that is not in the switch registers. */
@@ -122,6 +124,13 @@ struct written_sequence {
     const struct finding *refusal; /* why it cannot be read, or NULL */
 };
 
+/* A call, as the machine code has it. */
+struct kernel_time {
+    uint64_t calls; /* that the sums are of; 0: the code does not show it */
+    uint64_t least, most, stalls;
+    bool is_unbounded;
+};
+
 struct program {
     const struct device *device;
     VEC(struct image) images;
@@ -131,10 +140,20 @@ struct program {
     bool is_placed_here; /* the MLIR leaves tiles, channels or BDs to a compiler */
     VEC(struct host_buffer) args;
     VEC(const char *) kernels; /* external functions; core programs call them by index */
+    const struct kernel_time *kernel_times; /* for each kernel; or NULL */
     VEC(struct far_end) far_ends;
     VEC(struct gap) gaps;
     VEC(struct unproven_reuse) unproven_reuses; /* one warning may stand for several */
 };
+
+/* What a call costs unless the user says: the mean of the longest ways through the machine code,
+ * else `guess`. */
+uint64_t kernel_usual_cycles(const struct program *program, size_t kernel, double guess);
+
+static inline bool kernel_is_timed(const struct program *program, size_t kernel)
+{
+    return program->kernel_times && program->kernel_times[kernel].calls;
+}
 
 /* Each returns NULL when there is none; `image` may be NULL. */
 const struct image *program_image(const struct program *program, uint32_t pdi_id);

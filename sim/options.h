@@ -26,8 +26,9 @@ enum { SCRATCHPAD_WORDS = 32 };
 
 struct sim_options {
     struct timing timing;
-    const uint64_t *kernel_cycles; /* by index in the program's kernels; NULL: all timing.kernel */
+    const uint64_t *kernel_cycles; /* by index in the program's kernels; NULL: all as usual */
     const struct host_data *data;  /* by argument; or NULL */
+
     uint32_t scratchpad[SCRATCHPAD_WORDS];
     uint32_t scratchpad_given; /* a bit for each word */
 
@@ -51,6 +52,8 @@ struct sim_options {
     bool ignores_loss;  /* run.ignore_lost_data: the data means nothing, so none counts as lost */
     bool terse;         /* skip witnesses and margins, which cost further runs */
     bool brief;         /* where no proof can be had, sample only a few timings */
+    bool shortest_ways; /* machine code takes the shortest way at a branch on data, not the longest
+                         */
     bool with_data;     /* move real bytes from the first run on, even with no `data` */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
@@ -58,10 +61,11 @@ struct sim_options {
     void *progress_context;
 };
 
-static inline uint64_t kernel_cost(const struct sim_options *options, size_t kernel)
+static inline uint64_t kernel_cost(const struct program *program, const struct sim_options *options,
+                                   size_t kernel)
 {
     return options->kernel_cycles ? options->kernel_cycles[kernel]
-                                  : (uint64_t)options->timing.kernel;
+                                  : kernel_usual_cycles(program, kernel, options->timing.kernel);
 }
 
 #endif

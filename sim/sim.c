@@ -58,6 +58,7 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         .search_work = judgement.work,
         .steps = nominal->machine->work,
         .steps_skipped = nominal->work_skipped,
+        .machine_code_cores = nominal->machine->seen.machine_code_cores,
         .needed_data = nominal->plan.with_data && !plan.with_data,
         .dataflow = nominal->dataflow,
         .buffers = nominal->buffers,

@@ -20,6 +20,7 @@ struct sim_result {
     uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
     bool needed_data; /* they come from a run with bytes, after the one that was observed */
     struct dataflow dataflow;
+    uint64_t machine_code_cores; /* those that ran theirs in it: a bit for each by tile_index */
     struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */
     bool *poll_needless;

@@ -44,12 +44,16 @@ static bool bind_kernels(const struct settings *settings, const struct program *
     }
     if (!settings->kernels.count)
         return true;
+    bool has_default = false;
     VEC_FOR (cost, settings->kernels)
-        if (same_name(cost->name, "default"))
+        if (same_name(cost->name, "default")) {
             options->timing.kernel = (double)cost->value;
+            has_default = true;
+        }
     uint64_t *cycles = ARENA_ARRAY(findings->arena, uint64_t, program->kernels.count + 1);
     for (size_t i = 0; i < program->kernels.count; i++)
-        cycles[i] = (uint64_t)options->timing.kernel;
+        cycles[i] = has_default ? (uint64_t)options->timing.kernel
+                                : kernel_usual_cycles(program, i, options->timing.kernel);
     VEC_FOR (cost, settings->kernels) {
         size_t index;
         if (find_kernel(program, cost->name, &index))

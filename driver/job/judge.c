@@ -2,6 +2,7 @@
 #include "driver/job.h"
 
 #include "driver/job/bind.h"
+#include "driver/job/core_times.h"
 #include "driver/job/expect.h"
 #include "driver/job/mend.h"
 #include "driver/job/polls.h"
@@ -82,6 +83,7 @@ enum verdict job_judge(struct job *job, const struct observer *observer)
     job->judged = true;
     if (observer == &profiler && job->result.needed_data)
         profile_with_data(job);
+    time_shortest_ways(job);
     excuse_missing_cores(job);
     settle_allocator_doubts(job);
     apply_allowances(&job->settings, &job->findings);

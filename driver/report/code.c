@@ -76,6 +76,8 @@ static void list_core(struct code_sink *sink, const struct core_binary *binary,
     const struct isa *isa = generation->isa;
     struct tile_text tile = tile_text(generation->devices, binary->tile),
                      other = tile_text(generation->devices, alike->tile);
+    if (binary->tile.row == 0) /* an ELF whose name does not say */
+        tile = (struct tile_text){"a core"};
     if (sink->out) {
         g_autofree char *escaped = part ? g_strescape(part, NULL) : NULL;
         fprintf(sink->out, "\n; %s%s%s: %u bytes", tile.text, part ? " of " : "",
@@ -111,6 +113,8 @@ static void list_loaded(struct code_sink *sink, const struct insn_list *insns, c
 
 static void list_product(struct code_sink *sink, const struct product *product)
 {
+    if (product->core)
+        list_core(sink, product->core, product->core, NULL);
     VEC_FOR (configuration, product->configurations)
         list_loaded(sink, &configuration->writes, configuration->name);
     VEC_FOR (stream, product->streams)

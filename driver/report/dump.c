@@ -224,8 +224,10 @@ static json_t *stream_summary(const struct product_stream *part)
 void dump_json(json_t *object, const struct product *product, enum dump_detail detail)
 {
     static const char *const formats[] = {
-        [FILE_STREAM] = "stream", [FILE_ELF] = "elf", [FILE_XCLBIN] = "xclbin",
-        [FILE_PDI] = "pdi",       [FILE_CDO] = "cdo", [FILE_CONTROL_PACKETS] = "control-packets",
+        [FILE_STREAM] = "stream",     [FILE_ELF] = "elf",
+        [FILE_XCLBIN] = "xclbin",     [FILE_PDI] = "pdi",
+        [FILE_CDO] = "cdo",           [FILE_CONTROL_PACKETS] = "control-packets",
+        [FILE_CORE_ELF] = "core-elf",
     };
     g_autoptr(GString) line = g_string_new(NULL);
     struct sink sink = {.detail = detail, line, product_npu(product)};

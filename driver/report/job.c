@@ -1,6 +1,7 @@
 /* A job's report for people: what ran, its findings, and the closing line. */
 #include "driver/report/printer.h"
 
+#include "driver/job/core_times.h"
 #include "driver/job/expect.h"
 #include "driver/report/profile.h"
 
@@ -73,6 +74,12 @@ static void print_verdict(struct report_printer *printer, const struct job *job)
     paint(printer, NULL, "; %" PRIu64 " cycles, ", result->cycles);
     print_time(printer, job_array_us(job), "on the array, ");
     print_time(printer, job_host_us(job), "with the host");
+    g_autofree char *guess = time_guess(job);
+    if (guess)
+        paint(printer, NULL, " (a guess: %s)", guess);
+    else if (job->least_cycles)
+        paint(printer, NULL, " (at most; %" PRIu64 " cycles with the quickest data)",
+              job->least_cycles);
     paint_line_end(printer);
 }
 

@@ -2,6 +2,7 @@
 #include "driver/report.h"
 
 #include "driver/job/expect.h"
+#include "driver/report/cores.h"
 #include "driver/report/profile.h"
 
 static json_t *placed(json_t *object, const struct origin *origin)
@@ -104,8 +105,10 @@ static json_t *result_json(const struct job *job)
 json_t *job_json(const struct job *job)
 {
     json_t *object = findings_on(job->program.device, &job->findings);
-    if (job->judged)
+    if (job->judged) {
         json_object_update_new(object, result_json(job));
+        json_object_update_new(object, cores_json(job));
+    }
     if (job->judged && job->settings.profile)
         json_object_set_new(object, "profile", profile_json(job));
     json_object_set_new(object, "inputs", inputs_json(job));

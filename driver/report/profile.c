@@ -1,7 +1,8 @@
 #include "driver/report/profile.h"
 
+#include "driver/job/core_times.h"
+#include "driver/report/cores.h"
 #include "driver/text.h"
-#include "load/scenario/values.h"
 #include "sim/chip/core/core.h"
 
 #include <inttypes.h>
@@ -51,14 +52,6 @@ static struct traffic traffic_of(const struct job *job, enum direction direction
     return traffic;
 }
 
-static bool has_default_cost(const struct job *job, const char *kernel)
-{
-    VEC_FOR (cost, job->settings.kernels)
-        if (same_name(cost->name, kernel))
-            return false;
-    return true;
-}
-
 char *profile_verdict(const struct job *job)
 {
     const struct path_line *culprit = job->profile.culprit;
@@ -66,7 +59,7 @@ char *profile_verdict(const struct job *job)
         return g_strdup(job->profile.complete ? "the dispatch takes no time"
                                               : "no profile: the dispatch did not run to its end");
     bool guessed = culprit->cause == CAUSE_KERNEL && culprit->detail != NO_KERNEL &&
-                   has_default_cost(job, culprit->subject);
+                   cost_source(job, culprit->detail) == COST_GUESSED;
     const char *rivals = job->profile.rivals;
     return g_strdup_printf("bound by %s%s%s%s", culprit->text,
                            guessed ? ", whose cost is a default" : "",
@@ -140,18 +133,6 @@ static void append_path(GString *out, const struct job *job)
         g_string_append_printf(out, "  %5.1f%%  the rest\n", 100 * share_of_run(job, rest));
 }
 
-static void append_defaults(GString *out, const struct job *job)
-{
-    unsigned count = 0;
-    VEC_FOR (kernel, job->program.kernels)
-        if (has_default_cost(job, *kernel))
-            g_string_append_printf(out, "%s%s",
-                                   count++ ? ", " : "kernels at the default cost: ", *kernel);
-    if (count)
-        g_string_append_printf(out, " (%.0f cycles a call; give the real ones under [kernels])\n",
-                               job->options.timing.kernel);
-}
-
 void profile_append(GString *out, const struct job *job)
 {
     const struct profile *profile = &job->profile;
@@ -165,7 +146,7 @@ void profile_append(GString *out, const struct job *job)
     append_traffic(out, traffic_of(job, MM2S));
     append_traffic(out, traffic_of(job, S2MM));
     append_path(out, job);
-    append_defaults(out, job);
+    kernels_append(out, job);
     g_string_append_printf(out, "%s (%s is %.0f%% of the critical path)\n", verdict,
                            bounds[profile->bound].words,
                            100 * share_of_run(job, profile->bound_cycles));
@@ -226,12 +207,12 @@ json_t *profile_json(const struct job *job)
         return json_pack("{sn ss}", "bound", "message", verdict);
     json_t *defaults = json_array();
     VEC_FOR (kernel, job->program.kernels)
-        if (has_default_cost(job, *kernel))
+        if (cost_source(job, (size_t)(kernel - job->program.kernels.items)) == COST_GUESSED)
             json_array_append_new(defaults, json_text(*kernel));
-    return json_pack("{ss so sf so so so so so so}", "bound", bounds[profile->bound].name,
-                     "message", json_text(verdict), "share",
-                     share_of_run(job, profile->bound_cycles), "critical_path", path_json(job),
-                     "default_kernels", defaults, "host_reads", traffic_json(traffic_of(job, MM2S)),
-                     "host_writes", traffic_json(traffic_of(job, S2MM)), "most_bds",
-                     bds_json(profile), "actors", actors_json(job));
+    return json_pack(
+        "{ss so sf so so so so so so so}", "bound", bounds[profile->bound].name, "message",
+        json_text(verdict), "share", share_of_run(job, profile->bound_cycles), "critical_path",
+        path_json(job), "default_kernels", defaults, "kernels", kernels_json(job), "host_reads",
+        traffic_json(traffic_of(job, MM2S)), "host_writes", traffic_json(traffic_of(job, S2MM)),
+        "most_bds", bds_json(profile), "actors", actors_json(job));
 }

@@ -14,6 +14,8 @@ static bool read_by_kind(struct product *product, struct findings *findings)
         return read_xclbin(product, findings);
     case FILE_ELF:
         return read_elf(product, findings);
+    case FILE_CORE_ELF:
+        return read_core_elf(product, findings);
     case FILE_CONTROL_PACKETS:
         product->packets = file->words;
         return check_control_packets(&file->words, findings);

@@ -26,7 +26,8 @@ struct product {
     const struct input_file *file;
     VEC(struct product_stream) streams;
     VEC(struct configuration) configurations;
-    struct word_span packets; /* of a file that holds nothing else */
+    struct word_span packets;       /* of a file that holds nothing else */
+    const struct core_binary *core; /* of a core's ELF */
     bool is_full_elf;
     unsigned columns; /* of the partition; 0 if the file does not say */
     VEC(unsigned) start_columns;
@@ -63,6 +64,9 @@ bool read_transformed_cdo(struct product *product, const struct word_span *span,
 bool read_pdi(struct product *product, const struct word_span *span, struct findings *findings);
 bool read_xclbin(struct product *product, struct findings *findings);
 bool read_elf(struct product *product, struct findings *findings);
+bool read_core_elf(struct product *product, struct findings *findings);
+/* The core that such an ELF is for, by its name. */
+bool core_elf_tile(const char *path, struct tile *tile);
 bool check_control_packets(const struct word_span *span, struct findings *findings);
 
 /* The part of a container that `what` names. It is refused if it lies outside the file, or if the

@@ -335,6 +335,7 @@ static bool add_folder(struct inputs *inputs, const char *path, const struct ori
     for (enum role role = ROLE_ANY; role <= ROLE_CONFIG; role++)
         VEC_FOR (candidate, picker.folder.of[role])
             *VEC_ADD(findings->arena, inputs->considered) = candidate->path;
+    inputs_find_core_elfs(inputs, findings);
     inputs->choice = describe_choice(&picker);
     return true;
 }

@@ -44,6 +44,7 @@ static const struct key keys_before_timing[] = {
     KEY(DESIGN, "file",     PATHS, AT(files),   "PATH", "a further input, such as another PDI or control packets"),
     KEY(DESIGN, "device",   TEXT, AT(device),   "NAME", "which aie.device of several; without MLIR, the NPU, such as npu2", .option = "device"),
     KEY(DESIGN, "sequence", TEXT, AT(sequence), "NAME", "which runtime sequence of several", .option = "sequence"),
+    FLAG(DESIGN, "ignore_code", compile.ignores_machine_code, "leave the cores' machine code aside: they run their MLIR, or are unknown"),
 
     KEY(COMPILE, "allocator", CHOICE, AT(compile.allocator), "upstream|safe", "mlir-aie's BD allocator, or the one without its known hazards (the default for compile)", .option = "allocator"),
     FLAG(COMPILE, "enforce_queue_depth", compile.enforce_queue_depth, "poll before a push that may meet a full queue", .option = "no-enforce-queue-depth"),

@@ -1,5 +1,6 @@
 #include "load/scenario/setup.h"
 
+#include "load/assembly.h"
 #include "load/listing.h"
 #include "load/load.h"
 #include "load/scenario/keys.h"
@@ -230,5 +231,7 @@ bool setup_finish(const struct settings *settings, struct program *program,
                                 actor_text(program->device, end->channel).text, flow->origin->line);
     }
     add_willing_far_ends(program, findings->arena);
+    attach_machine_code(&(struct assembly){&(struct inputs){0}, settings->compile, program,
+                                           findings, .arena = findings->arena});
     return true;
 }

@@ -517,8 +517,8 @@ static const struct isa_form mv_forms[] = {
     PLAIN(0x7803, 0x1001, "<10:vsel|vaddsub>.16 $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 6, 4), REG(TEXT, X, 2, 4), REG(TEXT, R16_23, 15, 3)),
     PLAIN(0x7803, 0x1002, "<10:vsel|vaddsub>.32 $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 6, 4), REG(TEXT, X, 2, 4), REG(TEXT, R16_23, 15, 3)),
     PLAIN(0x7803, 0x1000, "<10:vsel|vaddsub>.8 $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 6, 4), REG(TEXT, X, 2, 4), REG(TEXT, PAIR, 15, 3)),
-    PLAIN(0x38003, 0x10003, "vshift $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 6, 4), REG(TEXT, X, 2, 4), REG(TEXT, R, 10, 5)),
-    PLAIN(0x8003, 0x8003, "vshift.align $0, $1, $2, $3, $4", REG(TEXT, X, 18, 4), REG(TEXT, X, 6, 4), REG(TEXT, S, 16, 2), REG(TEXT, X, 2, 4), REG(TEXT, R, 10, 5)),
+    SCALAR(0x38003, 0x10003, "vshift $0, $1, $2, $3", REALIGN, 0, REG(TEXT, X, 18, 4), REG(TEXT, X, 6, 4), REG(TEXT, X, 2, 4), REG(TEXT, R, 10, 5)),
+    SCALAR(0x8003, 0x8003, "vshift.align $0, $1, $2, $3, $4", REALIGN, 0, REG(TEXT, X, 18, 4), REG(TEXT, X, 6, 4), REG(TEXT, S, 16, 2), REG(TEXT, X, 2, 4), REG(TEXT, R, 10, 5)),
     PLAIN(0x18003, 0x3, "vshuffle $0, $1, $2, $3", REG(TEXT, SHUFFLE_DST, 17, 5), REG(TEXT, X, 6, 4), REG(TEXT, X, 2, 4), REG(B, R, 10, 5)),
     PLAIN(0xff, 0x3a, "vsrsm.<8:d|s><9:16.s32|32.s64> $0, $1, $2", REG(TEXT, W, 17, 5), REG(TEXT, BM, 10, 5), REG(TEXT, S, 15, 2)),
     PLAIN(0x583f, 0x83e, "vups.s32.<13:d|s>16 $0, $1, $2", REG(TEXT, BM, 17, 5), REG(TEXT, W_SPLIT, 6, 5), REG(TEXT, S, 15, 2)),
@@ -605,5 +605,6 @@ const struct isa aie2_isa = {
         SLOT(lda_forms, 21), SLOT(ldb_forms, 16), SLOT(st_forms, 21), SLOT(alu_forms, 20),
         SLOT(mv_forms, 22), SLOT(lng_forms, 42), SLOT(vec_forms, 26), SLOT(nop_forms, 1),
     },
+    CORE_UNTRACKED,
 };
 /* clang-format on */

@@ -700,7 +700,7 @@ static const struct isa_form mv_forms[] = {
     PLAIN(0x17f, 0x7b, "vpush.lo.<7:8|16> $0, $1, $2", REG(TEXT, X, 18, 4), REG(TEXT, R, 13, 5), REG(TEXT, X, 9, 4)),
     PLAIN(0x27, 0x1, "<3:vsel|vaddsub>.<4:32|16> $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), REG(TEXT, R16_31, 6, 4)),
     PLAIN(0x37, 0x21, "<3:vsel|vaddsub>.8 $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), REG(TEXT, PAIR, 6, 4)),
-    PLAIN(0x1f, 0x16, "vshift $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), REG(TEXT, R, 5, 5)),
+    SCALAR(0x1f, 0x16, "vshift $0, $1, $2, $3", REALIGN, 0, REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), REG(TEXT, R, 5, 5)),
     PLAIN(0x1f, 0x3, "vshuffle $0, $1, $2, $3", REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), REG(TEXT, R, 5, 5)),
     PLAIN(0x1f, 0xe, "vshuffle $0, $1, $2, $3", REG(TEXT, BM, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), REG(TEXT, R, 5, 5)),
     PLAIN(0x1f, 0x1e, "vshuffle $0, $1, $2, $3", REG(TEXT, EX, 18, 4), REG(TEXT, EX, 14, 4), REG(TEXT, EX, 10, 4), REG(TEXT, R, 5, 5)),
@@ -730,7 +730,7 @@ static const struct isa_form mv_forms[] = {
     PLAIN(0x33cfff, 0x217, "vmov $0, $1", REG(TEXT, QX, 18, 2), REG(TEXT, QX, 12, 2)),
     PLAIN(0x17f, 0x3b, "vpush.hi.<7:8|16> $0, $1, $2", REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, R, 9, 5)),
     PLAIN(0x21ff, 0x1fb, "vpush.lo.64 $0, $1, $2", REG(TEXT, X, 18, 4), REG(TEXT, PAIR, 14, 4), REG(TEXT, X, 9, 4)),
-    PLAIN(0xff, 0xa7, "vshift.align $0, $1, $2, $3, r30", REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, S, 8, 2), REG(TEXT, X, 10, 4)),
+    SCALAR(0xff, 0xa7, "vshift.align $0, $1, $2, $3, r30", REALIGN, 0, REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, S, 8, 2), REG(TEXT, X, 10, 4)),
     SCALAR(0x2ef, 0x22, "vsub_lt.<8:32|16> $0, r16, $1, $2, vaddSign<4:0|1>", OPAQUE, 2, REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), FIXED(DST, R0 + 16)),
     SCALAR(0x3ef, 0x222, "vsub_lt.8 $0, r17:r16, $1, $2, vaddSign<4:0|1>", OPAQUE, 2, REG(TEXT, X, 18, 4), REG(TEXT, X, 14, 4), REG(TEXT, X, 10, 4), FIXED(DST_PAIR, R0 + 16)),
 };
@@ -834,5 +834,6 @@ const struct isa aie2p_isa = {
         SLOT(lda_forms, 20), SLOT(ldb_forms, 17), SLOT(st_forms, 20), SLOT(alu_forms, 20),
         SLOT(mv_forms, 22), SLOT(lng_forms, 42), SLOT(vec_forms, 26), SLOT(nop_forms, 1),
     },
+    CORE_R0 + 24,
 };
 /* clang-format on */

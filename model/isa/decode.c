@@ -72,7 +72,7 @@ static uint8_t scalar_of(const struct isa_operand *operand, struct operand_value
                                                : (uint8_t)(value.run->scalar + value.number);
 }
 
-static struct isa_instruction instruction_of(const struct isa_form *form,
+static struct isa_instruction instruction_of(const struct isa *isa, const struct isa_form *form,
                                              const struct operand_value *values)
 {
     struct isa_instruction made = {form->op,       form->addressing,         form->bytes,
@@ -92,6 +92,8 @@ static struct isa_instruction instruction_of(const struct isa_form *form,
             made.immediate = (uint32_t)values[i].number;
         made.writes_pair |= operand->role == ROLE_DST_PAIR;
     }
+    if (made.addressing >= AT_FIFO && isa->fifo_level != CORE_UNTRACKED)
+        made.dst = (uint8_t)(isa->fifo_level + made.pointer - CORE_P0);
     return made;
 }
 
@@ -152,7 +154,7 @@ enum isa_decoding isa_decode(const struct isa *isa, const uint8_t *bytes, size_t
         if (!form)
             return ISA_INVALID;
         if (form->op != ISA_NOTHING)
-            bundle->instructions[bundle->count++] = instruction_of(form, values);
+            bundle->instructions[bundle->count++] = instruction_of(isa, form, values);
         if (text)
             print_form(printed++ ? g_string_append(text, "; ") : text, form, slot, values);
     }

@@ -33,7 +33,8 @@ enum scalar_register {
 /* What an instruction does to scalars and memory. */
 enum isa_op {
     ISA_NOTHING,
-    ISA_OPAQUE, /* dst gets a result of the vector or float unit */
+    ISA_OPAQUE,  /* dst gets a result of the vector or float unit */
+    ISA_REALIGN, /* shifts the bytes of vectors, as after an access that is unaligned on purpose */
 
     ISA_MOVE, /* from here to ISA_DIVIDE_STEP, dst = a OP b */
     ISA_ADD_QUIET,
@@ -97,7 +98,7 @@ enum isa_addressing {
     AT_POST,   /* pointer, to which b is then added */
     AT_WALK_2D,
     AT_WALK_3D,
-    AT_FIFO, /* the pointer follows a fill level, or the data */
+    AT_FIFO, /* the pointer follows the data, or a fill level in dst */
     AT_FIFO_2D,
     AT_FIFO_3D,
 };

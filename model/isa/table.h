@@ -65,6 +65,7 @@ struct isa {
     const struct bundle_format *formats;
     size_t format_count;
     struct isa_slot slots[SLOT_KINDS];
+    uint8_t fifo_level; /* the register that holds it for p0, with those for p1 and p2 after it */
 };
 
 /* clang-format off */

@@ -47,7 +47,7 @@ static const uint64_t *kernel_costs(struct machine *machine)
 {
     uint64_t *cycles = ARENA_ARRAY(machine->arena, uint64_t, machine->program->kernels.count);
     for (size_t i = 0; i < machine->program->kernels.count; i++)
-        cycles[i] = kernel_cost(machine->options, i);
+        cycles[i] = kernel_cost(machine->program, machine->options, i);
     return cycles;
 }
 
@@ -72,6 +72,8 @@ struct machine *machine_create(struct arena *arena, const struct machine_spec *s
     machine->contest_count = spec->contest_count;
     machine->core_environment = (struct core_environment){
         .arena = arena,
+        .program = spec->program,
+        .options = options,
         .memories = &machine->memories,
         .kernel_cycles = kernel_costs(machine),
         .op_cycles = options->timing.core_op,

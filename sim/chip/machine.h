@@ -113,6 +113,8 @@ struct machine {
         bool steered_by_data; /* bytes may decide what happens, not only what comes out */
         bool kernels_linked;  /* by a cascade that only external kernels can be using */
         bool host_written[MAX_HOST_ARGS + 1]; /* by argument: an S2MM BD has named it */
+        bool runs_mlir;
+        uint64_t machine_code_cores; /* a bit for each by tile_index */
     } seen;
 
     struct arena *arena;

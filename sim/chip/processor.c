@@ -43,8 +43,13 @@ void processor_install(struct machine *machine, const struct image_core *source)
 {
     struct processor *processor = processor_at(machine, machine_tile(machine, source->tile));
     processor->source = source;
-    processor->core =
-        source->code ? mlir_core_create(&machine->core_environment, source->code) : NULL;
+    processor->core = code_core_create(&machine->core_environment, source);
+    processor->action_cost = processor->core ? 0 : machine->cost.core_lock;
+    if (processor->core)
+        machine->seen.machine_code_cores |= UINT64_C(1) << tile_index(source->tile);
+    else if (source->code)
+        processor->core = mlir_core_create(&machine->core_environment, source->code);
+    machine->seen.runs_mlir |= processor->core && !processor->core->ops->is_machine_code;
     machine->seen.steered_by_data |= core_may(processor->core, CORE_STEERED_BY_DATA, 0);
     if (core_may(processor->core, CORE_AWAITS_FLAG, 0))
         INTERFERES(machine, INTERFERENCE_FLAG);
@@ -103,9 +108,9 @@ static void compute(struct machine *machine, struct processor *processor)
     struct actor *actor = &processor->actor;
     const struct core_action *action = processor->action =
         processor->core->ops->next(processor->core);
-    processor->has_called |= action->kernel != NO_KERNEL;
+    processor->has_called |= action->kernel != NO_KERNEL && !action->pc;
     ticks began = actor->time;
-    actor->time += MIN(action->cycles, LONGEST_COMPUTE) * TICKS_PER_CYCLE + machine->cost.core_lock;
+    actor->time += MIN(action->cycles, LONGEST_COMPUTE) * TICKS_PER_CYCLE + processor->action_cost;
     actor->steps++;
     actor->phase = PHASE_ACT;
     EMIT(machine, EV_COMPUTE, actor, .since = to_cycles(began), .index = action->kernel,

@@ -322,6 +322,7 @@ static void compile_cascade(struct machine *machine, const struct cascade_link *
     struct processor *to = processor_at(machine, machine_tile(machine, link->to));
     connect(machine, &from->cascade_out, &to->cascade_in, (struct route_cost){CASCADE_WORDS, 1});
     machine->seen.kernels_linked |= to->core && !core_surely(to->core, CORE_EVER_RECEIVES, 0) &&
+                                    !to->core->ops->is_machine_code &&
                                     machine->program->kernels.count;
 }
 

@@ -13,4 +13,7 @@ const char *explain_obstacle(unsigned obstacle); /* NULL for 0 */
 /* What follows the core's name. */
 const char *explain_core_stop(struct arena *arena, const struct core_stop *stop);
 
+/* Why machine code could not be followed, to come after the name of its core. */
+const char *explain_plan_ending(struct arena *arena, const struct code_plan *plan);
+
 #endif

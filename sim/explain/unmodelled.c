@@ -54,6 +54,8 @@ const char *explain_core_stop(struct arena *arena, const struct core_stop *stop)
                             stop->first + stop->bytes - 1, stop->name ? "@" : "a buffer",
                             stop->name ? stop->name : "", stop->buffer_bytes, stop->tile.col,
                             stop->tile.row);
+    case CORE_STOP_CODE:
+        return explain_plan_ending(arena, stop->plan);
     case CORE_STOP_COMPILED:
         break;
     }

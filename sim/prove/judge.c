@@ -336,7 +336,7 @@ struct judgement judge_design(struct run_plan plan)
     } else {
         judge_every_timing(&judgement, tries_second_dispatch);
     }
-    if (plan.program->kernels.count)
+    if (plan.program->kernels.count && nominal->machine->seen.runs_mlir)
         assumptions_add(assumptions, ASSUME_KERNELS_KEEP_TO_BUFFERS);
     if (nominal->machine->has_unknowns)
         assumptions_add(assumptions,

@@ -80,7 +80,7 @@ struct run *margin_find_slow_part(const struct run *nominal, struct cause *cause
     for (size_t i = 0;
          i < MIN(nominal->plan.program->kernels.count, MOST_KERNELS) && !margin.cycles; i++) {
         margin.kernel = kernel.fact.replay.kernel = i;
-        margin.usual_cycles = kernel_cost(options, i);
+        margin.usual_cycles = kernel_cost(nominal->plan.program, options, i);
         margin.cycles =
             (uint64_t)ceil(threshold(&kernel, (double)MAX(margin.usual_cycles, 1), SLOWEST_KERNEL));
     }

@@ -21,7 +21,8 @@ struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *
     if (replay->kernel_cycles) {
         uint64_t *costs = ARENA_ARRAY(plan.arena, uint64_t, plan.program->kernels.count);
         for (size_t i = 0; i < plan.program->kernels.count; i++)
-            costs[i] = i == replay->kernel ? replay->kernel_cycles : kernel_cost(&plan.options, i);
+            costs[i] = i == replay->kernel ? replay->kernel_cycles
+                                           : kernel_cost(plan.program, &plan.options, i);
         plan.options.kernel_cycles = costs;
     }
     plan.options.dispatches = MAX(plan.options.dispatches, replay->dispatches);

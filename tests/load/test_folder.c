@@ -153,7 +153,7 @@ READER_TEST(the_xclbin_stands_in_for_mlir_that_is_refused)
     assert_true(inputs_add(&inputs, "f", ROLE_ANY, NULL, findings));
     assert_true(inputs_load(&inputs, &(struct compile_options){0}, &program, findings));
     assert_int_equal(findings_verdict(findings), VERDICT_OK);
-    assert_contains(take_messages(findings), "the configuration is taken from f/final.xclbin");
+    assert_contains(take_messages(findings), "the cores are taken from f/final.xclbin");
     assert_int_not_equal(program.boot->config.count, 0);
 }
 

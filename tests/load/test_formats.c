@@ -191,7 +191,7 @@ READER_TEST(damage_is_refused_with_its_cause)
         const char *cause;
     } cases[] = {
         {{0}, "the file is empty"},
-        {text_blob(arena, "\177ELF\1\1\1"), "a program for a core"},
+        {text_blob(arena, "\177ELF\1\1\1"), "a program for the host"},
         {text_blob(arena, "ML\xEFR"), "MLIR bytecode"},
         {text_blob(arena, "version https://git-lfs.github.com/spec/v1"), "Git LFS pointer"},
         {text_blob(arena, "hello"), "this is not a scenario"},

@@ -293,7 +293,7 @@ READER_TEST(expanded_loads_run_the_cores_of_the_devices_in_order)
     struct outcome outcome =
         LOAD(blob_of(arena, text, strlen(text)),
              STREAM("npu2", "load-pdi id=2\nmux shim 0,0 mm2s0=1\nload-pdi id=1\nmux shim 0,0 "
-                            "mm2s0=1\nblockwrite 0x00220000 1"));
+                            "mm2s0=1\nblockwrite 0x00220000 0"));
     assert_string_equal(outcome.said, "");
     const struct program *program = &outcome.program;
     for (size_t i = 0; i < 2; i++) {

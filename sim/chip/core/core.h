@@ -6,6 +6,7 @@
 #include "model/program.h"
 #include "sim/chip/state_map.h"
 #include "sim/memory.h"
+#include "sim/options.h"
 
 enum core_action_kind {
     CORE_ACQUIRE,       /* lock, value: wait for at least `value`, and take it */
@@ -45,6 +46,7 @@ struct core_stop {
         CORE_STOP_OPERAND,
         CORE_STOP_READ, /* these two leave the memory of `tile`: `bytes` from `first` of a buffer */
         CORE_STOP_WRITE,
+        CORE_STOP_CODE, /* plan: its ending says why */
     } reason;
     enum {
         FROM_ANYWHERE,
@@ -57,6 +59,7 @@ struct core_stop {
     const char *name; /* may be NULL */
     int64_t first, bytes;
     uint32_t buffer_bytes;
+    const struct code_plan *plan;
     struct tile tile;
 };
 
@@ -71,9 +74,11 @@ struct core_action {
     /* clang-format on */
     uint32_t address, mask;
     uint64_t cycles; /* computed since the last action */
-    /* They are a count of its own work: no kernel, and nothing whose time depends on data. */
+    /* They are a count of its own work: no stand-in for a kernel, and nothing whose time depends on
+     * data. */
     bool is_timed;
     const struct origin *origin;
+    uint16_t pc; /* of machine code; else 0 */
 
     /* What was touched since the last action; listed only if the environment asks. */
     const struct core_access *accesses;
@@ -90,7 +95,10 @@ struct core_action {
 
 struct core_environment {
     struct arena *arena;
+    const struct program *program;
+    const struct sim_options *options;
     struct tile_memories *memories;
+    struct made_plan *plans; /* that machine code has needed so far, for other cores to share */
     const uint64_t *kernel_cycles; /* by index in the program's kernels */
     double op_cycles;
     /* Without data, only stores that could steer a core are made, and a loop that neither acts nor
@@ -122,6 +130,7 @@ struct core {
 };
 
 struct core_ops {
+
     void (*restart)(struct core *core);
     /* Computes up to the next action. That stays valid until the next call. Actions are reused, so
      * the caller writes nothing but the data of a CORE_GET. */
@@ -135,10 +144,15 @@ struct core_ops {
     enum answer (*ask)(const struct core *core, enum core_question question, uint32_t subject);
     /* The first counted loop that has an action in it; NULL if there is none, or none is known. */
     const struct origin *(*outer_loop)(const struct core *core);
+    bool is_machine_code; /* it runs its kernels too, and its `cycles` hold the action's own cost */
 };
 
 struct core *mlir_core_create(const struct core_environment *environment,
                               const struct core_program *program);
+
+/* NULL if only the MLIR body can do what the environment asks. */
+struct core *code_core_create(struct core_environment *environment,
+                              const struct image_core *source);
 
 /* Both are false for NULL, a core whose program is not known. */
 static inline bool core_may(const struct core *core, enum core_question question, uint32_t subject)

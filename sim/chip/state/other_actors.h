@@ -17,8 +17,8 @@ struct processor {
         const struct lock *unanswered;
     );
     /* clang-format on */
-    uint32_t control;
-    bool has_called; /* an external kernel */
+    uint32_t control, action_cost;
+    bool has_called; /* a kernel whose code is not run */
     ticks news;      /* when a task last ended during its poll */
     struct net stream_out, cascade_out;
     struct tap stream_in, cascade_in;

@@ -163,8 +163,8 @@ static const struct origin *outer_loop(const struct core *base)
 struct core *mlir_core_create(const struct core_environment *environment,
                               const struct core_program *program)
 {
-    static const struct core_ops ops = {restart,       next_action, mlir_core_fingerprint,
-                                        mlir_core_map, ask,         outer_loop};
+    static const struct core_ops ops = {
+        restart, next_action, mlir_core_fingerprint, mlir_core_map, ask, outer_loop, false};
     struct arena *arena = environment->arena;
     struct mlir_core *core = ARENA_NEW(arena, struct mlir_core);
     core->base.ops = &ops;

@@ -1,0 +1,61 @@
+/* Finds the ELFs that aiecc leaves for each core. */
+#include "load/load.h"
+#include "model/isa/binary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Of one folder: a whole array for each of 16 devices. */
+enum { MAX_CORE_ELFS = 512 };
+
+static void add_from(struct inputs *inputs, const char *folder, bool is_stray,
+                     struct findings *findings)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    size_t first = inputs->core_elfs.count;
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (!core_elf_tile(name, &(struct tile){0}) ||
+            inputs->core_elfs.count - first == MAX_CORE_ELFS)
+            continue;
+        g_autofree char *whole = g_build_filename(folder, name, NULL);
+        const char *path =
+            arena_strdup(findings->arena, g_str_has_prefix(whole, "./") ? whole + 2 : whole);
+        struct findings quiet = {.arena = findings->arena};
+        const struct input_file *file =
+            g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL, &quiet) : NULL;
+        const struct product *product =
+            file && file->kind == FILE_CORE_ELF ? product_read(file, &quiet) : NULL;
+        *VEC_ADD(findings->arena, inputs->considered) = path;
+        if (product)
+            *VEC_ADD(findings->arena, inputs->core_elfs) =
+                (struct core_elf){product->core, is_stray};
+        else if (!is_stray)
+            findings_assume(findings, "%s is not used: %s", path,
+                            quiet.list.count ? quiet.list.items[0]->message
+                                             : "it is not a core's program");
+    }
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    const struct core_elf *a = left, *b = right;
+    return strcmp(a->binary->origin->file->path, b->binary->origin->file->path);
+}
+
+/* Those in a project folder are its own. Older compilers leave them in the folder that they run in,
+ * where the next build overwrites them. */
+void inputs_find_core_elfs(struct inputs *inputs, struct findings *findings)
+{
+    g_autofree char *own = inputs->mlir ? g_path_get_dirname(inputs->mlir->source.path) : NULL;
+    g_autofree char *near = inputs->binaries.count
+                                ? g_path_get_dirname(inputs->binaries.items->file->source.path)
+                                : NULL;
+    g_autofree char *whole = own ? g_canonicalize_filename(own, NULL) : NULL;
+    if (own)
+        add_from(inputs, own, !g_str_has_suffix(whole, ".prj"), findings);
+    if (near && g_strcmp0(near, own) != 0)
+        add_from(inputs, near, true, findings);
+    if (inputs->core_elfs.count)
+        qsort(inputs->core_elfs.items, inputs->core_elfs.count, sizeof *inputs->core_elfs.items,
+              compare_paths);
+}
