@@ -51,7 +51,7 @@ struct costs {
 
 /* A patched shim BD holds its buffer's number above the offset. */
 enum { HOST_ARG_SHIFT = 40, MAX_HOST_ARGS = 255 };
-enum { MAX_OBSERVERS = 3 };
+enum { MAX_OBSERVERS = 4 };
 
 /* What a machine is made from. All of it must outlive the machine. */
 struct machine_spec {

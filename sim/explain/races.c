@@ -1,6 +1,6 @@
 /* Accesses that nothing orders, and reads of what nobody wrote. */
 #include "sim/explain/notes.h"
-#include "sim/prove/race/footprints.h"
+#include "sim/prove/race/traffic.h"
 
 #include <inttypes.h>
 
@@ -73,6 +73,23 @@ void tell_data_race(const struct story *story)
              "which bytes the core really touches is not known, so this may be harmless");
     story->finding->hint = advice(story, earlier, earlier == reader ? writer : reader,
                                   buffer_at_word(story->machine, word));
+}
+
+void tell_packets_swap(const struct story *story)
+{
+    const struct arrival *first = story->detail->swap.first, *second = story->detail->swap.second;
+    const struct origin *origin = first->transfer->origin;
+    HEADLINE(
+        story,
+        "which bytes land where depends on whether this packet of %s or one of %s reaches %s first",
+        name_actor(story, second->packet->sender.actor),
+        name_actor(story, first->packet->sender.actor), name_actor(story, story->detail->actor));
+    NOTE(story, first->packet->origin, "the other packet is sent here, and nothing orders the two");
+    if (origin)
+        NOTE(story, origin, "whichever comes first is written here");
+    story->finding->is_explained = true;
+    story->finding->hint = "give each sender a receiving channel of its own, or send the second "
+                           "packet only after the first has gone";
 }
 
 void tell_unwritten_read(const struct story *story)

@@ -1,7 +1,7 @@
 #include "sim/prove/checked_run.h"
 
 #include "sim/prove/dataflow/objects.h"
-#include "sim/prove/race/races.h"
+#include "sim/prove/race/merges.h"
 #include "sim/run/dispatch.h"
 #include "sim/run/throttle.h"
 
@@ -164,12 +164,19 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     run->plan = *plan;
     struct machine *machine = make_machine(run, suspects->count > 0);
     struct races races;
+    struct traffic_log traffic;
+    bool logs_traffic = plan->options.races && (plan->frees_merges || !plan->lazy);
     if (plan->options.races) {
         struct observer watcher =
             races_watch(&races, &run->checker, suspects, more, &machine->work);
         races.host_written = run->plan.host_written;
         races.only_early_reads = plan->only_early_reads;
+        races.groups = &run->groups;
         machine_observe(machine, &watcher);
+    }
+    if (logs_traffic) {
+        struct observer logger = traffic_watch(&traffic, &races, plan->frees_merges);
+        machine_observe(machine, &logger);
     }
     machine_boot(machine);
     if (plan->lazy) {
@@ -186,6 +193,11 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
         run_timed(run, machine);
     }
     run->cut_short |= machine->halted;
+    if (logs_traffic)
+        merges_check_landing(&traffic);
+    run->merges_are_harmless = logs_traffic && plan->frees_merges && run->finished &&
+                               !run->cut_short && !run->still_moving &&
+                               merges_are_harmless(&traffic);
     checker_finish(&run->checker);
     if (plan->options.races) {
         run->doubts_skip = races.doubts_skip;

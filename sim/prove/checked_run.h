@@ -3,6 +3,7 @@
 #define AIESIM_SIM_PROVE_CHECKED_RUN_H
 
 #include "sim/prove/check/checker.h"
+#include "sim/prove/groups.h"
 #include "sim/prove/rest_state.h"
 
 struct run_plan {
@@ -13,6 +14,7 @@ struct run_plan {
     /* It looks only for data races in which a read comes first, and lets no bound order them. */
     bool only_early_reads;
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
+    bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */
     bool host_written[MAX_HOST_ARGS + 1]; /* reads of the other host buffers cannot race */
     const struct observer *observer;
     const struct contest *contests; /* their turns are kept to, and all their uses are logged */
@@ -33,8 +35,10 @@ struct run {
     bool still_moving; /* when the run was ended */
     bool out_of_turn;  /* the planned turns could not be kept to */
     bool hold_broken;
-    bool doubts_skip;   /* a checker has needed counts that a skip left out */
-    bool tasks_outlive; /* a dispatch ended before all the tasks that it started */
+    bool merges_are_harmless;  /* where they were left free */
+    struct tile_groups groups; /* by the bytes that they share, if races were looked for */
+    bool doubts_skip;          /* a checker has needed counts that a skip left out */
+    bool tasks_outlive;        /* a dispatch ended before all the tasks that it started */
     ticks held_for;
     uint64_t work_skipped;
 

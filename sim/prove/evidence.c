@@ -50,7 +50,7 @@ static const struct contest *copy_order(struct arena *arena, const struct run_pl
     return order;
 }
 
-static void add_facts(struct evidence *evidence, const struct run *run)
+void evidence_add_facts(struct evidence *evidence, const struct run *run, enum fact_kind only)
 {
     size_t earlier = evidence->causes.count;
     size_t count = 0;
@@ -59,6 +59,8 @@ static void add_facts(struct evidence *evidence, const struct run *run)
                                       : NULL;
     VEC_FOR (item, run->checker.facts) {
         struct fact fact = *item;
+        if (only != FACT_KIND_COUNT && fact.kind != only)
+            continue;
         fact.replay.order = order;
         fact.replay.order_count = count;
         fact.replay.jitter = run->plan.options.jitter;
@@ -80,7 +82,7 @@ static void add_facts(struct evidence *evidence, const struct run *run)
 
 void evidence_add(struct evidence *evidence, const struct run *run)
 {
-    add_facts(evidence, run);
+    evidence_add_facts(evidence, run, FACT_KIND_COUNT);
     for (size_t i = 0; i < run->checker.assumptions.count; i++)
         assumptions_add(&evidence->assumptions, run->checker.assumptions.items[i]);
     evidence->some_run_passed |= !run_has_certain_error(run) && !run->lazy.deadlines.too_late;
@@ -89,5 +91,5 @@ void evidence_add(struct evidence *evidence, const struct run *run)
     if (run->plan.lazy && !evidence->waited)
         evidence->waited = ARENA_ARRAY(evidence->arena, bool, count);
     for (size_t i = 0; run->plan.lazy && i < count; i++)
-        evidence->waited[i] |= run->lazy.waited[i];
+        evidence->waited[i] |= run->lazy.waited[i] || run->plan.frees_merges;
 }

@@ -41,6 +41,8 @@ struct evidence {
 
 /* Adds a run of the proof, or a sample. Its plan says how its facts are replayed. */
 void evidence_add(struct evidence *evidence, const struct run *run);
+/* The same for one kind of its facts alone; FACT_KIND_COUNT: for all. */
+void evidence_add_facts(struct evidence *evidence, const struct run *run, enum fact_kind only);
 struct cause *evidence_find(const struct evidence *evidence, const struct fact *like);
 /* A new cause, that no run has shown yet. */
 struct cause *evidence_append(struct evidence *evidence, const struct fact *fact);

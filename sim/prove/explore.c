@@ -12,6 +12,8 @@ enum {
 struct contested_resource {
     uint32_t id;
     VEC(uint16_t) users;
+    unsigned tile; /* one of its group */
+    bool is_merge; /* an arbiter, or a lock that one actor takes from and others only add to */
 };
 
 struct explorer {
@@ -19,8 +21,13 @@ struct explorer {
     struct exploration *result;
     struct arena arena;
     VEC(struct contested_resource) resources;
-    uint64_t work;
-    bool learned; /* a run has shown a new contest or user, so the search must start again */
+    const struct explorer *parent; /* if not NULL, its merges are left free */
+    struct tile_groups groups;
+    unsigned group;  /* the one whose turns are being varied; the others' are left free */
+    bool has_groups; /* a run has shown them */
+    bool tried_merges;
+    uint64_t work, work_limit;
+    bool learned; /* a run has shown a new contest, user or link, so the search must start again */
     bool stopped;
 };
 
@@ -41,6 +48,15 @@ static struct contested_resource *resource_for(struct explorer *explorer, uint32
     return resource;
 }
 
+static void learn_contest(struct explorer *explorer, uint32_t id)
+{
+    for (size_t i = 0; explorer->parent && i < explorer->parent->resources.count; i++)
+        if (explorer->parent->resources.items[i].id == id &&
+            explorer->parent->resources.items[i].is_merge)
+            return;
+    resource_for(explorer, id);
+}
+
 static void add_user(struct explorer *explorer, struct contested_resource *resource, uint16_t party)
 {
     VEC_FOR (user, resource->users)
@@ -56,11 +72,11 @@ static void learn_contests(struct explorer *explorer, const struct machine *mach
         const struct tile_state *tile = machine->tiles[i];
         for (unsigned lock = 0; tile && lock < tile->spec->locks; lock++)
             if (tile->locks[lock].contested)
-                resource_for(explorer, tile->locks[lock].id);
+                learn_contest(explorer, tile->locks[lock].id);
         for (unsigned a = 0;
              tile && tile->switch_state && a < G_N_ELEMENTS(tile->switch_state->arbiters); a++)
             if (tile->switch_state->arbiters[a] && tile->switch_state->arbiters[a]->contested)
-                resource_for(explorer, tile->switch_state->arbiters[a]->resource);
+                learn_contest(explorer, tile->switch_state->arbiters[a]->resource);
     }
 }
 
@@ -144,7 +160,7 @@ static struct contest *split_log(const struct run *run, const struct turn_log *l
 
 static bool out_of_budget(struct explorer *explorer)
 {
-    if (explorer->work > EXPLORE_WORK) {
+    if (explorer->work > explorer->work_limit) {
         give_up(explorer, OBSTACLE_TOO_MANY_ORDERS);
         explorer->stopped = true;
     }
@@ -163,21 +179,61 @@ static void find_early_reads(struct explorer *explorer, const struct contest *or
     run_free(run);
 }
 
+static void join_all(struct tile_groups *groups)
+{
+    for (unsigned tile = 1; tile < TILE_LIMIT; tile++)
+        groups_join(groups, 0, tile);
+}
+
+/* Orders of two groups are never tried together, so what only one order touches on the host might
+ * meet what only another does. And if the first order fails, it may take both to make it pass. */
+static void learn_groups(struct explorer *explorer, struct run *run)
+{
+    groups_add_links(&run->groups, run->machine);
+    bool fails = run_has_certain_error(run);
+    if (explorer->has_groups ? !fails && run->groups.host_bytes != explorer->groups.host_bytes
+                             : fails)
+        join_all(&run->groups);
+    explorer->learned |= groups_merge(&explorer->groups, &run->groups) && explorer->has_groups;
+    if (!explorer->has_groups)
+        explorer->groups.host_bytes = run->groups.host_bytes;
+    explorer->has_groups = true;
+}
+
+/* Adds a run in which every turn was bound. Returns whether the controller could have come to one
+ * of its turns sooner. */
+static bool judge_run(struct explorer *explorer, struct run *run)
+{
+    struct evidence *evidence = explorer->result->evidence;
+    bool is_too_late = run->lazy.deadlines.too_late;
+    explorer->result->orders += !is_too_late;
+    if (run->out_of_turn) {
+        give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
+    } else if (explorer->parent && !run->merges_are_harmless) {
+        evidence_add_facts(evidence, run, FACT_PACKETS_SWAP);
+        give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
+        explorer->stopped = true;
+    } else {
+        find_early_reads(explorer, run->plan.contests, run->plan.contest_count);
+        evidence_add(evidence, run);
+    }
+    return run->lazy.controller_gave_way || is_too_late || explorer->parent;
+}
+
 /* A run that was free to choose has moved more than it had to, so the order is run once more. */
 static bool judge_order(struct explorer *explorer, const struct contest *order, size_t count)
 {
     struct run *run = execute(explorer, order, count, true);
-    if (run->out_of_turn)
-        give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
-    else
-        evidence_add(explorer->result->evidence, run);
-    if (!run->out_of_turn)
-        find_early_reads(explorer, order, count);
-    bool is_too_late = run->lazy.deadlines.too_late;
-    explorer->result->orders += !is_too_late;
-    bool controller_gave_way = run->lazy.controller_gave_way || is_too_late;
+    bool controller_gave_way = judge_run(explorer, run);
+    learn_groups(explorer, run);
     run_free(run);
     return controller_gave_way;
+}
+
+static bool is_in_group(const struct explorer *explorer, size_t contest)
+{
+    return groups_find(&explorer->groups, explorer->resources.items[contest].tile) ==
+           explorer->group;
 }
 
 /* A run, and the turns that it was bound to. Its other turns are where it could have differed. */
@@ -189,12 +245,12 @@ struct search_branch {
 };
 
 /* The turns before position `at` of the log, and then `party` in place of whoever came there. */
-static struct contest *divert(const struct search_branch *branch, const size_t *used, size_t at,
-                              uint16_t party, struct arena *arena)
+static struct contest *divert(const struct explorer *explorer, const struct search_branch *branch,
+                              const size_t *used, size_t at, uint16_t party, struct arena *arena)
 {
     struct contest *contests = arena_copy(arena, branch->order, branch->count * sizeof *contests);
     for (size_t i = 0; i < branch->count; i++)
-        if (used[i] >= branch->bound[i].count)
+        if (used[i] >= branch->bound[i].count && is_in_group(explorer, i))
             contests[i].count = used[i];
         else
             contests[i] = branch->bound[i];
@@ -215,6 +271,8 @@ static bool each_diversion(
     size_t *used = ARENA_ARRAY(&branch->run->arena, size_t, branch->count);
     for (size_t at = 0; at < branch->log.taken; at++) {
         struct turn turn = branch->log.turns.items[at];
+        if (!is_in_group(explorer, turn.contest))
+            continue;
         for (size_t u = 0; used[turn.contest] >= branch->bound[turn.contest].count &&
                            u < explorer->resources.items[turn.contest].users.count;
              u++) {
@@ -223,7 +281,7 @@ static bool each_diversion(
                 continue;
             struct arena arena = {0};
             bool go_on = !out_of_budget(explorer) &&
-                         try(explorer, branch, divert(branch, used, at, party, &arena));
+                         try(explorer, branch, divert(explorer, branch, used, at, party, &arena));
             arena_free(&arena);
             if (!go_on)
                 return false;
@@ -275,11 +333,102 @@ static bool proves_impossible(struct explorer *explorer, const struct search_bra
     bool impossible = other.run->out_of_turn;
     for (size_t i = 0; impossible && i < branch->count; i++)
         impossible =
-            other.order[i].count <= branch->order[i].count &&
-            (!other.order[i].count || memcmp(other.order[i].turns, branch->order[i].turns,
-                                             other.order[i].count * sizeof(uint16_t)) == 0);
+            !is_in_group(explorer, i) ||
+            (other.order[i].count <= branch->order[i].count &&
+             (!other.order[i].count || memcmp(other.order[i].turns, branch->order[i].turns,
+                                              other.order[i].count * sizeof(uint16_t)) == 0));
     run_free(other.run);
     return impossible;
+}
+
+static void explore_all(struct explorer *explorer, const struct machine *seen);
+
+static void mark_merges(struct explorer *explorer, const struct turn_log *log)
+{
+    uint16_t *takers = ARENA_ARRAY(&explorer->arena, uint16_t, explorer->resources.count);
+    VEC_FOR (resource, explorer->resources)
+        resource->is_merge = true;
+    VEC_FOR (turn, log->turns) {
+        bool takes = turn->op.kind == LOCK_TAKE;
+        explorer->resources.items[turn->contest].is_merge &=
+            takes ? !takers[turn->contest] || takers[turn->contest] == turn->party + 1
+                  : turn->op.kind == LOCK_ADD && turn->op.value >= 0;
+        takers[turn->contest] = takes ? (uint16_t)(turn->party + 1) : takers[turn->contest];
+    }
+}
+
+/* Explores again with the merges left free. True if that shows that their order cannot matter, and
+ * so covers every timing. A run with free merges is not the least, so it cannot keep to bounds. */
+static bool try_free_merges(struct explorer *explorer, const struct search_branch *root)
+{
+    bool has_merge = false;
+    mark_merges(explorer, &root->log);
+    VEC_FOR (resource, explorer->resources)
+        has_merge |= resource->is_merge;
+    if (explorer->parent || explorer->tried_merges || !has_merge)
+        return false;
+    explorer->tried_merges = true;
+    struct evidence aside = {.arena = explorer->plan.arena};
+    struct exploration result = {.evidence =
+                                     explorer->plan.bounded ? &aside : explorer->result->evidence};
+    struct explorer free_merges = {.plan = explorer->plan, .result = &result, .parent = explorer};
+    free_merges.plan.frees_merges = free_merges.plan.options.every_step = true;
+    free_merges.plan.bounded = false;
+    free_merges.plan.options.max_steps = EXPLORE_WORK;
+    explore_all(&free_merges, root->run->machine);
+    explorer->work += free_merges.work;
+    VEC_FOR (cause, aside.causes)
+        if (cause->fact.kind == FACT_PACKETS_SWAP)
+            *VEC_ADD(aside.arena, explorer->result->evidence->causes) = *cause;
+    if (result.obstacle || explorer->plan.bounded)
+        return false;
+    explorer->result->orders = result.orders;
+    if (explorer->result->obstacle == OBSTACLE_TOO_MANY_ORDERS)
+        explorer->result->obstacle = 0;
+    return true;
+}
+
+/* Of those that are left, the one with the fewest turns; TILE_LIMIT if there is none. */
+static unsigned take_next_group(uint64_t *turns, bool *is_last)
+{
+    unsigned next = TILE_LIMIT, left = 0;
+    for (unsigned group = 0; group < TILE_LIMIT; group++)
+        if (turns[group] && (!left++ || turns[group] < turns[next]))
+            next = group;
+    if (left)
+        turns[next] = 0;
+    *is_last = left == 1;
+    return next;
+}
+
+/* Each group may use half of the work that is left, so that none hides another's race. */
+static void explore_groups(struct explorer *explorer, const struct search_branch *root,
+                           bool controller_gave_way)
+{
+    uint64_t turns[TILE_LIMIT] = {0};
+    for (size_t i = 0; i < root->count; i++) {
+        struct contested_resource *resource = &explorer->resources.items[i];
+        resource->tile = groups_tile_of(root->run->machine, resource->id);
+        turns[groups_find(&explorer->groups, resource->tile)] += root->order[i].count;
+    }
+    bool is_last;
+    while (!explorer->learned &&
+           (explorer->group = take_next_group(turns, &is_last)) < TILE_LIMIT) {
+        uint64_t left = EXPLORE_WORK - MIN(explorer->work, EXPLORE_WORK);
+        explorer->work_limit = explorer->work + (is_last ? left : left / 2);
+        explorer->stopped = false;
+        if (each_diversion(explorer, root, &controller_gave_way, could_be_first_difference,
+                           proves_impossible) ||
+            explorer->learned)
+            continue;
+        if (explorer->result->only_if_unique)
+            give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
+        if (explorer->result->only_if_unique || try_free_merges(explorer, root))
+            return;
+        each_diversion(explorer, root, NULL, NULL, search);
+        if (explorer->parent && explorer->result->obstacle)
+            return;
+    }
 }
 
 static void explore_contests(struct explorer *explorer)
@@ -293,40 +442,36 @@ static void explore_contests(struct explorer *explorer)
         explorer->resources.count > count; /* the first run is bound to meet new users */
     if (!explorer->learned) {
         bool controller_gave_way = judge_order(explorer, root.order, count);
-        if (!each_diversion(explorer, &root, &controller_gave_way, could_be_first_difference,
-                            proves_impossible) &&
-            !explorer->learned) {
-            if (explorer->result->only_if_unique)
-                give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
-            else
-                each_diversion(explorer, &root, NULL, NULL, search);
-        }
+        if (!explorer->stopped)
+            explore_groups(explorer, &root, controller_gave_way);
     }
     run_free(root.run);
+}
+
+static void explore_all(struct explorer *explorer, const struct machine *seen)
+{
+    learn_contests(explorer, seen);
+    if (!explorer->resources.count) {
+        struct run *run = execute(explorer, NULL, 0, true);
+        learn_contests(explorer, run->machine);
+        if (!explorer->resources.count)
+            judge_run(explorer, run);
+        run_free(run);
+    }
+    while (explorer->learned && !explorer->stopped) {
+        explorer->learned = false;
+        explorer->result->orders = 0;
+        explore_contests(explorer);
+    }
+    if (!explorer->result->orders)
+        give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
+    arena_free(&explorer->arena);
 }
 
 void explore(const struct run_plan *plan, const struct run *seen, struct exploration *exploration)
 {
     struct explorer explorer = {.plan = *plan, .result = exploration};
     explorer.plan.lazy = true;
-    learn_contests(&explorer, seen->machine);
-    if (!explorer.resources.count) {
-        struct run *run = execute(&explorer, NULL, 0, true);
-        learn_contests(&explorer, run->machine);
-        if (!explorer.resources.count) {
-            evidence_add(exploration->evidence, run);
-            find_early_reads(&explorer, NULL, 0);
-            exploration->orders = 1;
-        }
-        run_free(run);
-    }
-    while (explorer.learned && !explorer.stopped) {
-        explorer.learned = false;
-        exploration->orders = 0;
-        explore_contests(&explorer);
-    }
-    if (!exploration->orders)
-        give_up(&explorer, OBSTACLE_ORDER_NOT_REPEATED);
+    explore_all(&explorer, seen->machine);
     exploration->work = explorer.work;
-    arena_free(&explorer.arena);
 }

@@ -24,6 +24,7 @@
     X(LOCK_RANGE,      lock_range,      LOCK_RANGE)    /* lock, with its value */                \
     X(LOCK_RUNS_AHEAD, lock_runs_ahead, LOCK_RANGE)    /* lock, with its taker */                \
     X(DATA_RACE,       data_race,       DATA_RACE)     /* race */                                \
+    X(PACKETS_SWAP,    packets_swap,    DATA_RACE)     /* swap */                                \
     X(UNWRITTEN_READ,  unwritten_read,  DATA_RACE)     /* unwritten */                           \
     X(LATE_DRAIN,      late_drain,      UNFINISHED)    /* drain */                               \
     X(STARVED_DRAIN,   starved_drain,   UNFINISHED)    /* drain */                               \
@@ -129,6 +130,9 @@ struct fact_detail {
             const struct footprint *reader, *writer, *earlier;
             uint64_t word;
         } race;
+        struct {
+            const struct arrival *first, *second;
+        } swap;
         struct {
             uint64_t word;
             bool in_part;

@@ -107,6 +107,33 @@ static const struct turn *next_turn(const struct machine *machine, size_t contes
     return NULL;
 }
 
+static void put_off(struct margin *margin, const struct turn *turn, const struct turn *until)
+{
+    if (turn && until && until->time > turn->time &&
+        to_cycles(until->time - turn->time) > margin->cycles)
+        *margin = (struct margin){MARGIN_LATE, .actor = turn->party, .other = until->party,
+                                  .cycles = to_cycles(until->time - turn->time)};
+}
+
+/* `order` is the replay's for contest `index` of the nominal machine. */
+static void widen_margin(struct margin *margin, const struct machine *machine, size_t index,
+                         const struct contest *order)
+{
+    const struct turn *latest = NULL;
+    size_t passed[ACTOR_LIMIT] = {0};
+    for (const uint16_t *party = order->turns; party < order->turns + order->count; party++) {
+        const struct turn *turn = next_turn(machine, index, *party, &passed[*party]);
+        put_off(margin, turn, latest);
+        latest = turn && (!latest || turn->time > latest->time) ? turn : latest;
+    }
+    /* The replay may end before some turns. */
+    for (size_t at = 0; at < machine->turns.count; at++) {
+        const struct turn *turn = &machine->turns.items[at];
+        if (turn->contest == index && at >= passed[turn->party])
+            put_off(margin, turn, latest);
+    }
+}
+
 /* Of all the turns at locks that the replay puts after later ones, the one that is put off most. */
 static struct margin margin_of_order(const struct run_plan *nominal, const struct fact *fact)
 {
@@ -120,20 +147,9 @@ static struct margin margin_of_order(const struct run_plan *nominal, const struc
     plan.contest_count = replay->order_count;
     struct run *run = run_execute(&plan);
     struct margin margin = {.kind = MARGIN_OTHER_ORDER};
-    for (size_t i = 0; i < replay->order_count; i++) {
-        const struct contest *contest = &replay->order[i];
-        const struct turn *latest = NULL;
-        size_t passed[ACTOR_LIMIT] = {0};
-        for (size_t at = 0; at < contest->count && contest->resource < FIRST_ARBITER; at++) {
-            uint16_t party = contest->turns[at];
-            const struct turn *turn = next_turn(run->machine, i, party, &passed[party]);
-            if (turn && (!latest || turn->time > latest->time))
-                latest = turn;
-            if (turn && to_cycles(latest->time - turn->time) > margin.cycles)
-                margin = (struct margin){MARGIN_LATE, .actor = party, .other = latest->party,
-                                         .cycles = to_cycles(latest->time - turn->time)};
-        }
-    }
+    for (size_t i = 0; i < replay->order_count; i++)
+        if (replay->order[i].resource < FIRST_ARBITER)
+            widen_margin(&margin, run->machine, i, &replay->order[i]);
     run_free(run);
     return margin;
 }

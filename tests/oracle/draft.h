@@ -55,5 +55,7 @@ unsigned take_bds(struct draft *draft, actor_id channel, unsigned count);
 lock_id take_lock(struct draft *draft, struct tile tile, unsigned value);
 
 void draft_sequence(struct draft *draft);
+/* generate_gather.c: a whole design, with its sequence. */
+void draft_gather(struct draft *draft);
 
 #endif

@@ -335,11 +335,15 @@ struct rig *generate_design(uint64_t seed, enum design_size size)
     };
     g_autofree struct draft *draft = g_new0(struct draft, 1);
     draft->rng.state = hash_mix(seed, size);
-    draft->tiny = size == DESIGN_TINY;
+    draft->tiny = size != DESIGN_SMALL;
     draft->rig = rig_create(one_in(draft, 3) ? "npu2" : "npu1");
     rig_arg(draft->rig, DRAFT_ARG_WORDS, 0x10000);
     rig_arg(draft->rig, DRAFT_ARG_WORDS, 0x20000);
     choose_sizes(draft);
+    if (size == DESIGN_GATHER) {
+        draft_gather(draft);
+        return draft->rig;
+    }
     unsigned shape = pick(draft, 0, G_N_ELEMENTS(shapes) - 1);
     unsigned most = draft->rounds > 2 ? 2 : 6;
     struct traffic traffic = {pick(draft, 1, most), 0, shapes[shape] == wire_line};

@@ -19,6 +19,7 @@ enum {
     PLAIN_JUNCTIONS = 32,
     PLAIN_ROUTES = 4,
     PLAIN_WORDS = 2048,
+    PLAIN_LANDINGS = 64,
     PLAIN_MOVERS = 1 + PLAIN_CHANNELS + PLAIN_CORES + PLAIN_JUNCTIONS,
     PLAIN_NONE = 0xFF,
     PLAIN_HOST = TILE_LIMIT, /* memory spaces are tiles, then arguments */
@@ -30,6 +31,7 @@ enum {
 #define WORD_ID BITS(4, 0)
 #define WORD_BD BITS(10, 5)
 #define WORD_TLAST BIT(11)
+#define WORD_SENDER BITS(15, 12) /* the slot of a packet's sender; only the search looks at it */
 
 struct plain_task {
     uint8_t bd : 6, token : 1;
@@ -43,9 +45,12 @@ struct plain_channel {
     uint8_t phase, queued, bd, tokens;
     uint16_t loaded, moved; /* the version of the BD in use, and its words so far */
     uint8_t mode, controller_id;
+    uint8_t landed; /* words of packets without their headers, up to PLAIN_LANDINGS */
 };
 
 struct plain_state {
+    uint64_t owed;      /* see bounds.h: a bit for each mover that must step in this tick */
+    uint8_t ticks_left; /* before the controller may */
     uint16_t insn;
     uint8_t dispatch;
     bool in_dispatch;
@@ -112,6 +117,9 @@ struct plain {
     struct plain_version versions[PLAIN_VERSIONS];
     struct plain_wire wires[PLAIN_WIRES];
     struct plain_junction junctions[PLAIN_JUNCTIONS];
+    /* Over all runs: a bit for each sender whose word has landed there. */
+    uint16_t landings[PLAIN_CHANNELS][PLAIN_LANDINGS];
+    bool packets_swap; /* one of those has two */
 };
 
 struct plain_access {

@@ -278,6 +278,9 @@ static bool send_word(const struct dma *dma, bool last)
         note_access(dma->move, access);
         word.data = plain_load(dma->move->plain, access.space, access.address);
     }
+    if (loaded(dma, BD_PACKET))
+        word.marks |=
+            (uint16_t)field_put(WORD_SENDER, (uint32_t)(dma->state - dma->move->state->channels));
     return plain_send(dma->move, dma->actor, word);
 }
 

@@ -82,6 +82,16 @@ bool plain_send(struct move *move, actor_id sender, struct stream_word word)
     return false;
 }
 
+static void note_landing(struct move *move, struct plain_channel *receiver, struct stream_word word)
+{
+    if (receiver->landed == PLAIN_LANDINGS)
+        return;
+    uint16_t *senders =
+        &move->plain->landings[receiver - move->state->channels][receiver->landed++];
+    *senders |= (uint16_t)BIT(field_get(WORD_SENDER, word.marks));
+    move->plain->packets_swap |= (*senders & (*senders - 1)) != 0;
+}
+
 bool plain_receive(struct move *move, actor_id receiver, struct stream_word *word)
 {
     for (unsigned wire = 0; wire < move->plain->wire_count; wire++) {
@@ -89,6 +99,8 @@ bool plain_receive(struct move *move, actor_id receiver, struct stream_word *wor
             continue;
         *word = head(move, wire);
         remove_head(move, wire);
+        if (move->plain->wires[wire].drops_header)
+            note_landing(move, channel_state(move, receiver), *word);
         return true;
     }
     return false;

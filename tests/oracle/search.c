@@ -2,6 +2,8 @@
  * round for ever beside a controller that is stuck. */
 #include "tests/oracle/search.h"
 
+#include "tests/oracle/bounds.h"
+
 #include <string.h>
 
 enum { FINISHED = 1, CAN_FINISH = 2, CAN_FAIL = 4 };
@@ -73,10 +75,10 @@ static bool conflict(const struct plain_effect *one, const struct plain_effect *
 static void expand(struct search *search, uint32_t number, const struct plain_state *state,
                    struct plain_state *next)
 {
-    struct plain_effect effects[PLAIN_MOVERS], *effect = effects;
+    struct plain_effect effects[PLAIN_MOVERS + 1], *effect = effects;
     memcpy(next, state, search->state_size);
-    for (unsigned mover = plain_mover_count(&search->plain); mover-- > 0;) {
-        if (!plain_step(&search->plain, next, mover, effect))
+    for (unsigned count = plain_mover_count(&search->plain), mover = count + 1; mover-- > 0;) {
+        if (!bounds_step(&search->plain, next, mover == count ? PLAIN_MOVERS : mover, effect))
             continue;
         for (const struct plain_effect *other = effects; other < effect; other++)
             if (conflict(effect, other))
@@ -86,7 +88,6 @@ static void expand(struct search *search, uint32_t number, const struct plain_st
             search->result.marginal |= effect->marginal;
             search->marks.items[number] |= CAN_FAIL;
         } else {
-            plain_settle(&search->plain, next);
             struct edge edge = {number, visit(search, next)};
             *VEC_ADD(&search->arena, search->edges) = edge;
         }
@@ -119,6 +120,7 @@ struct search_result search_all_orders(const struct rig *rig, size_t state_limit
     g_autofree struct search *search = g_new0(struct search, 1);
     struct plain_state state, next;
     plain_start(&search->plain, rig, NULL, &state);
+    bounds_start(&search->plain, &state);
     next = state;
     search->state_size = (plain_state_size(&search->plain) + 7) & ~(size_t)7;
     search->seen_mask = ((size_t)1 << g_bit_storage(state_limit + state_limit / 2)) - 1;
@@ -131,6 +133,7 @@ struct search_result search_all_orders(const struct rig *rig, size_t state_limit
         g_byte_array_set_size(search->pending_states, (unsigned)(top * search->state_size));
         expand(search, search->pending.items[top], &state, &next);
     }
+    search->result.packets_swap = search->plain.packets_swap;
     search->result.states = search->marks.count;
     search->result.complete = search->pending.count == 0;
     if (search->result.complete)
@@ -139,4 +142,53 @@ struct search_result search_all_orders(const struct rig *rig, size_t state_limit
     g_free(search->seen);
     arena_free(&search->arena);
     return search->result;
+}
+
+/* Whether some other possible step touches the same bytes. */
+static bool has_rival(struct plain *plain, const struct plain_state *state, unsigned mover,
+                      const struct plain_effect *effect)
+{
+    struct plain_state copy;
+    struct plain_effect other;
+    memcpy(&copy, state, plain_state_size(plain));
+    for (unsigned each = 0; each < plain_mover_count(plain); each++) {
+        if (each == mover || (each == 0 && state->ticks_left) ||
+            !plain_step(plain, &copy, each, &other))
+            continue;
+        if (conflict(effect, &other))
+            return true;
+        memcpy(&copy, state, plain_state_size(plain));
+    }
+    return false;
+}
+
+/* Each mover, and time, has a pace of its own, so that some hurry while others do the least. */
+uint32_t search_one_order(const struct rig *rig, uint64_t seed)
+{
+    static const uint32_t paces[] = {1, 1, 4, 30, 1000, 100000};
+    g_autofree struct plain *plain = g_new(struct plain, 1);
+    struct plain_state state, before;
+    struct plain_effect effect;
+    struct rng rng = {seed};
+    uint64_t due[PLAIN_MOVERS + 1] = {0}, now = 0, stuck = 0;
+    plain_start(plain, rig, NULL, &state);
+    bounds_start(plain, &state);
+    for (;;) {
+        unsigned next = stuck >> PLAIN_MOVERS ? UINT_MAX : PLAIN_MOVERS;
+        for (unsigned mover = 0; mover < plain_mover_count(plain); mover++)
+            if (!(stuck >> mover & 1) && (next == UINT_MAX || due[mover] < due[next]))
+                next = mover;
+        if (next == UINT_MAX)
+            return plain_finished(plain, &state) ? 0 : KIND_BIT(FINDING_DEADLOCK);
+        if (!stuck)
+            memcpy(&before, &state, plain_state_size(plain));
+        stuck |= UINT64_C(1) << next;
+        if (!bounds_step(plain, &state, next, &effect))
+            continue;
+        if (effect.errors || (effect.access_count && has_rival(plain, &before, next, &effect)))
+            return effect.errors ? effect.errors : KIND_BIT(FINDING_DATA_RACE);
+        now = MAX(now, due[next]);
+        due[next] = now + rng_below(&rng, 2 * paces[hash_mix(seed, next) % G_N_ELEMENTS(paces)]);
+        stuck = 0;
+    }
 }

@@ -1,4 +1,5 @@
 /* The verdict for every timing against a search of all interleavings. */
+#include "tests/oracle/bounds.h"
 #include "tests/oracle/campaign.h"
 #include "tests/oracle/search.h"
 #include "tests/support/test.h"
@@ -78,6 +79,14 @@ static void check_wider_fifos(struct rig *rig, uint64_t seed, struct ruling *rul
         ruling->complaint = "a proof does not hold for wider FIFOs";
 }
 
+static bool reports_a_swap(const struct rig *rig)
+{
+    VEC_FOR (finding, rig->findings.list)
+        if ((*finding)->severity == SEVERITY_ERROR && strstr((*finding)->message, "land where"))
+            return true;
+    return false;
+}
+
 static struct ruling judge(struct rig *rig, uint64_t seed)
 {
     struct search_result search = search_all_orders(rig, STATE_LIMIT);
@@ -86,6 +95,8 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
     rig->options.nominal = false;
     rig->options.data = seed % 4 ? NULL : rig->data;
     enum verdict verdict = rig_run(rig);
+    /* Whether packets that swap are an error depends on what the author has written down. */
+    search.errors |= search.packets_swap && reports_a_swap(rig) ? KIND_BIT(FINDING_DATA_RACE) : 0;
     struct ruling ruling = {.complaint = check_verdict(rig, &search), .tally = tally(rig, &search)};
     if (!ruling.complaint && verdict == VERDICT_RACE && !races_replay(rig))
         ruling.complaint = "a race does not replay";
@@ -119,6 +130,86 @@ TEST(proved_is_never_wrong)
     assert_true(campaign.tallies[PROVED_FAULT] >= campaign.cases / 50);
 }
 
+TEST(nor_where_packets_or_releases_merge)
+{
+    struct campaign campaign = {DESIGN_GATHER, QUICK_CASES / 4, judge, tallies, 0, 0, {0}};
+    campaign_run(&campaign);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_true(campaign.tallies[PROVED_OK] >= campaign.cases / 4);
+    assert_true(campaign.tallies[PROVED_RACE] >= campaign.cases / 20);
+}
+
+enum { DISMISSED, REAL_RACE, NOT_DISMISSED, RUN_AT_RANDOM };
+enum { RANDOM_RUNS = 100 };
+
+/* Runs the engine under both rules. True if only the strict one fails the design, or cannot prove
+ * it. */
+static bool passes_by_the_bounds(struct rig *rig, uint64_t seed)
+{
+    bounds_set_timing(rig, 1 + (unsigned)(seed % 6));
+    rig->options.nominal = rig->options.trusts_bounds = false;
+    bool passes_anyway = rig_run(rig) == VERDICT_OK && rig->result.coverage == COVERAGE_PROVED;
+    rig->options.trusts_bounds = true;
+    return !passes_anyway && rig_run(rig) == VERDICT_OK && rig->result.coverage == COVERAGE_PROVED;
+}
+
+/* The engine may keep a race that the bounds rule out, but may dismiss none that they allow. */
+static struct ruling judge_within_bounds(struct rig *rig, uint64_t seed)
+{
+    bool is_dismissed = passes_by_the_bounds(rig, seed);
+    enum verdict verdict = findings_verdict(&rig->findings);
+    if (!is_dismissed && (verdict == VERDICT_OK || verdict == VERDICT_UNDECIDED))
+        return (struct ruling){0};
+    struct search_result search = search_all_orders(rig, STATE_LIMIT);
+    struct ruling ruling = {.skipped = !search.complete, .detail = kinds_text(rig, search.errors)};
+    if (!search.complete)
+        return ruling;
+    bool is_real = search.errors || (search.packets_swap && reports_a_swap(rig));
+    ruling.tally = is_dismissed              ? BIT(DISMISSED)
+                   : verdict != VERDICT_RACE ? 0
+                                             : BIT(is_real ? REAL_RACE : NOT_DISMISSED);
+    if (is_dismissed && search.errors)
+        ruling.complaint = "a dismissed race can happen within the bounds";
+    else if (verdict == VERDICT_FAULT && !is_real)
+        ruling.complaint = "a fault never happens within the bounds";
+    else if (verdict == VERDICT_RACE && !races_replay(rig))
+        ruling.complaint = "a race does not replay";
+    return ruling;
+}
+
+static struct ruling judge_by_random_runs(struct rig *rig, uint64_t seed)
+{
+    struct ruling ruling = {.detail = "",
+                            .tally = passes_by_the_bounds(rig, seed) ? BIT(RUN_AT_RANDOM) : 0};
+    for (uint64_t run = 0; ruling.tally && !ruling.complaint && run < RANDOM_RUNS; run++)
+        if (search_one_order(rig, hash_mix(seed, run)))
+            ruling.complaint = "a dismissed race happens in a run within the bounds";
+    return ruling;
+}
+
+static const char *const bounded_tallies[] = {
+    "dismissed races", "races that the search has too", "races that only the search rules out",
+    "dismissed races, each run 100 times at random", NULL};
+
+TEST(no_dismissed_race_is_within_the_bounds)
+{
+    struct campaign campaign = {DESIGN_TINY, QUICK_CASES, judge_within_bounds, bounded_tallies, 0,
+                                0,           {0}};
+    campaign_run(&campaign);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_true(campaign.tallies[DISMISSED] >= campaign.cases / 100);
+    assert_true(campaign.tallies[REAL_RACE] >= campaign.cases / 50);
+}
+
+TEST(nor_does_one_happen_at_random_speeds)
+{
+    struct campaign campaign = {
+        DESIGN_SMALL, QUICK_CASES / 2, judge_by_random_runs, bounded_tallies, 0, 0, {0}};
+    campaign_run(&campaign);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_true(campaign.tallies[RUN_AT_RANDOM] >= campaign.cases / 100);
+}
+
 static void expect_agreement(uint64_t seed, unsigned tally)
 {
     struct campaign campaign = {.size = DESIGN_TINY, .judge = judge, .tally_names = tallies};
@@ -146,6 +237,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(proved_is_never_wrong),
+        cmocka_unit_test(nor_where_packets_or_releases_merge),
+        cmocka_unit_test(no_dismissed_race_is_within_the_bounds),
+        cmocka_unit_test(nor_does_one_happen_at_random_speeds),
         cmocka_unit_test(a_fork_orders_the_writes_of_two_drains),
         cmocka_unit_test(packets_that_hold_each_others_arbiters_are_a_deadlock),
         cmocka_unit_test(a_bd_that_ends_on_tlast_before_the_end_of_memory_is_in_bounds)};

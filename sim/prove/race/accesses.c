@@ -1,4 +1,5 @@
 /* Holds each access against the earlier ones that it overlaps. */
+#include "model/rng.h"
 #include "sim/prove/race/overlap.h"
 #include "sim/prove/race/races.h"
 
@@ -230,6 +231,21 @@ static G_GNUC_NO_INLINE void check_within_buffer(struct races *races,
                     DETAIL(footprint->actor, .overrun = {buffer, reach}));
 }
 
+static G_GNUC_NO_INLINE void join_groups(struct races *races, const struct footprint *footprint)
+{
+    if (footprint->actor->kind == ACTOR_CONTROLLER)
+        return;
+    struct word_place place = place_of(races->machine, footprint->pattern.base);
+    unsigned tile = tile_index(actor_tile(footprint->actor->id));
+    if (place.on_host)
+        races->groups->host_bytes += hash_mix(footprint->first_byte, footprint->last_byte);
+    else
+        groups_join(races->groups, tile, tile_index(place.tile));
+    VEC_FOR (rival, footprint->rivals)
+        if ((*rival)->actor->kind != ACTOR_CONTROLLER)
+            groups_join(races->groups, tile, tile_index(actor_tile((*rival)->actor->id)));
+}
+
 /* Returns how far it got: at least one word. */
 static inline uint64_t perform(struct races *races, struct footprint_pass access)
 {
@@ -243,6 +259,7 @@ static inline uint64_t perform(struct races *races, struct footprint_pass access
     }
     *races->work += footprint->rivals.count / RIVALS_PER_STEP;
     if (G_UNLIKELY(!footprint->touched)) {
+        join_groups(races, footprint);
         check_within_buffer(races, footprint);
         check_written(races, footprint);
     }

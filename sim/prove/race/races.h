@@ -4,6 +4,7 @@
 #define AIESIM_SIM_PROVE_RACE_RACES_H
 
 #include "sim/prove/check/checker.h"
+#include "sim/prove/groups.h"
 #include "sim/prove/race/clocks.h"
 #include "sim/prove/race/footprints.h"
 
@@ -35,7 +36,8 @@ struct races {
     struct suspects *more_suspects; /* gains those whom the present suspects leave unordered */
     const bool *host_written;
     bool only_early_reads;
-    uint64_t *work;         /* the run's */
+    struct tile_groups *groups; /* are joined where they touch the same memory */
+    uint64_t *work;             /* the run's */
     uint64_t units_unknown; /* a weighted sum over the locks; it must come round again in a skip */
     uint64_t unordered_pairs; /* of accesses, or of a release and an acquire */
     bool doubts_skip;         /* it has needed counts that a skip left out */
