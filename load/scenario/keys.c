@@ -52,10 +52,13 @@ static const struct key keys_before_timing[] = {
     FLAG(COMPILE, "minimal_polls", minimal_polls,       "leave out the inserted polls that are proved needless", .option = "minimal-polls"),
     FLAG(COMPILE, "explain",       compile.explain,     "note each task's BD ids, each poll and each release", .option = "explain"),
     FLAG(COMPILE, "warn_bd_reuse", warn_bd_reuse,       "warn where a freed task is not proved finished (the default)"),
+    FLAG(COMPILE, "whole_bds",     compile.whole_bds,   "refuse a task's BD that is too large for one, instead of splitting it"),
+    KEY(COMPILE, "max_pushes", UNSIGNED, AT(compile.max_pushes), "N", "the most pushes that one start with a long repeat count may take", .least = 1, .most = MAX_PUSHES_PER_START),
     FLAG(COMPILE, "sequential_addresses", compile.sequential_addresses, "as aiecc --alloc-scheme=basic-sequential"),
     FLAG(COMPILE, "packet_fifos",         compile.packet_fifos,         "as aiecc --packet-sw-objFifos"),
     FLAG(COMPILE, "skip_fifo_checks",     compile.skip_fifo_checks,     "as aiecc --skip-objectFifo-verify"),
     FLAG(COMPILE, "control_overlay",      compile.control_overlay,      "as aiecc --generate-ctrl-pkt-overlay"),
+    FLAG(COMPILE, "expand_loads",         compile.expand_loads,         "as aiecc --expand-load-pdis; for runs only"),
     KEY(COMPILE, "cores_per_column", UNSIGNED, AT(compile.cores_per_column), "N", "as aiecc --cores-per-col; 0 for no limit", .most = 8),
 
     KEY(DEPTHS,  "FIFO",   NAMED, AT(depths),  "N",      "objects in that objectFIFO, as if listed for each of its ends", .least = 1, .most = LOCK_MAX),
@@ -69,7 +72,7 @@ static const struct key keys_before_timing[] = {
     KEY(ARG, "save",   PATH,     ARG(save),   "PATH",        "where to write those bytes, raw or as .npy"),
     KEY(ARG, "value",  SCALAR,   0,           "N",           "the value of a scalar argument", .least = -0x1p63, .most = 0x1p63),
 
-    KEY(SCRATCHPAD, "WORD", SCRATCHPAD, 0, "N", "the value of that word, 0 to 31", .least = INT32_MIN, .most = UINT32_MAX),
+    KEY(SCRATCHPAD, "WORD", SCRATCHPAD, 0, "N", "the value of that word, 0 to 31; or of the parameter of that name, which is shifted as the host does", .least = INT32_MIN, .most = UINT32_MAX),
 
     FLAG(RUN, "nominal", run.nominal, "one dispatch at the nominal timing, and no more", .option = "nominal"),
     FLAG(RUN, "strict", strict, "let any channel or core stall for any time, even with nothing to wait for", .option = "strict"),

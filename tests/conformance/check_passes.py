@@ -10,6 +10,16 @@ from corpus import Score, aiesim_with_values, cause, findings, in_parallel, read
 
 CAUSES = Path(__file__).with_name("pass_exceptions.tsv")
 AIE2_DEVICE = re.compile(r"aie\.device\s*\((npu|xcve)")
+# A task, up to the place of its attributes, where it has none. A BD has one level of braces at most.
+BARE_TASK = re.compile(
+    r"(dma_configure_task\w*[^{]*\{(?:[^{}]|\{[^{}]*\})*\}|dma_start_bd_chain[^=]*?(?:\bon \(.*\)|\bfor @\w+\b))"
+    r"(?!\s*\{)"
+)
+# Where a run-time length must agree with the sizes.
+VALUES = {
+    "dma-tasks-to-npu/runtime-len": ["arg1.value=4096"],
+    "dma-tasks-to-npu/runtime-stride": ["arg1.value=512", "arg2.value=1"],
+}
 
 
 def upstream_lines(case: Path) -> set[int]:
@@ -26,6 +36,7 @@ def options(flags: str) -> list[str]:
     verifies = "objectfifo-verify" in flags or "stateful-transform" in flags
     settings = {
         "compile.skip_fifo_checks=true": not verifies or "skip-verify=true" in flags,
+        "compile.whole_bds=true": "dma-tasks-to-npu" in flags and "decompose" not in flags,
         "compile.packet_fifos=true": "packet-sw-objFifos=true" in flags,
     }
     words = ["--allocator", "upstream", "--no-enforce-queue-depth"]
@@ -34,7 +45,7 @@ def options(flags: str) -> list[str]:
     return words
 
 
-def first_refusal(source: Path, flags: str) -> dict[str, object] | None:
+def first_refusal(source: Path, words: list[str]) -> dict[str, object] | None:
     """Upstream compiles every sequence of a file, and aiesim one at a time."""
     text = re.sub(r"//.*", "", source.read_text(encoding="utf-8"))
     names = re.findall(r"aie\.runtime_sequence\s*@(\w+)", text)
@@ -44,16 +55,30 @@ def first_refusal(source: Path, flags: str) -> dict[str, object] | None:
     with tempfile.TemporaryDirectory() as folder:
         for choice in choices:
             output = Path(folder, "out")
-            report = aiesim_with_values("compile", source, "-o", output, *options(flags), *choice)
+            report = aiesim_with_values("compile", source, "-o", output, *words, *choice)
             if report["verdict"] not in ("ok", "undecided"):
                 return report
     return None
 
 
+def refusal_of(case: Path, row: dict[str, str]) -> dict[str, object] | None:
+    """Tests of the passes before the lowering await tasks that issue no token, which the lowering
+    refuses. They are compiled again with a token on each task, on the same lines."""
+    words = options(row["flags"]) + [f"--set={value}" for value in VALUES.get(row["case"], [])]
+    report = first_refusal(source_of(case), words)
+    if not report or "issues no token" not in cause(report) or "dma-tasks-to-npu" in row["flags"]:
+        return report
+    text = re.sub(r"//.*", "", source_of(case).read_text(encoding="utf-8"))
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "with_tokens.mlir")
+        source.write_text(BARE_TASK.sub(r"\1 {issue_token = true}", text), encoding="utf-8")
+        return first_refusal(source, words)
+
+
 def difference(row: dict[str, str]) -> str | None:
     case = shared() / "golden" / "passes" / row["case"]
     expected = upstream_lines(case)
-    report = first_refusal(source_of(case), row["flags"])
+    report = refusal_of(case, row)
     if report is None:
         return f"accepted, but upstream refuses line {min(expected)}" if expected else None
     lines = {finding.get("line") for finding in findings(report, "error")}
