@@ -109,8 +109,13 @@ enum file_kind recognise_text(const char *text, const char *path)
 
 const char *describe_unknown(const uint8_t *bytes, size_t size)
 {
+    static const uint8_t later_osabis[] = {64, 70, 75, 86, 105}; /* as aiebu writes them */
     if (size == 0)
         return "the file is empty";
+    if (STARTS_WITH(bytes, size, ELFMAG) && size > EI_OSABI &&
+        memchr(later_osabis, bytes[EI_OSABI], sizeof later_osabis))
+        return "this ELF holds control code for another generation of array (aie2ps or aie4), "
+               "which is not modelled";
     if (STARTS_WITH(bytes, size, ELFMAG))
         return "this ELF file holds a program for the host, not NPU instructions";
     if (STARTS_WITH(bytes, size, "ML\xEFR"))

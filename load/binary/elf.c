@@ -168,6 +168,9 @@ bool read_elf(struct product *product, struct findings *findings)
         header->e_ident[EI_DATA] != ELFDATA2LSB || header->e_shnum == 0)
         return refuse_input(findings, origin,
                             "expected the header of a 32-bit little-endian ELF with sections");
+    if (!decompress_elf(product, findings))
+        return false;
+    file = product->file;
     elf_version(EV_CURRENT);
     elf_errno();
     g_autoptr(Elf) elf = elf_memory((char *)file->bytes, file->size);

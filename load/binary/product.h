@@ -67,6 +67,8 @@ bool read_elf(struct product *product, struct findings *findings);
 bool read_core_elf(struct product *product, struct findings *findings);
 /* The core that such an ELF is for, by its name. */
 bool core_elf_tile(const char *path, struct tile *tile);
+/* Replaces the product's file, whose header is sound, by one with no compressed section. */
+bool decompress_elf(struct product *product, struct findings *findings);
 bool check_control_packets(const struct word_span *span, struct findings *findings);
 
 /* The part of a container that `what` names. It is refused if it lies outside the file, or if the

@@ -5,6 +5,8 @@
 #include "tests/load/fixture.h"
 #include "tests/support/npu.h"
 
+#include <elf.h>
+
 static const struct product *read_blob(struct blob blob, struct findings *findings)
 {
     const struct input_file *file = file_from_bytes("file", blob.bytes, blob.size, findings);
@@ -21,6 +23,12 @@ static const struct product *read_good(struct blob blob, struct findings *findin
 static const char *first_configuration(struct blob blob, struct findings *findings)
 {
     return listing_of(findings->arena, &read_good(blob, findings)->configurations.items->writes);
+}
+
+static const char *refusal_of(struct blob blob, struct findings *findings)
+{
+    assert_null(read_blob(blob, findings));
+    return take_messages(findings);
 }
 
 static struct blob text_blob(struct arena *arena, const char *text)
@@ -127,6 +135,41 @@ READER_TEST(an_elf_names_its_parts)
     const struct product *plain = read_good(sample_named(arena, "insts.elf"), findings);
     assert_false(plain->is_full_elf);
     assert_int_equal(plain->streams.items->packets.count, 15);
+}
+
+/* One zstd frame, whose one block is stored as it is. */
+static struct blob compressed_elf(struct arena *arena, struct blob stream, uint32_t claimed_size)
+{
+    struct blob content = blob_of(arena, NULL, 24 + stream.size);
+    uint32_t words[] = {2,
+                        claimed_size,
+                        4,
+                        0xFD2FB528,
+                        0xA0 | (uint32_t)stream.size << 8,
+                        ((uint32_t)stream.size << 3 | 1) << 8};
+    memcpy(content.bytes, words, sizeof words);
+    memcpy(content.bytes + sizeof words, stream.bytes, stream.size);
+    struct blob elf = make_elf(arena, &(struct elf_section){".ctrltext", content, NULL}, 1);
+    set_word(elf, elf.size - sizeof(Elf32_Shdr) + offsetof(Elf32_Shdr, sh_flags), SHF_COMPRESSED);
+    return elf;
+}
+
+READER_TEST(an_elf_may_be_compressed)
+{
+    struct blob stream = make_stream(arena, "npu2", STREAM_0_1, loopback_steps);
+    const struct product *read =
+        read_good(compressed_elf(arena, stream, (uint32_t)stream.size), findings);
+    assert_int_equal(read->streams.items->stream.insns.count,
+                     parse_steps(arena, loopback_steps).count);
+    assert_contains(refusal_of(compressed_elf(arena, stream, 8), findings), "damaged");
+    assert_contains(refusal_of(compressed_elf(arena, stream, UINT32_MAX), findings), "limit");
+}
+
+READER_TEST(an_elf_of_a_later_generation_is_refused_as_that)
+{
+    struct blob elf = sample_named(arena, "insts.elf");
+    elf.bytes[EI_OSABI] = 75;
+    assert_contains(refusal_of(elf, findings), "another generation");
 }
 
 READER_TEST(packets_may_be_padded_and_may_read)
@@ -254,6 +297,8 @@ int main(void)
         WITH_FIXTURE(configurations_read_alike_in_every_wrapping),
         WITH_FIXTURE(rarer_cdo_commands_are_read),
         WITH_FIXTURE(an_elf_names_its_parts),
+        WITH_FIXTURE(an_elf_may_be_compressed),
+        WITH_FIXTURE(an_elf_of_a_later_generation_is_refused_as_that),
         WITH_FIXTURE(packets_may_be_padded_and_may_read),
         WITH_FIXTURE(a_census_follows_chains_and_repeats),
         WITH_FIXTURE(damage_is_refused_with_its_cause),
