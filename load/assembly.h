@@ -71,6 +71,9 @@ bool choose_device(struct assembly *assembly);
 /* Refuses a stream that cannot be for this design, and warns of one that may not be. */
 bool check_fit(struct assembly *assembly);
 
+/* Gives the packets in that buffer the host addresses that a file beside theirs lists. */
+bool patch_packets(struct assembly *assembly, const struct word_span *packets, size_t arg);
+
 /* Holds the instructions, the configurations and a folder's source against the MLIR. */
 void check_agreement(struct assembly *assembly);
 bool check_device_names(const struct program *program, struct findings *findings);

@@ -168,7 +168,7 @@ int packets_buffer(const struct insn_summary *summary, const struct word_span *p
     return -1;
 }
 
-static void supply_packets(struct assembly *assembly, const struct word_span *packets)
+static bool supply_packets(struct assembly *assembly, const struct word_span *packets)
 {
     struct origin origin = word_origin(packets, 0);
     const struct origin *kept = arena_copy(assembly->arena, &origin, sizeof origin);
@@ -178,7 +178,7 @@ static void supply_packets(struct assembly *assembly, const struct word_span *pa
             "no host buffer that the instructions send has the size of these control packets; "
             "name theirs with `init = file` in a scenario",
             kept};
-        return;
+        return true;
     }
     struct host_buffer *buffer = &assembly->program->args.items[arg];
     buffer->contents = (const uint8_t *)packets->words;
@@ -186,6 +186,7 @@ static void supply_packets(struct assembly *assembly, const struct word_span *pa
     buffer->origin = kept;
     findings_assume(assembly->findings, "arg%d holds the control packets of %s", arg,
                     packets->file->path);
+    return patch_packets(assembly, packets, (size_t)arg);
 }
 
 bool inputs_load(const struct inputs *inputs, const struct compile_options *options,
@@ -208,11 +209,13 @@ bool inputs_load(const struct inputs *inputs, const struct compile_options *opti
         expect_cores(assembly.arena, &program->images.items[program->boot - program->images.items],
                      assembly.summary->cores);
     attach_machine_code(&assembly);
-    if (assembly.stream && assembly.stream->packets.count)
-        supply_packets(&assembly, &assembly.stream->packets);
+    if (assembly.stream && assembly.stream->packets.count &&
+        !supply_packets(&assembly, &assembly.stream->packets))
+        return false;
     VEC_FOR (input, inputs->binaries)
-        if (input->file->kind == FILE_CONTROL_PACKETS)
-            supply_packets(&assembly, &input->product->packets);
+        if (input->file->kind == FILE_CONTROL_PACKETS &&
+            !supply_packets(&assembly, &input->product->packets))
+            return false;
     state_omissions(&assembly);
     return true;
 }

@@ -81,6 +81,14 @@ struct element_type {
     uint16_t bytes;
 };
 
+/* A host buffer has no real address here. This stands for one, and says whose it is. */
+enum { HOST_BUFFER_SHIFT = 40 };
+
+static inline uint64_t host_address(uint32_t arg, uint64_t offset)
+{
+    return (uint64_t)(arg + 1) << HOST_BUFFER_SHIFT | offset;
+}
+
 struct host_buffer {
     uint64_t bytes; /* 0: not known, so no access is out of bounds */
     struct element_type element;
@@ -131,6 +139,12 @@ struct kernel_time {
     bool is_unbounded;
 };
 
+/* The host writes a parameter's value into a word of the scratchpad, shifted left. */
+struct named_parameter {
+    const char *name;
+    uint8_t word, shift;
+};
+
 struct program {
     const struct device *device;
     VEC(struct image) images;
@@ -141,6 +155,7 @@ struct program {
     VEC(struct host_buffer) args;
     VEC(const char *) kernels; /* external functions; core programs call them by index */
     const struct kernel_time *kernel_times; /* for each kernel; or NULL */
+    VEC(struct named_parameter) parameters; /* those that the sequence may use */
     VEC(struct far_end) far_ends;
     VEC(struct gap) gaps;
     VEC(struct unproven_reuse) unproven_reuses; /* one warning may stand for several */

@@ -82,6 +82,16 @@ static bool settle_encoding(struct ir *ir, struct ir_op *declaration)
     return true;
 }
 
+/* The generic form gives the kind by its number. */
+static uint8_t shift_of(const struct ir_op *declaration)
+{
+    const char *kind = ir_get_string(declaration, KEY_kind);
+    int64_t number = ir_get_int(declaration, KEY_kind, -1);
+    return !g_strcmp0(kind, "repeat") || number == 2 ? 16
+           : !g_strcmp0(kind, "core") || number == 0 ? 2
+                                                     : 0;
+}
+
 /* What the device's other sequences use is not delivered in a dispatch of this one. */
 static bool is_used_by(const struct parameter *parameter, const struct ir_op *sequence)
 {
@@ -115,6 +125,9 @@ static bool place_parameters(struct ir *ir, const op_list *declarations,
                 "the parameters that this sequence uses take the scratchpad's words in the "
                 "order of their declarations; mlir-aie may place them otherwise");
         ir_set_int(ir, *op, KEY_state_table_idx, index);
+        if (needs_place)
+            *VEC_ADD(ir->arena, ir->program->parameters) = (struct named_parameter){
+                ir_get_string(*op, KEY_sym_name), (uint8_t)index, shift_of(*op)};
         for (enum use_kind kind = 0; kind < USE_KINDS; kind++)
             VEC_FOR (user, parameter->users[kind])
                 ir_set_int(ir, *user, uses[kind].index, index);

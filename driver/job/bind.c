@@ -65,6 +65,25 @@ static bool bind_kernels(const struct settings *settings, const struct program *
     return true;
 }
 
+static bool bind_parameter(const struct named_setting *given, const struct program *program,
+                           struct sim_options *options, struct findings *findings)
+{
+    struct guess guess = {.typed = given->name};
+    VEC_FOR (parameter, program->parameters) {
+        guess_consider(findings->arena, &guess, parameter->name);
+        if (strcmp(parameter->name, given->name) != 0)
+            continue;
+        int64_t word = given->value * (1 << parameter->shift);
+        options->scratchpad[parameter->word] = (uint32_t)word;
+        options->scratchpad_given |= 1U << parameter->word;
+        return (word >= INT32_MIN && word <= UINT32_MAX) ||
+               refuse_input(findings, given->origin, "@%s has only %d bits", given->name,
+                            32 - parameter->shift);
+    }
+    return refuse_input(findings, given->origin, "the sequence has no parameter named '%s'%s",
+                        given->name, guess_text(findings->arena, &guess));
+}
+
 static bool wants_data(const struct arg_settings *arg)
 {
     return arg->init.kind != CONTENTS_NONE || arg->expect.kind != CONTENTS_NONE || arg->save.text;
@@ -207,6 +226,9 @@ bool bind_settings(const struct settings *settings, struct program *program,
     options->timing = timing_for(settings, program->device->generation);
     options->holds = settings->holds.items;
     options->hold_count = settings->holds.count;
+    VEC_FOR (given, settings->parameters)
+        if (!bind_parameter(given, program, options, findings))
+            return false;
     return check_holds(settings, program, findings) &&
            bind_kernels(settings, program, options, findings) &&
            bind_args(settings, program, options, findings) &&

@@ -36,6 +36,7 @@ struct settings settings_copy(struct arena *arena, const struct settings *settin
     UNSHARE(arena, copy.compile.kernel_locks);
     UNSHARE(arena, copy.depths);
     UNSHARE(arena, copy.kernels);
+    UNSHARE(arena, copy.parameters);
     UNSHARE(arena, copy.holds);
     UNSHARE(arena, copy.timing);
     UNSHARE(arena, copy.args);
@@ -234,10 +235,16 @@ static bool store_contents(const struct given_setting *given, struct contents *c
 static bool store_scratchpad(const struct given_setting *given, int64_t value)
 {
     int64_t word;
-    if (!parse_whole(given->name, &word) || word < 0 || word >= SCRATCHPAD_WORDS)
-        return refuse_input(given->findings, given->origin,
-                            "a key of [scratchpad] is a word's index, 0 to %d, not '%s'",
-                            SCRATCHPAD_WORDS - 1, given->name);
+    if (!parse_whole(given->name, &word)) {
+        *VEC_ADD(given->arena, given->settings->parameters) =
+            (struct named_setting){given->name + (given->name[0] == '@'), value, given->origin};
+        return true;
+    }
+    if (word < 0 || word >= SCRATCHPAD_WORDS)
+        return refuse_input(
+            given->findings, given->origin,
+            "a key of [scratchpad] is a parameter's name, or a word's index, 0 to %d, not '%s'",
+            SCRATCHPAD_WORDS - 1, given->name);
     given->settings->run.scratchpad[word] = (uint32_t)value;
     given->settings->run.scratchpad_given |= 1U << word;
     return true;

@@ -76,7 +76,7 @@ struct settings {
 
     struct compile_options compile;
     bool minimal_polls, warn_bd_reuse;
-    struct named_settings depths, kernels;
+    struct named_settings depths, kernels, parameters;
 
     struct sim_options run; /* without its timing, kernel costs, data and holds */
     VEC(struct hold) holds;

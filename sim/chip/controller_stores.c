@@ -19,11 +19,10 @@ static struct stores patch_stores(const struct machine *machine, const struct in
 {
     struct reg reg;
     const struct tile_state *tile = mmio_decode(machine, insn->address, &reg);
-    if (!tile || insn->patch.arg >= MAX_HOST_BUFFERS || insn->patch.offset >> HOST_ARG_SHIFT ||
+    if (!tile || insn->patch.arg >= MAX_HOST_BUFFERS || insn->patch.offset >> HOST_BUFFER_SHIFT ||
         (reg.kind == REG_BD && (tile->kind != TILE_SHIM || !is_address_word(tile, reg))))
         return (struct stores){0};
-    return address_stores((uint64_t)(insn->patch.arg + 1) << HOST_ARG_SHIFT | insn->patch.offset,
-                          words);
+    return address_stores(host_address(insn->patch.arg, insn->patch.offset), words);
 }
 
 static struct stores update_stores(const struct machine *machine, const struct insn *insn,

@@ -90,9 +90,9 @@ static void decode_host_access(struct machine *machine, const struct channel *ch
     const struct tile_spec *shim = channel->tile->spec;
     uint64_t address =
         (uint64_t)bd_get(shim, bd, BD_ADDRESS_HIGH) << 32 | bd_get(shim, bd, BD_ADDRESS);
-    uint64_t offset = address & ((UINT64_C(1) << HOST_ARG_SHIFT) - 1);
+    uint64_t offset = address & ((UINT64_C(1) << HOST_BUFFER_SHIFT) - 1);
     transfer->pattern = pattern_decode(shim, bd, offset / 4, false);
-    transfer->arg = (int)(address >> HOST_ARG_SHIFT) - 1;
+    transfer->arg = (int)(address >> HOST_BUFFER_SHIFT) - 1;
     host_access_time(machine, channel, transfer);
     if (transfer->arg >= 0 && !channel->sends)
         machine->seen.host_written[transfer->arg] = true;
