@@ -272,6 +272,9 @@ static bool send_word(const struct dma *dma, bool last)
     uint64_t offset;
     if (next_offset(dma, &offset)) {
         if (!locate(dma, offset, &access)) {
+            /* The host's memory is read only for a word that has room. */
+            if (actor_tile(dma->actor).row == 0 && !plain_send(dma->move, dma->actor, word))
+                return false;
             raise_error(dma->move, FINDING_OUT_OF_BOUNDS);
             return true;
         }

@@ -113,7 +113,7 @@ static void disturb(const struct side_line *line)
     struct rig_bd bd = ring_bd(line, direction, 0);
     switch (rng_below(rng, 7)) {
     case 0:
-        bd.length += between(rng, 1, 8);
+        bd.length = one_in(rng, 2) ? bd.length / 2 : bd.length + between(rng, 1, 8);
         rig_bd(rig, TILE(SIDE, 1), first_bd(direction), &bd);
         break;
     case 1:
