@@ -1,7 +1,7 @@
 /* The clock: in each cycle, each mover whose turn has come takes one step if it can. */
 #include "tests/oracle/clocked.h"
 
-/* Of one channel. */
+/* Of one channel or core. */
 struct progress {
     int64_t loads, acquires, words;
 };
@@ -22,12 +22,17 @@ struct clocked {
 static int64_t *allowance(struct clocked *run, unsigned mover)
 {
     unsigned first_channel = plain_mover_count(&run->plain) - run->plain.channel_count;
+    const struct rig *rig = run->plain.rig;
+    if (run->allowed && mover > 0 && mover <= rig->scripts.count) {
+        const struct script *script = &rig->scripts.items[mover - 1];
+        bool acquires = script->ops[run->state.cores[mover - 1].op].kind == SCRIPT_ACQUIRE;
+        return acquires ? &run->allowed[core_actor(script->tile)].acquires : NULL;
+    }
     if (!run->allowed || mover < first_channel)
         return NULL;
     actor_id actor = run->plain.channels[mover - first_channel];
     const struct plain_channel *channel = &run->state.channels[mover - first_channel];
-    const struct tile_spec *spec =
-        device_tile(run->plain.rig->program.device, actor_tile(actor).row);
+    const struct tile_spec *spec = device_tile(rig->program.device, actor_tile(actor).row);
     bool is_empty = channel->phase == PHASE_MOVE &&
                     !bd_get(spec, run->plain.versions[channel->loaded].words, BD_LENGTH);
     return channel->phase == PHASE_LOAD      ? &run->allowed[actor].loads
@@ -130,6 +135,8 @@ static void run_dispatch_in_step(struct clocked *run, const struct event **next,
     for (; *next < end && run->state.dispatch == dispatch; ++*next) {
         const struct event *event = *next;
         struct progress *progress = &allowed[event->actor];
+        if (event->kind == EV_ACQUIRE)
+            come_to_rest(run);
         progress->loads += event->kind == EV_BD_LOAD;
         progress->acquires += event->kind == EV_ACQUIRE;
         progress->words += event->kind == EV_MOVE ? event->value : 0;

@@ -33,8 +33,9 @@ static inline uint64_t outcome_order(const uint64_t *histories)
 /* `seed` picks the speeds; with 0, everything takes a step each cycle. */
 struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed);
 
-/* Keeps each channel from getting further, before each instruction, than the rig's events show.
- * That is one more order of the plain model's own steps, and one that random speeds may never hit.
+/* Keeps each actor from getting further, before each instruction and acquire, than the rig's events
+ * show. That is one more order of the plain model's own steps, and one that random speeds may never
+ * hit.
  */
 struct outcome run_in_step(const struct rig *rig);
 

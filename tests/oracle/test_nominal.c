@@ -111,14 +111,15 @@ static const char *const tallies[] = {
     "ok in both, with the same bytes and task order", "faults in both, of the same kind",
     "alike but for parts that change with timing", "undecided", NULL};
 
-/* Each sets a lock a second time just before a channel would have taken the first unit. */
+/* In each, a lock is changed just before one who waits for it would have taken a unit. */
 TEST(an_outcome_that_needs_rare_speeds_is_one_of_the_plain_models)
 {
     struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
     campaign_try(&campaign, 19481);
     campaign_try(&campaign, 121771);
+    campaign_try(&campaign, 1000542);
     assert_int_equal(campaign.tallies[SAME_OK], 1);
-    assert_int_equal(campaign.tallies[SAME_FAULT], 1);
+    assert_int_equal(campaign.tallies[SAME_FAULT], 2);
 }
 
 TEST(the_engine_agrees_with_the_plain_model)
