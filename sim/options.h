@@ -22,6 +22,8 @@ struct host_data {
     bool keep; /* hand the final bytes back */
 };
 
+#define ANY_DISPATCHES UINT32_MAX
+
 enum { SCRATCHPAD_WORDS = 32 };
 
 struct sim_options {
@@ -36,7 +38,7 @@ struct sim_options {
     /* Races that only a speed outside the bounds could bring about are no errors; not run.strict.
      */
     bool trusts_bounds;
-    unsigned dispatches;  /* run.dispatches: these must work. 0: one must, and a second is tried */
+    unsigned dispatches;  /* run.dispatches: these must work. 0: one must, and more are tried */
     bool races;           /* run.races: look for data races even under `nominal` */
     double host_slowdown; /* run.host_slowdown: host memory is so many times slower; 0: 1 */
     uint64_t jitter;      /* run.jitter: seeds random speeds for every actor; 0: none */
@@ -48,12 +50,12 @@ struct sim_options {
     unsigned slack;
     bool every_step;    /* run.every_step: skip nothing where the run repeats itself */
     bool skips_eagerly; /* for tests: try to skip from the first step on, whether it pays or not */
-    bool hangs_only;    /* a clean nominal run in which nobody had a choice is answer enough */
+    bool runs_past_errors; /* for as long as it takes, since some of them may be allowed */
+    bool hangs_only;       /* a clean nominal run in which nobody had a choice is answer enough */
     bool ignores_loss;  /* run.ignore_lost_data: the data means nothing, so none counts as lost */
     bool terse;         /* skip witnesses and margins, which cost further runs */
     bool brief;         /* where no proof can be had, sample only a few timings */
-    bool shortest_ways; /* machine code takes the shortest way at a branch on data, not the longest
-                         */
+    bool shortest_ways; /* at a branch on data, machine code takes the shortest way */
     bool with_data;     /* move real bytes from the first run on, even with no `data` */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */

@@ -53,6 +53,7 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
                     : judgement.obstacle             ? COVERAGE_SAMPLED
                                                      : COVERAGE_PROVED,
         .why_sampled = explain_obstacle(judgement.obstacle),
+        .dispatches = judgement.dispatches,
         .cycles = nominal->cycles,
         .totals = nominal->totals,
         .search_work = judgement.work,

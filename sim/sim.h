@@ -18,7 +18,8 @@ struct sim_result {
     struct totals totals;          /* of the first dispatch, at nominal timing */
     uint64_t search_work;          /* steps spent on other timings; the same on every machine */
     uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
-    bool needed_data; /* they come from a run with bytes, after the one that was observed */
+    bool needed_data;    /* they come from a run with bytes, after the one that was observed */
+    unsigned dispatches; /* so many in a row are known to work; may be ANY_DISPATCHES */
     struct dataflow dataflow;
     uint64_t machine_code_cores; /* those that ran theirs in it: a bit for each by tile_index */
     struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */

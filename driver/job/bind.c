@@ -222,6 +222,7 @@ bool bind_settings(const struct settings *settings, struct program *program,
                    struct sim_options *options, struct findings *findings)
 {
     *options = settings->run;
+    options->runs_past_errors = settings->allowed.count > 0;
     options->trusts_bounds = !settings->strict;
     options->timing = timing_for(settings, program->device->generation);
     options->holds = settings->holds.items;

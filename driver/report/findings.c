@@ -161,7 +161,7 @@ static void print_finding(struct report_printer *printer, const struct finding *
     VEC_FOR (link, finding->chain)
         if (!link->minor)
             print_remark(printer, "-> ", link->message, link->origin);
-    if (finding->some_timings)
+    if (finding->some_timings && !(finding->dispatch && finding->severity == SEVERITY_WARNING))
         print_remark(printer, "timing: ",
                      finding->nominal ? "a race: other timings avoid it"
                                       : "a race: the nominal run does not show it",

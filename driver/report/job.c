@@ -52,6 +52,16 @@ static void print_time(struct report_printer *printer, double us, const char *wh
     paint(printer, NULL, "%.*f %s %s", us < 10 ? 2 : us < 100 ? 1 : 0, us, units[unit], where);
 }
 
+static void print_dispatches(struct report_printer *printer, const struct sim_result *result)
+{
+    if (result->coverage == COVERAGE_PARTIAL)
+        return;
+    if (result->dispatches == ANY_DISPATCHES)
+        paint(printer, NULL, "; any number of dispatches work");
+    else if (result->dispatches > 1)
+        paint(printer, NULL, "; the first %u dispatches work", result->dispatches);
+}
+
 static void print_verdict(struct report_printer *printer, const struct job *job)
 {
     static const char *const styles[] = {green, red, red, yellow, red};
@@ -71,6 +81,7 @@ static void print_verdict(struct report_printer *printer, const struct job *job)
         paint(printer, NULL,
               result->coverage == COVERAGE_PARTIAL ? "; timings sampled (%s)" : " (%s)",
               result->why_sampled);
+    print_dispatches(printer, result);
     paint(printer, NULL, "; %" PRIu64 " cycles, ", result->cycles);
     print_time(printer, job_array_us(job), "on the array, ");
     print_time(printer, job_host_us(job), "with the host");

@@ -95,11 +95,13 @@ static json_t *totals_json(const struct totals *totals)
 static json_t *result_json(const struct job *job)
 {
     const struct sim_result *result = &job->result;
-    return json_pack("{ss so so sf sf so ss sb}", "coverage", coverage_name(result->coverage),
-                     "why_sampled", json_text(result->why_sampled), "cycles",
-                     json_count(result->cycles), "array_us", job_array_us(job), "host_us",
-                     job_host_us(job), "totals", totals_json(&result->totals), "device",
-                     job->program.device->name, "compiled_here", job->compiled_here);
+    return json_pack(
+        "{ss so so so sf sf so ss sb}", "coverage", coverage_name(result->coverage), "dispatches",
+        result->dispatches == ANY_DISPATCHES ? json_string("any") : json_count(result->dispatches),
+        "why_sampled", json_text(result->why_sampled), "cycles", json_count(result->cycles),
+        "array_us", job_array_us(job), "host_us", job_host_us(job), "totals",
+        totals_json(&result->totals), "device", job->program.device->name, "compiled_here",
+        job->compiled_here);
 }
 
 json_t *job_json(const struct job *job)

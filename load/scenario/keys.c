@@ -76,7 +76,7 @@ static const struct key keys_before_timing[] = {
 
     FLAG(RUN, "nominal", run.nominal, "one dispatch at the nominal timing, and no more", .option = "nominal"),
     FLAG(RUN, "strict", strict, "let any channel or core stall for any time, even with nothing to wait for", .option = "strict"),
-    KEY(RUN, "dispatches", UNSIGNED, AT(run.dispatches), "N", "N dispatches in a row must work; by default one must, and a second is tried", .least = 1, .most = 100000, .option = "dispatches"),
+    KEY(RUN, "dispatches", UNSIGNED, AT(run.dispatches), "N", "N dispatches in a row must work; by default one must, and more are tried", .least = 1, .most = 100000, .option = "dispatches"),
     FLAG(RUN, "races", run.races, "look for data races even in a nominal run"),
     KEY(RUN, "host_slowdown", REAL, AT(run.host_slowdown), "FACTOR", "make host memory so many times slower", .least = 1, .most = 1000),
     KEY(RUN, "jitter",    COUNT,  AT(run.jitter),    "SEED",  "give every actor a random speed; 0 for none", .most = 0x1p64),

@@ -50,7 +50,7 @@ struct costs {
 };
 
 /* A patched shim BD holds its buffer's number above the offset. */
-enum { HOST_ARG_SHIFT = 40, MAX_HOST_ARGS = 255 };
+enum { HOST_ARG_SHIFT = 40 };
 enum { MAX_OBSERVERS = 4 };
 
 /* What a machine is made from. All of it must outlive the machine. */
@@ -112,7 +112,7 @@ struct machine {
         bool needs_data;      /* an unknown byte has stopped something */
         bool steered_by_data; /* bytes may decide what happens, not only what comes out */
         bool kernels_linked;  /* by a cascade that only external kernels can be using */
-        bool host_written[MAX_HOST_ARGS + 1]; /* by argument: an S2MM BD has named it */
+        bool host_written[MAX_HOST_BUFFERS + 1]; /* by argument: an S2MM BD has named it */
         bool runs_mlir;
         uint64_t machine_code_cores; /* a bit for each by tile_index */
     } seen;

@@ -125,6 +125,16 @@ static void note_changes(const struct story *story, const struct judgement *judg
     }
 }
 
+/* Whoever means to dispatch it again can ask for the rest. */
+static void tell_briefly(const struct story *story)
+{
+    struct finding *finding = story->finding;
+    HEADLINE(story, "%s (--dispatches %u says more)", finding->message,
+             MAX(finding->dispatch + 1, 2));
+    finding->notes.count = finding->chain.count = finding->repeats = 0;
+    finding->hint = NULL;
+}
+
 static void tell_condition(const struct story *story, const struct cause *cause)
 {
     if (cause->showing.only == WITHOUT_FIFOS)
@@ -133,9 +143,7 @@ static void tell_condition(const struct story *story, const struct cause *cause)
                  "promised; without them, %s",
                  story->finding->message);
     else if (cause->showing.only == IN_DISPATCH_NOT_ASKED_FOR)
-        NOTE(story, NULL,
-             "this matters only if the design is dispatched more than once; --dispatches 2 makes "
-             "it an error");
+        tell_briefly(story);
     else if (cause->ruling.severity != cause->fact.severity)
         NOTE(story, NULL, "no timing that was tried brings this about");
 }

@@ -5,7 +5,7 @@
 #include "sim/run/dispatch.h"
 #include "sim/run/throttle.h"
 
-enum { DEFAULT_WORK = 100000000 }; /* a few seconds */
+enum { DEFAULT_WORK = 100000000 }; /* for each dispatch: a few seconds */
 
 static uint64_t work_limit(const struct run *run)
 {
@@ -18,7 +18,7 @@ static bool check_end(struct run *run, enum dispatch_end end)
     const struct machine *machine = run->machine;
     if (end == DISPATCH_STUCK && !machine_turns_left(machine))
         check_deadlock(&run->checker);
-    if (end == DISPATCH_OUT_OF_WORK || end == DISPATCH_OUT_OF_TIME) {
+    if ((end == DISPATCH_OUT_OF_WORK && !run->checker.stops_run) || end == DISPATCH_OUT_OF_TIME) {
         const struct insn *insn = controller_done(machine) ? NULL : controller_insn(machine);
         bool of_time = end == DISPATCH_OUT_OF_TIME;
         checker_add(&run->checker,
@@ -62,10 +62,37 @@ static bool tasks_outlive(const struct machine *machine)
     return false;
 }
 
+/* False if the run is to stop, since an error has used up its work. */
+static bool begin_dispatch(struct run *run, struct machine *machine, ticks time)
+{
+    if (!run->checker.stops_run)
+        *run->checker.work_limit = machine->work + work_limit(run);
+    else if (machine->work >= *run->checker.work_limit)
+        return false;
+    machine_begin_dispatch(machine, time);
+    return true;
+}
+
+/* Whether all later dispatches would be like ones that have been run. Races between two dispatches
+ * repeat only a lap after the state does. */
+static bool has_come_round(struct run *run, struct rest_history *history)
+{
+    run->dispatches_finished++;
+    if (run->plan.options.dispatches == 1)
+        return false;
+    rest_history_add(history, run->machine);
+    unsigned laps = run->plan.lazy || run->plan.options.races ? 2 : 1;
+    run->repeats = history->repeats >= laps && !machine_turns_left(run->machine);
+    return run->repeats && !run->plan.observer;
+}
+
 static void run_timed(struct run *run, struct machine *machine)
 {
     struct timed timed;
+    struct rest_history history = {0};
     timed_init(&timed, machine);
+    timed.work_limit = work_limit(run);
+    run->checker.work_limit = &timed.work_limit;
     ticks start = to_ticks(machine->timing.head_start);
     if (timed_run(&timed, start, work_limit(run)) == STOP_QUIET)
         run->before = rest_state_of(machine);
@@ -74,8 +101,8 @@ static void run_timed(struct run *run, struct machine *machine)
     for (unsigned dispatch = 0; dispatch < run->plan.options.dispatches; dispatch++) {
         if (dispatch)
             machine_fill_host(machine);
-        machine_begin_dispatch(machine, start);
-        run->finished = check_end(run, timed_dispatch(&timed, work_limit(run)));
+        run->finished =
+            begin_dispatch(run, machine, start) && check_end(run, timed_dispatch(&timed));
         ticks end = run->finished ? machine->controller.actor.time : machine_latest_time(machine);
         if (dispatch == 0)
             run->cycles = to_cycles(end - MIN(end, machine->controller.dispatch_began));
@@ -83,8 +110,7 @@ static void run_timed(struct run *run, struct machine *machine)
             check_dispatch_end(&run->checker);
             start = end + to_ticks(machine->timing.dispatch_us * machine->timing.clock_mhz);
             timed.keeps_turns = dispatch + 1 < run->plan.options.dispatches;
-            run->still_moving |=
-                !timed_settle(&timed, timed.keeps_turns ? start : END_OF_TIME, work_limit(run));
+            run->still_moving |= !timed_settle(&timed, timed.keeps_turns ? start : END_OF_TIME);
             timed.keeps_turns = false;
             check_open_drains(&run->checker);
             check_data(&run->checker);
@@ -93,7 +119,7 @@ static void run_timed(struct run *run, struct machine *machine)
             take_first_results(run);
             run->after = rest_state_of(machine);
         }
-        if (!run->finished)
+        if (!run->finished || (has_come_round(run, &history) && !timed_holds_left(&timed)))
             break;
     }
     if (run->finished && run->plan.keeps_account && !run->plan.options.ignores_loss)
@@ -101,25 +127,28 @@ static void run_timed(struct run *run, struct machine *machine)
     run->hold_broken = timed.hold_broken;
     run->held_for = timed.held_for;
     run->work_skipped = timed.skipper.skipped;
+    run->checker.work_limit = NULL;
     timed_free(&timed);
 }
 
 static void run_lazy(struct run *run, struct machine *machine)
 {
     struct lazy *lazy = &run->lazy;
-    run->finished = true;
-    for (unsigned dispatch = 0; run->finished && dispatch < run->plan.options.dispatches;
-         dispatch++) {
-        machine_begin_dispatch(machine, 0);
-        enum dispatch_end end;
-        while ((end = lazy_dispatch(lazy)) == DISPATCH_PAUSED)
+    struct rest_history history = {0};
+    run->checker.work_limit = &lazy->work_limit;
+    for (unsigned dispatch = 0; dispatch < run->plan.options.dispatches; dispatch++) {
+        enum dispatch_end end =
+            begin_dispatch(run, machine, 0) ? lazy_dispatch(lazy) : DISPATCH_OUT_OF_WORK;
+        for (; end == DISPATCH_PAUSED; end = lazy_dispatch(lazy))
             check_next_instruction(&run->checker);
         run->finished = check_end(run, end);
         if (run->finished)
             check_dispatch_end(&run->checker);
         run->tasks_outlive |= tasks_outlive(machine);
+        if (!run->finished || has_come_round(run, &history))
+            break;
     }
-    if (run->finished && machine->work >= work_limit(run))
+    if (run->finished && machine->work >= lazy->work_limit)
         check_end(run, DISPATCH_OUT_OF_WORK);
     if (run->finished && !run->cut_short) {
         lazy_settle(lazy);

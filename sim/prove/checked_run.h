@@ -15,7 +15,7 @@ struct run_plan {
     bool only_early_reads;
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
     bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */
-    bool host_written[MAX_HOST_ARGS + 1]; /* reads of the other host buffers cannot race */
+    bool host_written[MAX_HOST_BUFFERS + 1]; /* reads of the other host buffers cannot race */
     const struct observer *observer;
     const struct contest *contests; /* their turns are kept to, and all their uses are logged */
     size_t contest_count;
@@ -34,6 +34,8 @@ struct run {
     bool cut_short;    /* by a limit, or by something unknown */
     bool still_moving; /* when the run was ended */
     bool out_of_turn;  /* the planned turns could not be kept to */
+    bool repeats;      /* further dispatches would be like those that were run */
+    unsigned dispatches_finished;
     bool hold_broken;
     bool merges_are_harmless;  /* where they were left free */
     struct tile_groups groups; /* by the bytes that they share, if races were looked for */

@@ -87,6 +87,7 @@ void evidence_add(struct evidence *evidence, const struct run *run)
         assumptions_add(&evidence->assumptions, run->checker.assumptions.items[i]);
     evidence->some_run_passed |= !run_has_certain_error(run) && !run->lazy.deadlines.too_late;
     evidence->tasks_outlive |= run->tasks_outlive;
+    evidence->some_run_went_on |= run->plan.lazy && !run->repeats;
     size_t count = run->plan.program->sequence.count;
     if (run->plan.lazy && !evidence->waited)
         evidence->waited = ARENA_ARRAY(evidence->arena, bool, count);

@@ -1,5 +1,6 @@
 #include "sim/prove/judge.h"
 
+#include "sim/prove/dispatches.h"
 #include "sim/prove/margin.h"
 #include "sim/prove/proof.h"
 #include "sim/prove/witness.h"
@@ -9,8 +10,9 @@
 enum {
     MOST_SAMPLES = 24, /* each actor meets each of the eight scales of delay about three times */
     LEAST_SAMPLES = 2,
-    SAMPLE_WORK = 4000000, /* as for an exploration */
-    MOST_MARGINS = 3,      /* each costs about twenty runs */
+    SLOW_INSTRUCTION = 1000000, /* cycles; longer than any one transfer of a usual design */
+    SAMPLE_WORK = 4000000,      /* as for an exploration */
+    MOST_MARGINS = 3,           /* each costs about twenty runs */
 };
 
 bool host_data_fits(const struct program *program)
@@ -36,11 +38,26 @@ static struct run *run_nominal(const struct run_plan *plan)
     return better ? with_data : run;
 }
 
+/* Random speeds seldom let the array come to rest before every instruction, and that is the timing
+ * at which most mistakes of haste do no harm. */
+static bool passes_with_slow_controller(struct run_plan plan)
+{
+    struct timing *timing = &plan.options.timing;
+    timing->write = timing->push = timing->block_write = timing->mask_write = timing->patch =
+        SLOW_INSTRUCTION;
+    struct run *run = run_execute(&plan);
+    bool passes = run->finished && !run->machine->has_unknowns && !checker_has_error(&run->checker);
+    run_free(run);
+    return passes;
+}
+
 static void sample(struct judgement *judgement)
 {
     struct run_plan plan = proof_plan(judgement->nominal, true);
     plan.lazy = false;
     plan.options.races = true;
+    if (run_has_certain_error(judgement->nominal) && !judgement->evidence.some_run_passed)
+        judgement->evidence.some_run_passed = passes_with_slow_controller(plan);
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
     uint64_t spent = 0;
     for (unsigned taken = 0;
@@ -224,43 +241,6 @@ static void try_without_fifos(struct judgement *judgement)
     run_free(run);
 }
 
-static bool writes_memory(const struct program *program)
-{
-    VEC_FOR (insn, program->sequence)
-        if ((insn_stores(insn).count || insn->op == OP_UPDATE) &&
-            address_offset(insn->address) <
-                device_tile(program->device, address_tile(insn->address).row)->memory_bytes)
-            return true;
-    return false;
-}
-
-/* Many designs are made to run once, so what fails only the second time is a warning. */
-static void try_second_dispatch(struct judgement *judgement)
-{
-    struct evidence *evidence = &judgement->evidence;
-    const struct run *nominal = judgement->nominal;
-    struct run_plan plan = proof_plan(judgement->nominal, false);
-    bool has_parameters = writes_memory(plan.program);
-    bool is_back_at_start =
-        nominal->before.count && !judgement->changes.count && !nominal->still_moving;
-    if (is_back_at_start && !evidence->tasks_outlive && !has_parameters)
-        return;
-    plan.options.dispatches = 2;
-    plan.options.races = has_parameters && !machine_has_contests(nominal->machine);
-    struct run *run = run_execute(&plan);
-    VEC_FOR (fact, run->checker.facts)
-        if (fact->severity == SEVERITY_ERROR && fact->dispatch) {
-            struct cause *cause = evidence_append(evidence, fact);
-            cause->showing.only = IN_DISPATCH_NOT_ASKED_FOR;
-            cause->ruling = rule_on(cause->showing, judgement->runs);
-            cause->shows_changes = true;
-            break;
-        }
-    for (size_t i = 0; evidence->waited && i < plan.program->sequence.count; i++)
-        evidence->waited[i] |= run->lazy.waited[i];
-    run_free(run);
-}
-
 static void find_needless_polls(struct judgement *judgement)
 {
     const struct evidence *evidence = &judgement->evidence;
@@ -271,7 +251,7 @@ static void find_needless_polls(struct judgement *judgement)
             sequence->items[i].insertion != FROM_SOURCE && !evidence->waited[i];
 }
 
-static void judge_every_timing(struct judgement *judgement, bool tries_second_dispatch)
+static void judge_every_timing(struct judgement *judgement, bool tries_more_dispatches)
 {
     struct run *nominal = judgement->nominal;
     if (nominal->finished && !checker_has_error(&nominal->checker))
@@ -290,7 +270,9 @@ static void judge_every_timing(struct judgement *judgement, bool tries_second_di
     add_nominal(judgement);
     rule(judgement);
     find_witnesses(judgement);
-    if (rule_finally(judgement)) {
+    bool has_error = rule_finally(judgement);
+    judgement->dispatches = dispatches_that_work(judgement);
+    if (has_error) {
         VEC_FOR (cause, judgement->evidence.causes)
             if (cause->fact.dispatch && cause->ruling.severity == SEVERITY_ERROR) {
                 cause->shows_changes = true;
@@ -303,12 +285,12 @@ static void judge_every_timing(struct judgement *judgement, bool tries_second_di
     if (nominal->finished && nominal->machine->seen.used_slack && !nominal->plan.options.terse &&
         !nominal->machine->has_unknowns)
         try_without_fifos(judgement);
-    if (nominal->finished && tries_second_dispatch)
-        try_second_dispatch(judgement);
-    if (!judgement->obstacle) {
-        find_needless_polls(judgement);
+    if (!judgement->obstacle)
         assumptions_add(&judgement->evidence.assumptions, ASSUME_FIFO_SIZES);
-    }
+    if (judgement->dispatches && tries_more_dispatches)
+        judge_later_dispatches(judgement);
+    if (!judgement->obstacle)
+        find_needless_polls(judgement);
 }
 
 static bool rules_out_hangs(const struct run *nominal)
@@ -319,7 +301,7 @@ static bool rules_out_hangs(const struct run *nominal)
 
 struct judgement judge_design(struct run_plan plan)
 {
-    bool tries_second_dispatch = plan.options.dispatches == 0;
+    bool tries_more_dispatches = plan.options.dispatches == 0;
     plan.options.dispatches = MAX(plan.options.dispatches, 1);
     plan.keeps_account = true;
     memset(plan.host_written, true, sizeof plan.host_written);
@@ -334,7 +316,7 @@ struct judgement judge_design(struct run_plan plan)
         add_nominal(&judgement);
         rule(&judgement);
     } else {
-        judge_every_timing(&judgement, tries_second_dispatch);
+        judge_every_timing(&judgement, tries_more_dispatches);
     }
     if (plan.program->kernels.count && nominal->machine->seen.runs_mlir)
         assumptions_add(assumptions, ASSUME_KERNELS_KEEP_TO_BUFFERS);

@@ -2,6 +2,8 @@
 
 #include "model/rng.h"
 
+#include <string.h>
+
 /* With zeros left out, what was never used equals what has come back to rest. */
 static void add(const struct machine *machine, struct rest_state *state, enum rest_kind kind,
                 unsigned id, uint64_t value)
@@ -38,6 +40,14 @@ static void add_tile(const struct machine *machine, struct rest_state *state,
     add(machine, state, REST_POSITION, ACTOR_LIMIT + tile_index(tile->at), tile->bds_from_config);
 }
 
+/* One that never stops is only so far into its block. */
+static uint64_t far_position(const struct far_actor *far)
+{
+    if (far->spec.words != UINT64_MAX)
+        return far->actor.words;
+    return hash_mix(far->spec.block ? far->actor.left : 0, (uint64_t)far->credit.value);
+}
+
 static int compare_keys(const void *left, const void *right)
 {
     const struct rest_item *a = left, *b = right;
@@ -56,7 +66,7 @@ struct rest_state rest_state_of(const struct machine *machine)
             add(machine, &state, actor->phase == PHASE_STOPPED ? REST_CORE_ENDED : REST_POSITION,
                 actor->id, actor_core(actor)->ops->fingerprint(actor_core(actor)) | 1);
         else if (actor->kind == ACTOR_FAR_END && !as_far_actor(actor)->unknown)
-            add(machine, &state, REST_POSITION, actor->id, actor->words);
+            add(machine, &state, REST_POSITION, actor->id, far_position(as_far_actor(actor)));
     }
     VEC_FOR (net, machine->nets)
         VEC_FOR (tap, (*net)->taps)
@@ -89,4 +99,64 @@ struct rest_changes rest_changes(struct arena *arena, const struct rest_state *b
             *VEC_ADD(arena, changes) = change;
     }
     return changes;
+}
+
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + at, MIN(sizeof word, size - at));
+        hash = word ? hash_mix(hash + at, word) : hash;
+    }
+    return hash;
+}
+
+static uint64_t hash_memory(uint64_t hash, const struct memory *memory)
+{
+    return hash_bytes(hash_bytes(hash, memory->known, memory->size / 4), memory->bytes,
+                      memory->size);
+}
+
+static uint64_t hash_tasks(uint64_t hash, const struct channel *channel)
+{
+    hash = hash_mix(hash, (uint64_t)channel->control << 32 | channel->error | channel->overflowed);
+    for (unsigned i = !channel_busy(channel); i <= channel->queued; i++) {
+        const struct task *task = i ? &channel->queue[i - 1] : &channel->task;
+        hash = hash_mix(hash, (uint64_t)task->runs << 16 | task->bd << 8 | task->token);
+    }
+    return hash;
+}
+
+/* The rest state, and what a dispatch may have written that a person need not be told of. */
+static uint64_t hash_machine(const struct machine *machine)
+{
+    struct rest_state state = rest_state_of(machine);
+    uint64_t hash =
+        hash_bytes((uintptr_t)machine->image, state.items, state.count * sizeof *state.items);
+    FOR_EACH_CHANNEL(channel, machine)
+    hash = hash_tasks(hash, channel);
+    bool bytes_matter = machine->with_data || machine->seen.steered_by_data;
+    for (unsigned i = 0; i < TILE_LIMIT; i++) {
+        const struct tile_state *tile = machine->tiles[i];
+        if (tile)
+            hash = hash_bytes(hash, tile->bds, tile->spec->bds * sizeof *tile->bds);
+        if (tile && tile->switch_state)
+            hash = hash_bytes(hash, &tile->switch_state->registers,
+                              sizeof tile->switch_state->registers);
+        if (bytes_matter)
+            hash = hash_memory(hash, &machine->memories.of[i]);
+    }
+    for (size_t arg = 0; machine->with_data && arg < machine->program->args.count; arg++)
+        hash = hash_memory(hash, &machine->host[arg]);
+    return hash;
+}
+
+void rest_history_add(struct rest_history *history, const struct machine *machine)
+{
+    uint64_t hash = hash_machine(machine);
+    bool is_known = false;
+    VEC_FOR (earlier, history->hashes)
+        is_known |= *earlier == hash;
+    history->repeats = is_known ? history->repeats + 1 : 0;
+    *VEC_ADD(machine->arena, history->hashes) = hash;
 }

@@ -38,6 +38,13 @@ struct rest_changes {
     size_t count, capacity;
 };
 
+/* The states that the dispatches of one run have left. */
+struct rest_history {
+    VEC(uint64_t) hashes;
+    unsigned repeats; /* so many of the latest had been left before */
+};
+
+void rest_history_add(struct rest_history *history, const struct machine *machine);
 struct rest_state rest_state_of(const struct machine *machine);
 struct rest_changes rest_changes(struct arena *arena, const struct rest_state *before,
                                  const struct rest_state *after);

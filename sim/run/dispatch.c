@@ -26,33 +26,34 @@ static bool sequence_tasks_can_move(const struct machine *machine)
     return false;
 }
 
-bool timed_settle(struct timed *timed, ticks until, uint64_t work_limit)
+bool timed_settle(struct timed *timed, ticks until)
 {
     struct machine *machine = timed->machine;
     /* Stand-ins for unknown cores never rest. */
     uint64_t rounds = machine->has_unknowns ? 1 : SETTLE_ROUNDS;
     uint64_t patience = machine->work + MAX(machine->work / 4, rounds * SETTLE_ROUND);
     /* Nor do they ever refuse a word, so a task that nobody awaits may be as long as it likes. */
-    if (machine->has_unknowns && controller_done(machine))
-        work_limit = MIN(work_limit, SETTLE_ROUNDS * patience);
+    uint64_t most =
+        machine->has_unknowns && controller_done(machine) ? SETTLE_ROUNDS * patience : UINT64_MAX;
     for (;;) {
         enum timed_stop stop = timed_run(timed, until, machine->work + SETTLE_ROUND);
         if (stop == STOP_QUIET && controller_done(machine) && timed_give_way(timed))
             continue;
         if (stop != STOP_WORK)
             return true;
-        if (machine->work >= work_limit ||
+        if (machine->work >= MIN(most, timed->work_limit) ||
             (machine->work >= patience && !sequence_tasks_can_move(machine)))
             return false;
     }
 }
 
-enum dispatch_end timed_dispatch(struct timed *timed, uint64_t work_limit)
+enum dispatch_end timed_dispatch(struct timed *timed)
 {
     struct machine *machine = timed->machine;
     for (;;) {
-        enum timed_stop stop = timed_run(
-            timed, END_OF_TIME, MIN(machine->work + machine->work / 2 + WORK_ROUND, work_limit));
+        enum timed_stop stop =
+            timed_run(timed, END_OF_TIME,
+                      MIN(machine->work + machine->work / 2 + WORK_ROUND, timed->work_limit));
         if (stop == STOP_DISPATCH_END || stop == STOP_HALTED)
             return stop == STOP_HALTED ? DISPATCH_HALTED : DISPATCH_FINISHED;
         if (stop == STOP_QUIET || !wait_can_end(machine, &machine->controller.actor)) {
@@ -60,7 +61,7 @@ enum dispatch_end timed_dispatch(struct timed *timed, uint64_t work_limit)
                 continue;
             return DISPATCH_STUCK;
         }
-        if (stop == STOP_TIME || machine->work >= work_limit)
+        if (stop == STOP_TIME || machine->work >= timed->work_limit)
             return stop == STOP_TIME ? DISPATCH_OUT_OF_TIME : DISPATCH_OUT_OF_WORK;
         show_progress(machine);
     }
@@ -71,7 +72,8 @@ void lazy_settle(struct lazy *lazy)
     struct timed timed;
     timed_adopt(&timed, lazy->machine);
     timed.keeps_turns = true;
-    lazy->still_moving |= !timed_settle(&timed, END_OF_TIME, lazy->work_limit);
+    timed.work_limit = lazy->work_limit;
+    lazy->still_moving |= !timed_settle(&timed, END_OF_TIME);
     timed_free(&timed);
 }
 

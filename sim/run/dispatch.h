@@ -14,11 +14,11 @@ enum dispatch_end {
     DISPATCH_OUT_OF_TIME,
 };
 
-enum dispatch_end timed_dispatch(struct timed *timed, uint64_t work_limit);
+enum dispatch_end timed_dispatch(struct timed *timed);
 enum dispatch_end lazy_dispatch(struct lazy *lazy);
 
 /* Lets the array run on, until nothing moves or only what may well move for ever: then false. */
-bool timed_settle(struct timed *timed, ticks until, uint64_t work_limit);
+bool timed_settle(struct timed *timed, ticks until);
 void lazy_settle(struct lazy *lazy);
 
 #endif

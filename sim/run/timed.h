@@ -9,6 +9,7 @@
 struct timed {
     struct machine *machine;
     ticks now;
+    uint64_t work_limit;  /* of the dispatch */
     VEC(uint64_t) timers; /* a heap of times, each with its actor's index in the low bits */
     struct host_share host;
     struct skipper skipper;
@@ -42,6 +43,7 @@ void timed_adopt(struct timed *timed, struct machine *machine);
 enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work);
 /* Lifts the holds and turns that are still in force. False if there are none. */
 bool timed_give_way(struct timed *timed);
+bool timed_holds_left(const struct timed *timed);
 
 /* Later than any run that is simulated: about an hour of array time. */
 #define END_OF_TIME (UINT64_C(1) << 49)

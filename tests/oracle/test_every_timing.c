@@ -233,6 +233,16 @@ TEST(a_fork_orders_the_writes_of_two_drains)
     expect_agreement(305640, PROVED_OK);
 }
 
+TEST(a_reset_may_come_before_a_bad_bd_is_read)
+{
+    expect_agreement(1000050, SAMPLED_RIGHT);
+}
+
+TEST(a_sampled_error_that_a_slow_controller_avoids_is_a_race)
+{
+    expect_agreement(1007792, SAMPLED_RIGHT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +250,8 @@ int main(void)
         cmocka_unit_test(nor_where_packets_or_releases_merge),
         cmocka_unit_test(no_dismissed_race_is_within_the_bounds),
         cmocka_unit_test(nor_does_one_happen_at_random_speeds),
+        cmocka_unit_test(a_reset_may_come_before_a_bad_bd_is_read),
+        cmocka_unit_test(a_sampled_error_that_a_slow_controller_avoids_is_a_race),
         cmocka_unit_test(a_fork_orders_the_writes_of_two_drains),
         cmocka_unit_test(packets_that_hold_each_others_arbiters_are_a_deadlock),
         cmocka_unit_test(a_bd_that_ends_on_tlast_before_the_end_of_memory_is_in_bounds)};

@@ -6,6 +6,20 @@
 /* A reader takes in only a few of one kind; further ones are counted as repeats. */
 enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2, MOST_UNMODELLED = 16 };
 
+/* Enough for what follows from an error to show in any design but the largest: a tenth of a second.
+ */
+enum { WORK_AFTER_ERROR = 1500000 };
+
+static void stop_run_soon(struct checker *checker)
+{
+    uint64_t limit = checker->machine->work + WORK_AFTER_ERROR;
+    if (checker->work_limit && limit < *checker->work_limit &&
+        !checker->machine->options->runs_past_errors) {
+        *checker->work_limit = limit;
+        checker->stops_run = true;
+    }
+}
+
 /* Lower is graver. */
 static int gravity(const struct fact *fact)
 {
@@ -42,6 +56,8 @@ struct fact *checker_add(struct checker *checker, struct fact fact, struct fact_
         return NULL;
     if (checker->lazy && checker->lazy->deadlines.too_late) /* no run within the bounds gets here */
         return NULL;
+    if (fact.severity == SEVERITY_ERROR && !fact.avoidable)
+        stop_run_soon(checker);
     fact.actor = actor ? actor->id : NO_ACTOR;
     struct fact *place = find_same_cause(checker, &fact);
     if (place) {

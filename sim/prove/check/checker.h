@@ -22,6 +22,9 @@ struct checker {
     struct arena *arena; /* for what outlives the machine */
     struct lazy *lazy;   /* NULL in a timed run */
 
+    uint64_t *work_limit; /* the scheduler's; a certain error lowers it */
+    bool stops_run;
+
     VEC(struct fact) facts;
     VEC(struct unmodelled) unmodelled;
     struct assumptions assumptions;

@@ -24,9 +24,13 @@ static bool drive(const struct pending_write *write, const struct channel *chann
            lazy_force(write->checker->lazy, &channel->actor, ENDLESS);
 }
 
-static bool is_guess(const struct checker *checker, const struct task *victim)
+static bool is_guess(const struct checker *checker, const struct channel *channel,
+                     const struct task *victim)
 {
-    return rests_on_unknowns(checker, victim, checker->machine->controller.waits_passed);
+    const struct controller *controller = &checker->machine->controller;
+    /* Trace data is not modelled, and may have ended the drain of an earlier dispatch. */
+    return (channel->tap.from_trace && channel->task.dispatch < controller->dispatch) ||
+           rests_on_unknowns(checker, victim, controller->waits_passed);
 }
 
 /* A guess may be an artefact of the stand-in for unknown cores. */
@@ -63,7 +67,7 @@ static void check_push(const struct pending_write *write, const struct channel *
     if (channel->queued < promised)
         return;
     struct hazard hazard = {.victim = channel->task};
-    bool guess = is_guess(write->checker, &hazard.victim);
+    bool guess = is_guess(write->checker, channel, &hazard.victim);
     while (channel->queued >= promised && drive(write, channel))
         continue;
     hazard.can_clear = channel->queued < promised;
@@ -102,7 +106,7 @@ static void check_bd_user(const struct pending_write *write, const struct channe
     if (!victim || !is_new_reuse(write->checker, channel->tile, bd, victim))
         return;
     struct hazard hazard = {.victim = *victim, .bd = bd};
-    bool guess = is_guess(write->checker, &hazard.victim);
+    bool guess = is_guess(write->checker, channel, &hazard.victim);
     while (chain_needs(channel, bd) && drive(write, channel))
         continue;
     hazard.can_clear = !chain_needs(channel, bd);
@@ -125,8 +129,14 @@ static void check_at_rest(const struct pending_write *write, const struct actor 
     struct checker *checker = write->checker;
     if (!in_least_state(checker))
         return;
-    if (write->can_drive && actor->phase == PHASE_LOAD)
-        lazy_force(checker->lazy, actor, 1);
+    if (write->can_drive && actor->phase == PHASE_LOAD && lazy_force(checker->lazy, actor, 1) &&
+        actor->phase == PHASE_STOPPED) {
+        /* It stops at a bad BD only if it gets there first. */
+        VEC_FOR (fact, checker->facts)
+            fact->avoidable |= fact->actor == actor->id &&
+                               (fact->kind == FACT_BAD_BD || fact->kind == FACT_BD_BOUNDS);
+        checker->obstacle = OBSTACLE_STOPPED_IN_MOTION;
+    }
     bool ends = actor->kind == ACTOR_CORE && actor->phase == PHASE_ACT &&
                 as_processor(actor)->action->kind == CORE_END;
     uint64_t step = actor->steps;
