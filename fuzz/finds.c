@@ -111,7 +111,7 @@ static feature_set features_to_bar(struct rng *rng, const struct find_list *find
 {
     feature_set barred = 0;
     VEC_FOR (known, *finds) {
-        trait_set choices = (*known)->traits & ~kept;
+        trait_set choices = telling_traits((*known)->traits) & ~kept;
         if (choices && !(features_of(choices) & barred))
             barred |= features_of(any_trait(rng, choices));
     }
@@ -127,14 +127,26 @@ static bool avoids_causes(const struct fuzz_case *c, const struct find_list *fin
     return true;
 }
 
+/* A refusal hides the most, as its cases are not judged at all, so it is the likeliest choice. */
+static trait_set traits_to_return_to(struct rng *rng, const struct find_list *finds)
+{
+    bool wants_refusal = rng_below(rng, 2);
+    size_t first = rng_below(rng, (unsigned)finds->count);
+    for (size_t i = 0; wants_refusal && i < finds->count; i++) {
+        const struct find *find = finds->items[(first + i) % finds->count];
+        if (find->trial.kind == FAILURE_REFUSAL && rng_below(rng, 2))
+            return find->traits;
+    }
+    return finds->items[first]->traits;
+}
+
 /* Barring a feature makes its trait rare, and drawing again does the rest. */
 void draw_steered_case(struct fuzz_case *c, uint64_t seed, feature_set barred,
                        const struct find_list *finds)
 {
     struct rng rng = {hash_mix(seed, 1)};
-    trait_set kept = finds->count && rng_below(&rng, RETURN_ODDS) == 0
-                         ? finds->items[rng_below(&rng, (unsigned)finds->count)]->traits
-                         : 0;
+    trait_set kept =
+        finds->count && rng_below(&rng, RETURN_ODDS) == 0 ? traits_to_return_to(&rng, finds) : 0;
     for (unsigned draws = MOST_DRAWS; draws--; seed = hash_mix(seed, 0)) {
         generate_case(c, seed, barred | features_to_bar(&rng, finds, kept), features_of(kept));
         if (!finds->count || avoids_causes(c, finds, kept))

@@ -13,7 +13,8 @@ struct shrinker {
     struct fuzz_case *best;
     case_test *still_fails;
     void *context;
-    int traits; /* how many the best has */
+    int traits;        /* how many the best has */
+    GHashTable *tried; /* the bytes of each candidate; many edits lead to the same one */
 };
 
 /* Drops the ops that have lost their subject, and numbers the transfers afresh. */
@@ -53,11 +54,22 @@ static int count_traits(const struct fuzz_case *c)
     return __builtin_popcountll(case_traits(c));
 }
 
+static bool is_untried(struct shrinker *shrinker, const struct fuzz_case *c)
+{
+    GByteArray *bytes = g_byte_array_new();
+    g_byte_array_append(bytes, (const guint8 *)c, offsetof(struct fuzz_case, transfers));
+    g_byte_array_append(bytes, (const guint8 *)c->transfers,
+                        c->transfer_count * (guint)sizeof *c->transfers);
+    g_byte_array_append(bytes, (const guint8 *)c->ops, c->op_count * (guint)sizeof *c->ops);
+    g_byte_array_append(bytes, (const guint8 *)&c->probe, sizeof c->probe);
+    return g_hash_table_add(shrinker->tried, g_byte_array_free_to_bytes(bytes));
+}
+
 /* A further trait would be taken for a part of the cause. */
 static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
 {
     if (!mend(candidate) || count_traits(candidate) > shrinker->traits ||
-        !shrinker->still_fails(shrinker->context, candidate))
+        !is_untried(shrinker, candidate) || !shrinker->still_fails(shrinker->context, candidate))
         return false;
     shrinker->traits = count_traits(candidate);
     *shrinker->best = *candidate;
@@ -138,7 +150,9 @@ static bool shrink_once(struct shrinker *shrinker)
 
 void shrink_case(struct fuzz_case *c, case_test *still_fails, void *context)
 {
-    struct shrinker shrinker = {c, still_fails, context, count_traits(c)};
+    g_autoptr(GHashTable) tried =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    struct shrinker shrinker = {c, still_fails, context, count_traits(c), tried};
     /* A compiler that fails on anything at all is shown up by one more run. */
     struct fuzz_case empty = {.device = case_device(&aie2p), .unit = 4, .dispatches = 1};
     if (try_case(&shrinker, &empty))
