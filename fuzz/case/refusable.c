@@ -53,8 +53,9 @@ static bool visit(void *context, const struct case_op *op)
     if (!op_names_transfer(op))
         return contract_step(&count->contract, op);
     const struct transfer_spec *transfer = &c->transfers[op->subject];
-    if (op->kind == DO_START && count->contract.ends[transfer->end].units == ENDLESS_UNITS)
-        return false; /* it would never run */
+    if (op->kind == DO_START && (count->contract.ends[transfer->end].units == ENDLESS_UNITS ||
+                                 (transfer->cyclic && start_runs(c, op) > MAX_REPEAT + 1)))
+        return false; /* one of its pushes would never run */
     contract_step(&count->contract, op);
     struct tile tile = end_at(c, transfer->end)->tile;
     unsigned *held = &count->held[tile.col][tile.row];

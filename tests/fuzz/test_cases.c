@@ -182,6 +182,11 @@ TEST(a_case_may_be_refused_only_for_a_cause)
     assert_true(may_be_refused(&c));
     c = RELAY(GO(SEND), GO(RECEIVE), AWAIT(RECEIVE), AWAIT(RECEIVE));
     assert_true(may_be_refused(&c));
+    c = RELAY(GO(SEND));
+    c.transfers[SEND].cyclic = true;
+    assert_false(may_be_refused(&c));
+    c.transfers[SEND].repeat = MAX_REPEAT + 1;
+    assert_true(may_be_refused(&c));
     c = RELAY(LOOP(16, GO(SEND), GO(RECEIVE), AWAIT(RECEIVE)));
     assert_false(may_be_refused(&c));
     c.ops[0].count++; /* no send is freed, and a shim has 16 ids */
