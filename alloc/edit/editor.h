@@ -90,6 +90,9 @@ void find_twins(struct editor *editor);
 bool stands_for_twins(const struct ir_op *op);
 void extend_to_twins(struct editor *editor, struct edit *edit, const struct ir_op *op);
 
+/* names.c */
+bool is_drain(const struct ir_op *channel); /* a fifo or a shim allocation */
+
 /* fifos.c */
 int64_t object_elements(const struct ir_op *fifo); /* or 0 */
 bool is_shim(const struct ir_value *tile);

@@ -28,6 +28,66 @@ static void propose_offsets(struct editor *editor, const struct ir_op *link, enu
     edit->cure = TEXT(editor, "give it the offsets %s", list_text(editor, right, count));
 }
 
+static struct op_list *links_of(struct editor *editor, const struct ir_op *fifo, enum ir_key side)
+{
+    return group(editor, "links", fifo, NULL, side);
+}
+
+static struct ir_op *linked_fifo(struct editor *editor, const struct ir_op *link, enum ir_key side,
+                                 uint32_t index)
+{
+    return ir_symbol(editor->ir, link, ir_attr_string(ir_item(ir_get(link, side), index)));
+}
+
+/* A fifo that is linked twice stands for one that is not linked. */
+static void propose_linked_fifos(struct editor *editor, const struct ir_op *link, enum ir_key side,
+                                 uint32_t index)
+{
+    const struct ir_op *own = linked_fifo(editor, link, side, index);
+    const struct ir_op *across =
+        linked_fifo(editor, link, side == KEY_fifoIns ? KEY_fifoOuts : KEY_fifoIns, 0);
+    if (!own || !across || across->operand_count < 2 ||
+        links_of(editor, own, KEY_fifoIns)->count + links_of(editor, own, KEY_fifoOuts)->count < 2)
+        return;
+    FOR_KIND (fifo, editor, IR_FIFO) {
+        bool meets = side == KEY_fifoIns
+                         ? fifo->operand_count > 1 && ir_operand(fifo, 1) == ir_operand(across, 0)
+                         : ir_operand(fifo, 0) == ir_operand(across, 1);
+        struct edit *edit = meets && !links_of(editor, fifo, side)->count
+                                ? propose(editor, link, UNLIKE_PEERS)
+                                : NULL;
+        if (!edit)
+            continue;
+        const char *name = ir_get_string(fifo, KEY_sym_name);
+        struct ir_attr names = *ir_get(link, side);
+        names.items = arena_copy(editor->ir->arena, names.items, names.count * sizeof *names.items);
+        names.items[index] = IR_STRING(name);
+        set_attribute(editor, edit, link, side, names);
+        edit->fault =
+            TEXT(editor, "this links @%s in place of @%s", ir_get_string(own, KEY_sym_name), name);
+        edit->cure = TEXT(editor, "link @%s", name);
+    }
+}
+
+static void propose_link_edits(struct editor *editor)
+{
+    static const enum ir_key sides[][2] = {{KEY_fifoIns, KEY_src_offsets},
+                                           {KEY_fifoOuts, KEY_dst_offsets}};
+    FOR_KIND (link, editor, IR_FIFO_LINK)
+        for (size_t side = 0; side < 2; side++)
+            for (uint32_t i = 0; i < ir_count(ir_get(link, sides[side][0])); i++)
+                group_add(
+                    editor,
+                    links_of(editor, linked_fifo(editor, link, sides[side][0], i), sides[side][0]),
+                    link);
+    FOR_KIND (link, editor, IR_FIFO_LINK)
+        for (size_t side = 0; side < 2; side++) {
+            for (uint32_t i = 0; i < ir_count(ir_get(link, sides[side][0])); i++)
+                propose_linked_fifos(editor, link, sides[side][0], i);
+            propose_offsets(editor, link, sides[side][0], sides[side][1]);
+        }
+}
+
 /* Under a single depth, a core gets one object more than it acquires at a time. */
 static int64_t depth_at(struct editor *editor, const struct ir_op *fifo, unsigned end)
 {
@@ -82,10 +142,7 @@ static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum
 void propose_fifo_edits(struct editor *editor)
 {
     static const uint8_t more[] = {1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 22, 30};
-    FOR_KIND (link, editor, IR_FIFO_LINK) {
-        propose_offsets(editor, link, KEY_fifoIns, KEY_src_offsets);
-        propose_offsets(editor, link, KEY_fifoOuts, KEY_dst_offsets);
-    }
+    propose_link_edits(editor);
     FOR_KIND (fifo, editor, IR_FIFO) {
         propose_counts(editor, fifo, KEY_repeat_count, "a repeat count");
         propose_counts(editor, fifo, KEY_iter_count, "an iteration count");

@@ -100,6 +100,20 @@ static void propose_amounts(struct editor *editor, const struct ir_op *use)
                            KEY_value, other, subject, "a value");
 }
 
+/* An exact acquire takes nothing, and is seldom meant on a lock that only counts. */
+static void propose_counting(struct editor *editor, const struct ir_op *use)
+{
+    bool is_odd = ir_get_int(use, KEY_action, 0) == LOCK_ACQUIRE &&
+                  !group(editor, "set locks", lock_of(use), NULL, 0)->count;
+    struct edit *edit = is_odd ? propose(editor, use, UNLIKE_PEERS) : NULL;
+    if (!edit)
+        return;
+    set_attribute(editor, edit, use, KEY_action, IR_INT(LOCK_ACQUIRE_AT_LEAST));
+    edit->fault = TEXT(editor, "this waits for an exact value of %s, and takes nothing from it",
+                       lock_name(editor, lock_of(use)));
+    edit->cure = "use AcquireGreaterEqual";
+}
+
 static void propose_addition(struct editor *editor, const struct ir_op *anchor, bool after,
                              const struct ir_op *lock, bool release)
 {
@@ -146,22 +160,24 @@ static void propose_missing_uses(struct editor *editor, const struct ir_op *use)
 
 static bool is_work(const struct ir_op *op)
 {
+    for (const struct ir_op *inner = op; op->region_count && (inner = ir_walk(op, inner));)
+        if (inner->kind == IR_USE_LOCK || inner->kind == IR_FIFO_ACQUIRE)
+            return false;
     return op->kind == IR_CALL || op->kind == IR_STORE || op->kind == IR_LOAD || op->region_count;
 }
 
-/* A release belongs after the work that it ends, and an acquire before the work that it allows. */
+/* Work stands between acquires and releases. Any that follows a release, with no acquire before
+ * it, belongs before that release; and likewise for an acquire. */
 static void propose_other_place(struct editor *editor, const struct ir_op *use)
 {
     bool release = releases(use);
     const struct ir_op *work = NULL;
     for (const struct ir_op *op = use; (op = release ? op->next : op->prev);) {
-        if (op->kind == IR_USE_LOCK && (work || releases(op) != release) && releases(op) == release)
-            break;
-        if (op->kind == IR_USE_LOCK && work)
+        if (op->kind == IR_USE_LOCK && releases(op) != release)
             break;
         work = is_work(op) ? op : work;
     }
-    struct edit *edit = work ? propose(editor, use, MERE_SLIP) : NULL;
+    struct edit *edit = work ? propose(editor, use, UNLIKE_PEERS) : NULL;
     if (!edit)
         return;
     add_change(editor, edit, use, work, (struct ir_change){CHANGE_MOVE, .after = release});
@@ -188,11 +204,10 @@ static void propose_initial_values(struct editor *editor, struct ir_op *lock)
     site_of(lock)->party_is_named |= is_near;
     int64_t round = MAX(rounds[0], rounds[1]), usual = counts_room ? round : 0;
     const char *name = lock_name(editor, lock);
-    if (round && counts_room && !initial)
-        propose_number(editor, lock, UNLIKE_PEERS, KEY_init, usual, name, "an initial value");
-    else
-        propose_number(editor, lock, round ? OFF_BALANCE : MERE_SLIP, KEY_init, usual, name,
-                       "an initial value");
+    enum oddness oddness = !round                    ? MERE_SLIP
+                           : counts_room == !initial ? UNLIKE_PEERS
+                                                     : OFF_BALANCE;
+    propose_number(editor, lock, oddness, KEY_init, usual, name, "an initial value");
     for (int64_t value = initial - 1; value <= initial + 3 && (is_near || value <= initial);
          value++)
         if (value != usual)
@@ -217,6 +232,7 @@ void propose_lock_edits(struct editor *editor)
         propose_erasing_double(editor, *use, verb(releases(*use)));
         propose_other_locks(editor, *use);
         propose_amounts(editor, *use);
+        propose_counting(editor, *use);
     }
     VEC_FOR (use, all) {
         propose_missing_uses(editor, *use);

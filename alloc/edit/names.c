@@ -89,20 +89,21 @@ static const struct ir_value *moved_by(const struct ir_op *op)
     return bd && bd->operand_count ? ir_operand(bd, 0) : NULL;
 }
 
-static bool is_drain(const struct ir_op *channel)
+bool is_drain(const struct ir_op *channel)
 {
     return channel->kind == IR_FIFO ? !is_shim(ir_operand(channel, 0))
                                     : ir_get_int(channel, KEY_direction, 0) == S2MM;
 }
 
-/* Results mostly go to the last of the arguments. */
-static bool suits_direction(struct editor *editor, const struct ir_op *op,
-                            const struct ir_op *channel)
+/* Arguments mostly come in the order of their channels, with results last. */
+static bool suits_order(struct editor *editor, const struct ir_op *op, const struct ir_op *channel)
 {
     bool is_last = true;
     VEC_FOR (other, *on_channel(editor, party_of(op), false))
         is_last &= (uintptr_t)moved_by(*other) <= (uintptr_t)moved_by(op);
-    return is_drain(channel) == is_drain(party_of(op)) || is_drain(channel) == is_last;
+    return is_last == (is_drain(channel) == is_drain(party_of(op))
+                           ? site_of(channel)->number > site_of(party_of(op))->number
+                           : is_drain(channel));
 }
 
 static enum oddness channel_oddness(struct editor *editor, const struct ir_op *op,
@@ -116,7 +117,7 @@ static enum oddness channel_oddness(struct editor *editor, const struct ir_op *o
     size_t here = group(editor, "party's storage", party_of(op), moved_by(op), 0)->count;
     size_t there = group(editor, "party's storage", channel, moved_by(op), 0)->count;
     if (!other || (there && here == 1 && own > 1))
-        return suits_direction(editor, op, channel) ? UNLIKE_PEERS : OFF_BALANCE;
+        return suits_order(editor, op, channel) ? UNLIKE_PEERS : OFF_BALANCE;
     return there && here > there ? OFF_BALANCE : FAR_FETCHED;
 }
 

@@ -63,6 +63,29 @@ static struct op_list *mentions_of(struct editor *editor, const struct channel_m
                  GINT_TO_POINTER(like->sends), number);
 }
 
+/* A route that leads to no user, or to one that has another, may be meant for a user with none. */
+static void propose_tiles(struct editor *editor, const struct channel_mention *route,
+                          const struct channel_mentions *all)
+{
+    int64_t own = ir_get_int(route->op, route->key, 0);
+    if (!route->is_route || (mentions_of(editor, route, own, false)->count &&
+                             mentions_of(editor, route, own, true)->count == 1))
+        return;
+    VEC_FOR (user, *all) {
+        const struct op_list *users = mentions_of(editor, user, own, false);
+        if (user->sends != route->sends || user->tile == route->tile || !users->count ||
+            users->items[0] != user->op || mentions_of(editor, user, own, true)->count)
+            continue;
+        struct edit *edit = propose(editor, route->op, UNLIKE_PEERS);
+        if (!edit)
+            return;
+        set_operand(editor, edit, route->op, route->key == KEY_dest_channel, user->tile);
+        edit->fault = TEXT(editor, "this names %s in place of %s", value_name(editor, route->tile),
+                           value_name(editor, user->tile));
+        edit->cure = TEXT(editor, "name %s", value_name(editor, user->tile));
+    }
+}
+
 static void propose_channels(struct editor *editor, const struct channel_mention *one)
 {
     int64_t own = ir_get_int(one->op, one->key, 0);
@@ -199,6 +222,8 @@ void propose_route_edits(struct editor *editor)
     VEC_FOR (one, mentions)
         group_add(editor, mentions_of(editor, one, ir_get_int(one->op, one->key, 0), one->is_route),
                   one->op);
+    VEC_FOR (one, mentions)
+        propose_tiles(editor, one, &mentions);
     VEC_FOR (one, mentions)
         propose_channels(editor, one);
     VEC_FOR (op, packets)

@@ -40,6 +40,33 @@ static void propose_token(struct editor *editor, const struct ir_op *task)
     edit->cure = "set issue_token = true";
 }
 
+/* The last transfer of a drain needs a wait. */
+static void propose_wait(struct editor *editor, const struct ir_op *task)
+{
+    const struct ir_op *channel = party_of(task), *last = task->block->last;
+    const struct op_list *tasks = users(editor, channel, task->kind);
+    if (!is_drain(channel) || tasks->items[tasks->count - 1] != task ||
+        users(editor, task, IR_AWAIT_TASK)->count || users(editor, channel, IR_DMA_WAIT)->count ||
+        ir_parent(task)->kind != IR_SEQUENCE)
+        return;
+    const struct ir_op *blamed = task->region_count ? ir_first(ir_body(task), IR_DMA_BD) : task;
+    struct edit *edit = blamed && channel != task ? propose(editor, blamed, UNLIKE_PEERS) : NULL;
+    if (!edit)
+        return;
+    const struct op_list *frees = users(editor, task, IR_FREE_TASK);
+    set_attribute(editor, edit, task, KEY_issue_token, IR_INT(1));
+    add_change(editor, edit, task, frees->count ? frees->items[0] : last,
+               (struct ir_change){CHANGE_ADD,
+                                  .added = task->result_count ? IR_AWAIT_TASK : IR_DMA_WAIT,
+                                  .slot = task->result_count, .after = !frees->count});
+    if (task->result_count)
+        set_operand(editor, edit, NULL, 0, task->results);
+    else
+        set_attribute(editor, edit, NULL, KEY_symbol, *ir_get(channel, KEY_sym_name));
+    edit->fault = "nothing waits for this drain";
+    edit->cure = "let it issue a token, and wait for it";
+}
+
 /* Starts that follow a wait which the error names may be what that wait needs. */
 static void propose_earlier_start(struct editor *editor, const struct ir_op *start)
 {
@@ -83,11 +110,11 @@ void propose_task_edits(struct editor *editor)
 {
     VEC_FOR (item, editor->ops) {
         struct ir_op *op = *item;
-        if (op->kind == IR_START_TASK || op->kind == IR_AWAIT_TASK || op->kind == IR_DMA_WAIT)
-            group_add(
-                editor,
-                users(editor, op->operand_count ? ir_operand(op, 0)->op : party_of(op), op->kind),
-                op);
+        bool names_task = op->kind >= IR_START_TASK && op->kind <= IR_FREE_TASK;
+        if (op->kind >= IR_CONFIGURE_TASK && op->kind <= IR_DMA_WAIT)
+            group_add(editor,
+                      users(editor, names_task ? ir_operand(op, 0)->op : party_of(op), op->kind),
+                      op);
     }
     VEC_FOR (item, editor->ops) {
         const struct ir_op *op = *item;
@@ -99,8 +126,10 @@ void propose_task_edits(struct editor *editor)
             propose_start(editor, op);
         if (op->kind == IR_AWAIT_TASK && site_of(op)->is_named)
             propose_other_tasks(editor, op);
-        if (configures || op->kind == IR_MEMCPY_ND)
+        if (configures || op->kind == IR_MEMCPY_ND) {
             propose_token(editor, op);
+            propose_wait(editor, op);
+        }
         if (starts && site_of(op)->is_named)
             propose_earlier_start(editor, op);
     }

@@ -7,7 +7,7 @@ enum { DIMENSIONS = 4, REACH = 2 /* neighbours on each side that a transfer is c
 
 /* In elements. A transfer without dimensions has one. */
 struct transfer_shape {
-    int64_t sizes[DIMENSIONS], strides[DIMENSIONS], length, repeats, offset;
+    int64_t sizes[DIMENSIONS], strides[DIMENSIONS], padding[DIMENSIONS], length, repeats, offset;
 };
 
 struct written_transfer {
@@ -30,7 +30,7 @@ static int64_t product(const struct transfer_shape *shape, unsigned from, unsign
 {
     int64_t elements = 1;
     for (unsigned i = from; i < to; i++)
-        elements = MIN(elements * shape->sizes[i], INT32_MAX);
+        elements = MIN(elements * (shape->sizes[i] + shape->padding[i]), INT32_MAX);
     return elements;
 }
 
@@ -49,6 +49,13 @@ static bool read_shape(struct written_transfer *transfer)
     for (uint32_t i = 0; known && i < ir_count(sizes); i++)
         known = read_number(ir_item(sizes, i), &shape->sizes[i]) &&
                 read_number(ir_item(ir_get(op, KEY_strides), i), &shape->strides[i]);
+    for (uint32_t i = 0; known && i < ir_count(sizes); i++) {
+        const struct ir_attr *pad = ir_item(ir_get(op, KEY_pad_dimensions), i);
+        int64_t before = 0, after = 0;
+        known = read_number(ir_field(pad, KEY_const_pad_before), &before) &&
+                read_number(ir_field(pad, KEY_const_pad_after), &after);
+        shape->padding[i] = MIN(before + after, INT32_MAX);
+    }
     if (!known)
         return false;
     transfer->first = transfer->rank == DIMENSIONS && ir_ancestor(op, IR_SEQUENCE);
@@ -209,7 +216,7 @@ static void propose_length(struct editor *editor, const struct written_transfer 
     for (unsigned i = transfer->rank; i-- > transfer->first;) {
         int64_t others = product(shape, transfer->first, i) * product(shape, i + 1, transfer->rank);
         if (others && length % others == 0 && shape->strides[i])
-            propose_size(editor, transfer, i, length / others, oddness);
+            propose_size(editor, transfer, i, length / others - shape->padding[i], oddness);
     }
 }
 

@@ -35,11 +35,12 @@ static enum trial_outcome outcome_of(const struct mend_search *search, struct fi
     apply_allowances(&search->job->settings, findings);
     if (findings_verdict(findings) != VERDICT_OK)
         return TRIAL_FAILS;
+    enum trial_outcome outcome = TRIAL_PASSES;
     VEC_FOR (item, findings->list)
         if (!(*item)->allowed && finding_kind_is((*item)->kind, KIND_LOSES_DATA) &&
             (*item)->severity == SEVERITY_WARNING && !(*item)->dispatch)
-            return TRIAL_WARNS;
-    return TRIAL_PASSES;
+            outcome = MIN(outcome, (*item)->kind == FINDING_UNFINISHED ? TRIAL_FAILS : TRIAL_WARNS);
+    return outcome;
 }
 
 /* Most edits fail in the nominal run, which is the cheapest. */

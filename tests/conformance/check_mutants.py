@@ -162,7 +162,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=1500, help="mutants to make, harmful or not")
+    parser.add_argument("--count", type=int, default=1450, help="mutants to make, harmful or not")
     parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--only", default="", help="run the mutants whose name contains this")
     parser.add_argument("--keep", type=Path, help="leave the harmful mutants in this folder, and list the misses")

@@ -204,7 +204,7 @@ def wrong_loop_count(design, at, loop, rng):
 
 def lock_partners(design: Design, at: int, lock: str) -> set[int]:
     """The lock, and the ops next to this one that make one hand-over with it."""
-    near = [i for i in design.find(r"aie\.(use_lock|dma_bd)", design.parent[at]) if i != at]
+    near = [i for i in design.find(r"aie\.(use_lock|dma_bd)|call @|memref\.store", design.parent[at]) if i != at]
     return {*[i for i in near if i < at][-2:], *[i for i in near if i > at][:2], design.definition(lock, at) or at}
 
 
@@ -222,6 +222,23 @@ def doubled_lock_op(design, at, op, rng):
 def miscounted_lock_op(design, at, op, rng):
     count = design.number(op[3], at)
     return count and Mistake(with_number(design, at, op.span(3), mistyped(count, rng), "i32"), {at}, count, "possible")
+
+
+@mistake("early lock release", LOCK_OP.replace(r"(\w+)", "(Release)"))
+def early_lock_release(design, at, op, rng):
+    """Before the work that it ends."""
+    acquires = [i for i in design.find("use_lock.*Acquire", design.parent[at]) if i < at]
+    to = acquires[-1] + 1 if acquires and design.around(at, r"aie\.core") else at
+    if not any(map(touches_data, design.lines[to:at])) or design.parent[to] != design.parent[at]:
+        return None
+    moved = design.move(at, to)
+    moved[to] = with_number(design, at, op.span(3), design.number(op[3], at), "i32")[at]
+    return Mistake(moved, {to}, harm="racy")
+
+
+@mistake("wrong lock action", LOCK_OP.replace(r"(\w+)", "(AcquireGreaterEqual)"))
+def wrong_lock_action(design, at, op, rng):
+    return Mistake(design.replace(at, op.span(2), "Acquire"), {at}, harm="possible")
 
 
 @mistake("wrong lock", LOCK_OP)
@@ -252,7 +269,7 @@ def dropped_transfer(design, at, op, rng):
 
 @mistake("doubled start", r"aiex\.dma_start_task|dma_memcpy_nd.*memref")
 def doubled_start(design, at, op, rng):
-    return doubled(design, at, "possible")
+    return doubled(design, at)
 
 
 @mistake("start after the wait", r"aiex\.dma_start_task|dma_memcpy_nd.*memref")
@@ -266,12 +283,26 @@ def late_start(design, at, op, rng):
 @mistake("dropped wait", rf"{WAIT}.*?({VALUE}|@\w+)")
 def dropped_wait(design, at, op, rng):
     """The last one, without which the host goes on too soon."""
-    if design.find(WAIT, design.parent[at])[-1] != at:
+    waits = design.find(WAIT, design.parent[at])
+    if waits[-1] != at:
         return None
+    harm = "racy" if len(waits) == 1 else "possible"
     if op[2][0] == "@":
-        return Mistake({at: ""}, set(design.find(word(op[2]), design.parent[at])), harm="possible")
+        return Mistake({at: ""}, set(design.find(word(op[2]), design.parent[at])), harm=harm)
     starts = design.find(rf"dma_start_task\({word(op[2])}")
-    return Mistake({at: ""}, design.task(op[2], at) | set(starts), harm="possible")
+    return Mistake({at: ""}, design.task(op[2], at) | set(starts), harm=harm)
+
+
+@mistake("early wait", WAIT)
+def early_wait(design, at, op, rng):
+    """Before the last start, or the one before that."""
+    starts = [i for i in design.find(r"dma_start_task|dma_memcpy_nd.*memref", design.parent[at]) if i < at]
+    to = rng.choice(starts[-2:] or [0])
+    task = re.search(VALUE, design.lines[at])
+    if design.parent[to] != design.parent[at] or (task and (design.definition(task[0], at) or at) > to):
+        return None
+    # Moving the start up is the same mend as moving the wait down.
+    return Mistake(design.move(at, to), {to, *(i + 1 for i in starts if i >= to)}, harm="possible")
 
 
 @mistake("doubled wait", WAIT)
@@ -282,7 +313,7 @@ def doubled_wait(design, at, op, rng):
 @mistake("missing token", r"issue_token = (true)")
 def missing_token(design, at, op, rng):
     first = design.parent[at] if design.lines[at].strip().startswith("}") else at
-    return Mistake(design.replace(at, op.span(1), "false"), {at, first}, harm="possible")
+    return Mistake(design.replace(at, op.span(1), "false"), {at, first}, harm="possible" if first == at else "certain")
 
 
 @mistake("wrong repeat count", r"repeat_count = (\d+)")
@@ -321,6 +352,17 @@ def wrong_length(design, at, op, rng):
     if length:
         line = line.replace(length[0], f"len = {int(length[1]) // size * wrong}")
     return Mistake({at: line}, {at}, prod(sizes))
+
+
+@mistake("length against sizes", r"aie\.dma_bd\(.*len = (\d+) sizes")
+def length_against_sizes(design, at, op, rng):
+    return Mistake(design.replace(at, op.span(1), str(mistyped(int(op[1]), rng, 4))), {at}, int(op[1]))
+
+
+@mistake("wrong size in a fifo", r"aie\.objectfifo @.*dimensions\w+Stream")
+def wrong_fifo_size(design, at, op, rng):
+    size = rng.choice(list(re.finditer(r"size = (\d+)", design.lines[at])) or [None])
+    return size and Mistake(design.replace(at, size.span(1), str(mistyped(int(size[1]), rng))), {at}, int(size[1]))
 
 
 @mistake("wrong stride", TRANSFER)
@@ -377,6 +419,24 @@ def wrong_sequence_fifo(design, at, op, rng):
     fifo = another(used, op[1], rng)
     harm = "possible" if "dma_wait" in op[0] else "certain"
     return fifo and Mistake(design.replace(at, op.span(1), fifo), {at}, harm=harm)
+
+
+@mistake("wrong fifo in a link", r"objectfifo\.link *\[(@\w+)[^\]]*\] *-> *\[(@\w+)")
+def wrong_link_fifo(design, at, op, rng):
+    side = rng.choice([1, 2])
+    fifo = another([re.search(op.re, design.lines[i])[side] for i in design.find(op.re.pattern)], op[side], rng)
+    return fifo and Mistake(design.replace(at, op.span(side), fifo), {at})
+
+
+@mistake("wrong tile in a flow", rf"aie\.flow\({VALUE}, *DMA *: *\d, *({VALUE})")
+def wrong_flow_tile(design, at, op, rng):
+    tile = another([re.search(op.re, design.lines[i])[1] for i in design.find(op.re.pattern) if i < at], op[1], rng)
+    return tile and Mistake(design.replace(at, op.span(1), tile), {at})
+
+
+@mistake("wrong parameter index", r"rtp_write\(@\w+, *(\d+)")
+def wrong_parameter_index(design, at, op, rng):
+    return Mistake(design.replace(at, op.span(1), str(int(op[1]) + 1)), {at}, int(op[1]))
 
 
 @mistake("wrong channel", r"aie\.(?:flow|packet_dest|packet_source).*DMA *: *(\d)|(?:MM2S|S2MM), *(\d)")
