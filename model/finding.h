@@ -74,6 +74,12 @@ struct wait_link {
     bool minor; /* it only passes the wait on, so a short report leaves it out */
 };
 
+/* One end of a fifo that has no room left. */
+struct full_fifo {
+    const char *name;
+    int objects;
+};
+
 struct finding {
     enum finding_kind kind;
     enum severity severity;
@@ -100,7 +106,7 @@ struct finding {
     struct {
         uint64_t have, need;
     } balance;
-    VEC(const char *) full_fifos;
+    VEC(struct full_fifo) full_fifos;
     bool is_explained; /* its line is known to be the cause, whatever else would end it too */
 };
 

@@ -59,6 +59,17 @@ struct edit *propose(struct editor *editor, const struct ir_op *op, enum oddness
     return *VEC_ADD(editor->ir->arena, editor->edits) = edit;
 }
 
+struct edit *propose_once(struct editor *editor, struct ir_op *op, enum oddness oddness,
+                          int64_t value)
+{
+    struct op_list *reasons = group(editor, "proposed", op, NULL, value);
+    if (reasons->count >= FAR_FETCHED + 1U - oddness)
+        return NULL;
+    while (reasons->count < FAR_FETCHED + 1U - oddness)
+        group_add(editor, reasons, op);
+    return propose(editor, op, oddness);
+}
+
 void add_change(struct editor *editor, struct edit *edit, const struct ir_op *op,
                 const struct ir_op *other, struct ir_change change)
 {

@@ -62,6 +62,9 @@ struct op_list *group(struct editor *editor, const char *topic, const void *a, c
 void group_add(struct editor *editor, struct op_list *list, struct ir_op *op);
 /* NULL if there are enough likelier edits; else the caller gives it words and changes. */
 struct edit *propose(struct editor *editor, const struct ir_op *op, enum oddness oddness);
+/* The same, but NULL too if that value was proposed for the op for as good a reason. */
+struct edit *propose_once(struct editor *editor, struct ir_op *op, enum oddness oddness,
+                          int64_t value);
 void add_change(struct editor *editor, struct edit *edit, const struct ir_op *op,
                 const struct ir_op *other, struct ir_change change);
 void set_attribute(struct editor *editor, struct edit *edit, const struct ir_op *op,

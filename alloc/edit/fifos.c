@@ -88,16 +88,17 @@ static void propose_link_edits(struct editor *editor)
         }
 }
 
-/* Under a single depth, a core gets one object more than it acquires at a time. */
+/* Under a single depth, a core that consumes over a DMA gets one object more than it acquires. */
 static int64_t depth_at(struct editor *editor, const struct ir_op *fifo, unsigned end)
 {
     const struct ir_attr *declared = ir_get(fifo, KEY_depth);
-    int64_t depth = ir_attr_int(ir_count(declared) ? ir_item(declared, end) : declared, 1);
+    int64_t depth = ir_attr_int(ir_count(declared) ? ir_item(declared, end) : declared, 1),
+            most = 0;
     FOR_KIND (core, editor, IR_CORE)
-        if (!ir_count(declared) && depth > 1 && ir_operand(core, 0) == ir_operand(fifo, end))
+        if (end && !ir_count(declared) && ir_operand(core, 0) == ir_operand(fifo, end))
             VEC_FOR (access, *group(editor, "accesses", core, fifo, 0))
-                depth = MAX(depth, MIN(ir_get_int(*access, KEY_size, 0), LOCK_MAX) + 1);
-    return depth;
+                most = CLAMP(ir_get_int(*access, KEY_size, 0), most, LOCK_MAX);
+    return most && MAX(most, depth) > 1 ? most + 1 : depth;
 }
 
 bool is_shim(const struct ir_value *tile)
@@ -108,20 +109,20 @@ bool is_shim(const struct ir_value *tile)
 }
 
 static void propose_depth(struct editor *editor, const struct ir_op *fifo, unsigned end,
-                          int64_t more, enum oddness oddness)
+                          int64_t had, int64_t more, enum oddness oddness)
 {
     struct edit *edit = is_shim(ir_operand(fifo, end)) ? NULL : propose(editor, fifo, oddness);
     if (!edit)
         return;
     int64_t *depths = ARENA_ARRAY(editor->ir->arena, int64_t, fifo->operand_count);
     for (unsigned i = 0; i < fifo->operand_count; i++)
-        depths[i] = depth_at(editor, fifo, i) + (i == end ? more : 0);
+        depths[i] = i == end ? had + more : depth_at(editor, fifo, i);
     set_attribute(editor, edit, fifo, KEY_depth, number_list(editor, depths, fifo->operand_count));
     const char *name = ir_get_string(fifo, KEY_sym_name);
     const char *place = TEXT(editor, "its %s %s", end ? "consumer" : "producer",
                              value_name(editor, ir_operand(fifo, end)));
     edit->fault = TEXT(editor, "@%s has room for %s at %s, and needs %ld", name,
-                       count_text(editor, depths[end] - more, "object"), place, depths[end]);
+                       count_text(editor, had, "object"), place, depths[end]);
     edit->cure = TEXT(editor, "give @%s a depth of %ld at %s alone, as in %s", name, depths[end],
                       place, list_text(editor, depths, fifo->operand_count));
 }
@@ -148,10 +149,11 @@ void propose_fifo_edits(struct editor *editor)
         propose_counts(editor, fifo, KEY_iter_count, "an iteration count");
     }
     for (size_t i = 0; i < G_N_ELEMENTS(more); i++)
-        VEC_FOR (name, editor->error->full_fifos) {
+        VEC_FOR (full, editor->error->full_fifos) {
             FOR_KIND (fifo, editor, IR_FIFO)
-                if (g_strcmp0(ir_get_string(fifo, KEY_sym_name), *name) == 0)
+                if (g_strcmp0(ir_get_string(fifo, KEY_sym_name), full->name) == 0)
                     for (unsigned end = fifo->operand_count; end-- > 0;)
-                        propose_depth(editor, fifo, end, more[i], i < 2 ? OFF_BALANCE : MERE_SLIP);
+                        propose_depth(editor, fifo, end, full->objects, more[i],
+                                      i < 2 ? OFF_BALANCE : MERE_SLIP);
         }
 }

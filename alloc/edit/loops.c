@@ -39,12 +39,10 @@ static void propose_trips(struct editor *editor, struct ir_op *loop, int64_t tri
                           enum oddness oddness)
 {
     int64_t bounds[3], old = read_trips(loop, bounds);
-    struct op_list *tried = group(editor, "trips", loop, NULL, trips);
     struct edit *edit =
-        trips > 0 && trips != old && !tried->count ? propose(editor, loop, oddness) : NULL;
+        trips > 0 && trips != old ? propose_once(editor, loop, oddness, trips) : NULL;
     if (!edit)
         return;
-    group_add(editor, tried, loop);
     bool is_endless = trips == ENDLESS_TRIPS;
     int64_t bound = is_endless ? trips : bounds[0] + trips * bounds[2];
     add_change(editor, edit, loop, NULL,

@@ -38,6 +38,8 @@ static void propose_storage(struct editor *editor, const struct ir_op *op, unsig
         return;
     if (own->op && !uses_of(editor, op, other)->count)
         oddness = other_users == 1 ? UNLIKE_PEERS : FAR_FETCHED;
+    if (!own->op && uses_of(editor, op, other)->count)
+        oddness = FAR_FETCHED;
     if (!own->op && group(editor, "party's storage", party_of(op), other, 0)->count >
                         group(editor, "party's storage", party_of(op), own, 0)->count)
         oddness = UNLIKE_PEERS;
@@ -113,7 +115,9 @@ static enum oddness channel_oddness(struct editor *editor, const struct ir_op *o
     size_t own = on_channel(editor, party_of(op), waits)->count;
     size_t other = on_channel(editor, channel, waits)->count;
     if (waits)
-        return other < on_channel(editor, channel, false)->count ? OFF_BALANCE : FAR_FETCHED;
+        return (is_drain(channel) || other) && other < on_channel(editor, channel, false)->count
+                   ? OFF_BALANCE
+                   : FAR_FETCHED;
     size_t here = group(editor, "party's storage", party_of(op), moved_by(op), 0)->count;
     size_t there = group(editor, "party's storage", channel, moved_by(op), 0)->count;
     if (!other || (there && here == 1 && own > 1))

@@ -174,36 +174,36 @@ static void propose_exact_rule(struct editor *editor, const struct ir_op *rule)
     }
 }
 
+static void propose_next(struct editor *editor, const struct ir_op *next,
+                         const struct ir_block *block, enum oddness oddness, const char *fault,
+                         const char *cure)
+{
+    struct edit *edit =
+        block->last && block != next->successors->block ? propose(editor, next, oddness) : NULL;
+    if (!edit)
+        return;
+    add_change(editor, edit, next, block->last, (struct ir_change){.kind = CHANGE_SUCCESSOR});
+    edit->fault = fault;
+    edit->cure = cure;
+}
+
 /* A ring runs through the blocks in their order, and from the last back to the first. */
 static void propose_next_bds(struct editor *editor, const struct ir_op *next)
 {
     const struct ir_op *start = party_of(next);
+    const struct ir_block *own = next->block, *now = next->successors->block, *below = own->next;
     if (start->kind != IR_DMA_START)
         return;
-    const struct ir_block *now = next->successors->block, *following = next->block->next;
-    bool is_stranded = following && ir_first(following, IR_DMA_BD) &&
-                       party_of(following->last) != start &&
-                       party_of(following->last)->kind != IR_DMA_START;
-    const struct ir_block *right = is_stranded ? following : start->successors->block;
-    if (!is_stranded && now->index > next->block->index && ir_first(now, IR_DMA_BD))
+    if (below && ir_first(below, IR_DMA_BD) && party_of(below->last)->kind != IR_DMA_START)
+        propose_next(editor, next, below, UNLIKE_PEERS, "this skips the BD below",
+                     "go on to that BD");
+    if (now->index > own->index && ir_first(now, IR_DMA_BD))
         return;
-    if (right == now)
-        right = next->block->region->last; /* the ring may have been meant to end */
-    struct edit *edit =
-        right != now && right->last
-            ? propose(editor, next,
-                      is_stranded || (now == next->block && right == start->successors->block)
-                          ? UNLIKE_PEERS
-                          : MERE_SLIP)
-            : NULL;
-    if (!edit)
-        return;
-    add_change(editor, edit, next, right->last, (struct ir_change){.kind = CHANGE_SUCCESSOR});
-    bool ends = !ir_first(right, IR_DMA_BD);
-    edit->fault = ends          ? "this makes the chain of BDs endless"
-                  : is_stranded ? "this skips the BD below"
-                                : "this does not lead back to the chain's first BD";
-    edit->cure = ends ? "end the chain" : "go on to that BD";
+    propose_next(editor, next, start->successors->block, now == own ? UNLIKE_PEERS : OFF_BALANCE,
+                 "this does not lead back to the chain's first BD", "go on to that BD");
+    if (!ir_first(own->region->last, IR_DMA_BD))
+        propose_next(editor, next, own->region->last, MERE_SLIP,
+                     "this makes the chain of BDs endless", "end the chain");
 }
 
 void propose_route_edits(struct editor *editor)

@@ -168,18 +168,16 @@ static struct edit *propose_fitting(struct editor *editor, const struct written_
     const struct transfer_shape *old = &transfer->shape;
     int64_t end = transfer->elements, old_reach = reach(transfer, old),
             new_reach = reach(transfer, new);
-    struct op_list *tried = group(editor, "shapes", transfer->op, NULL, shape_hash(new));
-    if (tried->count || !memcmp(new, old, sizeof *old) || new->length <= 0 || new->offset < 0 ||
-        new->repeats < 0 || (end && new_reach > end && new_reach != old_reach))
+    if (!memcmp(new, old, sizeof *old) || new->length <= 0 || new->offset < 0 || new->repeats < 0 ||
+        (end && new_reach > end && new_reach != old_reach))
         return NULL;
     bool restores_pattern = oddness == UNLIKE_PEERS;
     if (oddness && new_reach == end && old_reach != end)
         oddness--;
     if (oddness < FAR_FETCHED && new_reach < end && old_reach == end)
         oddness++;
-    struct edit *edit = propose(editor, transfer->op, oddness);
+    struct edit *edit = propose_once(editor, transfer->op, oddness, shape_hash(new));
     if (edit) {
-        group_add(editor, tried, transfer->op);
         word_edit(editor, edit, transfer, new);
         edit->restores_pattern = restores_pattern;
     }
@@ -225,6 +223,13 @@ static void propose_runs(struct editor *editor, const struct written_transfer *t
 {
     struct transfer_shape new = transfer->shape;
     new.repeats = count - 1;
+    /* Moving the same bytes once more could hide a mistake; for a drain, it mostly is one. */
+    const struct ir_op *party = party_of(transfer->op);
+    bool advances = (transfer->first && new.strides[0]) || ir_get(transfer->op, KEY_iteration);
+    if (!advances && oddness == OFF_BALANCE && count > runs(transfer, &transfer->shape))
+        oddness = MERE_SLIP;
+    if (!advances && count == 1 && party->kind != IR_DMA_START && is_drain(party))
+        oddness = UNLIKE_PEERS;
     if (transfer->op->kind == IR_MEMCPY_ND)
         propose_size(editor, transfer, 0, count, oddness);
     else if (transfer->task)

@@ -93,7 +93,7 @@ static const struct key keys_before_timing[] = {
 
 static const struct key keys_after_timing[] = {
     KEY(REPORT, "allow", ALLOW, 0, "KIND[@FILE:LINE]", "report such findings, but pass", .option = "allow"),
-    FLAG(REPORT, "mends", mends, "rerun with changed numbers to find one that mends the first error", .option = "no-mends"),
+    FLAG(REPORT, "mends", mends, "rerun with small edits to find one that mends the first error", .option = "no-mends"),
     FLAG(REPORT, "profile", profile, "say where the time goes, and what bounds it", .option = "profile"),
     KEY(REPORT, "trace", PATH, AT(trace), "FILE.json|FILE.vcd", "write the first timed run for Perfetto or a waveform viewer", .option = "trace"),
 

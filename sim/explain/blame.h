@@ -17,7 +17,8 @@ const char *blame_endless_chain(const struct story *story, const struct channel 
 const char *blame_idle_channel(const struct story *story, const struct channel *channel);
 const char *blame_unrouted(const struct story *story, const struct actor *actor);
 const char *blame_unrouted_token(const struct story *story, const struct channel *channel);
-void note_awaited_amount(const struct story *story, const struct channel *channel);
+/* How far its task gets. That is a note; or, if the finding is at that task, it is returned. */
+const char *count_awaited(const struct story *story, const struct channel *channel);
 
 /* wait_chain.c */
 /* One sentence on a link, and the line that it is about. */

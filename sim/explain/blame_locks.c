@@ -40,7 +40,8 @@ const char *blame_cycle(const struct story *story)
         const struct lock *lock = chain->links.items[i].wait.lock;
         const struct named_lock *named = lock ? image_lock(story->machine->image, lock->id) : NULL;
         if (named && named->fifo && named->counts == COUNTS_FREE_OBJECTS)
-            *VEC_ADD(story->arena, story->finding->full_fifos) = named->fifo;
+            *VEC_ADD(story->arena, story->finding->full_fifos) =
+                (struct full_fifo){named->fifo, lock_initial_value(story->machine, lock)};
         if (lock != tight)
             note_lock(story, lock);
     }

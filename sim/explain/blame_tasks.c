@@ -47,7 +47,7 @@ const char *blame_endless_chain(const struct story *story, const struct channel 
                 name_briefly(story, &channel->actor));
 }
 
-void note_awaited_amount(const struct story *story, const struct channel *channel)
+const char *count_awaited(const struct story *story, const struct channel *channel)
 {
     const struct task *task = &channel->task;
     uint64_t left = chain_words_left(channel), moved = channel->actor.words - task->words_before;
@@ -59,15 +59,21 @@ void note_awaited_amount(const struct story *story, const struct channel *channe
     const struct insn *ahead =
         insn_last_write(&story->machine->program->sequence, task->from_sequence ? task->insn : 0,
                         channel_address(story->machine, channel, REG_QUEUE));
-    if (moved)
-        NOTE(story, task->bd_origin ? task->bd_origin : task->origin,
-             "this transfer has %s%s, and only %" PRIu64 " can ever %s",
-             amount(story, unit, moved + left),
-             task->runs > 1 ? TEXT(story, " in %u runs", task->runs) : "", 4 * moved / unit.bytes,
-             channel->sends ? "leave" : "arrive");
-    else if (ahead && task->words_before)
-        NOTE(story, ahead->origin, "the channel stops after this task, having moved %s",
-             amount(story, unit, task->words_before));
+    if (!moved) {
+        if (ahead && task->words_before)
+            NOTE(story, ahead->origin, "the channel stops after this task, having moved %s",
+                 amount(story, unit, task->words_before));
+        return NULL;
+    }
+    const char *text = TEXT(story, "this transfer has %s%s, and only %" PRIu64 " can ever %s",
+                            amount(story, unit, moved + left),
+                            task->runs > 1 ? TEXT(story, " in %u runs", task->runs) : "",
+                            4 * moved / unit.bytes, channel->sends ? "leave" : "arrive");
+    const struct origin *origin = channel->transfer ? channel->transfer->origin : task->origin;
+    if (origin == story->finding->origin)
+        return text;
+    NOTE(story, origin, "%s", text);
+    return NULL;
 }
 
 static const char *blame_spent_channel(const struct story *story, const struct channel *channel)
@@ -79,6 +85,9 @@ static const char *blame_spent_channel(const struct story *story, const struct c
         partner && partner->kind == ACTOR_CHANNEL && partner->phase == PHASE_MOVE
             ? as_channel(partner)->transfer
             : NULL;
+    if (channel->transfer && channel->transfer->origin != story->finding->origin)
+        NOTE(story, channel->transfer->origin, "the last transfer of %s is here",
+             name_briefly(story, &channel->actor));
     if (part && partner->left < part->length && !as_channel(partner)->task.from_sequence)
         NOTE(story, part->origin, "that ends inside an object of %s, and only whole ones move on",
              amount(story, unit, object_words(story->machine, as_channel(partner))));

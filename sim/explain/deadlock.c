@@ -105,11 +105,14 @@ void tell_deadlock(const struct story *story)
     }
     finding->is_explained =
         deadlock->skipped_load || deadlock->arbiter || deadlock->cause == CAUSE_RESET;
-    if (has_notes && awaited && chain_words_left(awaited) != ENDLESS)
-        note_awaited_amount(story, awaited);
+    const char *count = has_notes && awaited && chain_words_left(awaited) != ENDLESS
+                            ? count_awaited(story, awaited)
+                            : NULL;
     if (!deadlock->is_cycle && last_link(deadlock)->wait.reason == WAIT_HOLD && has_notes)
         note_pause(story, last_link(deadlock)->actor);
     const char *cause = blame(story, deadlock);
+    if (count)
+        cause = TEXT(story, "%s: %s", count, cause);
     finding->message = finding->shown_at ? cause : TEXT(story, "%s: %s", wait, cause);
     for (size_t i = deadlock->links.count, end = story->finding->notes.count + MOST_ODDITIES;
          has_notes && i-- > 0 && story->finding->notes.count < end;)

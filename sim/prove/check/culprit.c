@@ -120,6 +120,24 @@ static const struct origin *last_bd(const struct actor *actor)
     return channel && channel->transfer ? channel->transfer->origin : NULL;
 }
 
+/* A fill that has sent its whole buffer, in whole objects, cannot be too short. */
+static const struct origin *short_or_long_task(const struct machine *machine,
+                                               const struct deadlock *deadlock)
+{
+    const struct channel *spent = deadlock->channel, *awaited = awaited_channel(deadlock);
+    const struct actor *receiver = last_waiter(deadlock);
+    int arg = spent->sends && spent->transfer ? spent->transfer->arg : -1;
+    uint64_t bytes = arg >= 0 && (size_t)arg < machine->program->args.count
+                         ? machine->program->args.items[arg].bytes
+                         : 0;
+    bool is_complete = bytes == 4 * spent->actor.words && receiver->kind == ACTOR_CHANNEL &&
+                       as_channel(receiver)->transfer &&
+                       receiver->left == as_channel(receiver)->transfer->length;
+    return last_bd(is_complete && awaited && awaited->actor.words > awaited->task.words_before
+                       ? &awaited->actor
+                       : &spent->actor);
+}
+
 const struct origin *find_culprit(const struct machine *machine, struct deadlock *deadlock)
 {
     const struct chain_link *link = last_link(deadlock);
@@ -148,8 +166,9 @@ const struct origin *find_culprit(const struct machine *machine, struct deadlock
     case CAUSE_RESET:
         return deadlock->channel->killed_at;
     case CAUSE_OPEN_PACKET:
-    case CAUSE_OUT_OF_TASKS:
         return last_bd(&deadlock->channel->actor);
+    case CAUSE_OUT_OF_TASKS:
+        return short_or_long_task(machine, deadlock);
     default:
         return link->actor->kind == ACTOR_FAR_END ? origin_of_actor(machine, link->actor) : NULL;
     }
