@@ -184,20 +184,16 @@ static int64_t tagged_id(const struct numbering *numbering, int64_t tag, const s
 }
 
 /* The BD of a task has an id this early only if it is pinned. No core can push it by its tag. */
-static bool add_task_tags(struct numbering *numbering, const struct ir_op *sequence)
+static bool add_task_tag(struct numbering *numbering, struct ir_op *op)
 {
-    for (struct ir_op *op = ir_walk(sequence, sequence); op; op = ir_walk(sequence, op)) {
-        if (op->kind != IR_DMA_BD || !ir_get(op, KEY_bd_tag) || !ir_get(op, KEY_bd_id))
-            continue;
-        struct static_bd *bd = ARENA_NEW(numbering->ir->arena, struct static_bd);
-        bd->op = op;
-        int64_t id = tagged_id(numbering, tag_of(bd), NULL);
-        if (id >= 0 && id != id_of(bd))
-            return refuse_unequal_pins(numbering, bd);
-        if (id < 0)
-            *VEC_ADD(numbering->ir->arena, numbering->tagged) = bd;
-    }
-    return true;
+    if (!ir_get(op, KEY_bd_tag) || !ir_get(op, KEY_bd_id))
+        return true;
+    struct static_bd *bd = ARENA_NEW(numbering->ir->arena, struct static_bd);
+    bd->op = op;
+    int64_t id = tagged_id(numbering, tag_of(bd), NULL);
+    if (id < 0)
+        *VEC_ADD(numbering->ir->arena, numbering->tagged) = bd;
+    return id < 0 || id == id_of(bd) || refuse_unequal_pins(numbering, bd);
 }
 
 static bool resolve_tag(struct numbering *numbering, struct ir_op *op)
@@ -283,14 +279,17 @@ bool assign_bd_ids(struct ir *ir, struct ir_op *device)
                 collect_program(&numbering, op);
     if (!take_pinned_ids(&numbering) || !number_all(&numbering))
         return false;
-    IR_FOR_OPS (op, ir_body(device))
-        if ((op->kind == IR_SEQUENCE || op->kind == IR_BD_CHAIN) && !add_task_tags(&numbering, op))
-            return false;
+    VEC(struct ir_op *) tag_users = {0};
     for (struct ir_op *op = device; op; op = ir_walk(device, op)) {
-        if ((op->kind == IR_DMA_BD || op->kind == IR_CORE_PUSH) && !resolve_tag(&numbering, op))
+        if (op->kind == IR_DMA_BD && !add_task_tag(&numbering, op))
             return false;
+        if (op->kind == IR_CORE_PUSH || (op->kind == IR_DMA_BD && ir_get(op, KEY_out_of_order_tag)))
+            *VEC_ADD(ir->arena, tag_users) = op;
         if (op->kind == IR_REARM_BINDING)
             complete_binding(&numbering, op);
     }
+    VEC_FOR (op, tag_users)
+        if (!resolve_tag(&numbering, *op))
+            return false;
     return true;
 }
