@@ -69,7 +69,7 @@ bool refuse_design(struct findings *findings, const struct origin *origin, const
 
 enum verdict findings_verdict(const struct findings *findings)
 {
-    bool fault = false, race = false, undecided = false;
+    bool fault = false, race = false, undecided = false, denied = false;
     VEC_FOR (item, findings->list) {
         const struct finding *finding = *item;
         bool error = finding->severity == SEVERITY_ERROR;
@@ -79,8 +79,10 @@ enum verdict findings_verdict(const struct findings *findings)
             continue;
         fault |= error && !finding->some_timings;
         race |= error && finding->some_timings;
+        denied |= finding->severity == SEVERITY_WARNING && findings->denies_warnings;
         undecided |= finding->severity == SEVERITY_UNDECIDED;
     }
+    fault |= denied && !race;
     return fault ? VERDICT_FAULT : race ? VERDICT_RACE : undecided ? VERDICT_UNDECIDED : VERDICT_OK;
 }
 

@@ -89,6 +89,7 @@ struct finding {
     const char *message;
     const struct origin *origin;   /* the line to change */
     const struct origin *shown_at; /* where the fault shows, if that is elsewhere */
+    const struct finding *follows; /* the one whose mistake this is too, or NULL */
     VEC(struct note) notes;
     const char *hint;
     unsigned repeats; /* further occurrences folded into this one */
@@ -114,6 +115,7 @@ struct findings {
     struct arena *arena; /* holds the findings and their texts */
     VEC(struct finding *) list;
     VEC(const char *) assumptions;
+    bool denies_warnings; /* with no error, a warning makes the verdict a fault */
 };
 
 struct finding *findings_add(struct findings *findings, enum finding_kind kind,
@@ -134,6 +136,12 @@ bool refuse_design(struct findings *findings, const struct origin *origin, const
     G_GNUC_PRINTF(3, 4);
 
 enum verdict findings_verdict(const struct findings *findings);
+
+/* It is told with its cause, and not counted. */
+static inline bool finding_is_folded(const struct finding *finding)
+{
+    return finding->follows && finding->follows->allowed == finding->allowed;
+}
 
 /* The ending of a noun that follows the count. */
 static inline const char *plural(uint64_t count)

@@ -8,32 +8,6 @@ const char *coverage_name(enum coverage coverage)
     return names[coverage];
 }
 
-static bool is_at(const struct origin *origin, const struct allowance *allowance)
-{
-    const char *file = allowance->file + (g_str_has_prefix(allowance->file, "./") ? 2 : 0);
-    for (; origin; origin = origin->user) {
-        if (!origin->file || (allowance->line && allowance->line != origin->line) ||
-            !g_str_has_suffix(origin->file->path, file))
-            continue;
-        size_t before = strlen(origin->file->path) - strlen(file);
-        if (before == 0 || origin->file->path[before - 1] == '/')
-            return true;
-    }
-    return false;
-}
-
-void apply_allowances(const struct settings *settings, struct findings *findings)
-{
-    VEC_FOR (allowance, settings->allowed)
-        VEC_FOR (item, findings->list) {
-            struct finding *finding = *item;
-            if (finding->kind == allowance->kind &&
-                (!allowance->file || is_at(finding->origin, allowance) ||
-                 is_at(finding->shown_at, allowance)))
-                finding->allowed = true;
-        }
-}
-
 static uint32_t kinds_found(const struct findings *findings, enum severity worst,
                             enum severity mildest)
 {

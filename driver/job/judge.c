@@ -1,6 +1,7 @@
 /* The runs that give an open job its verdict. */
 #include "driver/job.h"
 
+#include "driver/job/allow.h"
 #include "driver/job/bind.h"
 #include "driver/job/core_times.h"
 #include "driver/job/expect.h"
@@ -86,7 +87,8 @@ enum verdict job_judge(struct job *job, const struct observer *observer)
     time_shortest_ways(job);
     excuse_missing_cores(job);
     settle_allocator_doubts(job);
-    apply_allowances(&job->settings, &job->findings);
+    check_allowed_fifos(job);
+    apply_allowances(job, &job->findings);
     try_mends(job);
     save_buffers(&job->settings, &job->program, &job->result, &job->findings);
     sort_by_severity(&job->findings);

@@ -3,8 +3,8 @@
 #include "driver/job/mend.h"
 
 #include "alloc/edit.h"
+#include "driver/job/allow.h"
 #include "driver/job/bind.h"
-#include "driver/job/expect.h"
 
 /* Work counts descriptors, instructions, steps and bytes of MLIR, so the search repeats exactly.
  * All of it takes about a second. */
@@ -32,7 +32,7 @@ enum trial_outcome { TRIAL_FAILS, TRIAL_WARNS, TRIAL_PASSES };
 /* A change can end a hang by letting garbage through, or by leaving work undone. */
 static enum trial_outcome outcome_of(const struct mend_search *search, struct findings *findings)
 {
-    apply_allowances(&search->job->settings, findings);
+    apply_allowances(search->job, findings);
     if (findings_verdict(findings) != VERDICT_OK)
         return TRIAL_FAILS;
     enum trial_outcome outcome = TRIAL_PASSES;
@@ -180,5 +180,5 @@ void try_mends(struct job *job)
     blame_edit(job, error, edits.items[found], best);
     if (best == TRIAL_PASSES)
         note_rival(job, &search, &edits, found);
-    apply_allowances(&job->settings, &job->findings);
+    apply_allowances(job, &job->findings);
 }

@@ -213,5 +213,6 @@ bool job_open(struct job *job, const struct request *request)
     VEC_FOR (setting, request->settings)
         if (!settings_assign(&job->settings, *setting, findings))
             return false;
+    findings->denies_warnings = job->settings.denied;
     return open_design(job, request);
 }

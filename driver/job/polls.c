@@ -1,7 +1,5 @@
 #include "driver/job/polls.h"
 
-#include "driver/job/expect.h"
-
 enum { MOST_POLLS_LISTED = 6 };
 
 static bool is_inserted_poll(const struct insn *insn)
@@ -32,40 +30,44 @@ static bool proves_polls(const struct sim_result *result, const struct findings 
            !first_obstacle(findings);
 }
 
-/* Findings of one cause are folded, so one stands for every rewrite from its source line. */
-static const struct finding *reuse_at(const struct job *job, size_t insn)
+/* What a warning of the allocator foresees; FINDING_KIND_COUNT if a run cannot settle it. */
+static enum finding_kind foreseen_by(const struct finding *warning)
 {
-    const struct insn_list *sequence = &job->program.sequence;
-    VEC_FOR (item, job->findings.list) {
-        const struct finding *finding = *item;
-        if (finding->kind == FINDING_BD_REUSE && insn < sequence->count &&
-            finding->insn < sequence->count &&
-            sequence->items[finding->insn].origin == sequence->items[insn].origin)
-            return finding;
-    }
-    return NULL;
+    return warning->severity != SEVERITY_WARNING     ? FINDING_KIND_COUNT
+           : warning->code == COMPILE_QUEUE_OVERFLOW ? FINDING_DROPPED_PUSH
+           : warning->code == COMPILE_BD_REUSE || warning->code == COMPILE_EARLY_FREE
+               ? FINDING_BD_REUSE
+               : FINDING_KIND_COUNT;
 }
 
+/* One finding stands for all of its kind on channels that are alike. */
+static struct finding *hazard_of(const struct findings *findings, const struct finding *warning)
+{
+    struct finding *hazard = NULL;
+    VEC_FOR (item, findings->list)
+        if ((*item)->kind == foreseen_by(warning) && (*item)->severity <= SEVERITY_WARNING &&
+            (!hazard || (*item)->origin == warning->origin))
+            hazard = *item;
+    return hazard;
+}
+
+/* A warning goes with the hazard that a run has shown, or goes altogether if a proof has none. */
 static void settle_warnings(struct job *job)
 {
-    if (!job->program.unproven_reuses.count)
-        return;
-    bool clean = !first_obstacle(&job->findings) && !has_finding(&job->findings, FINDING_BD_REUSE);
-    const char *all_clear =
-        job->result.coverage == COVERAGE_PROVED
-            ? "simulated: harmless, since under every timing the old task is done with the BD by "
-              "then"
-            : "simulated: no run showed the BD still in use, but not every timing was examined";
-    g_autoptr(GHashTable) settled = g_hash_table_new(NULL, NULL);
-    VEC_FOR (reuse, job->program.unproven_reuses) {
-        const struct finding *real = clean ? NULL : reuse_at(job, reuse->insn);
-        if (clean && job->result.coverage == COVERAGE_PROVED)
-            reuse->warning->hint = NULL;
-        if ((clean || real) && g_hash_table_add(settled, reuse->warning))
-            finding_note(&job->findings, reuse->warning, real ? real->origin : NULL, "%s",
-                         real ? "simulated: the hazard is real; see the bd-reuse finding"
-                              : all_clear);
+    struct findings *findings = &job->findings;
+    bool is_proved = job->result.coverage == COVERAGE_PROVED && !first_obstacle(findings);
+    VEC_FOR (item, findings->list) {
+        struct finding *warning = *item, *hazard = hazard_of(findings, warning);
+        warning->follows = hazard ? hazard : warning->follows;
+        for (size_t i = 0; hazard && hazard->origin == warning->origin && i < warning->notes.count;
+             i++)
+            *VEC_ADD(findings->arena, hazard->notes) = warning->notes.items[i];
     }
+    size_t kept = 0;
+    VEC_FOR (item, findings->list)
+        if (!is_proved || (*item)->follows || foreseen_by(*item) == FINDING_KIND_COUNT)
+            findings->list.items[kept++] = *item;
+    findings->list.count = kept;
 }
 
 static void list_polls(struct job *job, struct finding *summary)

@@ -147,7 +147,20 @@ static void print_heading(struct report_printer *printer, const struct finding *
     paint_line_end(printer);
 }
 
-static void print_finding(struct report_printer *printer, const struct finding *finding)
+static void print_consequences(struct report_printer *printer, const struct findings *findings,
+                               const struct finding *cause)
+{
+    VEC_FOR (item, findings->list)
+        if ((*item)->follows == cause && finding_is_folded(*item) &&
+            (*item)->severity == SEVERITY_ERROR) {
+            g_autofree char *label =
+                g_strdup_printf("then: %s: ", finding_kind_name((*item)->kind));
+            print_remark(printer, label, (*item)->message, (*item)->origin);
+        }
+}
+
+static void print_finding(struct report_printer *printer, const struct findings *findings,
+                          const struct finding *finding)
 {
     const struct origin *origin = finding->origin;
     print_heading(printer, finding);
@@ -161,6 +174,7 @@ static void print_finding(struct report_printer *printer, const struct finding *
     VEC_FOR (link, finding->chain)
         if (!link->minor)
             print_remark(printer, "-> ", link->message, link->origin);
+    print_consequences(printer, findings, finding);
     if (finding->some_timings && !(finding->dispatch && finding->severity == SEVERITY_WARNING))
         print_remark(printer, "timing: ",
                      finding->nominal ? "a race: other timings avoid it"
@@ -180,7 +194,8 @@ static void print_finding(struct report_printer *printer, const struct finding *
 void paint_findings(struct report_printer *printer, const struct findings *findings)
 {
     VEC_FOR (item, findings->list)
-        print_finding(printer, *item);
+        if (!finding_is_folded(*item))
+            print_finding(printer, findings, *item);
     VEC_FOR (assumption, findings->assumptions) {
         paint(printer, cyan, "assumed: ");
         paint(printer, NULL, "%s", *assumption);

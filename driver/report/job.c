@@ -32,7 +32,7 @@ static void print_counts(struct report_printer *printer, const struct findings *
     static const char *const nouns[] = {"error", "open question", "warning", "allowed finding"};
     unsigned counts[G_N_ELEMENTS(nouns)] = {0};
     VEC_FOR (item, findings->list)
-        if ((*item)->severity != SEVERITY_NOTE)
+        if ((*item)->severity != SEVERITY_NOTE && !finding_is_folded(*item))
             counts[(*item)->allowed ? G_N_ELEMENTS(nouns) - 1 : (*item)->severity]++;
     const char *separator = "";
     for (size_t i = 0; i < G_N_ELEMENTS(nouns); i++)

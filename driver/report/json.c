@@ -59,11 +59,22 @@ static json_t *finding_json(const struct device *device, const struct finding *f
     return object;
 }
 
+static json_t *index_json(const struct findings *findings, const struct finding *finding)
+{
+    for (size_t i = 0; finding && i < findings->list.count; i++)
+        if (findings->list.items[i] == finding)
+            return json_count(i);
+    return json_null();
+}
+
 static json_t *findings_on(const struct device *device, const struct findings *findings)
 {
     json_t *list = json_array(), *assumptions = json_array();
-    VEC_FOR (item, findings->list)
-        json_array_append_new(list, finding_json(device, *item));
+    VEC_FOR (item, findings->list) {
+        json_t *object = finding_json(device, *item);
+        json_object_set_new(object, "follows", index_json(findings, (*item)->follows));
+        json_array_append_new(list, object);
+    }
     VEC_FOR (assumption, findings->assumptions)
         json_array_append_new(assumptions, json_text(*assumption));
     return json_pack("{ss so so}", "verdict", verdict_name(findings_verdict(findings)), "findings",

@@ -92,7 +92,8 @@ static const struct key keys_before_timing[] = {
 };
 
 static const struct key keys_after_timing[] = {
-    KEY(REPORT, "allow", ALLOW, 0, "KIND[@FILE:LINE]", "report such findings, but pass", .option = "allow"),
+    KEY(REPORT, "allow", ALLOW, 0, "KIND[@FILE:LINE]|[KIND]@FIFO", "report such findings, but pass", .option = "allow"),
+    KEY(REPORT, "deny", CHOICE, AT(denied), "warnings", "let a warning fail the run", .least = 1, .option = "deny"),
     FLAG(REPORT, "mends", mends, "rerun with small edits to find one that mends the first error", .option = "no-mends"),
     FLAG(REPORT, "profile", profile, "say where the time goes, and what bounds it", .option = "profile"),
     KEY(REPORT, "trace", PATH, AT(trace), "FILE.json|FILE.vcd", "write the first timed run for Perfetto or a waveform viewer", .option = "trace"),

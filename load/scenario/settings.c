@@ -140,11 +140,26 @@ static bool store_kinds(const struct given_setting *given, uint32_t *kinds)
     return true;
 }
 
+static bool looks_like_a_kind(const struct given_setting *given, const char *name)
+{
+    struct guess guess = {.typed = name};
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        if (same_name(finding_kind_name(kind), name))
+            return true;
+        guess_consider(given->arena, &guess, finding_kind_name(kind));
+    }
+    return *guess_text(given->arena, &guess) || strchr(name, '-');
+}
+
 static bool store_allowance(const struct given_setting *given)
 {
     struct allowance allowance = {.origin = given->origin};
     size_t length = strcspn(given->value, "@");
-    if (!take_kind(given, trimmed(given->arena, given->value, length), &allowance.kind))
+    const char *name = trimmed(given->arena, given->value, length);
+    allowance.kind = FINDING_KIND_COUNT;
+    if (*name && !given->value[length] && !looks_like_a_kind(given, name))
+        allowance.place = name;
+    else if ((*name || !given->value[length]) && !take_kind(given, name, &allowance.kind))
         return false;
     if (given->value[length]) {
         char *file = arena_strdup(given->arena, given->value + length + 1);
@@ -155,7 +170,7 @@ static bool store_allowance(const struct given_setting *given)
             return refuse_value(given, given->key.form, "");
         if (colon)
             *colon = '\0';
-        allowance.file = unquoted(given->arena, file);
+        allowance.place = unquoted(given->arena, file);
         allowance.line = (uint32_t)line;
     }
     *VEC_ADD(given->arena, given->settings->allowed) = allowance;

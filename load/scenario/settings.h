@@ -54,9 +54,9 @@ struct arg_settings {
 };
 
 struct allowance {
-    enum finding_kind kind;
-    const char *file; /* NULL: anywhere */
-    uint32_t line;    /* 0: anywhere in the file */
+    enum finding_kind kind; /* FINDING_KIND_COUNT: any, but then the place is a fifo */
+    const char *place;      /* a file or a fifo; NULL: anywhere */
+    uint32_t line;          /* 0: anywhere in the file */
     const struct origin *origin;
 };
 
@@ -85,6 +85,7 @@ struct settings {
     VEC(struct arg_settings) args;
 
     VEC(struct allowance) allowed;
+    unsigned denied; /* 1: warnings */
     bool strict, mends, profile;
     struct text_setting trace;
     struct expectation expect;

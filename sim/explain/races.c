@@ -33,6 +33,13 @@ static bool is_bare_task(const struct actor *actor)
            !channel->transfer->acquire;
 }
 
+static bool shares_its_locks(const struct actor *actor)
+{
+    const struct transfer *transfer =
+        actor->kind == ACTOR_CHANNEL ? as_channel(actor)->transfer : NULL;
+    return transfer && (actor->shares_lock || (transfer->release && transfer->release->contested));
+}
+
 static const char *advice(const struct story *story, const struct footprint *a,
                           const struct footprint *b, const struct named_buffer *buffer)
 {
@@ -44,6 +51,11 @@ static const char *advice(const struct story *story, const struct footprint *a,
         (is_bare_task(a->actor) && is_bare_task(b->actor)))
         return "wait for the one transfer before starting the other, or let them use different "
                "bytes";
+    if (buffer && buffer->fifo && (shares_its_locks(a->actor) || shares_its_locks(b->actor)))
+        return "the parts of this join or split share one pair of locks, as older compilers "
+               "lowered "
+               "it, so one part can use another's turn; rebuild with a newer mlir-aie, which gives "
+               "each its own";
     if (buffer && buffer->fifo)
         return "touch an object only between its acquire and its release, and leave the fifo's "
                "locks and channels alone while it runs";

@@ -144,6 +144,10 @@ static void tell_condition(const struct story *story, const struct cause *cause)
                  story->finding->message);
     else if (cause->showing.only == IN_DISPATCH_NOT_ASKED_FOR)
         tell_briefly(story);
+    else if (cause->showing.is_dismissed)
+        NOTE(story, NULL,
+             "the bounds on speed rule that out, but channels that share locks have hung on "
+             "silicon");
     else if (cause->ruling.severity != cause->fact.severity)
         NOTE(story, NULL, "no timing that was tried brings this about");
 }
@@ -204,6 +208,32 @@ static void warn_of_watchdog(const struct run *nominal, struct findings *finding
             microseconds / 1e6, timing->watchdog_us / 1e6);
 }
 
+/* After an error the run goes astray: a hang, wrong bytes and a stray token are then its doing. So
+ * is what a wait that takes the wrong token lets happen. */
+static bool follows_from(const struct cause *cause, const struct cause *first)
+{
+    enum fact_kind kind = cause->fact.kind;
+    if (cause->showing.only == IN_REPLAY_OF_ANOTHER ||
+        (first->fact.kind == FACT_WRONG_TOKEN && cause->fact.wait.taken.sync))
+        return true;
+    return kind == FACT_TOKEN_LEFT || kind == FACT_WRONG_BYTES || kind == FACT_UNWRITTEN_BYTES ||
+           (kind == FACT_UNWRITTEN_READ && first->fact.kind == FACT_DATA_RACE) ||
+           (kind == FACT_DEADLOCK &&
+            (cause->ruling.some_timings || !first->ruling.some_timings || first->ruling.nominal) &&
+            first->showing.kind != FINDING_OUT_OF_BOUNDS);
+}
+
+static void fold_consequences(const struct evidence *evidence)
+{
+    const struct cause *first = NULL;
+    VEC_FOR (cause, evidence->causes)
+        first = !first && cause->ruling.severity == SEVERITY_ERROR ? cause : first;
+    VEC_FOR (cause, evidence->causes)
+        if (first && cause != first && cause->ruling.severity <= SEVERITY_WARNING &&
+            follows_from(cause, first))
+            cause->fact.words->follows = first->fact.words;
+}
+
 void explain_judgement(const struct judgement *judgement, struct findings *findings)
 {
     VEC_FOR (gap, judgement->nominal->plan.program->gaps)
@@ -214,5 +244,6 @@ void explain_judgement(const struct judgement *judgement, struct findings *findi
             if (cause->ruling.severity == severity)
                 *VEC_ADD(findings->arena, findings->list) =
                     complete(judgement, cause, findings->arena);
+    fold_consequences(&judgement->evidence);
     warn_of_watchdog(judgement->nominal, findings);
 }

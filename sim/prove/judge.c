@@ -198,7 +198,8 @@ static void measure_dismissed(struct judgement *judgement)
 {
     const struct run *nominal = judgement->nominal;
     VEC_FOR (cause, judgement->evidence.causes) {
-        if (cause->ruling.severity != SEVERITY_NOTE || !cause->showing.is_dismissed)
+        if (cause->ruling.severity == NOT_SHOWN || cause->showing.nominal != NOT_SHOWN ||
+            !cause->showing.is_dismissed)
             continue;
         struct run *witness = try_each_way(&nominal->plan, cause);
         cause->showing.replay = witness ? REPLAY_SHOWS_IT : REPLAY_FAILS;

@@ -94,14 +94,34 @@ static bool is_dismissed(const struct evidence *evidence, enum finding_kind kind
     return false;
 }
 
+static bool has_rival_channels(const struct replay *replay)
+{
+    for (size_t at = 0; at < replay->order_count; at++) {
+        const struct contest *lock = &replay->order[at];
+        actor_id last[] = {[S2MM] = NO_ACTOR, [MM2S] = NO_ACTOR};
+        for (size_t i = 0; lock->resource < FIRST_ARBITER && i < lock->count; i++) {
+            actor_id party = lock->turns[i];
+            if (actor_kind(party) != ACTOR_CHANNEL)
+                continue;
+            if (last[actor_direction(party)] != NO_ACTOR && last[actor_direction(party)] != party)
+                return true;
+            last[actor_direction(party)] = party;
+        }
+    }
+    return false;
+}
+
 /* Keeps one race of each kind that only the bounds rule out. A wrong token is none itself. */
 static void add_dismissed(struct evidence *bounded, const struct evidence *strict)
 {
     VEC_FOR (cause, strict->causes)
         if (cause->showing.elsewhere <= SEVERITY_UNDECIDED &&
             cause->fact.kind != FACT_WRONG_TOKEN && !evidence_find(bounded, &cause->fact) &&
-            !is_dismissed(bounded, cause->showing.kind))
-            evidence_append(bounded, &cause->fact)->showing.is_dismissed = true;
+            !is_dismissed(bounded, cause->showing.kind)) {
+            struct showing *showing = &evidence_append(bounded, &cause->fact)->showing;
+            showing->is_dismissed = true;
+            showing->shares_locks = has_rival_channels(&cause->fact.replay);
+        }
     assumptions_add(&bounded->assumptions, ASSUME_BOUNDS);
     bounded->waited = strict->waited; /* a poll is needless only if it is so at any speeds */
 }

@@ -42,7 +42,10 @@ struct ruling rule_on(struct showing showing, struct run_summary runs)
     bool nominal = severity == showing.nominal;
     if (severity == NOT_SHOWN && showing.is_dismissed && !runs.is_explained &&
         showing.replay != REPLAY_FAILS)
-        return (struct ruling){SEVERITY_NOTE, false, false};
+        /* Channels that count on one pair of locks have hung on silicon, whatever the bounds say.
+         */
+        return (struct ruling){showing.shares_locks ? SEVERITY_WARNING : SEVERITY_NOTE,
+                               showing.shares_locks, false};
     if (severity != SEVERITY_ERROR)
         return (struct ruling){severity, !by_nominal && showing.avoidable, nominal};
     if (error_is_certain(showing, runs))

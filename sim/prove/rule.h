@@ -22,6 +22,7 @@ struct showing {
         IN_DISPATCH_NOT_ASKED_FOR,
         WITHOUT_FIFOS,
     } only;
+    bool shares_locks; /* it is a matter of which channel gets a lock that several take from */
     bool is_dismissed; /* it takes a speed outside the bounds */
 };
 

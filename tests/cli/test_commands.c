@@ -183,9 +183,13 @@ TEST(polls_are_settled_by_simulation)
         {"aiesim compile scenarios/poll-hangs.ini --allocator upstream", 0, "instructions"},
         {"aiesim compile scenarios/poll-hangs.ini --allocator safe", 2, "would hang the design"},
         {"aiesim compile scenarios/queue-polls.ini --allocator safe", 0, "instructions"},
-        {"aiesim scenarios/early-free.ini", 0, "the hazard is real"},
-        {"sed '/^  await/a free input' scenarios/needless-polls.ini | aiesim -", 0,
-         "simulated: harmless"});
+        {"aiesim scenarios/early-free.ini", 0, "task second is freed here"},
+        {"aiesim scenarios/early-free.ini", 0, "race: 1 error; every"},
+        {"sed '/^  await/a free input' scenarios/needless-polls.ini | aiesim - --nominal | grep "
+         "warning",
+         0, "warning"},
+        {"sed '/^  await/a free input' scenarios/needless-polls.ini | aiesim - | grep -c warning",
+         1, "0"});
 }
 
 TEST(mends_are_offered_only_once_they_pass)

@@ -1,4 +1,4 @@
-/* The margin that a race is reported with must be the true one. */
+/* How races are told: with their true margins, once, and only as gravely as they deserve. */
 #include "tests/support/command.h"
 #include "tests/support/test.h"
 
@@ -14,10 +14,61 @@ TEST(a_race_names_the_kernel_cost_that_brings_it_about)
                    {SLOW_KERNEL "5000", 4, "it happens at the nominal timing"});
 }
 
+#define OVERFLOW "sed '/^.expect/,$d' scenarios/queue-overflow.ini | aiesim - "
+
+TEST(or_how_much_slower_host_memory_must_be)
+{
+    CHECK_EXAMPLES({OVERFLOW, 4, "it happens if host memory is 3.1 times slower"},
+                   {OVERFLOW "--nominal --set run.host_slowdown=3", 0, "ok"},
+                   {OVERFLOW "--nominal --set run.host_slowdown=3.1", 1, "dropped-push"});
+}
+
+#define PARAMETER "aiesim scenarios/early-parameter/design.mlir "
+
+TEST(a_bad_order_that_is_the_nominal_one_is_called_that)
+{
+    CHECK_EXAMPLES({PARAMETER, 4, "it happens at the nominal timing: the read comes before"});
+}
+
+#define SHARED_ID "aiesim scenarios/upstream-allocator/copy/design.mlir "
+
+TEST(a_race_outside_the_bounds_is_one_note)
+{
+    CHECK_EXAMPLES({SHARED_ID "--dispatches 1", 0, "note: bd-reuse: safe by timing alone"},
+                   {SHARED_ID "--dispatches 1", 0, "at most 10 times slower"},
+                   {SHARED_ID "--strict", 4, "error: bd-reuse"});
+}
+
+TEST(a_fifo_can_be_allowed_and_warnings_denied)
+{
+    CHECK_EXAMPLES({SHARED_ID "--strict --allow in2", 0, "allowed error"},
+                   {SHARED_ID "--strict --allow @in2", 0, "allowed error"},
+                   {SHARED_ID "--strict --allow bd-reuse@in2", 0, "allowed error"},
+                   {SHARED_ID "--strict --allow deadlock@in2", 4, "race: 1 error"},
+                   {SHARED_ID "--strict --allow in", 2, "neither a kind of finding nor a fifo"},
+                   {OVERFLOW "--nominal", 0, "ok: 1 warning"},
+                   {OVERFLOW "--nominal --deny warnings", 1, "fault: 1 warning"},
+                   {OVERFLOW "--nominal --deny warnings --allow compile", 0, "ok"},
+                   {OVERFLOW "--deny warnings --allow dropped-push", 0, "ok: 1 allowed finding"});
+}
+
+TEST(a_consequence_is_told_with_its_cause)
+{
+    CHECK_EXAMPLES(
+        {"aiesim scenarios/await-out-of-order.ini", 0, "then: bd-reuse: this rewrites"},
+        {"aiesim scenarios/await-out-of-order.ini", 0, "race: 1 error; every"},
+        {"aiesim scenarios/await-out-of-order.ini --allow bad-token", 0, "error: bd-reuse"});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_race_names_the_kernel_cost_that_brings_it_about),
+        cmocka_unit_test(or_how_much_slower_host_memory_must_be),
+        cmocka_unit_test(a_bad_order_that_is_the_nominal_one_is_called_that),
+        cmocka_unit_test(a_race_outside_the_bounds_is_one_note),
+        cmocka_unit_test(a_fifo_can_be_allowed_and_warnings_denied),
+        cmocka_unit_test(a_consequence_is_told_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

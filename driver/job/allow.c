@@ -1,0 +1,78 @@
+#include "driver/job/allow.h"
+
+#include <string.h>
+
+static bool is_at(const struct origin *origin, const struct allowance *allowance)
+{
+    const char *file = allowance->place + (g_str_has_prefix(allowance->place, "./") ? 2 : 0);
+    for (; origin; origin = origin->user) {
+        if (!origin->file || (allowance->line && allowance->line != origin->line) ||
+            !g_str_has_suffix(origin->file->path, file))
+            continue;
+        size_t before = strlen(origin->file->path) - strlen(file);
+        if (before == 0 || origin->file->path[before - 1] == '/')
+            return true;
+    }
+    return false;
+}
+
+static bool names(const struct finding *finding, const char *name)
+{
+    for (const char *at = strchr(finding->message, '@'); name && at; at = strchr(at + 1, '@'))
+        if (g_str_has_prefix(at + 1, name)) {
+            char next = at[1 + strlen(name)];
+            if (!g_ascii_isalnum(next) && next != '_')
+                return true;
+        }
+    return false;
+}
+
+/* With no finding: whether the design has that fifo at all. */
+static bool is_about_fifo(const struct program *program, const struct finding *finding,
+                          const char *fifo)
+{
+    bool found = finding && names(finding, fifo);
+    VEC_FOR (image, program->images) {
+        VEC_FOR (channel, image->channels)
+            found |= !g_strcmp0(channel->name, fifo) &&
+                     (!finding || channel->channel == finding->actor ||
+                      channel->channel == finding->channel);
+        VEC_FOR (buffer, image->buffers)
+            found |= !g_strcmp0(buffer->fifo, fifo) && (!finding || names(finding, buffer->name));
+        VEC_FOR (lock, image->locks)
+            found |= !g_strcmp0(lock->fifo, fifo) && (!finding || names(finding, lock->name));
+    }
+    return found;
+}
+
+static bool allows(const struct program *program, const struct allowance *allowance,
+                   const struct finding *finding)
+{
+    if (allowance->kind == FINDING_KIND_COUNT)
+        return is_about_fifo(program, finding, allowance->place);
+    return finding->kind == allowance->kind &&
+           (!allowance->place || is_at(finding->origin, allowance) ||
+            is_at(finding->shown_at, allowance) ||
+            is_about_fifo(program, finding, allowance->place));
+}
+
+void apply_allowances(const struct job *job, struct findings *findings)
+{
+    VEC_FOR (allowance, job->settings.allowed)
+        VEC_FOR (item, findings->list)
+            (*item)->allowed |= allows(&job->program, allowance, *item);
+    /* The compiler's warning of a hazard goes with the hazard. */
+    VEC_FOR (item, findings->list)
+        (*item)->allowed |=
+            (*item)->kind == FINDING_COMPILE && (*item)->follows && (*item)->follows->allowed;
+}
+
+void check_allowed_fifos(struct job *job)
+{
+    VEC_FOR (allowance, job->settings.allowed)
+        if (allowance->kind == FINDING_KIND_COUNT &&
+            !is_about_fifo(&job->program, NULL, allowance->place))
+            refuse_input(&job->findings, allowance->origin,
+                         "'%s' is neither a kind of finding nor a fifo of this design",
+                         allowance->place);
+}
