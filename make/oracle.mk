@@ -2,5 +2,5 @@
 ORACLE_CASES ?= 10000
 
 .PHONY: oracle
-oracle: $(BUILD)/tests/oracle/test_nominal $(BUILD)/tests/oracle/test_every_timing
+oracle: $(addprefix $(BUILD)/tests/oracle/test_,nominal every_timing bounds)
 	@$(foreach judge,$^,ORACLE_CASES=$(ORACLE_CASES) $(TEST_ENVIRONMENT) $(judge) &&) true

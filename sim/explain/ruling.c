@@ -66,7 +66,9 @@ static void tell_margin(const struct story *story, struct margin margin)
         break;
     case MARGIN_LATE:
         NOTE(story, NULL, "%s if %s is %s late, so that %s comes first",
-             story->fact->replay.from_clocks ? "the nominal order turns round" : "it happens",
+             !story->fact->replay.from_clocks  ? "it happens"
+             : story->fact->replay.order_count ? "their order turns round"
+                                               : "the nominal order turns round",
              name_actor_id(story, margin.actor), name_time(story, margin.cycles),
              name_actor_id(story, margin.other));
         break;

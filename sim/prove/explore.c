@@ -343,29 +343,35 @@ static bool proves_impossible(struct explorer *explorer, const struct search_bra
 
 static void explore_all(struct explorer *explorer, const struct machine *seen);
 
-static void mark_merges(struct explorer *explorer, const struct turn_log *log)
+/* False if that is not worth a run: with no packets, a lock with rival takers leaves as many
+ * orders. */
+static bool mark_merges(struct explorer *explorer, const struct turn_log *log)
 {
     uint16_t *takers = ARENA_ARRAY(&explorer->arena, uint16_t, explorer->resources.count);
+    bool has_rivals = false, has_merge = false, has_arbiter = false;
     VEC_FOR (resource, explorer->resources)
         resource->is_merge = true;
     VEC_FOR (turn, log->turns) {
-        bool takes = turn->op.kind == LOCK_TAKE;
+        uint16_t *taker = &takers[turn->contest];
+        bool takes = turn->op.kind == LOCK_TAKE,
+             is_rival = takes && *taker && *taker != turn->party + 1;
         explorer->resources.items[turn->contest].is_merge &=
-            takes ? !takers[turn->contest] || takers[turn->contest] == turn->party + 1
-                  : turn->op.kind == LOCK_ADD && turn->op.value >= 0;
-        takers[turn->contest] = takes ? (uint16_t)(turn->party + 1) : takers[turn->contest];
+            takes ? !is_rival : turn->op.kind == LOCK_ADD && turn->op.value >= 0;
+        *taker = takes ? (uint16_t)(turn->party + 1) : *taker;
+        has_rivals |= is_rival;
     }
+    VEC_FOR (resource, explorer->resources) {
+        has_merge |= resource->is_merge;
+        has_arbiter |= resource->id >= FIRST_ARBITER;
+    }
+    return has_arbiter || (has_merge && !has_rivals);
 }
 
 /* Explores again with the merges left free. True if that shows that their order cannot matter, and
  * so covers every timing. A run with free merges is not the least, so it cannot keep to bounds. */
 static bool try_free_merges(struct explorer *explorer, const struct search_branch *root)
 {
-    bool has_merge = false;
-    mark_merges(explorer, &root->log);
-    VEC_FOR (resource, explorer->resources)
-        has_merge |= resource->is_merge;
-    if (explorer->parent || explorer->tried_merges || !has_merge)
+    if (explorer->parent || explorer->tried_merges || !mark_merges(explorer, &root->log))
         return false;
     explorer->tried_merges = true;
     struct evidence aside = {.arena = explorer->plan.arena};

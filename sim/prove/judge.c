@@ -132,11 +132,11 @@ static void add_consequence(struct evidence *evidence, const struct run *witness
 }
 
 /* Leaves in the cause the way that worked. */
-static struct run *try_each_way(const struct run_plan *plan, struct cause *cause)
+static struct run *try_each_way(const struct run *nominal, struct cause *cause)
 {
     for (struct fact *way = &cause->fact; way; way = way->other_ways) {
         uint64_t nominal_cycle = cause->fact.cycle;
-        struct run *witness = witness_run(plan, way);
+        struct run *witness = witness_run(nominal, way);
         if (witness) {
             cause->fact = *way;
             cause->fact.cycle = nominal_cycle;
@@ -176,7 +176,7 @@ static void find_witnesses(struct judgement *judgement)
         if (cause->ruling.severity != SEVERITY_ERROR || !cause->ruling.some_timings ||
             (terse && !in_doubt))
             continue;
-        struct run *witness = try_each_way(&nominal->plan, cause);
+        struct run *witness = try_each_way(nominal, cause);
         cause->showing.replay = witness ? REPLAY_SHOWS_IT : REPLAY_FAILS;
         if (witness) {
             if (!terse && margins++ < MOST_MARGINS)
@@ -201,7 +201,7 @@ static void measure_dismissed(struct judgement *judgement)
         if (cause->ruling.severity == NOT_SHOWN || cause->showing.nominal != NOT_SHOWN ||
             !cause->showing.is_dismissed)
             continue;
-        struct run *witness = try_each_way(&nominal->plan, cause);
+        struct run *witness = try_each_way(nominal, cause);
         cause->showing.replay = witness ? REPLAY_SHOWS_IT : REPLAY_FAILS;
         cause->ruling = rule_on(cause->showing, judgement->runs);
         if (witness)

@@ -72,7 +72,17 @@ static struct proof prove_by_rule(const struct run *nominal, bool bounded)
     return proof;
 }
 
-/* Whether the bounds could make the proof say less. They settle only who comes first. */
+static bool controller_takes_turns(const struct replay *replay)
+{
+    for (size_t i = 0; i < replay->order_count; i++)
+        for (size_t turn = 0; turn < replay->order[i].count; turn++)
+            if (replay->order[i].turns[turn] == CONTROLLER)
+                return true;
+    return false;
+}
+
+/* Whether the bounds could make the proof say less. They only put steps before the controller's, so
+ * they cannot thin out the orders of others' turns. */
 static bool rests_on_speeds(const struct proof *proof)
 {
     if (proof->obstacle == OBSTACLE_STOPPED_IN_MOTION || proof->obstacle == OBSTACLE_TOKEN_OR_LOAD)
@@ -81,7 +91,8 @@ static bool rests_on_speeds(const struct proof *proof)
         return false;
     VEC_FOR (cause, proof->evidence.causes)
         if (cause->showing.elsewhere <= SEVERITY_UNDECIDED &&
-            (cause->showing.avoidable || proof->orders > 1 || proof->obstacle))
+            (proof->obstacle ? controller_takes_turns(&cause->fact.replay)
+                             : cause->showing.avoidable || proof->orders > 1))
             return true;
     return false;
 }

@@ -1,5 +1,9 @@
 #include "sim/prove/witness.h"
 
+/* A race that needs its own order of turns seldom shows in the nominal one, and a run with clocks
+ * can cost a hundred times this. */
+enum { FLIP_WORK = 100000 };
+
 struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *fact)
 {
     struct run_plan plan = *nominal;
@@ -85,14 +89,15 @@ static struct run *flip_timed_order(const struct run_plan *nominal, struct fact 
     return run;
 }
 
-struct run *witness_run(const struct run_plan *nominal, struct fact *fact)
+struct run *witness_run(const struct run *nominal, struct fact *fact)
 {
-    struct run *run = NULL;
+    const struct run_plan *plan = &nominal->plan;
+    bool has_turns = fact->replay.order_count || fact->replay.jitter;
+    bool flips = fact->replay.from_clocks && (!has_turns || nominal->machine->work < FLIP_WORK);
     if (fact->dispatch)
-        fact->replay.dispatches = MAX(nominal->options.dispatches, fact->dispatch + 1);
-    if (fact->replay.from_clocks)
-        run = flip_timed_order(nominal, fact, false);
-    if (fact->replay.from_clocks && !run && (fact->replay.order_count || fact->replay.jitter))
-        run = flip_timed_order(nominal, fact, true);
-    return run ? run : try_replay(nominal, fact);
+        fact->replay.dispatches = MAX(plan->options.dispatches, fact->dispatch + 1);
+    struct run *run = flips ? flip_timed_order(plan, fact, false) : NULL;
+    if (flips && has_turns && !run)
+        run = flip_timed_order(plan, fact, true);
+    return run ? run : try_replay(plan, fact);
 }

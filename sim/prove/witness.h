@@ -10,6 +10,6 @@ struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *
 const struct fact *witness_shows(const struct run *run, const struct fact *like);
 /* Runs the fact's replay, after making it the other order of a data race than the nominal one.
  * NULL if that does not show it. */
-struct run *witness_run(const struct run_plan *nominal, struct fact *fact);
+struct run *witness_run(const struct run *nominal, struct fact *fact);
 
 #endif

@@ -28,6 +28,22 @@ const char *kinds_text(struct rig *rig, uint32_t kinds)
     return text;
 }
 
+bool races_replay(struct rig *rig)
+{
+    VEC_FOR (finding, rig->findings.list)
+        if ((*finding)->severity == SEVERITY_ERROR && !rig_replays(rig, *finding))
+            return false;
+    return true;
+}
+
+bool reports_a_swap(const struct rig *rig)
+{
+    VEC_FOR (finding, rig->findings.list)
+        if ((*finding)->severity == SEVERITY_ERROR && strstr((*finding)->message, "land where"))
+            return true;
+    return false;
+}
+
 static bool sets_a_switch(const struct insn *insn)
 {
     enum reg_kind kind = reg_at(REAL_NPU, insn->address).kind;

@@ -33,6 +33,8 @@ void campaign_try(struct campaign *campaign, uint64_t seed);
 /* The KIND_BITs of the errors that the rig's last run found. A wait for a token that never comes
  * counts as a deadlock too. */
 uint32_t error_kinds(const struct rig *rig);
+bool races_replay(struct rig *rig);
+bool reports_a_swap(const struct rig *rig); /* of two packets, as an error */
 const char *kinds_text(struct rig *rig, uint32_t kinds);
 
 #endif

@@ -1,5 +1,4 @@
 /* The verdict for every timing against a search of all interleavings. */
-#include "tests/oracle/bounds.h"
 #include "tests/oracle/campaign.h"
 #include "tests/oracle/search.h"
 #include "tests/support/test.h"
@@ -36,14 +35,6 @@ static const char *check_verdict(const struct rig *rig, const struct search_resu
     return NULL;
 }
 
-static bool races_replay(struct rig *rig)
-{
-    VEC_FOR (finding, rig->findings.list)
-        if ((*finding)->severity == SEVERITY_ERROR && !rig_replays(rig, *finding))
-            return false;
-    return true;
-}
-
 static unsigned tally(const struct rig *rig, const struct search_result *search)
 {
     enum verdict verdict = findings_verdict(&rig->findings);
@@ -77,14 +68,6 @@ static void check_wider_fifos(struct rig *rig, uint64_t seed, struct ruling *rul
     ruling->tally |= search.complete ? BIT(WIDER_FIFOS) : 0;
     if (search.complete && search_verdict(&search) != VERDICT_OK)
         ruling->complaint = "a proof does not hold for wider FIFOs";
-}
-
-static bool reports_a_swap(const struct rig *rig)
-{
-    VEC_FOR (finding, rig->findings.list)
-        if ((*finding)->severity == SEVERITY_ERROR && strstr((*finding)->message, "land where"))
-            return true;
-    return false;
 }
 
 static struct ruling judge(struct rig *rig, uint64_t seed)
@@ -139,77 +122,6 @@ TEST(nor_where_packets_or_releases_merge)
     assert_true(campaign.tallies[PROVED_RACE] >= campaign.cases / 20);
 }
 
-enum { DISMISSED, REAL_RACE, NOT_DISMISSED, RUN_AT_RANDOM };
-enum { RANDOM_RUNS = 100 };
-
-/* Runs the engine under both rules. True if only the strict one fails the design, or cannot prove
- * it. */
-static bool passes_by_the_bounds(struct rig *rig, uint64_t seed)
-{
-    bounds_set_timing(rig, 1 + (unsigned)(seed % 6));
-    rig->options.nominal = rig->options.trusts_bounds = false;
-    bool passes_anyway = rig_run(rig) == VERDICT_OK && rig->result.coverage == COVERAGE_PROVED;
-    rig->options.trusts_bounds = true;
-    return !passes_anyway && rig_run(rig) == VERDICT_OK && rig->result.coverage == COVERAGE_PROVED;
-}
-
-/* The engine may keep a race that the bounds rule out, but may dismiss none that they allow. */
-static struct ruling judge_within_bounds(struct rig *rig, uint64_t seed)
-{
-    bool is_dismissed = passes_by_the_bounds(rig, seed);
-    enum verdict verdict = findings_verdict(&rig->findings);
-    if (!is_dismissed && (verdict == VERDICT_OK || verdict == VERDICT_UNDECIDED))
-        return (struct ruling){0};
-    struct search_result search = search_all_orders(rig, STATE_LIMIT);
-    struct ruling ruling = {.skipped = !search.complete, .detail = kinds_text(rig, search.errors)};
-    if (!search.complete)
-        return ruling;
-    bool is_real = search.errors || (search.packets_swap && reports_a_swap(rig));
-    ruling.tally = is_dismissed              ? BIT(DISMISSED)
-                   : verdict != VERDICT_RACE ? 0
-                                             : BIT(is_real ? REAL_RACE : NOT_DISMISSED);
-    if (is_dismissed && search.errors)
-        ruling.complaint = "a dismissed race can happen within the bounds";
-    else if (verdict == VERDICT_FAULT && !is_real)
-        ruling.complaint = "a fault never happens within the bounds";
-    else if (verdict == VERDICT_RACE && !races_replay(rig))
-        ruling.complaint = "a race does not replay";
-    return ruling;
-}
-
-static struct ruling judge_by_random_runs(struct rig *rig, uint64_t seed)
-{
-    struct ruling ruling = {.detail = "",
-                            .tally = passes_by_the_bounds(rig, seed) ? BIT(RUN_AT_RANDOM) : 0};
-    for (uint64_t run = 0; ruling.tally && !ruling.complaint && run < RANDOM_RUNS; run++)
-        if (search_one_order(rig, hash_mix(seed, run)))
-            ruling.complaint = "a dismissed race happens in a run within the bounds";
-    return ruling;
-}
-
-static const char *const bounded_tallies[] = {
-    "dismissed races", "races that the search has too", "races that only the search rules out",
-    "dismissed races, each run 100 times at random", NULL};
-
-TEST(no_dismissed_race_is_within_the_bounds)
-{
-    struct campaign campaign = {DESIGN_TINY, QUICK_CASES, judge_within_bounds, bounded_tallies, 0,
-                                0,           {0}};
-    campaign_run(&campaign);
-    assert_int_equal(campaign.disagreements, 0);
-    assert_true(campaign.tallies[DISMISSED] >= campaign.cases / 100);
-    assert_true(campaign.tallies[REAL_RACE] >= campaign.cases / 50);
-}
-
-TEST(nor_does_one_happen_at_random_speeds)
-{
-    struct campaign campaign = {
-        DESIGN_SMALL, QUICK_CASES / 2, judge_by_random_runs, bounded_tallies, 0, 0, {0}};
-    campaign_run(&campaign);
-    assert_int_equal(campaign.disagreements, 0);
-    assert_true(campaign.tallies[RUN_AT_RANDOM] >= campaign.cases / 100);
-}
-
 static void expect_agreement(uint64_t seed, unsigned tally)
 {
     struct campaign campaign = {.size = DESIGN_TINY, .judge = judge, .tally_names = tallies};
@@ -248,8 +160,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(proved_is_never_wrong),
         cmocka_unit_test(nor_where_packets_or_releases_merge),
-        cmocka_unit_test(no_dismissed_race_is_within_the_bounds),
-        cmocka_unit_test(nor_does_one_happen_at_random_speeds),
         cmocka_unit_test(a_reset_may_come_before_a_bad_bd_is_read),
         cmocka_unit_test(a_sampled_error_that_a_slow_controller_avoids_is_a_race),
         cmocka_unit_test(a_fork_orders_the_writes_of_two_drains),

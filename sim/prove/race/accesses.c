@@ -49,7 +49,7 @@ static bool may_want_later_write(const struct footprint *earlier)
 /* It has read what nobody had written, or a parameter before the sequence first sets it. */
 static bool reads_too_early(const struct footprint *earlier, const struct footprint *later)
 {
-    return earlier->kind == ACCESS_READ && later->kind == ACCESS_WRITE && !later->touched &&
+    return earlier->kind == ACCESS_READ && later->kind == ACCESS_WRITE && !later->last_step &&
            (later->actor->kind == ACTOR_CONTROLLER || !has_definite_writer(earlier));
 }
 
