@@ -1,4 +1,6 @@
-/* A DMA channel: its task queue, and the round of load, acquire, transfer and release. */
+/* A DMA channel: its task queue, and the round of load, acquire, transfer and release. Tasks run in
+ * the order of their pushes (AM020 ch. 1). AM025 gives the rest: a push onto a full queue is
+ * dropped, a repeat runs the whole chain again, and the token follows the last run. */
 #include "sim/chip/steps.h"
 
 #include <math.h>
@@ -18,6 +20,7 @@ unsigned channel_queue_size(const struct machine *machine, const struct channel 
 
 static void begin_task(struct machine *machine, struct channel *channel)
 {
+    g_assert(channel->queued > 0);
     channel->task = channel->queue[0];
     memmove(channel->queue, channel->queue + 1, --channel->queued * sizeof *channel->queue);
     actor_reach(&channel->actor, channel->task.pushed);
@@ -262,6 +265,7 @@ static G_GNUC_NO_INLINE bool end_task(struct machine *machine, struct channel *c
         return false;
     }
     channel->tasks_ended++;
+    g_assert(channel->tasks_ended == channel->tasks_begun);
     channel->actor.phase = PHASE_IDLE;
     EMIT(machine, EV_TASK_END, &channel->actor, .task = channel->task.number,
          .since = to_cycles(channel->task.begun), .origin = channel->task.origin);

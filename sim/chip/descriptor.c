@@ -1,4 +1,5 @@
-/* Reads a BD's registers into a transfer. The result is kept until the BD is written again. */
+/* Reads a BD's registers into a transfer. The result is kept until the BD is written again.
+ * Fields and iteration follow AM025; padding and the mem tile's windows, AM020 ch. 5. */
 #include "sim/chip/steps.h"
 
 static bool window_tile(const struct machine *machine, const struct channel *channel,

@@ -1,4 +1,5 @@
-/* What a shim BD costs: the pace of its channel, and its load on host memory. */
+/* What a shim BD costs: the pace of its channel, and its load on host memory. These rules
+ * are fitted to silicon; docs/timing.md gives the measurements. */
 #include "sim/chip/steps.h"
 
 enum {

@@ -1,4 +1,5 @@
-/* Counting locks, and who has used each. */
+/* Counting locks (AM020 ch. 2), and who has used each. The two kinds of acquire are AM025's; that
+ * an equal acquire leaves the value alone is inferred from the compiler's description of it. */
 #include "sim/chip/steps.h"
 
 bool lock_allows(int value, struct lock_op op)
@@ -18,6 +19,7 @@ void lock_park(struct lock *lock, struct actor *actor)
 
 void lock_unpark(struct lock *lock, struct actor *actor)
 {
+    g_assert(actor->parked);
     struct actor **link = &lock->parked;
     while (*link != actor)
         link = &(*link)->next_parked;

@@ -1,8 +1,12 @@
 /* Compiles the switch registers, direct flows, cascades and far ends into nets. Nets and taps last
- * from one compilation to the next, so words already on their way stay where they are. */
+ * from one compilation to the next, so words already on their way stay where they are.
+ * Buffering, broadcast and packet routing follow AM020 ch. 2. */
 #include "sim/chip/steps.h"
 
-enum { FIFO_PORT_BEATS = 16, CASCADE_WORDS = 2 * CORE_TRANSFER_WORDS };
+enum {
+    FIFO_PORT_BEATS = 16,                    /* AM020 ch. 2 */
+    CASCADE_WORDS = 4 * CORE_TRANSFER_WORDS, /* AM020: two transfers at each end */
+};
 
 struct route_cost {
     uint32_t capacity;

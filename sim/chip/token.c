@@ -1,5 +1,5 @@
-/* Task-completion tokens. One is a single word that the controller always takes, so it travels its
- * route in one step, as soon as no packet holds an arbiter on the way. */
+/* Task-completion tokens. One is a single word (AM020 ch. 1) that the controller always takes, so
+ * it travels its route in one step, as soon as no packet holds an arbiter on the way. */
 #include "sim/chip/steps.h"
 
 enum { MAX_ROUTE_DEPTH = TILE_LIMIT }; /* a route with more switches goes round in a circle */
@@ -90,6 +90,7 @@ bool token_send(struct machine *machine, struct channel *channel)
 
 ticks token_take(struct machine *machine, struct channel *channel)
 {
+    g_assert(token_ready(channel));
     struct token token = channel->tokens.items[channel->tokens_taken++];
     if (channel->tokens_taken == channel->tokens.count)
         channel->tokens_taken = channel->tokens.count = 0;

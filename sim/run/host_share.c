@@ -1,5 +1,6 @@
 #include "sim/run/host_share.h"
 
+/* Slowness is in fixed point, finer than any timing parameter is known. */
 enum { SLOWNESS_SHIFT = 16, FULL_SPEED = 1 << SLOWNESS_SHIFT };
 
 static uint64_t limit_of(double bytes)

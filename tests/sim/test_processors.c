@@ -51,6 +51,32 @@ TEST(a_cascade_joins_two_cores_only_if_it_is_linked)
     expect_output(rig, 0);
 }
 
+/* The receiver takes nothing from the cascade until the sender has put it all. */
+static struct rig *cascade_ahead(unsigned transfers)
+{
+    struct rig *rig = rig_with_args();
+    rig_route_ports(rig, (struct flow_end){ABOVE, {BUNDLE_CORE, 0}},
+                    (struct flow_end){SHIM, {BUNDLE_DMA, 0}}, ROUTE(.direct = true));
+    *VEC_ADD(&rig->arena, rig->image->cascades) = (struct cascade_link){ABOVE, CORE};
+    const char *body = "%wide = arith.constant dense<0> : vector<16xi32>\n";
+    for (unsigned i = 0; i < transfers; i++)
+        body = arena_printf(&rig->arena, "%saie.put_cascade(%%wide : vector<16xi32>)\n", body);
+    rig_core_body(rig, ABOVE,
+                  arena_printf(&rig->arena, "%saie.put_stream(%%port : i32, %%port : i32)", body));
+    rig_core_body(rig, CORE, "");
+    rig_sequence(rig);
+    rig_collect(rig, 1);
+    return rig;
+}
+
+TEST(a_cascade_holds_four_transfers)
+{
+    RIG(four, cascade_ahead(4));
+    assert_int_equal(rig_run(four), VERDICT_OK);
+    RIG(five, cascade_ahead(5));
+    assert_int_not_equal(rig_run(five), VERDICT_OK);
+}
+
 /* A core pushes eight tasks that are too long for the route to hold. */
 static struct rig *core_pushes(const char *before_each)
 {
@@ -164,6 +190,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_core_reads_and_writes_its_stream_ports),
         cmocka_unit_test(a_cascade_joins_two_cores_only_if_it_is_linked),
+        cmocka_unit_test(a_cascade_holds_four_transfers),
         cmocka_unit_test(a_cores_pushes_are_dropped_unless_it_polls_for_room),
         cmocka_unit_test(a_core_that_has_ended_runs_again_only_after_a_reset),
         cmocka_unit_test(a_disabled_core_waits_until_it_is_enabled),

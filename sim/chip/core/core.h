@@ -15,7 +15,7 @@ enum core_action_kind {
     CORE_WRITE,         /* address, value: a register of its own tile, such as a task queue */
     CORE_POLL,          /* address, value, mask */
     CORE_PUT,           /* words, on stream port `value` or, with `cascade`, on the cascade */
-    CORE_GET,           /* the same; the engine fills `data` and `known` before the next call */
+    CORE_GET,           /* the same; the processor fills `data` and `known` before the next call */
     CORE_BUSY,          /* it goes round a loop without an action; call again */
     CORE_END,
     CORE_OUT_OF_BOUNDS, /* stop: it cannot go on */

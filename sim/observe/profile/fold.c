@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of all contention: a smaller part would not be worth a user's change. */
 #define NOTABLE_SHARE 0.2
 
 static const enum bound bounds[] = {

@@ -5,8 +5,8 @@
 #include "sim/chip/query.h"
 
 enum {
-    PUSHES_KEPT = MAX_QUEUE_DEPTH + 2,
-    DEEPEST_ROUTE = 64,
+    PUSHES_KEPT = MAX_QUEUE_DEPTH + 2, /* the queue, the running task and one read ahead */
+    DEEPEST_ROUTE = 64,                /* ends the walk of a route that goes round in a circle */
     NOTICEABLE = 32, /* words slowed by more than one part in this many are put down to sharing */
 };
 

@@ -1,6 +1,6 @@
 #include "sim/observe/trace/pen.h"
 
-enum { MOST_DIGITS = 20 };
+enum { MOST_DIGITS = 20 }; /* of a 64-bit number */
 
 void pen_flush(struct pen *pen)
 {

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PEN_BYTES = 64 << 10 };
+enum { PEN_BYTES = 64 << 10 }; /* stays in the cache */
 
 struct pen {
     FILE *out;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SERIES_CHUNK = 128 };
+enum { SERIES_CHUNK = 128 }; /* small, for most of a large design's series stay short */
 
 struct series {
     VEC(char *) chunks;

@@ -1,6 +1,7 @@
 /* Level-of-detail summaries: the difference of two running totals describes all between them. */
 #include "sim/observe/trace/summary.h"
 
+/* Totals then take little room beside the samples, and a query walks only a few of those. */
 enum { SAMPLES_PER_TOTAL = 16 };
 
 /* A place in a history, with the totals up to it. */

@@ -11,8 +11,8 @@ enum {
     ALLOWANCE = 150,       /* checkpoints that are risked before any has paid off: two GEMM tiles */
     MAP_COST = 4,          /* of making a map, in checkpoints */
     MOST_BYTES = 24 << 20, /* more states than fit in the cache are slower to look up than to run */
-    BUCKETS = 1024,
-    LEAST_LAPS = 2, /* a watcher must see one lap run into the next */
+    BUCKETS = 1024,        /* about as many as the states of a whole array that fit in MOST_BYTES */
+    LEAST_LAPS = 2,        /* a watcher must see one lap run into the next */
 };
 
 /* A countdown must be from `least` to `least` + `range`, and changes by `change`. */

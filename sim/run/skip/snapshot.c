@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { LANES = 4, ANCIENT = INT32_MIN };
+enum {
+    LANES = 4,           /* words hashed side by side, which the host's pipeline overlaps */
+    ANCIENT = INT32_MIN, /* for a time too long ago to delay anything */
+};
 
 /* The words that repeat come first, then clocks and gaps at half a word each. */
 size_t snapshot_words(const struct state_map *map)

@@ -6,7 +6,7 @@ enum {
     WARM_UP_RUNS = 32,  /* a core with fewer actions would never earn its table back */
     POINT_LIMIT = 2048, /* with more states than this, a core is not in a short loop */
     POINT_VALUES = 64,  /* comparing more registers costs as much as interpreting */
-    TABLE_SIZE = 128,
+    TABLE_SIZE = 128,   /* most cores have a few dozen states */
 };
 
 static struct counter_use *use_of(struct core_replay *replay, int64_t *count)

@@ -5,7 +5,10 @@
 #include "model/core_compute.h"
 #include "sim/chip/core/core.h"
 
-enum { PATH_COUNTERS = 4, SEPARATE_ACCESSES = 32 };
+enum {
+    PATH_COUNTERS = 4,      /* a run that passes more loop ends is rare, and is interpreted */
+    SEPARATE_ACCESSES = 32, /* between two actions; further ones join those of their buffer */
+};
 enum { ACCESS_SORTS = ACCESS_KERNEL + 2 }; /* each kind, and the read of a flag */
 
 /* What a path needs of a loop counter, and what it leaves there: (count & keep) + add. */
