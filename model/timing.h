@@ -18,7 +18,7 @@ enum timing_clock { BY_ARRAY, BY_FIRMWARE, BY_HOST };
     X(patch,              FIRMWARE, 680,   360,   "an address patch") \
     X(sync,               FIRMWARE, 620,   540,   "a sync whose token is there, for each column") \
     X(poll,               FIRMWARE, 135,   180,   "one read of a mask poll") \
-    X(token_interrupt,    FIRMWARE, 2550,  0,     "controller time lost to each token that arrives") \
+    X(token_interrupt,    FIRMWARE, 2550,  2050,  "controller time lost to each token that arrives") \
     X(sync_wake,          FIRMWARE, 3170,  2500,  "from a token to the next instruction, for a waiting sync") \
     X(first_sync_wake,    FIRMWARE, 10000, 2500,  "the same, the first time in a dispatch") \
     X(pdi_load,           FIRMWARE, 72000, 72000, "the reset part of a PDI load") \
