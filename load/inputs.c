@@ -75,6 +75,7 @@ static bool add_core_elf(struct inputs *inputs, const struct input_file *file,
             findings, file_origin(findings->arena, file),
             "only its name can say which core this program is for, as in core_0_2.elf");
     const struct product *product = product_read(file, findings);
+    *VEC_ADD(findings->arena, inputs->considered) = file->source.path;
     if (product)
         *VEC_ADD(findings->arena, inputs->core_elfs) = (struct core_elf){.binary = product->core};
     return product != NULL;

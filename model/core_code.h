@@ -52,7 +52,7 @@ struct code_calls {
 };
 
 enum plan_op {
-    PLAN_ACQUIRE, /* lock, value; one that is not negative waits for just that value */
+    PLAN_ACQUIRE, /* lock, value; a positive one waits for just that value */
     PLAN_RELEASE,
     PLAN_GET, /* a word */
     PLAN_PUT,

@@ -81,7 +81,7 @@ static const char *with_subject(struct view *view, const struct sample *sample, 
     return ui_format(&view->ui, "%s %s", words, actor_title(view, sample->subject));
 }
 
-const char *sample_text(struct view *view, actor_id actor, const struct sample *sample)
+static const char *activity_text(struct view *view, actor_id actor, const struct sample *sample)
 {
     const struct program *program = &view->session->job.program;
     switch (sample->activity) {
@@ -112,6 +112,15 @@ const char *sample_text(struct view *view, actor_id actor, const struct sample *
     default:
         return activities[sample->activity].name;
     }
+}
+
+const char *sample_text(struct view *view, actor_id actor, const struct sample *sample)
+{
+    const char *text = activity_text(view, actor, sample);
+    if (actor_kind(actor) != ACTOR_CORE || !sample->pc)
+        return text;
+    return ui_format(&view->ui, "%s, %s 0x%04X", text,
+                     sample->activity == ACTIVITY_COMPUTING ? "up to" : "at", sample->pc);
 }
 
 const char *duration_text(struct view *view, uint64_t cycles)

@@ -24,6 +24,10 @@ static void print_inputs(struct report_printer *printer, const struct job *job)
         g_string_append_printf(files, ", %s", binary->file->source.path);
     paint(printer, faint, "ran %s on %s%s", files->str + strlen(", "), job->program.device->name,
           job->compiled_here ? "; the sequence was compiled here" : "");
+    int cores = __builtin_popcountll(job->result.machine_code_cores);
+    if (cores)
+        paint(printer, faint, "; with the machine code of %d core%s", cores,
+              plural((uint64_t)cores));
     paint_line_end(printer);
 }
 

@@ -124,6 +124,10 @@ static enum lock_step step_both(struct body_match *match, uint64_t *cycles)
         *cycles += match->expected->cycles;
     } while ((match->expected->kind == CORE_PUT || match->expected->kind == CORE_GET) &&
              ++passed < MOST_OWN_LOCKS);
+    match->core->waits_for_zero |=
+        match->expected->kind == CORE_ACQUIRE_EQUAL && !match->expected->value;
+    if (match->core->waits_for_zero)
+        return LOCKS_RUN_OUT;
     if (!is_lock_action(match->expected) && match->expected->kind != CORE_END)
         return LOCKS_RUN_OUT;
     for (match->calls.count = 0; passed++ < MOST_OWN_LOCKS;) {

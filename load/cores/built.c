@@ -89,21 +89,17 @@ static void add_elfs(struct core_loader *loader, struct loaded_array *array, boo
     VEC_FOR (elf, assembly->inputs->core_elfs) {
         const struct core_binary *binary = elf->binary;
         struct core_binary **loaded = &array->binaries.of[tile_index(binary->tile)];
-        const char *path = binary->origin->file->path;
-        g_autofree char *name = g_path_get_basename(path);
-        if (core_binary_has_code(*loaded)) {
-            if (holds_program(*loaded, binary)) {
-                (*loaded)->functions = binary->functions;
-                (*loaded)->origin = binary->origin;
-            } else if (!elf->is_stray && g_str_has_prefix(name, "core_"))
-                findings_assume(assembly->findings,
-                                "%s is not used: the configuration loads another program", path);
-        } else if (stand_in && !elf->is_stray &&
-                   (is_named_for(path, loader->image, "_core_") ||
-                    (loader->image == assembly->program->boot &&
-                     assembly->program->images.count == 1))) {
+        bool is_for_image = is_named_for(binary->origin->file->path, loader->image, "_core_") ||
+                            assembly->program->images.count == 1;
+        if (stand_in && !elf->is_stray && is_for_image && !core_binary_has_code(*loaded))
             *loaded = arena_copy(loader->arena, binary, sizeof *binary);
-        }
+        if (!*loaded || !holds_program(*loaded, binary))
+            continue;
+        (*loaded)->functions = binary->functions;
+        (*loaded)->origin = binary->origin;
+        VEC_FOR (core, loader->image->cores)
+            loader->elf_is_used[elf - assembly->inputs->core_elfs.items] |=
+                tile_equal(core->tile, binary->tile);
     }
 }
 

@@ -63,6 +63,8 @@ static const char *why_not_followed(struct core_loader *loader, const struct pla
         if ((uint16_t)(plan->locks >> window * CORE_WINDOW_LOCKS) &&
             !core_window_tile(loader->device, core->core->tile, window, &tile))
             return "takes a lock of a neighbour that it does not have";
+    if (core->waits_for_zero)
+        return "cannot show whether an acquire of 0 waits";
     if (is_stub(plan) && !core->core->code)
         return "holds only a stub, as some of AMD's overlays do";
     return core->core->code && parameter_changes(loader, core) > FEW_CHANGES
@@ -138,12 +140,39 @@ static bool match_bodies(struct core_loader *loader, bool same_layout)
     return same_layout;
 }
 
+/* Cores often differ only in their addresses. Findings from `first` on become notes of an earlier
+ * one of their kind. */
+static void fold_findings(struct core_loader *loader, size_t first)
+{
+    enum { MOST_NOTED = 2 };
+    struct findings *findings = loader->assembly->findings;
+    size_t kept = first;
+    for (size_t i = first; i < findings->list.count; i++) {
+        struct finding *finding = findings->list.items[i], *earlier = NULL;
+        for (size_t k = loader->first_finding; k < first && !earlier; k++)
+            if (findings->list.items[k]->kind == finding->kind &&
+                findings->list.items[k]->severity == finding->severity)
+                earlier = findings->list.items[k];
+        if (!earlier)
+            findings->list.items[kept++] = finding;
+        else if (earlier->repeats++ < MOST_NOTED)
+            finding_note(findings, earlier, finding->origin, "%s", finding->message);
+    }
+    findings->list.count = kept;
+}
+
 static void attach_to_image(struct core_loader *loader, const struct config_parts *parts)
 {
     bool same_layout;
     loader->array = built_array(loader, parts, &same_layout);
-    if (!loader->array)
+    if (!loader->array) {
+        if (parts->count > 1 && !has_full_elf(loader->assembly) && loader->image->config.count)
+            findings_assume(loader->assembly->findings,
+                            "the cores of @%s run their MLIR bodies: no one configuration has "
+                            "their machine code",
+                            loader->image->name);
         return;
+    }
     if (same_layout && loader->is_laid_out)
         add_named_buffers(loader);
     plan_cores(loader);
@@ -152,10 +181,12 @@ static void attach_to_image(struct core_loader *loader, const struct config_part
     bool can_run = match_bodies(loader, same_layout);
     VEC_FOR (core, loader->cores) {
         const char *why = why_not_followed(loader, core);
-        if (!core->shared->is_reported && plan_is_whole(core->shared->plan))
+        size_t first = loader->assembly->findings->list.count;
+        if (!core->shared->is_reported && (!why || core->core->code))
             report_code_faults(loader, core);
         if (why && !core->shared->is_reported)
             report_not_followed(loader, core, why);
+        fold_findings(loader, first);
         core->shared->is_reported = true;
         core->code = why ? NULL : core->code;
     }
@@ -199,6 +230,8 @@ void attach_machine_code(struct assembly *assembly)
         return;
     struct core_loader loader = {assembly, assembly->arena, program->device,
                                  .bundles_left = MAX_DESIGN_BUNDLES};
+    loader.first_finding = assembly->findings->list.count;
+    loader.elf_is_used = ARENA_ARRAY(loader.arena, bool, inputs->core_elfs.count);
     loader.has_mlir = has_mlir;
     loader.is_laid_out =
         has_mlir && !program->is_placed_here && strstr(inputs->mlir->source.text, "address =");
@@ -213,6 +246,11 @@ void attach_machine_code(struct assembly *assembly)
         if (image->cores.count)
             attach_to_image(&loader, &parts);
     }
+    for (size_t i = 0; i < inputs->core_elfs.count; i++)
+        if (!loader.elf_is_used[i] && !inputs->core_elfs.items[i].is_stray)
+            findings_assume(assembly->findings,
+                            "%s is not used: no core is loaded with that program",
+                            inputs->core_elfs.items[i].binary->origin->file->path);
     while (loader.kernel_times.count && loader.kernel_times.count < program->kernels.count)
         *VEC_ADD(loader.arena, loader.kernel_times) = (struct kernel_time){0};
     program->kernel_times = loader.kernel_times.items;

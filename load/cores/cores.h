@@ -21,6 +21,7 @@ struct planned_core {
     const struct core_binary *binary;
     struct shared_plan *shared;
     struct core_code *code;
+    bool waits_for_zero; /* its MLIR body does */
 };
 
 struct core_loader {
@@ -30,6 +31,8 @@ struct core_loader {
     bool has_mlir;
     bool is_laid_out; /* the MLIR gives the buffers' addresses, and so the locks' ids too */
     uint64_t bundles_left;
+    size_t first_finding;
+    bool *elf_is_used; /* for each of the inputs' */
     VEC(struct shared_plan *) plans;
     VEC(struct kernel_time) kernel_times;
 

@@ -141,7 +141,9 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
         write_switch(machine, switch_register(routes_switch(machine, tile), reg), value);
         break;
     case REG_PROGRAM_MEMORY:
-        if (!machine->configuring && tile->processor && tile->processor->core)
+        /* Machine code is run only where the sequence loads no other program. */
+        if (!machine->configuring && tile->processor && tile->processor->core &&
+            !(tile->processor->core->ops->is_machine_code && writer->kind == ACTOR_CONTROLLER))
             refuse_write(machine, address & ~0x3FFFU, UNMODELLED_WRITE_PROGRAM);
         break;
     case REG_MERGE:

@@ -92,6 +92,10 @@ struct wait_link wait_chain_describe(const struct story *story, const struct cha
 {
     const char *message =
         TEXT(story, "%s %s", name_actor(story, link->actor), describe_wait(story, link));
+    const struct core_action *action =
+        actor_core(link->actor) ? as_processor(link->actor)->action : NULL;
+    if (action && action->pc && !as_processor(link->actor)->source->code)
+        message = TEXT(story, "%s, at 0x%04X of its code", message, action->pc);
     bool has_lock = link->wait.lock && link->actor->kind != ACTOR_FAR_END;
     return (struct wait_link){link->actor->id, has_lock ? link->wait.lock->id : NO_LOCK, message,
                               origin_of_actor(story->machine, link->actor), false};

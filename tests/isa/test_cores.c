@@ -30,13 +30,20 @@ static struct blob program_with(struct arena *arena, const char *trip, const cha
                      trip, scale));
 }
 
+static struct program compile_design(struct arena *arena)
+{
+    struct source_file *source =
+        arena_copy(arena, &(struct source_file){"design.mlir", design_text}, sizeof *source);
+    struct program compiled = {0};
+    assert_true(compile_mlir(source, &(struct compile_options){0}, &compiled,
+                             &(struct findings){.arena = arena}));
+    return compiled;
+}
+
 /* Writes design.mlir, and the insts.bin and final.xclbin of a build with this program. */
 static void put_build(struct arena *arena, struct blob program)
 {
-    struct findings findings = {.arena = arena};
-    struct program compiled = {0};
-    assert_true(compile_mlir(&(struct source_file){"design.mlir", design_text},
-                             &(struct compile_options){0}, &compiled, &findings));
+    const struct program compiled = compile_design(arena);
     const char *steps = arena_printf(arena, "%s%s", listing_of(arena, &compiled.boot->config),
                                      steps_loading(arena, tile_in(0, 2), program));
     struct blob pdi = make_pdi(arena, make_cdo(arena, steps), 0);
@@ -72,7 +79,11 @@ READER_TEST(an_xclbin_alone_is_proved_with_its_cores)
         {ALONE " --set design.ignore_code=true", 0, "(a guess: the cores are not known)"},
         {"aiesim design.mlir", 0, "(a guess: kernel zero has the default cost)"});
     build(arena, TAKE CALLS "rel #51, r9\n", SCALE);
-    CHECK_EXAMPLES({ALONE, 1, "deadlock"});
+    CHECK_EXAMPLES({ALONE, 1, "which holds 0, at 0x0020 of its code"});
+    build(arena, "movx r1, #0\nacq #50, r1\n" TAKE CALLS GIVE, SCALE);
+    CHECK_EXAMPLES({BOTH, 0, "with the machine code of 1 core"});
+    put_build(arena, assemble(arena, &aie2p, "movx r1, #-1\nacq #63, r1\nidle:\nj #idle\n" SLOTS));
+    CHECK_EXAMPLES({ALONE, 3, "holds only a stub"});
 }
 
 READER_TEST(each_trip_of_a_kernel_adds_its_bundles)
@@ -189,6 +200,49 @@ READER_TEST(parameters_are_read_as_the_run_finds_them)
     CHECK_EXAMPLES({ALONE, 1, "deadlock"});
 }
 
+READER_TEST(the_sequence_may_load_the_program)
+{
+    struct blob program = program_with(arena, TAKE CALLS GIVE, SCALE);
+    const struct program compiled = compile_design(arena);
+    const char *load = steps_loading(arena, tile_in(0, 2), program),
+               *steps = listing_of(arena, &compiled.sequence);
+    put_blob("config.cdo", make_cdo(arena, listing_of(arena, &compiled.boot->config)));
+    put_blob("insts.bin",
+             make_stream(arena, "npu2", STREAM_0_1, arena_printf(arena, "%s%s", load, steps)));
+    CHECK_EXAMPLES({"aiesim config.cdo insts.bin --json", 0, "\"runs\": \"machine-code\""});
+    /* A second program is not followed. */
+    program.bytes[4] ^= 1;
+    put_blob("insts.bin", make_stream(arena, "npu2", STREAM_0_1,
+                                      arena_printf(arena, "%s%s%s", load, steps,
+                                                   steps_loading(arena, tile_in(0, 2), program))));
+    CHECK_EXAMPLES({"aiesim config.cdo insts.bin --json", 0, "\"runs\": \"unknown\""});
+}
+
+#define FIRST_TRIP "movxm sp, #0x70000\nmovx r8, #-1; mov r9, #1\nloop:\n"
+#define NEXT_TRIP "j #loop\n" SLOTS
+
+/* Core 0,3 sends for ever, or just three times; core 0,2 needs one word for each object. */
+READER_TEST(the_cascade_joins_two_cores)
+{
+    const struct program compiled = compile_design(arena);
+    const char *receiver = steps_loading(
+        arena, tile_in(0, 2), program_with(arena, TAKE "vmov x0, scd\n" CALLS GIVE, SCALE));
+    const char *senders[] = {FIRST_TRIP "vmov mcd, x0\n" NEXT_TRIP,
+                             "vmov mcd, x0\nvmov mcd, x0\nvmov mcd, x0\ndone"};
+    put_blob("insts.bin",
+             make_stream(arena, "npu2", STREAM_0_1, listing_of(arena, &compiled.sequence)));
+    for (int i = 0; i < 2; i++) {
+        put_blob("config.cdo",
+                 make_cdo(arena, arena_printf(arena, "%s%s%s",
+                                              listing_of(arena, &compiled.boot->config), receiver,
+                                              steps_loading(arena, tile_in(0, 3),
+                                                            assemble(arena, &aie2p, senders[i])))));
+        g_auto(ran) result = run_shell("aiesim config.cdo insts.bin");
+        assert_int_equal(result.status, i);
+        assert_contains(result.out, i ? "core 0,3" : "(proved)");
+    }
+}
+
 static struct blob core_elf(struct arena *arena, struct blob program, uint32_t function)
 {
     struct elf_layout {
@@ -239,6 +293,8 @@ READER_TEST(a_folders_elfs_give_names_or_stand_in_for_the_xclbin)
     CHECK_EXAMPLES({"aiesim dump core_0_2.elf", 0, "my_kernel:\n  0x0220"},
                    {"aiesim design.mlir core_0_2.elf --profile", 0, "265  scale (from its code)"},
                    {"aiesim design.mlir cut/core_0_2.elf", 2, "the ELF is cut off"},
+                   {"cp core_0_2.elf cut/core_0_3.elf; aiesim design.mlir cut/core_0_3.elf", 0,
+                    "core_0_3.elf is not used"},
                    {"cp core_0_2.elf cut/a.elf; aiesim design.mlir cut/a.elf", 2, "which core"},
                    {"mkdir a.prj; cp design.mlir core_0_2.elf a.prj; aiesim a.prj --json", 0,
                     "\"runs\": \"machine-code\""},
@@ -261,6 +317,8 @@ int main(void)
         IN_SCRATCH(the_codes_accesses_count_for_races),
         IN_SCRATCH(bad_code_is_told_with_its_address),
         IN_SCRATCH(parameters_are_read_as_the_run_finds_them),
+        IN_SCRATCH(the_sequence_may_load_the_program),
+        IN_SCRATCH(the_cascade_joins_two_cores),
         IN_SCRATCH(a_folders_elfs_give_names_or_stand_in_for_the_xclbin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,10 +1,12 @@
 #include "tests/support/parsers.h"
 
+#include "driver/report/code.h"
 #include "driver/report/dump.h"
 #include "driver/report/printer.h"
 #include "load/listing.h"
 #include "load/scenario/npy.h"
-#include "tests/load/products.h"
+#include "model/isa/binary.h"
+#include "tests/isa/assembler.h"
 #include "tests/support/job.h"
 #include "tests/support/npu.h"
 
@@ -102,5 +104,31 @@ enum verdict try_mlir(const uint8_t *bytes, size_t size)
     job.inputs.mlir = file_from_bytes("input.mlir", bytes, size, &job.findings);
     if (job.inputs.mlir && job.inputs.mlir->kind == FILE_MLIR)
         run_briefly(&job);
+    return finish(&job);
+}
+
+enum verdict try_code(const uint8_t *bytes, size_t size)
+{
+    struct job job;
+    job_init(&job);
+    struct arena *arena = &job.arena;
+    struct core_binary binary = {.tile = {0, 2}};
+    struct blob program = blob_of(arena, bytes, MIN(size, ISA_PROGRAM_BYTES));
+    core_binary_put_text(&binary, arena, 0, program.bytes, (uint32_t)program.size);
+    if (program.size < 4)
+        return finish(&job);
+    json_decref(dump_code_json(&(struct product){.core = &binary}));
+    const char *config = arena_printf(arena, "%s\nbd core 0,2 0 address=1024 length=1024\n%s",
+                                      loopback_config, steps_loading(arena, binary.tile, program));
+    const char *steps =
+        arena_printf(arena, "write 0x0020F000 3\n%s\nwrite 0x0020F000 5", loopback_steps);
+    struct blob files[] = {
+        make_cdo(arena, config),
+        make_stream(arena, core_binary_generation(&binary)->name, STREAM_0_1, steps)};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
+        inputs_add_file(&job.inputs,
+                        file_from_bytes("input", files[i].bytes, files[i].size, &job.findings),
+                        ROLE_ANY, &job.findings);
+    run_briefly(&job);
     return finish(&job);
 }

@@ -9,5 +9,7 @@ enum verdict try_binary(const uint8_t *bytes, size_t size);
 /* A scenario with its steps, or a .npy file. */
 enum verdict try_scenario(const uint8_t *bytes, size_t size);
 enum verdict try_mlir(const uint8_t *bytes, size_t size);
+/* The program of a core, which is listed, followed and run. */
+enum verdict try_code(const uint8_t *bytes, size_t size);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include "sim/chip/core/core.h"
 
+#include "sim/chip/core/core.h"
+
 #define DEFAULT_BYTE_LIMIT ((size_t)2 << 30)
 
 #define ACTIVITY_SPEC(id, name, group) {name, GROUP_##group},
@@ -97,6 +99,7 @@ static void record_compute(struct recording *recording, const struct event *even
 {
     struct actor_history *history = history_of(recording, event->actor);
     history->now.origin = event->origin;
+    history->now.pc = event->core_action ? event->core_action->pc : 0;
     begin(recording, history, event->since, ACTIVITY_COMPUTING)->kernel = event->index;
 }
 

@@ -66,7 +66,11 @@ struct sample {
             int16_t wanted;
         };
     };
-    uint16_t run; /* a channel: times that it has begun its chain; the controller: the dispatch */
+    union {
+        uint16_t
+            run; /* a channel: times that it has begun its chain; the controller: the dispatch */
+        uint16_t pc; /* a core: its next action, if it runs machine code; else 0 */
+    };
     uint8_t activity, bd;
 };
 

@@ -311,11 +311,15 @@ static void act(struct issue *issue)
         if (op >= ISA_ACQUIRE_IF && !operand(issue, CORE_R0 + 26))
             return;
         uint32_t lock = operand(issue, instruction->a), value = operand(issue, instruction->b);
+        bool acquires = op == ISA_ACQUIRE || op == ISA_ACQUIRE_IF;
         if (lock >= LOCKS_IN_REACH)
             executor_end(executor, ENDS_INVALID, arm->pc);
-        log_action(executor, arm,
-                   op == ISA_ACQUIRE || op == ISA_ACQUIRE_IF ? PLAN_ACQUIRE : PLAN_RELEASE, lock,
-                   (int32_t)value);
+        /* mlir-aie's sliding windows acquire 0 of a lock that holds more, and pass on silicon. */
+        if (acquires && !value) {
+            arm->time.stalls++;
+            return;
+        }
+        log_action(executor, arm, acquires ? PLAN_ACQUIRE : PLAN_RELEASE, lock, (int32_t)value);
     } else if (op <= ISA_CASCADE_PUT) {
         write_result(issue, unknown_scalar);
         if (op < ISA_CASCADE_GET ||

@@ -63,6 +63,7 @@ struct code_point {
     bool realigns, misaligns;  /* at the start of a function: what it has been seen to do */
     uint8_t period;            /* at the head of a loop: which of the periods last served */
     uint32_t last_jump;        /* at the head of a loop: the last bundle that jumps back to it */
+    struct loop_hint *hint;    /* at the head of a loop */
     struct call_record *calls; /* at the start of a function */
 };
 

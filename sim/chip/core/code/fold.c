@@ -138,11 +138,12 @@ static const struct code_action *keep_action(struct plan_folder *folder,
     struct code_action *kept = g_hash_table_lookup(folder->actions, &action);
     if (kept)
         return kept;
+    static const struct code_calls no_calls;
     struct arena *arena = executor->plan_arena;
     action.accesses = arena_copy(arena, accesses, action.access_count * sizeof *accesses);
     action.calls = action.call_count
                        ? arena_copy(arena, action.calls, action.call_count * sizeof *action.calls)
-                       : NULL;
+                       : &no_calls;
     action.number = (uint32_t)executor->plan->actions.count;
     kept = arena_copy(arena, &action, sizeof action);
     g_hash_table_add(folder->actions, kept);

@@ -15,15 +15,27 @@ enum {
 /* A count of actions that only an endless loop reaches: 2^32 trips, unrolled four times. */
 #define AS_GOOD_AS_ENDLESS (UINT64_C(1) << 30)
 
+/* What trials have found not to change in steps. */
+struct missed_words {
+    bool words[STATE_WORDS];
+    unsigned cell_count;
+    uint32_t cells[MOST_MISSED_CELLS];
+};
+
+/* A trial expects each word to change again as it did from `before` to `after`. One that came true
+ * is tried first when the loop is next run, which saves a trip at each depth of a nest. */
+struct loop_hint {
+    unsigned period;
+    struct arm *before, *after;
+    struct missed_words missed;
+};
+
 struct code_loop {
     struct executor *executor;
     struct code_region region;
     struct arms *exits;
     unsigned breaks;
-    /* What trials of this period have found not to change in steps. */
-    bool missed[STATE_WORDS];
-    unsigned missed_cell_count;
-    uint32_t missed_cells[MOST_MISSED_CELLS];
+    struct missed_words missed;
 };
 
 /* How things stood as a trial began. */
@@ -113,39 +125,39 @@ static bool is_callers(const struct executor *executor, const struct memory_cell
 }
 
 static struct scalar guess(struct executor *executor, struct scalar now, struct scalar before,
-                           bool was_missed)
+                           struct scalar after, bool was_missed)
 {
     if (was_missed)
         return is_known(now) ? scalar_made_erratic(&executor->slopes, use(executor, now))
                              : unknown_scalar;
-    if (!is_known(now) || now.slope != before.slope || now.number == before.number)
+    if (!is_known(now) || after.slope != before.slope || after.number == before.number)
         return now;
     return scalar_with_step(&executor->slopes, use(executor, now),
-                            (int32_t)(now.number - before.number));
+                            (int32_t)(after.number - before.number));
 }
 
 static bool cell_was_missed(const struct code_loop *loop, uint32_t address)
 {
-    for (unsigned i = 0; i < loop->missed_cell_count; i++)
-        if (loop->missed_cells[i] == address)
+    for (unsigned i = 0; i < loop->missed.cell_count; i++)
+        if (loop->missed.cells[i] == address)
             return true;
     return false;
 }
 
-/* Expects each word to change again as it has since `before`. */
-static void guess_steps(struct code_loop *loop, struct arm *arm, const struct arm *before)
+static void guess_steps(struct code_loop *loop, struct arm *arm, const struct loop_hint *hint)
 {
     struct executor *executor = loop->executor;
+    const struct arm *before = hint->before, *after = hint->after;
+    unsigned compared = CORE_REGISTERS + MIN(before->flight_count, after->flight_count);
     for (unsigned i = 0; i < CORE_REGISTERS + arm->flight_count; i++)
-        if (loop->missed[i] || arm->words[i].number != before->words[i].number)
-            arm->words[i] =
-                guess(executor, arm->words[i],
-                      i < CORE_REGISTERS + before->flight_count ? before->words[i] : unknown_scalar,
-                      loop->missed[i]);
+        if (loop->missed.words[i] ||
+            (i < compared && before->words[i].number != after->words[i].number))
+            arm->words[i] = guess(executor, arm->words[i], before->words[i], after->words[i],
+                                  loop->missed.words[i]);
     for (struct memory_cell *cell = arm->cells; cell < arm->cells + arm->cell_count; cell++)
         if (!is_callers(executor, cell))
             cell->value = guess(executor, cell->value, cell_value(before, cell),
-                                cell_was_missed(loop, cell->address));
+                                cell_value(after, cell), cell_was_missed(loop, cell->address));
 }
 
 static bool came_true(struct executor *executor, struct loop_trial *trial, struct scalar start,
@@ -165,8 +177,8 @@ static bool came_true(struct executor *executor, struct loop_trial *trial, struc
 
 static void miss_cell(struct code_loop *loop, uint32_t address)
 {
-    if (loop->missed_cell_count < MOST_MISSED_CELLS && !cell_was_missed(loop, address))
-        loop->missed_cells[loop->missed_cell_count++] = address;
+    if (loop->missed.cell_count < MOST_MISSED_CELLS && !cell_was_missed(loop, address))
+        loop->missed.cells[loop->missed.cell_count++] = address;
 }
 
 /* Whether the trial ends as the next would begin. */
@@ -178,7 +190,7 @@ static bool check_guesses(struct code_loop *loop, struct loop_trial *trial, cons
                  same_flights(start->flights, end->flights, end->flight_count);
     for (unsigned i = 0, count = CORE_REGISTERS + (holds ? end->flight_count : 0); i < count; i++)
         if (!came_true(executor, trial, start->words[i], end->words[i])) {
-            loop->missed[i] = true;
+            loop->missed.words[i] = true;
             holds = false;
         }
     for (const struct memory_cell *cell = start->cells; cell < start->cells + start->cell_count;
@@ -328,17 +340,14 @@ static bool is_worth_it(const struct executor *executor, const struct loop_trial
     return trips > worth / (executor->plan->bundles_run - trial->bundles_run);
 }
 
-/* Runs `period` trips on trial. `before` is the arm as it was that many trips ago, and is left as
- * it is now. */
-static enum summing_outcome run_trial(struct code_loop *loop, struct arm **arm, struct arm **before,
-                                      unsigned period)
+/* Runs a period of trips on trial, at a level that has just been opened. */
+static enum summing_outcome run_trial(struct code_loop *loop, struct arm **arm,
+                                      const struct loop_hint *hint)
 {
     struct executor *executor = loop->executor;
     struct slopes *slopes = &executor->slopes;
-    struct arm *plain = arm_copy(executor, *arm);
-    guess_steps(loop, *arm, *before);
-    arm_discard(executor, *before);
-    *before = plain;
+    unsigned period = hint->period;
+    guess_steps(loop, *arm, hint);
     unsigned left_over_count = executor->log.access_count;
     g_autofree struct logged_access *left_over =
         g_memdup2(executor->log.accesses, left_over_count * sizeof *left_over);
@@ -380,21 +389,51 @@ static enum summing_outcome run_trial(struct code_loop *loop, struct arm **arm, 
     return outcome;
 }
 
+static bool open_trial(struct code_loop *loop, const struct arm *arm)
+{
+    return arm && !loop->breaks && !loop->executor->request->every_bundle &&
+           slopes_open(&loop->executor->slopes);
+}
+
+static void keep_hint(struct executor *executor, struct code_point *head, struct loop_hint hint)
+{
+    if (!head->hint)
+        head->hint = ARENA_NEW(executor->arena, struct loop_hint);
+    arm_discard(executor, head->hint->before);
+    arm_discard(executor, head->hint->after);
+    *head->hint = hint;
+}
+
 /* True if some trips have been summed up. */
-static bool try_period(struct code_loop *loop, struct arm **arm, unsigned period)
+static bool try_period(struct code_loop *loop, struct code_point *head, struct arm **arm,
+                       unsigned period, bool takes_hint)
 {
     struct executor *executor = loop->executor;
-    struct arm *before = arm_copy(executor, *arm);
-    memset(loop->missed, 0, sizeof loop->missed);
-    loop->missed_cell_count = 0;
-    *arm = run_trips(loop, *arm, period, loop->exits);
+    struct loop_hint hint = {period, .before = arm_copy(executor, *arm)};
     enum summing_outcome outcome = MISSED_SOME;
-    for (unsigned i = 0; i < TRIALS && outcome == MISSED_SOME && *arm && !loop->breaks &&
-                         !executor->request->every_bundle && slopes_open(&executor->slopes);
-         i++)
-        outcome = run_trial(loop, arm, &before, period);
-    arm_discard(executor, before);
-    return outcome == SUMMED_UP;
+    if (takes_hint && head->hint && head->hint->period == period && open_trial(loop, *arm)) {
+        loop->missed = head->hint->missed;
+        if (run_trial(loop, arm, head->hint) == SUMMED_UP) {
+            arm_discard(executor, hint.before);
+            return true;
+        }
+    } else {
+        *arm = run_trips(loop, *arm, period, loop->exits);
+    }
+    loop->missed = hint.missed;
+    for (unsigned i = 0; i < TRIALS && outcome == MISSED_SOME && open_trial(loop, *arm); i++) {
+        hint.after = arm_copy(executor, *arm);
+        hint.missed = loop->missed;
+        outcome = run_trial(loop, arm, &hint);
+        if (outcome == SUMMED_UP) {
+            keep_hint(executor, head, hint);
+            return true;
+        }
+        arm_discard(executor, hint.before);
+        hint.before = hint.after;
+    }
+    arm_discard(executor, hint.before);
+    return false;
 }
 
 void run_loop(struct executor *executor, struct arm *arm, struct code_region region,
@@ -404,11 +443,12 @@ void run_loop(struct executor *executor, struct arm *arm, struct code_region reg
     if (!head)
         return;
     struct code_loop loop = {executor, region, .exits = exits};
-    for (unsigned round = head->period, last = 0; arm && has_known_count(&loop, arm); round++) {
+    for (unsigned round = head->period, successes = 0; arm && has_known_count(&loop, arm);
+         round++) {
         unsigned choice = round % G_N_ELEMENTS(periods);
-        bool has_served = try_period(&loop, &arm, periods[choice]);
+        bool has_served = try_period(&loop, head, &arm, periods[choice], !successes);
         /* What is left after the first success is most often less than a period. */
-        if (has_served && !last++)
+        if (has_served && !successes++)
             round--;
         if (has_served)
             head->period = (uint8_t)choice;
