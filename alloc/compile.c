@@ -2,6 +2,7 @@
 #include "alloc/compile.h"
 
 #include "alloc/core/compile.h"
+#include "alloc/core/frames.h"
 #include "alloc/design/design.h"
 #include "alloc/edit/apply.h"
 #include "alloc/fifo/fifo.h"
@@ -17,8 +18,12 @@ enum { MAX_DEVICES = 1024 };
 typedef bool device_pass(struct ir *ir, struct ir_op *device);
 
 static device_pass *const lowering[] = {
-    convert_byte_offsets, place_tiles,     lower_traces,  lower_fifos,        lower_parameters,
-    assign_lock_ids,      verify_programs, assign_bd_ids, add_control_routes, assign_addresses,
+    convert_byte_offsets, place_tiles,
+    lower_traces,         lower_fifos,
+    lower_parameters,     assign_lock_ids,
+    verify_programs,      assign_bd_ids,
+    add_control_routes,   check_vector_alignment,
+    assign_addresses,     check_stacks,
 };
 
 static bool verify_module(struct ir *ir)

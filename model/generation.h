@@ -87,6 +87,7 @@ struct generation {
     const char *name;    /* also that of its whole NPU, among `devices` */
     uint8_t stream_code; /* in the header of an instruction stream */
     uint8_t longest_burst_code;
+    uint8_t vector_bytes;                 /* the most that a core loads or stores at once */
     uint8_t controller_ids[NPU_MAX_ROWS]; /* the packet id that mlir-aie gives each row's tokens */
     const struct tile_spec *tiles[TILE_KINDS];
     const struct timing_spec *timing; /* model/timing.h */

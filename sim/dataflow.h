@@ -23,6 +23,23 @@ static inline uint64_t grid_size(const struct grid *grid)
     return size;
 }
 
+/* A row is a run of places without a gap. */
+static inline uint64_t grid_row_length(const struct grid *grid)
+{
+    unsigned inner = grid->dimensions - 1;
+    return grid->dimensions && grid->of[inner].step == 1 ? grid->of[inner].count : 1;
+}
+
+static inline uint64_t grid_row_start(const struct grid *grid, uint64_t row)
+{
+    uint64_t at = grid->base;
+    for (unsigned d = grid->dimensions - (grid_row_length(grid) > 1); d-- > 0;) {
+        at += row % grid->of[d].count * grid->of[d].step;
+        row /= grid->of[d].count;
+    }
+    return at;
+}
+
 /* Bytes of an argument that are all read, and written, equally often. */
 struct argument_part {
     struct grid bytes;
@@ -48,7 +65,7 @@ struct fifo_account {
     const char *name; /* may be NULL */
     actor_id sender;  /* NO_ACTOR if there are several */
     actor_id receiver;
-    lock_id lock;          /* that counts the objects which wait at this end, or NO_LOCK */
+    lock_id lock;          /* that counts the objects which are ready, or NO_LOCK */
     uint64_t object_bytes; /* 0: not known */
     uint64_t sent, taken, left;
     uint64_t odd_bytes; /* left as well, and short of an object */
@@ -59,13 +76,54 @@ struct fifo_accounts {
     size_t count, capacity;
 };
 
+struct host_part {
+    size_t arg;
+    struct grid bytes;
+};
+
+/* A call is what a core does to memory between two actions: a kernel, or a loop. They count from 1.
+ */
+struct call_range {
+    actor_id core;
+    uint32_t first, last;
+};
+
+/* The nearest ends of an object's way: the host, or other calls. */
+struct whereabouts {
+    VEC(struct host_part) host;
+    VEC(struct call_range) calls;
+    bool is_cut_short;
+};
+
+struct call_operand {
+    const struct named_buffer *buffer; /* may be NULL */
+    bool takes, makes;
+    struct whereabouts from, to;
+};
+
+struct call_account {
+    actor_id core;
+    uint64_t call, calls;
+    const char *kernel; /* or NULL */
+    const struct origin *origin;
+    VEC(struct call_operand) operands;
+};
+
+struct call_accounts {
+    struct call_account *items;
+    size_t count, capacity;
+    bool is_cut_short; /* the run that followed them was */
+};
+
 struct dataflow {
     struct argument_account *args; /* by argument */
     struct fifo_accounts fifos;
+    struct call_accounts calls; /* only if the options ask */
 };
 
-/* The places as the memref's own indices, such as "[64:128, 0:64]". A pattern that its shape cannot
- * express gets a shape that can: ".reshape(-1, 512)[64:128, 0:64]". */
-const char *slice_text(struct arena *arena, const struct host_buffer *buffer, struct grid bytes);
+/* The places as the memref's own indices, such as "A[64:128, 0:64]". A pattern that its shape
+ * cannot express gets a shape that can: "A.reshape(-1, 512)[64:128, 0:64]". */
+const char *slice_text(struct arena *arena, const struct program *program, size_t arg,
+                       struct grid bytes);
 
 #endif

@@ -52,11 +52,14 @@ struct sim_options {
     bool skips_eagerly; /* for tests: try to skip from the first step on, whether it pays or not */
     bool runs_past_errors; /* for as long as it takes, since some of them may be allowed */
     bool hangs_only;       /* a clean nominal run in which nobody had a choice is answer enough */
-    bool ignores_loss;  /* run.ignore_lost_data: the data means nothing, so none counts as lost */
-    bool terse;         /* skip witnesses and margins, which cost further runs */
-    bool brief;         /* where no proof can be had, sample only a few timings */
-    bool shortest_ways; /* at a branch on data, machine code takes the shortest way */
-    bool with_data;     /* move real bytes from the first run on, even with no `data` */
+    bool ignores_loss;    /* run.ignore_lost_data: the data means nothing, so none counts as lost */
+    bool lists_calls;     /* report.dataflow: account for a call of each core */
+    const char *call;     /* report.call: for this one only, as "COL,ROW:N" */
+    bool assumes_headers; /* an unknown first word of a packet matches a port's only rule */
+    bool terse;           /* skip witnesses and margins, which cost further runs */
+    bool brief;           /* where no proof can be had, sample only a few timings */
+    bool shortest_ways;   /* at a branch on data, machine code takes the shortest way */
+    bool with_data;       /* move real bytes from the first run on, even with no `data` */
 
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
     void (*progress)(void *context, const char *stage, double done);
@@ -68,6 +71,11 @@ static inline uint64_t kernel_cost(const struct program *program, const struct s
 {
     return options->kernel_cycles ? options->kernel_cycles[kernel]
                                   : kernel_usual_cycles(program, kernel, options->timing.kernel);
+}
+
+static inline bool wants_dataflow(const struct sim_options *options)
+{
+    return options->lists_calls || options->call;
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "sim/explain/explain.h"
 #include "sim/order.h"
+#include "sim/prove/dataflow/follow.h"
 
 #include <inttypes.h>
 
@@ -33,6 +34,31 @@ static bool make_plan(struct run_plan *plan, struct findings *findings)
     return true;
 }
 
+struct call_choice {
+    actor_id core;
+    guint64 call;
+};
+
+static bool choose_call(const struct run_plan *plan, struct call_choice *choice,
+                        struct findings *findings)
+{
+    const char *text = plan->options.call;
+    *choice = (struct call_choice){NO_ACTOR, 0};
+    if (!text)
+        return true;
+    const char *rest = actor_parse(arena_printf(plan->arena, "core %s", text), &choice->core);
+    if (!rest || (*rest && (*rest != ':' || !g_ascii_string_to_unsigned(rest + 1, 10, 1, UINT32_MAX,
+                                                                        &choice->call, NULL))))
+        return refuse_input(findings, NULL,
+                            "--call takes a core and a call from 1, such as 0,2:5, and not \"%s\"",
+                            text);
+    VEC_FOR (image, plan->program->images)
+        VEC_FOR (core, image->cores)
+            if (core_actor(core->tile) == choice->core)
+                return true;
+    return refuse_input(findings, NULL, "--call %s: the design has no such core", text);
+}
+
 struct sim_result simulate(const struct program *program, const struct sim_options *options,
                            const struct observer *observer, struct findings *findings)
 {
@@ -41,9 +67,15 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
                             .observer = observer,
                             .narrator = &english,
                             .arena = findings->arena};
-    if (!make_plan(&plan, findings))
+    struct call_choice choice;
+    if (!make_plan(&plan, findings) || !choose_call(&plan, &choice, findings))
         return (struct sim_result){0};
     struct judgement judgement = judge_design(plan);
+    if (!options->nominal || options->races)
+        follow_objects(judgement.nominal, &judgement.evidence);
+    if (wants_dataflow(options) && !options->terse)
+        judgement.nominal->dataflow.calls =
+            follow_calls(judgement.nominal, choice.core, choice.call);
     explain_judgement(&judgement, findings);
     explain_assumptions(&judgement, findings);
     const struct run *nominal = judgement.nominal;

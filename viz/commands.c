@@ -138,6 +138,11 @@ static void toggle_path(struct view *view, int direction G_GNUC_UNUSED)
     view_show_path(view, !view->path);
 }
 
+static void toggle_dataflow(struct view *view, int direction G_GNUC_UNUSED)
+{
+    view->enlarged = view->enlarged == PANE_DATAFLOW ? PANE_NONE : PANE_DATAFLOW;
+}
+
 static void filter(struct view *view, int direction G_GNUC_UNUSED)
 {
     view->filtering = true;
@@ -150,7 +155,7 @@ static void toggle_array(struct view *view, int direction G_GNUC_UNUSED)
 
 static void enlarge(struct view *view, int direction)
 {
-    view->enlarged = (enum pane)stepped(view->enlarged, PANE_TIMELINE + 1, direction);
+    view->enlarged = (enum pane)stepped(view->enlarged, PANE_DATAFLOW + 1, direction);
     view->source.reveal = view->listing.reveal = view->timeline.reveal = true;
 }
 
@@ -204,6 +209,7 @@ const struct key_command commands[] = {
     {NULL, {"f"}, "fit the measurement, or the run", fit},
     {NULL, {"m"}, "measure from the cursor", mark},
     {NULL, {"k"}, "mark the critical path", toggle_path},
+    {NULL, {"g"}, "show where the data goes", toggle_dataflow},
     {NULL, {"/"}, "filter rows by name", filter},
     {NULL, {"Up", "Down"}, "select a row", step_selection},
     {"Window", {"B", "b"}, "previous or next BD", step_bd},

@@ -250,6 +250,8 @@ void view_open(struct view *view, struct session *session)
     view_seek(view, view->run->start + (end - MIN(end, view->run->start)) * 2 / 5);
     if (session->verdict != VERDICT_OK && session->job.findings.list.count)
         view_show_finding(view, session->job.findings.list.items[0]);
+    if (wants_dataflow(&session->job.options))
+        view->enlarged = PANE_DATAFLOW;
     if (session->job.settings.profile)
         view_show_path(view, true);
 }

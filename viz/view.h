@@ -6,7 +6,15 @@
 #include "viz/draw/ui.h"
 #include "viz/session.h"
 
-enum pane { PANE_NONE, PANE_DIAGNOSIS, PANE_PROGRAM, PANE_ARRAY, PANE_QUEUES, PANE_TIMELINE };
+enum pane {
+    PANE_NONE,
+    PANE_DIAGNOSIS,
+    PANE_PROGRAM,
+    PANE_ARRAY,
+    PANE_QUEUES,
+    PANE_TIMELINE,
+    PANE_DATAFLOW /* only ever enlarged */
+};
 enum { NO_BD = MAX_BDS, FILTER_BYTES = 64 };
 
 struct view {
@@ -35,7 +43,7 @@ struct view {
     const char *notice;
     enum pane enlarged;
     double side_share, timeline_share; /* of the window; 0 until the user drags a divider */
-    struct scroll diagnosis, source, listing, channels, tables, timeline;
+    struct scroll diagnosis, source, listing, channels, tables, timeline, arguments, fifos;
     struct hit held; /* what the mouse button went down on */
 };
 

@@ -2,7 +2,7 @@
 #include "alloc/layout/inferred.h"
 #include "alloc/layout/layout.h"
 
-enum { NO_ADDRESS = -1, DEFAULT_STACK_BYTES = 1024, MAX_BANKS = 8 };
+enum { NO_ADDRESS = -1, MAX_BANKS = 8 };
 
 struct piece {
     struct ir_op *op;

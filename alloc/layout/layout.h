@@ -4,6 +4,8 @@
 
 #include "alloc/mlir/ir.h"
 
+enum { DEFAULT_STACK_BYTES = 1024 };
+
 /* Once for the module: numbers the scratchpad parameters. A use such as {@offset_parameter} gains
  * {offset_state_table_idx}; likewise length, size and repeat. */
 bool number_parameters(struct ir *ir, const struct ir_op *sequence);

@@ -3,6 +3,7 @@
 
 #include "driver/job/core_times.h"
 #include "driver/job/expect.h"
+#include "driver/report/dataflow.h"
 #include "driver/report/profile.h"
 
 #include <inttypes.h>
@@ -98,10 +99,11 @@ static void print_verdict(struct report_printer *printer, const struct job *job)
     paint_line_end(printer);
 }
 
-static void print_profile(struct report_printer *printer, const struct job *job)
+static void print_section(struct report_printer *printer, const struct job *job,
+                          void (*append)(GString *out, const struct job *job))
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    profile_append(text, job);
+    append(text, job);
     for (const char *line = text->str; *line; line += strcspn(line, "\n") + 1) {
         append_plain(printer->out, line, strcspn(line, "\n"));
         paint_line_end(printer);
@@ -116,7 +118,9 @@ void job_append(GString *out, const struct job *job, bool colour)
     paint_findings(&printer, &job->findings);
     if (job->judged && findings_verdict(&job->findings) != VERDICT_REJECTED) {
         if (job->settings.profile)
-            print_profile(&printer, job);
+            print_section(&printer, job, profile_append);
+        if (wants_dataflow(&job->options))
+            print_section(&printer, job, dataflow_append);
         print_verdict(&printer, job);
     }
     if (!job_is_test(job))

@@ -3,6 +3,7 @@
 
 #include "driver/job/expect.h"
 #include "driver/report/cores.h"
+#include "driver/report/dataflow.h"
 #include "driver/report/profile.h"
 
 static json_t *placed(json_t *object, const struct origin *origin)
@@ -122,6 +123,8 @@ json_t *job_json(const struct job *job)
         json_object_update_new(object, result_json(job));
         json_object_update_new(object, cores_json(job));
     }
+    if (job->judged && wants_dataflow(&job->options))
+        json_object_set_new(object, "dataflow", dataflow_json(job));
     if (job->judged && job->settings.profile)
         json_object_set_new(object, "profile", profile_json(job));
     json_object_set_new(object, "inputs", inputs_json(job));

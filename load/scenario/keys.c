@@ -96,6 +96,8 @@ static const struct key keys_after_timing[] = {
     KEY(REPORT, "deny", CHOICE, AT(denied), "warnings", "let a warning fail the run", .least = 1, .option = "deny"),
     FLAG(REPORT, "mends", mends, "rerun with small edits to find one that mends the first error", .option = "no-mends"),
     FLAG(REPORT, "profile", profile, "say where the time goes, and what bounds it", .option = "profile"),
+    FLAG(REPORT, "dataflow", run.lists_calls, "say where the data goes", .option = "dataflow"),
+    KEY(REPORT, "call", STRING, AT(run.call), "COL,ROW:N", "say what that call of that core takes and makes", .option = "call"),
     KEY(REPORT, "trace", PATH, AT(trace), "FILE.json|FILE.vcd", "write the first timed run for Perfetto or a waveform viewer", .option = "trace"),
 
     KEY(EXPECT, "verdict",  CHOICE, AT(expect.verdict),  "ok|fault|rejected|undecided|race", "the verdict; ok if this section says nothing of findings", .least = 1),

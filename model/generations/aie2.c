@@ -182,6 +182,7 @@ const struct generation aie2 = {
     .timing = &aie2_timing,
     .isa = &aie2_isa,
     /* Partitions start at physical column 1 (first_col in amd/xdna-driver). */
+    .vector_bytes = 32,
     .quirks = {.has_column_to_the_west = true},
     .devices = aie2_devices,
 };
@@ -195,6 +196,7 @@ const struct generation aie2p = {
     .timing = &aie2p_timing,
     .isa = &aie2p_isa,
     /* mlir-aie gave it a header of its own in March 2025. */
+    .vector_bytes = 64,
     .quirks = {.has_pad_value = true,
                .polls_no_versal_shim = true,
                .joins_control_packets = true,

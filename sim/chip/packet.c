@@ -53,6 +53,8 @@ const struct rule *junction_request(const struct junction *junction)
 {
     const struct tap *in = &junction->in;
     const struct packet *packet = tap_level(in) ? packet_at(in->net, in->taken) : NULL;
+    if (packet && packet->has_header && packet->is_assumed && junction->rules.count == 1)
+        return junction_rule(junction, junction->rules.items->id);
     if (!packet || !packet->has_header || !packet->header_known)
         return NULL;
     return junction_rule(junction, field_get(HEADER_ID, packet->header));

@@ -296,12 +296,17 @@ static G_GNUC_NO_INLINE void inspect_sent_words(struct machine *machine, struct 
     if (!packet_is_open(net)) {
         bool own_header = transfer && transfer->has_header && source->left == transfer->length;
         machine->seen.steered_by_data |= !own_header;
+        bool is_known = own_header || (known && *known == WORD_KNOWN);
+        bool is_assumed = !is_known && transfer && machine->options->assumes_headers;
+        if (is_assumed && net->taps.count && net->taps.items[0]->junction)
+            machine->seen.headless_sender = source;
         packet_begin(machine, net,
                      (struct packet){
                          .source = source,
                          .source_start = source->words,
                          .has_header = true,
-                         .header_known = own_header || (known && *known == WORD_KNOWN),
+                         .header_known = is_known,
+                         .is_assumed = is_assumed,
                          .header = own_header ? transfer->header
                                    : data     ? *data
                                               : 0,

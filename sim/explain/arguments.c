@@ -12,7 +12,7 @@ static const struct host_buffer *buffer_of(const struct story *story, size_t arg
 static const char *name_part(const struct story *story, size_t arg,
                              const struct argument_part *part)
 {
-    return slice_text(story->arena, buffer_of(story, arg), part->bytes);
+    return slice_text(story->arena, story->machine->program, arg, part->bytes);
 }
 
 static const char *name_times(const struct story *story, uint32_t count)
@@ -89,11 +89,13 @@ void tell_part_left_out(const struct story *story)
     note_other(story);
 }
 
-void tell_input_overwritten(const struct story *story)
+void tell_wrong_argument(const struct story *story)
 {
     const struct misuse *misuse = story->detail->misuse;
-    HEADLINE(story, "%s is both read and written, while nothing touches %s",
-             name_part(story, misuse->arg, misuse->part), name_host_buffer(story, misuse->gap_arg));
+    HEADLINE(story, "%s is %s, while nothing touches %s",
+             name_part(story, misuse->arg, misuse->part),
+             misuse->part->writes ? "both read and written" : "read by two fills",
+             name_host_buffer(story, misuse->gap_arg));
     if (misuse->other)
         NOTE(story, misuse->other->origin, "it is read here");
 }

@@ -123,10 +123,14 @@ static struct grid in_elements(struct grid grid, uint64_t size)
     return grid;
 }
 
-const char *slice_text(struct arena *arena, const struct host_buffer *buffer, struct grid bytes)
+const char *slice_text(struct arena *arena, const struct program *program, size_t arg,
+                       struct grid bytes)
 {
+    const struct host_buffer *buffer = &program->args.items[arg];
     struct grid grid = in_elements(bytes, MAX(buffer->element.bytes, 1));
-    g_autoptr(GString) text = g_string_new(buffer->name ? buffer->name : "");
+    g_autoptr(GString) text = g_string_new(buffer->name);
+    if (!buffer->name || g_ascii_isdigit(*buffer->name))
+        g_string_printf(text, "arg%zu", arg);
     if (!append_as_declared(text, buffer, &grid) && !append_reshaped(text, &grid))
         append_as_sum(text, &grid);
     return arena_strdup(arena, text->str);

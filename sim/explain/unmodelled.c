@@ -47,13 +47,10 @@ const char *explain_core_stop(struct arena *arena, const struct core_stop *stop)
         return describe_unknown(arena, stop, "takes an operand from");
     case CORE_STOP_READ:
     case CORE_STOP_WRITE:
-        return arena_printf(arena,
-                            "%s bytes %" PRId64 " to %" PRId64
-                            " of %s%s, which has %u: that is outside the memory of tile %u,%u",
+        return arena_printf(arena, "%s bytes %" PRId64 " to %" PRId64 " of %s%s, which has only %u",
                             stop->reason == CORE_STOP_READ ? "reads" : "writes", stop->first,
                             stop->first + stop->bytes - 1, stop->name ? "@" : "a buffer",
-                            stop->name ? stop->name : "", stop->buffer_bytes, stop->tile.col,
-                            stop->tile.row);
+                            stop->name ? stop->name : "", stop->buffer_bytes);
     case CORE_STOP_CODE:
         return explain_plan_ending(arena, stop->plan);
     case CORE_STOP_COMPILED:

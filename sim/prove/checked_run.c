@@ -1,6 +1,6 @@
 #include "sim/prove/checked_run.h"
 
-#include "sim/prove/dataflow/objects.h"
+#include "sim/prove/dataflow/history.h"
 #include "sim/prove/race/merges.h"
 #include "sim/run/dispatch.h"
 #include "sim/run/throttle.h"
@@ -18,7 +18,10 @@ static bool check_end(struct run *run, enum dispatch_end end)
     const struct machine *machine = run->machine;
     if (end == DISPATCH_STUCK && !machine_turns_left(machine))
         check_deadlock(&run->checker);
-    if ((end == DISPATCH_OUT_OF_WORK && !run->checker.stops_run) || end == DISPATCH_OUT_OF_TIME) {
+    if (end == DISPATCH_OUT_OF_TIME && check_spinning(&run->checker)) {
+        run->cut_short = true;
+    } else if ((end == DISPATCH_OUT_OF_WORK && !run->checker.stops_run) ||
+               end == DISPATCH_OUT_OF_TIME) {
         const struct insn *insn = controller_done(machine) ? NULL : controller_insn(machine);
         bool of_time = end == DISPATCH_OUT_OF_TIME;
         checker_add(&run->checker,
@@ -39,8 +42,8 @@ static void take_first_results(struct run *run)
         *(channel->sends ? &run->totals.shim_mm2s_bytes : &run->totals.shim_s2mm_bytes) +=
             4 * (channel->actor.words - MIN(channel->actor.words, channel->headers));
     if (run->plan.keeps_account)
-        run->dataflow = (struct dataflow){account_for_arguments(&run->checker),
-                                          fifo_accounts(machine, run->plan.arena)};
+        run->dataflow = (struct dataflow){.args = account_for_arguments(&run->checker),
+                                          .fifos = fifo_accounts(machine, run->plan.arena)};
     const struct host_data *data = run->plan.options.data;
     struct arena *arena = run->plan.arena;
     run->buffers = ARENA_ARRAY(arena, struct memory, run->plan.program->args.count);
@@ -169,7 +172,7 @@ static struct machine *make_machine(struct run *run, bool follows_words)
                          .program = plan->program,
                          .options = &plan->options,
                          .with_data = plan->with_data,
-                         .list_accesses = plan->options.races,
+                         .list_accesses = plan->options.races || plan->history,
                          .contests = plan->contests,
                          .contest_count = plan->contest_count,
                          .throttle = plan->lazy ? lazy_throttle(follows_words) : NULL,
@@ -181,6 +184,10 @@ static struct machine *make_machine(struct run *run, bool follows_words)
     run->checker.host_log.is_open = plan->keeps_account;
     machine_observe(
         machine, &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), check_token_taken, &run->checker});
+    if (plan->history) {
+        struct observer historian = history_watch(plan->history, &run->checker);
+        machine_observe(machine, &historian);
+    }
     if (plan->observer)
         machine_observe(machine, plan->observer);
     return machine;

@@ -16,6 +16,7 @@ struct run_plan {
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
     bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */
     bool host_written[MAX_HOST_BUFFERS + 1]; /* reads of the other host buffers cannot race */
+    struct data_history *history;            /* to be filled in, or NULL */
     const struct observer *observer;
     const struct contest *contests; /* their turns are kept to, and all their uses are logged */
     size_t contest_count;

@@ -12,6 +12,8 @@
     X(PUSH_IN_RESET,   push_in_reset,   DROPPED_PUSH)                                            \
     X(BD_NEEDED,       bd_needed,       BD_REUSE)      /* hazard */                              \
     X(DEADLOCK,        deadlock,        DEADLOCK)      /* deadlock */                            \
+    X(ENDLESS_SPIN,    endless_spin,    DEADLOCK)                                                \
+    X(NO_HEADER,       no_header,       DEADLOCK)                                                \
     X(NO_TOKEN,        no_token,        BAD_TOKEN)     /* the actor may be NULL */               \
     X(WRONG_TOKEN,     wrong_token,     BAD_TOKEN)     /* taken */                               \
     X(TOKEN_FLOOD,     token_flood,     BAD_TOKEN)     /* limit */                               \
@@ -26,6 +28,8 @@
     X(DATA_RACE,       data_race,       DATA_RACE)     /* race */                                \
     X(PACKETS_SWAP,    packets_swap,    DATA_RACE)     /* swap */                                \
     X(UNWRITTEN_READ,  unwritten_read,  DATA_RACE)     /* unwritten */                           \
+    X(UNWRITTEN_USE,   unwritten_use,   DATA_RACE)     /* unwritten_use */                       \
+    X(USE_AFTER_RELEASE, use_after_release, DATA_RACE) /* late_use */                            \
     X(LATE_DRAIN,      late_drain,      UNFINISHED)    /* drain */                               \
     X(STARVED_DRAIN,   starved_drain,   UNFINISHED)    /* drain */                               \
     X(RESULTS_LEFT,    results_left,    UNFINISHED)    /* leftover */                            \
@@ -35,7 +39,7 @@
     X(TRACE_OVER_RESULTS,  trace_over_results,  DATA_RACE) /* misuse */                          \
     X(RESULTS_OVERWRITTEN, results_overwritten, LOST_DATA) /* misuse */                          \
     X(PART_LEFT_OUT,       part_left_out,       LOST_DATA) /* misuse */                          \
-    X(INPUT_OVERWRITTEN,   input_overwritten,   LOST_DATA) /* misuse */                          \
+    X(WRONG_ARGUMENT,      wrong_argument,      LOST_DATA) /* misuse */                          \
     X(WRONG_BYTES,     wrong_bytes,     WRONG_DATA)    /* elements; no actor from here on */ \
     X(UNWRITTEN_BYTES, unwritten_bytes, WRONG_DATA)    /* elements */                            \
     X(UNKNOWN_BYTES,   unknown_bytes,   UNMODELLED)    /* elements */                            \
@@ -115,6 +119,11 @@ struct fact_detail {
         const struct unmodelled *unmodelled;
         const struct leftover *leftover;
         const struct misuse *misuse;
+        const struct unwritten_use *unwritten_use;
+        struct {
+            const struct data_place *place;
+            const struct origin *origin;
+        } late_use;
         uint64_t limit;
         struct {
             const struct lock *lock;

@@ -23,7 +23,7 @@ bool host_data_fits(const struct program *program)
     return bytes <= MOST_HOST_BYTES;
 }
 
-static struct run *run_nominal(const struct run_plan *plan)
+static struct run *run_with_needed_data(const struct run_plan *plan)
 {
     struct run *run = run_execute(plan);
     if (plan->with_data || !run->machine->seen.needs_data || !host_data_fits(plan->program))
@@ -36,6 +36,24 @@ static struct run *run_nominal(const struct run_plan *plan)
     bool better = !with_data->cut_short || with_data->machine->halted;
     run_free(better ? run : with_data);
     return better ? with_data : run;
+}
+
+/* A first word that is not known either finds its route or stalls. If the design hangs even when it
+ * does find it, the word does not matter. */
+static struct run *run_nominal(const struct run_plan *plan)
+{
+    struct run *run = run_with_needed_data(plan);
+    if (run->checker.unmodelled.count != 1 ||
+        run->checker.unmodelled.items->kind != UNMODELLED_UNKNOWN_HEADER)
+        return run;
+    struct run_plan again = run->plan;
+    again.options.assumes_headers = true;
+    again.observer = NULL;
+    struct run *assumed = run_execute(&again);
+    bool hangs = !assumed->finished && !assumed->cut_short && !assumed->checker.unmodelled.count &&
+                 !machine_has_contests(assumed->machine);
+    run_free(hangs ? run : assumed);
+    return hangs ? assumed : run;
 }
 
 /* Random speeds seldom let the array come to rest before every instruction, and that is the timing
@@ -304,7 +322,7 @@ struct judgement judge_design(struct run_plan plan)
 {
     bool tries_more_dispatches = plan.options.dispatches == 0;
     plan.options.dispatches = MAX(plan.options.dispatches, 1);
-    plan.keeps_account = true;
+    plan.keeps_account = !plan.options.hangs_only;
     memset(plan.host_written, true, sizeof plan.host_written);
     struct run *nominal = run_nominal(&plan);
     nominal->plan.observer = NULL;

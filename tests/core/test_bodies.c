@@ -178,14 +178,15 @@ TEST(views_narrow_what_is_touched)
     CHECK(examples);
 }
 
-TEST(only_leaving_the_tile_is_out_of_bounds)
+TEST(leaving_a_buffer_is_out_of_bounds)
 {
     static const struct example examples[] = {
-        {"memref.store %i1, %a[%c64] : memref<64xi32>", "W256+4 1: end", NULL},
+        {"memref.store %i1, %a[%c64] : memref<64xi32>",
+         "out: core 1,3 writes bytes 256 to 259 of @a, which has only 256", NULL},
         {"%i = arith.constant -1 : index %x = memref.load %a[%i] : memref<64xi32>" SHOW("%x"),
-         "out: core 1,3 reads bytes -4 to -1 of @a, which has 256: that is outside the memory of tile 1,3", NULL},
+         "out: core 1,3 reads bytes -4 to -1 of @a, which has only 256", NULL},
         {"%n = arith.constant 16384 : index scf.for %i = %c0 to %n step %c1 { memref.store %i1, %b[%i] : memref<64xi32> }",
-         "16384: out: core 1,3 writes bytes 0 to 65535 of @b, which has 256: that is outside the memory of tile 1,3", NULL},
+         "16384: out: core 1,3 writes bytes 0 to 65535 of @b, which has only 256", NULL},
     };
     CHECK(examples);
 }
@@ -404,7 +405,7 @@ int main(void)
         cmocka_unit_test(streams_and_queues_are_actions),
         cmocka_unit_test(a_silent_loop_costs_its_time_and_lists_its_bytes),
         cmocka_unit_test(views_narrow_what_is_touched),
-        cmocka_unit_test(only_leaving_the_tile_is_out_of_bounds),
+        cmocka_unit_test(leaving_a_buffer_is_out_of_bounds),
         cmocka_unit_test(unknown_values_stop_only_what_they_steer),
         cmocka_unit_test(a_loop_with_no_action_costs_little),
         cmocka_unit_test(a_poll_lets_time_pass_until_its_word_changes),

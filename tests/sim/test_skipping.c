@@ -75,6 +75,7 @@ static void compare_mlir(struct comparisons *so_far, uint64_t seed, const char *
                      &program, &findings)) {
         struct sim_options options = {.timing = program.device->generation->timing->defaults,
                                       .skips_eagerly = eagerly,
+                                      .ignores_loss = seed % 4 != 1, /* else few races are left */
                                       .brief = true};
         options.timing.kernel = rng_below(&rng, 1U << between(&rng, 3, 13));
         if (rng_below(&rng, 3) == 0)

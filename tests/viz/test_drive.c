@@ -372,10 +372,41 @@ TEST(random_use_keeps_the_view_on_the_run_and_the_text_apart)
     }
 }
 
+static uint32_t pixel_at(const struct stage *stage, struct point at)
+{
+    const struct canvas *canvas = &stage->view.ui.canvas;
+    return canvas->pixels[(int)at.y * canvas->width + (int)at.x];
+}
+
+TEST(the_dataflow_pane_maps_arguments_and_shows_each_fifos_fill)
+{
+    struct stage *stage = stage_open("scenarios/overwritten-results.ini", 1280, 720);
+    stage_type(stage, "g");
+    stage_find(stage, "written twice");
+    stage_find(stage, "never touched");
+    struct point title = stage_find(stage, "8,192 bytes");
+    assert_int_not_equal(pixel_at(stage, (struct point){title.x, title.y + 30}),
+                         pixel_at(stage, (struct point){title.x, title.y + 110}));
+    stage_close(stage);
+
+    stage = stage_open("scenarios/tiles/scenario.ini", 1024, 640);
+    stage_type(stage, "g");
+    stage_find(stage, "4 sent, 4 taken, 0 left");
+    stage_check_layout(stage);
+    uint64_t cursor = stage->view.cursor;
+    struct point fifo = stage_find(stage, "@in to core");
+    stage_click(stage, (struct point){fifo.x, fifo.y + 20});
+    assert_true(stage->view.cursor < cursor);
+    stage_type(stage, "g");
+    assert_false(stage_shows(stage, "4 sent"));
+    stage_close(stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_design_opens_on_what_matters),
+        cmocka_unit_test(the_dataflow_pane_maps_arguments_and_shows_each_fifos_fill),
         cmocka_unit_test(no_text_overlaps_in_any_example),
         cmocka_unit_test(following_waiters_leads_from_the_controller_to_the_culprit),
         cmocka_unit_test(one_key_switches_between_a_witness_and_the_nominal_run),

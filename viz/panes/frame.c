@@ -7,8 +7,9 @@
 enum { TOOLBAR = 46, LEGEND = 26, LEAST_QUEUES = 400 };
 
 static void (*const painters[])(struct view *view, struct box box) = {
-    [PANE_DIAGNOSIS] = draw_diagnosis, [PANE_PROGRAM] = draw_program,   [PANE_ARRAY] = draw_array,
-    [PANE_QUEUES] = draw_queues,       [PANE_TIMELINE] = draw_timeline,
+    [PANE_DIAGNOSIS] = draw_diagnosis, [PANE_PROGRAM] = draw_program,
+    [PANE_ARRAY] = draw_array,         [PANE_QUEUES] = draw_queues,
+    [PANE_TIMELINE] = draw_timeline,   [PANE_DATAFLOW] = draw_dataflow,
 };
 
 static void paint(struct view *view, enum pane pane, struct box box)

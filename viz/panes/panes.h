@@ -18,6 +18,7 @@ double array_width(const struct view *view);
 void draw_queues(struct view *view, struct box box);
 /* The selected tile's BDs and locks, cut off the top of `room`. */
 void draw_tables(struct view *view, struct box *room);
+void draw_dataflow(struct view *view, struct box box);
 void draw_timeline(struct view *view, struct box box);
 /* One actor's history, across the timeline's span. */
 void draw_lane(struct view *view, actor_id actor, struct box box);

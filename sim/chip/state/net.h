@@ -11,6 +11,7 @@ struct packet {
     uint64_t source_start; /* the source's word count at `start` */
     uint32_t header;
     bool has_header, header_known;
+    bool is_assumed; /* its header is not known, and is taken to match if there is no choice */
     uint8_t out_of_order_id;
 };
 

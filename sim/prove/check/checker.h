@@ -114,5 +114,7 @@ void check_data(struct checker *checker);
 
 /* deadlock.c: finds why the controller cannot go on. */
 void check_deadlock(struct checker *checker);
+/* For a run that is out of time. False unless all that still moves only waits for a word. */
+bool check_spinning(struct checker *checker);
 
 #endif

@@ -209,8 +209,39 @@ static void weigh_unknowns(const struct machine *machine, struct deadlock *deadl
     }
 }
 
+bool check_spinning(struct checker *checker)
+{
+    const struct machine *machine = checker->machine;
+    const struct actor *spinner = NULL;
+    VEC_FOR (item, machine->actors) {
+        const struct actor *actor = *item;
+        const struct core_action *action = actor_core(actor) ? as_processor(actor)->action : NULL;
+        if (action && action->kind == CORE_BUSY && action->spins &&
+            core_surely(actor_core(actor), CORE_AWAITS_FLAG, 0))
+            spinner = spinner ? spinner : actor;
+        else if (actor->timer != TIMER_NONE || actor->phase == PHASE_LOAD)
+            return false;
+    }
+    if (!spinner || machine->has_unknowns || checker_skipped_something(checker))
+        return false;
+    checker_add(checker,
+                FACT(ENDLESS_SPIN, SEVERITY_ERROR, .origin = origin_of_actor(machine, spinner)),
+                DETAIL(spinner));
+    return true;
+}
+
 void check_deadlock(struct checker *checker)
 {
+    VEC_FOR (fact, checker->facts)
+        if (fact->kind == FACT_CORE_BOUNDS) /* the chip would go on, with other bytes */
+            return;
+    const struct actor *headless = checker->machine->seen.headless_sender;
+    if (headless) {
+        checker_add(checker,
+                    FACT(NO_HEADER, SEVERITY_ERROR, .origin = as_channel(headless)->task.bd_origin),
+                    DETAIL(headless));
+        return;
+    }
     const struct machine *machine = checker->machine;
     if (checker_skipped_something(checker) || checker->guessed)
         return; /* that may be the cause, and is reported in its place */

@@ -1,8 +1,14 @@
 #include "sim/prove/dataflow/grids.h"
 
+#include "model/rng.h"
+
 #include <string.h>
 
-enum { MOST_ROWS = 1 << 18 }; /* sorting their ends takes a twentieth of a second */
+enum {
+    MOST_ROWS = 1 << 16, /* sorting their ends takes about 20 ms */
+    LEAST_GAIN = 8,      /* folding goes on while a round takes away one grid in so many */
+    FEW_GRIDS = 64,      /* or while there are only so many */
+};
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -82,15 +88,30 @@ static void add_uses(struct uses *sum, struct uses more, uint32_t sign)
     sum->traces += sign * more.traces;
 }
 
+static guint hash_place(gconstpointer key)
+{
+    const struct grid *grid = key;
+    return (guint)hash_mix(grid->base, grid_size(grid));
+}
+
+static gboolean is_same_place(gconstpointer left, gconstpointer right)
+{
+    return compare_places(left, right) == 0;
+}
+
 static void join_equal(struct used_grids *grids)
 {
-    qsort(grids->items, grids->count, sizeof *grids->items, compare_places);
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_place, is_same_place);
     size_t kept = 0;
-    VEC_FOR (item, *grids)
-        if (kept && compare_places(&grids->items[kept - 1], item) == 0)
-            add_uses(&grids->items[kept - 1].uses, item->uses, 1);
-        else
-            grids->items[kept++] = *item;
+    VEC_FOR (item, *grids) {
+        struct used_grid *same = g_hash_table_lookup(known, item);
+        if (same) {
+            add_uses(&same->uses, item->uses, 1);
+        } else {
+            grids->items[kept] = *item;
+            g_hash_table_add(known, &grids->items[kept++]);
+        }
+    }
     grids->count = kept;
 }
 
@@ -135,7 +156,8 @@ static void join_evenly_spaced(struct used_grids *grids)
 
 void grids_fold(struct used_grids *grids)
 {
-    for (size_t before = SIZE_MAX; grids->count > 1 && grids->count < before;) {
+    for (size_t before = SIZE_MAX;
+         grids->count > 1 && grids->count < before - (before > FEW_GRIDS) * before / LEAST_GAIN;) {
         before = grids->count;
         join_equal(grids);
         join_evenly_spaced(grids);
@@ -153,20 +175,12 @@ static int compare_edges(const void *left, const void *right)
     return ORDER(((const struct row_edge *)left)->at, ((const struct row_edge *)right)->at);
 }
 
-static uint64_t row_length(const struct grid *grid)
-{
-    unsigned inner = grid->dimensions - 1;
-    return grid->dimensions && grid->of[inner].step == 1 ? grid->of[inner].count : 1;
-}
-
 static struct row_edge *add_edges(struct row_edge *edge, const struct used_grid *used)
 {
     const struct grid *grid = &used->grid;
-    uint64_t length = row_length(grid);
+    uint64_t length = grid_row_length(grid);
     for (uint64_t row = 0, rows = grid_size(grid) / length; row < rows; row++) {
-        uint64_t at = grid->base, rest = row;
-        for (unsigned d = grid->dimensions - (length > 1); d-- > 0; rest /= grid->of[d].count)
-            at += rest % grid->of[d].count * grid->of[d].step;
+        uint64_t at = grid_row_start(grid, row);
         *edge++ = (struct row_edge){at, used->uses};
         *edge = (struct row_edge){.at = at + length};
         add_uses(&edge++->change, used->uses, UINT32_MAX);
@@ -188,7 +202,7 @@ bool grids_flatten(struct arena *arena, struct used_grids *grids, uint64_t end)
 {
     uint64_t rows = 0;
     VEC_FOR (used, *grids)
-        rows += grid_size(&used->grid) / row_length(&used->grid);
+        rows += grid_size(&used->grid) / grid_row_length(&used->grid);
     if (rows > MOST_ROWS)
         return false;
     g_autofree struct row_edge *edges = g_new(struct row_edge, 2 * rows + 1);

@@ -161,7 +161,12 @@ static void check_wrong_argument(struct checker *checker, const struct argument_
     if (misuse.part && find_unused_argument(checker, accounts, &misuse, account->bytes_written)) {
         find_transfers(checker, &misuse, true);
         find_transfers(checker, &misuse, false);
-        report(checker, FACT(INPUT_OVERWRITTEN, SEVERITY_WARNING), &misuse);
+        report(checker, FACT(WRONG_ARGUMENT, SEVERITY_WARNING), &misuse);
+    } else if (account->parts.count == 1 && find_stray(checker, &misuse, PART_REREAD) &&
+               misuse.blamed->channel != misuse.other->channel &&
+               find_unused_argument(checker, accounts, &misuse, account->bytes) &&
+               accounts[misuse.gap_arg].bytes == account->bytes) {
+        report(checker, FACT(WRONG_ARGUMENT, SEVERITY_WARNING), &misuse);
     }
 }
 

@@ -140,6 +140,8 @@ static struct fifo_account account_of_flow(const struct machine *machine,
                            : 0;
     uint64_t waiting = objects_waiting(machine, receiver, &account.lock) * size;
     uint64_t left = sent - received + MIN(received, partial + waiting);
+    if (by_sender && account.lock == NO_LOCK && sender->transfer && sender->transfer->acquire)
+        account.lock = sender->transfer->acquire->id;
     account.object_bytes = 4 * size;
     account.left = left / size;
     account.odd_bytes = 4 * (left % size);

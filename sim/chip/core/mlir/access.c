@@ -156,9 +156,9 @@ bool run_range(struct mlir_core *core, const struct core_insn *insn)
         return true;
     }
     bool is_certain = insn->op == DO_TOUCH && !(insn->mode & (TOUCH_PERHAPS | TOUCH_KERNEL));
-    if (is_certain &&
-        (place.address < 0 ||
-         place.address + bytes > memory_size(core, &core->program->buffers[place.buffer])))
+    const struct core_buffer *buffer = &core->program->buffers[place.buffer];
+    if (is_certain && (place.address < buffer->address ||
+                       place.address + bytes > (int64_t)buffer->address + buffer->bytes))
         return leave_memory(core, insn, place, bytes);
     cover(core, insn, place, bytes, insn->mode & (TOUCH_GAPS | TOUCH_PERHAPS));
     return true;

@@ -1,0 +1,12 @@
+/* Faults in a core's use of memory that its source alone shows. They are errors of the design,
+ * which can still be run. */
+#ifndef AIESIM_ALLOC_CORE_FRAMES_H
+#define AIESIM_ALLOC_CORE_FRAMES_H
+
+#include "alloc/mlir/ir.h"
+
+/* Before addresses are assigned: newer compilers align the buffers that they place. */
+bool check_vector_alignment(struct ir *ir, struct ir_op *device);
+bool check_stacks(struct ir *ir, struct ir_op *device);
+
+#endif

@@ -1,0 +1,94 @@
+#include "sim/prove/dataflow/follow.h"
+
+#include "sim/prove/dataflow/history.h"
+
+#include <string.h>
+
+/* Such a run can skip nothing, so it is cut short. */
+enum {
+    OPENING_WORK = 30000, /* a millisecond or two, in which cores go round their loops many times */
+    LONG_WORK = 10000000, /* all of the 4096 GEMM, in a few hundred MiB */
+};
+
+static struct run *run_with_history(const struct run *nominal, struct data_history *history,
+                                    uint64_t work)
+{
+    struct run_plan plan = nominal->plan;
+    plan.history = history;
+    plan.observer = NULL;
+    plan.keeps_account = plan.options.races = false;
+    plan.with_data &= nominal->machine->seen.steered_by_data;
+    plan.options.dispatches = 1;
+    plan.options.max_steps = plan.options.max_steps ? MIN(plan.options.max_steps, work) : work;
+    plan.options.progress = NULL;
+    struct run *run = run_execute(&plan);
+    history_close(history);
+    return run;
+}
+
+/* A warning of the same bytes, a race for them, or a core that cannot go on without them. */
+static bool is_explained_by(const struct fact *fact, const struct fact *other)
+{
+    return other->kind == FACT_UNWRITTEN_READ || other->kind == FACT_DATA_RACE ||
+           (other->kind == FACT_UNMODELLED && fact->kind == FACT_UNWRITTEN_USE);
+}
+
+static void lead_with(struct evidence *evidence, const struct fact *fact)
+{
+    size_t kept = 0;
+    VEC_FOR (cause, evidence->causes)
+        if (!is_explained_by(fact, &cause->fact))
+            evidence->causes.items[kept++] = *cause;
+    evidence->causes.count = kept;
+    struct cause cause = *evidence_append(evidence, fact);
+    cause.showing.nominal = SEVERITY_ERROR;
+    cause.ruling = (struct ruling){SEVERITY_ERROR, false, true};
+    memmove(evidence->causes.items + 1, evidence->causes.items, kept * sizeof cause);
+    evidence->causes.items[0] = cause;
+}
+
+/* All that is undecided is what cores would do with words that they have loaded. */
+static bool stops_only_at_loads(const struct run *run)
+{
+    VEC_FOR (what, run->checker.unmodelled)
+        if (what->kind != UNMODELLED_CORE || what->stop->source != FROM_LOAD)
+            return false;
+    return run->checker.unmodelled.count && !run->plan.program->gaps.count;
+}
+
+void follow_objects(const struct run *nominal, struct evidence *evidence)
+{
+    bool is_suspect = stops_only_at_loads(nominal),
+         is_explained = nominal->machine->has_unknowns || nominal->machine->seen.machine_code_cores;
+    if (!(nominal->finished || is_suspect) || !nominal->plan.keeps_account ||
+        nominal->plan.options.ignores_loss)
+        return;
+    enum severity gravest = is_suspect ? SEVERITY_ERROR : SEVERITY_UNDECIDED;
+    VEC_FOR (cause, evidence->causes) {
+        is_explained |= cause->ruling.severity <= gravest;
+        is_suspect |= cause->fact.kind == FACT_UNWRITTEN_READ;
+    }
+    g_autofree struct data_history *history = g_new0(struct data_history, 1);
+    struct run *run =
+        run_with_history(nominal, history, is_suspect && !is_explained ? LONG_WORK : OPENING_WORK);
+    if (!is_explained && !checker_has_error(&run->checker))
+        check_unwritten(history);
+    VEC_FOR (fact, run->checker.facts)
+        if (fact->kind == FACT_USE_AFTER_RELEASE || fact->kind == FACT_UNWRITTEN_USE) {
+            lead_with(evidence, fact);
+            break;
+        }
+    history_free(history);
+    run_free(run);
+}
+
+struct call_accounts follow_calls(const struct run *nominal, actor_id core, uint64_t call)
+{
+    g_autofree struct data_history *history = g_new0(struct data_history, 1);
+    struct run *run = run_with_history(nominal, history, LONG_WORK);
+    struct call_accounts accounts = account_for_calls(history, core, call, nominal->plan.arena);
+    accounts.is_cut_short = run->machine->work >= LONG_WORK;
+    history_free(history);
+    run_free(run);
+    return accounts;
+}
