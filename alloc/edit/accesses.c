@@ -10,14 +10,22 @@ struct fifo_access {
     const struct ir_op *counterpart; /* the last acquire before a release, or the next release */
 };
 
+static int64_t count_of(const struct ir_op *access)
+{
+    return CLAMP(ir_get_int(access, KEY_size, 0), 0, INT32_MAX);
+}
+
+static const struct op_list *accesses_like(struct editor *editor, const struct ir_op *op)
+{
+    return accesses_of(editor, party_of(op),
+                       ir_symbol(editor->ir, op, ir_get_string(op, KEY_symbol)));
+}
+
 static struct fifo_access read_access(struct editor *editor, struct ir_op *op)
 {
     const char *fifo = ir_get_string(op, KEY_symbol);
     struct fifo_access access = {
-        .op = op,
-        .fifo = fifo,
-        .size = ir_get_int(op, KEY_size, 0),
-        .all = group(editor, "accesses", party_of(op), ir_symbol(editor->ir, op, fifo), 0)};
+        .op = op, .fifo = fifo, .size = count_of(op), .all = accesses_like(editor, op)};
     int64_t held = 0;
     VEC_FOR (item, *access.all) {
         const struct ir_op *other = *item;
@@ -28,7 +36,7 @@ static struct fifo_access read_access(struct editor *editor, struct ir_op *op)
         if (other->block != op->block)
             continue;
         /* An acquire names how many objects are to be held in all. */
-        int64_t size = ir_get_int(other, KEY_size, 0);
+        int64_t size = count_of(other);
         int64_t more = other->kind == IR_FIFO_ACQUIRE ? MAX(size - held, 0) : 0;
         access.acquired += more;
         access.released += other->kind == IR_FIFO_RELEASE ? size : 0;
@@ -190,7 +198,7 @@ static void propose_other_fifos(struct editor *editor, const struct fifo_access 
     FOR_KIND (fifo, editor, IR_FIFO) {
         const char *name = ir_get_string(fifo, KEY_sym_name);
         const struct ir_attr *type = ir_get(fifo, KEY_elem_type);
-        const struct op_list *others = group(editor, "accesses", party_of(op), fifo, 0);
+        const struct op_list *others = accesses_of(editor, party_of(op), fifo);
         if (!is_end_of(fifo, op) || others == access->all ||
             (op->result_count && !ir_type_equal(type->type, op->results->type)))
             continue;
@@ -223,7 +231,8 @@ void propose_access_edits(struct editor *editor)
     VEC(struct fifo_access) accesses = {0};
     VEC_FOR (op, editor->ops)
         if (((*op)->kind == IR_FIFO_ACQUIRE || (*op)->kind == IR_FIFO_RELEASE) &&
-            party_of(*op)->kind == IR_CORE && stands_for_twins(*op))
+            party_of(*op)->kind == IR_CORE && stands_for_twins(*op) &&
+            accesses_like(editor, *op)->count <= MOST_PEERS)
             *VEC_ADD(editor->ir->arena, accesses) = read_access(editor, *op);
     for (size_t i = 0; i < G_N_ELEMENTS(proposers); i++)
         VEC_FOR (access, accesses)

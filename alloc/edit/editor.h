@@ -26,10 +26,12 @@ struct op_site {
     const struct op_list *twins;   /* of a core: all that are written alike */
     struct ir_op *last_user;       /* of an acquire's objects */
     unsigned results_used;
+    size_t most_alike; /* of a party: its commonest action on one lock is written so often */
     struct written_transfer *transfer;
 };
 
-enum { RANKS = 9 };
+enum { RANKS = 9 };        /* from oddness, and from nearness to the lines that the errors name */
+enum { MOST_PEERS = 256 }; /* each is held against all, so a larger group is left alone */
 
 struct editor {
     struct ir *ir;
@@ -90,6 +92,8 @@ const char *list_text(struct editor *editor, const int64_t *numbers, size_t coun
 
 /* twins.c: one line of Python makes the same op in many cores, so these are edited together. */
 void find_twins(struct editor *editor);
+struct op_list *accesses_of(struct editor *editor, const struct ir_op *core,
+                            const struct ir_op *fifo);
 bool stands_for_twins(const struct ir_op *op);
 void extend_to_twins(struct editor *editor, struct edit *edit, const struct ir_op *op);
 

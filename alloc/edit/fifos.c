@@ -96,7 +96,7 @@ static int64_t depth_at(struct editor *editor, const struct ir_op *fifo, unsigne
             most = 0;
     FOR_KIND (core, editor, IR_CORE)
         if (end && !ir_count(declared) && ir_operand(core, 0) == ir_operand(fifo, end))
-            VEC_FOR (access, *group(editor, "accesses", core, fifo, 0))
+            VEC_FOR (access, *accesses_of(editor, core, fifo))
                 most = CLAMP(ir_get_int(*access, KEY_size, 0), most, LOCK_MAX);
     return most && MAX(most, depth) > 1 ? most + 1 : depth;
 }
@@ -131,10 +131,12 @@ static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum
                            const char *property)
 {
     int64_t count = ir_get_int(fifo, key, 0);
+    if (count <= 0 || count >= INT32_MAX)
+        return;
     const char *name = TEXT(editor, "@%s", ir_get_string(fifo, KEY_sym_name));
     int64_t counts[] = {rebalanced(editor, count, true), rebalanced(editor, count, false),
                         count + 1, count - 1};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts) && count > 0 && count < INT32_MAX; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (counts[i])
             propose_number(editor, fifo, i < 2 ? OFF_BALANCE : MERE_SLIP, key, counts[i], name,
                            property);

@@ -24,6 +24,17 @@ static struct op_list *uses(struct editor *editor, const struct ir_op *party,
     return group(editor, "lock uses", party, lock, release);
 }
 
+/* Of any lock, by the same party. */
+static struct op_list *uses_beside(struct editor *editor, const struct ir_op *use)
+{
+    return group(editor, "party's uses", party_of(use), NULL, 0);
+}
+
+static struct op_list *settings_of(struct editor *editor, const struct ir_op *lock)
+{
+    return group(editor, "set locks", lock, NULL, 0);
+}
+
 static const char *lock_name(struct editor *editor, const struct ir_op *lock)
 {
     const char *name = ir_get_string(lock, KEY_sym_name);
@@ -34,15 +45,13 @@ static const char *lock_name(struct editor *editor, const struct ir_op *lock)
 static bool is_lacking(struct editor *editor, const struct ir_op *use, const struct ir_op *lock,
                        bool release)
 {
-    size_t own = uses(editor, party_of(use), lock, release)->count, most = 0;
-    if (group(editor, "set locks", lock, NULL, 0)->count && !own)
+    size_t own = uses(editor, party_of(use), lock, release)->count;
+    if (settings_of(editor, lock)->count && !own)
         return false;
     if (!own)
         return !uses(editor, NULL, lock, release)->count &&
                uses(editor, NULL, lock, !release)->count;
-    VEC_FOR (other, *group(editor, "party's uses", party_of(use), NULL, 0))
-        most = MAX(most, uses(editor, party_of(use), lock_of(*other), releases(*other))->count);
-    return own < most;
+    return own < site_of(party_of(use))->most_alike;
 }
 
 static bool are_near(const struct ir_op *lock, const struct ir_op *other)
@@ -62,11 +71,8 @@ static void propose_other_locks(struct editor *editor, const struct ir_op *use)
                                          !uses(editor, NULL, own, !releases(use))->count
                                    : alike > theirs + 1;
         bool lacking = is_lacking(editor, use, lock, releases(use));
-        struct edit *edit = lacking || theirs ? propose(editor, use,
-                                                        !lacking   ? FAR_FETCHED
-                                                        : is_stray ? UNLIKE_PEERS
-                                                                   : MERE_SLIP)
-                                              : NULL;
+        enum oddness oddness = !lacking ? FAR_FETCHED : is_stray ? UNLIKE_PEERS : MERE_SLIP;
+        struct edit *edit = lacking || theirs ? propose(editor, use, oddness) : NULL;
         if (!edit)
             continue;
         set_operand(editor, edit, use, 0, lock->results);
@@ -85,7 +91,7 @@ static void propose_amounts(struct editor *editor, const struct ir_op *use)
     unsigned votes[LOCK_MAX + 2] = {0};
     const struct op_list *peers[] = {uses(editor, NULL, lock_of(use), false),
                                      uses(editor, NULL, lock_of(use), true),
-                                     group(editor, "party's uses", party_of(use), NULL, 0)};
+                                     uses_beside(editor, use)};
     for (size_t i = 0; i < G_N_ELEMENTS(peers); i++)
         VEC_FOR (peer, *peers[i])
             votes[CLAMP(ir_get_int(*peer, KEY_value, 0), 0, LOCK_MAX)] += *peer != use;
@@ -103,8 +109,8 @@ static void propose_amounts(struct editor *editor, const struct ir_op *use)
 /* An exact acquire takes nothing, and is seldom meant on a lock that only counts. */
 static void propose_counting(struct editor *editor, const struct ir_op *use)
 {
-    bool is_odd = ir_get_int(use, KEY_action, 0) == LOCK_ACQUIRE &&
-                  !group(editor, "set locks", lock_of(use), NULL, 0)->count;
+    bool is_odd =
+        ir_get_int(use, KEY_action, 0) == LOCK_ACQUIRE && !settings_of(editor, lock_of(use))->count;
     struct edit *edit = is_odd ? propose(editor, use, UNLIKE_PEERS) : NULL;
     if (!edit)
         return;
@@ -114,7 +120,7 @@ static void propose_counting(struct editor *editor, const struct ir_op *use)
     edit->cure = "use AcquireGreaterEqual";
 }
 
-static void propose_addition(struct editor *editor, const struct ir_op *anchor, bool after,
+static void propose_addition(struct editor *editor, const struct ir_op *anchor,
                              const struct ir_op *lock, bool release)
 {
     const struct op_list *models = uses(editor, NULL, lock, release);
@@ -124,14 +130,14 @@ static void propose_addition(struct editor *editor, const struct ir_op *anchor, 
     if (!edit)
         return;
     add_change(editor, edit, model, anchor,
-               (struct ir_change){CHANGE_ADD, .added = IR_USE_LOCK, .slot = 1, .after = after});
+               (struct ir_change){CHANGE_ADD, .added = IR_USE_LOCK, .slot = 1, .after = release});
     set_operand(editor, edit, NULL, 0, lock->results);
     set_attribute(editor, edit, NULL, KEY_value, IR_INT(ir_get_int(model, KEY_value, 1)));
     if (!models->count)
         set_attribute(editor, edit, NULL, KEY_action,
                       IR_INT(release ? LOCK_RELEASE : LOCK_ACQUIRE_AT_LEAST));
     edit->fault = TEXT(editor, "%s of %s is missing %s this", release ? "a release" : "an acquire",
-                       lock_name(editor, lock), after ? "after" : "before");
+                       lock_name(editor, lock), release ? "after" : "before");
     edit->cure = TEXT(editor, "%s it there", verb(release));
 }
 
@@ -145,8 +151,8 @@ static void propose_missing_uses(struct editor *editor, const struct ir_op *use)
     const struct ir_op *bd = ir_first(use->block, IR_DMA_BD), *anchor = bd ? bd : use;
     if (!bd && releases(use) != release) {
         /* The only one may be missing, and then it belongs at the block's end or start. */
-        for (anchor = release ? use->block->last->prev : use->block->first;
-             anchor->kind == IR_CONSTANT && !release;)
+        anchor = !release ? use->block->first : use->next ? use->block->last->prev : use;
+        while (!release && anchor->kind == IR_CONSTANT)
             anchor = anchor->next;
     }
     FOR_KIND (lock, editor, IR_LOCK) {
@@ -154,7 +160,7 @@ static void propose_missing_uses(struct editor *editor, const struct ir_op *use)
         if (!surplus || tried->count || !is_lacking(editor, use, lock, release))
             continue;
         group_add(editor, tried, lock);
-        propose_addition(editor, anchor, release, lock, release);
+        propose_addition(editor, anchor, lock, release);
     }
 }
 
@@ -219,17 +225,23 @@ void propose_lock_edits(struct editor *editor)
 {
     struct op_list all = {0};
     FOR_KIND (set, editor, IR_SET_LOCK)
-        group_add(editor, group(editor, "set locks", lock_of(set), NULL, 0), set);
+        group_add(editor, settings_of(editor, lock_of(set)), set);
     FOR_KIND (use, editor, IR_USE_LOCK) {
         if (!lock_of(use))
             continue;
-        group_add(editor, &all, use);
         group_add(editor, uses(editor, NULL, lock_of(use), releases(use)), use);
-        group_add(editor, uses(editor, party_of(use), lock_of(use), releases(use)), use);
-        group_add(editor, group(editor, "party's uses", party_of(use), NULL, 0), use);
+        struct op_list *alike = uses(editor, party_of(use), lock_of(use), releases(use));
+        struct op_site *party = site_of(party_of(use));
+        group_add(editor, alike, use);
+        party->most_alike = MAX(party->most_alike, alike->count);
+        group_add(editor, uses_beside(editor, use), use);
     }
-    VEC_FOR (use, all) {
+    FOR_KIND (use, editor, IR_USE_LOCK)
+        if (lock_of(use) && uses_beside(editor, use)->count <= MOST_PEERS)
+            group_add(editor, &all, use);
+    VEC_FOR (use, all)
         propose_erasing_double(editor, *use, verb(releases(*use)));
+    VEC_FOR (use, all) {
         propose_other_locks(editor, *use);
         propose_amounts(editor, *use);
         propose_counting(editor, *use);

@@ -26,7 +26,8 @@ static struct op_list *peers_of(struct editor *editor, const struct ir_op *loop)
 static int64_t read_trips(const struct ir_op *loop, int64_t bounds[3])
 {
     for (unsigned i = 0; i < 3; i++)
-        if (!ir_fold(ir_operand(loop, i), &bounds[i]) || (i != 1 && labs(bounds[i]) > INT32_MAX))
+        if (!ir_fold(ir_operand(loop, i), &bounds[i]) || bounds[i] < INT32_MIN ||
+            (i != 1 && bounds[i] > INT32_MAX))
             return -1;
     int64_t trips = bounds[2] > 0 ? ir_loop_trips(bounds) : -1;
     return trips < MOST_COUNTED_TRIPS ? trips : -1;
@@ -107,7 +108,8 @@ void propose_loop_edits(struct editor *editor)
             group_add(editor, &loops, loop);
     }
     VEC_FOR (loop, loops)
-        propose_for_loop(editor, *loop, peers_of(editor, *loop));
+        if (peers_of(editor, *loop)->count <= MOST_PEERS)
+            propose_for_loop(editor, *loop, peers_of(editor, *loop));
     FOR_KIND (write, editor, IR_RTP_WRITE)
         propose_parameter(editor, write, "this parameter");
     FOR_KIND (write, editor, IR_SET_LOCK)

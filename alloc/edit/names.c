@@ -1,14 +1,6 @@
 /* Edits of which buffer, argument or channel an op names. A wrong name leaves another one idle. */
 #include "alloc/edit/editor.h"
 
-/* How a name that is used `own` times compares with one that is used `other` times. */
-static enum oddness unevenness(size_t own, size_t other)
-{
-    return own >= other + 2 ? (other ? OFF_BALANCE : UNLIKE_PEERS)
-           : other          ? FAR_FETCHED
-                            : OFF_BALANCE;
-}
-
 static bool is_storage(const struct ir_value *value)
 {
     return value->op
@@ -16,11 +8,37 @@ static bool is_storage(const struct ir_value *value)
                : value->block->region->op->kind == IR_SEQUENCE && value->type->kind == TYPE_MEMREF;
 }
 
-/* Each party goes round its buffers evenly, and the sequence uses every argument. */
-static struct op_list *uses_of(struct editor *editor, const struct ir_op *op,
-                               const struct ir_value *storage)
+static struct op_list *party_uses(struct editor *editor, const struct ir_op *party,
+                                  const struct ir_value *storage)
 {
-    return group(editor, "storage", storage->op ? party_of(op) : NULL, storage, 0);
+    return group(editor, "party's storage", party, storage, 0);
+}
+
+static struct op_list *parties_on(struct editor *editor, const struct ir_value *storage)
+{
+    return group(editor, "parties", storage, NULL, 0);
+}
+
+/* A channel keeps to one argument, and every argument is used. */
+static enum oddness argument_oddness(struct editor *editor, const struct ir_op *op,
+                                     const struct ir_value *own, const struct ir_value *other)
+{
+    size_t here = party_uses(editor, party_of(op), own)->count;
+    if (party_uses(editor, party_of(op), other)->count > here)
+        return UNLIKE_PEERS;
+    if (parties_on(editor, other)->count)
+        return FAR_FETCHED;
+    return here > 1 || parties_on(editor, own)->count > 1 ? UNLIKE_PEERS : OFF_BALANCE;
+}
+
+/* A buffer has one party to fill it and one to empty it, and each goes round its buffers evenly. */
+static enum oddness buffer_oddness(struct editor *editor, const struct ir_op *op,
+                                   const struct ir_value *own, const struct ir_value *other)
+{
+    size_t there = party_uses(editor, party_of(op), other)->count;
+    if (!there)
+        return parties_on(editor, other)->count == 1 ? UNLIKE_PEERS : FAR_FETCHED;
+    return party_uses(editor, party_of(op), own)->count >= there + 2 ? OFF_BALANCE : FAR_FETCHED;
 }
 
 static void propose_storage(struct editor *editor, const struct ir_op *op, unsigned slot,
@@ -29,20 +47,7 @@ static void propose_storage(struct editor *editor, const struct ir_op *op, unsig
     const struct ir_value *own = ir_operand(op, slot);
     if (other == own || !ir_type_equal(own->type, other->type))
         return;
-    enum oddness oddness =
-        unevenness(uses_of(editor, op, own)->count, uses_of(editor, op, other)->count);
-    /* A buffer has someone to fill it and someone to empty it; a channel keeps to one argument. */
-    size_t own_users = group(editor, "parties", own, NULL, 0)->count;
-    size_t other_users = group(editor, "parties", other, NULL, 0)->count;
-    if (own->op && (oddness == FAR_FETCHED || other_users > own_users))
-        return;
-    if (own->op && !uses_of(editor, op, other)->count)
-        oddness = other_users == 1 ? UNLIKE_PEERS : FAR_FETCHED;
-    if (!own->op && uses_of(editor, op, other)->count)
-        oddness = FAR_FETCHED;
-    if (!own->op && group(editor, "party's storage", party_of(op), other, 0)->count >
-                        group(editor, "party's storage", party_of(op), own, 0)->count)
-        oddness = UNLIKE_PEERS;
+    enum oddness oddness = (own->op ? buffer_oddness : argument_oddness)(editor, op, own, other);
     struct edit *edit = propose(editor, op, oddness);
     if (!edit)
         return;
@@ -66,11 +71,10 @@ static void propose_other_storage(struct editor *editor, const struct ir_op *op,
 
 static void count_storage(struct editor *editor, struct ir_op *op, const struct ir_value *storage)
 {
-    struct op_list *by_party = group(editor, "party's storage", party_of(op), storage, 0);
-    if (!by_party->count)
-        group_add(editor, group(editor, "parties", storage, NULL, 0), party_of(op));
-    group_add(editor, by_party, op);
-    group_add(editor, uses_of(editor, op, storage), op);
+    struct op_list *uses = party_uses(editor, party_of(op), storage);
+    if (!uses->count)
+        group_add(editor, parties_on(editor, storage), party_of(op));
+    group_add(editor, uses, op);
 }
 
 static bool names_channel(const struct ir_op *op)
@@ -100,9 +104,10 @@ bool is_drain(const struct ir_op *channel)
 /* Arguments mostly come in the order of their channels, with results last. */
 static bool suits_order(struct editor *editor, const struct ir_op *op, const struct ir_op *channel)
 {
+    const struct op_list *alike = on_channel(editor, party_of(op), false);
     bool is_last = true;
-    VEC_FOR (other, *on_channel(editor, party_of(op), false))
-        is_last &= (uintptr_t)moved_by(*other) <= (uintptr_t)moved_by(op);
+    for (size_t i = 0; i < MIN(alike->count, MOST_PEERS); i++)
+        is_last &= (uintptr_t)moved_by(alike->items[i]) <= (uintptr_t)moved_by(op);
     return is_last == (is_drain(channel) == is_drain(party_of(op))
                            ? site_of(channel)->number > site_of(party_of(op))->number
                            : is_drain(channel));
@@ -118,8 +123,8 @@ static enum oddness channel_oddness(struct editor *editor, const struct ir_op *o
         return (is_drain(channel) || other) && other < on_channel(editor, channel, false)->count
                    ? OFF_BALANCE
                    : FAR_FETCHED;
-    size_t here = group(editor, "party's storage", party_of(op), moved_by(op), 0)->count;
-    size_t there = group(editor, "party's storage", channel, moved_by(op), 0)->count;
+    size_t here = party_uses(editor, party_of(op), moved_by(op))->count;
+    size_t there = party_uses(editor, channel, moved_by(op))->count;
     if (!other || (there && here == 1 && own > 1))
         return suits_order(editor, op, channel) ? UNLIKE_PEERS : OFF_BALANCE;
     return there && here > there ? OFF_BALANCE : FAR_FETCHED;

@@ -6,11 +6,17 @@ static uint64_t mix(uint64_t hash, int64_t number)
     return (hash ^ (uint64_t)number) * UINT64_C(0x100000001b3); /* FNV-1a */
 }
 
+struct op_list *accesses_of(struct editor *editor, const struct ir_op *core,
+                            const struct ir_op *fifo)
+{
+    return group(editor, "accesses", core, fifo, 0);
+}
+
 /* A fifo counts as the place where the core first names it. */
 static int64_t fifo_mark(struct editor *editor, const struct ir_op *core, struct ir_op *access)
 {
     const struct ir_op *fifo = ir_symbol(editor->ir, access, ir_get_string(access, KEY_symbol));
-    struct op_list *accesses = group(editor, "accesses", core, fifo, 0);
+    struct op_list *accesses = accesses_of(editor, core, fifo);
     group_add(editor, accesses, access);
     return site_of(accesses->items[0])->number - site_of(core)->number;
 }

@@ -6,7 +6,7 @@
 #include "driver/job/allow.h"
 #include "driver/job/bind.h"
 
-/* Work counts descriptors, instructions, steps and bytes of MLIR, so the search repeats exactly.
+/* Work counts instructions, steps and bytes of MLIR, so the search repeats exactly.
  * All of it takes about a second. */
 enum { MOST_WORK = 3000000, MLIR_BYTES_A_UNIT = 4, STEPS_A_UNIT = 3, WORK_OF_A_RUN = 2000 };
 enum { MOST_RIVALS = 4 }; /* edits as likely as the mend, tried in case one mends too */
@@ -61,6 +61,7 @@ static enum trial_outcome run_edited(struct mend_search *search, const struct ed
     enum trial_outcome outcome = TRIAL_PASSES;
     for (int is_full = 0; is_full < 2 && outcome != TRIAL_FAILS; is_full++) {
         options.nominal = !is_full;
+        options.races = search->error->kind == FINDING_DATA_RACE;
         struct sim_result result = simulate(&program, &options, NULL, findings);
         search->work += program.sequence.count +
                         (result.steps - result.steps_skipped + result.search_work) / STEPS_A_UNIT;
@@ -81,23 +82,31 @@ static enum trial_outcome try_edit(struct mend_search *search, const struct edit
         options->progress(options->progress_context, "trying mends",
                           (double)search->work / MOST_WORK);
     struct arena arena = {0};
-    enum trial_outcome passed = run_edited(search, edit, &(struct findings){.arena = &arena});
+    enum trial_outcome outcome = run_edited(search, edit, &(struct findings){.arena = &arena});
     arena_free(&arena);
-    return passed;
+    return outcome;
 }
 
-/* Given instructions stay in use, unless the MLIR's own sequence has the same fault. */
-static const struct insn_list *instructions_to_keep(struct mend_search *search)
+static bool shows_error_unedited(struct mend_search *search)
 {
-    if (search->job->compiled_here)
-        return NULL;
     struct arena arena = {0};
     struct findings findings = {.arena = &arena};
     run_edited(search, NULL, &findings);
     const struct finding *error = first_error(&findings);
     bool is_same = error && error->kind == search->error->kind;
     arena_free(&arena);
-    return is_same ? NULL : &search->job->program.sequence;
+    return is_same;
+}
+
+/* Reruns use the MLIR alone, or failing that the given instructions too. If the fault lies in
+ * other inputs, any edit would seem to mend it. */
+static bool reruns_show_error(struct mend_search *search)
+{
+    const struct job *job = search->job;
+    if ((job->compiled_here && !job->inputs.binaries.count) || shows_error_unedited(search))
+        return true;
+    search->instructions = &job->program.sequence;
+    return !job->compiled_here && shows_error_unedited(search);
 }
 
 static bool same_line(const struct origin *a, const struct origin *b)
@@ -165,7 +174,8 @@ void try_mends(struct job *job)
         .patterns_only =
             job->judged && (error->is_explained || !finding_kind_is(error->kind, KIND_SYMPTOM))};
     struct edit_list edits = list_edits(&job->arena, job->mlir, &job->findings);
-    search.instructions = edits.count ? instructions_to_keep(&search) : NULL;
+    if (!edits.count || !reruns_show_error(&search))
+        return;
     size_t found = 0;
     enum trial_outcome best = TRIAL_FAILS;
     for (size_t i = 0; i < edits.count && best != TRIAL_PASSES; i++) {

@@ -54,11 +54,12 @@ const char *blame_cycle(const struct story *story)
     const struct named_lock *named = image_lock(story->machine->image, tight->id);
     uint64_t initial = (uint64_t)lock_initial_value(story->machine, tight);
     note_releases(story, tight);
-    return named->fifo ? TEXT(story, "@%s is full with %s on tile %u,%u, and %s", named->fifo,
-                              name_count(story, initial, "object"), lock_tile(tight->id).col,
-                              lock_tile(tight->id).row, list_cycle(story))
-                       : TEXT(story, "%s starts at %d, and %s", name_lock(story, tight->id),
-                              (int)initial, list_cycle(story));
+    return named->fifo && initial
+               ? TEXT(story, "@%s is full with %s on tile %u,%u, and %s", named->fifo,
+                      name_count(story, initial, "object"), lock_tile(tight->id).col,
+                      lock_tile(tight->id).row, list_cycle(story))
+               : TEXT(story, "%s starts at %d, and %s", name_lock(story, tight->id), (int)initial,
+                      list_cycle(story));
 }
 
 const char *blame_passed_lock(const struct story *story, const struct chain_link *link)
