@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { QUICK_CASES = 500, STATE_LIMIT = 20000 };
+enum { STEP_LIMIT = 200000 }; /* the rig keeps every event, also of a design that never ends */
 enum {
     PROVED_OK,
     PROVED_RACE,
@@ -76,6 +77,7 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
     if (!search.complete)
         return (struct ruling){.skipped = true};
     rig->options.nominal = false;
+    rig->options.max_steps = STEP_LIMIT;
     rig->options.data = seed % 4 ? NULL : rig->data;
     enum verdict verdict = rig_run(rig);
     /* Whether packets that swap are an error depends on what the author has written down. */
