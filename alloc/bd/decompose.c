@@ -121,7 +121,7 @@ static unsigned reduce(struct dimension *all, unsigned count)
 bool pattern_decompose(const struct access_pattern *pattern, const struct dimension *outer,
                        unsigned outer_count, struct pieces *pieces)
 {
-    struct dimension all[MAX_SOURCE_DIMENSIONS];
+    struct dimension all[MAX_SOURCE_DIMENSIONS] = {0};
     pieces->work = 0;
     for (unsigned d = 0; d < DIMENSIONS + outer_count; d++) {
         all[d] = d < DIMENSIONS ? (struct dimension){pattern->sizes[d], pattern->strides[d]}

@@ -33,6 +33,6 @@ static inline struct ir_op *first_bd(const struct ir_op *start)
 void mark_chains(struct ir_op *program);
 bool verify_bd(struct ir *ir, const struct ir_op *program, const struct ir_op *bd);
 struct bd_spec static_bd_spec(const struct ir *ir, const struct ir_op *program,
-                              const struct ir_op *bd);
+                              const struct ir_op *op);
 
 #endif

@@ -71,14 +71,12 @@ bool sequence_start(struct sequence *sequence, uint32_t task, uint32_t repeat, b
     unsigned depth = queue_depth(sequence->program->device, sequence->tasks.items[task].channel);
     if (pushes > depth)
         warn_of_long_repeat(sequence, pushes, depth, origin);
-    struct step *step = NULL;
-    for (uint32_t push = 0; push < pushes; push++) {
-        step = add_task_step(sequence, STEP_START, task, origin);
-        step->repeat = MAX_REPEAT;
-        step->continues = push > 0;
+    for (uint32_t push = 1; push <= pushes; push++) {
+        struct step *step = add_task_step(sequence, STEP_START, task, origin);
+        step->repeat = (uint8_t)(push < pushes ? MAX_REPEAT : repeat % RUNS_PER_PUSH);
+        step->token = token && push == pushes;
+        step->continues = push > 1;
     }
-    step->repeat = (uint8_t)(repeat % RUNS_PER_PUSH);
-    step->token = token;
     sequence->tasks.items[task].last_start = (uint32_t)sequence->steps.count - 1;
     return true;
 }
