@@ -49,8 +49,6 @@ struct costs {
     uint32_t pace, core_pace, task_start, next_bd, lock_wake, core_lock, arbitrate;
 };
 
-/* A patched shim BD holds its buffer's number above the offset. */
-enum { HOST_ARG_SHIFT = 40 };
 enum { MAX_OBSERVERS = 4 };
 
 /* What a machine is made from. All of it must outlive the machine. */
