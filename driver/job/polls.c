@@ -104,7 +104,8 @@ static void settle_polls(struct job *job)
         findings_add(&job->findings, FINDING_COMPILE, SEVERITY_NOTE, NULL,
                      "the design needs %zu of the %zu polls that the allocator inserted",
                      polls - needless, polls);
-    list_polls(job, summary);
+    if (needless < polls || job->settings.compile.explain)
+        list_polls(job, summary);
     if (needless)
         summary->hint = "'aiesim compile --minimal-polls' leaves out those that can never wait";
 }

@@ -163,8 +163,9 @@ static void print_finding(struct report_printer *printer, const struct findings 
                           const struct finding *finding)
 {
     const struct origin *origin = finding->origin;
+    bool is_aside = finding->dispatch && finding->severity == SEVERITY_WARNING;
     print_heading(printer, finding);
-    if (origin && origin->file && finding->severity != SEVERITY_NOTE) {
+    if (origin && origin->file && finding->severity != SEVERITY_NOTE && !is_aside) {
         print_excerpt(printer, origin->file->text, origin->line, origin->column);
         if (origin->user && origin->user->file)
             print_user_line(printer, origin->user);
@@ -175,7 +176,7 @@ static void print_finding(struct report_printer *printer, const struct findings 
         if (!link->minor)
             print_remark(printer, "-> ", link->message, link->origin);
     print_consequences(printer, findings, finding);
-    if (finding->some_timings && !(finding->dispatch && finding->severity == SEVERITY_WARNING))
+    if (finding->some_timings && !is_aside)
         print_remark(printer, "timing: ",
                      finding->nominal ? "a race: other timings avoid it"
                                       : "a race: the nominal run does not show it",
@@ -197,10 +198,12 @@ void paint_findings(struct report_printer *printer, const struct findings *findi
         if (!finding_is_folded(*item))
             print_finding(printer, findings, *item);
     VEC_FOR (assumption, findings->assumptions) {
-        paint(printer, cyan, "assumed: ");
+        bool is_first = assumption == findings->assumptions.items;
+        paint(printer, is_first ? cyan : NULL, "%s", is_first ? "assumed: " : "; ");
         paint(printer, NULL, "%s", *assumption);
-        paint_line_end(printer);
     }
+    if (findings->assumptions.count)
+        paint_line_end(printer);
 }
 
 void print_findings(FILE *stream, const struct findings *findings)

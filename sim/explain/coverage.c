@@ -57,8 +57,8 @@ void explain_assumptions(const struct judgement *judgement, struct findings *fin
         else if (*each == ASSUME_BOUNDS)
             findings_assume(findings,
                             "a channel or core with nothing to wait for is at most %d times slower "
-                            "than nominal, and the controller at most %d times faster; --strict "
-                            "drops this",
+                            "than nominal, and the controller at most %d times faster (--strict "
+                            "drops this)",
                             SLOWEST_STEP, FASTEST_INSTRUCTION);
         else
             findings_assume(findings, "%s", texts[*each]);

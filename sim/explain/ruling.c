@@ -52,6 +52,16 @@ static void tell_slow_parts(const struct story *story, struct margin margin)
              margin.cycles ? "also " : "", margin.host_slowdown);
 }
 
+/* One hold is all that it takes. An order of turns may need more than its largest delay. */
+static const char *lateness_lead(const struct replay *replay)
+{
+    if (!replay->holds)
+        return "it takes another order at the locks, in which";
+    if (!replay->from_clocks)
+        return "it happens if";
+    return replay->order_count ? "their order turns round if" : "the nominal order turns round if";
+}
+
 static void tell_margin(const struct story *story, struct margin margin)
 {
     switch (margin.kind) {
@@ -65,17 +75,14 @@ static void tell_margin(const struct story *story, struct margin margin)
         tell_slow_parts(story, margin);
         break;
     case MARGIN_LATE:
-        NOTE(story, NULL, "%s if %s is %s late, so that %s comes first",
-             !story->fact->replay.from_clocks  ? "it happens"
-             : story->fact->replay.order_count ? "their order turns round"
-                                               : "the nominal order turns round",
-             name_actor_id(story, margin.actor), name_time(story, margin.cycles),
-             name_actor_id(story, margin.other));
+        NOTE(story, NULL, "%s %s is %s late, so that %s comes first",
+             lateness_lead(&story->fact->replay), name_actor_id(story, margin.actor),
+             name_time(story, margin.cycles), name_actor_id(story, margin.other));
         break;
     case MARGIN_OTHER_ORDER:
         NOTE(story, NULL,
-             "it happens only if actors get a lock or an arbiter in another order than at the "
-             "nominal timing");
+             "it happens only if actors take their steps in another order than at the nominal "
+             "timing");
         break;
     case MARGIN_FIVE_TASKS:
         NOTE(story, NULL, "it happens at the nominal timing if the channel holds only five tasks");

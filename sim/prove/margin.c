@@ -115,14 +115,17 @@ static void put_off(struct margin *margin, const struct turn *turn, const struct
                                   .cycles = to_cycles(until->time - turn->time)};
 }
 
-/* `order` is the replay's for contest `index` of the nominal machine. */
+/* For contest `index` of the nominal machine. */
 static void widen_margin(struct margin *margin, const struct machine *machine, size_t index,
-                         const struct contest *order)
+                         const struct machine *witness)
 {
     const struct turn *latest = NULL;
     size_t passed[ACTOR_LIMIT] = {0};
-    for (const uint16_t *party = order->turns; party < order->turns + order->count; party++) {
-        const struct turn *turn = next_turn(machine, index, *party, &passed[*party]);
+    VEC_FOR (replayed, witness->turns) {
+        if (witness->contests[replayed->contest].resource != machine->contests[index].resource)
+            continue;
+        const struct turn *turn =
+            next_turn(machine, index, replayed->party, &passed[replayed->party]);
         put_off(margin, turn, latest);
         latest = turn && (!latest || turn->time > latest->time) ? turn : latest;
     }
@@ -134,23 +137,33 @@ static void widen_margin(struct margin *margin, const struct machine *machine, s
     }
 }
 
-/* Of all the turns at locks that the replay puts after later ones, the one that is put off most. */
-static struct margin margin_of_order(const struct run_plan *nominal, const struct fact *fact)
+/* Runs the plan with a log of the turns at the locks that are contested in `seen`. */
+static struct run *log_turns(struct run_plan plan, const struct machine *seen)
 {
-    const struct replay *replay = &fact->replay;
-    struct run_plan plan =
-        witness_plan(nominal, &(struct fact){.replay.dispatches = replay->dispatches});
-    struct contest *free_turns = ARENA_ARRAY(plan.arena, struct contest, replay->order_count);
-    for (size_t i = 0; i < replay->order_count; i++)
-        free_turns[i].resource = replay->order[i].resource;
-    plan.contests = free_turns;
-    plan.contest_count = replay->order_count;
-    struct run *run = run_execute(&plan);
+    VEC(struct contest) contests = {0};
+    VEC_FOR (lock, seen->used_locks)
+        if ((*lock)->contested)
+            *VEC_ADD(plan.arena, contests) = (struct contest){.resource = (*lock)->id};
+    plan.contests = contests.items;
+    plan.contest_count = contests.count;
+    plan.options.races = false;
+    return run_execute(&plan);
+}
+
+/* Of all the turns at locks that the witness puts after later ones, the one that is put off most.
+ */
+static struct margin margin_of_order(const struct run_plan *nominal, const struct run *witness)
+{
+    struct run_plan plan = *nominal;
+    plan.options.dispatches = witness->plan.options.dispatches;
+    struct run *usual = log_turns(plan, witness->machine);
+    struct run *logged =
+        witness->plan.contest_count ? NULL : log_turns(witness->plan, witness->machine);
     struct margin margin = {.kind = MARGIN_OTHER_ORDER};
-    for (size_t i = 0; i < replay->order_count; i++)
-        if (replay->order[i].resource < FIRST_ARBITER)
-            widen_margin(&margin, run->machine, i, &replay->order[i]);
-    run_free(run);
+    for (size_t i = 0; i < usual->machine->contest_count; i++)
+        widen_margin(&margin, usual->machine, i, logged ? logged->machine : witness->machine);
+    run_free(usual);
+    run_free(logged);
     return margin;
 }
 
@@ -162,10 +175,9 @@ struct margin margin_of_witness(const struct run_plan *nominal, const struct fac
     if (replay->holds && cycles)
         return (struct margin){MARGIN_LATE, .actor = replay->hold.actor,
                                .other = replay->hold.other, .cycles = cycles};
-    if (replay->order_count)
-        return margin_of_order(nominal, fact);
-    return (struct margin){.kind = replay->jitter       ? MARGIN_OTHER_ORDER
-                                   : replay->five_tasks ? MARGIN_FIVE_TASKS
-                                   : replay->holds      ? MARGIN_UNKNOWN
-                                                        : MARGIN_NOMINAL};
+    if (replay->order_count || replay->jitter)
+        return margin_of_order(nominal, witness);
+    return (struct margin){.kind = replay->five_tasks ? MARGIN_FIVE_TASKS
+                                   : replay->holds    ? MARGIN_UNKNOWN
+                                                      : MARGIN_NOMINAL};
 }

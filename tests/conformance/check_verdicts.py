@@ -75,7 +75,20 @@ def check_silicon(score: Score) -> None:
             else unless(r["verdict"] in ("ok", "race"), r)
             for name, r in full.items()
         },
-        -(-len(silicon_designs()) * 85 // 100),
+        408,
+    )
+    score.count(
+        "silicon designs that are no race",
+        {name: "a race" if r["verdict"] == "race" else None for name, r in full.items()},
+        len(full) - 14,
+    )
+    score.count(
+        "silicon designs with no warning about their first dispatch",
+        {
+            name: next((f["message"] for f in findings(r, "warning") if not f["dispatch"]), None)
+            for name, r in full.items()
+        },
+        -(-len(full) * 9 // 10),
     )
     races = {name: report for name, report in full.items() if report["verdict"] == "race"}
     for name, report in races.items():

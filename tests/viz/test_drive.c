@@ -93,12 +93,15 @@ TEST(following_waiters_leads_from_the_controller_to_the_culprit)
 TEST(one_key_switches_between_a_witness_and_the_nominal_run)
 {
     struct stage *stage = stage_open(RACE, 1280, 720);
-    assert_true(stage_shows(stage, "push dropped") && stage_shows(stage, "held"));
+    assert_true(stage_shows(stage, "push dropped"));
     stage_type(stage, "r");
     stage_key(stage, SDLK_END, false);
     assert_false(stage_shows(stage, "push dropped"));
     stage_click(stage, stage_find(stage, "Witness"));
     assert_true(stage_shows(stage, "push dropped"));
+    stage_close(stage);
+    stage = stage_open("scenarios/await-out-of-order.ini", 1280, 720);
+    assert_true(stage_shows(stage, "held"));
     stage_close(stage);
 }
 
