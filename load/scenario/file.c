@@ -139,6 +139,15 @@ static int take_pair(void *context, const char *section G_GNUC_UNUSED, const cha
     return !reader->failed;
 }
 
+/* A reproducer is judged by the rules of the fuzzer that found it. Those of release 0.1.0 do not
+ * state them, and only their heading tells what they are. */
+static void migrate_reproducer(struct settings *settings, const char *text)
+{
+    if (g_regex_match_simple("^;.*shrunk by aiesim fuzz", text,
+                             G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+        settings->strict = settings->run.ignores_loss = true;
+}
+
 bool settings_read(struct settings *settings, const struct source_file *scenario,
                    struct findings *findings)
 {
@@ -153,6 +162,7 @@ bool settings_read(struct settings *settings, const struct source_file *scenario
     };
     if (g_str_has_prefix(reader.rest, byte_order_mark))
         reader.rest += strlen(byte_order_mark);
+    migrate_reproducer(settings, reader.rest);
     int status = ini_parse_stream(next_pair, &reader, take_pair, &reader);
     if (status != 0 && !reader.failed)
         return refuse_input(findings, reader.origin, "this is not a well-formed INI file");

@@ -140,7 +140,7 @@ TEST(mistakes_are_refused_at_their_line)
         {"[compile]\nallocator = save", "did you mean 'safe'?"},
         {"[expect]\nfindings = dedlock", "did you mean 'deadlock'?"},
         {"[report]\nallow = deadlock@a.mlir:x", "KIND[@FILE:LINE]"},
-        {"[report]\nallow = nothing", "not a kind of finding"},
+        {"[report]\nallow = no-thing", "not a kind of finding"},
         {"[arg0]\ninit = fill", "fill N"},
         {"[arg0]\ninit = random 0.5", "random [SEED]"},
         {"[arg0]\ninit = iota one", "iota [FIRST"},
@@ -172,6 +172,28 @@ TEST(a_key_is_given_once_in_a_file_and_overridden_by_set)
     assert_int_equal(reading.settings.compile.scalars.items[0].value, 2);
     assert_false(settings_assign(&reading.settings, "max_steps=3.5", &reading.findings));
     arena_free(&reading.arena);
+}
+
+TEST(a_reproducer_of_the_first_release_keeps_the_fuzzers_rules)
+{
+    const struct {
+        const char *text;
+        bool is_strict, ignores_loss;
+    } cases[] = {
+        {"; bd-reuse\n; Shrunk by aiesim fuzz from case 7 of seed 1.\n\n[run]\ndispatches = 1\n",
+         true, true},
+        {"; Found and shrunk by aiesim fuzz; see docs/fuzzing.md.\r\n[run]\r\nstrict = no\r\n",
+         false, true},
+        {"; My own scenario.\n[run]\ndispatches = 1\n", false, false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct reading reading;
+        read_text(&reading, cases[i].text);
+        assert_true(reading.good);
+        assert_int_equal(reading.settings.strict, cases[i].is_strict);
+        assert_int_equal(reading.settings.run.ignores_loss, cases[i].ignores_loss);
+        arena_free(&reading.arena);
+    }
 }
 
 TEST(a_copy_is_independent)
@@ -210,6 +232,7 @@ int main(void)
         cmocka_unit_test(comment_marks_inside_quotes_and_words_are_kept),
         cmocka_unit_test(mistakes_are_refused_at_their_line),
         cmocka_unit_test(a_key_is_given_once_in_a_file_and_overridden_by_set),
+        cmocka_unit_test(a_reproducer_of_the_first_release_keeps_the_fuzzers_rules),
         cmocka_unit_test(a_copy_is_independent),
         cmocka_unit_test(every_timing_default_is_within_its_range),
     };
