@@ -117,7 +117,7 @@ struct fact_detail {
         const struct deadlock *deadlock;
         const struct taken_token *taken;
         const struct unmodelled *unmodelled;
-        const struct leftover *leftover;
+        const struct data_left *leftover;
         const struct misuse *misuse;
         const struct unwritten_use *unwritten_use;
         struct {

@@ -123,7 +123,7 @@ static bool is_stuck_fill(const struct channel *channel)
 }
 
 static void report(struct checker *checker, enum fact_kind kind, const struct actor *actor,
-                   struct leftover leftover)
+                   struct data_left leftover)
 {
     const struct channel *channel = actor->kind == ACTOR_CHANNEL ? as_channel(actor) : NULL;
     /* A dispatch that has no output may be loading data for the next. */
@@ -145,7 +145,7 @@ void check_leftovers(struct checker *checker, const struct dataflow *account)
     if (machine->has_unknowns || machine->far_actors.count)
         return;
     struct fifo_accounts fifos = fifo_accounts(machine, machine->arena);
-    struct leftover leftover = {account, &fifos, first_left(checker, &fifos, true)};
+    struct data_left leftover = {account, &fifos, first_left(checker, &fifos, true)};
     if (leftover.fifo) {
         report(checker, FACT_RESULTS_LEFT, machine_actor(machine, leftover.fifo->receiver),
                leftover);

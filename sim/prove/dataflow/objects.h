@@ -19,7 +19,7 @@ const struct actor *sender_to(const struct channel *receiver);
 uint64_t words_still_due(const struct channel *channel);
 
 /* Data of this dispatch that is still on the chip when nothing moves any more. */
-struct leftover {
+struct data_left {
     const struct dataflow *account; /* of the first dispatch */
     const struct fifo_accounts *fifos;
     const struct fifo_account *fifo; /* where it is, or what the core has taken it from */
