@@ -1,5 +1,6 @@
 /* aiesim init: a commented scenario that lists a design's kernels and buffers. */
 #include "cli/commands.h"
+#include "driver/job/core_times.h"
 #include "driver/output.h"
 #include "driver/report.h"
 #include "load/scenario/keys.h"
@@ -69,10 +70,13 @@ static void append_kernels(struct scenario_writer *writer)
     append_section(writer->out, SECTION_KERNELS);
     g_string_append(writer->out,
                     "; Cycles a call. They shape the times reported, not what is proved.\n");
-    for (size_t i = 0; i < job->program.kernels.count; i++)
-        g_string_append_printf(writer->out, "%s = %" PRIu64 "\n", job->program.kernels.items[i],
-                               job->options.kernel_cycles ? job->options.kernel_cycles[i]
-                                                          : (uint64_t)job->options.timing.kernel);
+    for (size_t i = 0; i < job->program.kernels.count; i++) {
+        bool is_timed = cost_source(job, i) == COST_FROM_CODE;
+        g_string_append_printf(writer->out, "%s%s = %" PRIu64 "%s\n", is_timed ? "; " : "",
+                               job->program.kernels.items[i],
+                               kernel_cost(&job->program, &job->options, i),
+                               is_timed ? ", from its machine code" : "");
+    }
 }
 
 static void append_args(struct scenario_writer *writer)

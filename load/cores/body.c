@@ -111,10 +111,10 @@ static bool is_kernels_own(const struct body_match *match)
             !core_may(match->body, CORE_USES_LOCK, lock_of(match, match->found->lock)));
 }
 
-enum lock_step { LOCKS_AGREE, LOCKS_DIFFER, LOCKS_RUN_OUT };
+enum lock_comparison { LOCKS_AGREE, LOCKS_DIFFER, LOCKS_RUN_OUT };
 
 /* Takes the next lock operation of each. `*cycles` are the body's up to there. */
-static enum lock_step step_both(struct body_match *match, uint64_t *cycles)
+static enum lock_comparison step_both(struct body_match *match, uint64_t *cycles)
 {
     const struct code_plan *plan = match->core->shared->plan;
     unsigned passed = 0;
@@ -168,9 +168,10 @@ static bool locks_agree(struct body_match *match)
 {
     start(match);
     match->core->code->sites.count = 0;
-    g_autofree bool *seen = g_new0(bool, match->core->shared->plan->actions.count);
+    bool *seen =
+        ARENA_ARRAY(match->environment.arena, bool, match->core->shared->plan->actions.count);
     uint64_t cycles;
-    enum lock_step step = LOCKS_AGREE;
+    enum lock_comparison step = LOCKS_AGREE;
     while (match->count < LOCKS_COMPARED && (step = step_both(match, &cycles)) == LOCKS_AGREE) {
         if (!seen[match->found->number])
             note_site(match);
@@ -235,7 +236,7 @@ static void name_kernels(struct body_match *match)
     const struct core_program *body = match->core->core->code;
     const struct program *program = match->loader->assembly->program;
     struct shared_plan *shared = match->core->shared;
-    g_autofree bool *seen = g_new0(bool, program->kernels.count + 1);
+    bool *seen = ARENA_ARRAY(match->environment.arena, bool, program->kernels.count + 1);
     for (const struct core_insn *insn = body->lean; insn < body->lean + body->lean_count; insn++) {
         if (insn->op != DO_CHARGE || insn->kernel == SCALAR_OPS || seen[insn->kernel])
             continue;

@@ -38,7 +38,7 @@ static const char *buffer_name(const struct code_report *report, uint32_t addres
                                                  address % CORE_WINDOW_BYTES);
 }
 
-/* The lowest address above the stack's start that a DMA or the code uses for something else. */
+/* The lowest address above the stack's start that a DMA or a core uses for something else. */
 static uint32_t end_of_room(const struct code_report *report)
 {
     uint32_t base = report->plan->stack.first,
@@ -46,6 +46,9 @@ static uint32_t end_of_room(const struct code_report *report)
     VEC_FOR (range, report->core->shared->setting->shared)
         if (range->first >= base)
             end = MIN(end, range->first);
+    VEC_FOR (range, loaded_tile_at(report->loader->array, report->core->core->tile)->overwritten)
+        if (CORE_OWN_START + range->first >= base)
+            end = MIN(end, CORE_OWN_START + range->first);
     VEC_FOR (action, report->plan->actions)
         for (unsigned i = 0; i < (*action)->access_count; i++)
             if ((*action)->accesses[i].buffer.first >= base)

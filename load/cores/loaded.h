@@ -46,7 +46,7 @@ void ranges_add(struct arena *arena, struct code_ranges *ranges, struct code_ran
 
 /* What the core's plan depends on, and the parameters' first values. It knows of the buffers and
  * parameters of its neighbours only `with_neighbours`. */
-struct code_setting *setting_of(struct loaded_array *array, struct tile tile, bool with_neighbours,
+struct code_setting *setting_of(struct loaded_array *array, struct tile at, bool with_neighbours,
                                 struct parameter_values *values);
 
 #endif

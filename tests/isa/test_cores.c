@@ -98,9 +98,11 @@ READER_TEST(each_trip_of_a_kernel_adds_its_bundles)
 READER_TEST(the_mlir_names_the_kernels_and_given_costs_win)
 {
     build(arena, TAKE CALLS GIVE, LOOP(10000, "nop"));
-    CHECK_EXAMPLES({BOTH " --profile", 0, " 10  zero (from its code)"},
-                   {BOTH " --profile", 0, " 40009  scale (from its code)"},
-                   {BOTH " --profile --set kernels.scale=50009", 0, " 50009  scale (given)"});
+    CHECK_EXAMPLES(
+        {BOTH " --profile", 0, " 10  zero (from its code)"},
+        {BOTH " --profile", 0, " 40009  scale (from its code)"},
+        {"aiesim init final.xclbin insts.bin design.mlir -o -", 0, "\n; scale = 40009, from"},
+        {BOTH " --profile --set kernels.scale=50009", 0, " 50009  scale (given)"});
     assert_int_equal(cycles_of(BOTH " --set kernels.scale=50009") - cycles_of(BOTH), 4 * 10000);
 }
 

@@ -379,6 +379,7 @@ void run_bundle(struct executor *executor, struct arm *arm, const struct isa_bun
     issue.executor = executor;
     issue.slopes = &executor->slopes;
     issue.arm = arm;
+    issue.instruction = bundle->instructions;
     issue.result_count = issue.access_count = 0;
     arm->time.least++;
     arm->time.most++;

@@ -37,12 +37,12 @@ struct memory_cell {
     struct scalar value;
 };
 
-enum arrival { ONWARD, BACKWARD, BACKWARD_ON_DATA, RETURNED };
+enum arm_arrival { ONWARD, BACKWARD, BACKWARD_ON_DATA, RETURNED };
 
 /* One way through the code. A branch on data splits it in two, which join where they meet. */
 struct arm {
     uint32_t pc;
-    enum arrival arrival;
+    enum arm_arrival arrival;
     uint32_t from;         /* the bundle after which it last jumped */
     bool has_leapt;        /* that jump went forward */
     struct code_time time; /* since the last action */
