@@ -1,4 +1,4 @@
-"""Machine code against public builds: builds.py SHARED BUILDS LIST_LOCKS [locks|trace|times|verdicts]...
+"""Machine code against public builds: builds.py SHARED BUILDS LIST_LOCKS [locks|trace|times|verdicts|hangs]...
 
 BUILDS holds each file that cores/programs.tsv or cores/times.tsv names, as OWNER/NAME/COMMIT/PATH with
 eight digits of the commit. Of the traced rows of times.tsv it holds the `source` too.
@@ -36,6 +36,11 @@ def binaries(row):
 def is_users(row):
     claim = row["silicon"]
     return row["repository"] != "amd/DynamicDispatch" and "FastFlowLM" not in claim and not claim.startswith("shipped")
+
+
+def users_sets():
+    """Those with a stream."""
+    return [row for row in PROGRAMS.values() if is_users(row) and len(binaries(row)) > 1]
 
 
 def list_locks(row, tile, count):
@@ -130,7 +135,7 @@ def is_decided(report):
 
 
 def check_verdicts(score):
-    rows = [row for row in PROGRAMS.values() if is_users(row) and len(binaries(row)) > 1]
+    rows = users_sets()
     alone = dict(zip((row["name"] for row in rows), in_parallel(lambda row: aiesim(*binaries(row), timeout=300), rows)))
     problems = {name: None if is_decided(report) else cause(report) for name, report in alone.items()}
     score.count("sets decided with known cores from their binaries", problems, math.ceil(0.9 * len(rows)))
@@ -138,20 +143,22 @@ def check_verdicts(score):
     problems = {name: cause(alone[name]) if alone[name]["verdict"] == "fault" else None for name in passing}
     score.count("sets that pass on silicon and are no fault", problems)
 
-    # Host buffers are given room, since many of these declare smaller memrefs than they use.
-    sizes = [f"--set=arg{number}.size=1073741824" for number in range(5)]
-    rows = [row for row in rows if row["has_mlir"] == "yes"]
-    reports = in_parallel(lambda row: aiesim(*files(row)[1:], "--nominal", *sizes), rows)
+
+def check_hangs(score):
+    rows = [row for row in users_sets() if row["has_mlir"] == "yes"]
+    alone = in_parallel(lambda row: aiesim(*binaries(row), "--nominal"), rows)
+    written = in_parallel(lambda row: aiesim(*files(row)[1:], "--nominal"), rows)
     problems = {
-        row["name"]: None if hangs(report) == hangs(alone[row["name"]]) else f"{cause(report)}, from the MLIR"
-        for row, report in zip(rows, reports)
-        if "rejected" not in (report["verdict"], alone[row["name"]]["verdict"])
+        row["name"]: None if hangs(code) == hangs(mlir) else f"{cause(code)}; from the MLIR, {cause(mlir)}"
+        for row, code, mlir in zip(rows, alone, written)
+        if "rejected" not in (code["verdict"], mlir["verdict"])
     }
     score.count("sets that agree with their MLIR on a hang", problems, math.ceil(0.95 * len(problems)))
 
 
 def main():
-    checks = {"locks": check_locks, "trace": check_trace, "times": check_times, "verdicts": check_verdicts}
+    checks = {"locks": check_locks, "trace": check_trace, "times": check_times, "verdicts": check_verdicts,
+              "hangs": check_hangs}
     score = Score()
     for name in sys.argv[4:] or checks:
         checks[name](score)
