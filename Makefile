@@ -14,7 +14,7 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 include make/deps.make
 else
 
-PACKAGES := glib-2.0 inih jansson libelf
+PACKAGES := glib-2.0 inih jansson libelf libffi
 # Expanded on first use, so that `make clean` needs no pkg-config.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES))))$(PACKAGE_CFLAGS)
@@ -42,7 +42,7 @@ $(BUILD)/obj/%.o: %.c
 	@echo "CC $<"
 	@$(CC) $(SOURCE_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(call objects,model alloc sim load driver fuzz)
+$(LIBRARY): $(call objects,model alloc sim load driver lib fuzz)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 

@@ -47,8 +47,9 @@ static bool verify_module(struct ir *ir)
 static bool has_depth_named(const struct ir_op *op, const char *name)
 {
     const char *fifo = op->kind == IR_POOL ? ir_get_string(op, KEY_fifoName) : NULL;
-    return (op->kind == IR_FIFO || op->kind == IR_POOL) &&
-           g_strcmp0(fifo ? fifo : ir_get_string(op, KEY_sym_name), name) == 0;
+    if (!fifo && (op->kind == IR_FIFO || op->kind == IR_POOL))
+        fifo = ir_get_string(op, KEY_sym_name);
+    return fifo && g_pattern_match_simple(name, fifo);
 }
 
 /* Lowered MLIR keeps a fifo's name for its shim allocation, where a depth would change nothing. */
@@ -77,16 +78,6 @@ static bool compile_device(struct ir *ir, struct ir_op *device)
     return build_image(ir, device, image) && cores_compile(ir, device, image);
 }
 
-static struct element_type element_type(const struct ir_type *type)
-{
-    struct element_type element = {ELEMENT_OPAQUE, (uint16_t)MAX(type->bits / 8, 1)};
-    if (type->kind == TYPE_FLOAT || type->kind == TYPE_BFLOAT)
-        element.kind = type->kind == TYPE_FLOAT ? ELEMENT_FLOAT : ELEMENT_BFLOAT;
-    else if (type->kind == TYPE_INTEGER && type->bits % 8 == 0)
-        element.kind = type->is_unsigned ? ELEMENT_UNSIGNED : ELEMENT_INTEGER;
-    return element;
-}
-
 static void add_host_buffers(struct ir *ir, const struct ir_op *sequence)
 {
     const struct ir_block *body = ir_body(sequence);
@@ -94,7 +85,7 @@ static void add_host_buffers(struct ir *ir, const struct ir_op *sequence)
         if (arg->type->kind == TYPE_MEMREF)
             *VEC_ADD(ir->arena, ir->program->args) = (struct host_buffer){
                 .bytes = ir_type_bytes(arg->type),
-                .element = element_type(arg->type->element),
+                .element = ir_element_type(arg->type->element),
                 .rank = arg->type->rank,
                 .shape = arena_copy(ir->arena, arg->type->shape, arg->type->rank * sizeof(int64_t)),
                 .name = arg->name,

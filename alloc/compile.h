@@ -39,10 +39,12 @@ struct compile_options {
      * --generate-ctrl-pkt-overlay and --cores-per-col (0: no limit) ask for. */
     bool sequential_addresses, packet_fifos, skip_fifo_checks, control_overlay;
     unsigned cores_per_column;
-    /* Depths that replace the declared ones, by fifo name. */
+    /* Depths that replace the declared ones, by fifo name or pattern. The first that fits counts.
+     */
     VEC(struct named_value) fifo_depths;
     VEC(struct kernel_locks) kernel_locks;
-    const struct edit *edit; /* made before anything else; see alloc/edit.h */
+    const struct stand_in_source *stand_ins; /* for every kernel; or NULL */
+    const struct edit *edit;                 /* made before anything else; see alloc/edit.h */
     /* Instructions from another compiler. They become the sequence, matched back to their ops
      * where they can be, and a fault in compiling the MLIR's own sequence is no longer an error. */
     const struct insn_list *instructions;

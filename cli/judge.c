@@ -1,25 +1,22 @@
 /* aiesim INPUT...: simulate and judge. */
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "driver/job/expect.h"
-#include "driver/job/mend.h"
 #include "driver/report.h"
 #include "driver/report/sweep.h"
+#include "lib/job.h"
 
-static void judge(struct job *job)
+static int judge(struct aiesim_job *job)
 {
     struct progress progress;
-    progress_attach(&progress, &job->options);
-    job_judge(job, NULL);
+    progress_attach(&progress, job);
+    int status = aiesim_judge(job);
     progress_clear(&progress);
-}
-
-static void print_report(const struct job *job)
-{
-    FILE *stream = findings_verdict(&job->findings) == VERDICT_REJECTED ? stderr : stdout;
-    g_autoptr(GString) report = g_string_new(NULL);
-    job_append(report, job, wants_colour(stream));
-    fputs(report->str, stream);
+    FILE *stream = aiesim_verdict(job) == AIESIM_REJECTED ? stderr : stdout;
+    if (job->request.json)
+        puts(aiesim_json(job));
+    else
+        fputs(aiesim_text(job, wants_colour(stream)), stream);
+    return status;
 }
 
 static int sweep(const struct request *request, char *const *sweeps, bool csv,
@@ -55,33 +52,22 @@ int judge_command(int argc, char **argv, const char *epilogue)
         .summary =
             "Simulates the DMA program of an AMD NPU design, and says whether it can hang or\n"
             "corrupt data under any timing. INPUT is a scenario file, a build folder, or any\n"
-            "of MLIR, instructions and a configuration (xclbin, PDI, ELF), in any order.",
+            "of MLIR, instructions and a configuration (xclbin, PDI, ELF), in any order.\n"
+            "An IRON script, as in 'aiesim design.py -- ARGS', is run by $AIESIM_PYTHON or\n"
+            "python3, and each design that it makes is judged.",
         .epilogue = epilogue,
         .offers = OPTIONS_DESIGN | OPTIONS_RUN | OPTIONS_REPORT,
         .options = options,
     };
-    struct job job;
-    struct request request;
-    job_init(&job);
-    bool parsed = request_parse(&request, &usage, argc, argv, &job.findings);
-    if (parsed && csv && !request.answered && (!sweeps || request.json))
-        parsed = refuse_input(&job.findings, NULL, "--csv goes with --sweep, and not with --json");
-    if (parsed && sweeps && !request.answered) {
-        int status = sweep(&request, sweeps, csv, &job.findings);
-        job_free(&job);
-        return status;
-    }
-    if (!request.answered) {
-        if (parsed && job_open(&job, &request))
-            judge(&job);
-        else
-            try_mends(&job);
-        if (request.json)
-            print_json(job_json(&job));
-        else
-            print_report(&job);
-    }
-    int status = job_status(&job);
-    job_free(&job);
+    struct aiesim_job *job = aiesim_new();
+    struct request *request = &job->request;
+    struct findings *findings = &job->first.findings;
+    bool parsed = request_parse(request, &usage, argc, argv, findings);
+    if (parsed && csv && !request->answered && (!sweeps || request->json))
+        parsed = refuse_input(findings, NULL, "--csv goes with --sweep, and not with --json");
+    int status = request->answered  ? VERDICT_OK
+                 : parsed && sweeps ? sweep(request, sweeps, csv, findings)
+                                    : judge(job);
+    aiesim_free(job);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "cli/progress.h"
 
+#include <glib.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,14 +18,12 @@ static void show(void *context, const char *stage, double done)
             (double)(now - progress->began) / G_USEC_PER_SEC);
 }
 
-void progress_attach(struct progress *progress, struct sim_options *options)
+void progress_attach(struct progress *progress, struct aiesim_job *job)
 {
     *progress = (struct progress){.began = g_get_monotonic_time()};
     progress->next_due = progress->began + QUIET_US;
-    if (!isatty(STDERR_FILENO))
-        return;
-    options->progress = show;
-    options->progress_context = progress;
+    if (isatty(STDERR_FILENO))
+        aiesim_on_progress(job, show, progress);
 }
 
 void progress_clear(struct progress *progress)

@@ -2,7 +2,9 @@
 #ifndef AIESIM_CLI_PROGRESS_H
 #define AIESIM_CLI_PROGRESS_H
 
-#include "sim/sim.h"
+#include "lib/aiesim.h"
+
+#include <stdint.h>
 
 struct progress {
     int64_t began, next_due; /* microseconds */
@@ -10,7 +12,7 @@ struct progress {
 };
 
 /* Does nothing unless standard error is a terminal. */
-void progress_attach(struct progress *progress, struct sim_options *options);
+void progress_attach(struct progress *progress, struct aiesim_job *job);
 void progress_clear(struct progress *progress);
 
 #endif

@@ -20,6 +20,9 @@ struct job {
 
     const char *command; /* what repeats this job in a shell */
     struct inputs inputs;
+    VEC(struct given_text) designs; /* that a script made; the job has the first */
+    struct stand_ins *stand_ins;    /* or NULL */
+    VEC(struct given_array) arrays;
     VEC(struct job_file) files;     /* those that were read, even if the job was then refused */
     const struct source_file *mlir; /* or NULL */
     bool compiled_here;             /* the sequence comes from the MLIR, not from instructions */
@@ -32,6 +35,7 @@ struct job {
     struct sim_result result;
     uint64_t least_cycles;  /* if machine code branches on data, by its shortest ways; else 0 */
     struct profile profile; /* under report.profile, if job_judge was given no other observer */
+    struct next_limit *next_limit; /* with it, where a rerun has found one */
 };
 
 void job_init(struct job *job);

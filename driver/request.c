@@ -20,21 +20,29 @@ static bool is_negation(const struct key *key)
     return g_str_has_prefix(key->option, "no-");
 }
 
+const char *option_setting(struct arena *arena, const char *option, const char *value)
+{
+    for (size_t i = 0; i < key_count(); i++) {
+        struct key key = key_at(i);
+        if (key.option && strcmp(key.option, option) == 0)
+            return arena_printf(arena, "%s.%s=%s", sections[key.section].name, key.name,
+                                value               ? value
+                                : is_negation(&key) ? "false"
+                                                    : "true");
+    }
+    return NULL;
+}
+
 static gboolean take_setting(const char *option, const char *value, void *context,
                              GError **error G_GNUC_UNUSED)
 {
     struct option_parser *parser = context;
     struct arena *arena = parser->findings->arena;
-    const char *setting = value ? arena_strdup(arena, value) : NULL;
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
-        if (key.option && strcmp(key.option, option + strlen("--")) == 0)
-            setting = arena_printf(arena, "%s.%s=%s", sections[key.section].name, key.name,
-                                   value               ? value
-                                   : is_negation(&key) ? "false"
-                                                       : "true");
-    }
-    *VEC_ADD(arena, parser->request->settings) = setting;
+    const char *setting = option_setting(arena, option + strlen("--"), value);
+    if (strcmp(option, "--kernels") == 0)
+        parser->request->kernel_library = arena_strdup(arena, value);
+    else
+        *VEC_ADD(arena, parser->request->settings) = setting ? setting : arena_strdup(arena, value);
     return TRUE;
 }
 
@@ -77,6 +85,9 @@ static void list_options(struct option_parser *parser)
                                is_negation(&key) ? arena_printf(arena, "do not %s", key.help)
                                                  : key.help);
     }
+    if (parser->usage->offers & OPTIONS_RUN)
+        add_setting_option(parser, "kernels", "LIB.so",
+                           "call its C functions in place of the external kernels");
     if (parser->usage->offers) {
         add_setting_option(parser, "set", "SECTION.KEY=VALUE",
                            "any scenario key; 'aiesim keys' lists them");
@@ -116,18 +127,29 @@ static bool refuse_option(struct option_parser *parser, const char *word)
                         guess.best ? guess_text(arena, &guess) : "; --help lists them");
 }
 
-static bool take_operands(struct option_parser *parser, int count, char **words)
+static bool take_operand(struct option_parser *parser, const char *word)
 {
-    bool options_ended = false;
-    for (int i = 1; i < count; i++) {
-        if (!options_ended && strcmp(words[i], "--") == 0)
-            options_ended = true;
-        else if (!options_ended && words[i][0] == '-' && words[i][1])
-            return refuse_option(parser, words[i]);
-        else
-            *VEC_ADD(parser->findings->arena, parser->request->inputs) =
-                strcmp(words[i], "-") == 0 ? "/dev/stdin" : words[i];
-    }
+    struct request *request = parser->request;
+    struct arena *arena = parser->findings->arena;
+    if (!parser->usage->offers || !has_extension(word, ".py"))
+        *VEC_ADD(arena, request->inputs) = strcmp(word, "-") == 0 ? "/dev/stdin" : word;
+    else if (request->script.count)
+        return refuse_input(parser->findings, NULL,
+                            "%s and %s are both scripts; a script's own arguments go after --",
+                            *request->script.items, word);
+    else
+        *VEC_ADD(arena, request->script) = word;
+    return true;
+}
+
+/* After "--" come inputs that may begin with a dash, and once a script is named its arguments. */
+static bool take_last_words(struct option_parser *parser, int count, char **words)
+{
+    for (int i = 0; i < count; i++)
+        if (parser->request->script.count)
+            *VEC_ADD(parser->findings->arena, parser->request->script) = words[i];
+        else if (!take_operand(parser, words[i]))
+            return false;
     return true;
 }
 
@@ -143,9 +165,18 @@ static bool parse_words(struct option_parser *parser, int argc, char **argv)
     char **words = ARENA_ARRAY(parser->findings->arena, char *, (size_t)argc + 1);
     memcpy((void *)words, (void *)argv, (size_t)argc * sizeof *words);
     g_autoptr(GError) error = NULL;
-    if (!g_option_context_parse(context, &argc, &words, &error))
+    int dashes = 1;
+    while (dashes < argc && strcmp(argv[dashes], "--") != 0)
+        dashes++;
+    int count = MIN(dashes, argc);
+    words[count] = NULL;
+    if (!g_option_context_parse(context, &count, &words, &error))
         return refuse_input(parser->findings, NULL, "%s", error->message);
-    return take_operands(parser, argc, words);
+    for (int i = 1; i < count; i++)
+        if (words[i][0] == '-' && words[i][1] ? !refuse_option(parser, words[i])
+                                              : !take_operand(parser, words[i]))
+            return false;
+    return dashes >= argc || take_last_words(parser, argc - dashes - 1, argv + dashes + 1);
 }
 
 static void print_version(bool json)

@@ -40,10 +40,15 @@ void json_set_count(json_t *object, const char *key, uint64_t count)
     json_object_set_new(object, key, json_count(count));
 }
 
-void print_json(json_t *object)
+char *json_line(json_t *object)
 {
     char *text = json_dumps(object, JSON_REAL_PRECISION(10));
-    puts(text);
-    free(text);
     json_decref(object);
+    return text;
+}
+
+void print_json(json_t *object)
+{
+    g_autofree char *text = json_line(object);
+    puts(text);
 }

@@ -16,7 +16,8 @@ void origin_append(GString *out, const struct origin *origin);
 /* A JSON string, with any bytes that are not UTF-8 replaced; null for NULL. */
 json_t *json_text(const char *text);
 void json_set_count(json_t *object, const char *key, uint64_t count);
-/* Writes one line to standard output, and releases `object`. */
+/* Both release `object`. The first's text is for g_free; the second writes to standard output. */
+char *json_line(json_t *object);
 void print_json(json_t *object);
 
 static inline json_t *json_count(uint64_t count)

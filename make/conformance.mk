@@ -17,7 +17,7 @@ shared-folder:
 
 $(call check_goals,$(CHECK_SCRIPTS)): conformance-%: shared-folder $(BUILD)/aiesim
 	@echo "== $*"
-	@$(TEST_ENVIRONMENT) python3 tests/conformance/check_$*.py $(SHARED)
+	@$(TEST_ENVIRONMENT) $(PYTHON_ENVIRONMENT) python3 tests/conformance/check_$*.py $(SHARED)
 
 $(call check_goals,$(CHECK_SOURCES)): conformance-%: shared-folder $(BUILD)/tests/conformance/check_%
 	@echo "== $*"

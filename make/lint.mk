@@ -1,4 +1,4 @@
-CODE_FOLDERS := model alloc sim load driver fuzz viz cli tests
+CODE_FOLDERS := model alloc sim load driver lib fuzz viz cli tests
 CODE := $(sort $(shell find $(CODE_FOLDERS) -name '*.[ch]'))
 TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(CODE)))
 
@@ -21,8 +21,8 @@ PYTHON = $(filter-out $(file <make/unlinted-python.txt),$(sort $(patsubst ./%,%,
 PYTHON_SOURCE = $(filter-out tests/%,$(PYTHON))
 lint-python:
 	@flake8 --max-line-length=120 $(PYTHON)
-	@for file in $(PYTHON_SOURCE); do mypy --strict --ignore-missing-imports --no-error-summary \
-		--cache-dir=build/mypy $$file || exit; done
+	@mypy --strict --ignore-missing-imports --no-error-summary --scripts-are-modules \
+		--cache-dir=build/mypy $(PYTHON_SOURCE)
 
 # One struct, union or enum tag names one type in the whole product.
 lint-tags:
@@ -37,7 +37,8 @@ BELOW_load := model alloc sim
 BELOW_driver := $(BELOW_load) load
 BELOW_fuzz := $(BELOW_driver) driver
 BELOW_viz := $(BELOW_driver) driver
-BELOW_cli := $(BELOW_fuzz) fuzz
+BELOW_lib := $(BELOW_driver) driver
+BELOW_cli := $(BELOW_fuzz) fuzz lib
 # The simulator's rooms share the headers in sim/ itself. Past chip/ and run/, the machine is const.
 ROOMS := chip run prove explain observe
 SEEN_FROM_chip :=

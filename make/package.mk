@@ -2,16 +2,25 @@
 PREFIX ?= /usr/local
 MAINTAINER ?= The aiesim project <aiesim@example.invalid>
 ROOT = $(DESTDIR)$(PREFIX)
+PYTHON_ROOT = $(ROOT)/lib/python3/dist-packages/aiesim
 DEB_STAGE := $(BUILD)/deb/debian/aiesim
 
 .PHONY: install uninstall deb dist
-install: all $(BUILD)/aiesim.1
+install: all $(BUILD)/aiesim.1 $(SHARED_LIBRARY)
 	install -d "$(ROOT)/bin" "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim"
 	for program in $(BUILD)/aiesim $(BUILD)/aiesim-viz; do \
 		[ ! -e $$program ] || install -s $$program "$(ROOT)/bin" || exit; done
 	install fuzz/aiesim-mlir-aie "$(ROOT)/bin"
 	install -Dm644 $(BUILD)/aiesim.1 "$(ROOT)/share/man/man1/aiesim.1"
 	install -Dm644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/aiesim"
+	install -Dsm644 $(SHARED_LIBRARY) "$(ROOT)/lib/$(SONAME)"
+	ln -sf $(SONAME) "$(ROOT)/lib/libaiesim.so"
+	install -Dm644 lib/aiesim.h "$(ROOT)/include/aiesim.h"
+	install -d "$(ROOT)/lib/pkgconfig"
+	sed 's/@VERSION@/$(VERSION)/' packaging/aiesim.pc.in >"$(ROOT)/lib/pkgconfig/aiesim.pc"
+	install -Dm644 -t "$(PYTHON_ROOT)" $(PYTHON_FILES)
+	ln -sf ../../../$(SONAME) "$(PYTHON_ROOT)/libaiesim.so"
+	ln -sfn ../../../../share/aiesim/scenarios "$(PYTHON_ROOT)/scenarios"
 	cp -R scenarios "$(ROOT)/share/aiesim"
 	cp -R $(wildcard README.md) CHANGELOG.md LICENSE docs "$(ROOT)/share/doc/aiesim"
 	chmod -R u+w,go=rX "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim"
@@ -19,7 +28,9 @@ install: all $(BUILD)/aiesim.1
 uninstall:
 	rm -f "$(ROOT)/bin/aiesim" "$(ROOT)/bin/aiesim-viz" "$(ROOT)/bin/aiesim-mlir-aie" \
 		"$(ROOT)/share/man/man1/aiesim.1" "$(ROOT)/share/bash-completion/completions/aiesim"
-	rm -rf "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim"
+	rm -f "$(ROOT)/lib/$(SONAME)" "$(ROOT)/lib/libaiesim.so" "$(ROOT)/include/aiesim.h" \
+		"$(ROOT)/lib/pkgconfig/aiesim.pc"
+	rm -rf "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim" "$(PYTHON_ROOT)"
 
 $(BUILD)/aiesim.1: packaging/manual.sh all
 	@sh $< $(BUILD)/aiesim >$@
@@ -34,5 +45,6 @@ dist:
 	git archive --prefix=aiesim-$(VERSION)/ -o build/aiesim-$(VERSION).tar.gz HEAD
 
 .PHONY: test-package
-test-package: deb
+test-package: deb wheel
 	@bash tests/tools/check_package.sh $(BUILD)/aiesim_$(VERSION)_*.deb
+	@$(PYTHON_ENVIRONMENT) bash tests/tools/check_wheel.sh build/aiesim-$(VERSION)-*.whl

@@ -26,12 +26,12 @@ test: $(TEST_MAINS:%.c=run/%) test-docs
 
 .PHONY: test-docs update-docs coverage
 DOCUMENTS := $(wildcard README.md docs/*.md)
-test-docs: all
-	@$(TEST_ENVIRONMENT) python3 tests/tools/run_docs.py $(DOCUMENTS)
+test-docs: all python
+	@$(TEST_ENVIRONMENT) $(PYTHON_ENVIRONMENT) python3 tests/tools/run_docs.py $(DOCUMENTS)
 
-update-docs: all
+update-docs: all python
 	@$(BUILD)/aiesim keys --markdown >docs/keys.md
-	@$(TEST_ENVIRONMENT) python3 tests/tools/run_docs.py --update $(DOCUMENTS)
+	@$(TEST_ENVIRONMENT) $(PYTHON_ENVIRONMENT) python3 tests/tools/run_docs.py --update $(DOCUMENTS)
 
 coverage:
 	@find build/coverage -name '*.gcda' -delete 2>/dev/null || true

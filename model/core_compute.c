@@ -30,7 +30,7 @@ static uint64_t half_bits(int fraction, double value)
     return (uint64_t)(sign | MIN(((exponent - 1) << fraction) + digits, infinity));
 }
 
-static double number_value(enum number_format format, int64_t bits)
+double number_value(enum number_format format, int64_t bits)
 {
     float single;
     double value;

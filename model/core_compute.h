@@ -29,6 +29,7 @@ static inline enum number_format float_format(unsigned bits, bool is_bfloat)
 /* Any op up to DO_SELECT. False where it has no defined result, as for a division by zero. */
 bool core_compute(enum core_op op, unsigned bits, unsigned mode, int64_t a, int64_t b, int64_t c,
                   int64_t *result);
+double number_value(enum number_format format, int64_t bits);
 /* Rounds to the nearest value of a float format. */
 uint64_t float_bits(enum number_format format, double value);
 

@@ -43,11 +43,15 @@ enum core_op {
     DO_SELECT, /* a ? b : c */
 
     DO_MOVE,
-    DO_UNKNOWN, /* text: what it is the result of */
+    DO_UNKNOWN, /* text: what it is the result of. With `bits`, a DO_CALL just made gives it */
     DO_INHERIT, /* unknown, for the same cause as the branch that was just skipped */
     DO_RECEIVE, /* what the last DO_GET brought */
     DO_ARM,     /* sets a loop's counter to a */
     DO_LOAD,    /* from address a; mode: bytes */
+
+    /* Only in the full code of a design whose kernels have stand-ins. */
+    DO_PASS, /* a is argument number `mode` of the next call */
+    DO_CALL, /* makes `call`; the kernel's DO_FORGETs, which follow, then do nothing */
 
     /* These take an address a. If that is unknown they mean all of the buffer that b points into,
      * and if that is unknown too, all the buffers of `group`. */
@@ -129,6 +133,7 @@ struct core_insn {
         uint32_t group, kernel;
         const char *text;
         const struct core_pause *pause;
+        const struct kernel_call *call; /* model/stand_in.h */
     };
     const struct origin *origin;
 };

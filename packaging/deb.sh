@@ -9,6 +9,7 @@ cd "$1/deb"
 gzip -9n "$stage/usr/share/man/man1/aiesim.1"
 mv "$stage/usr/share/doc/aiesim/LICENSE" "$stage/usr/share/doc/aiesim/copyright"
 mkdir -m 755 "$stage/DEBIAN"
+echo 'activate-noawait ldconfig' >"$stage/DEBIAN/triggers"
 printf 'Source: aiesim\n' >debian/control
 libraries=$(dpkg-shlibdeps -O "$stage"/usr/bin/* | sed -n 's/^shlibs:Depends=//p')
 if [ -e "$stage/usr/bin/aiesim-viz" ]; then
@@ -22,6 +23,7 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: $maintainer
 Installed-Size: $(du -sk "$stage/usr" | cut -f1)
 Depends: $libraries
+Suggests: python3, python3-numpy
 Section: devel
 Priority: optional
 Description: simulator and checker for the DMA programs of AMD NPUs

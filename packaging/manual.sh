@@ -28,6 +28,9 @@ verbatim keys
 cat <<'END'
 .SH ENVIRONMENT
 .TP
+.B AIESIM_PYTHON
+The Python that runs an IRON script; by default python3.
+.TP
 .B NPU_CACHE_HOME
 Where \-\-latest looks; by default ~/.npu/cache.
 .TP

@@ -19,6 +19,8 @@ struct host_data {
     const uint8_t *init, *expect; /* each may be NULL, or shorter than the buffer */
     uint64_t init_bytes, expect_bytes;
     const struct origin *expect_origin;
+    /* An element passes if it is within tolerance + relative_tolerance * |expected|. */
+    double tolerance, relative_tolerance;
     bool keep; /* hand the final bytes back */
 };
 
@@ -48,6 +50,7 @@ struct sim_options {
     uint64_t max_steps; /* run.max_steps: 0 for the default */
     /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
     unsigned slack;
+    bool keeps_state;   /* report.state: as the nominal run ends */
     bool every_step;    /* run.every_step: skip nothing where the run repeats itself */
     bool skips_eagerly; /* for tests: try to skip from the first step on, whether it pays or not */
     bool runs_past_errors; /* for as long as it takes, since some of them may be allowed */
@@ -64,7 +67,14 @@ struct sim_options {
     /* Called now and then, with a few words and a share from 0 to 1. May be NULL. */
     void (*progress)(void *context, const char *stage, double done);
     void *progress_context;
+    /* Once another thread sets it, every run ends at once, and what is found means nothing. */
+    const gint *cancelled;
 };
+
+static inline bool is_cancelled(const struct sim_options *options)
+{
+    return options->cancelled && g_atomic_int_get(options->cancelled);
+}
 
 static inline uint64_t kernel_cost(const struct program *program, const struct sim_options *options,
                                    size_t kernel)

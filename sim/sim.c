@@ -97,6 +97,8 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         .buffers = nominal->buffers,
         .poll_needless = judgement.poll_needless,
     };
+    if (options->keeps_state)
+        result.state = final_state_of(nominal->machine, findings->arena);
     run_free(judgement.nominal);
     return result;
 }

@@ -5,6 +5,7 @@
 #include "model/finding.h"
 #include "sim/dataflow.h"
 #include "sim/event.h"
+#include "sim/final_state.h"
 #include "sim/memory.h"
 #include "sim/options.h"
 
@@ -21,6 +22,7 @@ struct sim_result {
     bool needed_data;    /* they come from a run with bytes, after the one that was observed */
     unsigned dispatches; /* so many in a row are known to work; may be ANY_DISPATCHES */
     struct dataflow dataflow;
+    struct final_state state;    /* under `keeps_state` */
     uint64_t machine_code_cores; /* those that ran theirs in it: a bit for each by tile_index */
     struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */

@@ -62,6 +62,8 @@ static void emit_node(struct emitter *emitter, struct core_node *node)
         insn.pause = emitter->pauses[node->block->order];
     else if (node->op == DO_CHARGE)
         insn.kernel = (uint32_t)node->number;
+    else if (node->op == DO_CALL || node->op == DO_PASS)
+        insn.call = node->call;
     else if (node->op >= DO_LOAD)
         insn.group = group_root(node->group)->id;
     add(emitter, insn);

@@ -37,6 +37,7 @@ struct core_node {
         int64_t number; /* also a phi's place among its block's, and a charge's kernel */
         struct group *group;
         const char *text;
+        const struct kernel_call *call;
     };
     const struct origin *origin;
 };

@@ -44,10 +44,15 @@ static void call_kernel(struct translator *t, const struct ir_op *op, const char
 {
     struct core_node *once = constant(t, CHARGE_UNIT);
     append(t, (struct core_node){DO_CHARGE, .in = {once, once}, .number = kernel_index(t, name)});
+    if (t->ir->options->stand_ins)
+        call_stand_in(t, op);
     for (unsigned i = 0; i < op->operand_count; i++)
         touch_memref(t, op->operands[i], TOUCH_KERNEL);
-    if (op->result_count)
-        bind_unknown_results(t, op, arena_printf(t->ir->arena, "the result of @%s", name));
+    if (!op->result_count)
+        return;
+    bind_unknown_results(t, op, arena_printf(t->ir->arena, "the result of @%s", name));
+    if (t->ir->options->stand_ins && !t->is_refused)
+        binding_of(t, op->results)->value->bits = (uint8_t)scalar_bits(op->results->type);
 }
 
 /* By name, or by the number that the core's own code would use. NULL if it is neither. */

@@ -50,8 +50,10 @@ static void need_effects(struct slicer *slicer, const struct block *block)
     FOR_NODES(node, block)
     {
         bool writes = node->op == DO_STORE || node->op == DO_FORGET;
-        if (writes ? slicer->version == FULL || group_root(node->group)->steers
-                   : node->op >= DO_TOUCH)
+        bool calls = node->op == DO_PASS || node->op == DO_CALL;
+        if (writes  ? slicer->version == FULL || group_root(node->group)->steers
+            : calls ? slicer->version == FULL
+                    : node->op >= DO_TOUCH)
             need(slicer, node);
     }
 }

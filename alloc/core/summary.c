@@ -251,9 +251,9 @@ static bool is_kernel_call(const struct core_node *node)
     return node->op == DO_CHARGE && node->number != SCALAR_OPS;
 }
 
-static bool is_load_or_store(const struct core_node *node)
+static bool uses_bytes(const struct core_node *node)
 {
-    return node->op == DO_LOAD || node->op == DO_STORE;
+    return node->op == DO_LOAD || node->op == DO_STORE || node->op == DO_CALL;
 }
 
 static bool holds_any(const struct control_region *region,
@@ -295,7 +295,7 @@ static void summarise(struct graph *graph, struct control_region *region)
     region->is_summarised = true;
     /* Where only kernels write, it makes no difference when their bytes become unknown. */
     bool (*moves)(const struct core_node *) =
-        holds_any(region, is_load_or_store) ? is_observed : is_observed_or_write;
+        holds_any(region, uses_bytes) ? is_observed : is_observed_or_write;
     sum_up(&summary, moves);
     VEC_FOR (block, region->blocks)
         remove_nodes(*block, moves);

@@ -134,4 +134,7 @@ void translate_call(struct translator *t, const struct ir_op *op);
 void translate_opaque(struct translator *t, const struct ir_op *op);
 void bind_unknown_results(struct translator *t, const struct ir_op *op, const char *what);
 
+/* stand_ins.c */
+void call_stand_in(struct translator *t, const struct ir_op *op);
+
 #endif

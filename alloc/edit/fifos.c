@@ -117,14 +117,25 @@ static void propose_depth(struct editor *editor, const struct ir_op *fifo, unsig
     int64_t *depths = ARENA_ARRAY(editor->ir->arena, int64_t, fifo->operand_count);
     for (unsigned i = 0; i < fifo->operand_count; i++)
         depths[i] = i == end ? had + more : depth_at(editor, fifo, i);
+    const struct ir_op *tile = ir_operand(fifo, end)->op;
+    bool is_iron = is_high_level(editor, fifo) && is_python(tile), are_equal = true;
+    const struct ir_attr *declared = ir_get(fifo, KEY_depth);
+    for (unsigned i = 0; i < fifo->operand_count; i++)
+        are_equal &= i == end || ir_attr_int(ir_count(declared) ? ir_item(declared, i) : declared,
+                                             1) == depths[end];
+    /* IRON makes one number of equal depths, and the compiler then sizes each end by itself. */
+    depths[end] += is_iron && are_equal;
     set_attribute(editor, edit, fifo, KEY_depth, number_list(editor, depths, fifo->operand_count));
     const char *name = ir_get_string(fifo, KEY_sym_name);
     const char *place = TEXT(editor, "its %s %s", end ? "consumer" : "producer",
-                             value_name(editor, ir_operand(fifo, end)));
+                             is_python(tile) ? TEXT(editor, "of line %u", tile->origin->user->line)
+                                             : value_name(editor, ir_operand(fifo, end)));
     edit->fault = TEXT(editor, "@%s has room for %s at %s, and needs %ld", name,
-                       count_text(editor, had, "object"), place, depths[end]);
-    edit->cure = TEXT(editor, "give @%s a depth of %ld at %s alone, as in %s", name, depths[end],
-                      place, list_text(editor, depths, fifo->operand_count));
+                       count_text(editor, had, "object"), place, had + more);
+    edit->cure = is_iron ? TEXT(editor, "make %s with %s(depth=%ld)", place, end ? "cons" : "prod",
+                                depths[end])
+                         : TEXT(editor, "give @%s a depth of %ld at %s alone, as in %s", name,
+                                depths[end], place, list_text(editor, depths, fifo->operand_count));
 }
 
 static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum ir_key key,

@@ -37,7 +37,7 @@ static void propose_token(struct editor *editor, const struct ir_op *task)
     set_attribute(editor, edit, task, KEY_issue_token, IR_INT(1));
     edit->origin = attribute_origin(editor, task, KEY_issue_token);
     edit->fault = "this task is waited for, but issues no token";
-    edit->cure = "set issue_token = true";
+    edit->cure = is_python(task) ? "give it issue_token=True" : "set issue_token = true";
 }
 
 /* The last transfer of a drain needs a wait. */
@@ -64,7 +64,9 @@ static void propose_wait(struct editor *editor, const struct ir_op *task)
     else
         set_attribute(editor, edit, NULL, KEY_symbol, *ir_get(channel, KEY_sym_name));
     edit->fault = "nothing waits for this drain";
-    edit->cure = "let it issue a token, and wait for it";
+    edit->cure = is_high_level(editor, task) ? "give it wait=True"
+                 : is_python(task)           ? "give it issue_token=True, and wait for it"
+                                             : "let it issue a token, and wait for it";
 }
 
 /* Starts that follow a wait which the error names may be what that wait needs. */

@@ -112,8 +112,8 @@ int64_t transfer_elements(const struct endpoint *end)
 int64_t chosen_depth(const struct plan *plan, const char *name, int64_t declared)
 {
     VEC_FOR (depth, plan->ir->options->fifo_depths)
-        if (strcmp(depth->name, name) == 0)
-            declared = depth->value;
+        if (g_pattern_match_simple(depth->name, name))
+            return depth->value;
     return declared;
 }
 

@@ -91,6 +91,16 @@ bool ir_type_equal(const struct ir_type *a, const struct ir_type *b)
     return !a->element || ir_type_equal(a->element, b->element);
 }
 
+struct element_type ir_element_type(const struct ir_type *type)
+{
+    struct element_type element = {ELEMENT_OPAQUE, (uint16_t)MAX(type->bits / 8, 1)};
+    if (type->kind == TYPE_FLOAT || type->kind == TYPE_BFLOAT)
+        element.kind = type->kind == TYPE_FLOAT ? ELEMENT_FLOAT : ELEMENT_BFLOAT;
+    else if (type->kind == TYPE_INTEGER && type->bits % 8 == 0)
+        element.kind = type->is_unsigned ? ELEMENT_UNSIGNED : ELEMENT_INTEGER;
+    return element;
+}
+
 uint64_t ir_type_bytes(const struct ir_type *type)
 {
     int64_t elements = type->element ? type->elements : 1;

@@ -186,6 +186,7 @@ struct tile ir_op_tile(const struct ir_op *op);
 bool ir_type_equal(const struct ir_type *a, const struct ir_type *b);
 /* Rounded up; 0 where the shape or the element is not known. */
 uint64_t ir_type_bytes(const struct ir_type *type);
+struct element_type ir_element_type(const struct ir_type *type);
 
 /* ---- Attributes. Those that take an attribute accept NULL, and fail or fall back on it. ---- */
 

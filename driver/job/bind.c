@@ -1,5 +1,6 @@
 #include "driver/job/bind.h"
 
+#include "driver/job/stand_ins.h"
 #include "driver/output.h"
 #include "load/scenario/contents.h"
 #include "load/scenario/keys.h"
@@ -106,6 +107,8 @@ static bool bind_data(const struct arg_settings *arg, struct host_buffer *buffer
         .expect = expect.bytes,
         .expect_bytes = expect.size,
         .expect_origin = arg->expect.origin,
+        .tolerance = arg->tolerance,
+        .relative_tolerance = arg->relative_tolerance,
         .keep = arg->save.text != NULL,
     };
     return buffer->bytes || refuse_input(findings, arg->save.origin,
@@ -246,6 +249,7 @@ static bool load_program(const struct job *job, const struct settings *settings,
     if (!inputs_have_design(&job->inputs))
         return steps_to_program(settings, program, findings);
     struct compile_options options = settings_compile_options(findings->arena, settings);
+    options.stand_ins = job->stand_ins ? &job->stand_ins->source : NULL;
     if (settings->steps.count || settings->setup.count) {
         struct insn_list *steps = ARENA_NEW(findings->arena, struct insn_list);
         if (!steps_to_instructions(settings, steps, findings))

@@ -2,10 +2,12 @@
 #include "driver/job.h"
 
 #include "driver/job/allow.h"
+#include "driver/job/arrays.h"
 #include "driver/job/bind.h"
 #include "driver/job/core_times.h"
 #include "driver/job/expect.h"
 #include "driver/job/mend.h"
+#include "driver/job/next_limit.h"
 #include "driver/job/polls.h"
 #include "driver/job/trace.h"
 #include "load/compare/mismatch.h"
@@ -82,14 +84,21 @@ enum verdict job_judge(struct job *job, const struct observer *observer)
                       ? simulate_traced(job, observer)
                       : simulate(&job->program, &job->options, observer, &job->findings);
     job->judged = true;
+    if (is_cancelled(&job->options))
+        return VERDICT_UNDECIDED;
     if (observer == &profiler && job->result.needed_data)
         profile_with_data(job);
     time_shortest_ways(job);
+    if (observer == &profiler)
+        find_next_limit(job);
     excuse_missing_cores(job);
     settle_allocator_doubts(job);
     check_allowed_fifos(job);
     apply_allowances(job, &job->findings);
     try_mends(job);
+    if (is_cancelled(&job->options))
+        return VERDICT_UNDECIDED;
+    return_arrays(job);
     save_buffers(&job->settings, &job->program, &job->result, &job->findings);
     sort_by_severity(&job->findings);
     return findings_verdict(&job->findings);

@@ -1,7 +1,10 @@
 /* From a request to a program that is ready to run. */
 #include "driver/job.h"
 
+#include "driver/job/arrays.h"
 #include "driver/job/polls.h"
+#include "driver/job/script.h"
+#include "driver/job/stand_ins.h"
 #include "driver/job/trace.h"
 #include "driver/output.h"
 #include "driver/text.h"
@@ -15,6 +18,7 @@ void job_init(struct job *job)
 
 void job_free(struct job *job)
 {
+    stand_ins_close(job->stand_ins);
     arena_free(&job->arena);
 }
 
@@ -172,8 +176,9 @@ static bool open_design(struct job *job, const struct request *request)
     job->mlir = job->inputs.mlir ? &job->inputs.mlir->source : NULL;
     job->compiled_here = job->mlir && !has_instructions(job);
     job->settled = true;
-    if (!check_settings_apply(job, request) ||
-        !job_build(job, &job->settings, &job->program, &job->options, &job->findings))
+    if (!check_settings_apply(job, request) || !stand_ins_open(job, request) ||
+        !job_build(job, &job->settings, &job->program, &job->options, &job->findings) ||
+        !stand_ins_engage(job) || !bind_arrays(job, request))
         return false;
     if (job->settings.minimal_polls)
         drop_needless_polls(job);
@@ -193,7 +198,36 @@ static const char *command_for(struct arena *arena, const struct request *reques
             shell_word_append(command, "--set");
             shell_word_append(command, *setting);
         }
+    if (request->kernel_library) {
+        shell_word_append(command, "--kernels");
+        shell_word_append(command, request->kernel_library);
+    }
+    VEC_FOR (word, request->script) {
+        if (word == request->script.items + 1)
+            shell_word_append(command, "--");
+        shell_word_append(command, *word);
+    }
     return arena_strdup(arena, command->str);
+}
+
+static bool add_text(struct job *job, const struct given_text *text)
+{
+    const struct input_file *file =
+        file_recognise(text->name, (const uint8_t *)text->bytes, text->size, &job->findings);
+    return file && inputs_add_file(&job->inputs, file, ROLE_ANY, &job->findings);
+}
+
+static bool add_given(struct job *job, const struct request *request)
+{
+    if (request->kernel_library)
+        *VEC_ADD(&job->arena, job->inputs.considered) = request->kernel_library;
+    if (request->script.count)
+        *VEC_ADD(&job->arena, job->inputs.considered) = *request->script.items;
+    VEC_FOR (text, request->texts)
+        if (!add_text(job, text))
+            return false;
+    return !request->script.count || request->script_has_run ||
+           (run_script(job, request) && add_text(job, job->designs.items));
 }
 
 bool job_open(struct job *job, const struct request *request)
@@ -203,6 +237,8 @@ bool job_open(struct job *job, const struct request *request)
     if (request->latest && (!latest || !inputs_add(&job->inputs, latest, ROLE_ANY, NULL, findings)))
         return false;
     job->command = command_for(&job->arena, request, latest);
+    if (!add_given(job, request))
+        return false;
     VEC_FOR (path, request->inputs)
         if (!inputs_add(&job->inputs, *path, ROLE_ANY, NULL, findings))
             return false;
@@ -214,5 +250,5 @@ bool job_open(struct job *job, const struct request *request)
         if (!settings_assign(&job->settings, *setting, findings))
             return false;
     findings->denies_warnings = job->settings.denied;
-    return open_design(job, request);
+    return check_script_outputs(job) && open_design(job, request);
 }

@@ -48,8 +48,9 @@ struct sim_result simulate_traced(struct job *job, const struct observer *observ
 
     const struct text_setting *path = &job->settings.trace;
     struct trace trace = {recording, &job->program, &job->findings, listing_print};
-    write_output_with(path->text, has_extension(path->text, ".vcd") ? write_vcd : write_json,
-                      &trace, path->origin, &job->findings);
+    if (!is_cancelled(&job->options))
+        write_output_with(path->text, has_extension(path->text, ".vcd") ? write_vcd : write_json,
+                          &trace, path->origin, &job->findings);
     if (recording->cut_short)
         findings_add(&job->findings, FINDING_LIMIT, SEVERITY_WARNING, path->origin,
                      "%s ends at cycle %" PRIu64 " of %" PRIu64

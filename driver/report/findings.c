@@ -88,18 +88,45 @@ static void print_excerpt(struct report_printer *printer, const char *text, uint
     paint_line_end(printer);
 }
 
-static void print_user_line(struct report_printer *printer, const struct origin *user)
+/* The line that the user wrote: the Python behind an op if that is known, else the op's own. The
+ * caller frees `*path`. MLIR names a script from where it was run, which is mostly beside it. */
+static struct origin written_place(const struct origin *origin, struct source_file *script,
+                                   char **path)
 {
-    struct origin place = {.file = user->file, .line = user->line};
-    paint(printer, NULL, "  written at ");
-    paint_origin(printer, bold, &place);
-    paint_line_end(printer);
+    const struct origin *user = origin ? origin->user : NULL;
+    if (!user || !origin->file || !user->file || !g_str_has_suffix(user->file->path, ".py"))
+        return origin ? *origin : (struct origin){0};
+    g_autofree char *folder = g_path_get_dirname(origin->file->path);
+    g_autofree char *beside = g_canonicalize_filename(folder, NULL);
+    g_autofree char *here = g_canonicalize_filename(".", NULL);
+    *path = g_canonicalize_filename(user->file->path, beside);
+    script->path = g_file_test(*path, G_FILE_TEST_IS_REGULAR) ? *path : user->file->path;
+    if (g_str_has_prefix(script->path, here) && script->path[strlen(here)] == '/')
+        script->path += strlen(here) + 1;
+    return (struct origin){script, .line = user->line};
+}
+
+static void print_source(struct report_printer *printer, const struct origin *origin,
+                         const struct origin *place)
+{
     g_autofree char *text = NULL;
-    if (g_str_has_suffix(user->file->path, ".py") &&
-        g_file_test(user->file->path, G_FILE_TEST_IS_REGULAR))
-        g_file_get_contents(user->file->path, &text, NULL, NULL);
-    struct report_printer own = {.out = printer->out, .colour = printer->colour};
-    print_excerpt(&own, text, user->line, 0);
+    if (place->file != origin->file && g_file_test(place->file->path, G_FILE_TEST_IS_REGULAR) &&
+        g_file_get_contents(place->file->path, &text, NULL, NULL)) {
+        print_excerpt(&(struct report_printer){.out = printer->out, .colour = printer->colour},
+                      text, place->line, 0);
+        return;
+    }
+    if (place->file != origin->file) {
+        paint(printer, NULL, "  which became ");
+        paint_origin(printer, bold, origin);
+        paint_line_end(printer);
+    }
+    print_excerpt(printer, origin->file->text, origin->line, origin->column);
+    if (place->user && place->user->file) {
+        paint(printer, NULL, "  written at ");
+        paint_origin(printer, bold, &(struct origin){place->user->file, .line = place->user->line});
+        paint_line_end(printer);
+    }
 }
 
 static void print_remark(struct report_printer *printer, const char *label, const char *message,
@@ -108,13 +135,14 @@ static void print_remark(struct report_printer *printer, const char *label, cons
     paint(printer, cyan, "  %s", label);
     paint(printer, NULL, "%s", message);
     if (origin && origin->file) {
-        struct origin place = *origin;
+        g_autofree char *path = NULL;
+        struct source_file script = {0};
+        struct origin place = written_place(origin, &script, &path);
         place.column = place.line ? 0 : place.column;
         g_autoptr(GString) where = g_string_new(NULL);
         origin_append(where, &place);
-        if (origin->user && origin->user->file)
-            g_string_append_printf(where, ", from %s:%u", origin->user->file->path,
-                                   origin->user->line);
+        if (place.user && place.user->file)
+            g_string_append_printf(where, ", from %s:%u", place.user->file->path, place.user->line);
         paint(printer, faint, " [%s]", where->str);
     }
     paint_line_end(printer);
@@ -123,6 +151,9 @@ static void print_remark(struct report_printer *printer, const char *label, cons
 static void print_replay(struct report_printer *printer, const struct finding *finding)
 {
     g_autoptr(GString) command = g_string_new(printer->command ? printer->command : "aiesim ...");
+    const char *dashes = strstr(command->str, " -- ");
+    g_autofree char *script_arguments = g_strdup(dashes ? dashes : "");
+    g_string_truncate(command, command->len - strlen(script_arguments));
     shell_word_append(command, "--nominal");
     VEC_FOR (setting, finding->replay) {
         g_autofree char *given = g_strconcat(" --set ", *setting, " ", NULL);
@@ -131,13 +162,15 @@ static void print_replay(struct report_printer *printer, const struct finding *f
         shell_word_append(command, "--set");
         shell_word_append(command, *setting);
     }
+    g_string_append(command, script_arguments);
     print_remark(printer, "replay: ", command->str, NULL);
 }
 
-static void print_heading(struct report_printer *printer, const struct finding *finding)
+static void print_heading(struct report_printer *printer, const struct finding *finding,
+                          const struct origin *place)
 {
     static const char *const styles[] = {red, yellow, magenta, cyan};
-    paint_origin(printer, bold, finding->origin);
+    paint_origin(printer, bold, place);
     paint(printer, bold, ": ");
     paint(printer, styles[finding->severity], "%s%s: ", finding->allowed ? "allowed " : "",
           severity_name(finding->severity));
@@ -164,12 +197,12 @@ static void print_finding(struct report_printer *printer, const struct findings 
 {
     const struct origin *origin = finding->origin;
     bool is_aside = finding->dispatch && finding->severity == SEVERITY_WARNING;
-    print_heading(printer, finding);
-    if (origin && origin->file && finding->severity != SEVERITY_NOTE && !is_aside) {
-        print_excerpt(printer, origin->file->text, origin->line, origin->column);
-        if (origin->user && origin->user->file)
-            print_user_line(printer, origin->user);
-    }
+    g_autofree char *path = NULL;
+    struct source_file script = {0};
+    struct origin place = written_place(origin, &script, &path);
+    print_heading(printer, finding, &place);
+    if (origin && origin->file && finding->severity != SEVERITY_NOTE && !is_aside)
+        print_source(printer, origin, &place);
     VEC_FOR (note, finding->notes)
         print_remark(printer, "", note->message, note->origin);
     VEC_FOR (link, finding->chain)

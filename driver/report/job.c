@@ -5,6 +5,7 @@
 #include "driver/job/expect.h"
 #include "driver/report/dataflow.h"
 #include "driver/report/profile.h"
+#include "driver/report/state.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -117,6 +118,8 @@ void job_append(GString *out, const struct job *job, bool colour)
         print_inputs(&printer, job);
     paint_findings(&printer, &job->findings);
     if (job->judged && findings_verdict(&job->findings) != VERDICT_REJECTED) {
+        if (job->options.keeps_state)
+            paint_state(&printer, job);
         if (job->settings.profile)
             print_section(&printer, job, profile_append);
         if (wants_dataflow(&job->options))

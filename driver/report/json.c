@@ -5,6 +5,7 @@
 #include "driver/report/cores.h"
 #include "driver/report/dataflow.h"
 #include "driver/report/profile.h"
+#include "driver/report/state.h"
 
 static json_t *placed(json_t *object, const struct origin *origin)
 {
@@ -125,6 +126,8 @@ json_t *job_json(const struct job *job)
     }
     if (job->judged && wants_dataflow(&job->options))
         json_object_set_new(object, "dataflow", dataflow_json(job));
+    if (job->judged && job->options.keeps_state)
+        json_object_set_new(object, "state", state_json(job));
     if (job->judged && job->settings.profile)
         json_object_set_new(object, "profile", profile_json(job));
     json_object_set_new(object, "inputs", inputs_json(job));

@@ -1,13 +1,17 @@
 #include "driver/report/profile.h"
 
 #include "driver/job/core_times.h"
+#include "driver/job/next_limit.h"
 #include "driver/report/cores.h"
 #include "driver/text.h"
 #include "sim/chip/core/core.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <string.h>
 
 enum { MOST_LINES = 8 };
+#define ALIKE_SHARE 0.1 /* an actor that is busier by more than this may be the limit */
 
 #define SHARE_NAME(id, name) name,
 static const char *const share_names[SHARE_COUNT] = {SHARES(SHARE_NAME)};
@@ -66,15 +70,54 @@ char *profile_verdict(const struct job *job)
                            *rivals ? ", together with " : "", rivals);
 }
 
-static void append_actor(GString *out, const struct job *job, const struct actor_profile *actor)
+/* Of one kind, for one family of fifos, and about as busy. */
+static bool are_alike(const struct job *job, const char *const *families, size_t a, size_t b)
 {
-    g_string_append_printf(out, "  %-28s", actor_text(job->program.device, actor->actor).text);
+    const struct actor_profile *first = &job->profile.actors.items[a],
+                               *second = &job->profile.actors.items[b];
+    const struct device *device = job->program.device;
+    enum actor_kind kind = actor_kind(first->actor);
+    if (kind != actor_kind(second->actor) ||
+        fabs(share_of_run(job, first->cycles[SHARE_BUSY]) -
+             share_of_run(job, second->cycles[SHARE_BUSY])) > ALIKE_SHARE)
+        return false;
+    return kind == ACTOR_CORE ||
+           (kind == ACTOR_CHANNEL &&
+            actor_direction(first->actor) == actor_direction(second->actor) &&
+            device_tile_kind(device, actor_tile(first->actor).row) ==
+                device_tile_kind(device, actor_tile(second->actor).row) &&
+            (first->name || second->name ? strcmp(families[a], families[b]) == 0 : true));
+}
+
+/* One row, with the mean of the actor and of the later ones that are like it. */
+static void append_row(GString *out, const struct job *job, const char *const *families,
+                       size_t first, bool *is_shown)
+{
+    const struct actor_profile *actors = job->profile.actors.items;
+    struct actor_profile sum = actors[first];
+    unsigned count = 1;
+    bool has_one_name = true;
+    for (size_t i = first + 1; i < job->profile.actors.count; i++) {
+        if (is_shown[i] || !are_alike(job, families, first, i))
+            continue;
+        is_shown[i] = true;
+        count++;
+        for (enum share share = 0; share < SHARE_COUNT; share++)
+            sum.cycles[share] += actors[i].cycles[share];
+        sum.bytes += actors[i].bytes;
+        sum.most_queued = MAX(sum.most_queued, actors[i].most_queued);
+        has_one_name &= g_strcmp0(sum.name, actors[i].name) == 0;
+    }
+    g_autoptr(GString) label = g_string_new(actor_text(job->program.device, sum.actor).text);
+    if (count > 1)
+        g_string_append_printf(label, " and %u more", count - 1);
+    g_string_append_printf(out, "  %-28s", label->str);
     for (enum share share = 0; share < SHARE_COUNT; share++)
-        g_string_append_printf(out, " %6.1f%%", 100 * share_of_run(job, actor->cycles[share]));
-    if (actor_kind(actor->actor) == ACTOR_CHANNEL)
-        g_string_append_printf(out, " %6.2f %5u", rate_of(job, actor->bytes), actor->most_queued);
-    if (actor->name)
-        g_string_append_printf(out, "  @%s", actor->name);
+        g_string_append_printf(out, " %6.1f%%", 100 * share_of_run(job, sum.cycles[share]) / count);
+    if (actor_kind(sum.actor) == ACTOR_CHANNEL)
+        g_string_append_printf(out, " %6.2f %5u", rate_of(job, sum.bytes) / count, sum.most_queued);
+    if (sum.name)
+        g_string_append_printf(out, "  @%s", has_one_name ? sum.name : families[first] + 1);
     g_string_append_c(out, '\n');
 }
 
@@ -82,12 +125,20 @@ static void append_actors(GString *out, const struct job *job)
 {
     static const enum actor_kind order[] = {ACTOR_CONTROLLER, ACTOR_CORE, ACTOR_CHANNEL,
                                             ACTOR_CONTROL_PORT, ACTOR_FAR_END};
+    const struct profile *profile = &job->profile;
+    size_t count = profile->actors.count;
+    struct arena arena = {0};
+    const char **families = ARENA_ARRAY(&arena, const char *, count);
+    bool *is_shown = ARENA_ARRAY(&arena, bool, count);
+    for (size_t i = 0; i < count; i++)
+        families[i] = profile_family(&arena, profile, &profile->actors.items[i]);
     g_string_append_printf(out, "%-30s    busy starved  pushed waiting    idle   GB/s queue\n",
                            "share of the time:");
-    for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
-        VEC_FOR (actor, job->profile.actors)
-            if (actor_kind(actor->actor) == order[i])
-                append_actor(out, job, actor);
+    for (size_t kind = 0; kind < G_N_ELEMENTS(order); kind++)
+        for (size_t i = 0; i < count; i++)
+            if (!is_shown[i] && actor_kind(profile->actors.items[i].actor) == order[kind])
+                append_row(out, job, families, i, is_shown);
+    arena_free(&arena);
 }
 
 static void append_bds(GString *out, const struct profile *profile)
@@ -133,6 +184,11 @@ static void append_path(GString *out, const struct job *job)
         g_string_append_printf(out, "  %5.1f%%  the rest\n", 100 * share_of_run(job, rest));
 }
 
+static double gain_of(const struct job *job)
+{
+    return (double)job->result.cycles / (double)MAX(job->next_limit->cycles, 1);
+}
+
 void profile_append(GString *out, const struct job *job)
 {
     const struct profile *profile = &job->profile;
@@ -141,19 +197,34 @@ void profile_append(GString *out, const struct job *job)
         g_string_append_printf(out, "%s\n", verdict);
         return;
     }
-    append_actors(out, job);
-    append_bds(out, profile);
-    append_traffic(out, traffic_of(job, MM2S));
-    append_traffic(out, traffic_of(job, S2MM));
-    append_path(out, job);
-    kernels_append(out, job);
     g_string_append_printf(out, "%s (%s is %.0f%% of the critical path)\n", verdict,
                            bounds[profile->bound].words,
                            100 * share_of_run(job, profile->bound_cycles));
+    const struct next_limit *next = job->next_limit;
+    if (next)
+        g_string_append_printf(out, "%s: %" PRIu64 " cycles, %.2f times as fast, bound by %s\n",
+                               next->change, next->cycles, gain_of(job),
+                               next->profile.culprit->text);
     if (job->options.timing.dispatch_us > job_array_us(job))
         g_string_append_printf(out,
                                "the host's %.0f us around each dispatch outweigh all of this\n",
                                job->options.timing.dispatch_us);
+    append_path(out, job);
+    kernels_append(out, job);
+    append_actors(out, job);
+    append_bds(out, profile);
+    append_traffic(out, traffic_of(job, MM2S));
+    append_traffic(out, traffic_of(job, S2MM));
+}
+
+static json_t *next_json(const struct job *job)
+{
+    const struct next_limit *next = job->next_limit;
+    return next ? json_pack("{so so sf ss so}", "change", json_text(next->change), "cycles",
+                            json_count(next->cycles), "gain", gain_of(job), "bound",
+                            bounds[next->profile.bound].name, "message",
+                            json_text(next->profile.culprit->text))
+                : json_null();
 }
 
 static json_t *actors_json(const struct job *job)
@@ -209,10 +280,11 @@ json_t *profile_json(const struct job *job)
     VEC_FOR (kernel, job->program.kernels)
         if (cost_source(job, (size_t)(kernel - job->program.kernels.items)) == COST_GUESSED)
             json_array_append_new(defaults, json_text(*kernel));
-    return json_pack(
-        "{ss so sf so so so so so so so}", "bound", bounds[profile->bound].name, "message",
-        json_text(verdict), "share", share_of_run(job, profile->bound_cycles), "critical_path",
-        path_json(job), "default_kernels", defaults, "kernels", kernels_json(job), "host_reads",
-        traffic_json(traffic_of(job, MM2S)), "host_writes", traffic_json(traffic_of(job, S2MM)),
-        "most_bds", bds_json(profile), "actors", actors_json(job));
+    return json_pack("{ss so sf so so so so so so so so}", "bound", bounds[profile->bound].name,
+                     "message", json_text(verdict), "share",
+                     share_of_run(job, profile->bound_cycles), "next", next_json(job),
+                     "critical_path", path_json(job), "default_kernels", defaults, "kernels",
+                     kernels_json(job), "host_reads", traffic_json(traffic_of(job, MM2S)),
+                     "host_writes", traffic_json(traffic_of(job, S2MM)), "most_bds",
+                     bds_json(profile), "actors", actors_json(job));
 }

@@ -57,20 +57,25 @@ static struct byte_span generate(struct arena *arena, const struct contents *con
     return (struct byte_span){bytes, size};
 }
 
-static bool check_array(const struct contents *contents, unsigned arg,
-                        const struct host_buffer *buffer, const struct npy_array *array,
-                        struct findings *findings)
+const char *element_name(struct arena *arena, struct element_type element)
 {
     static const char *const prefixes[] = {[ELEMENT_INTEGER] = "i",
                                            [ELEMENT_UNSIGNED] = "u",
                                            [ELEMENT_FLOAT] = "f",
                                            [ELEMENT_BFLOAT] = "bf"};
+    return arena_printf(arena, "%s%u", prefixes[element.kind], 8U * element.bytes);
+}
+
+static bool check_array(const struct contents *contents, unsigned arg,
+                        const struct host_buffer *buffer, const struct npy_array *array,
+                        struct findings *findings)
+{
     return buffer->is_untyped || npy_suits(array, buffer->element) ||
            refuse_input(findings, contents->origin,
-                        "%s is %s (%s), but argument %u is %s%u; convert the array, or if the "
+                        "%s is %s (%s), but argument %u is %s; convert the array, or if the "
                         "design takes its bytes as they are, give its type as arg%u.type",
                         contents->path, npy_type_name(findings->arena, array), array->holds, arg,
-                        prefixes[buffer->element.kind], 8U * buffer->element.bytes, arg);
+                        element_name(findings->arena, buffer->element), arg);
 }
 
 static bool read_contents(const struct contents *contents, unsigned arg, struct host_buffer *buffer,

@@ -13,5 +13,7 @@ bool contents_make(const struct contents *contents, unsigned arg, struct host_bu
 
 /* The buffer's elements where they are numbers, else i32. */
 struct element_type buffer_element(const struct host_buffer *buffer);
+/* "bf16". The type is not opaque. */
+const char *element_name(struct arena *arena, struct element_type element);
 
 #endif

@@ -61,7 +61,7 @@ static const struct key keys_before_timing[] = {
     FLAG(COMPILE, "expand_loads",         compile.expand_loads,         "as aiecc --expand-load-pdis; for runs only"),
     KEY(COMPILE, "cores_per_column", UNSIGNED, AT(compile.cores_per_column), "N", "as aiecc --cores-per-col; 0 for no limit", .most = 8),
 
-    KEY(DEPTHS,  "FIFO",   NAMED, AT(depths),  "N",      "objects in that objectFIFO, as if listed for each of its ends", .least = 1, .most = LOCK_MAX),
+    KEY(DEPTHS,  "FIFO",   NAMED, AT(depths),  "N",      "objects in that objectFIFO, as if listed for each of its ends; * matches any text", .least = 1, .most = LOCK_MAX),
     KEY(KERNELS, "KERNEL", NAMED, AT(kernels), "CYCLES", "cycles a call; the key 'default' covers the kernels not named", .most = CYCLES_LIMIT),
     KEY(KERNEL_LOCKS, "KERNEL", LOCK_STEPS, 0, "STEP, ...", "what one call does, in order; a step is 'acquire LOCK [N]', 'release LOCK [N]' or 'call'"),
 
@@ -69,6 +69,8 @@ static const struct key keys_before_timing[] = {
     KEY(ARG, "type",   CHOICE,   ARG(type),   "i8|i16|i32|i64|u8|u16|u32|u64|f16|f32|f64|bf16", "the elements of iota, fill and random; by default the memref's, else i32", .least = 1),
     KEY(ARG, "init",   CONTENTS, ARG(init),   CONTENTS_FORM, "the bytes before the first dispatch; a file is raw or .npy"),
     KEY(ARG, "expect", CONTENTS, ARG(expect), CONTENTS_FORM, "the bytes that must be there after it"),
+    KEY(ARG, "tolerance", REAL, ARG(tolerance), "X", "how far an element may be from the expected one", .most = 1e38),
+    KEY(ARG, "relative_tolerance", REAL, ARG(relative_tolerance), "X", "and further, as a share of the expected one", .most = 1),
     KEY(ARG, "save",   PATH,     ARG(save),   "PATH",        "where to write those bytes, raw or as .npy"),
     KEY(ARG, "value",  SCALAR,   0,           "N",           "the value of a scalar argument", .least = -0x1p63, .most = 0x1p63),
 
@@ -95,6 +97,7 @@ static const struct key keys_after_timing[] = {
     KEY(REPORT, "allow", ALLOW, 0, "KIND[@FILE:LINE]|[KIND]@FIFO", "report such findings, but pass", .option = "allow"),
     KEY(REPORT, "deny", CHOICE, AT(denied), "warnings", "let a warning fail the run", .least = 1, .option = "deny"),
     FLAG(REPORT, "mends", mends, "rerun with small edits to find one that mends the first error", .option = "no-mends"),
+    FLAG(REPORT, "state", run.keeps_state, "print channel status words and lock values at the end, or at the hang", .option = "state"),
     FLAG(REPORT, "profile", profile, "say where the time goes, and what bounds it", .option = "profile"),
     FLAG(REPORT, "dataflow", run.lists_calls, "say where the data goes", .option = "dataflow"),
     KEY(REPORT, "call", STRING, AT(run.call), "COL,ROW:N", "say what that call of that core takes and makes", .option = "call"),

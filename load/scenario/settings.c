@@ -60,7 +60,8 @@ struct compile_options settings_compile_options(struct arena *arena,
         VEC_FOR (later, options.fifo_depths)
             superseded |= strcmp(later->name, depth->name) == 0;
         if (!superseded)
-            *VEC_ADD(arena, options.fifo_depths) = (struct named_value){depth->name, depth->value};
+            *VEC_ADD(arena, options.fifo_depths) =
+                (struct named_value){depth->name + (*depth->name == '@'), depth->value};
     }
     return options;
 }

@@ -48,6 +48,7 @@ struct arg_settings {
     unsigned index;
     const struct origin *origin;
     struct contents init, expect;
+    double tolerance, relative_tolerance;
     uint64_t size; /* 0: as the design says */
     int type;      /* for element_type_at; 0: as the design says */
     struct text_setting save;

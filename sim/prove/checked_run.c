@@ -30,6 +30,7 @@ static bool check_end(struct run *run, enum dispatch_end end)
                     DETAIL(NULL, .limit = of_time ? to_cycles(END_OF_TIME) : work_limit(run)));
         run->cut_short = true;
     }
+    run->cut_short |= is_cancelled(machine->options);
     return end == DISPATCH_FINISHED;
 }
 

@@ -1,5 +1,7 @@
 #include "sim/prove/dispatches.h"
 
+#include "sim/prove/proof.h"
+
 enum {
     LATER_WORK = 2000000,   /* what the dispatches that nobody asked for may cost: about 0.1 s */
     UNNOTICED_WORK = 50000, /* a few milliseconds */
@@ -81,6 +83,7 @@ void judge_later_dispatches(struct judgement *first)
     struct run_plan plan = first->nominal->plan;
     plan.options.dispatches = (unsigned)CLAMP(LATER_WORK / (work + 1), 2, MOST_DISPATCHES);
     plan.options.terse = plan.options.brief = true;
+    plan.with_data = proof_plan(first->nominal, true).with_data; /* only if bytes can matter */
     struct judgement later = judge_design(plan);
     adopt(first, &later);
     run_free(later.nominal);

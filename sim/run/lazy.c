@@ -162,6 +162,8 @@ static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
     struct machine *machine = lazy->machine;
     if (actor->visited || actor->stuck_at == moment(lazy))
         return false;
+    if (G_UNLIKELY(is_cancelled(machine->options)))
+        machine->halted = true;
     actor->visited = true;
     uint64_t own_steps = actor->steps;
     uint64_t number = 0;

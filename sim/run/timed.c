@@ -366,6 +366,8 @@ enum timed_stop timed_run(struct timed *timed, ticks until, uint64_t work)
     skipper_interrupt(&timed->skipper);
     for (struct actor *actor = NULL;;) {
         run_awake(timed);
+        if (G_UNLIKELY(is_cancelled(machine->options)))
+            machine->halted = true;
         if (G_UNLIKELY(machine->halted))
             return STOP_HALTED;
         if (timed->dispatching && controller_done(machine))

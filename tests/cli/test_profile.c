@@ -150,6 +150,49 @@ TEST(fifos_that_differ_only_in_last_numbers_share_a_line)
     }
 }
 
+TEST(the_next_limit_is_what_a_run_with_the_bound_lifted_gives)
+{
+    g_auto(ran) run = run_shell("aiesim scenarios/profile/kernel.ini --profile --json");
+    g_auto(ran) lifted =
+        run_shell("aiesim scenarios/profile/kernel.ini --profile --json --set kernels.filter=1");
+    assert_true(number_at(run.json, "profile.next.cycles") == number_at(lifted.json, "cycles"));
+    assert_string_equal(json_text_at(run.json, "profile.next.bound"), "host");
+    static const char *const bound[] = {
+        HOST_BOUND, "scenarios/profile/controller.ini",
+        "scenarios/profile/controller.ini --set timing.patch=9000",
+        "scenarios/profile/controller.ini --set timing.read_latency=1e5",
+        "scenarios/add-one/design.mlir --set timing.core_op=50"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bound); i++) {
+        g_auto(ran) each = run_shell("aiesim %s --profile --json", bound[i]);
+        assert_true(number_at(each.json, "profile.next.gain") > 1.5);
+    }
+}
+
+TEST(like_rows_fold_and_their_name_sets_depths)
+{
+    CHECK_EXAMPLES(
+        {"sed -E 's/@a([01])/@a_\\1/g' scenarios/gemm/design.mlir >d.mlir; aiesim d.mlir --profile",
+         0, "  core 0,2 and 1 more "},
+        {"aiesim d.mlir --profile | grep -c ' and 1 more .*@a_[*]$'", 0, "2\n"},
+        {"aiesim d.mlir --profile --set 'depths.@a_*=1' >all; "
+         "aiesim d.mlir --profile --set depths.a_0=1 --set depths.a_1=1 | cmp - all && "
+         "! aiesim d.mlir --profile | cmp -s - all",
+         0, ""},
+        {"aiesim d.mlir --set 'depths.x_*=1'", 2, "no such objectFIFO"});
+}
+
+TEST(the_state_has_status_words_and_locks)
+{
+    /* The drain runs BD 1 and is starved; the words are made of the bits that aie-rt gives. */
+    CHECK_EXAMPLES({"aiesim scenarios/iron-hang/design.mlir --state", 1,
+                    "0x0001D220  shim 0,0 S2MM 0   0x01080012  running BD 1, waits for its stream"},
+                   {"aiesim scenarios/add-one/design.mlir --state --json", 0,
+                    "\"register\": \"core 0,2 lock 0\""},
+                   {"aiesim scenarios/queue-overflow.ini --state --nominal "
+                    "--set run.host_slowdown=50 | grep ^..0x",
+                    0, "queue overflow"});
+}
+
 TEST(a_design_that_bytes_steer_is_profiled_with_them)
 {
     put_file("header.ini",
@@ -262,6 +305,9 @@ int main(void)
         IN_SCRATCH(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path),
         IN_SCRATCH(fifos_that_differ_only_in_last_numbers_share_a_line),
         IN_SCRATCH(a_design_that_bytes_steer_is_profiled_with_them),
+        IN_SCRATCH(the_next_limit_is_what_a_run_with_the_bound_lifted_gives),
+        IN_SCRATCH(like_rows_fold_and_their_name_sets_depths),
+        IN_SCRATCH(the_state_has_status_words_and_locks),
         IN_SCRATCH(short_rows_share_a_dram_channel_only_when_they_start_alike),
         IN_SCRATCH(a_power_mode_moves_the_defaults_but_not_what_is_given),
         IN_SCRATCH(a_sweep_tells_slow_from_hung),

@@ -39,17 +39,19 @@ TEST(text_has_every_part_in_order)
     finding_append(text, full_finding(&findings), false);
     assert_string_equal(
         text->str,
-        "a.mlir:2:10: error: deadlock: @out never returns\n"
-        "    2 | aiex.dma_await_task(%t)\n"
-        "      |      ^\n"
-        "  written at design.py:2\n"
+        "design.py:2: error: deadlock: @out never returns\n"
         "    2 | rt.drain(out)\n"
         "  it wants 8 words [insts.bin, byte 64]\n"
-        "  -> the controller waits [a.mlir:2, from design.py:2]\n"
+        "  -> the controller waits [design.py:2]\n"
         "  timing: a race: the nominal run does not show it\n"
         "  repeats: 2 more times\n"
         "  hint: shorten it\n"
         "  replay: aiesim ... --nominal --set 'run.hold=core 0,2 at 1 until controller at 2'\n");
+    assert_int_equal(remove("design.py"), 0);
+    finding_append(text, findings.list.items[0], false);
+    assert_contains(text->str, "design.py:2: error: deadlock: @out never returns\n"
+                               "  which became a.mlir:2:10\n"
+                               "    2 | aiex.dma_await_task(%t)\n");
     finding_append(text, findings.list.items[0], true);
     assert_contains(text->str, "\033[1;31merror: \033[0m");
     arena_free(&arena);

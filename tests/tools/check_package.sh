@@ -15,6 +15,22 @@ aiesim view usr/share/aiesim/scenarios/iron-hang/design.mlir --screenshot view.p
 [[ $(aiesim-mlir-aie 2>&1 || true) = usage:* ]]
 zgrep -q 'minimal\\-polls' usr/share/man/man1/aiesim.1.gz
 
+cat >user.c <<'END'
+#include <aiesim.h>
+int main(int argc, char **argv)
+{
+    struct aiesim_job *job = aiesim_new();
+    aiesim_add_path(job, argv[argc - 1]);
+    return aiesim_judge(job) != AIESIM_FAULT;
+}
+END
+read -ra flags < <(PKG_CONFIG_PATH=usr/lib/pkgconfig pkg-config --cflags --libs aiesim)
+cc user.c "${flags[@]}" -o user
+LD_LIBRARY_PATH=usr/lib ./user usr/share/aiesim/scenarios/iron-hang/design.mlir
+[ -z "$(nm -D --defined-only usr/lib/libaiesim.so | awk '$3 !~ /^aiesim_/')" ]
+PYTHONPATH=usr/lib/python3/dist-packages python3 -c \
+    'import aiesim; assert aiesim.check(aiesim.EXAMPLES / "add-one/design.mlir").ok'
+
 # shellcheck source=packaging/completion.bash
 . usr/share/bash-completion/completions/aiesim
 completes() {

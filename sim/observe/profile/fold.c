@@ -49,8 +49,8 @@ static size_t stem_length(const char *name)
     }
 }
 
-static const char *family_of(struct arena *arena, const struct profile *profile,
-                             const struct actor_profile *actor)
+const char *profile_family(struct arena *arena, const struct profile *profile,
+                           const struct actor_profile *actor)
 {
     if (!actor->name)
         return arena_strdup(arena, actor_text(profile->device, actor->actor).text);
@@ -192,7 +192,7 @@ void profile_fold(struct arena *arena, struct profile *profile, const struct pro
     list_stretches(arena, profile, end);
     const char **families = ARENA_ARRAY(arena, const char *, ACTOR_LIMIT);
     VEC_FOR (actor, profile->actors)
-        families[actor->actor] = family_of(arena, profile, actor);
+        families[actor->actor] = profile_family(arena, profile, actor);
     list_lines(arena, profile, program, families);
     find_bound(profile);
     find_rivals(arena, profile, families);

@@ -78,4 +78,8 @@ struct profile {
 struct observer profile_observer(struct arena *arena, struct profile *profile,
                                  const struct program *program, const struct timing *timing);
 
+/* "@B_*" for one of several fifos that differ in last numbers, "@B", or the actor's own name. */
+const char *profile_family(struct arena *arena, const struct profile *profile,
+                           const struct actor_profile *actor);
+
 #endif

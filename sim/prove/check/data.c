@@ -1,4 +1,5 @@
 /* Holds the host's buffers against what the scenario expects in them. */
+#include "sim/elements.h"
 #include "sim/prove/check/checker.h"
 
 #include <string.h>
@@ -30,9 +31,11 @@ static void check_buffer(struct checker *checker, size_t arg, const struct host_
         uint64_t length = MIN(size, bytes - at);
         if (!memory_known(memory, at, length))
             add(memory->known[at / 4] & WORD_UNTOUCHED ? &untouched : &unknown, at / size);
-        else if (memcmp(memory->bytes + at, data->expect + at, length) != 0)
+        else if (element_differs(data, type, memory->bytes, at, length))
             add(&wrong, at / size);
     }
+    if (!wrong.count && !untouched.count && !unknown.count)
+        return;
     enum fact_kind kind = wrong.count       ? FACT_WRONG_BYTES
                           : untouched.count ? FACT_UNWRITTEN_BYTES
                                             : FACT_UNKNOWN_BYTES;

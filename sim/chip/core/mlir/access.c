@@ -26,14 +26,31 @@ static inline struct memory *memory_of(struct mlir_core *core, uint32_t buffer)
 }
 
 /* False if the pointer is unknown, or so far from its buffer that it names none. */
-static inline bool locate(const struct mlir_core *core, uint32_t pointer,
-                          struct buffer_place *place)
+static inline bool locate_value(const struct mlir_core *core, const struct core_value *value,
+                                struct buffer_place *place)
 {
-    const struct core_value *value = &core->registers[pointer];
     place->address = sign_extend((uint64_t)value->number, POINTER_BITS);
     place->buffer =
         (uint32_t)(((uint64_t)value->number - (uint64_t)place->address) >> POINTER_BITS) - 1;
     return !value->cause && place->buffer < core->program->buffer_count;
+}
+
+static inline bool locate(const struct mlir_core *core, uint32_t pointer,
+                          struct buffer_place *place)
+{
+    return locate_value(core, &core->registers[pointer], place);
+}
+
+struct memory *pointed_memory(struct mlir_core *core, struct core_value pointer, int64_t *address,
+                              int64_t *room)
+{
+    struct buffer_place place;
+    if (!locate_value(core, &pointer, &place))
+        return NULL;
+    const struct core_buffer *buffer = &core->program->buffers[place.buffer];
+    *address = place.address;
+    *room = (int64_t)buffer->address + buffer->bytes - place.address;
+    return memory_of(core, place.buffer);
 }
 
 /* Returns false, unless it is the core's own stack, whose layout is not known. */

@@ -97,6 +97,14 @@ static bool lean_code_has(const struct mlir_core *core, enum core_op op)
     return false;
 }
 
+static bool needs_stand_in_result(const struct mlir_core *core)
+{
+    for (uint32_t i = 0; i < core->program->lean_count; i++)
+        if (core->program->lean[i].op == DO_UNKNOWN && core->program->lean[i].bits)
+            return true;
+    return false;
+}
+
 static bool is_steered_by(const struct mlir_core *core, struct tile tile, uint32_t address)
 {
     const struct core_program *program = core->program;
@@ -135,7 +143,8 @@ static bool holds(const struct mlir_core *core, enum core_question question, uin
     case CORE_EVER_RECEIVES:
         return lean_code_has(core, DO_GET);
     case CORE_STEERED_BY_DATA:
-        return lean_code_has(core, DO_LOAD) || lean_code_has(core, DO_RECEIVE);
+        return lean_code_has(core, DO_LOAD) || lean_code_has(core, DO_RECEIVE) ||
+               needs_stand_in_result(core);
     case CORE_STEERED_BY:
         return is_steered_by(core, address_tile(subject), address_offset(subject));
     case CORE_HIDES_LOCKS:

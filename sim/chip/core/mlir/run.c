@@ -77,7 +77,7 @@ static void arm(struct mlir_core *core, const struct core_insn *insn)
 static const struct core_insn *skip(struct mlir_core *core, const struct core_insn *insn)
 {
     core->skipped_cause = core->registers[insn->a].cause;
-    core->action.is_timed = false;
+    core->action.is_timed = core->has_called = false;
     if (insn->op == DO_COUNT)
         core->replay.is_recording = false;
     if (insn->c)
@@ -92,7 +92,13 @@ static bool run_seldom(struct mlir_core *core, const struct core_insn *insn)
     struct core_value *result = &core->registers[insn->result];
     switch (insn->op) {
     case DO_UNKNOWN:
-        *result = (struct core_value){0, cause_at(core, insn)};
+        *result = insn->bits && core->has_called
+                      ? (struct core_value){sign_extend(core->returned, insn->bits), 0}
+                      : (struct core_value){0, cause_at(core, insn)};
+        return true;
+    case DO_PASS:
+    case DO_CALL:
+        run_stand_in(core, insn);
         return true;
     case DO_INHERIT:
         *result = (struct core_value){0, core->skipped_cause};
@@ -104,6 +110,7 @@ static bool run_seldom(struct mlir_core *core, const struct core_insn *insn)
         arm(core, insn);
         return true;
     case DO_FORGET:
+        return (core->has_called && insn->mode == TOUCH_KERNEL) || run_range(core, insn);
     case DO_TOUCH:
         return run_range(core, insn);
     case DO_CHARGE:

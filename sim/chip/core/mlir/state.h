@@ -64,6 +64,9 @@ struct mlir_core {
     /* Since the last action that was not CORE_BUSY. */
     uint64_t busy_calls, busy_fingerprint, spun;
     uint32_t skipped_cause;
+    struct core_value *arguments; /* of the next stand-in; NULL until one is passed */
+    bool has_called;              /* the last kernel's stand-in ran, and returned `returned` */
+    uint64_t returned;
     struct core_access *accesses;
     uint32_t *accessed_buffers;
     uint32_t data[CORE_TRANSFER_WORDS];
@@ -83,6 +86,14 @@ bool run_action(struct mlir_core *core, const struct core_insn *insn);
 bool run_load(struct mlir_core *core, const struct core_insn *insn);
 bool run_store(struct mlir_core *core, const struct core_insn *insn);
 bool run_range(struct mlir_core *core, const struct core_insn *insn);
+
+/* DO_PASS and DO_CALL. */
+void run_stand_in(struct mlir_core *core, const struct core_insn *insn);
+
+/* The memory that `pointer` is in, its offset there, and the bytes from there to its buffer's end.
+ * NULL if the pointer is unknown. */
+struct memory *pointed_memory(struct mlir_core *core, struct core_value pointer, int64_t *address,
+                              int64_t *room);
 
 /* Runs to the next action, and remembers the way there if it can be replayed. */
 struct core_action *run_and_record(struct mlir_core *core);

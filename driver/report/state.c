@@ -1,0 +1,70 @@
+#include "driver/report/state.h"
+
+#include "model/registers.h"
+
+static void paint_status(struct report_printer *printer, uint32_t word)
+{
+    static const char *const states[] = {"idle", "starting", "running", "running"};
+    static const struct {
+        uint32_t bit;
+        const char *meaning;
+    } flags[] = {
+        {STATUS_STALLED_ACQUIRE, "waits to acquire"},
+        {STATUS_STALLED_RELEASE, "waits to release"},
+        {STATUS_STALLED_STREAM, "waits for its stream"},
+        {STATUS_STALLED_TOKEN, "token FIFO full"},
+        {STATUS_ERROR_LOCK, "lock error"},
+        {STATUS_ERROR_MEMORY, "memory error"},
+        {STATUS_ERROR_BD_UNAVAILABLE, "BD unavailable"},
+        {STATUS_ERROR_BD_INVALID, "BD invalid"},
+        {STATUS_ERROR_LENGTH, "length error"},
+        {STATUS_OVERFLOW, "queue overflow"},
+    };
+    uint32_t state = field_get(STATUS_STATE, word), queued = field_get(STATUS_QUEUE_SIZE, word);
+    paint(printer, NULL, "0x%08X  %s", word, states[state]);
+    if (state != STATUS_IS_IDLE)
+        paint(printer, NULL, " BD %u", field_get(STATUS_BD, word));
+    if (queued)
+        paint(printer, NULL, ", %u queued", queued);
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        if (word & flags[i].bit)
+            paint(printer, NULL, ", %s", flags[i].meaning);
+}
+
+static struct actor_text owner_text(const struct job *job, const struct final_register *reg)
+{
+    const struct device *device = job->program.device;
+    if (reg->channel != NO_ACTOR)
+        return actor_text(device, reg->channel);
+    struct actor_text owner;
+    g_snprintf(owner.text, sizeof owner.text, "%s lock %u",
+               tile_text(device, lock_tile(reg->lock)).text, lock_index(reg->lock));
+    return owner;
+}
+
+void paint_state(struct report_printer *printer, const struct job *job)
+{
+    paint(printer, NULL, "registers where the nominal run ends:");
+    paint_line_end(printer);
+    VEC_FOR (reg, job->result.state) {
+        paint(printer, NULL, "  0x%08X  %-17s ", reg->address, owner_text(job, reg).text);
+        if (reg->channel != NO_ACTOR)
+            paint_status(printer, reg->value);
+        else
+            paint(printer, NULL, "%10u", reg->value);
+        if (reg->name)
+            paint(printer, faint, "  @%s", reg->name);
+        paint_line_end(printer);
+    }
+}
+
+json_t *state_json(const struct job *job)
+{
+    json_t *list = json_array();
+    VEC_FOR (reg, job->result.state)
+        json_array_append_new(list,
+                              json_pack("{ss so so so}", "register", owner_text(job, reg).text,
+                                        "name", json_text(reg->name), "address",
+                                        json_count(reg->address), "value", json_count(reg->value)));
+    return list;
+}

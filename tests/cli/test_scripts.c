@@ -1,0 +1,49 @@
+/* aiesim design.py, with a Python that gives set answers. Conformance has the real IRON. */
+#include "tests/support/command.h"
+#include "tests/support/test.h"
+
+#include <glib/gstdio.h>
+
+/* Each of the script's arguments names a scenario whose design it makes, or how it stops. */
+static const char python[] =
+    "#!/usr/bin/env python3\n"
+    "import json, sys\n"
+    "words = sys.argv[4:]\n"
+    "stop = {'message': 'Oops', 'file': 'd.py', 'line': 2, 'lacks_results': '-late' in words}\n"
+    "json.dump({'designs': [open(f'scenarios/{w}/design.mlir').read() for w in words\n"
+    "                       if w[0] != '-'],\n"
+    "           'stop': stop if '-late' in words or '-early' in words else None}, sys.stdout)\n";
+
+#define AIESIM "export AIESIM_PYTHON=./python; aiesim "
+
+TEST(each_design_of_a_script_is_judged)
+{
+    put_file("python", python);
+    put_file("d.py", "first()\nsecond()\n");
+    assert_int_equal(g_chmod("python", 0700), 0);
+    CHECK_EXAMPLES(
+        {AIESIM "d.py -- add-one", 0, "ran d.py (MLIR) on"},
+        {AIESIM "d.py -- add-one iron-hang gemm", 1, "fault: the worst of 3 designs"},
+        {AIESIM "d.py --json -- add-one iron-hang", 1, "\"designs\": [{\"verdict\": \"ok\""},
+        {AIESIM "d.py -- add-one -late", 0, "d.py:2: warning: the script stops here"},
+        {AIESIM "d.py -- add-one -early", 2, "the script fails: Oops\n    2 | second()"},
+        {AIESIM "d.py --strict -- early-parameter", 4, "run.races=true -- early-parameter\n"},
+        {AIESIM "d.py", 2, "makes no design"}, {AIESIM "none.py", 2, "cannot read none.py"},
+        {AIESIM "d.py --trace t.json -- add-one gemm", 2, "each would write t.json"},
+        {AIESIM "compile d.py -o i.bin -- add-one; test -s i.bin", 0, ""},
+        {AIESIM "compile d.py -o i.bin -- add-one gemm", 2, "this command takes one"},
+        {AIESIM "compile d.py -o d.py -- add-one", 2, "is an input"},
+        {"AIESIM_PYTHON=./none aiesim d.py", 2, "cannot run the script with ./none"},
+        {"mkdir aie; echo 'raise ImportError(\"no IRON\")' >aie/__init__.py; "
+         "PYTHONPATH=. AIESIM_PYTHON= aiesim d.py",
+         2, "ImportError: no IRON\n  hint: activate IRON's environment"});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(each_design_of_a_script_is_judged, enter_scratch,
+                                        leave_scratch),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
