@@ -73,7 +73,8 @@ static void apply_change(struct ir *ir, struct ir_op **ops, const struct ir_chan
 void apply_edit(struct ir *ir, const struct edit *edit)
 {
     VEC(struct ir_op *) ops = {0};
-    for (struct ir_op *op = ir->module; op; op = ir_walk(ir->module, op))
+    *VEC_ADD(ir->arena, ops) = NULL; /* ADDED_OP */
+    for (struct ir_op *op = ir->module; (op = ir_walk(ir->module, op));)
         *VEC_ADD(ir->arena, ops) = op;
     VEC_FOR (change, edit->changes)
         apply_change(ir, ops.items, change);

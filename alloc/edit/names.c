@@ -1,4 +1,4 @@
-/* Edits of which buffer, argument or channel an op names. A wrong name leaves another one idle. */
+/* Edits of which buffer, argument, word or channel an op names. A wrong one leaves another idle. */
 #include "alloc/edit/editor.h"
 
 static bool is_storage(const struct ir_value *value)
@@ -150,6 +150,31 @@ static void propose_other_channels(struct editor *editor, const struct ir_op *op
     }
 }
 
+static struct op_list *writes_beside(struct editor *editor, const struct ir_op *write,
+                                     int64_t index)
+{
+    const struct ir_op *buffer = ir_symbol(editor->ir, write, ir_get_string(write, KEY_buffer));
+    return group(editor, "parameters", buffer, NULL, index);
+}
+
+/* Each word of a buffer of parameters is written equally often, from the first on. */
+static void propose_parameter_indices(struct editor *editor)
+{
+    FOR_KIND (write, editor, IR_RTP_WRITE)
+        group_add(editor, writes_beside(editor, write, ir_get_int(write, KEY_index, 0)), write);
+    FOR_KIND (write, editor, IR_RTP_WRITE) {
+        int64_t own = CLAMP(ir_get_int(write, KEY_index, 0), 0, INT32_MAX);
+        size_t alike = writes_beside(editor, write, own)->count;
+        for (int64_t index = own - 1; index <= own + 1; index += 2)
+            if (writes_beside(editor, write, index)->count < alike)
+                propose_number(editor, write,
+                               index < own ? UNLIKE_PEERS
+                               : alike > 1 ? OFF_BALANCE
+                                           : FAR_FETCHED,
+                               KEY_index, index, "this parameter", "an index");
+    }
+}
+
 static struct op_list host_channels(struct editor *editor)
 {
     struct op_list channels = {0};
@@ -166,6 +191,7 @@ static struct op_list host_channels(struct editor *editor)
 void propose_name_edits(struct editor *editor)
 {
     struct op_list channels = host_channels(editor);
+    propose_parameter_indices(editor);
     FOR_KIND (buffer, editor, IR_BUFFER)
         group_add(editor, group(editor, "buffers", ir_operand(buffer, 0), NULL, 0), buffer);
     VEC_FOR (op, editor->ops) {

@@ -27,24 +27,24 @@ static struct finding *first_error(const struct findings *findings)
     return NULL;
 }
 
-enum trial_outcome { TRIAL_FAILS, TRIAL_WARNS, TRIAL_PASSES };
+enum rerun_outcome { RERUN_FAILS, RERUN_WARNS, RERUN_PASSES };
 
 /* A change can end a hang by letting garbage through, or by leaving work undone. */
-static enum trial_outcome outcome_of(const struct mend_search *search, struct findings *findings)
+static enum rerun_outcome outcome_of(const struct mend_search *search, struct findings *findings)
 {
     apply_allowances(search->job, findings);
     if (findings_verdict(findings) != VERDICT_OK)
-        return TRIAL_FAILS;
-    enum trial_outcome outcome = TRIAL_PASSES;
+        return RERUN_FAILS;
+    enum rerun_outcome outcome = RERUN_PASSES;
     VEC_FOR (item, findings->list)
         if (!(*item)->allowed && finding_kind_is((*item)->kind, KIND_LOSES_DATA) &&
             (*item)->severity == SEVERITY_WARNING && !(*item)->dispatch)
-            outcome = MIN(outcome, (*item)->kind == FINDING_UNFINISHED ? TRIAL_FAILS : TRIAL_WARNS);
+            outcome = MIN(outcome, (*item)->kind == FINDING_UNFINISHED ? RERUN_FAILS : RERUN_WARNS);
     return outcome;
 }
 
 /* Most edits fail in the nominal run, which is the cheapest. */
-static enum trial_outcome run_edited(struct mend_search *search, const struct edit *edit,
+static enum rerun_outcome run_edited(struct mend_search *search, const struct edit *edit,
                                      struct findings *findings)
 {
     const struct job *job = search->job;
@@ -56,33 +56,33 @@ static enum trial_outcome run_edited(struct mend_search *search, const struct ed
     search->work += WORK_OF_A_RUN + job->inputs.mlir->size / MLIR_BYTES_A_UNIT;
     if (!compile_mlir(job->mlir, &compile, &program, findings) ||
         !bind_settings(&job->settings, &program, &options, findings))
-        return TRIAL_FAILS;
+        return RERUN_FAILS;
     options.terse = true;
-    enum trial_outcome outcome = TRIAL_PASSES;
-    for (int is_full = 0; is_full < 2 && outcome != TRIAL_FAILS; is_full++) {
+    enum rerun_outcome outcome = RERUN_PASSES;
+    for (int is_full = 0; is_full < 2 && outcome != RERUN_FAILS; is_full++) {
         options.nominal = !is_full;
         options.races = search->error->kind == FINDING_DATA_RACE;
         struct sim_result result = simulate(&program, &options, NULL, findings);
         search->work += program.sequence.count +
                         (result.steps - result.steps_skipped + result.search_work) / STEPS_A_UNIT;
         outcome = outcome_of(search, findings);
-        if (outcome == TRIAL_WARNS && !(edit && edit->restores_pattern))
-            return TRIAL_FAILS;
+        if (outcome == RERUN_WARNS && !(edit && edit->restores_pattern))
+            return RERUN_FAILS;
     }
     return outcome;
 }
 
-static enum trial_outcome try_edit(struct mend_search *search, const struct edit *edit)
+static enum rerun_outcome try_edit(struct mend_search *search, const struct edit *edit)
 {
     const struct sim_options *options = &search->job->options;
     if (search->work > MOST_WORK || (edit->in_sequence && search->instructions) ||
         (search->patterns_only && !edit->restores_pattern))
-        return TRIAL_FAILS;
+        return RERUN_FAILS;
     if (options->progress)
         options->progress(options->progress_context, "trying mends",
                           (double)search->work / MOST_WORK);
     struct arena arena = {0};
-    enum trial_outcome outcome = run_edited(search, edit, &(struct findings){.arena = &arena});
+    enum rerun_outcome outcome = run_edited(search, edit, &(struct findings){.arena = &arena});
     arena_free(&arena);
     return outcome;
 }
@@ -117,10 +117,10 @@ static bool same_line(const struct origin *a, const struct origin *b)
 /* The line to change comes first, and what went wrong becomes the first note. Where the edit is
  * plainly right, a deadlock needs no other leads. */
 static void blame_edit(struct job *job, struct finding *error, const struct edit *edit,
-                       enum trial_outcome outcome)
+                       enum rerun_outcome outcome)
 {
     error->hint = arena_printf(&job->arena, "%s: a run with that change %s", edit->cure,
-                               outcome == TRIAL_WARNS ? "has no error, but a warning" : "passes");
+                               outcome == RERUN_WARNS ? "has no error, but a warning" : "passes");
     bool moves = !same_line(error->origin, edit->origin);
     if (!moves && !error->shown_at)
         return;
@@ -146,7 +146,7 @@ static void note_rival(struct job *job, struct mend_search *search, const struct
     for (size_t i = found + 1; i < MIN(edits->count, found + 1 + MOST_RIVALS); i++) {
         const struct edit *rival = edits->items[i];
         if (rival->rank <= mend->rank + 2 && !same_line(rival->origin, mend->origin) &&
-            try_edit(search, rival) == TRIAL_PASSES) {
+            try_edit(search, rival) == RERUN_PASSES) {
             finding_note(&job->findings, search->error, rival->origin,
                          "a change here passes too: %s", rival->cure);
             return;
@@ -177,18 +177,18 @@ void try_mends(struct job *job)
     if (!edits.count || !reruns_show_error(&search))
         return;
     size_t found = 0;
-    enum trial_outcome best = TRIAL_FAILS;
-    for (size_t i = 0; i < edits.count && best != TRIAL_PASSES; i++) {
-        enum trial_outcome outcome = try_edit(&search, edits.items[i]);
+    enum rerun_outcome best = RERUN_FAILS;
+    for (size_t i = 0; i < edits.count && best != RERUN_PASSES; i++) {
+        enum rerun_outcome outcome = try_edit(&search, edits.items[i]);
         found = outcome > best ? i : found;
         best = MAX(best, outcome);
         /* The design may have its warning anyway, so a long search for better would be in vain. */
-        search.patterns_only |= best == TRIAL_WARNS && i > found + MOST_RIVALS;
+        search.patterns_only |= best == RERUN_WARNS && i > found + MOST_RIVALS;
     }
-    if (best == TRIAL_FAILS)
+    if (best == RERUN_FAILS)
         return;
     blame_edit(job, error, edits.items[found], best);
-    if (best == TRIAL_PASSES)
+    if (best == RERUN_PASSES)
         note_rival(job, &search, &edits, found);
     apply_allowances(job, &job->findings);
 }

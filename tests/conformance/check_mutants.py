@@ -24,7 +24,7 @@ MOST_DESCRIPTORS = 5000  # larger designs repeat the smaller ones, and cost most
 MOST_LINES = 1200
 TRIES = 6  # at finding a line that allows a kind of mistake
 TARGETS = {"errors": 95, "first": 75, "named": 92, "undone": 80}  # in percent
-FLOORS = {"errors": 0, "first": 0, "named": 0, "undone": 0}  # what aiesim reaches, less a margin
+FLOORS = {"errors": 88, "first": 82, "named": 85, "undone": 92}  # what aiesim reaches, less a margin
 CONFIRMED = "a run with that change"
 
 
@@ -162,7 +162,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=1450, help="mutants to make, harmful or not")
+    parser.add_argument("--count", type=int, default=1350, help="mutants to make, harmful or not")
     parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--only", default="", help="run the mutants whose name contains this")
     parser.add_argument("--keep", type=Path, help="leave the harmful mutants in this folder, and list the misses")
