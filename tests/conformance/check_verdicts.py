@@ -142,18 +142,38 @@ def source_words(case: dict[str, str], twin: str) -> list[str | Path]:
 
 
 def run_source(case: dict[str, str], twin: str) -> Report:
-    return aiesim(*source_words(case, twin))
+    """Or from the built files, where newer compilers mend the fault."""
+    return run_built(case, twin) if case.get("only") == "lowered" else aiesim(*source_words(case, twin))
+
+
+def wanted_kinds(case: dict[str, str], errors: list[Report]) -> list[str]:
+    return [error["kind"] for error in errors] if case["bad"] == "any" else listed(case, "bad")
+
+
+def blamed_lines(case: dict[str, str], places: list[Report]) -> set[str]:
+    """As lines of bad.mlir. A line of a built file stands for those that have the same op."""
+    if case.get("only") != "lowered":
+        return {str(place.get("line")) for place in places}
+    built, source = (Path(case["folder"], name).read_text().split("\n") for name in ("bad.physical.mlir", "bad.mlir"))
+    ops = {op for place in places if place.get("line") for op in re.findall(r"aiex?\.[\w.]+", built[place["line"] - 1])}
+    return {str(at + 1) for at, line in enumerate(source) if any(op in line for op in ops)}
 
 
 def first_finding_problem(case: dict[str, str]) -> str | None:
     report = run_built(case, "bad")
-    return unless([f["kind"] for f in findings(report, "error")][:1] == listed(case, "bad")[:1], report)
+    errors = findings(report, "error")
+    return unless(bool(errors) and errors[0]["kind"] == wanted_kinds(case, errors)[0], report)
+
+
+def first_line_problem(case: dict[str, str]) -> str | None:
+    lines = blamed_lines(case, findings(run_source(case, "bad"), "error")[:1])
+    return None if lines & set(listed(case, "blame")) else f"it leads with {sorted(lines)}"
 
 
 def diagnosis_problem(case: dict[str, str]) -> str | None:
     report = run_source(case, "bad")
     errors = findings(report, "error")
-    kinds, wanted = [error["kind"] for error in errors], listed(case, "bad")
+    kinds, wanted = [error["kind"] for error in errors], wanted_kinds(case, errors)
     if not errors:
         return cause(report)
     if report["verdict"] != case.get("may_instead"):
@@ -161,7 +181,7 @@ def diagnosis_problem(case: dict[str, str]) -> str | None:
             return cause(report)
         if kinds[0] != wanted[0] or not set(wanted) <= set(kinds) <= set(wanted + listed(case, "may_also")):
             return f"the findings are {kinds}"
-    lines = {str(place.get("line")) for place in [errors[0], *errors[0]["notes"]]}
+    lines = blamed_lines(case, [errors[0], *errors[0]["notes"]])
     return None if lines & set(listed(case, "blame")) else f"it blames lines {sorted(lines)}"
 
 
@@ -172,9 +192,11 @@ def good_twin_problem(report: Report) -> str | None:
 def check_field(score: Score) -> None:
     cases = [read_case(folder) for folder in sorted((shared() / "field").iterdir()) if folder.is_dir()]
     certain = [c for c in cases if c["bad_timing"] == "always" and c["dispatches"] == "1"]
+    certain = [c for c in certain if Path(c["folder"], "bad.physical.mlir").exists()]  # or the compiler refuses it
     score.count("field faults shown from built files", {c["name"]: first_finding_problem(c) for c in certain})
     score.count("good twins ok from built files", {c["name"]: good_twin_problem(run_built(c, "good")) for c in cases})
     score.count("field faults diagnosed from source", {c["name"]: diagnosis_problem(c) for c in cases})
+    score.count("field faults blamed on the first line", {c["name"]: first_line_problem(c) for c in cases}, 24)
     score.count("good twins ok from source", {c["name"]: good_twin_problem(run_source(c, "good")) for c in cases})
 
 
