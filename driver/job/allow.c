@@ -27,20 +27,30 @@ static bool names(const struct finding *finding, const char *name)
     return false;
 }
 
-/* With no finding: whether the design has that fifo at all. */
 static bool is_about_fifo(const struct program *program, const struct finding *finding,
                           const char *fifo)
 {
-    bool found = finding && names(finding, fifo);
+    bool found = names(finding, fifo);
     VEC_FOR (image, program->images) {
-        VEC_FOR (channel, image->channels)
-            found |= !g_strcmp0(channel->name, fifo) &&
-                     (!finding || channel->channel == finding->actor ||
-                      channel->channel == finding->channel);
+        VEC_FOR (end, image->channels)
+            found |= !g_strcmp0(end->name, fifo) &&
+                     (end->channel == finding->actor || end->channel == finding->channel);
         VEC_FOR (buffer, image->buffers)
-            found |= !g_strcmp0(buffer->fifo, fifo) && (!finding || names(finding, buffer->name));
+            found |= !g_strcmp0(buffer->fifo, fifo) && names(finding, buffer->name);
         VEC_FOR (lock, image->locks)
-            found |= !g_strcmp0(lock->fifo, fifo) && (!finding || names(finding, lock->name));
+            found |= !g_strcmp0(lock->fifo, fifo) && names(finding, lock->name);
+    }
+    return found;
+}
+
+static bool has_fifo(const struct program *program, const char *fifo)
+{
+    bool found = false;
+    VEC_FOR (image, program->images) {
+        VEC_FOR (end, image->channels)
+            found |= !g_strcmp0(end->name, fifo);
+        VEC_FOR (buffer, image->buffers)
+            found |= !g_strcmp0(buffer->fifo, fifo);
     }
     return found;
 }
@@ -70,8 +80,7 @@ void apply_allowances(const struct job *job, struct findings *findings)
 void check_allowed_fifos(struct job *job)
 {
     VEC_FOR (allowance, job->settings.allowed)
-        if (allowance->kind == FINDING_KIND_COUNT &&
-            !is_about_fifo(&job->program, NULL, allowance->place))
+        if (allowance->kind == FINDING_KIND_COUNT && !has_fifo(&job->program, allowance->place))
             refuse_input(&job->findings, allowance->origin,
                          "'%s' is neither a kind of finding nor a fifo of this design",
                          allowance->place);
