@@ -37,6 +37,7 @@ TEST(data_left_on_the_chip_is_an_error)
         {WITH("s/.2, 2, 4, 8..64, 8/[1, 5, 4, 8][0, 8/; s/%forever step/%pair step/", ""), 1,
          "@in is sent 5 objects, and 4 are taken"},
         {WITH("s/.2, 2, 4, 8..64, 8, 16/[1, 1, 17, 8][0, 0, 1/", ""), 1, "4 objects and 32 bytes"},
+        {WITH("/id = 1/p", ""), 1, "error: unfinished"},
         /* With no output, the dispatch may be loading data for the next. */
         {WITH("/@out}/d; s/%forever step/%c0 step/", "--dispatches 1"), 0, "warning: unfin"}, );
 }

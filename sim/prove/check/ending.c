@@ -45,7 +45,12 @@ static void report_starved(struct checker *checker, const struct open_drain *dra
     if (channel->tap.from_trace || drain->words_due == 0 || drain->words_due >= ENDLESS ||
         checker->machine->has_unknowns)
         return;
-    checker_add(checker, FACT(STARVED_DRAIN, SEVERITY_WARNING, .origin = drain->task.origin),
+    /* A drain may be larger than its data. One too many would get the next dispatch's results. */
+    bool is_surplus = channel->tasks_ended && channel->actor.words == drain->task.words_before &&
+                      !checker->machine->options->ignores_loss;
+    checker_add(checker,
+                FACT(STARVED_DRAIN, is_surplus ? SEVERITY_ERROR : SEVERITY_WARNING,
+                     .origin = drain->task.origin),
                 DETAIL(&channel->actor, .drain = {&drain->task, drain->words_due, false}));
 }
 
