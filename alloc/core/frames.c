@@ -51,9 +51,10 @@ static uint64_t offset_of(const struct ir_op *access, unsigned at, const struct 
 
 static bool is_unconditional(const struct ir_op *op)
 {
-    while ((op = ir_parent(op))->kind == IR_FOR)
-        continue;
-    return op->kind == IR_CORE;
+    const struct ir_op *outer = ir_parent(op);
+    while (outer && outer->kind == IR_FOR)
+        outer = ir_parent(outer);
+    return outer && outer->kind == IR_CORE;
 }
 
 static void report_misaligned(struct ir *ir, const struct ir_op *access, const struct ir_op *buffer,

@@ -54,7 +54,7 @@ static bool gives_finitely(struct supply_walk *walk, const struct actor *actor)
 static bool is_to_be_used_up(const struct machine *machine, const struct actor *giver,
                              const struct actor *taker)
 {
-    g_autofree bool *visited = g_new0(bool, machine->actors.count);
+    bool visited[ACTOR_LIMIT] = {false};
     return gives_finitely(&(struct supply_walk){machine, visited}, giver) &&
            !(taker && visited[taker->index]);
 }

@@ -83,7 +83,7 @@ static void check_trace(struct checker *checker, struct misuse misuse)
     if (!misuse.part)
         return;
     find_transfers(checker, &misuse, false);
-    if (!misuse.blamed->is_trace)
+    if (misuse.blamed && !misuse.blamed->is_trace)
         blame_the_other(&misuse);
     report(checker, FACT(TRACE_OVER_RESULTS, SEVERITY_ERROR, true), &misuse);
 }

@@ -135,7 +135,8 @@ static struct fifo_account account_of_flow(const struct machine *machine,
     /* What a sender of packets still holds may be meant for another. */
     if (sender && (receiver->tap.net->source || tap_level(&receiver->tap)))
         sent += backlog(sender);
-    uint64_t partial = receiver->actor.phase == PHASE_MOVE && !to_host && !receiver->awaits_header
+    uint64_t partial = receiver->transfer && receiver->actor.phase == PHASE_MOVE && !to_host &&
+                               !receiver->awaits_header
                            ? receiver->transfer->length - receiver->actor.left
                            : 0;
     uint64_t waiting = objects_waiting(machine, receiver, &account.lock) * size;
