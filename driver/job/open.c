@@ -198,6 +198,8 @@ static const char *command_for(struct arena *arena, const struct request *reques
             shell_word_append(command, "--set");
             shell_word_append(command, *setting);
         }
+    for (size_t i = 0; i < request->texts.count - request->script_has_run; i++)
+        shell_word_append(command, request->texts.items[i].name);
     if (request->kernel_library) {
         shell_word_append(command, "--kernels");
         shell_word_append(command, request->kernel_library);

@@ -50,12 +50,19 @@ class _Job:
     def judge(self) -> Report:
         """In a thread of its own, so that this one can take a KeyboardInterrupt."""
         done = threading.Event()
-        threading.Thread(target=lambda: (library.aiesim_judge(self.handle), done.set())).start()
+
+        def work() -> None:
+            library.aiesim_judge(self.handle)
+            done.set()
+
+        thread = threading.Thread(target=work)
         try:
+            thread.start()
             done.wait()
         except BaseException:
             library.aiesim_cancel(self.handle)
-            done.wait()
+            if thread.is_alive():
+                done.wait()
             raise
         if self.failure:
             raise self.failure

@@ -29,7 +29,7 @@ def add_array(job: int, index: int, given: Any) -> Any:
 def _dtype(kind: bytes, size: int) -> Any:
     if kind == b"B":
         return np.dtype(importlib.import_module("ml_dtypes").bfloat16)
-    return np.dtype(np.uint8 if kind == b"V" and size == 1 else f"{kind.decode()}{size}")
+    return np.dtype("u1" if kind == b"V" and size == 1 else f"{kind.decode()}{size}")
 
 
 def _view(value: Value, memory: bytearray) -> Any:

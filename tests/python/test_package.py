@@ -54,6 +54,10 @@ class Check(unittest.TestCase):
         self.assertEqual(str(caught.exception) + "\n", printed)
         self.assertEqual((report.findings[0].kind, report.findings[0].line), ("deadlock", 8))
 
+    def test_a_replay_names_the_text(self):
+        report = aiesim.check((aiesim.EXAMPLES / "early-parameter/design.mlir").read_text())
+        self.assertIn("replay: aiesim design.mlir --nominal", str(report))
+
     def test_options_and_settings(self):
         self.assertEqual(aiesim.check(ADD_ONE, nominal=True).coverage, "nominal")
         self.assertGreater(aiesim.check(GEMM, settings={"kernels.matmul": 9000}).cycles, 12 * 9000)
