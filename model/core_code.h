@@ -17,8 +17,9 @@ struct code_setting {
     const struct isa *isa;
     const struct core_binary *binary;
     VEC(struct code_range) buffers; /* apart; fewer than MAX_CODE_BUFFERS */
-    VEC(struct code_range) shared;  /* what a DMA or another core may write in its own memory */
-    VEC(uint32_t) parameters;       /* words that the sequence writes; at most MAX_PARAMETERS */
+    bool lists_all_buffers; /* of its own tile, so whatever else it touches there is a variable */
+    VEC(struct code_range) shared; /* what a DMA or another core may write in its own memory */
+    VEC(uint32_t) parameters;      /* words that the sequence writes; at most MAX_PARAMETERS */
 };
 
 /* What the parameters hold from the work before action number `from` on. */
@@ -42,7 +43,7 @@ struct code_access {
     bool is_write;
     bool has_gaps;
     bool perhaps;     /* it may not happen, or not reach the ends of the range */
-    bool is_variable; /* to data that was loaded with the program, which no one else uses */
+    bool is_variable; /* of the program's own, which no one else uses */
 };
 
 /* Calls of a function that takes no action, from one that does. */

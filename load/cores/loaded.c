@@ -167,6 +167,7 @@ struct code_setting *setting_of(struct loaded_array *array, struct tile at, bool
     struct code_setting *setting = ARENA_NEW(array->arena, struct code_setting);
     setting->isa = device->generation->isa;
     setting->binary = array->binaries.of[tile_index(at)];
+    setting->lists_all_buffers = own->named.count && own->named.count < MAX_CODE_BUFFERS / 2;
     *values = (struct parameter_values){0};
     add_window(array->arena, setting, own, CORE_OWN, values);
     struct tile tile;

@@ -31,7 +31,8 @@ void core_binary_put_text(struct core_binary *binary, struct arena *arena, uint3
 void core_binaries_write(struct core_binaries *binaries, struct arena *arena,
                          const struct insn *insn)
 {
-    if (insn->op != OP_WRITE && insn->op != OP_BLOCK_WRITE)
+    struct stores stores = insn_stores(insn);
+    if (!stores.count || !stores.mask)
         return;
     struct tile tile = address_tile(insn->address);
     uint32_t offset = address_offset(insn->address);
@@ -42,16 +43,23 @@ void core_binaries_write(struct core_binaries *binaries, struct arena *arena,
     if (!*place)
         *place = arena_copy(arena, &(struct core_binary){.tile = tile}, sizeof **place);
     struct core_binary *binary = *place;
-    struct stores stores = insn_stores(insn);
     uint32_t room = (is_text ? PROGRAM_MEMORY + ISA_PROGRAM_BYTES : CORE_WINDOW_BYTES) - offset;
     uint32_t size = (uint32_t)MIN(UINT64_C(4) * stores.count, room);
+    const uint8_t *bytes = (const uint8_t *)stores.words;
+    /* aie-rt writes the odd bytes at the ends of a section under a mask. */
+    if (stores.mask != UINT32_MAX) {
+        uint32_t skipped = (uint32_t)__builtin_ctz(stores.mask) / 8;
+        size = MIN(size, 4 - (uint32_t)__builtin_clz(stores.mask) / 8);
+        size -= MIN(size, skipped);
+        offset += skipped;
+        bytes += skipped;
+    }
     if (!is_text) {
-        *VEC_ADD(arena, binary->data) =
-            (struct data_segment){CORE_OWN_START + offset, size, (const uint8_t *)stores.words};
+        *VEC_ADD(arena, binary->data) = (struct data_segment){CORE_OWN_START + offset, size, bytes};
         return;
     }
     binary->origin = binary->origin ? binary->origin : insn->origin;
-    core_binary_put_text(binary, arena, offset - PROGRAM_MEMORY, stores.words, size);
+    core_binary_put_text(binary, arena, offset - PROGRAM_MEMORY, bytes, size);
 }
 
 bool core_binary_has_code(const struct core_binary *binary)

@@ -202,6 +202,24 @@ READER_TEST(parameters_are_read_as_the_run_finds_them)
     CHECK_EXAMPLES({ALONE, 1, "deadlock"});
 }
 
+/* The kernel's count of trips is a byte of its own data, which comes by a masked write. */
+READER_TEST(initial_data_steers_and_is_no_unwritten_buffer)
+{
+    const struct program compiled = compile_design(arena);
+    struct blob program =
+        program_with(arena, TAKE CALLS GIVE,
+                     "movxm p3, #0x73001\nlda.u8 r1, [p3, #0]\nnop*6\nagain:\nadd r1, r1, #-1\njnz "
+                     "r1, #again\nst r9, [p1], #4\nnop*4");
+    put_build(arena, program);
+    put_blob("config.cdo",
+             make_cdo(arena, arena_printf(arena, "%smaskwrite 0x00203000 0x4000 0xFF00\n%s",
+                                          listing_of(arena, &compiled.boot->config),
+                                          steps_loading(arena, tile_in(0, 2), program))));
+    CHECK_EXAMPLES(
+        {"aiesim config.cdo insts.bin design.mlir --profile", 0, " 462  scale (from its code)"},
+        {"aiesim config.cdo insts.bin design.mlir", 0, "ok: every"});
+}
+
 READER_TEST(the_sequence_may_load_the_program)
 {
     struct blob program = program_with(arena, TAKE CALLS GIVE, SCALE);
@@ -319,6 +337,7 @@ int main(void)
         IN_SCRATCH(the_codes_accesses_count_for_races),
         IN_SCRATCH(bad_code_is_told_with_its_address),
         IN_SCRATCH(parameters_are_read_as_the_run_finds_them),
+        IN_SCRATCH(initial_data_steers_and_is_no_unwritten_buffer),
         IN_SCRATCH(the_sequence_may_load_the_program),
         IN_SCRATCH(the_cascade_joins_two_cores),
         IN_SCRATCH(a_folders_elfs_give_names_or_stand_in_for_the_xclbin),

@@ -103,6 +103,9 @@ static bool settle_access(const struct executor *executor, const struct logged_a
         return true;
     struct code_range extent = extent_of(executor, buffer);
     access->buffer = executor->buffers.items[buffer - 1];
+    access->is_variable = access->buffer.first == access->buffer.end &&
+                          executor->setting->lists_all_buffers &&
+                          access->buffer.first >= CORE_OWN_START;
     VEC_FOR (segment, executor->setting->binary->data)
         access->is_variable |= access->buffer.first == access->buffer.end &&
                                access->buffer.first - segment->address < segment->size;

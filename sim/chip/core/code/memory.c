@@ -157,16 +157,16 @@ static struct scalar from_outer_frame(const struct executor *executor, struct me
     return cell.value;
 }
 
-static struct scalar initial_word(struct executor *executor, uint32_t address)
+static struct scalar initial_value(struct executor *executor, uint32_t address, unsigned bytes)
 {
     const struct core_binary *binary = executor->setting->binary;
-    uint32_t word = (address - CORE_OWN_START) / 4, number;
+    uint32_t word = (address - CORE_OWN_START) / 4, number = 0;
     if (address < CORE_OWN_START || !(executor->initial[word / 64] >> word % 64 & 1))
         return unknown_scalar;
     for (size_t i = binary->data.count; i--;) {
         const struct data_segment *segment = &binary->data.items[i];
-        if (address >= segment->address && address + 4 <= segment->address + segment->size) {
-            memcpy(&number, segment->bytes + (address - segment->address), sizeof number);
+        if (address >= segment->address && address + bytes <= segment->address + segment->size) {
+            memcpy(&number, segment->bytes + (address - segment->address), bytes);
             return constant(number);
         }
     }
@@ -235,7 +235,7 @@ struct scalar memory_load(struct executor *executor, const struct arm *arm, stru
         value = part_of(executor, is_own ? cell->value : from_outer_frame(executor, *cell),
                         at - cell->address, bytes);
     else if (at < STACK_SPACE)
-        value = part_of(executor, initial_word(executor, at / 4 * 4), at % 4, bytes);
+        value = initial_value(executor, at, bytes);
     if (is_sloped(address))
         value = scalar_derived(&executor->slopes, value.number, use(executor, value), address);
     if (!is_own && (is_known(value) || value.buffer))
