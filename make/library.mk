@@ -1,6 +1,7 @@
 # The shared library, and the Python package over it: make python, make wheel.
 SONAME := libaiesim.so.0
 SHARED_LIBRARY := $(BUILD)/$(SONAME)
+SHARED_OBJECTS := $(call objects,model alloc sim load driver lib)
 PYTHON_FILES := $(wildcard python/aiesim/*.py) python/aiesim/py.typed
 # Debian's NumPy is for Debian's Python, whichever other comes first on the PATH.
 PYTHON_FOLDER ?= /usr/bin
@@ -8,17 +9,15 @@ PYTHON_ENVIRONMENT = PATH="$(PYTHON_FOLDER):$$PATH" PYTHONPATH=$(abspath build/p
 
 $(BUILD)/obj/driver/job/script.o: python/aiesim/iron.py
 
-# An object of a position-independent program also suits a library, unless it names the data of
-# another library. Those that do are compiled again.
-$(SHARED_LIBRARY): $(call objects,model alloc sim load driver lib) lib/exports.map
+$(SHARED_LIBRARY): $(SHARED_OBJECTS) lib/exports.map
 	@echo "LD $@"
-	@objects=$$(nm -Au $(filter %.o,$^) | awk -F: \
-		'/ (stdin|stdout|stderr|g_ascii_table|g_utf8_skip|ffi_type_.*)$$/ { print $$1 }' | uniq); \
-	for object in $$objects; do source=$${object#$(BUILD)/obj/}; \
-		$(CC) $(SOURCE_FLAGS) $(CFLAGS) -fPIC -c $${source%.o}.c -o $$object.pic || exit; done; \
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script=lib/exports.map \
-		$$(for object in $(filter %.o,$^); do case " $$(echo $$objects) " in \
-		*" $$object "*) echo $$object.pic;; *) echo $$object;; esac; done) $(LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),--version-script=lib/exports.map \
+		$(filter %.o,$^) $(LIBS) -o $@
+
+# The program and the library share these objects. Nothing in them can be interposed, so calls are
+# made and inlined as in a program.
+$(SHARED_OBJECTS): SOURCE_FLAGS += -fPIC -fno-semantic-interposition
+$(SHARED_OBJECTS): make/library.mk
 
 # The package as it is installed, in build/python. Python cannot load a sanitized library.
 .PHONY: python wheel test-python
