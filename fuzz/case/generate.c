@@ -145,6 +145,8 @@ void generate_case(struct fuzz_case *c, uint64_t seed, feature_set barred, featu
         dice.features = draw_features(&dice, barred, wanted);
         if (dice.small && one_in(&dice, 12))
             dice.features |= FEATURE(TOKENLESS_AWAITS) & ~barred;
+        if (dice.small && one_in(&dice, 12))
+            dice.features |= FEATURE(EXTRA_FREES) & ~barred;
         if (HAS(&dice, FIFO_PROBE)) {
             *c = (struct fuzz_case){
                 .device = case_device(&aie2p), .dispatches = 1, .probe = draw_probe(&dice.rng)};

@@ -316,12 +316,19 @@ static void reset(struct author *author)
         author->ends[author->end_count++] = (uint8_t)end;
 }
 
+/* A second free does harm only between two tasks that can get the id, so it often comes with them.
+ */
 static void free_any(struct author *author)
 {
-    unsigned number = pick_transfer(author, is_freeable, SOMETIMES(author->dice, EXTRA_FREES, 12));
-    if (number != NO_TRANSFER &&
-        (author->contract.transfers[number].last_push || one_in(author->dice, 4)))
-        try_op(author, DO_FREE, number, 0, 0);
+    unsigned number = pick_transfer(author, is_freeable, SOMETIMES(author->dice, EXTRA_FREES, 24));
+    if (number == NO_TRANSFER ||
+        (!author->contract.transfers[number].last_push && !one_in(author->dice, 4)) ||
+        !try_op(author, DO_FREE, number, 0, 0) || !HAS(author->dice, EXTRA_FREES) ||
+        !one_in(author->dice, author->dice->small ? 1 : 12))
+        return;
+    add_any_transfer(author);
+    try_op(author, DO_FREE, number, 0, 0);
+    add_any_transfer(author);
 }
 
 static void add_plain_move(struct author *author)
