@@ -27,7 +27,7 @@ static void end_with_json(int signal G_GNUC_UNUSED)
         "\"undecided\", \"timing\": \"always\", \"nominal\": false, \"allowed\": false, "
         "\"message\": \"" MESSAGE "\", \"file\": null, \"line\": null, \"notes\": [], "
         "\"chain\": [], \"hint\": null, \"replay\": [], \"repeats\": 0, \"actor\": null, "
-        "\"dispatch\": 0, \"cycle\": 0}], \"assumptions\": []}\n";
+        "\"dispatch\": 0, \"cycle\": 0, \"follows\": null}], \"assumptions\": []}\n";
     end_if_exhausted(STDOUT_FILENO, report, sizeof report - 1);
 }
 
