@@ -70,8 +70,7 @@ void controller_take_tokens(struct machine *machine, const struct insn *insn)
 /* Counts the tokens that have arrived, and those that tasks in hand will still send. */
 static void count_tokens(const struct machine *machine, uint64_t *arrived, uint64_t *coming)
 {
-    FOR_EACH_CHANNEL(channel, machine)
-    {
+    FOR_EACH_CHANNEL (channel, machine) {
         for (size_t i = channel->tokens_taken;
              i < channel->tokens.count && channel->tokens.items[i].fate == TOKEN_ARRIVED; i++)
             ++*arrived;

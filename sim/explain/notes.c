@@ -213,8 +213,7 @@ void note_oddities(const struct story *story, const struct actor *actor, const s
 
 void note_untaken_token(const struct story *story)
 {
-    FOR_EACH_CHANNEL(channel, story->machine)
-    {
+    FOR_EACH_CHANNEL (channel, story->machine) {
         if (channel->last_taken.sync || !channel->task.token)
             continue;
         NOTE(story, channel->task.origin,

@@ -14,8 +14,7 @@ struct final_state final_state_of(const struct machine *machine, struct arena *a
 {
     const struct device *device = machine->program->device;
     struct final_state state = {0};
-    FOR_EACH_CHANNEL(channel, machine)
-    {
+    FOR_EACH_CHANNEL (channel, machine) {
         actor_id id = channel->actor.id;
         const struct named_channel *named = image_channel(machine->image, id);
         struct reg status = {REG_STATUS, actor_direction(id), .index = actor_channel(id)};

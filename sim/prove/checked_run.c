@@ -38,10 +38,10 @@ static void take_first_results(struct run *run)
 {
     const struct machine *machine = run->machine;
     run->totals = machine->totals;
-    FOR_EACH_CHANNEL(channel, machine)
-    if (channel->tile->kind == TILE_SHIM)
-        *(channel->sends ? &run->totals.shim_mm2s_bytes : &run->totals.shim_s2mm_bytes) +=
-            4 * (channel->actor.words - MIN(channel->actor.words, channel->headers));
+    FOR_EACH_CHANNEL (channel, machine)
+        if (channel->tile->kind == TILE_SHIM)
+            *(channel->sends ? &run->totals.shim_mm2s_bytes : &run->totals.shim_s2mm_bytes) +=
+                4 * (channel->actor.words - MIN(channel->actor.words, channel->headers));
     if (run->plan.keeps_account)
         run->dataflow = (struct dataflow){.args = account_for_arguments(&run->checker),
                                           .fifos = fifo_accounts(machine, run->plan.arena)};
@@ -60,9 +60,9 @@ static void take_first_results(struct run *run)
 
 static bool tasks_outlive(const struct machine *machine)
 {
-    FOR_EACH_CHANNEL(channel, machine)
-    if (channel_busy(channel) && (channel->task.from_sequence || channel->queued))
-        return true;
+    FOR_EACH_CHANNEL (channel, machine)
+        if (channel_busy(channel) && (channel->task.from_sequence || channel->queued))
+            return true;
     return false;
 }
 

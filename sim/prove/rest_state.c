@@ -133,8 +133,8 @@ static uint64_t hash_machine(const struct machine *machine)
     struct rest_state state = rest_state_of(machine);
     uint64_t hash =
         hash_bytes((uintptr_t)machine->image, state.items, state.count * sizeof *state.items);
-    FOR_EACH_CHANNEL(channel, machine)
-    hash = hash_tasks(hash, channel);
+    FOR_EACH_CHANNEL (channel, machine)
+        hash = hash_tasks(hash, channel);
     bool bytes_matter = machine->with_data || machine->seen.steered_by_data;
     for (unsigned i = 0; i < TILE_LIMIT; i++) {
         const struct tile_state *tile = machine->tiles[i];

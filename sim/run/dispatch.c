@@ -19,10 +19,10 @@ static void show_progress(const struct machine *machine)
 
 static bool sequence_tasks_can_move(const struct machine *machine)
 {
-    FOR_EACH_CHANNEL(channel, machine)
-    if (channel_busy(channel) && channel->task.from_sequence &&
-        chain_words_left(channel) != ENDLESS && wait_can_end(machine, &channel->actor))
-        return true;
+    FOR_EACH_CHANNEL (channel, machine)
+        if (channel_busy(channel) && channel->task.from_sequence &&
+            chain_words_left(channel) != ENDLESS && wait_can_end(machine, &channel->actor))
+            return true;
     return false;
 }
 

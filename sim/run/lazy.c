@@ -51,9 +51,9 @@ static bool receive(struct machine *machine, struct actor *actor, uint64_t words
  * its own turn at the lock cannot come first. */
 static void check_turn_order(struct lazy *lazy, const struct lock *lock)
 {
-    FOR_EACH_CHANNEL(channel, lazy->machine)
-    lazy->turns_impossible |=
-        channel->actor.phase == PHASE_RELEASE && channel->transfer->release == lock;
+    FOR_EACH_CHANNEL (channel, lazy->machine)
+        lazy->turns_impossible |=
+            channel->actor.phase == PHASE_RELEASE && channel->transfer->release == lock;
 }
 
 static bool step_controller(struct lazy *lazy, struct actor *actor)

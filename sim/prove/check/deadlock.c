@@ -66,8 +66,7 @@ static const struct channel *find_loose_end(const struct machine *machine,
                                             const struct channel *channel)
 {
     const struct channel *sibling = NULL, *partner = NULL;
-    FOR_EACH_CHANNEL(other, machine)
-    {
+    FOR_EACH_CHANNEL (other, machine) {
         if (!has_route_or_task_alone(machine, other))
             continue;
         bool lacks_the_same = !other->tasks_begun == !channel->tasks_begun;

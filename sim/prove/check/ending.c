@@ -7,17 +7,17 @@ static void find_open_drains(struct checker *checker)
     const struct machine *machine = checker->machine;
     const struct controller *controller = &machine->controller;
     checker->open_drains.count = 0;
-    FOR_EACH_CHANNEL(channel, machine)
-    if (channel->tile->kind == TILE_SHIM && !channel->sends && channel_busy(channel) &&
-        channel->task.from_sequence && channel->actor.phase != PHASE_STOPPED)
-        *VEC_ADD(machine->arena, checker->open_drains) =
-            (struct open_drain){channel,
-                                channel->task,
-                                channel->actor.words,
-                                words_still_due(channel),
-                                controller->waits_passed,
-                                controller->actor.steps,
-                                controller->actor.time};
+    FOR_EACH_CHANNEL (channel, machine)
+        if (channel->tile->kind == TILE_SHIM && !channel->sends && channel_busy(channel) &&
+            channel->task.from_sequence && channel->actor.phase != PHASE_STOPPED)
+            *VEC_ADD(machine->arena, checker->open_drains) =
+                (struct open_drain){channel,
+                                    channel->task,
+                                    channel->actor.words,
+                                    words_still_due(channel),
+                                    controller->waits_passed,
+                                    controller->actor.steps,
+                                    controller->actor.time};
 }
 
 static void report_late_data(struct checker *checker, const struct open_drain *drain, bool at_load)
@@ -105,9 +105,9 @@ void check_dispatch_end(struct checker *checker)
 /* Whether a task's token comes before the load is a matter of timing, if it can come at all. */
 static void check_tokens_at_load(struct checker *checker)
 {
-    FOR_EACH_CHANNEL(channel, checker->machine)
-    if (in_least_state(checker) && channel_tokens_coming(channel))
-        check_cut_off(checker, &channel->actor, channel->actor.steps, OBSTACLE_TOKEN_OR_LOAD);
+    FOR_EACH_CHANNEL (channel, checker->machine)
+        if (in_least_state(checker) && channel_tokens_coming(channel))
+            check_cut_off(checker, &channel->actor, channel->actor.steps, OBSTACLE_TOKEN_OR_LOAD);
 }
 
 void check_pdi_load(struct checker *checker)

@@ -67,10 +67,10 @@ void check_tokens_left(struct checker *checker)
             break;
         }
     }
-    FOR_EACH_CHANNEL(channel, checker->machine)
-    if (channel->last_taken.sync && token_oldest(channel))
-        checker_add(
-            checker,
-            FACT(TOKEN_LEFT, SEVERITY_WARNING, .origin = token_oldest(channel)->task.origin),
-            DETAIL(&channel->actor));
+    FOR_EACH_CHANNEL (channel, checker->machine)
+        if (channel->last_taken.sync && token_oldest(channel))
+            checker_add(
+                checker,
+                FACT(TOKEN_LEFT, SEVERITY_WARNING, .origin = token_oldest(channel)->task.origin),
+                DETAIL(&channel->actor));
 }

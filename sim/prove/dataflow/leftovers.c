@@ -162,7 +162,7 @@ void check_leftovers(struct checker *checker, const struct dataflow *account)
                leftover);
         return;
     }
-    FOR_EACH_CHANNEL(channel, machine)
-    if (is_stuck_fill(channel))
-        report(checker, FACT_STUCK_FILL, &channel->actor, leftover);
+    FOR_EACH_CHANNEL (channel, machine)
+        if (is_stuck_fill(channel))
+            report(checker, FACT_STUCK_FILL, &channel->actor, leftover);
 }

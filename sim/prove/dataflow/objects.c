@@ -172,10 +172,10 @@ static struct fifo_account account_of_lock(const struct machine *machine, const 
 struct fifo_accounts fifo_accounts(const struct machine *machine, struct arena *arena)
 {
     struct fifo_accounts accounts = {0};
-    FOR_EACH_CHANNEL(channel, machine)
-    if (!channel->sends && !channel->tap.from_trace &&
-        (channel->transfer || tap_level(&channel->tap)))
-        *VEC_ADD(arena, accounts) = account_of_flow(machine, channel);
+    FOR_EACH_CHANNEL (channel, machine)
+        if (!channel->sends && !channel->tap.from_trace &&
+            (channel->transfer || tap_level(&channel->tap)))
+            *VEC_ADD(arena, accounts) = account_of_flow(machine, channel);
     VEC_FOR (item, machine->used_locks) {
         const struct lock *lock = *item;
         if (lock->feeder && lock->feeder->kind == ACTOR_CORE && lock->taker &&

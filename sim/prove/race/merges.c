@@ -39,8 +39,7 @@ static void report_swap(struct races *races, const struct channel *receiver,
 
 void merges_check_landing(struct traffic_log *traffic)
 {
-    FOR_EACH_CHANNEL(channel, traffic->races->machine)
-    {
+    FOR_EACH_CHANNEL (channel, traffic->races->machine) {
         const struct actor_traffic *log = traffic->actors[channel->actor.index];
         for (size_t i = 1; log && !is_out_of_order(channel) && i < log->arrivals.count; i++) {
             const struct arrival *first = &log->arrivals.items[i - 1], *second = first + 1;
@@ -219,8 +218,7 @@ bool merges_are_harmless(struct traffic_log *traffic)
         is_harmless &= !(*actor)->steps || races_can_judge(races, *actor);
     is_harmless = is_harmless && !traffic->is_beyond && machine->timing.token_depth < 1 &&
                   packets_never_block(traffic);
-    FOR_EACH_CHANNEL(channel, machine)
-    {
+    FOR_EACH_CHANNEL (channel, machine) {
         const struct actor_traffic *log = traffic->actors[channel->actor.index];
         for (size_t i = 0; log && is_harmless && i < log->arrivals.count; i++)
             is_harmless = gets_ready_anyway(traffic, &log->arrivals.items[i]);

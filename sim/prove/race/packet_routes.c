@@ -112,8 +112,7 @@ static bool is_deserted(struct packet_routes *routes, const struct packet_route 
                         const struct sent_packet *stuck)
 {
     struct races *races = routes->traffic->races;
-    FOR_EACH_CHANNEL(channel, races->machine)
-    {
+    FOR_EACH_CHANNEL (channel, races->machine) {
         const struct actor_traffic *log = routes->traffic->actors[channel->actor.index];
         for (size_t i = 0; log && i < log->arrivals.count; i++)
             if (!knows_step(races, stuck->sender, &channel->actor,
@@ -164,8 +163,8 @@ bool packets_never_block(const struct traffic_log *traffic)
 {
     const struct machine *machine = traffic->races->machine;
     struct packet_routes routes = {.traffic = traffic, .arena = machine->arena};
-    FOR_EACH_CHANNEL(channel, machine)
-    if (!packets_arrive(&routes, channel))
-        return false;
+    FOR_EACH_CHANNEL (channel, machine)
+        if (!packets_arrive(&routes, channel))
+            return false;
     return !has_circle(&routes);
 }
