@@ -76,11 +76,23 @@ TEST(nor_does_one_happen_at_random_speeds)
     assert_true(campaign.tallies[RUN_AT_RANDOM] >= campaign.cases / 100);
 }
 
+/* Few designs tell how long a deadline is: with a tenth of it, this one's hang would be dismissed.
+ */
+TEST(a_race_just_within_the_bounds_stays)
+{
+    struct campaign campaign = {
+        .size = DESIGN_TINY, .judge = judge_within_bounds, .tally_names = bounded_tallies};
+    campaign_try(&campaign, 5640);
+    assert_int_equal(campaign.disagreements + campaign.skipped, 0);
+    assert_int_equal(campaign.tallies[DISMISSED], 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_dismissed_race_is_within_the_bounds),
         cmocka_unit_test(nor_does_one_happen_at_random_speeds),
+        cmocka_unit_test(a_race_just_within_the_bounds_stays),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
