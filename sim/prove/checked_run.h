@@ -10,7 +10,8 @@ struct run_plan {
     const struct program *program;
     struct sim_options options; /* `dispatches` is at least 1, and `races` says whether to look */
     bool lazy, with_data;
-    bool bounded; /* a lazy run keeps to the bounds on speed */
+    bool bounded;        /* a lazy run keeps to the bounds on speed */
+    bool may_read_early; /* and that could hide a data race */
     /* It looks only for data races in which a read comes first, and lets no bound order them. */
     bool only_early_reads;
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */

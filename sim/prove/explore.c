@@ -170,7 +170,7 @@ static bool out_of_budget(struct explorer *explorer)
 /* The bounds may make a read certain to come too early, which is no reason to let it pass. */
 static void find_early_reads(struct explorer *explorer, const struct contest *order, size_t count)
 {
-    if (!explorer->plan.bounded)
+    if (!explorer->plan.may_read_early)
         return;
     explorer->plan.only_early_reads = true;
     struct run *run = execute(explorer, order, count, true);

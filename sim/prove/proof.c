@@ -34,13 +34,23 @@ struct run_plan proof_plan(const struct run *nominal, bool with_choices)
     return plan;
 }
 
+static bool may_have_data_race(const struct proof *proof)
+{
+    VEC_FOR (cause, proof->evidence.causes)
+        if (finding_kind_is(cause->showing.kind, KIND_LOSES_DATA))
+            return true;
+    return proof->obstacle;
+}
+
+/* With the `strict` proof, this one keeps to the bounds. */
 static struct proof go_through(struct run_plan plan, const struct run *nominal, unsigned slack,
-                               bool bounded)
+                               const struct proof *strict)
 {
     struct proof proof = {.evidence.arena = plan.arena, .slack = slack};
     struct exploration exploration = {.evidence = &proof.evidence, .only_if_unique = slack > 1};
     plan = with_slack(plan, slack);
-    plan.bounded = bounded;
+    plan.bounded = strict;
+    plan.may_read_early = strict && may_have_data_race(strict);
     explore(&plan, nominal, &exploration);
     proof.obstacle = nominal->checker.obstacle ? nominal->checker.obstacle : exploration.obstacle;
     proof.orders = exploration.orders;
@@ -57,17 +67,17 @@ static bool has_error(const struct proof *proof)
 }
 
 /* Wider FIFOs allow every run that narrower ones do, so a clean proof with them covers both. */
-static struct proof prove_by_rule(const struct run *nominal, bool bounded)
+static struct proof prove_by_rule(const struct run *nominal, const struct proof *strict)
 {
     unsigned slack = nominal->plan.options.slack ? nominal->plan.options.slack : DEFAULT_SLACK;
     struct proof wide = {0};
     if (slack > 1 && !checker_has_error(&nominal->checker) && !nominal->checker.obstacle) {
-        wide = go_through(proof_plan(nominal, false), nominal, slack, bounded);
+        wide = go_through(proof_plan(nominal, false), nominal, slack, strict);
         if (!wide.obstacle && !has_error(&wide))
             return wide;
     }
-    struct proof proof = go_through(proof_plan(nominal, machine_has_contests(nominal->machine)),
-                                    nominal, 1, bounded);
+    struct proof proof =
+        go_through(proof_plan(nominal, machine_has_contests(nominal->machine)), nominal, 1, strict);
     proof.work += wide.work;
     return proof;
 }
@@ -139,10 +149,10 @@ static void add_dismissed(struct evidence *bounded, const struct evidence *stric
 
 struct proof prove(const struct run *nominal)
 {
-    struct proof strict = prove_by_rule(nominal, false);
+    struct proof strict = prove_by_rule(nominal, NULL);
     if (!nominal->plan.options.trusts_bounds || !rests_on_speeds(&strict))
         return strict;
-    struct proof bounded = prove_by_rule(nominal, true);
+    struct proof bounded = prove_by_rule(nominal, &strict);
     bounded.work = strict.work += bounded.work;
     if (bounded.obstacle)
         return strict;

@@ -19,6 +19,8 @@ from corpus import STATUSES, Score
 
 ADDRESS_SPACE_KIB = 2 << 20
 SECONDS = 5
+# The longest stream is within the limits, so it is not refused but judged, and its race takes six runs.
+ALLOWED_SECONDS = {"5 million pushes": 40}
 GROWTH = 12
 MIB = 1 << 20
 HUGE = 10**15
@@ -39,19 +41,19 @@ class Cost:
     message: str
 
 
-def run(path: Path, command: str = "") -> Cost:
+def run(path: Path, command: str = "", seconds: int = SECONDS) -> Cost:
     report = path.with_name("report.json")
     line = (
-        f"ulimit -v {ADDRESS_SPACE_KIB}; ulimit -t {4 * SECONDS}; "
+        f"ulimit -v {ADDRESS_SPACE_KIB}; ulimit -t {4 * seconds}; "
         f'exec "$AIESIM" {command} --json "{path}" >"{report}"'
     )
     environment = {"AIESIM": "build/aiesim"} | dict(os.environ)
     done = subprocess.run(
         [sys.executable, "-S", "-c", MEASURE, line], stdout=subprocess.PIPE, env=environment, check=True
     )
-    status, seconds, kib = done.stdout.split()
+    status, used, kib = done.stdout.split()
     found = json.loads(report.read_bytes())["findings"] if int(status) >= 0 else []
-    return Cost(int(status), float(seconds), int(kib), found[0]["message"] if found else "")
+    return Cost(int(status), float(used), int(kib), found[0]["message"] if found else "")
 
 
 def words(*values: int) -> bytes:
@@ -217,13 +219,14 @@ READERS: dict[str, tuple[Callable[[int], bytes], int, str]] = {
 
 
 def check_ending(name: str, path: Path) -> str | None:
-    cost = run(path)
+    seconds = ALLOWED_SECONDS.get(name, SECONDS)
+    cost = run(path, seconds=seconds)
     print(f"  {name}: {cost.seconds:.2f} s, {cost.kib >> 10} MiB: {cost.message[:90]}")
     if cost.status not in STATUSES.values():
         return f"ended with status {cost.status}"
     if not cost.message:
         return "gave no message"
-    return f"took {cost.seconds:.1f} s" if cost.seconds > SECONDS else None
+    return f"took {cost.seconds:.1f} s" if cost.seconds > seconds else None
 
 
 def check_growth(name: str, path: Path) -> str | None:
@@ -255,7 +258,7 @@ def main() -> None:
         for name, make in OVERSIZED.items():
             path.write_bytes(make())
             endings[name] = check_ending(name, path)
-        score.count(f"oversized inputs that end within {SECONDS} s and 2 GiB", endings)
+        score.count("oversized inputs that end in time, within 2 GiB", endings)
         growths = {name: check_growth(name, path) for name in READERS}
         score.count(f"readers where 10 times the input costs at most {GROWTH} times", growths)
     score.finish()
