@@ -28,12 +28,13 @@ bool convert_byte_offsets(struct ir *ir, struct ir_op *device)
         return true;
     bool matters = false, whole = true, overflows = false, fills = false;
     for (const struct ir_op *op = device; (op = ir_walk(device, op));) {
-        if (!element_bytes(op))
+        int64_t bytes = element_bytes(op);
+        if (!bytes)
             continue;
         int64_t offset = ir_get_int(op, KEY_offset, 0);
         double room = (double)ir_operand(op, 0)->type->elements - (double)offset - extent(op);
         matters = true;
-        whole &= offset % MAX(element_bytes(op), 4) == 0;
+        whole &= offset % MAX(bytes, 4) == 0;
         overflows |= room < 0;
         fills |= room == 0;
     }
@@ -42,8 +43,10 @@ bool convert_byte_offsets(struct ir *ir, struct ir_op *device)
     bool in_bytes = whole && (overflows || !fills);
     findings_assume(ir->findings, "the offsets of BDs count %s 19 March 2024",
                     in_bytes ? "bytes, as they did until" : "elements, as they have since");
-    for (struct ir_op *op = device; in_bytes && (op = ir_walk(device, op));)
-        if (element_bytes(op))
-            ir_set_int(ir, op, KEY_offset, ir_get_int(op, KEY_offset, 0) / element_bytes(op));
+    for (struct ir_op *op = device; in_bytes && (op = ir_walk(device, op));) {
+        int64_t bytes = element_bytes(op);
+        if (bytes)
+            ir_set_int(ir, op, KEY_offset, ir_get_int(op, KEY_offset, 0) / bytes);
+    }
     return true;
 }

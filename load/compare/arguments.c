@@ -55,7 +55,7 @@ void check_patched_arguments(const struct program *program, struct findings *fin
     struct arena scratch = {0};
     const struct pushes_by_channel *pushes =
         read_pushes(&scratch, program->device, &program->sequence);
-    for (actor_id channel = 0; pushes && channel < FAR_END_BIT; channel++) {
+    for (actor_id channel = 0; pushes && channel < (actor_id)FAR_END_BIT; channel++) {
         const struct pushed_bd *bd = first_beyond(program, &pushes->of[channel]);
         if (!bd || !carries_data(&scratch, program, channel))
             continue;

@@ -29,7 +29,7 @@ static void drop_added_transfers(const struct sequence_match *match)
     VEC_FOR (insn, match->design->written.insns)
         if (insn->op == OP_PATCH)
             arguments = MAX(arguments, insn->patch.arg + INT64_C(1));
-    for (actor_id channel = 0; channel < FAR_END_BIT; channel++) {
+    for (actor_id channel = 0; channel < (actor_id)FAR_END_BIT; channel++) {
         struct pushed_tasks *tasks = &match->given->of[channel];
         size_t kept = 0;
         VEC_FOR (task, *tasks)
@@ -63,16 +63,16 @@ static bool differ_only_in_channels(struct sequence_match *match, const bool *di
 {
     bool taken[FAR_END_BIT] = {0};
     struct transfer_difference unused;
-    for (actor_id own = 0; own < FAR_END_BIT; own++) {
+    for (actor_id own = 0; own < (actor_id)FAR_END_BIT; own++) {
         bool paired = !differs[own] || !match->own->of[own].count;
-        for (actor_id given = 0; !paired && given < FAR_END_BIT; given++)
+        for (actor_id given = 0; !paired && given < (actor_id)FAR_END_BIT; given++)
             if (differs[given] && !taken[given] && actor_direction(given) == actor_direction(own) &&
                 actor_tile(given).row == actor_tile(own).row)
                 paired = taken[given] = compare(match, own, given, &unused) == TRANSFERS_ALIKE;
         if (!paired)
             return false;
     }
-    for (actor_id given = 0; given < FAR_END_BIT; given++)
+    for (actor_id given = 0; given < (actor_id)FAR_END_BIT; given++)
         if (differs[given] && match->given->of[given].count && !taken[given])
             return false;
     return true;
@@ -142,7 +142,7 @@ static struct finding *match_channels(struct sequence_match *match, bool *placed
     struct transfer_difference first, difference;
     actor_id culprit = NO_ACTOR;
     unsigned count = 0;
-    for (actor_id channel = 0; channel < FAR_END_BIT; channel++) {
+    for (actor_id channel = 0; channel < (actor_id)FAR_END_BIT; channel++) {
         enum transfer_likeness likeness = compare(match, channel, channel, &difference);
         if (likeness == TRANSFERS_TOO_LONG && !count)
             return report_limit(match);

@@ -139,6 +139,7 @@ static bool at_equal_tasks(const struct transfer_cursor *a, const struct transfe
 static uint64_t words_alike(const struct transfer_cursor *a, const struct transfer_cursor *b,
                             uint64_t most, uint64_t *rows)
 {
+    g_assert(bd_under(a) && bd_under(b));
     if (!have_one_target(a->tile, bd_under(a), bd_under(b)))
         return 0;
     struct word_walk left = walk_under(a), right = walk_under(b);

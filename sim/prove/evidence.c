@@ -13,10 +13,12 @@ struct cause *evidence_find(const struct evidence *evidence, const struct fact *
 
 static struct cause cause_of(const struct fact *fact, enum severity elsewhere)
 {
-    return (struct cause){*fact,
-                          .showing = {fact_finding_kind(fact->kind), NOT_SHOWN, elsewhere,
-                                      fact->avoidable, fact->is_inherent, fact->replay.from_clocks,
-                                      REPLAY_NOT_TRIED, IN_ITSELF}};
+    return (struct cause){*fact, .showing = {.kind = fact_finding_kind(fact->kind),
+                                             .nominal = NOT_SHOWN,
+                                             .elsewhere = elsewhere,
+                                             .avoidable = fact->avoidable,
+                                             .is_inherent = fact->is_inherent,
+                                             .from_clocks = fact->replay.from_clocks}};
 }
 
 struct cause *evidence_append(struct evidence *evidence, const struct fact *fact)

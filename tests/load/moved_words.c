@@ -59,7 +59,8 @@ static bool run_task(const struct tile_spec *spec, struct plain_bd *bds, uint32_
 bool list_moved_words(const struct device *device, const struct insn_list *insns, uint64_t most,
                       struct moved_words *moved)
 {
-    g_autofree struct plain_bd *all = g_new0(struct plain_bd, (size_t)TILE_LIMIT * MAX_BDS);
+    static struct plain_bd all[TILE_LIMIT * MAX_BDS];
+    memset(all, 0, sizeof all);
     uint64_t left = most;
     memset(moved, 0, sizeof *moved);
     VEC_FOR (insn, *insns) {

@@ -54,6 +54,7 @@ static unsigned first_bd(enum direction direction)
 
 static struct rig_bd ring_bd(const struct side_line *line, enum direction direction, unsigned slot)
 {
+    g_assert(slot < line->depth);
     return (struct rig_bd){.address = (int32_t)(SIDE_ADDRESS + slot * line->words),
                            .length = line->words,
                            THEN(first_bd(direction) + (slot + 1) % line->depth),

@@ -121,9 +121,9 @@ TEST(columns_of_cores)
 TEST(the_fuzzers_cases)
 {
     struct comparisons all = {0};
-    g_autofree struct fuzz_case *fuzz_case = g_new(struct fuzz_case, 1);
     for (uint64_t seed = 0; seed < scaled(400); seed++) {
         struct arena arena = {0};
+        struct fuzz_case *fuzz_case = ARENA_NEW(&arena, struct fuzz_case);
         generate_case(fuzz_case, seed, FEATURE(RUN_TIME) | FEATURE(FIFO_PROBE), 0);
         compare_mlir(&all, seed, print_case(&arena, fuzz_case), true);
         arena_free(&arena);

@@ -3,8 +3,6 @@
 
 #include "sim/chip/core/core.h"
 
-#include "sim/chip/core/core.h"
-
 #define DEFAULT_BYTE_LIMIT ((size_t)2 << 30)
 
 #define ACTIVITY_SPEC(id, name, group) {name, GROUP_##group},

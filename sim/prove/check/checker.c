@@ -96,8 +96,8 @@ bool checker_skipped_something(const struct checker *checker)
 
 static uint64_t identity_of(const struct unmodelled *what)
 {
-    return hash_mix(what->kind,
-                    (uint64_t)what->value << 32 | what->actor << 16 | tile_index(what->tile));
+    return hash_mix(what->kind, (uint64_t)what->value << 32 | (uint64_t)what->actor << 16 |
+                                    tile_index(what->tile));
 }
 
 static void keep_unmodelled(struct checker *checker, const struct unmodelled *what)
