@@ -162,6 +162,35 @@ TEST(a_core_left_waiting_is_how_a_design_ends)
     expect_output(rig, IN + 7, IN + 8, IN + 9, IN + 10, IN + 11, IN + 12);
 }
 
+TEST(a_cores_negative_acquire_is_the_other_kind)
+{
+    const struct {
+        const char *action;
+        int value;
+        enum verdict verdict;
+    } cases[] = {{"AcquireGreaterEqual", -2, VERDICT_OK},
+                 {"AcquireGreaterEqual", -1, VERDICT_FAULT},
+                 {"AcquireGreaterEqual", INT32_MIN, VERDICT_FAULT},
+                 {"Acquire", -1, VERDICT_OK},
+                 {"Acquire", -3, VERDICT_FAULT}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        RIG(rig, rig_with_args());
+        rig_route_ports(rig, (struct flow_end){CORE, {BUNDLE_CORE, 0}},
+                        (struct flow_end){SHIM, {BUNDLE_DMA, 0}}, ROUTE(.direct = true));
+        rig_core_body(
+            rig, CORE,
+            arena_printf(
+                &rig->arena,
+                "%%two = arith.constant 2 : i32\n%%value = arith.constant %d : i32\n"
+                "aie.use_lock(%%lock0, Release, %%two)\naie.use_lock(%%lock0, %s, %%value)\n"
+                "aie.put_stream(%%port : i32, %%port : i32)",
+                cases[i].value, cases[i].action));
+        rig_sequence(rig);
+        rig_collect(rig, 1);
+        assert_int_equal(rig_run(rig), cases[i].verdict);
+    }
+}
+
 TEST(the_wait_chain_ends_at_a_core_that_has_ended)
 {
     RIG(rig, core_pipeline(2, 3, false));
@@ -218,6 +247,7 @@ int main(void)
         cmocka_unit_test(two_waiters_take_turns),
         cmocka_unit_test(two_waiters_for_one_unit_are_a_race),
         cmocka_unit_test(a_core_left_waiting_is_how_a_design_ends),
+        cmocka_unit_test(a_cores_negative_acquire_is_the_other_kind),
         cmocka_unit_test(the_wait_chain_ends_at_a_core_that_has_ended),
         cmocka_unit_test(a_core_that_ends_fails_only_the_second_dispatch),
         cmocka_unit_test(a_core_that_reads_after_its_release_races_with_the_dma),

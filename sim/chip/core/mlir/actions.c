@@ -75,6 +75,11 @@ bool run_action(struct mlir_core *core, const struct core_insn *insn)
     action->kind = kinds[insn->op - DO_ACQUIRE];
     action->origin = insn->origin;
     action->value = (int32_t)b->number;
+    /* The chip tells its two acquires apart by the value's sign alone. */
+    if (insn->op < DO_RELEASE && action->value < 0) {
+        action->kind = action->kind == CORE_ACQUIRE ? CORE_ACQUIRE_EQUAL : CORE_ACQUIRE;
+        action->value = -MAX(action->value, -INT32_MAX);
+    }
     if (insn->op <= DO_RELEASE) {
         action->lock = (lock_id)((uint64_t)a->number % LOCK_LIMIT);
     } else if (insn->op <= DO_POLL) {
