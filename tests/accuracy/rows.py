@@ -45,7 +45,7 @@ BY_HOST = "45 to 110 us, by host and driver"
 BY_MACHINE = "47 to 57 GB/s, by machine and design"
 
 # Verdicts that differ from silicon's, for a reason that docs/accuracy.md gives.
-EXPLAINED = {"B10": "undecided"}
+EXPLAINED = {"B10": "fault"}
 
 
 @dataclass(frozen=True)
