@@ -46,7 +46,7 @@ def sequences(shop: Workshop) -> Iterator[Row]:
     yield grow(shop, "tiles of a matrix, full verdict", pair(shop, designs.tiles, count))
     yield from both_ways(shop, "scenario", pair(shop, designs.steps_alone, count, "ini"))
     racy = pair(shop, lambda size: designs.steps_alone(size, early_free=True), count, "ini")
-    yield grow(shop, "scenario with a race at its end", racy, status=4)
+    yield grow(shop, "scenario with a race at its end", racy, "--strict", status=4)
     yield grow(shop, "scenario, `--nominal --profile`", racy, "--nominal", "--profile")
 
 
