@@ -42,13 +42,13 @@ def prove(shop: Workshop) -> Iterator[Row]:
     two, eight, unsafe, spin = shop.watch.medians(
         shop.aiesim(shop.shared("peers/pipeline_2col.mlir"), prints="(proved)"),
         shop.aiesim(shop.shared("peers/pipeline_8col.mlir"), prints="(proved)"),
-        shop.aiesim(shop.shared("peers/pipeline_8col_unsafe.mlir"), statuses=(4,)),
+        shop.aiesim(shop.shared("peers/pipeline_8col_unsafe.mlir"), "--strict", statuses=(4,)),
         shop.spin(),
         seconds=2,
     )
     yield versus("2 columns, proved", two, "SPIN", spin, as_fast(two, spin, 50))
     yield versus("8 columns, proved", eight, "2 columns", two, as_long(eight, two, 6))
-    yield versus("8 columns, a race found and replayed", unsafe, "2 columns", two, as_long(unsafe, two))
+    yield versus("8 columns, a race under `--strict`", unsafe, "2 columns", two, as_long(unsafe, two))
 
 
 def compiler(shop: Workshop) -> Iterator[Row]:
