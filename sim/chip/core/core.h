@@ -35,6 +35,8 @@ struct core_access {
 };
 
 enum { NO_KERNEL = 0xFFFF, CORE_TRANSFER_WORDS = 16 };
+/* IRON writes "for ever" as a counted loop; no dispatch gets through so many trips. */
+enum { ENDLESS_TRIPS = 1000000 };
 
 /* Why a core cannot be followed further. */
 struct core_stop {

@@ -7,9 +7,6 @@
 
 #include <string.h>
 
-/* IRON writes "for ever" as a counted loop; no dispatch gets through so many trips. */
-enum { ENDLESS_COUNT = 1000000 };
-
 /* A plan, and the values that it was made for. */
 struct made_plan {
     struct made_plan *other;
@@ -279,7 +276,7 @@ static uint64_t fingerprint(const struct core *base)
     uint64_t hash = hash_mix(core->made.history_count, core->walk.step);
     hash = hash_mix(hash, pending ? (uint64_t)pending->lock << 8 | (pending->op + 1) : 0);
     for (uint32_t i = 0; i < plan->counters; i++)
-        hash = hash_mix(hash, MIN(core->walk.counters[i], ENDLESS_COUNT + 1));
+        hash = hash_mix(hash, MIN(core->walk.counters[i], ENDLESS_TRIPS + 1));
     return hash;
 }
 

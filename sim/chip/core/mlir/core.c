@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* IRON writes "for ever" as a counted loop; no dispatch gets through so many trips. */
-enum { ENDLESS_TRIPS = 1000000 };
-
 static void restart(struct core *base)
 {
     struct mlir_core *core = (struct mlir_core *)base;
