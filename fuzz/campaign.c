@@ -108,7 +108,7 @@ static void run_case(struct campaign_worker *worker, uint64_t number)
     struct find find = {.index = number * campaign->shards + campaign->shard};
     draw_steered_case(&find.smallest, hash_mix(hash_mix(0, campaign->seed), find.index),
                       campaign->barred, &campaign->finds);
-    arena_reset(&worker->arena);
+    arena_free(&worker->arena);
     find.trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
     if (find.trial.external.interrupted)
         return;
@@ -135,7 +135,7 @@ static bool still_fails(void *context, const struct fuzz_case *c)
     const struct subject *subject = &worker->crew->campaign->subject;
     if (subject->external && must_stop(worker->crew))
         return false;
-    arena_reset(&worker->arena);
+    arena_free(&worker->arena);
     struct fuzz_trial trial = run_trial(&worker->arena, c, subject);
     bool goes_deeper =
         failure_is(trial.kind, KIND_ROOT_CAUSE) && failure_is(find->trial.kind, KIND_SYMPTOM);

@@ -4,51 +4,123 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_BLOCK = 16 << 10, LARGEST_BLOCK = 1 << 20, HUGE_PAGE = 2 << 20 };
+enum {
+    FIRST_BLOCK = 16 << 10,
+    MAPPED_BLOCK = 128 << 10, /* from here on, page faults cost more than asking for all pages */
+    HUGE_PAGE = 2 << 20,
+    BLOCK_SIZES = 8, /* the powers of two from FIRST_BLOCK to HUGE_PAGE */
+#ifdef __SANITIZE_ADDRESS__
+    MOST_SPARE_BYTES = 0, /* so that a use after free is seen */
+#else
+    MOST_SPARE_BYTES = 16 << 20, /* the runs of a full array that are alive at once */
+#endif
+};
 
 struct arena_block {
     struct arena_block *next;
-    size_t mapped; /* its size if it is from mmap, else 0 */
+    size_t size; /* with this header */
+    size_t used; /* of `bytes`; the rest are still zero */
     uint64_t bytes[];
 };
 
-static void *link_block(struct arena *arena, struct arena_block *block, size_t size)
+/* A verdict makes and frees up to thousands of runs, so each thread keeps the blocks it frees. */
+struct spare_blocks {
+    struct arena_block *by_size[BLOCK_SIZES];
+    size_t bytes;
+};
+
+static void release(struct arena_block *block)
 {
-    block->next = arena->blocks;
-    arena->blocks = block;
-    arena->total += size;
-    return block->bytes;
+    if (block->size >= MAPPED_BLOCK)
+        munmap(block, block->size);
+    else
+        g_free(block);
 }
 
-static void *add_block(struct arena *arena, size_t size)
+static void release_spares(void *context)
 {
-    return link_block(arena, g_malloc0(sizeof(struct arena_block) + size), size);
+    struct spare_blocks *spares = context;
+    for (unsigned i = 0; i < BLOCK_SIZES; i++)
+        for (struct arena_block *block; (block = spares->by_size[i]); release(block))
+            spares->by_size[i] = block->next;
+    g_free(spares);
 }
 
-/* A large arena would spend a third of its time faulting in small pages. */
-static void *add_huge_pages(struct arena *arena, size_t size)
+static struct spare_blocks *thread_spares(void)
 {
-    size = (size + sizeof(struct arena_block) + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    struct arena_block *block =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    static GPrivate key = G_PRIVATE_INIT(release_spares);
+    struct spare_blocks *spares = g_private_get(&key);
+    if (!spares)
+        g_private_set(&key, spares = g_new0(struct spare_blocks, 1));
+    return spares;
+}
+
+static struct arena_block **spare_list(struct spare_blocks *spares, size_t size)
+{
+    return &spares->by_size[g_bit_storage(size / FIRST_BLOCK) - 1];
+}
+
+static struct arena_block *new_block(size_t size)
+{
+    if (size < MAPPED_BLOCK)
+        return g_malloc0(size);
+    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | (size < HUGE_PAGE ? MAP_POPULATE : 0), -1, 0);
     if (block == MAP_FAILED)
         g_error("out of memory");
-    madvise(block, size, MADV_HUGEPAGE);
-    block->mapped = size;
-    return link_block(arena, block, size);
+    if (size >= HUGE_PAGE)
+        madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
+
+/* Puts a zeroed block of at least `size` bytes, its header included, at `link`. */
+static struct arena_block *add_block(struct arena *arena, struct arena_block **link, size_t size)
+{
+    size = size > HUGE_PAGE ? (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE
+                            : (size_t)1 << g_bit_storage(MAX(size, FIRST_BLOCK) - 1);
+    struct spare_blocks *spares = thread_spares();
+    struct arena_block *block = size <= HUGE_PAGE ? *spare_list(spares, size) : NULL;
+    if (block) {
+        *spare_list(spares, size) = block->next;
+        spares->bytes -= size;
+        memset(block->bytes, 0, block->used);
+    } else {
+        block = new_block(size);
+    }
+    *block = (struct arena_block){*link, size, 0};
+    arena->total += size;
+    return *link = block;
+}
+
+/* The first block is the one that is being filled. */
+static void close_block(struct arena *arena)
+{
+    if (arena->next)
+        arena->blocks->used = (size_t)(arena->next - (char *)arena->blocks->bytes);
+}
+
+static G_GNUC_NO_INLINE void *alloc_in_new_block(struct arena *arena, size_t size)
+{
+    size_t usual = arena->total < HUGE_PAGE / 2 ? MAX(arena->total, FIRST_BLOCK) : HUGE_PAGE;
+    size_t needed = sizeof(struct arena_block) + size;
+    if (needed > usual / 2) {
+        struct arena_block *own =
+            add_block(arena, arena->next ? &arena->blocks->next : &arena->blocks, needed);
+        own->used = size;
+        return own->bytes;
+    }
+    close_block(arena);
+    struct arena_block *block = add_block(arena, &arena->blocks, usual);
+    arena->next = (char *)block->bytes + size;
+    arena->end = (char *)block + block->size;
+    return block->bytes;
 }
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
-    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        size_t block_size = CLAMP(arena->total, FIRST_BLOCK, LARGEST_BLOCK);
-        if (size > block_size / 2)
-            return size < HUGE_PAGE ? add_block(arena, size) : add_huge_pages(arena, size);
-        bool is_huge = block_size == LARGEST_BLOCK;
-        arena->next = is_huge ? add_huge_pages(arena, block_size) : add_block(arena, block_size);
-        arena->end = arena->next + (is_huge ? HUGE_PAGE - sizeof(struct arena_block) : block_size);
-    }
+    if (!arena->next || size > (size_t)(arena->end - arena->next))
+        return alloc_in_new_block(arena, size);
     void *bytes = arena->next;
     arena->next += size;
     return bytes;
@@ -85,30 +157,33 @@ char *arena_printf(struct arena *arena, const char *format, ...)
     return text;
 }
 
-void arena_free(struct arena *arena)
+void arena_adopt(struct arena *arena, struct arena *other)
 {
-    while (arena->blocks) {
-        struct arena_block *next = arena->blocks->next;
-        if (arena->blocks->mapped)
-            munmap(arena->blocks, arena->blocks->mapped);
-        else
-            g_free(arena->blocks);
-        arena->blocks = next;
+    close_block(other);
+    struct arena_block **link = arena->next ? &arena->blocks->next : &arena->blocks;
+    for (struct arena_block *block; (block = other->blocks); *link = block) {
+        other->blocks = block->next;
+        block->next = *link;
     }
-    *arena = (struct arena){0};
+    arena->total += other->total;
+    *other = (struct arena){0};
 }
 
-void arena_reset(struct arena *arena)
+void arena_free(struct arena *arena)
 {
-    if (arena->next && !arena->blocks->next) {
-        char *first = (char *)arena->blocks->bytes;
-        arena->next = memset(first, 0, (size_t)(arena->next - first));
-        return;
+    close_block(arena);
+    for (struct arena_block *block; (block = arena->blocks);) {
+        arena->blocks = block->next;
+        struct spare_blocks *spares = thread_spares();
+        if (block->size > HUGE_PAGE || spares->bytes + block->size > MOST_SPARE_BYTES) {
+            release(block);
+            continue;
+        }
+        block->next = *spare_list(spares, block->size);
+        *spare_list(spares, block->size) = block;
+        spares->bytes += block->size;
     }
-    size_t size = CLAMP(arena->total, FIRST_BLOCK, LARGEST_BLOCK);
-    arena_free(arena);
-    arena->next = add_block(arena, size);
-    arena->end = arena->next + size;
+    *arena = (struct arena){0};
 }
 
 void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_size)

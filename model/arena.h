@@ -21,9 +21,9 @@ char *arena_strndup(struct arena *arena, const char *text, size_t length);
 char *arena_strdup(struct arena *arena, const char *text);
 char *arena_printf(struct arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 char *arena_vprintf(struct arena *arena, const char *format, va_list args) G_GNUC_PRINTF(2, 0);
+/* All that `other` holds now lives as long as `arena`, and `other` is empty. */
+void arena_adopt(struct arena *arena, struct arena *other);
 void arena_free(struct arena *arena);
-/* Empties it, but keeps one block, large enough for the same work again. */
-void arena_reset(struct arena *arena);
 
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))

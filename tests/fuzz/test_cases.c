@@ -300,7 +300,7 @@ TEST(the_august_dialect_has_nothing_newer)
     for (uint64_t seed = 0; seed < 1000; seed++) {
         struct fuzz_case c;
         generate_case(&c, seed, NEWER_THAN_AUGUST, 0);
-        arena_reset(&arena);
+        arena_free(&arena);
         const char *mlir = print_case(&arena, &c);
         for (size_t i = 0; i < G_N_ELEMENTS(newer); i++)
             assert_null(strstr(mlir, newer[i]));

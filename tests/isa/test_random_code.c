@@ -188,7 +188,7 @@ READER_TEST(summing_up_changes_no_action_time_or_write)
     unsigned programs = g_getenv("PROGRAMS") ? (unsigned)strtoul(g_getenv("PROGRAMS"), NULL, 10)
                                              : PROGRAMS,
              exact = 0, quicker = 0;
-    for (uint64_t seed = 0; seed < programs; seed++, arena_reset(arena)) {
+    for (uint64_t seed = 0; seed < programs; seed++, arena_free(arena)) {
         const struct generation *generation = generations[seed % 2];
         struct plan_request request =
             request_for(arena, generation, random_program(arena, seed, generation));
@@ -209,7 +209,7 @@ READER_TEST(damaged_programs_are_followed_or_refused)
 {
     struct rng rng = {16};
     unsigned undecided = 0;
-    for (uint64_t seed = 0; seed < PROGRAMS; seed++, arena_reset(arena)) {
+    for (uint64_t seed = 0; seed < PROGRAMS; seed++, arena_free(arena)) {
         struct blob program = random_program(arena, seed, generations[seed % 2]);
         for (unsigned changes = rng_below(&rng, 8); changes; changes--)
             program.bytes[rng_below(&rng, (uint32_t)program.size)] ^=

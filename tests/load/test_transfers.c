@@ -76,7 +76,7 @@ READER_TEST(random_tasks_are_alike_exactly_when_their_words_are)
         if ((compare(arena, lists[0], lists[1]).likeness == TRANSFERS_ALIKE) != alike)
             fail_msg("these are %s:\n%s", alike ? "alike" : "not alike", all->str);
         counts[alike]++;
-        arena_reset(arena);
+        arena_free(arena);
     }
     assert_true(counts[false] > 1000 && counts[true] > 500);
 }
