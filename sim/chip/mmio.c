@@ -64,12 +64,13 @@ static void write_bd(struct machine *machine, struct actor *writer, struct tile_
 }
 
 static void write_memory(struct machine *machine, struct actor *writer, struct tile_state *tile,
-                         uint32_t address, uint32_t value)
+                         uint32_t address, const uint32_t *words, uint32_t count)
 {
-    memory_write(tile_memory_to(&machine->memories, tile->at, address + 4), address, &value,
-                 sizeof value);
-    EMIT(machine, EV_MEMORY_WRITE, writer, .tile = tile->at, .value = address,
-         .origin = machine->write_origin);
+    memory_write(tile_memory_to(&machine->memories, tile->at, address + 4 * count), address, words,
+                 count * sizeof *words);
+    for (uint32_t i = 0; i < count; i++)
+        EMIT(machine, EV_MEMORY_WRITE, writer, .tile = tile->at, .value = address + 4 * i,
+             .origin = machine->write_origin);
     /* Without data, it is decoding a BD that marks what it will overwrite as unknown. */
     if (!machine->with_data && !machine->configuring)
         for (unsigned bd = 0; bd < tile->spec->bds; bd++)
@@ -131,7 +132,7 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
         lock_set(machine, writer, &tile->locks[reg.index], (int32_t)field_get(LOCK_VALUE, value));
         break;
     case REG_DATA_MEMORY:
-        write_memory(machine, writer, tile, reg.index * 4, value);
+        write_memory(machine, writer, tile, reg.index * 4, &value, 1);
         break;
     case REG_MASTER:
     case REG_SLAVE:
@@ -257,27 +258,38 @@ static void mask_write(struct machine *machine, uint32_t address, uint32_t value
         memory_mark(tile_memory(&machine->memories, tile->at), (uint64_t)reg.index * 4, 4, false);
 }
 
-/* Nearly every block is one BD, which needs decoding only once. False if it is not. */
-static bool write_whole_bd(struct machine *machine, uint32_t address, struct stores stores)
+/* Nearly every block is one BD, or lies in one memory, and needs decoding only once. False if this
+ * one does not. */
+static bool store_at_once(struct machine *machine, uint32_t address, struct stores stores)
 {
+    struct actor *writer = &machine->controller.actor;
     struct tile_state *tile = mmio_use_tile(machine, address);
-    struct reg reg;
-    if (!mmio_decode(machine, address, &reg) || reg.kind != REG_BD ||
-        tile->at.col >= machine->program->device->columns ||
-        stores.count > tile->spec->bd_words - reg.word)
+    struct reg reg, last;
+    if (!mmio_decode(machine, address, &reg) || tile->at.col >= machine->program->device->columns)
         return false;
-    for (uint32_t i = 0; i < stores.count; i++, reg.word++) {
-        uint32_t mask = i + 1 == stores.count ? stores.mask : UINT32_MAX;
-        uint32_t value = (tile->bds[reg.index][reg.word] & ~mask) | (stores.words[i] & mask);
-        announce(machine, &machine->controller.actor, tile, reg, value);
-        write_bd(machine, &machine->controller.actor, tile, reg, value);
+    if (reg.kind == REG_BD && stores.count <= tile->spec->bd_words - reg.word) {
+        for (uint32_t i = 0; i < stores.count; i++, reg.word++) {
+            uint32_t mask = i + 1 == stores.count ? stores.mask : UINT32_MAX;
+            uint32_t value = (tile->bds[reg.index][reg.word] & ~mask) | (stores.words[i] & mask);
+            announce(machine, writer, tile, reg, value);
+            write_bd(machine, writer, tile, reg, value);
+        }
+        return true;
     }
-    return true;
+    if (stores.mask != UINT32_MAX ||
+        mmio_decode(machine, address + 4 * (stores.count - 1), &last) != tile ||
+        last.kind != reg.kind || last.index - reg.index != stores.count - 1)
+        return false;
+    if (reg.kind == REG_DATA_MEMORY)
+        write_memory(machine, writer, tile, reg.index * 4, stores.words, stores.count);
+    else if (reg.kind == REG_PROGRAM_MEMORY) /* whose words are not kept */
+        mmio_write(machine, writer, address, stores.words[0]);
+    return reg.kind == REG_DATA_MEMORY || reg.kind == REG_PROGRAM_MEMORY;
 }
 
 void mmio_store(struct machine *machine, uint32_t address, struct stores stores)
 {
-    if (stores.count > 1 && write_whole_bd(machine, address, stores))
+    if (stores.count > 1 && store_at_once(machine, address, stores))
         return;
     for (uint32_t i = 0; i < stores.count; i++)
         if (i + 1 == stores.count && stores.mask != UINT32_MAX)
