@@ -5,6 +5,7 @@
 /* In the machine's units of work, so that a verdict is the same on every computer. */
 enum {
     EXPLORE_WORK = 3000000, /* a tenth of a second or so */
+    CLIMB_WORK = 750000,    /* more, to find an order that passes; a seventh mostly does */
     RUN_WORK = 1500,        /* making and freeing a machine */
     SETUP_WORK = 8,         /* for each write of its configuration */
 };
@@ -312,6 +313,41 @@ static bool search(struct explorer *explorer, const struct search_branch *parent
     return go_on && !explorer->learned;
 }
 
+/* How far a run gets before it fails for certain: by the sequence, then by the turns taken. */
+static uint64_t progress(const struct search_branch *branch)
+{
+    uint64_t count = branch->run->plan.program->sequence.count + 1, insns = UINT32_MAX;
+    VEC_FOR (fact, branch->run->checker.facts)
+        if (fact->severity == SEVERITY_ERROR && !fact->avoidable)
+            insns = MIN(insns, fact->dispatch * count + fact->insn);
+    return insns << 32 | branch->log.taken;
+}
+
+/* Like `search`, but goes on only from orders that get as far, and stops at one that passes. */
+static bool climb(struct explorer *explorer, const struct search_branch *parent,
+                  const struct contest *bound)
+{
+    struct search_branch branch = start_branch(explorer, bound, parent->count);
+    bool go_on = true;
+    if (!explorer->learned && !branch.run->out_of_turn && progress(&branch) >= progress(parent)) {
+        judge_order(explorer, branch.order, branch.count);
+        go_on = !explorer->result->evidence->some_run_passed &&
+                each_diversion(explorer, &branch, NULL, NULL, climb);
+    }
+    run_free(branch.run);
+    return go_on && !explorer->learned;
+}
+
+/* A search that is cut short has seen only orders that resemble each other. If they all fail, that
+ * is too little to call the failure certain. */
+static void seek_passing_order(struct explorer *explorer, const struct search_branch *root)
+{
+    explorer->work_limit = EXPLORE_WORK + CLIMB_WORK;
+    explorer->stopped = false;
+    each_diversion(explorer, root, NULL, NULL, climb);
+    explorer->stopped = true;
+}
+
 /* Any other order has a first turn that differs. Up to there its actors have done just what they
  * did here, so the newcomer's use is its next one in this log, and it must be possible then. */
 static bool could_be_first_difference(void *context, const struct search_branch *branch, size_t at,
@@ -434,6 +470,8 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
         each_diversion(explorer, root, NULL, NULL, search);
         if (explorer->parent && explorer->result->obstacle)
             return;
+        if (explorer->stopped && !explorer->result->evidence->some_run_passed)
+            seek_passing_order(explorer, root);
     }
 }
 
