@@ -1,5 +1,7 @@
 #include "sim/prove/witness.h"
 
+#include "sim/prove/race/traffic.h"
+
 /* A race that needs its own order of turns seldom shows in the nominal one, and a run with clocks
  * can cost a hundred times this. */
 enum { FLIP_WORK = 100000 };
@@ -46,12 +48,32 @@ const struct fact *witness_shows(const struct run *run, const struct fact *like)
     return same_kind;
 }
 
+/* `flip` turns round the order in which a run has seen two accesses. But packets pass their
+ * switches in bulk, which can show an order that full FIFOs forbid; the opposite hold tells. */
+static bool order_is_real(const struct run *witness, struct hold flip)
+{
+    const struct actor *later = machine_actor(witness->machine, flip.other);
+    if (!later || !gets_packets(later))
+        return true;
+    struct run_plan plan = witness->plan;
+    plan.options.holds = &(struct hold){flip.other, flip.actor, flip.other_step - 1, flip.step + 1};
+    plan.options.hold_count = 1;
+    plan.options.races = false;
+    struct run *run = run_execute(&plan);
+    bool is_real = !run->hold_broken;
+    run_free(run);
+    return is_real;
+}
+
 static struct run *try_replay(const struct run_plan *nominal, const struct fact *fact)
 {
     struct run_plan plan = witness_plan(nominal, fact);
     struct run *run = run_execute(&plan);
+    const struct fact *seen = witness_shows(run, fact);
     /* Clocks report a race in any order, so only a hold that was kept shows the other order. */
-    if (witness_shows(run, fact) && !(fact->replay.from_clocks && run->hold_broken))
+    if (seen && !(fact->replay.from_clocks && run->hold_broken) &&
+        (fact->kind != FACT_DATA_RACE ||
+         order_is_real(run, (fact->replay.holds ? fact : seen)->replay.hold)))
         return run;
     run_free(run);
     return NULL;

@@ -62,6 +62,22 @@ TEST(a_stream_orders_each_read_before_its_own_write)
     }
 }
 
+/* The writes run so far ahead of the reads that the FIFOs between them cannot hold the distance. */
+TEST(a_full_route_orders_a_write_before_the_read_that_it_overtakes)
+{
+    for (int packet = 0; packet < 2; packet++)
+        for (int32_t shift = 2; shift <= 120; shift *= 60) {
+            RIG(rig, rig_with_args());
+            rig_route(rig, SHIM_OUT, SHIM_IN, ROUTE(.packet = packet));
+            rig_sequence(rig);
+            rig_task(rig, SHIM_IN, 1, BD(.arg = OUTPUT, .address = shift, .length = 128), 0);
+            rig_task(rig, SHIM_OUT, 0, BD(.arg = OUTPUT, .length = 128, .packet = packet), 0);
+            rig_await_idle(rig, SHIM_IN);
+            rig->options.nominal = false;
+            assert_int_equal(rig_run(rig), shift == 2 ? VERDICT_RACE : VERDICT_OK);
+        }
+}
+
 /* A mem tile passes four objects through one buffer, whose lock says it has `room` for more. */
 static struct rig *relay(unsigned room)
 {
@@ -112,6 +128,7 @@ int main(void)
         cmocka_unit_test(one_word_in_common_is_a_race),
         cmocka_unit_test(a_wait_between_the_writers_orders_them),
         cmocka_unit_test(a_stream_orders_each_read_before_its_own_write),
+        cmocka_unit_test(a_full_route_orders_a_write_before_the_read_that_it_overtakes),
         cmocka_unit_test(locks_order_a_ring_only_if_they_count_its_objects),
         cmocka_unit_test(the_controllers_writes_race_with_a_reader_that_is_not_awaited),
     };

@@ -132,19 +132,19 @@ static struct footprint_pass up_to(struct footprint_pass access, uint64_t to)
                                    access.step - (access.to - to)};
 }
 
-/* The sinks of a broadcast take their words in bulk, one after the other, so the rival may have
- * been seen to take words that it can get only after our word `index`. Leaves those out. */
+/* Words move in bulk: first at their sender, then at each sink in turn. So the rival may have been
+ * seen to move words that can move only after we have taken our word `index`. Leaves those out. */
 static struct pattern_span without_later_words(struct pattern_span theirs,
                                                const struct footprint *rival,
                                                const struct footprint *ours, uint64_t index)
 {
     const struct actor *us = ours->actor, *them = rival->actor;
-    if (ours->at_once || rival->at_once || !us->in || !them->in || us->in->net != them->in->net ||
+    if (ours->at_once || rival->at_once || !us->in || net_in_use(them) != us->in->net ||
         rival->last_step != them->steps || theirs.to != rival->last_step - rival->first_step)
         return theirs;
     uint64_t position = us->in->taken - (ours->pattern.length - us->left - index - 1);
-    uint64_t free_until = position + stream_lead(them->in, us->in) - 1;
-    theirs.to -= MIN(theirs.to - theirs.from, them->in->taken - MIN(them->in->taken, free_until));
+    uint64_t free_until = position + lead_over(them, us->in) - 1, moved = stream_position(them);
+    theirs.to -= MIN(theirs.to - theirs.from, moved - MIN(moved, free_until));
     return theirs;
 }
 

@@ -148,11 +148,11 @@ static void record_move(struct races *races, const struct actor *actor)
 static void learn_from_back_pressure(struct races *races, const struct actor *actor,
                                      uint64_t position)
 {
-    VEC_FOR (item, (actor->out ? actor->out : actor->in->net)->taps) {
+    VEC_FOR (item, net_in_use(actor)->taps) {
         const struct tap *tap = *item;
         if (!tap->sink || tap == actor->in)
             continue;
-        uint64_t held = actor->out ? tap->capacity + tap->intake_size : stream_lead(actor->in, tap);
+        uint64_t held = lead_over(actor, tap);
         if (position <= held)
             continue;
         uint64_t taken = position - held;
@@ -182,7 +182,7 @@ static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, const st
                                                    const struct event *event)
 {
     uint64_t words = (uint64_t)event->value;
-    uint64_t position = actor->out ? actor->out->sent : actor->in->taken;
+    uint64_t position = stream_position(actor);
     if (actor->out) /* with what it knew before the first of these words */
         record_move(races, actor);
     const struct actor *sender =

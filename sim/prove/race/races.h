@@ -58,6 +58,23 @@ struct actor_order *races_history(struct races *races, const struct actor *actor
 /* False, after noting it for the next run, if the actor is not a suspect in this one. */
 bool races_can_judge(struct races *races, const struct actor *actor);
 
+/* The net that the actor moves words on, or NULL; and how many of its words it has moved. */
+static inline const struct net *net_in_use(const struct actor *actor)
+{
+    return actor->in ? actor->in->net : actor->out;
+}
+
+static inline uint64_t stream_position(const struct actor *actor)
+{
+    return actor->in ? actor->in->taken : actor->out->sent;
+}
+
+/* How many words the actor can be ahead of another sink of its net. */
+static inline uint64_t lead_over(const struct actor *actor, const struct tap *tap)
+{
+    return actor->in ? stream_lead(actor->in, tap) : tap->capacity + tap->intake_size;
+}
+
 /* accesses.c */
 /* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. Returns
  * where it stopped: with suspects, perhaps at a word that later knowledge could put in order. */

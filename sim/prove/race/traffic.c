@@ -139,7 +139,7 @@ static struct arrival *last_arrival(const struct traffic_log *traffic, const str
     return log && log->arrivals.count ? &log->arrivals.items[log->arrivals.count - 1] : NULL;
 }
 
-static bool gets_packets(const struct actor *actor)
+bool gets_packets(const struct actor *actor)
 {
     return actor->kind == ACTOR_CHANNEL && as_channel(actor)->tap.net->arbiter;
 }
