@@ -135,7 +135,7 @@ static uint64_t stamp_file(uint64_t stamp, const char *path)
 
 uint64_t session_stamp(const struct session *session, const struct request *request)
 {
-    uint64_t stamp = 0;
+    uint64_t stamp = request->script.count ? stamp_file(0, *request->script.items) : 0;
     VEC_FOR (input, request->inputs)
         stamp = stamp_file(stamp, *input);
     VEC_FOR (file, session->job.files)

@@ -134,7 +134,7 @@ const char *duration_text(struct view *view, uint64_t cycles)
 /* Names such as design.mlir say little, so the first input is given with its folder. */
 const char *input_title(struct view *view)
 {
-    const char *title = NULL;
+    const char *title = view->request->script.count ? *view->request->script.items : NULL;
     VEC_FOR (input, view->request->inputs) {
         const char *name = without_folder(*input);
         if (!title && name > *input)
@@ -142,5 +142,5 @@ const char *input_title(struct view *view)
                 name--;
         title = title ? ui_format(&view->ui, "%s + %s", title, name) : name;
     }
-    return title;
+    return title ? title : "";
 }

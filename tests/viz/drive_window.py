@@ -153,6 +153,17 @@ class WithoutAWindow(unittest.TestCase):
         self.assertEqual(self.screenshot(), self.screenshot())
         self.assertNotEqual(self.screenshot(), self.screenshot("--at=30500"))
 
+    def test_a_design_may_come_from_a_script_or_a_setting(self) -> None:
+        design = "scenarios/add-one/design.mlir"
+        python, script = self.folder / "python", self.folder / "design.py"
+        answer = json.dumps({"designs": [Path(design).read_text()], "stop": None})
+        python.write_text(f"#!/bin/sh\ncat <<'END'\n{answer}\nEND\n")
+        python.chmod(0o700)
+        script.touch()
+        for given in (str(script), f"--set=design.mlir={design}"):
+            done = view(given, "--screenshot", str(self.picture), AIESIM_PYTHON=str(python))
+            self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_refusals_are_clear_and_write_nothing(self) -> None:
         (self.folder / "fonts.conf").write_text("<fontconfig/>")
         no_fonts = {"FONTCONFIG_FILE": str(self.folder / "fonts.conf")}
