@@ -25,7 +25,7 @@ test: $(TEST_MAINS:%.c=run/%) test-docs
 	@echo "$$(cat $(TEST_PROGRAMS:=.log) | grep -c '^\[ *OK *\]') passed, 0 failed"
 
 .PHONY: test-docs update-docs coverage
-DOCUMENTS := $(wildcard README.md docs/*.md)
+DOCUMENTS := README.md CHANGELOG.md $(wildcard docs/*.md)
 test-docs: all python
 	@$(TEST_ENVIRONMENT) $(PYTHON_ENVIRONMENT) python3 tests/tools/run_docs.py $(DOCUMENTS)
 

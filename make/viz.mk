@@ -25,9 +25,10 @@ test-window: $(BUILD)/aiesim $(VIZ)
 	@$(TEST_ENVIRONMENT) LSAN_OPTIONS=suppressions=tests/viz/leaks.txt:print_suppressions=0 \
 		xvfb-run -a -s '-noreset -screen 0 1920x1080x24' python3 tests/viz/drive_window.py
 
+# The README's picture, of its own example. It needs IRON.
 screenshot: $(BUILD)/aiesim $(VIZ)
-	$(BUILD)/aiesim view scenarios/broadcast-deadlock/design.mlir --size 1480x900 \
-		--screenshot docs/deadlock.png
+	@sed -n '/title=pairs.py/,/^```$$/{/^```/!p}' README.md >$(BUILD)/pairs.py
+	cd $(BUILD) && ./aiesim view pairs.py --size 1280x720 --screenshot $(CURDIR)/docs/viewer.png
 
 ifeq ($(shell pkg-config --exists $(VIZ_PACKAGES) && echo yes),yes)
 all: $(VIZ)

@@ -44,7 +44,7 @@ TWO_MODES = "two modes, 908 cycles apart on average"
 BY_HOST = "45 to 110 us, by host and driver"
 BY_MACHINE = "47 to 57 GB/s, by machine and design"
 
-# Verdicts that differ from silicon's, for a reason that docs/accuracy.md gives.
+# Verdicts that differ from silicon's, for a reason that docs/timing.md gives.
 EXPLAINED = {"B10": "fault"}
 
 
