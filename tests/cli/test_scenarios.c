@@ -56,11 +56,35 @@ TEST(the_replay_that_a_report_prints_shows_the_race)
     }
 }
 
+/* These files are as release 0.1.0 wrote or shipped them, and are never edited. */
+#define STORED "tests/cli/format-1/"
+
+TEST(files_of_format_1_keep_their_meaning)
+{
+    CHECK_EXAMPLES({"aiesim " STORED "relay.ini", 0, "[expect] holds"},
+                   {"aiesim " STORED "await-out-of-order.ini --strict", 0, "[expect] holds"},
+                   {"aiesim " STORED "reproducer.ini", 4, "race: 1 error;"},
+                   {"aiesim " STORED "design.mlir --set compile.allocator=upstream", 1, "fault:"});
+
+    g_auto(ran) stored = run_shell("xargs -n 1 <" STORED "keys.txt");
+    g_auto(ran) current = run_shell("aiesim keys --json");
+    g_auto(GStrv) keys = g_strsplit(g_strchomp(stored.out), "\n", 0);
+    assert_true(g_strv_length(keys) > 1);
+    for (char **key = keys; *key; key++) {
+        g_auto(GStrv) parts = g_strsplit(*key, ".", 2);
+        g_autofree char *listed =
+            g_strdup_printf("\"section\": \"%s\", \"key\": \"%s\"", parts[0], parts[1]);
+        if (!strstr(current.out, listed))
+            fail_msg("%s is no longer a key", *key);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_scenario_ends_as_it_expects_and_every_kind_is_shown),
         cmocka_unit_test(the_replay_that_a_report_prints_shows_the_race),
+        cmocka_unit_test(files_of_format_1_keep_their_meaning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
