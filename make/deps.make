@@ -2,7 +2,7 @@
 NEEDED := build-essential pkg-config python3 libglib2.0-dev libinih-dev libjansson-dev libelf-dev \
 	libcmocka-dev libsdl2-dev libsdl2-ttf-dev libfontconfig-dev libpng-dev fonts-dejavu-core \
 	libffi-dev python3-numpy python3-venv python3-setuptools python3-wheel python3-pip xvfb xauth xdotool gtkwave
-NEEDED_all := clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy git
+NEEDED_all := clang clang-format clang-tidy libclang-rt-dev shellcheck flake8 mypy git lintian
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive
 OTHER_GOALS := $(filter-out deps,$(MAKECMDGOALS))
 

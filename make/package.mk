@@ -2,7 +2,10 @@
 PREFIX ?= /usr/local
 MAINTAINER ?= The aiesim project <aiesim@example.invalid>
 ROOT = $(DESTDIR)$(PREFIX)
-PYTHON_ROOT = $(ROOT)/lib/python3/dist-packages/aiesim
+# Debian's Python looks in a folder with its version under /usr/local, and in one without under /usr.
+PYTHON_VERSION = $(if $(filter /usr,$(PREFIX)),3,$(shell $(PYTHON_FOLDER)/python3 -c \
+	'import sysconfig; print(sysconfig.get_python_version())'))
+PYTHON_ROOT = $(ROOT)/lib/python$(PYTHON_VERSION)/dist-packages/aiesim
 DEB_STAGE := $(BUILD)/deb/debian/aiesim
 
 .PHONY: install uninstall deb dist
@@ -22,8 +25,9 @@ install: all $(BUILD)/aiesim.1 $(SHARED_LIBRARY)
 	ln -sf ../../../$(SONAME) "$(PYTHON_ROOT)/libaiesim.so"
 	ln -sfn ../../../../share/aiesim/scenarios "$(PYTHON_ROOT)/scenarios"
 	cp -R scenarios "$(ROOT)/share/aiesim"
-	cp -R $(wildcard README.md) CHANGELOG.md LICENSE docs "$(ROOT)/share/doc/aiesim"
+	cp -R README.md CHANGELOG.md LICENSE docs "$(ROOT)/share/doc/aiesim"
 	chmod -R u+w,go=rX "$(ROOT)/share/aiesim" "$(ROOT)/share/doc/aiesim"
+	$(if $(DESTDIR),,[ "$$(id -u)" != 0 ] || ldconfig)
 
 uninstall:
 	rm -f "$(ROOT)/bin/aiesim" "$(ROOT)/bin/aiesim-viz" "$(ROOT)/bin/aiesim-mlir-aie" \
@@ -46,5 +50,6 @@ dist:
 
 .PHONY: test-package
 test-package: deb wheel
+	@lintian --allow-root --fail-on error $(BUILD)/aiesim_$(VERSION)_*.deb
 	@bash tests/tools/check_package.sh $(BUILD)/aiesim_$(VERSION)_*.deb
 	@$(PYTHON_ENVIRONMENT) bash tests/tools/check_wheel.sh build/aiesim-$(VERSION)-*.whl

@@ -26,6 +26,13 @@ done
 echo '.SH SCENARIO KEYS'
 verbatim keys
 cat <<'END'
+.SH HELPERS
+.TP
+.B aiesim\-viz
+The viewer, which 'aiesim view' starts.
+.TP
+.BI aiesim\-mlir\-aie " MLIR INSTS"
+Compiles a design with the mlir\-aie on the PATH, for 'aiesim fuzz \-\-compiler'.
 .SH ENVIRONMENT
 .TP
 .B AIESIM_PYTHON
