@@ -97,7 +97,9 @@ static bool check_scalars(struct ir *ir, const struct ir_op *sequence)
     const struct ir_block *body = ir_body(sequence);
     VEC_FOR (scalar, ir->options->scalars) {
         uint64_t index = g_ascii_strtoull(scalar->name + strlen("arg"), NULL, 10);
-        if (index >= body->arg_count || body->args[index].type->kind == TYPE_MEMREF)
+        uint64_t own = index - ir->options->first_argument;
+        if (own < body->arg_count ? body->args[own].type->kind == TYPE_MEMREF
+                                  : !ir->options->is_listed)
             return refuse_input(ir->findings, sequence->origin,
                                 "%s.value is given, but argument %" PRIu64
                                 " of this sequence is no scalar",
@@ -161,6 +163,7 @@ bool compile_mlir(const struct source_file *source, const struct compile_options
         if (!check_scalars(&ir, entry.sequence))
             return false;
         add_host_buffers(&ir, entry.sequence);
+        program->argument_count = ir_body(entry.sequence)->arg_count;
         program->written.origin = entry.sequence->origin;
     }
     if (options->instructions)

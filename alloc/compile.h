@@ -35,6 +35,10 @@ struct compile_options {
     const char *device, *sequence; /* which of several; NULL: the main one */
     /* Run-time scalars, named "argN" by their place among all the sequence's arguments. */
     VEC(struct named_value) scalars;
+    /* For one of a list of dispatches, whose arguments are numbered on from those before it. */
+    bool is_listed;
+    unsigned first_argument;
+    const char *loses_state; /* read by load/: before which dispatches, as run.lose_state has it */
     /* What aiecc's --alloc-scheme=basic-sequential, --packet-sw-objFifos, --skip-objectFifo-verify,
      * --generate-ctrl-pkt-overlay and --cores-per-col (0: no limit) ask for. */
     bool sequential_addresses, packet_fifos, skip_fifo_checks, control_overlay;

@@ -55,7 +55,7 @@ enum verdict job_judge(struct job *job, const struct observer *observer);
 struct sim_result job_rerun(const struct job *job, const char *const *extra, size_t extra_count,
                             const struct observer *observer, struct findings *findings);
 
-/* The first dispatch at nominal timing: on the array, and as the host sees it. */
+/* One round of the dispatches at nominal timing: on the array, and as the host sees it. */
 double job_array_us(const struct job *job);
 double job_host_us(const struct job *job);
 const char *coverage_name(enum coverage coverage);

@@ -31,9 +31,12 @@ void aiesim_add_bytes(struct aiesim_job *job, const char *name, const void *byte
 void aiesim_add_script(struct aiesim_job *job, const char *python, const char *const *words);
 /* `name` is a scenario key such as "run.dispatches", or a command's option such as "strict". */
 void aiesim_set(struct aiesim_job *job, const char *name, const char *value);
+/* For a key that takes several, such as "allow" or "sequence". The values end in NULL. */
+void aiesim_set_list(struct aiesim_job *job, const char *name, const char *const *values);
 
 /* The next host buffer of the runtime sequence. It gives the first contents, and takes the result.
- * `kind` is 'i', 'u', 'f', or 'V' for bfloat16 and others. The bytes are not copied. */
+ * `kind` is 'i', 'u', 'f', or 'V' for bfloat16 and others. The bytes are not copied.
+ * A list of dispatches takes the arrays of each in turn, and they may share memory. */
 void aiesim_add_array(struct aiesim_job *job, void *bytes, size_t size, char kind,
                       unsigned element_bytes, bool is_writable);
 

@@ -63,26 +63,51 @@ void aiesim_add_script(struct aiesim_job *job, const char *python, const char *c
         *VEC_ADD(&job->first.arena, job->request.script) = own(job, *words);
 }
 
-void aiesim_set(struct aiesim_job *job, const char *name, const char *value)
+/* NULL after a refusal. */
+static const char *key_named(struct aiesim_job *job, const char *name, struct key *key)
 {
-    struct arena *arena = &job->first.arena;
+    struct findings *findings = &job->first.findings;
+    struct arena *arena = findings->arena;
+    const char *dot = strchr(name, '.');
+    struct section_name section;
+    if (dot)
+        return section_find(trimmed(arena, name, (size_t)(dot - name)), &section, NULL, findings) &&
+                       key_find(section.id, trimmed(arena, dot + 1, strlen(dot + 1)), key, NULL,
+                                findings)
+                   ? name
+                   : NULL;
     struct guess guess = {.typed = g_strdelimit(arena_strdup(arena, name), "_", '-')};
-    const char *setting = strchr(name, '.') ? arena_printf(arena, "%s=%s", name, value) : NULL;
-    for (size_t i = 0; !setting && i < key_count(); i++) {
-        struct key key = key_at(i);
-        if (!key.option)
+    for (size_t i = 0; i < key_count(); i++) {
+        *key = key_at(i);
+        if (!key->option)
             continue;
         /* A value says yes or no by itself, so --no-mends is "mends". */
-        const char *option = key.option + (g_str_has_prefix(key.option, "no-") ? strlen("no-") : 0);
+        const char *option =
+            key->option + (g_str_has_prefix(key->option, "no-") ? strlen("no-") : 0);
         if (strcmp(option, guess.typed) == 0)
-            setting = option_setting(arena, key.option, value);
+            return arena_printf(arena, "%s.%s", sections[key->section].name, key->name);
         guess_consider(arena, &guess, option);
     }
-    if (setting)
-        *VEC_ADD(arena, job->request.settings) = setting;
-    else
-        refuse_input(&job->first.findings, NULL, "there is no option '%s'%s", name,
-                     guess_text(arena, &guess));
+    refuse_input(findings, NULL, "there is no option '%s'%s", name, guess_text(arena, &guess));
+    return NULL;
+}
+
+void aiesim_set_list(struct aiesim_job *job, const char *name, const char *const *values)
+{
+    struct arena *arena = &job->first.arena;
+    struct key key;
+    if (!(name = key_named(job, name, &key)))
+        return;
+    /* A key that takes one value refuses several, in its own words. */
+    g_autofree char *joined = g_strjoinv(",", (char **)values);
+    const char *one[] = {joined, NULL};
+    for (values = key_repeats(&key) ? values : one; *values; values++)
+        *VEC_ADD(arena, job->request.settings) = arena_printf(arena, "%s=%s", name, *values);
+}
+
+void aiesim_set(struct aiesim_job *job, const char *name, const char *value)
+{
+    aiesim_set_list(job, name, (const char *[]){value, NULL});
 }
 
 void aiesim_add_array(struct aiesim_job *job, void *bytes, size_t size, char kind,

@@ -18,7 +18,13 @@ struct assembly {
     const struct input_file *design; /* the MLIR, or the file that the boot image came from */
     unsigned width;                  /* of the partition, if a file gives it */
     unsigned configured_columns;
+    size_t first_arg; /* the host buffers of the dispatches before this one */
 };
+
+/* Makes the Program of one dispatch, from `instructions` if there are any. */
+bool load_dispatch(struct assembly *assembly);
+/* Makes that of all the dispatches that the inputs and options name. The rest is of the first. */
+bool load_dispatches(struct assembly *whole);
 
 /* A configuration that could become an image. */
 struct config_part {
@@ -79,6 +85,7 @@ void check_agreement(struct assembly *assembly);
 bool check_device_names(const struct program *program, struct findings *findings);
 /* Lists as assumptions or gaps what the run will not cover. */
 void state_omissions(struct assembly *assembly);
+void state_emptiness(struct assembly *assembly);
 
 /* Gives the cores their machine code, where the inputs hold it and it can be followed. */
 void attach_machine_code(struct assembly *assembly);

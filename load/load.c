@@ -55,17 +55,6 @@ static bool choose_stream(struct assembly *assembly)
 
 static bool choose_instructions(struct assembly *assembly)
 {
-    VEC_FOR (input, assembly->inputs->binaries) {
-        if (input->role != ROLE_INSTRUCTIONS)
-            continue;
-        if (assembly->instructions || assembly->options.instructions)
-            return refuse_input(assembly->findings, NULL,
-                                "%s and %s both hold instructions; give one of them",
-                                assembly->instructions ? assembly->instructions->file->source.path
-                                                       : "the scenario's [sequence]",
-                                input->file->source.path);
-        assembly->instructions = input;
-    }
     if (assembly->instructions) {
         if (!choose_stream(assembly))
             return false;
@@ -184,38 +173,57 @@ static bool supply_packets(struct assembly *assembly, const struct word_span *pa
     buffer->contents = (const uint8_t *)packets->words;
     buffer->bytes = 4 * packets->count;
     buffer->origin = kept;
-    findings_assume(assembly->findings, "arg%d holds the control packets of %s", arg,
-                    packets->file->path);
+    findings_assume(assembly->findings, "arg%zu holds the control packets of %s",
+                    assembly->first_arg + (size_t)arg, packets->file->path);
     return patch_packets(assembly, packets, (size_t)arg);
+}
+
+bool load_dispatch(struct assembly *assembly)
+{
+    const struct inputs *inputs = assembly->inputs;
+    struct program *program = assembly->program;
+    if (!choose_instructions(assembly))
+        return false;
+    size_t first_finding = assembly->findings->list.count;
+    bool loaded = inputs->mlir
+                      ? load_mlir(assembly) || load_fallback(assembly, first_finding)
+                      : load_binaries(assembly, inputs->binaries.items, inputs->binaries.count);
+    if (!loaded || (assembly->summary && !check_fit(assembly)))
+        return false;
+    if (inputs->mlir && assembly->design == inputs->mlir)
+        check_agreement(assembly);
+    if (assembly->summary)
+        add_unsized_buffers(assembly->arena, program, assembly->summary->buffers);
+    if (assembly->summary && program->boot && !assembly->summary->ops[OP_LOAD_PDI])
+        expect_cores(assembly->arena, &program->images.items[program->boot - program->images.items],
+                     assembly->summary->cores);
+    if (assembly->stream && assembly->stream->packets.count &&
+        !supply_packets(assembly, &assembly->stream->packets))
+        return false;
+    VEC_FOR (input, inputs->binaries)
+        if (input->file->kind == FILE_CONTROL_PACKETS &&
+            !supply_packets(assembly, &input->product->packets))
+            return false;
+    state_emptiness(assembly);
+    return true;
 }
 
 bool inputs_load(const struct inputs *inputs, const struct compile_options *options,
                  struct program *program, struct findings *findings)
 {
     struct assembly assembly = {inputs, *options, program, findings, .arena = findings->arena};
-    if (!choose_instructions(&assembly))
+    if (!load_dispatches(&assembly))
         return false;
-    size_t first_finding = findings->list.count;
-    bool loaded = inputs->mlir
-                      ? load_mlir(&assembly) || load_fallback(&assembly, first_finding)
-                      : load_binaries(&assembly, inputs->binaries.items, inputs->binaries.count);
-    if (!loaded || (assembly.summary && !check_fit(&assembly)))
-        return false;
-    if (inputs->mlir && assembly.design == inputs->mlir)
-        check_agreement(&assembly);
-    if (assembly.summary)
-        add_unsized_buffers(assembly.arena, program, assembly.summary->buffers);
-    if (assembly.summary && program->boot && !assembly.summary->ops[OP_LOAD_PDI])
-        expect_cores(assembly.arena, &program->images.items[program->boot - program->images.items],
-                     assembly.summary->cores);
     attach_machine_code(&assembly);
-    if (assembly.stream && assembly.stream->packets.count &&
-        !supply_packets(&assembly, &assembly.stream->packets))
-        return false;
-    VEC_FOR (input, inputs->binaries)
-        if (input->file->kind == FILE_CONTROL_PACKETS &&
-            !supply_packets(&assembly, &input->product->packets))
-            return false;
     state_omissions(&assembly);
     return true;
+}
+
+bool inputs_compile(const struct input_file *mlir, const struct compile_options *options,
+                    struct program *program, struct findings *findings)
+{
+    if (options->instructions)
+        return compile_mlir(&mlir->source, options, program, findings);
+    return load_dispatches(&(struct assembly){&(struct inputs){.mlir = mlir}, *options, program,
+                                              findings, .arena = findings->arena});
 }

@@ -64,8 +64,12 @@ const char *latest_cache_entry(struct findings *findings);
 /* Builds the Program, through compile_mlir if there is MLIR. `options->instructions` may hold a
  * scenario's own steps, which then stand in for a file of instructions. Without MLIR,
  * `options->device` may name the NPU or one of an xclbin's PDIs, and `options->sequence` a stream
- * of a full ELF. */
+ * of a full ELF. Several names in it, or several files of instructions, make a list of dispatches.
+ */
 bool inputs_load(const struct inputs *inputs, const struct compile_options *options,
                  struct program *program, struct findings *findings);
+/* The same from MLIR alone, with no word of what the run leaves out. */
+bool inputs_compile(const struct input_file *mlir, const struct compile_options *options,
+                    struct program *program, struct findings *findings);
 
 #endif

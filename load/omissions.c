@@ -75,6 +75,11 @@ void state_omissions(struct assembly *assembly)
         name_devices_left_out(program, assembly->findings);
         name_missing_routes(program, assembly->findings);
     }
+}
+
+void state_emptiness(struct assembly *assembly)
+{
+    struct program *program = assembly->program;
     /* A sequence may well do nothing for some values of its scalars. */
     if (!does_nothing(&program->sequence) || program->gaps.count ||
         (!assembly->instructions &&

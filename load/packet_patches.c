@@ -16,7 +16,8 @@ static bool apply_patch(struct assembly *assembly, json_t *entry, uint32_t *word
         at < 0 || at % 4 || (uint64_t)at / 4 + 2 > count || arg < 0 || arg >= MAX_HOST_BUFFERS ||
         (uint64_t)offset > UINT32_MAX)
         return false;
-    uint64_t address = host_address((uint32_t)arg, (uint64_t)offset);
+    uint64_t address =
+        host_address((uint32_t)((size_t)arg + assembly->first_arg), (uint64_t)offset);
     words[at / 4] = (uint32_t)address;
     words[at / 4 + 1] = (words[at / 4 + 1] & ~(uint32_t)UINT16_MAX) | (uint32_t)(address >> 32);
     add_unsized_buffers(assembly->arena, assembly->program, (size_t)arg + 1);

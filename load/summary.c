@@ -172,7 +172,7 @@ void summarize_insns(struct insn_summary *summary, const struct device *device,
             note_patch(&walk);
         else if (insn->op == OP_SYNC)
             note_sync(&walk);
-        else if (insn->op == OP_MASK_POLL || insn->op == OP_UPDATE)
+        else if (insn->op == OP_MASK_POLL || insn->op == OP_UPDATE || insn->op == OP_ASSERT)
             note_tile(&walk, address_tile(insn->address).col, address_tile(insn->address).row);
     }
     for (size_t i = 0; i < TILE_LIMIT; i++)

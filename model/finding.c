@@ -111,3 +111,10 @@ const char *verdict_name(enum verdict verdict)
     static const char *const names[] = {"ok", "fault", "rejected", "undecided", "race"};
     return names[verdict];
 }
+
+const char *finding_dispatch_text(struct arena *arena, const struct finding *finding)
+{
+    return finding->dispatch_name ? arena_printf(arena, "dispatch %u (%s)", finding->dispatch + 1,
+                                                 finding->dispatch_name)
+                                  : arena_printf(arena, "dispatch %u", finding->dispatch + 1);
+}

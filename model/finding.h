@@ -34,6 +34,7 @@ enum finding_trait {
     X(STACK_OVERRUN, "stack-overrun", KIND_ROOT_CAUSE)                                 \
     X(MISALIGNED,    "misaligned",    0)                                               \
     X(MISMATCH,      "mismatch",      0)            /* two inputs are not of one design */     \
+    X(ASSERTION,     "assertion",     0)            /* a scenario's probe does not hold */     \
     X(COMPILE,       "compile",       KIND_REJECTS)                  \
     X(INPUT,         "input",         KIND_REJECTS) /* a file or option that cannot be used */ \
     X(UNMODELLED,    "unmodelled",    0)            /* something not modelled, or not known */ \
@@ -99,6 +100,7 @@ struct finding {
     /* The rest is filled in by the simulator alone. */
     actor_id actor;              /* whom it concerns, or NO_ACTOR */
     unsigned dispatch;           /* from 0 */
+    const char *dispatch_name;   /* in a list of dispatches; else NULL */
     size_t insn;                 /* the controller's position at the time */
     uint64_t cycle;              /* in the nominal run if `nominal`, else in the replay */
     VEC(struct wait_link) chain; /* from the controller to the culprit */
@@ -142,6 +144,15 @@ static inline bool finding_is_folded(const struct finding *finding)
 {
     return finding->follows && finding->follows->allowed == finding->allowed;
 }
+
+/* It is of a repeat of the one dispatch, which the host may never make. */
+static inline bool finding_is_aside(const struct finding *finding)
+{
+    return finding->dispatch && !finding->dispatch_name && finding->severity == SEVERITY_WARNING;
+}
+
+/* "dispatch 2", or "dispatch 2 (@b)". */
+const char *finding_dispatch_text(struct arena *arena, const struct finding *finding);
 
 /* The ending of a noun that follows the count. */
 static inline const char *plural(uint64_t count)

@@ -18,6 +18,8 @@ enum opcode {
     OP_CREATE_SCRATCHPAD, /* value: bytes */
     OP_UPDATE,            /* address, update */
     OP_PREEMPT,           /* value: level */
+    OP_DELAY,             /* value: cycles. Only a scenario has this probe and the next */
+    OP_ASSERT,            /* address, value, mask */
     OP_NOTHING,           /* value: its code in the stream. No-ops, timers, register dumps */
     OP_UNKNOWN,           /* value: its code in the stream. Could matter, and is not modelled */
 };
@@ -32,8 +34,9 @@ enum { MAX_HOST_BUFFERS = 255 };
 
 enum update_function { UPDATE_MULTIPLY, UPDATE_ADD, UPDATE_SUBTRACT };
 
-/* Why the allocator put an instruction there, if the source did not ask for it. */
-enum insertion { FROM_SOURCE, FOR_QUEUE_SPACE, FOR_BD_RECLAIM };
+/* Why an instruction is there, if the source did not ask for it. The allocator inserts polls, and
+ * the last two stand for a load that the driver makes between two dispatches. */
+enum insertion { FROM_SOURCE, FOR_QUEUE_SPACE, FOR_BD_RECLAIM, FOR_NEXT_KERNEL, FOR_LOST_STATE };
 
 struct insn {
     uint8_t op;        /* enum opcode */
@@ -77,6 +80,11 @@ static inline struct stores insn_stores(const struct insn *insn)
         return (struct stores){insn->block.words, insn->block.count, UINT32_MAX};
     return (struct stores){&insn->value, insn->op == OP_WRITE || insn->op == OP_MASK_WRITE,
                            insn->op == OP_MASK_WRITE ? insn->mask : UINT32_MAX};
+}
+
+static inline bool insn_is_drivers(const struct insn *insn)
+{
+    return insn->insertion >= FOR_NEXT_KERNEL;
 }
 
 struct insn_list {

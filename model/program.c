@@ -1,5 +1,21 @@
 #include "model/program.h"
 
+struct dispatch program_dispatch(const struct program *program, unsigned index)
+{
+    return program->dispatches.count ? program->dispatches.items[index % program->dispatches.count]
+                                     : (struct dispatch){.origin = program->written.origin,
+                                                         .end = program->sequence.count,
+                                                         .end_arg = program->args.count};
+}
+
+unsigned program_dispatch_of_arg(const struct program *program, size_t arg)
+{
+    unsigned index = 0;
+    while (index + 1 < program->dispatches.count && arg >= program->dispatches.items[index].end_arg)
+        index++;
+    return index;
+}
+
 const struct image *program_image(const struct program *program, uint32_t pdi_id)
 {
     VEC_FOR (image, program->images)

@@ -143,6 +143,16 @@ struct kernel_time {
 struct named_parameter {
     const char *name;
     uint8_t word, shift;
+    unsigned dispatch; /* in whose scratchpad */
+};
+
+/* One of the dispatches that the host makes in a row: its part of the instructions, and of the
+ * host buffers. */
+struct dispatch {
+    const char *name;
+    const struct origin *origin;
+    size_t first, end;
+    size_t first_arg, end_arg;
 };
 
 struct program {
@@ -150,8 +160,10 @@ struct program {
     VEC(struct image) images;
     const struct image *boot; /* loaded before the first dispatch. NULL: far ends are unknown */
     struct insn_list sequence;
+    VEC(struct dispatch) dispatches; /* empty if the sequence is one dispatch */
     struct written_sequence written;
-    bool is_placed_here; /* the MLIR leaves tiles, channels or BDs to a compiler */
+    unsigned argument_count; /* of the MLIR's sequence, with its scalars */
+    bool is_placed_here;     /* the MLIR leaves tiles, channels or BDs to a compiler */
     VEC(struct host_buffer) args;
     VEC(const char *) kernels; /* external functions; core programs call them by index */
     const struct kernel_time *kernel_times; /* for each kernel; or NULL */
@@ -160,6 +172,15 @@ struct program {
     VEC(struct gap) gaps;
     VEC(struct unproven_reuse) unproven_reuses; /* one warning may stand for several */
 };
+
+static inline unsigned program_dispatch_count(const struct program *program)
+{
+    return (unsigned)MAX(program->dispatches.count, 1);
+}
+
+/* Past the last, the list begins again. A lone dispatch has no name. */
+struct dispatch program_dispatch(const struct program *program, unsigned index);
+unsigned program_dispatch_of_arg(const struct program *program, size_t arg);
 
 /* What a call costs unless the user says: the mean of the longest ways through the machine code,
  * else `guess`. */

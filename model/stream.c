@@ -190,6 +190,8 @@ static void decode_op(const uint32_t *op, size_t length, const struct op_format 
     case OP_PREEMPT:
         insn->value = byte_of(op[0], 1);
         break;
+    case OP_DELAY:
+    case OP_ASSERT:
     case OP_NOTHING:
     case OP_UNKNOWN:
         insn->value = byte_of(op[0], 0);
@@ -288,7 +290,7 @@ static uint32_t code_of(const struct insn *insn)
         [OP_UPDATE] = CODE_UPDATE,
         [OP_PREEMPT] = CODE_PREEMPT,
     };
-    if (insn->op < OP_NOTHING)
+    if (insn->op < G_N_ELEMENTS(codes))
         return codes[insn->op];
     const struct op_format *format = format_of(insn->value);
     if (insn->value <= UINT8_MAX && format && format->op == insn->op)
@@ -360,6 +362,8 @@ static void encode_op(const struct insn *insn, struct stream_format format, uint
     case OP_PREEMPT:
         op[0] |= insn->value << 8;
         break;
+    case OP_DELAY:
+    case OP_ASSERT:
     case OP_NOTHING:
     case OP_UNKNOWN:
         if (layout.operand)

@@ -11,7 +11,8 @@ enum event_kind {
     EV_DISPATCH_END,   /* value: which */
     EV_INSN_BEGIN,     /* value: index in the sequence. Any wait comes after this */
     EV_INSN_END,       /* span; value: index */
-    EV_IMAGE,          /* image: all but memories and tokens is reset; its writes follow */
+    EV_IMAGE,          /* image: all but memories and tokens is reset; its writes follow.
+                          value: 1 if what the memories held is lost too */
     EV_ROUTE,    /* actor can send to `other`. value: words that the route holds; flag: packets */
     EV_BD_WRITE, /* tile, bd; index: word; value: new; old. flag: the DMA's own write-back */
     EV_PUSH,     /* other: channel; bd; value: runs; flag: token; task */

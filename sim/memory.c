@@ -35,6 +35,15 @@ static void mark_byte(struct memory *memory, uint64_t offset, bool known)
     *entry = (uint8_t)(known ? *entry | bit : *entry & ~bit);
 }
 
+void memory_copy(struct memory *memory, uint64_t offset, const struct memory *source,
+                 uint64_t source_offset, uint64_t size)
+{
+    memory_write(memory, offset, source->bytes + source_offset, size);
+    if (!memory_known(source, source_offset, size))
+        for (uint64_t i = 0; i < size; i++)
+            mark_byte(memory, offset + i, memory_known(source, source_offset + i, 1));
+}
+
 void memory_mark(struct memory *memory, uint64_t offset, uint64_t size, bool known)
 {
     uint64_t end = offset + size;

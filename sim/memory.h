@@ -16,6 +16,8 @@ struct memory {
 /* Every byte starts unknown. */
 struct memory memory_create(struct arena *arena, uint64_t size);
 void memory_write(struct memory *memory, uint64_t offset, const void *bytes, uint64_t size);
+void memory_copy(struct memory *memory, uint64_t offset, const struct memory *source,
+                 uint64_t source_offset, uint64_t size);
 void memory_mark(struct memory *memory, uint64_t offset, uint64_t size, bool known);
 bool memory_known(const struct memory *memory, uint64_t offset, uint64_t size);
 

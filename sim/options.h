@@ -22,25 +22,30 @@ struct host_data {
     /* An element passes if it is within tolerance + relative_tolerance * |expected|. */
     double tolerance, relative_tolerance;
     bool keep; /* hand the final bytes back */
+    /* Where it lies in the host's memory, or 0. A dispatch finds there what earlier ones wrote. */
+    uint64_t place;
 };
 
 #define ANY_DISPATCHES UINT32_MAX
 
 enum { SCRATCHPAD_WORDS = 32 };
 
+struct scratchpad {
+    uint32_t words[SCRATCHPAD_WORDS];
+    uint32_t given; /* a bit for each word */
+};
+
 struct sim_options {
     struct timing timing;
     const uint64_t *kernel_cycles; /* by index in the program's kernels; NULL: all as usual */
     const struct host_data *data;  /* by argument; or NULL */
-
-    uint32_t scratchpad[SCRATCHPAD_WORDS];
-    uint32_t scratchpad_given; /* a bit for each word */
+    const struct scratchpad *scratchpads; /* for each of the program's dispatches; or NULL */
 
     bool nominal; /* run.nominal: one timed run, and no more */
     /* Races that only a speed outside the bounds could bring about are no errors; not run.strict.
      */
     bool trusts_bounds;
-    unsigned dispatches;  /* run.dispatches: these must work. 0: one must, and more are tried */
+    unsigned dispatches;  /* run.dispatches: so many rounds must work. 0: one, and more are tried */
     bool races;           /* run.races: look for data races even under `nominal` */
     double host_slowdown; /* run.host_slowdown: host memory is so many times slower; 0: 1 */
     uint64_t jitter;      /* run.jitter: seeds random speeds for every actor; 0: none */

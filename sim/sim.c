@@ -87,6 +87,8 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         .why_sampled = explain_obstacle(judgement.obstacle),
         .dispatches = judgement.dispatches,
         .cycles = nominal->cycles,
+        .dispatch_cycles = arena_copy(findings->arena, nominal->dispatch_cycles,
+                                      program_dispatch_count(program) * sizeof(uint64_t)),
         .totals = nominal->totals,
         .search_work = judgement.work,
         .steps = nominal->machine->work,
@@ -95,6 +97,8 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         .needed_data = nominal->plan.with_data && !plan.with_data,
         .dataflow = nominal->dataflow,
         .buffers = nominal->buffers,
+        .buffers_written = arena_copy(findings->arena, nominal->machine->seen.host_written,
+                                      sizeof nominal->machine->seen.host_written),
         .poll_needless = judgement.poll_needless,
     };
     if (options->keeps_state)

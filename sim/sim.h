@@ -16,15 +16,17 @@ struct sim_result {
     enum coverage coverage;
     const char *why_sampled;
     uint64_t cycles; /* from the first instruction to the last, or to the last thing that moved */
-    struct totals totals;          /* of the first dispatch, at nominal timing */
-    uint64_t search_work;          /* steps spent on other timings; the same on every machine */
-    uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
+    const uint64_t *dispatch_cycles; /* their parts, for each of the program's dispatches */
+    struct totals totals;            /* of the first round of those, at nominal timing */
+    uint64_t search_work;            /* steps spent on other timings; the same on every machine */
+    uint64_t steps, steps_skipped;   /* of the nominal run; the skipped ones are among the steps */
     bool needed_data;    /* they come from a run with bytes, after the one that was observed */
     unsigned dispatches; /* so many in a row are known to work; may be ANY_DISPATCHES */
     struct dataflow dataflow;
     struct final_state state;    /* under `keeps_state` */
     uint64_t machine_code_cores; /* those that ran theirs in it: a bit for each by tile_index */
-    struct memory *buffers; /* by argument, where `keep` asked; as the first dispatch left them */
+    struct memory *buffers;      /* by argument, where `keep` asked; as the first round left them */
+    const bool *buffers_written; /* by argument: a drain has named it */
     /* By index in the sequence, for inserted polls under COVERAGE_PROVED: it can never wait. */
     bool *poll_needless;
 };

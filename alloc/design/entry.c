@@ -44,7 +44,12 @@ static void state_guess(struct ir *ir, const struct ir_op *op)
     unsigned count = 0;
     IR_FOR_OPS (other, op->block)
         count += other->kind == op->kind;
-    if (count > 1)
+    /* Sequences that differ only in their cores would pass for each other. */
+    if (count > 1 && ir->options->is_listed && ir->options->instructions)
+        refuse_input(ir->findings, op->origin,
+                     "say with --sequence A,B which of %s each file of instructions is for",
+                     list_names(ir, ir_parent(op), op->kind, &count));
+    else if (count > 1)
         findings_assume(ir->findings, "the %s to run is @%s, of %s; design.%s chooses another",
                         noun, ir_get_string(op, KEY_sym_name),
                         list_names(ir, ir_parent(op), op->kind, &count), noun);
@@ -68,23 +73,40 @@ static struct ir_op *likeliest_device(struct ir *ir)
     IR_FOR_OPS (op, ir_body(ir->module))
         if (op->kind == IR_DEVICE && merit(ir, op) > best_merit)
             best_merit = merit(ir, best = op);
-    if (!is_named(best, "main"))
+    unsigned holders = 0;
+    IR_FOR_OPS (op, ir_body(ir->module))
+        holders += op->kind == IR_DEVICE && find_named(op, IR_SEQUENCE, ir->options->sequence);
+    if (!is_named(best, "main") && holders != 1)
         state_guess(ir, best);
     return best;
+}
+
+/* Where each device has one sequence, they often all have the same name. */
+static bool names_only_a_device(const struct ir *ir, const char *name)
+{
+    IR_FOR_OPS (op, ir_body(ir->module))
+        if (op->kind == IR_DEVICE && find_named(op, IR_SEQUENCE, name))
+            return false;
+    return find_named(ir->module, IR_DEVICE, name);
 }
 
 bool choose_entry_point(struct ir *ir, struct entry_point *entry)
 {
     const char *device = ir->options->device, *sequence = ir->options->sequence;
+    size_t findings = ir->findings->list.count;
+    if (!device && names_only_a_device(ir, sequence)) {
+        device = sequence;
+        sequence = NULL;
+    }
     entry->device = device ? find_named(ir->module, IR_DEVICE, device) : likeliest_device(ir);
     if (!entry->device)
         return device && refuse_name(ir, ir->module, IR_DEVICE, device);
     if (sequence) {
         entry->sequence = find_named(entry->device, IR_SEQUENCE, sequence);
-        return entry->sequence || refuse_name(ir, entry->device, IR_SEQUENCE, sequence);
-    }
-    entry->sequence = ir_first(ir_body(entry->device), IR_SEQUENCE);
-    if (entry->sequence)
+        if (!entry->sequence)
+            return refuse_name(ir, entry->device, IR_SEQUENCE, sequence);
+    } else if ((entry->sequence = ir_first(ir_body(entry->device), IR_SEQUENCE))) {
         state_guess(ir, entry->sequence);
-    return true;
+    }
+    return ir->findings->list.count == findings;
 }

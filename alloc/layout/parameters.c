@@ -127,7 +127,7 @@ static bool place_parameters(struct ir *ir, const op_list *declarations,
         ir_set_int(ir, *op, KEY_state_table_idx, index);
         if (needs_place)
             *VEC_ADD(ir->arena, ir->program->parameters) = (struct named_parameter){
-                ir_get_string(*op, KEY_sym_name), (uint8_t)index, shift_of(*op)};
+                ir_get_string(*op, KEY_sym_name), (uint8_t)index, .shift = shift_of(*op)};
         for (enum use_kind kind = 0; kind < USE_KINDS; kind++)
             VEC_FOR (user, parameter->users[kind])
                 ir_set_int(ir, *user, uses[kind].index, index);

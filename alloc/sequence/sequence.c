@@ -9,7 +9,7 @@ static struct value scalar_argument(const struct sequence_reader *reader, uint32
     const struct ir_type *type = ir_body(reader->root)->args[index].type;
     struct value value = {.kind = VALUE_NUMBER, .runtime = true, .missing = true, .index = index};
     char name[16];
-    g_snprintf(name, sizeof name, "arg%u", index);
+    g_snprintf(name, sizeof name, "arg%u", reader->ir->options->first_argument + index);
     VEC_FOR (given, reader->ir->options->scalars)
         if (!reader->outlining && !strcmp(given->name, name)) {
             value.number = ir_wrap(type, given->value);

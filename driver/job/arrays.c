@@ -34,7 +34,8 @@ bool bind_arrays(struct job *job, const struct request *request)
         needed--;
     if (given < needed || given > count)
         return refuse_input(&job->findings, count ? program->args.items->origin : NULL,
-                            "the sequence takes %zu array%s, and was given %zu", needed,
+                            "the %s takes %zu array%s, and was given %zu",
+                            program->dispatches.count ? "list of dispatches" : "sequence", needed,
                             plural(needed), given);
     struct host_data *data = ARENA_ARRAY(&job->arena, struct host_data, count);
     if (job->options.data)
@@ -47,14 +48,34 @@ bool bind_arrays(struct job *job, const struct request *request)
         data[i].init = arena_copy(&job->arena, array->bytes, array->size);
         data[i].init_bytes = array->size;
         data[i].keep = true;
+        data[i].place = (uintptr_t)array->bytes;
         *VEC_ADD(&job->arena, job->arrays) = *array;
     }
     job->options.data = data;
     return true;
 }
 
+/* Within a dispatch each argument has memory of its own. */
+static void check_written_apart(struct job *job, size_t index)
+{
+    const struct program *program = &job->program;
+    const struct host_data *data = job->options.data;
+    const bool *written = job->result.buffers_written;
+    for (size_t other =
+             program_dispatch(program, program_dispatch_of_arg(program, index)).first_arg;
+         other < index; other++)
+        if (written[other] && written[index] &&
+            data[other].place < data[index].place + data[index].init_bytes &&
+            data[index].place < data[other].place + data[other].init_bytes)
+            findings_add(&job->findings, FINDING_UNMODELLED, SEVERITY_UNDECIDED,
+                         program->args.items[index].origin,
+                         "arrays %zu and %zu share memory, and one dispatch writes to both", other,
+                         index);
+}
+
 static void return_array(struct job *job, size_t index, const struct memory *memory)
 {
+    check_written_apart(job, index);
     const struct given_array *array = &job->arrays.items[index];
     const struct origin *origin = job->program.args.items[index].origin;
     uint64_t unknown = 0;
@@ -73,7 +94,10 @@ static void return_array(struct job *job, size_t index, const struct memory *mem
                          ? "give each external kernel a stand-in"
                          : "they come from memory that nothing wrote, or from an op that is not "
                            "modelled";
-    if (memcmp(memory->bytes, job->options.data[index].init, array->size) == 0)
+    /* One array may be given as several buffers, and only those that were written say what it
+     * holds. */
+    if (!job->result.buffers_written[index] ||
+        memcmp(memory->bytes, array->bytes, array->size) == 0)
         return;
     if (array->is_writable)
         memcpy(array->bytes, memory->bytes, array->size);

@@ -66,22 +66,42 @@ static bool bind_kernels(const struct settings *settings, const struct program *
     return true;
 }
 
-static bool bind_parameter(const struct named_setting *given, const struct program *program,
-                           struct sim_options *options, struct findings *findings)
+static void give_word(struct scratchpad *scratchpad, unsigned word, int64_t value)
 {
+    scratchpad->words[word] = (uint32_t)value;
+    scratchpad->given |= 1U << word;
+}
+
+static bool bind_parameter(const struct parameter_setting *given, const struct program *program,
+                           struct scratchpad *scratchpads, struct findings *findings)
+{
+    size_t count = given->values.count;
+    unsigned dispatches = program_dispatch_count(program);
+    if (count != 1 && count != dispatches)
+        return refuse_input(findings, given->origin,
+                            "a word of the scratchpad takes one value, or one for each dispatch: "
+                            "here are %zu values for %u",
+                            count, dispatches);
+    for (unsigned i = 0; !given->name && i < dispatches; i++)
+        give_word(&scratchpads[i], given->word, given->values.items[i % count]);
+    if (!given->name)
+        return true;
     struct guess guess = {.typed = given->name};
+    bool is_used = false;
     VEC_FOR (parameter, program->parameters) {
-        guess_consider(findings->arena, &guess, parameter->name);
+        if (!parameter->dispatch)
+            guess_consider(findings->arena, &guess, parameter->name);
         if (strcmp(parameter->name, given->name) != 0)
             continue;
-        int64_t word = given->value * (1 << parameter->shift);
-        options->scratchpad[parameter->word] = (uint32_t)word;
-        options->scratchpad_given |= 1U << parameter->word;
-        return (word >= INT32_MIN && word <= UINT32_MAX) ||
-               refuse_input(findings, given->origin, "@%s has only %d bits", given->name,
-                            32 - parameter->shift);
+        int64_t word = given->values.items[parameter->dispatch % count] * (1 << parameter->shift);
+        if (word < INT32_MIN || word > UINT32_MAX)
+            return refuse_input(findings, given->origin, "@%s has only %d bits", given->name,
+                                32 - parameter->shift);
+        give_word(&scratchpads[parameter->dispatch], parameter->word, word);
+        is_used = true;
     }
-    return refuse_input(findings, given->origin, "the sequence has no parameter named '%s'%s",
+    return is_used ||
+           refuse_input(findings, given->origin, "the sequence has no parameter named '%s'%s",
                         given->name, guess_text(findings->arena, &guess));
 }
 
@@ -110,10 +130,48 @@ static bool bind_data(const struct arg_settings *arg, struct host_buffer *buffer
         .tolerance = arg->tolerance,
         .relative_tolerance = arg->relative_tolerance,
         .keep = arg->save.text != NULL,
+        .place = data->place,
     };
     return buffer->bytes || refuse_input(findings, arg->save.origin,
                                          "the size of argument %u is not known; set arg%u.size",
                                          arg->index, arg->index);
+}
+
+/* Gives the buffer the place and first contents of the one that it is. */
+static bool bind_same_buffer(const struct arg_settings *arg, struct program *program,
+                             struct host_data *data, struct findings *findings)
+{
+    size_t earlier =
+        program_dispatch(program, program_dispatch_of_arg(program, arg->index)).first_arg;
+    const struct origin *origin = arg->same_as.origin;
+    unsigned other;
+    if (!names_argument(arg->same_as.text, &other) || other >= earlier)
+        return refuse_input(
+            findings, origin,
+            "arg%u.same_as must name an argument of an earlier dispatch%s, not '%s'", arg->index,
+            earlier ? arena_printf(findings->arena, ", arg0 to arg%zu", earlier - 1) : "",
+            arg->same_as.text);
+    if (arg->init.kind != CONTENTS_NONE)
+        return refuse_input(findings, origin, "arg%u is arg%u, so it has no init of its own",
+                            arg->index, other);
+    struct host_buffer *buffer = &program->args.items[arg->index];
+    if (!program->args.items[other].bytes)
+        return refuse_input(findings, origin,
+                            "the size of argument %u is not known; set arg%u.size", other, other);
+    buffer->bytes = buffer->bytes ? buffer->bytes : program->args.items[other].bytes;
+    data[other].place = data[other].place ? data[other].place : host_address(other, 0);
+    data[arg->index].place = data[other].place;
+    data[arg->index].init = data[other].init;
+    data[arg->index].init_bytes = data[other].init_bytes;
+    return true;
+}
+
+static const struct arg_settings *settings_of_arg(const struct settings *settings, size_t index)
+{
+    VEC_FOR (arg, settings->args)
+        if (arg->index == index)
+            return arg;
+    return NULL;
 }
 
 static bool bind_args(const struct settings *settings, struct program *program,
@@ -131,11 +189,15 @@ static bool bind_args(const struct settings *settings, struct program *program,
             data[i].init_bytes = program->args.items[i].bytes;
             options->data = data;
         }
-    VEC_FOR (arg, settings->args) {
+    VEC_FOR (arg, settings->args)
         if (arg->index >= count)
             return refuse_input(findings, arg->origin,
-                                "there is no argument %u: the sequence has %zu, counted from 0",
-                                arg->index, count);
+                                "there is no argument %u: the %s has %zu, counted from 0",
+                                arg->index, program->dispatches.count ? "list" : "sequence", count);
+    for (size_t i = 0; i < count; i++) {
+        const struct arg_settings *arg = settings_of_arg(settings, i);
+        if (!arg)
+            continue;
         struct host_buffer *buffer = &program->args.items[arg->index];
         if (arg->size && buffer->contents && arg->size != buffer->bytes)
             return refuse_input(findings, arg->origin,
@@ -146,6 +208,8 @@ static bool bind_args(const struct settings *settings, struct program *program,
         if (arg->type)
             buffer->element = element_type_at(arg->type);
         buffer->is_untyped &= !arg->type;
+        if (arg->same_as.text && !bind_same_buffer(arg, program, data, findings))
+            return false;
         if (!wants_data(arg))
             continue;
         if (!bind_data(arg, buffer, &data[arg->index], findings))
@@ -230,8 +294,11 @@ bool bind_settings(const struct settings *settings, struct program *program,
     options->timing = timing_for(settings, program->device->generation);
     options->holds = settings->holds.items;
     options->hold_count = settings->holds.count;
+    struct scratchpad *scratchpads =
+        ARENA_ARRAY(findings->arena, struct scratchpad, program_dispatch_count(program));
+    options->scratchpads = scratchpads;
     VEC_FOR (given, settings->parameters)
-        if (!bind_parameter(given, program, options, findings))
+        if (!bind_parameter(given, program, scratchpads, findings))
             return false;
     return check_holds(settings, program, findings) &&
            bind_kernels(settings, program, options, findings) &&

@@ -126,5 +126,6 @@ double job_array_us(const struct job *job)
 
 double job_host_us(const struct job *job)
 {
-    return job_array_us(job) + job->options.timing.dispatch_us;
+    return job_array_us(job) +
+           program_dispatch_count(&job->program) * job->options.timing.dispatch_us;
 }

@@ -38,7 +38,7 @@ static enum rerun_outcome outcome_of(const struct mend_search *search, struct fi
     enum rerun_outcome outcome = RERUN_PASSES;
     VEC_FOR (item, findings->list)
         if (!(*item)->allowed && finding_kind_is((*item)->kind, KIND_LOSES_DATA) &&
-            (*item)->severity == SEVERITY_WARNING && !(*item)->dispatch)
+            (*item)->severity == SEVERITY_WARNING && !finding_is_aside(*item))
             outcome = MIN(outcome, (*item)->kind == FINDING_UNFINISHED ? RERUN_FAILS : RERUN_WARNS);
     return outcome;
 }
@@ -54,7 +54,7 @@ static enum rerun_outcome run_edited(struct mend_search *search, const struct ed
     compile.edit = edit;
     compile.instructions = search->instructions;
     search->work += WORK_OF_A_RUN + job->inputs.mlir->size / MLIR_BYTES_A_UNIT;
-    if (!compile_mlir(job->mlir, &compile, &program, findings) ||
+    if (!inputs_compile(job->inputs.mlir, &compile, &program, findings) ||
         !bind_settings(&job->settings, &program, &options, findings))
         return RERUN_FAILS;
     options.terse = true;
@@ -106,7 +106,8 @@ static bool reruns_show_error(struct mend_search *search)
     if ((job->compiled_here && !job->inputs.binaries.count) || shows_error_unedited(search))
         return true;
     search->instructions = &job->program.sequence;
-    return !job->compiled_here && shows_error_unedited(search);
+    return !job->compiled_here && !job->program.dispatches.count &&
+           !job->settings.compile.loses_state && shows_error_unedited(search);
 }
 
 static bool same_line(const struct origin *a, const struct origin *b)
@@ -134,9 +135,10 @@ static void blame_edit(struct job *job, struct finding *error, const struct edit
             *VEC_ADD(&job->arena, error->notes) = *note;
     error->shown_at = old.shown_at ? old.shown_at : old.origin;
     error->origin = edit->origin;
-    error->message = error->dispatch ? arena_printf(&job->arena, "for dispatch %u, %s",
-                                                    error->dispatch + 1, edit->fault)
-                                     : edit->fault;
+    error->message = error->dispatch || error->dispatch_name
+                         ? arena_printf(&job->arena, "for %s, %s",
+                                        finding_dispatch_text(&job->arena, error), edit->fault)
+                         : edit->fault;
 }
 
 static void note_rival(struct job *job, struct mend_search *search, const struct edit_list *edits,

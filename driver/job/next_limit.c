@@ -65,7 +65,7 @@ void find_next_limit(struct job *job)
     struct findings findings = {.arena = &job->arena};
     struct observer profiler =
         profile_observer(&job->arena, &next->profile, &job->program, &options.timing);
-    next->cycles = simulate(&job->program, &options, &profiler, &findings).cycles;
+    next->cycles = *simulate(&job->program, &options, &profiler, &findings).dispatch_cycles;
     apply_allowances(job, &findings);
     if (next->profile.culprit && findings_verdict(&findings) != VERDICT_FAULT)
         job->next_limit = next;

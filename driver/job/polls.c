@@ -153,7 +153,11 @@ static size_t remove_polls(struct job *job, const bool *needless)
         if (!needless[i] || !is_inserted_poll(&sequence->items[i]))
             sequence->items[kept++] = sequence->items[i];
     }
-    sequence->count = kept;
+    sequence->count = new_index[before] = kept;
+    VEC_FOR (dispatch, job->program.dispatches) {
+        dispatch->first = new_index[dispatch->first];
+        dispatch->end = new_index[dispatch->end];
+    }
     VEC_FOR (reuse, job->program.unproven_reuses)
         reuse->insn = new_index[reuse->insn];
     return before - kept;

@@ -114,7 +114,8 @@ void dataflow_append(GString *out, const struct job *job)
 {
     const struct dataflow *account = &job->result.dataflow;
     struct account_printer printer = {out, .program = &job->program};
-    g_string_append(out, "arguments, in the first dispatch\n");
+    g_string_append(out, job->program.dispatches.count ? "arguments\n"
+                                                       : "arguments, in the first dispatch\n");
     for (size_t arg = 0; account->args && arg < job->program.args.count; arg++)
         append_argument(&printer, arg, &account->args[arg]);
     if (account->fifos.count)

@@ -172,7 +172,8 @@ static void set_counts(json_t *object, const struct device *device, const struct
     summarize_insns(&summary, device, insns->items, insns->count);
     json_t *kinds = json_object(), *columns = json_array();
     for (size_t op = 0; op < G_N_ELEMENTS(op_keys); op++)
-        json_set_count(kinds, op_keys[op], summary.ops[op]);
+        if (op_keys[op])
+            json_set_count(kinds, op_keys[op], summary.ops[op]);
     for (unsigned column = 0; column < NPU_MAX_COLUMNS; column++)
         if (summary.columns_written >> column & 1)
             json_array_append_new(columns, json_integer(column));

@@ -196,7 +196,7 @@ static void print_finding(struct report_printer *printer, const struct findings 
                           const struct finding *finding)
 {
     const struct origin *origin = finding->origin;
-    bool is_aside = finding->dispatch && finding->severity == SEVERITY_WARNING;
+    bool is_aside = finding_is_aside(finding);
     g_autofree char *path = NULL;
     struct source_file script = {0};
     struct origin place = written_place(origin, &script, &path);

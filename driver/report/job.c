@@ -10,6 +10,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { MOST_LISTED = 16 }; /* dispatches, so that the findings stay on the screen */
+
 static void print_inputs(struct report_printer *printer, const struct job *job)
 {
     const struct inputs *inputs = &job->inputs;
@@ -58,12 +60,37 @@ static void print_time(struct report_printer *printer, double us, const char *wh
     paint(printer, NULL, "%.*f %s %s", us < 10 ? 2 : us < 100 ? 1 : 0, us, units[unit], where);
 }
 
-static void print_dispatches(struct report_printer *printer, const struct sim_result *result)
+static void print_list(struct report_printer *printer, const struct job *job)
 {
+    for (size_t i = 0; i < job->program.dispatches.count; i++) {
+        const struct dispatch *dispatch = &job->program.dispatches.items[i];
+        if (i == MOST_LISTED) {
+            paint(printer, faint, "  and %zu more, which --json lists",
+                  job->program.dispatches.count - i);
+            paint_line_end(printer);
+            return;
+        }
+        paint(printer, faint, "  dispatch %zu: %s", i + 1, dispatch->name);
+        if (dispatch->end_arg > dispatch->first_arg)
+            paint(printer, faint, " with arg%zu", dispatch->first_arg);
+        if (dispatch->end_arg > dispatch->first_arg + 1)
+            paint(printer, faint, " to arg%zu", dispatch->end_arg - 1);
+        if (job->result.dispatch_cycles[i])
+            paint(printer, faint, "; %" PRIu64 " cycles", job->result.dispatch_cycles[i]);
+        paint_line_end(printer);
+    }
+}
+
+static void print_dispatches(struct report_printer *printer, const struct job *job)
+{
+    const struct sim_result *result = &job->result;
     if (result->coverage == COVERAGE_PARTIAL)
         return;
     if (result->dispatches == ANY_DISPATCHES)
         paint(printer, NULL, "; any number of dispatches work");
+    else if (result->dispatches > 1 && result->dispatches == job->program.dispatches.count &&
+             job->options.dispatches <= 1)
+        paint(printer, NULL, "; each of the %u dispatches works", result->dispatches);
     else if (result->dispatches > 1)
         paint(printer, NULL, "; the first %u dispatches work", result->dispatches);
 }
@@ -87,7 +114,7 @@ static void print_verdict(struct report_printer *printer, const struct job *job)
         paint(printer, NULL,
               result->coverage == COVERAGE_PARTIAL ? "; timings sampled (%s)" : " (%s)",
               result->why_sampled);
-    print_dispatches(printer, result);
+    print_dispatches(printer, job);
     paint(printer, NULL, "; %" PRIu64 " cycles, ", result->cycles);
     print_time(printer, job_array_us(job), "on the array, ");
     print_time(printer, job_host_us(job), "with the host");
@@ -116,6 +143,8 @@ void job_append(GString *out, const struct job *job, bool colour)
     struct report_printer printer = {.out = out, .colour = colour, .command = job->command};
     if (job->judged)
         print_inputs(&printer, job);
+    if (job->result.dispatch_cycles)
+        print_list(&printer, job);
     paint_findings(&printer, &job->findings);
     if (job->judged && findings_verdict(&job->findings) != VERDICT_REJECTED) {
         if (job->options.keeps_state)

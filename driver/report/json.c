@@ -117,6 +117,20 @@ static json_t *result_json(const struct job *job)
         job->compiled_here);
 }
 
+static json_t *list_json(const struct job *job)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < job->program.dispatches.count; i++) {
+        const struct dispatch *dispatch = &job->program.dispatches.items[i];
+        json_array_append_new(list,
+                              json_pack("{so so so so}", "name", json_text(dispatch->name),
+                                        "first_arg", json_count(dispatch->first_arg), "args",
+                                        json_count(dispatch->end_arg - dispatch->first_arg),
+                                        "cycles", json_count(job->result.dispatch_cycles[i])));
+    }
+    return list;
+}
+
 json_t *job_json(const struct job *job)
 {
     json_t *object = findings_on(job->program.device, &job->findings);
@@ -124,6 +138,8 @@ json_t *job_json(const struct job *job)
         json_object_update_new(object, result_json(job));
         json_object_update_new(object, cores_json(job));
     }
+    if (job->result.dispatch_cycles && job->program.dispatches.count)
+        json_object_set_new(object, "list", list_json(job));
     if (job->judged && wants_dataflow(&job->options))
         json_object_set_new(object, "dataflow", dataflow_json(job));
     if (job->judged && job->options.keeps_state)

@@ -186,13 +186,15 @@ static void append_path(GString *out, const struct job *job)
 
 static double gain_of(const struct job *job)
 {
-    return (double)job->result.cycles / (double)MAX(job->next_limit->cycles, 1);
+    return (double)*job->result.dispatch_cycles / (double)MAX(job->next_limit->cycles, 1);
 }
 
 void profile_append(GString *out, const struct job *job)
 {
     const struct profile *profile = &job->profile;
     g_autofree char *verdict = profile_verdict(job);
+    if (job->program.dispatches.count)
+        g_string_append(out, "dispatch 1, the only one that is profiled: ");
     if (!profile->culprit) {
         g_string_append_printf(out, "%s\n", verdict);
         return;

@@ -49,9 +49,6 @@ void check_patched_arguments(const struct program *program, struct findings *fin
         all_passed &= insn->op != OP_PATCH || is_passed(program, insn->patch.arg);
     if (all_passed || !program->written.origin)
         return;
-    size_t declared = 0;
-    VEC_FOR (arg, program->args)
-        declared += arg->origin == program->written.origin;
     struct arena scratch = {0};
     const struct pushes_by_channel *pushes =
         read_pushes(&scratch, program->device, &program->sequence);
@@ -59,15 +56,21 @@ void check_patched_arguments(const struct program *program, struct findings *fin
         const struct pushed_bd *bd = first_beyond(program, &pushes->of[channel]);
         if (!bd || !carries_data(&scratch, program, channel))
             continue;
+        struct dispatch dispatch =
+            program_dispatch(program, program_dispatch_of_arg(program, (size_t)bd->arg));
+        size_t declared = 0;
+        for (size_t arg = dispatch.first_arg; arg < dispatch.end_arg; arg++)
+            declared += program->args.items[arg].origin == dispatch.origin;
         struct finding *finding = findings_add(
             findings, FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, patch_of(program, bd->arg),
             "%s %s argument %d, but there is no such argument: the sequence has %zu, "
-            "counted from 0",
+            "counted from %zu",
             channel_phrase(&scratch, program->device, program->boot, channel),
-            actor_direction(channel) == MM2S ? "reads" : "writes", bd->arg, declared);
+            actor_direction(channel) == MM2S ? "reads" : "writes", bd->arg, declared,
+            dispatch.first_arg);
         finding->actor = channel;
         finding->nominal = true;
-        finding_note(findings, finding, program->written.origin, "the sequence is declared here");
+        finding_note(findings, finding, dispatch.origin, "the sequence is declared here");
         finding->hint = arena_printf(
             findings->arena, "if the host passes one all the same, give arg%d.size", bd->arg);
     }

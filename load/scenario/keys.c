@@ -12,7 +12,7 @@ const struct section sections[SECTION_COUNT] = {
     [SECTION_DEPTHS]     = {"depths",     "objectFIFO depths to try in place of the declared ones"},
     [SECTION_KERNELS]    = {"kernels",    "what external kernels cost"},
     [SECTION_KERNEL_LOCKS] = {"kernel_locks", "the locks that external kernels take themselves"},
-    [SECTION_ARG]        = {"argN",       "argument N of the runtime sequence, from 0"},
+    [SECTION_ARG]        = {"argN",       "argument N of the runtime sequence, from 0, and on through a list of dispatches"},
     [SECTION_SCRATCHPAD] = {"scratchpad", "run-time parameters that the host writes"},
     [SECTION_RUN]        = {"run",        "which runs are made"},
     [SECTION_TIMING]     = {"timing",     "the timing model, in array cycles unless a key says otherwise"},
@@ -43,7 +43,7 @@ static const struct key keys_before_timing[] = {
     KEY(DESIGN, "folder",   PATH, AT(folder),   "PATH", "a build folder to pick those files from"),
     KEY(DESIGN, "file",     PATHS, AT(files),   "PATH", "a further input, such as another PDI or control packets"),
     KEY(DESIGN, "device",   TEXT, AT(device),   "NAME", "which aie.device of several; without MLIR, the NPU, such as npu2", .option = "device"),
-    KEY(DESIGN, "sequence", TEXT, AT(sequence), "NAME", "which runtime sequence of several", .option = "sequence"),
+    KEY(DESIGN, "sequence", TEXT, AT(sequence), "NAME,...", "which runtime sequence or device; several are dispatched in turn. DEVICE:NAME gives both", .option = "sequence"),
     FLAG(DESIGN, "ignore_code", compile.ignores_machine_code, "leave the cores' machine code aside: they run their MLIR, or are unknown"),
 
     KEY(COMPILE, "allocator", CHOICE, AT(compile.allocator), "upstream|safe", "mlir-aie's BD allocator, or the one without its known hazards (the default for compile)", .option = "allocator"),
@@ -72,13 +72,15 @@ static const struct key keys_before_timing[] = {
     KEY(ARG, "tolerance", REAL, ARG(tolerance), "X", "how far an element may be from the expected one", .most = 1e38),
     KEY(ARG, "relative_tolerance", REAL, ARG(relative_tolerance), "X", "and further, as a share of the expected one", .most = 1),
     KEY(ARG, "save",   PATH,     ARG(save),   "PATH",        "where to write those bytes, raw or as .npy"),
+    KEY(ARG, "same_as", TEXT,    ARG(same_as), "argN",       "it is that buffer of an earlier dispatch, with what has been written to it"),
     KEY(ARG, "value",  SCALAR,   0,           "N",           "the value of a scalar argument", .least = -0x1p63, .most = 0x1p63),
 
-    KEY(SCRATCHPAD, "WORD", SCRATCHPAD, 0, "N", "the value of that word, 0 to 31; or of the parameter of that name, which is shifted as the host does", .least = INT32_MIN, .most = UINT32_MAX),
+    KEY(SCRATCHPAD, "WORD", SCRATCHPAD, 0, "N,...", "the value of that word, 0 to 31; or of the parameter of that name, which is shifted as the host does. One for all dispatches, or one for each", .least = INT32_MIN, .most = UINT32_MAX),
 
     FLAG(RUN, "nominal", run.nominal, "one dispatch at the nominal timing, and no more", .option = "nominal"),
     FLAG(RUN, "strict", strict, "let any channel or core stall for any time, even with nothing to wait for", .option = "strict"),
-    KEY(RUN, "dispatches", UNSIGNED, AT(run.dispatches), "N", "N dispatches in a row must work; by default one must, and more are tried", .least = 1, .most = 100000, .option = "dispatches"),
+    KEY(RUN, "dispatches", UNSIGNED, AT(run.dispatches), "N", "N dispatches, or rounds of a list, must work; by default one must, and more are tried", .least = 1, .most = 100000, .option = "dispatches"),
+    KEY(RUN, "lose_state", STRING, AT(compile.loses_state), "all|N,...", "before those dispatches the array loses its state, as after 5 s idle, and is configured again", .option = "lose-state"),
     FLAG(RUN, "races", run.races, "look for data races even in a nominal run"),
     KEY(RUN, "host_slowdown", REAL, AT(run.host_slowdown), "FACTOR", "make host memory so many times slower", .least = 1, .most = 1000),
     KEY(RUN, "jitter",    COUNT,  AT(run.jitter),    "SEED",  "give every actor a random speed; 0 for none", .most = 0x1p64),
@@ -181,7 +183,7 @@ static bool names_far_end(const char *name, unsigned *index)
     return rest && !*rest && actor_kind(actor) == ACTOR_CHANNEL;
 }
 
-static bool names_argument(const char *name, unsigned *index)
+bool names_argument(const char *name, unsigned *index)
 {
     guint64 number = 0;
     bool found = g_ascii_strncasecmp(name, "arg", 3) == 0 &&

@@ -86,6 +86,9 @@ struct section_name {
     unsigned index; /* the argument, or the channel's actor */
 };
 
+/* As "arg3" does. */
+bool names_argument(const char *name, unsigned *index);
+
 /* Both refuse an unknown name, and suggest the nearest. */
 bool section_find(const char *name, struct section_name *section, const struct origin *origin,
                   struct findings *findings);

@@ -248,21 +248,25 @@ static bool store_contents(const struct given_setting *given, struct contents *c
     return good || refuse_value(given, given->key.form, "");
 }
 
-static bool store_scratchpad(const struct given_setting *given, int64_t value)
+static bool store_scratchpad(const struct given_setting *given)
 {
-    int64_t word;
-    if (!parse_whole(given->name, &word)) {
-        *VEC_ADD(given->arena, given->settings->parameters) =
-            (struct named_setting){given->name + (given->name[0] == '@'), value, given->origin};
-        return true;
-    }
+    struct parameter_setting parameter = {.origin = given->origin};
+    int64_t word = 0;
+    if (!parse_whole(given->name, &word))
+        parameter.name = given->name + (given->name[0] == '@');
     if (word < 0 || word >= SCRATCHPAD_WORDS)
         return refuse_input(
             given->findings, given->origin,
             "a key of [scratchpad] is a parameter's name, or a word's index, 0 to %d, not '%s'",
             SCRATCHPAD_WORDS - 1, given->name);
-    given->settings->run.scratchpad[word] = (uint32_t)value;
-    given->settings->run.scratchpad_given |= 1U << word;
+    parameter.word = (uint8_t)word;
+    struct given_setting each = *given;
+    for (const char **value = split_words(given->arena, given->value, ","); *value; value++) {
+        each.value = *value;
+        if (!take_whole(&each, VEC_ADD(given->arena, parameter.values)))
+            return false;
+    }
+    *VEC_ADD(given->arena, given->settings->parameters) = parameter;
     return true;
 }
 
@@ -293,8 +297,6 @@ static bool store_whole(const struct given_setting *given, void *field)
     case KEY_SCALAR:
         store_scalar(given, value);
         return true;
-    case KEY_SCRATCHPAD:
-        return store_scratchpad(given, value);
     case KEY_FORMAT:
         return value <= SCENARIO_FORMAT ||
                refuse_input(given->findings, given->origin,
@@ -383,6 +385,8 @@ static bool store(const struct given_setting *given)
         return store_channel(given, field);
     case KEY_TIMING:
         return store_timing(given);
+    case KEY_SCRATCHPAD:
+        return store_scratchpad(given);
     case KEY_HOLD:
         return store_hold(given);
     case KEY_ALLOW:

@@ -29,6 +29,14 @@ struct text_settings {
     size_t count, capacity;
 };
 
+/* A word of the scratchpad, with one value for all dispatches or one for each. */
+struct parameter_setting {
+    const char *name; /* NULL: `word` says which */
+    uint8_t word;
+    VEC(int64_t) values;
+    const struct origin *origin;
+};
+
 struct timing_setting {
     const struct timing_parameter *parameter;
     double value;
@@ -51,7 +59,7 @@ struct arg_settings {
     double tolerance, relative_tolerance;
     uint64_t size; /* 0: as the design says */
     int type;      /* for element_type_at; 0: as the design says */
-    struct text_setting save;
+    struct text_setting save, same_as;
 };
 
 struct allowance {
@@ -77,7 +85,8 @@ struct settings {
 
     struct compile_options compile;
     bool minimal_polls, warn_bd_reuse;
-    struct named_settings depths, kernels, parameters;
+    struct named_settings depths, kernels;
+    VEC(struct parameter_setting) parameters;
 
     struct sim_options run; /* without its timing, kernel costs, data and holds */
     VEC(struct hold) holds;

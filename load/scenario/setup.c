@@ -194,7 +194,8 @@ static bool check_steps(struct program *program, const struct insn_list *insns,
 {
     VEC_FOR (insn, *insns) {
         struct tile tile = insn->op == OP_SYNC ? insn->sync.first : address_tile(insn->address);
-        if (insn->op <= OP_PATCH && !check_tile(program->device, tile, insn->origin, findings))
+        if ((insn->op <= OP_PATCH || insn->op == OP_ASSERT) &&
+            !check_tile(program->device, tile, insn->origin, findings))
             return false;
         if (insn->op != OP_PATCH)
             continue;

@@ -235,8 +235,12 @@ static bool read_instruction(struct steps_reader *reader, const char *line, cons
     struct insn_list insns = {0};
     if (listing_parse(reader->sequence.program->device, line, reader->origin, &insns,
                       reader->findings)) {
-        VEC_FOR (insn, insns)
-            sequence_raw(&reader->sequence, insn);
+        if (reader->sequence.options.for_output &&
+            (insns.items->op == OP_DELAY || insns.items->op == OP_ASSERT))
+            return refuse_input(
+                reader->findings, reader->origin,
+                "the firmware has no instruction for '%s', so it cannot be compiled", word);
+        sequence_raw(&reader->sequence, insns.items);
         return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(step_kinds); i++)
@@ -306,6 +310,8 @@ static bool lower_steps(const struct settings *settings, struct program *program
 bool steps_to_program(const struct settings *settings, struct program *program,
                       struct findings *findings)
 {
+    if (settings->compile.loses_state)
+        return refuse_input(findings, NULL, "run.lose_state needs a design from files");
     return setup_begin(settings, program, findings) &&
            lower_steps(settings, program, true, findings) &&
            setup_finish(settings, program, findings);

@@ -36,16 +36,16 @@ class _Job:
             text = (design if is_text else iron.mlir_of(design)).encode(errors="surrogateescape")
             library.aiesim_add_bytes(self.handle, b"design.mlir", text, len(text))
         elif Path(design).suffix == ".py":
-            words = (ctypes.c_char_p * 2)(_c_string(design), None)
-            library.aiesim_add_script(self.handle, _c_string(os.environ.get("AIESIM_PYTHON") or sys.executable), words)
+            python = os.environ.get("AIESIM_PYTHON") or sys.executable
+            library.aiesim_add_script(self.handle, _c_string(python), _c_strings([design]))
         else:
             library.aiesim_add_path(self.handle, _c_string(design))
 
     def set(self, settings: Mapping[str, Any]) -> None:
         for name, given in settings.items():
-            for value in given if isinstance(given, (list, tuple)) else [given]:
-                text = str(value).lower() if isinstance(value, bool) else str(value)
-                library.aiesim_set(self.handle, _c_string(name), _c_string(text))
+            values = given if isinstance(given, (list, tuple)) else [given]
+            texts = [str(value).lower() if isinstance(value, bool) else str(value) for value in values]
+            library.aiesim_set_list(self.handle, _c_string(name), _c_strings(texts))
 
     def judge(self) -> Report:
         """In a thread of its own, so that this one can take a KeyboardInterrupt."""
@@ -75,6 +75,10 @@ def _c_string(text: str | os.PathLike[str]) -> bytes:
     if b"\0" in encoded:
         raise ValueError(f"{text!r} holds a NUL")
     return encoded
+
+
+def _c_strings(texts: list[Any]) -> Any:
+    return (ctypes.c_char_p * (len(texts) + 1))(*map(_c_string, texts), None)
 
 
 def _add_stand_in(job: _Job, name: str, function: Callable[..., Any]) -> None:
@@ -109,13 +113,15 @@ def run(design: Any, *arguments: Any, kernels: Mapping[str, Callable[..., Any]] 
         settings: Mapping[str, Any] = {}, **options: Any) -> Report:
     """Judges the design as `check` does, and leaves in the arrays what a dispatch would.
 
-    `arguments` are those of the runtime sequence. `kernels` has a function for each external kernel,
-    or is the path of a shared library.
+    `design` may be a list of inputs. `arguments` are those of the runtime sequence, or with
+    sequence=["a", "b"] those of each dispatch in turn. `kernels` has a function for each external
+    kernel, or is the path of a shared library.
     """
     from ._arrays import add_array
 
     job = _Job()
-    job.add_design(design)
+    for each in design if isinstance(design, (list, tuple)) else [design]:
+        job.add_design(each)
     for index, argument in enumerate(arguments):
         if isinstance(argument, Integral):
             job.set({f"arg{index}.value": int(argument)})

@@ -31,7 +31,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "add_path": (None, c_void_p, c_char_p),
     "add_bytes": (None, c_void_p, c_char_p, c_char_p, c_size_t),
     "add_script": (None, c_void_p, c_char_p, POINTER(c_char_p)),
-    "set": (None, c_void_p, c_char_p, c_char_p),
+    "set_list": (None, c_void_p, c_char_p, POINTER(c_char_p)),
     "add_array": (None, c_void_p, c_void_p, c_size_t, c_char, c_uint, c_bool),
     "add_kernel": (None, c_void_p, c_char_p, Kernel, c_void_p),
     "use_kernel_library": (None, c_void_p, c_char_p),

@@ -6,7 +6,13 @@ void machine_begin_dispatch(struct machine *machine, ticks time)
     struct controller *controller = &machine->controller;
     controller->dispatch += controller->has_begun;
     controller->has_begun = true;
-    controller->pc = 0;
+    struct dispatch dispatch = program_dispatch(machine->program, controller->dispatch);
+    machine_hand_on_buffers(machine, dispatch);
+    /* Before the very first, the driver's load is the boot. */
+    controller->pc = controller->first =
+        dispatch.first + (!controller->dispatch && dispatch.end &&
+                          insn_is_drivers(machine->program->sequence.items));
+    controller->end = dispatch.end;
     controller->has_slept = false;
     controller->debt = 0;
     controller->actor.phase = PHASE_LOAD;
@@ -35,6 +41,10 @@ double controller_cost(const struct machine *machine, const struct insn *insn)
     case OP_PATCH:
     case OP_UPDATE:
         return timing->patch;
+    case OP_DELAY:
+        return insn->value;
+    case OP_ASSERT:
+        return 0;
     default:
         return timing->write;
     }
@@ -64,7 +74,7 @@ bool controller_resets_array(const struct machine *machine)
     const struct insn *insn = controller_insn(machine);
     const struct image *image =
         insn->op == OP_LOAD_PDI ? program_image(machine->program, insn->value) : NULL;
-    return image && image != machine->last_pdi;
+    return image && (image != machine->last_pdi || insn_is_drivers(insn));
 }
 
 static void load_pdi(struct machine *machine, const struct insn *insn)
@@ -79,8 +89,8 @@ static void load_pdi(struct machine *machine, const struct insn *insn)
         return;
     NOTIFY(machine, NOTICE_PDI_LOAD);
     machine->controller.actor.time += to_ticks(machine->timing.pdi_load);
-    machine->last_pdi = image;
-    machine_load_image(machine, image);
+    machine->last_pdi = insn_is_drivers(insn) ? NULL : image;
+    machine_load_image(machine, image, insn->insertion == FOR_LOST_STATE);
 }
 
 static void execute(struct machine *machine, const struct insn *insn)
@@ -107,6 +117,9 @@ static void execute(struct machine *machine, const struct insn *insn)
         break;
     case OP_PREEMPT:
         ASSUME(machine, ASSUME_NO_PREEMPTION);
+        break;
+    case OP_ASSERT:
+        NOTIFY(machine, NOTICE_ASSERTION);
         break;
     case OP_UNKNOWN:
         UNMODELLED(machine, UNMODELLED_INSTRUCTION, insn->origin, .value = insn->value);

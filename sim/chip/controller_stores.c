@@ -25,11 +25,19 @@ static struct stores patch_stores(const struct machine *machine, const struct in
     return address_stores(host_address(insn->patch.arg, insn->patch.offset), words);
 }
 
+static const struct scratchpad *scratchpad_of(const struct machine *machine)
+{
+    static const struct scratchpad none;
+    const struct scratchpad *all = machine->options->scratchpads;
+    return all ? &all[machine->controller.dispatch % program_dispatch_count(machine->program)]
+               : &none;
+}
+
 static struct stores update_stores(const struct machine *machine, const struct insn *insn,
                                    uint32_t words[2])
 {
     /* A word has a sign, so that an offset can move an address back. */
-    int64_t word = (int32_t)machine->options->scratchpad[insn->update.index % SCRATCHPAD_WORDS];
+    int64_t word = (int32_t)scratchpad_of(machine)->words[insn->update.index % SCRATCHPAD_WORDS];
     uint64_t entry = (uint64_t)word, operand = insn->update.operand;
     uint64_t delta = insn->update.function == UPDATE_MULTIPLY ? entry * operand
                      : insn->update.function == UPDATE_ADD    ? entry + operand
@@ -68,7 +76,7 @@ static bool update_without_value(struct machine *machine, const struct insn *ins
 void controller_store(struct machine *machine, const struct insn *insn)
 {
     if (insn->op == OP_UPDATE &&
-        !(machine->options->scratchpad_given >> insn->update.index % SCRATCHPAD_WORDS & 1) &&
+        !(scratchpad_of(machine)->given >> insn->update.index % SCRATCHPAD_WORDS & 1) &&
         !update_without_value(machine, insn))
         return;
     uint32_t scratch[2];

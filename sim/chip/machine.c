@@ -43,6 +43,24 @@ void machine_fill_host(struct machine *machine)
     }
 }
 
+static void copy_shared_bytes(struct machine *machine, size_t from, size_t to)
+{
+    const struct memory *source = &machine->host[from];
+    struct memory *target = &machine->host[to];
+    uint64_t source_at = host_data_of(machine, from).place, at = host_data_of(machine, to).place;
+    uint64_t first = MAX(source_at, at), end = MIN(source_at + source->size, at + target->size);
+    if (source_at && at && first < end)
+        memory_copy(target, first - at, source, first - source_at, end - first);
+}
+
+void machine_hand_on_buffers(struct machine *machine, struct dispatch dispatch)
+{
+    for (size_t from = 0; machine->with_data && from < dispatch.first_arg; from++)
+        for (size_t to = dispatch.first_arg;
+             machine->seen.host_written[from] && to < dispatch.end_arg; to++)
+            copy_shared_bytes(machine, from, to);
+}
+
 static const uint64_t *kernel_costs(struct machine *machine)
 {
     uint64_t *cycles = ARENA_ARRAY(machine->arena, uint64_t, machine->program->kernels.count);
@@ -82,6 +100,7 @@ struct machine *machine_create(struct arena *arena, const struct machine_spec *s
         .skips_eagerly = options->skips_eagerly,
     };
     machine_add_actor(machine, &machine->controller.actor, CONTROLLER);
+    machine->controller.end = program_dispatch(spec->program, 0).end;
     machine->host = ARENA_ARRAY(arena, struct memory, spec->program->args.count);
     machine_fill_host(machine);
     return machine;
@@ -264,12 +283,15 @@ static void apply_config(struct machine *machine, const struct insn *insn)
         UNMODELLED(machine, UNMODELLED_CONFIGURATION, .origin = insn->origin);
 }
 
-void machine_load_image(struct machine *machine, const struct image *image)
+void machine_load_image(struct machine *machine, const struct image *image, bool loses_memory)
 {
     machine->configuring = true;
     reset_array(machine);
+    for (unsigned i = 0; loses_memory && i < TILE_LIMIT; i++)
+        if (machine->memories.of[i].size)
+            memory_mark(&machine->memories.of[i], 0, machine->memories.of[i].size, false);
     machine->image = image;
-    EMIT(machine, EV_IMAGE, &machine->controller.actor, .image = image);
+    EMIT(machine, EV_IMAGE, &machine->controller.actor, .image = image, .value = loses_memory);
     VEC_FOR (core, image->cores)
         processor_install(machine, core);
     VEC_FOR (insn, image->config)
@@ -282,7 +304,7 @@ void machine_boot(struct machine *machine)
 {
     far_ends_create(machine);
     if (machine->program->boot)
-        machine_load_image(machine, machine->program->boot);
+        machine_load_image(machine, machine->program->boot, false);
     else
         routes_compile(machine);
 }

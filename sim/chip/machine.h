@@ -130,7 +130,7 @@ struct machine {
 struct machine *machine_create(struct arena *arena, const struct machine_spec *spec);
 void machine_observe(struct machine *machine, const struct observer *observer);
 void machine_boot(struct machine *machine);
-/* Puts the scenario's contents into the host's buffers, as before each dispatch. */
+/* Puts the scenario's contents into the host's buffers, as before each round of dispatches. */
 void machine_fill_host(struct machine *machine);
 void machine_begin_dispatch(struct machine *machine, ticks time);
 

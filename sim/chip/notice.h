@@ -75,6 +75,7 @@ enum notice_kind {
     NOTICE_CORE_BOUNDS,     /* its action has the stop */
     NOTICE_LOCK_RANGE,      /* range */
     NOTICE_PUSH_IN_RESET,
+    NOTICE_ASSERTION, /* the controller is at one, which may or may not hold */
 
     NOTICE_INTERFERENCE,
     NOTICE_ASSUMPTION,

@@ -147,9 +147,15 @@ bool poll_is_steady(const struct machine *machine, const struct insn *insn);
 
 static inline const struct insn *controller_insn(const struct machine *machine)
 {
-    const struct insn_list *sequence = &machine->program->sequence;
-    return machine->controller.pc < sequence->count ? &sequence->items[machine->controller.pc]
-                                                    : NULL;
+    const struct controller *controller = &machine->controller;
+    return controller->pc < controller->end ? &machine->program->sequence.items[controller->pc]
+                                            : NULL;
+}
+
+/* Of the whole run, which goes round the program's list as often as its options say. */
+static inline unsigned machine_dispatch_count(const struct machine *machine)
+{
+    return machine->options->dispatches * program_dispatch_count(machine->program);
 }
 
 static inline bool controller_done(const struct machine *machine)

@@ -10,7 +10,9 @@ struct channel *machine_channel(struct machine *machine, struct tile_state *tile
                                 enum direction direction, unsigned number);
 void machine_add_actor(struct machine *machine, struct actor *actor, actor_id id);
 struct contest *machine_contest(const struct machine *machine, uint32_t resource); /* or NULL */
-void machine_load_image(struct machine *machine, const struct image *image);
+void machine_load_image(struct machine *machine, const struct image *image, bool loses_memory);
+/* Gives the dispatch's host buffers what earlier dispatches have written in their places. */
+void machine_hand_on_buffers(struct machine *machine, struct dispatch dispatch);
 
 static inline struct lock *machine_use_lock(struct machine *machine, lock_id id)
 {

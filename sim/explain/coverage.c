@@ -46,6 +46,7 @@ void explain_assumptions(const struct judgement *judgement, struct findings *fin
             "the cores, whose programs are not known, keep up with their DMAs and do nothing else",
         [ASSUME_FAR_ENDS_KEEP_UP] =
             "the far end of every channel, which is not known, keeps up with it",
+        [ASSUME_PROBES_ARE_NOMINAL] = "assertions have to hold only at the nominal timing",
     };
     const struct assumptions *assumptions = &judgement->evidence.assumptions;
     for (const uint8_t *each = assumptions->items; each < assumptions->items + assumptions->count;

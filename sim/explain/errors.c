@@ -103,3 +103,22 @@ void tell_lock_runs_ahead(const struct story *story)
     NOTE(story, origin_of_actor(story->machine, taker),
          "nothing keeps it from running that far ahead of %s", name_actor(story, taker));
 }
+
+void tell_assertion(const struct story *story)
+{
+    const struct insn *insn = controller_insn(story->machine);
+    struct tile tile = address_tile(insn->address);
+    struct reg reg = reg_at(story->machine->program->device, insn->address);
+    const char *subject =
+        reg.kind == REG_LOCK
+            ? name_lock(story, tile_lock(tile, reg.index))
+            : TEXT(story, "the %s of %s",
+                   insn->mask == STATUS_OVERFLOW ? "overflow flag" : "fill of the queue",
+                   name_actor_id(story, channel_actor(tile, reg.direction, reg.index)));
+    uint32_t found = field_get(insn->mask, story->detail->reading);
+    if (is_guess(story))
+        HEADLINE(story, "%s rests on cores or far ends that are not known", subject);
+    else
+        HEADLINE(story, "%s is %u here, and not %u", subject, found,
+                 field_get(insn->mask, insn->value));
+}

@@ -119,7 +119,7 @@ static const char *describe_change(const struct story *story, struct rest_change
 
 static void note_changes(const struct story *story, const struct judgement *judgement)
 {
-    unsigned notes = 0;
+    unsigned notes = 0, after = judgement->nominal->after_dispatch;
     VEC_FOR (change, judgement->changes) {
         bool comparable = judgement->nominal->before.count || change->kind <= REST_TOKENS;
         const char *text =
@@ -128,10 +128,24 @@ static void note_changes(const struct story *story, const struct judgement *judg
             continue;
         const struct actor *actor =
             change->kind < REST_LOCK ? machine_actor(story->machine, (actor_id)change->id) : NULL;
-        NOTE(story, actor ? origin_of_actor(story->machine, actor) : NULL,
-             "after the first dispatch, %s", text);
+        NOTE(story, actor ? origin_of_actor(story->machine, actor) : NULL, "after %s, %s",
+             after ? TEXT(story, "dispatch %u", after + 1) : "the first dispatch", text);
         notes++;
     }
+}
+
+static bool note_lost_state(const struct story *story)
+{
+    const struct program *program = story->machine->program;
+    for (unsigned i = story->fact->dispatch; i > 0; i--) {
+        struct dispatch dispatch = program_dispatch(program, i);
+        if (dispatch.first < dispatch.end &&
+            program->sequence.items[dispatch.first].insertion == FOR_LOST_STATE) {
+            NOTE(story, dispatch.origin, "the array has lost its state before dispatch %u", i + 1);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Whoever means to dispatch it again can ask for the rest. */
@@ -195,12 +209,14 @@ static struct finding *complete(const struct judgement *judgement, const struct 
     finding->dispatch = fact->dispatch;
     finding->insn = fact->insn;
     finding->cycle = fact->cycle;
-    if (fact->dispatch)
-        HEADLINE(story, "in dispatch %u, %s", fact->dispatch + 1, finding->message);
+    finding->dispatch_name = program_dispatch(story->machine->program, fact->dispatch).name;
+    if (fact->dispatch || finding->dispatch_name)
+        HEADLINE(story, "in %s, %s", finding_dispatch_text(arena, finding), finding->message);
     if (cause->showing.replay == REPLAY_SHOWS_IT)
         tell_replay(story, &fact->replay);
     tell_margin(story, cause->margin);
-    if (cause->shows_changes)
+    if (!note_lost_state(story) && cause->shows_changes &&
+        judgement->nominal->after_dispatch < fact->dispatch)
         note_changes(story, judgement);
     tell_condition(story, cause);
     return finding;
@@ -209,7 +225,10 @@ static struct finding *complete(const struct judgement *judgement, const struct 
 static void warn_of_watchdog(const struct run *nominal, struct findings *findings)
 {
     const struct timing *timing = &nominal->plan.options.timing;
-    double microseconds = (double)nominal->cycles / timing->clock_mhz;
+    uint64_t longest = 0;
+    for (unsigned i = 0; i < program_dispatch_count(nominal->plan.program); i++)
+        longest = MAX(longest, nominal->dispatch_cycles[i]);
+    double microseconds = (double)longest / timing->clock_mhz;
     if (nominal->finished && microseconds > timing->watchdog_us)
         findings_add(
             findings, FINDING_WATCHDOG, SEVERITY_WARNING, NULL,

@@ -129,7 +129,8 @@ const char *slice_text(struct arena *arena, const struct program *program, size_
     const struct host_buffer *buffer = &program->args.items[arg];
     struct grid grid = in_elements(bytes, MAX(buffer->element.bytes, 1));
     g_autoptr(GString) text = g_string_new(buffer->name);
-    if (!buffer->name || g_ascii_isdigit(*buffer->name))
+    /* In a list of dispatches, names come again. */
+    if (!buffer->name || g_ascii_isdigit(*buffer->name) || program->dispatches.count)
         g_string_printf(text, "arg%zu", arg);
     if (!append_as_declared(text, buffer, &grid) && !append_reshaped(text, &grid))
         append_as_sum(text, &grid);

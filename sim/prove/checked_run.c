@@ -77,12 +77,16 @@ static bool begin_dispatch(struct run *run, struct machine *machine, ticks time)
     return true;
 }
 
+static bool ends_round(const struct run *run, unsigned dispatch)
+{
+    return (dispatch + 1) % program_dispatch_count(run->plan.program) == 0;
+}
+
 /* Whether all later dispatches would be like ones that have been run. Races between two dispatches
  * repeat only a lap after the state does. */
 static bool has_come_round(struct run *run, struct rest_history *history)
 {
-    run->dispatches_finished++;
-    if (run->plan.options.dispatches == 1)
+    if (!ends_round(run, run->dispatches_finished++) || run->plan.options.dispatches == 1)
         return false;
     rest_history_add(history, run->machine);
     unsigned laps = run->plan.lazy || run->plan.options.races ? 2 : 1;
@@ -102,26 +106,32 @@ static void run_timed(struct run *run, struct machine *machine)
         run->before = rest_state_of(machine);
     if (run->plan.keeps_account)
         run->checker.primed = primed_data(machine);
-    for (unsigned dispatch = 0; dispatch < run->plan.options.dispatches; dispatch++) {
-        if (dispatch)
+    unsigned listed = program_dispatch_count(run->plan.program);
+    run->dispatch_cycles = ARENA_ARRAY(&run->arena, uint64_t, listed);
+    for (unsigned dispatch = 0; dispatch < machine_dispatch_count(machine); dispatch++) {
+        if (dispatch && ends_round(run, dispatch - 1))
             machine_fill_host(machine);
         run->finished =
             begin_dispatch(run, machine, start) && check_end(run, timed_dispatch(&timed));
         ticks end = run->finished ? machine->controller.actor.time : machine_latest_time(machine);
-        if (dispatch == 0)
-            run->cycles = to_cycles(end - MIN(end, machine->controller.dispatch_began));
+        if (dispatch < listed)
+            run->cycles += run->dispatch_cycles[dispatch] =
+                to_cycles(end - MIN(end, machine->controller.dispatch_began));
         if (run->finished) {
             check_dispatch_end(&run->checker);
             start = end + to_ticks(machine->timing.dispatch_us * machine->timing.clock_mhz);
-            timed.keeps_turns = dispatch + 1 < run->plan.options.dispatches;
+            timed.keeps_turns = dispatch + 1 < machine_dispatch_count(machine);
             run->still_moving |= !timed_settle(&timed, timed.keeps_turns ? start : END_OF_TIME);
             timed.keeps_turns = false;
             check_open_drains(&run->checker);
-            check_data(&run->checker);
+            if (ends_round(run, dispatch))
+                check_data(&run->checker);
         }
-        if (dispatch == 0) {
+        if (dispatch < listed && (!run->finished || ends_round(run, dispatch)))
             take_first_results(run);
+        if (dispatch < listed && (run->finished || !dispatch)) {
             run->after = rest_state_of(machine);
+            run->after_dispatch = dispatch;
         }
         if (!run->finished || (has_come_round(run, &history) && !timed_holds_left(&timed)))
             break;
@@ -140,7 +150,7 @@ static void run_lazy(struct run *run, struct machine *machine)
     struct lazy *lazy = &run->lazy;
     struct rest_history history = {0};
     run->checker.work_limit = &lazy->work_limit;
-    for (unsigned dispatch = 0; dispatch < run->plan.options.dispatches; dispatch++) {
+    for (unsigned dispatch = 0; dispatch < machine_dispatch_count(machine); dispatch++) {
         enum dispatch_end end =
             begin_dispatch(run, machine, 0) ? lazy_dispatch(lazy) : DISPATCH_OUT_OF_WORK;
         for (; end == DISPATCH_PAUSED; end = lazy_dispatch(lazy))
@@ -182,7 +192,7 @@ static struct machine *make_machine(struct run *run, bool follows_words)
     run->machine = machine;
     run->checker =
         (struct checker){.machine = machine, .narrator = plan->narrator, .arena = plan->arena};
-    run->checker.host_log.is_open = plan->keeps_account;
+    run->checker.host_log.is_open = run->checker.checks_assertions = plan->keeps_account;
     machine_observe(
         machine, &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), check_token_taken, &run->checker});
     if (plan->history) {

@@ -46,12 +46,14 @@ struct run {
     ticks held_for;
     uint64_t work_skipped;
 
-    /* Of the first dispatch. */
-    uint64_t cycles;
+    /* Of the first round of the program's dispatches. */
+    uint64_t cycles, *dispatch_cycles;
     struct totals totals;
     struct memory *buffers;
     struct dataflow dataflow;
     struct rest_state before, after; /* timed runs only; `before` is empty if it was not at rest */
+    unsigned
+        after_dispatch; /* whose end `after` is of: the round's last that finished, or its first */
 };
 
 struct run *run_execute(const struct run_plan *plan);

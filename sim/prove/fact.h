@@ -43,6 +43,7 @@
     X(WRONG_BYTES,     wrong_bytes,     WRONG_DATA)    /* elements; no actor from here on */ \
     X(UNWRITTEN_BYTES, unwritten_bytes, WRONG_DATA)    /* elements */                            \
     X(UNKNOWN_BYTES,   unknown_bytes,   UNMODELLED)    /* elements */                            \
+    X(ASSERTION,       assertion,       ASSERTION)     /* reading */                             \
     X(UNMODELLED,      unmodelled,      UNMODELLED)    /* unmodelled */                          \
     X(STEP_LIMIT,      step_limit,      LIMIT)         /* limit */                               \
     X(TIME_LIMIT,      time_limit,      LIMIT)         /* limit */
@@ -125,6 +126,7 @@ struct fact_detail {
             const struct origin *origin;
         } late_use;
         uint64_t limit;
+        uint32_t reading; /* of the register that the controller's instruction names */
         struct {
             const struct lock *lock;
             const struct actor *taker;
@@ -175,6 +177,7 @@ enum {
     ASSUME_KERNELS_KEEP_TO_BUFFERS,
     ASSUME_CORES_KEEP_UP,
     ASSUME_FAR_ENDS_KEEP_UP,
+    ASSUME_PROBES_ARE_NOMINAL,
     ASSUMPTIONS,
 };
 

@@ -320,7 +320,7 @@ static bool rules_out_hangs(const struct run *nominal)
 
 struct judgement judge_design(struct run_plan plan)
 {
-    bool tries_more_dispatches = plan.options.dispatches == 0;
+    bool tries_more_dispatches = !plan.options.dispatches && !plan.program->dispatches.count;
     plan.options.dispatches = MAX(plan.options.dispatches, 1);
     plan.keeps_account = !plan.options.hangs_only;
     memset(plan.host_written, true, sizeof plan.host_written);

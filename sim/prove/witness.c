@@ -116,8 +116,9 @@ struct run *witness_run(const struct run *nominal, struct fact *fact)
     const struct run_plan *plan = &nominal->plan;
     bool has_turns = fact->replay.order_count || fact->replay.jitter;
     bool flips = fact->replay.from_clocks && (!has_turns || nominal->machine->work < FLIP_WORK);
-    if (fact->dispatch)
-        fact->replay.dispatches = MAX(plan->options.dispatches, fact->dispatch + 1);
+    unsigned round = fact->dispatch / program_dispatch_count(plan->program);
+    if (round)
+        fact->replay.dispatches = MAX(plan->options.dispatches, round + 1);
     struct run *run = flips ? flip_timed_order(plan, fact, false) : NULL;
     if (flips && has_turns && !run)
         run = flip_timed_order(plan, fact, true);

@@ -178,7 +178,8 @@ void deadlines_pass(struct lazy *lazy)
     struct machine *machine = lazy->machine;
     struct deadlines *deadlines = &lazy->deadlines;
     size_t pc = machine->controller.pc;
-    const struct insn *last = pc ? &machine->program->sequence.items[pc - 1] : NULL;
+    const struct insn *last =
+        pc > machine->controller.first ? &machine->program->sequence.items[pc - 1] : NULL;
     if (last && last->op == OP_LOAD_PDI) /* the same step of an actor may be another by now */
         deadlines->of.count = 0;
     ticks until = deadlines->now + least_time(machine, last);

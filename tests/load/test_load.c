@@ -116,8 +116,7 @@ READER_TEST(a_stream_from_another_build_is_noticed)
 
 READER_TEST(files_that_cannot_go_together_are_refused)
 {
-    assert_refused(LOAD(SAMPLE("insts.bin"), SAMPLE("insts.txt")),
-                   "a and b both hold instructions");
+    assert_refused(LOAD(SAMPLE("insts.bin"), SAMPLE("insts.txt")), "b is for npu1, and a for npu2");
     assert_refused(LOAD(SAMPLE("config.bin")), "no instructions to run");
     assert_refused(LOAD(SAMPLE("main.pdi"), SAMPLE("main.pdi"), SAMPLE("insts.bin")),
                    "a and b are both configurations");

@@ -63,6 +63,7 @@ class Check(unittest.TestCase):
         self.assertGreater(aiesim.check(GEMM, settings={"kernels.matmul": 9000}).cycles, 12 * 9000)
         self.assertTrue(aiesim.check(aiesim.EXAMPLES / "iron-hang/design.mlir", allow=["deadlock", "lost-data"]))
         self.assertIn("'nominal'", str(aiesim.check(ADD_ONE, nominl=True)))
+        self.assertEqual(aiesim.check(ADD_ONE, dispatches=[1, 2]).verdict, "rejected")
         self.assertEqual(aiesim.check("missing.mlir").verdict, "rejected")
 
     def test_needs_neither_numpy_nor_iron(self):
@@ -82,6 +83,22 @@ class Run(unittest.TestCase):
         numbers = np.arange(1024, dtype=np.int32)
         self.assertTrue(aiesim.run(ADD_ONE, numbers, numbers))
         np.testing.assert_array_equal(numbers, np.arange(1024) + 1)
+
+    def test_a_list_of_dispatches_hands_on_what_arrays_share(self):
+        bias, numbers, sums = np.full(16, 5, np.int32), np.arange(128, dtype=np.int32), np.zeros(64, np.int32)
+        report = aiesim.run(aiesim.EXAMPLES / "layer/design.mlir", bias, numbers[:64], numbers[32:96],
+                            numbers[64:], sums, sequence=["load", "add", "add"])
+        self.assertTrue(report, report)
+        np.testing.assert_array_equal(numbers, np.r_[0:32, 5:69, 96:128])
+        np.testing.assert_array_equal(sums, numbers[64:] + 5)
+        self.assertEqual([each["name"] for each in report.json["list"]], ["@load", "@add", "@add"])
+
+    def test_a_later_dispatch_may_undo_an_earlier_one(self):
+        design = add_one_with("func.func private @negate(memref<128xi32>, memref<128xi32>)",
+                              "func.call @negate(%from, %to) : (memref<128xi32>, memref<128xi32>) -> ()")
+        numbers = np.arange(1024, dtype=np.int32)
+        self.assertTrue(aiesim.run(design, *[numbers] * 4, kernels={"negate": np.negative}, sequence="main,main"))
+        np.testing.assert_array_equal(numbers, np.arange(1024))
 
     def test_unknown_output_is_not_ok(self):
         a, b, c = matrices()

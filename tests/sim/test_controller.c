@@ -56,8 +56,8 @@ TEST(an_update_adds_a_scratchpad_word_to_an_address)
         [UPDATE_MULTIPLY] = 12, [UPDATE_ADD] = 4, [UPDATE_SUBTRACT] = 2};
     for (enum update_function function = 0; function < G_N_ELEMENTS(words); function++) {
         RIG(rig, moves_its_bd(function, 4));
-        rig->options.scratchpad[2] = 12;
-        rig->options.scratchpad_given = BIT(2);
+        static const struct scratchpad scratchpad = {{[2] = 12}, BIT(2)};
+        rig->options.scratchpads = &scratchpad;
         expect_clean(rig);
         expect_output(rig, IN + 1 + words[function]);
     }
@@ -66,8 +66,7 @@ TEST(an_update_adds_a_scratchpad_word_to_an_address)
 TEST(a_negative_scratchpad_word_moves_an_address_back)
 {
     RIG(rig, moves_its_bd(UPDATE_MULTIPLY, 4));
-    rig->options.scratchpad[2] = (uint32_t)-1;
-    rig->options.scratchpad_given = BIT(2);
+    rig->options.scratchpads = &(struct scratchpad){{[2] = (uint32_t)-1}, BIT(2)};
     expect_clean(rig);
     expect_output(rig, IN);
 }

@@ -79,6 +79,7 @@ static void ask_for_value(struct sequence_reader *reader, const struct ir_op *op
         return;
     reader->failed = true;
     const char *name = ir_body(reader->root)->args[arg].name;
+    arg += reader->ir->options->first_argument;
     struct finding *error = findings_add(
         reader->ir->findings, FINDING_INPUT, SEVERITY_ERROR, op->origin,
         "this needs the run-time value of argument %u (%%%s): give it as [arg%u] value = ...", arg,

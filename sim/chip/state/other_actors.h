@@ -47,7 +47,7 @@ struct far_actor {
 
 struct controller {
     struct actor actor;
-    size_t pc;
+    size_t pc, first, end; /* the dispatch has the instructions from `first` up to `end` */
     unsigned dispatch;
     ticks insn_began, dispatch_began;
     ticks news; /* when something last happened that its wait looks at */

@@ -24,6 +24,7 @@ struct checker {
 
     uint64_t *work_limit; /* the scheduler's; a certain error lowers it */
     bool stops_run;
+    bool checks_assertions; /* they are of the nominal timing alone */
 
     VEC(struct fact) facts;
     VEC(struct unmodelled) unmodelled;

@@ -78,11 +78,14 @@ static const struct insn *skipped_load(const struct machine *machine)
 {
     const struct insn_list *sequence = &machine->program->sequence;
     const struct insn *last = NULL;
-    size_t passed = machine->controller.pc + (machine->controller.dispatch ? sequence->count : 0);
+    bool has_gone_round = machine->controller.dispatch >= program_dispatch_count(machine->program);
+    size_t passed = machine->controller.pc + (has_gone_round ? sequence->count : 0);
     while (passed-- > 0) {
         const struct insn *insn = &sequence->items[passed % sequence->count];
         if (insn->op == OP_LOAD_PDI && last)
-            return insn->value == last->value ? last : NULL;
+            return insn->value == last->value && !insn_is_drivers(insn) && !insn_is_drivers(last)
+                       ? last
+                       : NULL;
         last = insn->op == OP_LOAD_PDI ? insn : last;
     }
     return NULL;

@@ -41,11 +41,15 @@ static void check_buffer(struct checker *checker, size_t arg, const struct host_
                                             : FACT_UNKNOWN_BYTES;
     struct element_tally found = wrong.count ? wrong : untouched.count ? untouched : unknown;
     bool is_unknown = kind == FACT_UNKNOWN_BYTES;
-    checker_add(
+    struct fact *added = checker_add(
         checker,
         (struct fact){kind, is_unknown ? SEVERITY_UNDECIDED : SEVERITY_ERROR,
                       .origin = data->expect_origin, .identity = is_unknown ? arg + 1 : 0},
         DETAIL(NULL, .elements = {arg, size, (bytes + size - 1) / size, found.count, found.first}));
+    const struct program *program = checker->machine->program;
+    if (added) /* a list's buffers are looked at when its last dispatch is over */
+        added->dispatch -=
+            program_dispatch_count(program) - 1 - program_dispatch_of_arg(program, arg);
 }
 
 void check_data(struct checker *checker)

@@ -61,7 +61,7 @@ static void drive(struct checker *checker, const struct open_drain *drain)
     bool endless = drain->words_due >= ENDLESS;
     while (channel_busy(drain->channel) && !(endless && actor->words > drain->words) &&
            lazy_force(checker->lazy, actor, endless ? 1 : ENDLESS))
-        if (machine->controller.dispatch + 1 < machine->options->dispatches)
+        if (machine->controller.dispatch + 1 < machine_dispatch_count(machine))
             checker->obstacle = OBSTACLE_DRAIN_OUTLIVES;
 }
 

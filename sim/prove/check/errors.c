@@ -77,6 +77,21 @@ static void report_lock_range(struct checker *checker, const struct actor *actor
     checker_add(checker, fact, DETAIL(actor, .lock = {lock, lock->taker, value}));
 }
 
+static void check_assertion(struct checker *checker)
+{
+    const struct insn *insn = controller_insn(checker->machine);
+    uint32_t reading;
+    bool is_known = mmio_read(checker->machine, insn->address, &reading);
+    assumptions_add(&checker->assumptions, ASSUME_PROBES_ARE_NOMINAL);
+    if (checker->checks_assertions && (!is_known || (reading & insn->mask) != insn->value))
+        checker_add(
+            checker,
+            FACT(ASSERTION,
+                 is_known && !checker->machine->has_unknowns ? SEVERITY_ERROR : SEVERITY_UNDECIDED,
+                 .is_inherent = true, .origin = insn->origin),
+            DETAIL(NULL, .reading = reading));
+}
+
 void check_error(struct checker *checker, const struct notice *notice)
 {
     const struct actor *actor = notice->actor;
@@ -100,6 +115,9 @@ void check_error(struct checker *checker, const struct notice *notice)
         checker_add(checker,
                     FACT(PUSH_IN_RESET, SEVERITY_ERROR, .origin = checker->machine->write_origin),
                     DETAIL(actor));
+        break;
+    case NOTICE_ASSERTION:
+        check_assertion(checker);
         break;
     default:
         g_assert_not_reached();

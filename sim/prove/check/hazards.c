@@ -194,7 +194,7 @@ void check_next_instruction(struct checker *checker)
             value = (old & ~stores.mask) | (value & stores.mask);
         }
         judge_write(&write, tile, reg, value);
-        if (machine->controller.pc + 1 == machine->program->sequence.count &&
+        if (machine->controller.pc + 1 == machine->controller.end &&
             (reg.kind == REG_QUEUE || reg.kind == REG_LOCK))
             check_before_last_write(checker);
     }

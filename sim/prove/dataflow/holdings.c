@@ -24,6 +24,8 @@ void holdings_change(struct data_history *history, const struct event *event)
 {
     if (event->kind == EV_IMAGE) {
         memset((void *)history->locks, 0, sizeof history->locks);
+        if (event->value)
+            memset((void *)history->tiles, 0, sizeof history->tiles);
         g_hash_table_remove_all(history->core_places);
         VEC_FOR (actor, history->actors)
             if (*actor)

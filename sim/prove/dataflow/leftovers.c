@@ -128,8 +128,11 @@ static void report(struct checker *checker, enum fact_kind kind, const struct ac
     const struct channel *channel = actor->kind == ACTOR_CHANNEL ? as_channel(actor) : NULL;
     /* A dispatch that has no output may be loading data for the next. */
     bool has_output = kind == FACT_RESULTS_LEFT;
+    const struct machine *machine = checker->machine;
+    size_t first_arg = program_dispatch(machine->program, machine->controller.dispatch).first_arg;
     VEC_FOR (transfer, checker->host_log.transfers)
-        has_output |= !transfer->channel->sends && !transfer->is_trace;
+        has_output |=
+            !transfer->channel->sends && !transfer->is_trace && transfer->arg >= first_arg;
     checker_add(checker,
                 (struct fact){kind, has_output ? SEVERITY_ERROR : SEVERITY_WARNING,
                               .is_inherent = true,

@@ -74,7 +74,7 @@ static void report(struct checker *checker, struct fact fact, const struct misus
     struct fact *added = checker_add(
         checker, fact, DETAIL(blamed ? &blamed->channel->actor : NULL, .misuse = misuse));
     if (added) /* whose account this is */
-        added->dispatch = 0;
+        added->dispatch = program_dispatch_of_arg(checker->machine->program, misuse->arg);
 }
 
 static void check_trace(struct checker *checker, struct misuse misuse)
@@ -107,7 +107,9 @@ static bool find_unused_argument(const struct checker *checker,
                                  const struct argument_account *accounts, struct misuse *misuse,
                                  uint64_t bytes)
 {
-    for (size_t arg = checker->machine->program->args.count; arg-- > 0;)
+    const struct program *program = checker->machine->program;
+    struct dispatch own = program_dispatch(program, program_dispatch_of_arg(program, misuse->arg));
+    for (size_t arg = own.end_arg; arg-- > own.first_arg;)
         if (accounts[arg].bytes >= bytes && accounts[arg].bytes_idle == accounts[arg].bytes) {
             misuse->gap = accounts[arg].parts.items;
             misuse->gap_arg = arg;

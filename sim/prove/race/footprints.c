@@ -150,11 +150,12 @@ struct footprint *footprints_find(struct footprints *footprints, struct footprin
     return footprint;
 }
 
-void footprints_forget_steps(struct footprints *footprints)
+void footprints_forget_steps(struct footprints *footprints, bool and_touches)
 {
     for (GTreeNode *node = g_tree_node_first(footprints->tree); node;
          node = g_tree_node_next(node)) {
         struct footprint *footprint = g_tree_node_key(node);
         footprint->last_step = footprint->earlier_end = 0;
+        footprint->touched &= !and_touches;
     }
 }

@@ -53,6 +53,6 @@ void footprints_init(struct footprints *footprints, const struct machine *machin
 void footprints_free(struct footprints *footprints);
 /* Finds or makes the one like `model`, whose byte range may be left 0 to have it worked out. */
 struct footprint *footprints_find(struct footprints *footprints, struct footprint model);
-void footprints_forget_steps(struct footprints *footprints);
+void footprints_forget_steps(struct footprints *footprints, bool and_touches);
 
 #endif

@@ -240,9 +240,9 @@ static void note_writes(struct races *races, const struct insn *insn, uint64_t s
                          insn->op == OP_BLOCK_WRITE ? insn->block.count : 1, step, insn->origin);
 }
 
-static void on_image(struct races *races, const struct image *image)
+static void on_image(struct races *races, const struct image *image, bool loses_memory)
 {
-    footprints_forget_steps(&races->footprints);
+    footprints_forget_steps(&races->footprints, loses_memory);
     memset(races->locks, 0, sizeof races->locks);
     VEC_FOR (history, races->actors)
         if (*history)
@@ -296,7 +296,7 @@ static G_GNUC_NO_INLINE void on_rare_event(struct races *races, const struct act
         break;
     }
     case EV_IMAGE:
-        on_image(races, event->image);
+        on_image(races, event->image, event->value);
         break;
     case EV_MEMORY_WRITE:
         if (actor->kind != ACTOR_CONTROLLER)

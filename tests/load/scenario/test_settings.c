@@ -53,8 +53,8 @@ TEST(every_type_of_value_is_stored)
     assert_int_equal(settings->args.items[0].init.whole_step, 2);
     assert_true(settings->args.items[0].expect.first == 0.5);
     assert_string_equal(settings->compile.scalars.items[0].name, "arg2");
-    assert_int_equal(settings->run.scratchpad[31], UINT32_MAX);
-    assert_int_equal(settings->run.scratchpad_given, 1U << 31);
+    assert_int_equal(settings->parameters.items->word, 31);
+    assert_int_equal(settings->parameters.items->values.items[0], -1);
     assert_int_equal(settings->run.dispatches, 3);
     assert_int_equal(settings->run.jitter, UINT64_MAX);
     assert_int_equal(settings->holds.items[0].actor, core_actor((struct tile){0, 2}));
