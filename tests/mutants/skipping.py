@@ -6,19 +6,26 @@ Usage: skipping.py FOLDER 'COMPILE COMMAND' 'LINK INPUTS'. The patched copies go
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from run import build, read_mutants
+from run import Mutant, build, read_mutants
 
 
-def main():
+def fails(mutant: Mutant, folder: Path) -> bool:
+    mutant.old, mutant.new = (text.replace("\\n", "\n") for text in (mutant.old, mutant.new))
+    program = build(mutant, folder, shlex.split(sys.argv[2]), shlex.split(sys.argv[3]), "sim/run/skip")
+    return subprocess.run([program], capture_output=True, env={"CMOCKA_TEST_ABORT": "1"}).returncode != 0
+
+
+def main() -> int:
     folder, mutants = Path(sys.argv[1]), read_mutants("skipping.txt")
     folder.mkdir(parents=True, exist_ok=True)
+    if fails(replace(mutants[0], new=mutants[0].old), folder):
+        sys.exit("the test fails with no mistake")
     caught = 0
     for mutant in mutants:
-        mutant.old, mutant.new = (text.replace("\\n", "\n") for text in (mutant.old, mutant.new))
-        program = build(mutant, folder, shlex.split(sys.argv[2]), shlex.split(sys.argv[3]), "sim/run/skip")
-        failed = subprocess.run([program], capture_output=True, env={"CMOCKA_TEST_ABORT": "1"}).returncode != 0
+        failed = fails(mutant, folder)
         print(f"{mutant.name:62} {'caught' if failed else 'MISSED'}", flush=True)
         caught += failed
     print(f"{caught} of {len(mutants)} mistakes caught")

@@ -5,7 +5,7 @@
 #include "fuzz/case/generate.h"
 #include "fuzz/case/print.h"
 #include "tests/sim/repeating.h"
-#include "tests/support/test.h"
+#include "tests/support/rig_test.h"
 
 #include <inttypes.h>
 
@@ -107,6 +107,37 @@ TEST(the_oracles_designs_with_rings_far_ends_and_resets)
     assert_true(all.skipped > all.designs / 3);
 }
 
+/* While the sequence waits for the sender alone, a lazy run leaves the sink owing what it is sent.
+ * Its second task goes through the states of its first, but ends sooner, within an object. The
+ * objects go in halves, so that a checkpoint comes after a send. */
+TEST(a_sink_that_owes_words_is_near_its_end)
+{
+    enum { WORDS = 16, LONG = 60 * WORDS, BOTH = 100 * WORDS };
+    struct comparisons all = {0};
+    for (unsigned rest = 1; rest < WORDS; rest++) {
+        RIG(rig, rig_with_route(SHIM_OUT, MEM_IN));
+        lock_id empty = tile_lock(MEM, 0), full = tile_lock(MEM, 1);
+        rig_route(rig, MEM_OUT, RECEIVER(CORE, 0), ROUTE(.lane = 1));
+        rig_set_lock(rig, empty, 1);
+        rig_task(rig, MEM_IN, 0,
+                 BD(.length = WORDS, THEN(0), .acquire = {1, empty}, .release = {1, full}), 0);
+        rig_bd(rig, MEM, 2, BD(.length = WORDS / 2, THEN(1), .release = {1, empty}));
+        rig_task(rig, MEM_OUT, 1, BD(.length = WORDS / 2, THEN(2), .acquire = {1, full}), 0);
+        rig_sequence(rig);
+        rig_task(rig, RECEIVER(CORE, 0), 0, BD(.length = LONG), 0);
+        rig_task(rig, RECEIVER(CORE, 0), 1, BD(.length = BOTH - LONG - rest), 0);
+        rig_task(rig, RECEIVER(CORE, 0), 2, BD(.length = LONG + rest), 0);
+        rig_task(rig, SHIM_OUT, 0, BD(.arg = rig_arg(rig, BOTH + LONG, 0), .length = BOTH + LONG),
+                 QUEUE_TOKEN);
+        rig_sync(rig, SHIM_OUT);
+        rig->options.data = NULL;
+        rig->options.nominal = false;
+        rig->options.skips_eagerly = true;
+        compare(&all, rest, &rig->program, rig->options);
+    }
+    assert_int_equal(all.verdicts, 1U << VERDICT_OK);
+}
+
 TEST(columns_of_cores)
 {
     struct comparisons all = {0};
@@ -118,23 +149,42 @@ TEST(columns_of_cores)
     assert_true(all.mostly_skipped > all.designs / 4);
 }
 
+/* As they are drawn, transfers are over before a ring has come round. Those through objectFIFOs
+ * can be longer. False if there are none. */
+static bool lengthen(struct fuzz_case *fuzz_case, unsigned times)
+{
+    bool has_any = false;
+    for (unsigned i = 0; i < fuzz_case->transfer_count; i++) {
+        struct transfer_spec *transfer = &fuzz_case->transfers[i];
+        if (fuzz_case->streams[transfer->end / 2].route == ROUTE_FLOW)
+            continue;
+        transfer->units = (uint8_t)(transfer->units * times);
+        has_any = true;
+    }
+    return has_any;
+}
+
 TEST(the_fuzzers_cases)
 {
+    feature_set barred = FEATURE(RUN_TIME) | FEATURE(FIFO_PROBE) | FEATURE(WIDE_PATTERNS) |
+                         FEATURE(LONG_REPEATS) | FEATURE(CUT_TASKS) | FEATURE(CUT_COPIES);
     struct comparisons all = {0};
-    for (uint64_t seed = 0; seed < scaled(400); seed++) {
+    for (uint64_t seed = 0; seed < scaled(200); seed++) {
         struct arena arena = {0};
         struct fuzz_case *fuzz_case = ARENA_NEW(&arena, struct fuzz_case);
-        generate_case(fuzz_case, seed, FEATURE(RUN_TIME) | FEATURE(FIFO_PROBE), 0);
-        compare_mlir(&all, seed, print_case(&arena, fuzz_case), true);
+        generate_case(fuzz_case, seed, barred, FEATURE(FIFOS));
+        if (lengthen(fuzz_case, 30 + (unsigned)(seed % 60)))
+            compare_mlir(&all, seed, print_case(&arena, fuzz_case), true);
         arena_free(&arena);
     }
-    expect_variety(all, scaled(400));
-    assert_true(all.skipped > 0);
+    expect_variety(all, scaled(100));
+    assert_true(all.skipped > all.designs / 3);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_sink_that_owes_words_is_near_its_end),
         cmocka_unit_test(the_oracles_designs_with_rings_far_ends_and_resets),
         cmocka_unit_test(columns_of_cores),
         cmocka_unit_test(the_fuzzers_cases),
