@@ -1,6 +1,7 @@
 #include "fuzz/campaign.h"
 
 #include "fuzz/shrink.h"
+#include "fuzz/steering.h"
 
 #include <string.h>
 
@@ -107,7 +108,7 @@ static void run_case(struct campaign_worker *worker, uint64_t number)
     }
     struct find find = {.index = number * campaign->shards + campaign->shard};
     draw_steered_case(&find.smallest, hash_mix(hash_mix(0, campaign->seed), find.index),
-                      campaign->barred, &campaign->finds);
+                      campaign->barred, &campaign->finds, campaign->subject.external);
     arena_free(&worker->arena);
     find.trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
     if (find.trial.external.interrupted)

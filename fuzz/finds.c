@@ -3,10 +3,6 @@
 #include "fuzz/reasons.h"
 
 enum {
-    /* Other causes may need all the traits of a known one, so one case in this many returns to one.
-     * It is few enough that a refusal which is returned to stays a small share of the campaign. */
-    RETURN_ODDS = 4,
-    MOST_DRAWS = 32, /* for a case that avoids every cause; each takes a tenth of a trial's time */
     /* A cause with no traits cannot be avoided, so one of its failures in this many is shrunk. */
     SHRINK_ODDS = 32,
     LONG_FIND = 12, /* ops; such a cause probably accounts for a find that stays longer */
@@ -31,7 +27,7 @@ int compare_sizes(const struct find *a, const struct find *b)
 }
 
 /* The run-time pool is an allocator of its own. */
-static bool has_cause(trait_set traits, const struct find *known)
+bool has_cause(trait_set traits, const struct find *known)
 {
     return !(known->traits & ~traits) && !((known->traits ^ traits) & TRAIT(POOL));
 }
@@ -90,66 +86,4 @@ size_t count_reported(const struct find_list *finds)
     VEC_FOR (find, *finds)
         count += !(*find)->is_duplicate;
     return count;
-}
-
-static feature_set features_of(trait_set traits)
-{
-    feature_set features = 0;
-    FOR_EACH_TRAIT (left, traits)
-        features |= first_trait(left)->feature;
-    return features;
-}
-
-static trait_set any_trait(struct rng *rng, trait_set traits)
-{
-    for (unsigned skipped = rng_below(rng, (unsigned)__builtin_popcountll(traits)); skipped--;)
-        traits &= traits - 1;
-    return traits & -traits;
-}
-
-static feature_set features_to_bar(struct rng *rng, const struct find_list *finds, trait_set kept)
-{
-    feature_set barred = 0;
-    VEC_FOR (known, *finds) {
-        trait_set choices = telling_traits((*known)->traits) & ~kept;
-        if (choices && !(features_of(choices) & barred))
-            barred |= features_of(any_trait(rng, choices));
-    }
-    return barred & ~features_of(kept);
-}
-
-static bool avoids_causes(const struct fuzz_case *c, const struct find_list *finds, trait_set kept)
-{
-    trait_set traits = case_traits(c);
-    VEC_FOR (known, *finds)
-        if ((*known)->traits & ~kept && has_cause(traits, *known))
-            return false;
-    return true;
-}
-
-/* A refusal hides the most, as its cases are not judged at all, so it is the likeliest choice. */
-static trait_set traits_to_return_to(struct rng *rng, const struct find_list *finds)
-{
-    bool wants_refusal = rng_below(rng, 2);
-    size_t first = rng_below(rng, (unsigned)finds->count);
-    for (size_t i = 0; wants_refusal && i < finds->count; i++) {
-        const struct find *find = finds->items[(first + i) % finds->count];
-        if (find->trial.kind == FAILURE_REFUSAL && rng_below(rng, 2))
-            return find->traits;
-    }
-    return finds->items[first]->traits;
-}
-
-/* Barring a feature makes its trait rare, and drawing again does the rest. */
-void draw_steered_case(struct fuzz_case *c, uint64_t seed, feature_set barred,
-                       const struct find_list *finds)
-{
-    struct rng rng = {hash_mix(seed, 1)};
-    trait_set kept =
-        finds->count && rng_below(&rng, RETURN_ODDS) == 0 ? traits_to_return_to(&rng, finds) : 0;
-    for (unsigned draws = MOST_DRAWS; draws--; seed = hash_mix(seed, 0)) {
-        generate_case(c, seed, barred | features_to_bar(&rng, finds, kept), features_of(kept));
-        if (!finds->count || avoids_causes(c, finds, kept))
-            return;
-    }
 }

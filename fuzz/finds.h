@@ -1,4 +1,4 @@
-/* The causes that a campaign knows, and the cases that it draws to get past them. */
+/* The causes that a campaign knows. */
 #ifndef AIESIM_FUZZ_FINDS_H
 #define AIESIM_FUZZ_FINDS_H
 
@@ -27,14 +27,11 @@ bool fail_alike(const struct fuzz_trial *a, const struct fuzz_trial *b);
 /* Smaller cases first, and then earlier ones. */
 int compare_sizes(const struct find *a, const struct find *b);
 
+bool has_cause(trait_set traits, const struct find *known);
 /* Whether a known cause accounts for a failure that is not shrunk, so that it is not worth it. */
 bool is_explained(const struct find_list *finds, const struct find *failure);
 /* Takes over a shrunk failure. */
 void add_find(struct arena *arena, struct find_list *finds, struct find *find);
 size_t count_reported(const struct find_list *finds);
-
-/* A random case that lacks a trait of each known cause, since a cause hides what lies behind it. */
-void draw_steered_case(struct fuzz_case *c, uint64_t seed, feature_set barred,
-                       const struct find_list *finds);
 
 #endif

@@ -22,8 +22,10 @@ static inline const char *failure_name(failure_kind kind)
     return kind < FINDING_KIND_COUNT ? finding_kind_name(kind) : names[kind - FINDING_KIND_COUNT];
 }
 
+/* Here a mismatch is a wrong word, which the simulator may as well meet as a hang or wrong data. */
 static inline bool failure_is(failure_kind kind, enum finding_trait trait)
 {
+    kind = kind == FINDING_MISMATCH ? FINDING_WRONG_DATA : kind;
     return kind < FINDING_KIND_COUNT && finding_kind_is(kind, trait);
 }
 

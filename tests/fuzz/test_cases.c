@@ -7,6 +7,7 @@
 #include "fuzz/judge/excuses.h"
 #include "fuzz/judge/transfers.h"
 #include "fuzz/shrink.h"
+#include "fuzz/steering.h"
 #include "tests/support/test.h"
 
 enum { SEND, RECEIVE };
@@ -269,15 +270,44 @@ TEST(a_campaign_steers_round_a_known_cause_but_returns_to_it)
     trait_set both = late_free.traits | queue.traits;
     for (uint64_t seed = 0; seed < 400; seed++) {
         struct fuzz_case c;
-        draw_steered_case(&c, seed, 0, &finds);
+        draw_steered_case(&c, seed, 0, &finds, false);
         with_one += (case_traits(&c) & both) != 0;
         with_both += (case_traits(&c) & both) == both;
-        draw_steered_case(&c, seed, 0, &(struct find_list){0});
+        draw_steered_case(&c, seed, 0, &(struct find_list){0}, false);
         unsteered += (case_traits(&c) & both) != 0;
     }
     assert_in_range(with_one, 10, 100);
     assert_true(with_both < 4);
     assert_true(unsteered > 200);
+}
+
+TEST(a_costly_trial_gets_small_cases_with_every_trait_early)
+{
+    trait_set seen = 0;
+    unsigned small = 0;
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        struct fuzz_case c;
+        draw_steered_case(&c, seed, 0, &(struct find_list){0}, true);
+        seen |= case_traits(&c);
+        small += c.transfer_count < 20;
+    }
+    assert_int_equal(seen, (UINT64_C(1) << TRAIT_COUNT) - 1);
+    assert_in_range(small, 260, 299);
+}
+
+TEST(a_wrong_word_and_the_hang_that_it_causes_are_one_find)
+{
+    struct arena arena = {0};
+    struct find_list finds = {0};
+    static const failure_kind kinds[] = {FINDING_DEADLOCK, FINDING_MISMATCH};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        struct find find = {.trial.kind = kinds[i], .traits = TRAIT(CUT_TASK)};
+        add_find(&arena, &finds, g_memdup2(&find, sizeof find));
+    }
+    assert_int_equal(count_reported(&finds), 1);
+    VEC_FOR (find, finds)
+        find_free(*find);
+    arena_free(&arena);
 }
 
 TEST(generated_cases_keep_the_contract_and_have_every_trait)
@@ -366,6 +396,8 @@ int main(void)
         cmocka_unit_test(a_reuse_that_only_follows_a_warned_drop_is_excused),
         cmocka_unit_test(messages_are_grouped_without_their_numbers_and_names),
         cmocka_unit_test(a_campaign_steers_round_a_known_cause_but_returns_to_it),
+        cmocka_unit_test(a_costly_trial_gets_small_cases_with_every_trait_early),
+        cmocka_unit_test(a_wrong_word_and_the_hang_that_it_causes_are_one_find),
         cmocka_unit_test(generated_cases_keep_the_contract_and_have_every_trait),
         cmocka_unit_test(the_august_dialect_has_nothing_newer),
         cmocka_unit_test(shrinking_leaves_only_what_the_failure_needs),
