@@ -113,7 +113,8 @@ static void use_variable(struct translator *t, const struct ir_op *op, unsigned 
 
 void translate_access(struct translator *t, const struct ir_op *op)
 {
-    unsigned variable = t->variable_of[ir_operand(op, op->kind == IR_STORE)->id];
+    unsigned variable =
+        GPOINTER_TO_UINT(g_hash_table_lookup(t->variable_of, ir_operand(op, op->kind == IR_STORE)));
     if (variable && variable <= t->variable_count) {
         use_variable(t, op, variable - 1);
     } else if (op->kind == IR_STORE) {

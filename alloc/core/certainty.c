@@ -55,8 +55,7 @@ static bool visit_block(const struct graph *graph, const struct block *block)
 {
     bool changed = false;
     unsigned control = control_certainty(graph, block);
-    FOR_NODES(node, block)
-    {
+    FOR_NODES (node, block) {
         spend(graph, 1);
         changed |= lower(&node->certainty, node_certainty(node));
         if (node->op == DO_STORE || node->op == DO_FORGET)

@@ -79,9 +79,9 @@ static void doubt_kernel_accesses(const struct graph *graph, const struct ir_op 
     if (!graph->may_hide_locks || graph->locks.count || !tile_has_locks(device, graph->tile))
         return;
     VEC_FOR (block, graph->blocks)
-        FOR_NODES(node, *block)
-    if (node->op == DO_TOUCH && (node->mode & TOUCH_KIND) == TOUCH_KERNEL)
-        node->mode |= TOUCH_PERHAPS;
+        FOR_NODES (node, *block)
+            if (node->op == DO_TOUCH && (node->mode & TOUCH_KIND) == TOUCH_KERNEL)
+                node->mode |= TOUCH_PERHAPS;
 }
 
 static bool build_graph(struct translator *t, const struct ir_op *core)
@@ -164,13 +164,14 @@ bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
     for (size_t i = 0; i < ir->program->kernels.count; i++)
         g_hash_table_insert(kernels, (void *)ir->program->kernels.items[i],
                             GSIZE_TO_POINTER(i + 1));
+    g_autoptr(GHashTable) bindings = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) variable_of = g_hash_table_new(NULL, NULL);
     struct translator t = {
         .ir = ir,
         .device = device,
         .device_arena = &scratch,
-        .bindings = ARENA_ARRAY(&scratch, struct value_binding *, ir->value_count),
-        .bound_in = ARENA_ARRAY(&scratch, uint16_t, ir->value_count),
-        .variable_of = ARENA_ARRAY(&scratch, uint16_t, ir->value_count),
+        .bindings = bindings,
+        .variable_of = variable_of,
         .kernels = kernels,
         .arena = &graph_scratch,
     };

@@ -23,9 +23,9 @@ static void number_block(struct emitter *emitter, const struct block *block)
     for (uint32_t i = 0; i < block->phi_count; i++)
         if (block->phis[i]->needed & LEAN)
             give_register(emitter, block->phis[i]);
-    FOR_NODES(node, block)
-    if (node->needed & LEAN && node->op <= DO_LOAD && node != emitter->graph->unknown)
-        give_register(emitter, node);
+    FOR_NODES (node, block)
+        if (node->needed & LEAN && node->op <= DO_LOAD && node != emitter->graph->unknown)
+            give_register(emitter, node);
 }
 
 static uint32_t register_of(struct emitter *emitter, struct core_node *node)
@@ -126,8 +126,8 @@ static void emit_block(struct emitter *emitter, struct block *block, struct bloc
         emitter->targets.items[emitter->code.items[count - 1].b - 1] == block)
         emitter->code.count--;
     block->position = (uint32_t)emitter->code.count;
-    FOR_NODES(node, block)
-    emit_node(emitter, node);
+    FOR_NODES (node, block)
+        emit_node(emitter, node);
     if (block->condition)
         emit_branch(emitter, block);
     else if (block->arguments)

@@ -116,8 +116,7 @@ static struct loop_facts find_loop_facts(struct graph *graph, block_list blocks)
         facts.acts |= block_acts(*block);
         for (unsigned i = 0; i < 2 && (*block)->to[i]; i++)
             facts.has_exit |= (*block)->to[i]->stamp != graph->stamp;
-        FOR_NODES(node, *block)
-        {
+        FOR_NODES (node, *block) {
             spend(graph, 1);
             facts.stores |= node->op == DO_STORE;
             facts.writes |= node->op == DO_TOUCH && node->mode & TOUCH_KIND;
@@ -127,8 +126,9 @@ static struct loop_facts find_loop_facts(struct graph *graph, block_list blocks)
     }
     if (facts.watched && facts.stores)
         VEC_FOR (block, blocks)
-            FOR_NODES(node, *block)
-    facts.stores_watched |= node->op == DO_STORE && group_root(node->group) == facts.watched;
+            FOR_NODES (node, *block)
+                facts.stores_watched |=
+                    node->op == DO_STORE && group_root(node->group) == facts.watched;
     return facts;
 }
 
@@ -145,9 +145,9 @@ static void mark_flag_reads(struct graph *graph, block_list blocks)
 {
     graph->awaits_flag = true;
     VEC_FOR (block, blocks)
-        FOR_NODES(node, *block)
-    if (node->op == DO_TOUCH && precedes(node->in[0], blocks.items[0]))
-        node->mode |= TOUCH_FLAG;
+        FOR_NODES (node, *block)
+            if (node->op == DO_TOUCH && precedes(node->in[0], blocks.items[0]))
+                node->mode |= TOUCH_FLAG;
 }
 
 static void guard_against_spinning(struct graph *graph, block_list blocks)

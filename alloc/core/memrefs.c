@@ -219,7 +219,7 @@ static struct value_binding derive_view(struct translator *t, const struct ir_op
 void translate_view(struct translator *t, const struct ir_op *op)
 {
     struct value_binding view;
-    if (op->result_count != 1 || t->variable_of[op->results->id])
+    if (op->result_count != 1 || g_hash_table_contains(t->variable_of, op->results))
         return;
     if (op->kind == IR_GET_GLOBAL) {
         view = bind_global(t, op);

@@ -33,11 +33,11 @@ static void find_live_at_end(const struct liveness *liveness, const struct block
 /* In SSA form, what a block defines is never live where it starts. */
 static void pass_back_through(const struct liveness *liveness, const struct block *block)
 {
-    FOR_NODES(node, block)
-    for (unsigned i = 0; i < 3 && node->needed & LEAN; i++)
-        mark(liveness, node->in[i], true);
-    FOR_NODES(node, block)
-    mark(liveness, node, false);
+    FOR_NODES (node, block)
+        for (unsigned i = 0; i < 3 && node->needed & LEAN; i++)
+            mark(liveness, node->in[i], true);
+    FOR_NODES (node, block)
+        mark(liveness, node, false);
     for (uint32_t i = 0; i < block->phi_count; i++)
         mark(liveness, block->phis[i], false);
 }

@@ -114,9 +114,9 @@ static bool is_plain_loop(const struct control_region *region)
 {
     if (region->entry != region->branch->from[0] || region->exit != region->branch->to[1])
         return false;
-    FOR_NODES(node, region->entry)
-    if (node->op == DO_TOUCH || node->op == DO_FORGET)
-        return false;
+    FOR_NODES (node, region->entry)
+        if (node->op == DO_TOUCH || node->op == DO_FORGET)
+            return false;
     VEC_FOR (block, region->blocks)
         if ((*block)->condition && (*block)->region == region && *block != region->branch)
             return false;

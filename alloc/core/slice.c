@@ -47,8 +47,7 @@ static void need_inputs(struct slicer *slicer, const struct core_node *node)
 
 static void need_effects(struct slicer *slicer, const struct block *block)
 {
-    FOR_NODES(node, block)
-    {
+    FOR_NODES (node, block) {
         bool writes = node->op == DO_STORE || node->op == DO_FORGET;
         bool calls = node->op == DO_PASS || node->op == DO_CALL;
         if (writes  ? slicer->version == FULL || group_root(node->group)->steers

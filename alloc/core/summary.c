@@ -233,8 +233,7 @@ static void sum_up(struct region_summary *summary, bool (*counts)(const struct c
 {
     const struct control_region *entered = NULL;
     VEC_FOR (block, summary->region->blocks)
-        FOR_NODES(node, *block)
-        {
+        FOR_NODES (node, *block) {
             if (!spend(summary->graph, 1) || !counts(node))
                 continue;
             if (entered != (*block)->region)
@@ -260,9 +259,9 @@ static bool holds_any(const struct control_region *region,
                       bool (*test)(const struct core_node *node))
 {
     VEC_FOR (block, region->blocks)
-        FOR_NODES(node, *block)
-    if (test(node))
-        return true;
+        FOR_NODES (node, *block)
+            if (test(node))
+                return true;
     return false;
 }
 
@@ -321,19 +320,19 @@ static void add_escape(struct graph *graph, struct control_region *region)
     size_t seen = region->loop ? 1 : region->is_cyclic ? region->blocks.count : 0;
     for (size_t i = 0; i < seen; i++) {
         inherit_phis(graph, escape, region->blocks.items[i]);
-        FOR_NODES(node, region->blocks.items[i])
-        if (node->op <= DO_LOAD)
-            inherit(graph, escape, node);
+        FOR_NODES (node, region->blocks.items[i])
+            if (node->op <= DO_LOAD)
+                inherit(graph, escape, node);
     }
 }
 
 static void hide_data_addresses(struct graph *graph)
 {
     VEC_FOR (block, graph->blocks)
-        FOR_NODES(node, *block)
-    for (unsigned i = 0; node->op == DO_TOUCH && i < 3; i++)
-        if (node->in[i]->certainty == DATA)
-            node->in[i] = graph->unknown;
+        FOR_NODES (node, *block)
+            for (unsigned i = 0; node->op == DO_TOUCH && i < 3; i++)
+                if (node->in[i]->certainty == DATA)
+                    node->in[i] = graph->unknown;
 }
 
 void summarise_regions(struct graph *graph)

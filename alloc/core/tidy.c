@@ -115,8 +115,8 @@ void tidy_graph(struct graph *graph)
         drop_replaced_phis(*block);
         remove_nodes(*block, touches_for_nothing);
         (*block)->condition = resolve((*block)->condition);
-        FOR_NODES(node, *block)
-        for (unsigned i = 0; i < 3; i++)
-            node->in[i] = resolve(node->in[i]);
+        FOR_NODES (node, *block)
+            for (unsigned i = 0; i < 3; i++)
+                node->in[i] = resolve(node->in[i]);
     }
 }

@@ -68,18 +68,11 @@ void refuse(struct translator *t, const char *format, ...)
 
 void bind_value(struct translator *t, const struct ir_value *value, struct value_binding binding)
 {
-    t->bound_in[value->id] = t->core_number;
     if (!binding.base)
         binding.base = binding.value;
     if (!binding.group && value->type->kind == TYPE_MEMREF)
         binding.group = group_create(t);
-    struct value_binding *kept = t->bindings[value->id] = ARENA_NEW(t->arena, struct value_binding);
-    *kept = binding;
-}
-
-static bool is_bound(const struct translator *t, const struct ir_value *value)
-{
-    return t->bound_in[value->id] == t->core_number;
+    g_hash_table_insert(t->bindings, (void *)value, arena_copy(t->arena, &binding, sizeof binding));
 }
 
 /* A value from outside the core is a buffer, a lock, or something constant that is made of them. */
@@ -95,17 +88,18 @@ static void bind_outer_value(struct translator *t, const struct ir_value *value)
     else if (parent && (parent == t->device || parent->kind == IR_MODULE) &&
              op->kind >= IR_CONSTANT)
         translate_op(t, op, NULL);
-    if (!is_bound(t, value))
+    if (!g_hash_table_contains(t->bindings, value))
         bind_value(t, value, (struct value_binding){.value = t->graph->unknown});
 }
 
 const struct value_binding *binding_of(struct translator *t, struct ir_value *value)
 {
     value = ir_resolve(value);
-    if (!is_bound(t, value))
+    const struct value_binding *binding;
+    while (!(binding = g_hash_table_lookup(t->bindings, value)))
         bind_outer_value(t, value);
-    t->bindings[value->id]->value->is_used = true;
-    return t->bindings[value->id];
+    binding->value->is_used = true;
+    return binding;
 }
 
 struct core_node *operand(struct translator *t, const struct ir_op *op, unsigned index)
@@ -176,15 +170,15 @@ static unsigned find_variables(struct translator *t, const struct ir_op *core)
             op->kind == IR_ALLOC && op->result_count ? op->results->type : NULL;
         if (type && type->elements == 1 && type->element && scalar_bits(type->element) &&
             count < VARIABLE_LIMIT)
-            t->variable_of[op->results->id] = ++count;
+            g_hash_table_insert(t->variable_of, op->results, GUINT_TO_POINTER(++count));
     }
     for (const struct ir_op *op = core; op && count; op = ir_walk(core, op)) {
         for (unsigned i = 0; i < op->operand_count; i++)
             if (op->kind != (i ? IR_STORE : IR_LOAD))
-                t->variable_of[ir_operand(op, i)->id] = 0;
+                g_hash_table_remove(t->variable_of, ir_operand(op, i));
         for (unsigned i = 0; i < op->successor_count; i++)
             for (unsigned k = 0; k < op->successors[i].operand_count; k++)
-                t->variable_of[ir_resolve(op->successors[i].operands[k])->id] = 0;
+                g_hash_table_remove(t->variable_of, ir_resolve(op->successors[i].operands[k]));
     }
     return count;
 }
@@ -192,7 +186,8 @@ static unsigned find_variables(struct translator *t, const struct ir_op *core)
 void translate_core(struct translator *t, const struct ir_op *core)
 {
     t->op = core;
-    t->core_number++;
+    g_hash_table_remove_all(t->bindings);
+    g_hash_table_remove_all(t->variable_of);
     t->block = t->graph->entry = block_create(t->graph);
     t->graph->unknown =
         append(t, (struct core_node){DO_UNKNOWN, .certainty = DATA, .text = "a value"});

@@ -46,18 +46,16 @@ struct call {
 struct translator {
     struct ir *ir;
     struct ir_op *device;
-    struct arena *device_arena;      /* holds the groups and these tables */
-    struct value_binding **bindings; /* by value id */
-    uint16_t *bound_in;              /* the same: the core whose binding that is */
-    uint16_t *variable_of; /* the same; 1 + index for a memref that is kept in a register */
-    GHashTable *kernels;   /* name to 1 + index */
+    struct arena *device_arena; /* holds the groups */
+    GHashTable *kernels;        /* name to 1 + index */
     uint32_t group_count;
     size_t private_bytes;
     bool is_refused;
 
     /* Of the core at hand. */
-    uint16_t core_number; /* from 1 */
-    struct arena *arena;  /* freed once its program is made */
+    GHashTable *bindings;    /* value to its struct value_binding */
+    GHashTable *variable_of; /* memref that is kept in a register, to 1 + its index */
+    struct arena *arena;     /* freed once its program is made */
     struct graph *graph;
     struct block *block; /* NULL after a terminator */
     const struct ir_op *op;

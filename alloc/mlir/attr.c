@@ -7,6 +7,19 @@
 struct bearer {
     struct ir_op *op;
     struct bearer *next;
+    uint32_t age; /* the newest has the highest */
+};
+
+struct symbol_table {
+    struct name_table names;
+    /* Many devices may use one name. A search files the bearers of other devices here. */
+    struct name_table filed;
+    uint32_t bearers;
+};
+
+struct filing_key {
+    const struct name *name;
+    const struct ir_op *device;
 };
 
 const char *ir_key_name(enum ir_key key)
@@ -16,22 +29,12 @@ const char *ir_key_name(enum ir_key key)
     return names[key];
 }
 
-static const struct ir_attr *find_key(const struct ir_attr *attrs, size_t count, enum ir_key key)
-{
-    for (size_t i = 0; i < count; i++)
-        if (attrs[i].key == key)
-            return &attrs[i];
-    return NULL;
-}
-
-const struct ir_attr *ir_get(const struct ir_op *op, enum ir_key key)
-{
-    return find_key(op->attrs, op->attr_count, key);
-}
-
 const struct ir_attr *ir_field(const struct ir_attr *dictionary, enum ir_key key)
 {
-    return dictionary ? find_key(dictionary->items, dictionary->count, key) : NULL;
+    for (uint32_t i = 0; i < ir_count(dictionary); i++)
+        if (dictionary->items[i].key == key)
+            return &dictionary->items[i];
+    return NULL;
 }
 
 const struct ir_attr *ir_item(const struct ir_attr *list, size_t index)
@@ -45,12 +48,6 @@ bool ir_attr_fold(const struct ir_attr *attr, int64_t *number)
         return attr && attr->kind == ATTR_VALUE && ir_fold(attr->value, number);
     *number = attr->integer;
     return true;
-}
-
-int64_t ir_attr_int(const struct ir_attr *attr, int64_t fallback)
-{
-    int64_t number;
-    return ir_attr_fold(attr, &number) ? number : fallback;
 }
 
 const char *ir_attr_string(const struct ir_attr *attr)
@@ -92,9 +89,11 @@ struct ir_attr ir_pair(struct ir *ir, enum ir_key a, int64_t first, enum ir_key 
 
 static void declare_symbol(struct ir *ir, struct ir_op *op, const char *text)
 {
-    struct name *name = names_intern(ir->arena, &ir->symbols, text, strlen(text));
+    if (!ir->symbols)
+        ir->symbols = ARENA_NEW(ir->arena, struct symbol_table);
+    struct name *name = names_intern(ir->arena, &ir->symbols->names, text, strlen(text));
     struct bearer *bearer = ARENA_NEW(ir->arena, struct bearer);
-    *bearer = (struct bearer){op, name->meaning};
+    *bearer = (struct bearer){op, name->meaning, ir->symbols->bearers++};
     name->meaning = bearer;
 }
 
@@ -109,6 +108,7 @@ void ir_set(struct ir *ir, struct ir_op *op, enum ir_key key, struct ir_attr att
         op->attrs = grown;
     }
     attr.key = (uint16_t)key;
+    op->key_bits |= ir_key_bit(key);
     *(slot ? slot : &op->attrs[op->attr_count++]) = attr;
     if (key == KEY_sym_name && attr.kind == ATTR_STRING)
         declare_symbol(ir, op, attr.string);
@@ -121,24 +121,50 @@ void ir_unset(struct ir_op *op, enum ir_key key)
         *slot = op->attrs[--op->attr_count];
 }
 
-struct ir_op *ir_symbol(const struct ir *ir, const struct ir_op *from, const char *name)
+static void file_bearer(const struct ir *ir, struct bearer *bearer, struct filing_key key)
 {
-    const struct name *entry = name ? names_find(&ir->symbols, name, strlen(name)) : NULL;
-    const struct ir_op *device = from->kind == IR_DEVICE ? from : ir_ancestor(from, IR_DEVICE);
-    struct ir_op *in_module = NULL, *global = NULL;
-    for (const struct bearer *bearer = entry ? entry->meaning : NULL; bearer;
-         bearer = bearer->next) {
-        struct ir_op *op = bearer->op;
-        if (!op->block || g_strcmp0(ir_get_string(op, KEY_sym_name), name) != 0)
-            continue;
-        if (ir_parent(op) == ir->module)
-            in_module = op;
-        else if (ir_ancestor(op, IR_DEVICE) != device || op->kind == IR_SEGMENT)
-            continue;
-        else if (op->kind == IR_GLOBAL) /* older files repeat a fifo's name on one */
-            global = op;
-        else
-            return op;
-    }
-    return global ? global : in_module;
+    struct name *file =
+        names_intern(ir->arena, &ir->symbols->filed, (const char *)&key, sizeof key);
+    bearer->next = file->meaning;
+    file->meaning = bearer;
+}
+
+/* The highest rank wins, and then the newest. Older files repeat a fifo's name on a global. */
+static unsigned rank_of(const struct ir *ir, const struct ir_op *op, const struct name *name)
+{
+    if (!op->block || op->kind == IR_SEGMENT ||
+        g_strcmp0(ir_get_string(op, KEY_sym_name), name->text) != 0)
+        return 0;
+    return ir_parent(op) == ir->module ? 1 : op->kind == IR_GLOBAL ? 2 : 3;
+}
+
+struct ir_op *ir_symbol(const struct ir *ir, const struct ir_op *from, const char *text)
+{
+    struct name *name =
+        text && ir->symbols ? names_find(&ir->symbols->names, text, strlen(text)) : NULL;
+    if (!name)
+        return NULL;
+    struct filing_key here = {name, from->kind == IR_DEVICE ? from : ir_ancestor(from, IR_DEVICE)};
+    struct name *file = ir->symbols->filed.count
+                            ? names_find(&ir->symbols->filed, (const char *)&here, sizeof here)
+                            : NULL;
+    struct ir_op *best = NULL;
+    uint64_t best_score = UINT32_MAX;
+    for (struct name *list = name; list; list = list == name ? file : NULL)
+        for (struct bearer **link = (struct bearer **)&list->meaning, *bearer; (bearer = *link);) {
+            const struct ir_op *device = ir_ancestor(bearer->op, IR_DEVICE);
+            if (device && device != here.device) {
+                *link = bearer->next;
+                file_bearer(ir, bearer, (struct filing_key){name, device});
+                continue;
+            }
+            link = &bearer->next;
+            uint64_t score = (uint64_t)rank_of(ir, bearer->op, name) << 32 | bearer->age;
+            if (score > best_score &&
+                (device == here.device || ir_parent(bearer->op) == ir->module)) {
+                best = bearer->op;
+                best_score = score;
+            }
+        }
+    return best;
 }

@@ -105,6 +105,7 @@ struct ir_op {
     enum ir_kind kind;
     uint16_t operand_count, result_count, region_count, successor_count;
     uint16_t attr_count, attr_capacity;
+    uint64_t key_bits;      /* of all that it has had: most questions are for a key that it lacks */
     struct ir_block *block; /* NULL until it is inserted, and after it is erased */
     struct ir_op *prev, *next;
     const struct origin *origin;
@@ -126,7 +127,7 @@ struct ir {
     struct ir_op *module;
     uint32_t value_count, map_count;
     bool created[IR_KIND_COUNT]; /* some op began as that kind; if none did, a walk can be saved */
-    struct name_table symbols;
+    struct symbol_table *symbols;
 };
 
 /* Both loops allow the current item to be erased. An op inserted just after it is not visited. */
@@ -190,17 +191,37 @@ struct element_type ir_element_type(const struct ir_type *type);
 
 /* ---- Attributes. Those that take an attribute accept NULL, and fail or fall back on it. ---- */
 
-const struct ir_attr *ir_get(const struct ir_op *op, enum ir_key key);
+static inline uint64_t ir_key_bit(enum ir_key key)
+{
+    return UINT64_C(1) << key % 64;
+}
+
+static inline const struct ir_attr *ir_get(const struct ir_op *op, enum ir_key key)
+{
+    if (op->key_bits & ir_key_bit(key))
+        for (const struct ir_attr *attr = op->attrs; attr < op->attrs + op->attr_count; attr++)
+            if (attr->key == key)
+                return attr;
+    return NULL;
+}
+
 const struct ir_attr *ir_field(const struct ir_attr *dictionary, enum ir_key key);
 const struct ir_attr *ir_item(const struct ir_attr *list, size_t index);
 bool ir_attr_fold(const struct ir_attr *attr, int64_t *number);
-int64_t ir_attr_int(const struct ir_attr *attr, int64_t fallback);
 const char *ir_attr_string(const struct ir_attr *attr);
 struct ir_value *ir_attr_value(const struct ir_attr *attr);
 
 static inline uint32_t ir_count(const struct ir_attr *list)
 {
     return list ? list->count : 0;
+}
+
+static inline int64_t ir_attr_int(const struct ir_attr *attr, int64_t fallback)
+{
+    if (!attr || attr->kind == ATTR_INT)
+        return attr ? attr->integer : fallback;
+    int64_t number;
+    return ir_attr_fold(attr, &number) ? number : fallback;
 }
 
 static inline int64_t ir_get_int(const struct ir_op *op, enum ir_key key, int64_t fallback)

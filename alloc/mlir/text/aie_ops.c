@@ -17,6 +17,21 @@ static void parse_positional_bd(struct mlir_parser *p, struct draft *draft)
     }
 }
 
+static void parse_length(struct mlir_parser *p, struct draft *draft, enum ir_key key)
+{
+    expect(p, '=');
+    push_attr(p, key, parse_plain_number(p));
+    if (accept(p, ':'))
+        parse_types(p, draft);
+}
+
+static void parse_list(struct mlir_parser *p, enum ir_key key)
+{
+    expect(p, '=');
+    parse_keyed_value(p, key);
+}
+
+/* Most of a long file is BDs, so their usual clauses are read without a format. */
 void parse_dma_bd(struct mlir_parser *p, struct draft *draft)
 {
     PARSE_FORMAT(p, draft, "(M", 0);
@@ -24,12 +39,19 @@ void parse_dma_bd(struct mlir_parser *p, struct draft *draft)
         parse_type(p);
     if (peek(p) == ',')
         parse_positional_bd(p, draft);
-    else
-        PARSE_FORMAT(p, draft, "{offset=NU}{len=NU}", KEY_offset, KEY_len);
+    if (ACCEPT(p, "offset"))
+        parse_length(p, draft, KEY_offset);
+    if (ACCEPT(p, "len"))
+        parse_length(p, draft, KEY_len);
+    if (ACCEPT(p, "sizes"))
+        parse_list(p, KEY_sizes);
+    if (ACCEPT(p, "strides"))
+        parse_list(p, KEY_strides);
     if (peek(p) != ')')
-        PARSE_FORMAT(p, draft, "{sizes=A}{strides=A}{pad A}{pad_value=I}", KEY_sizes, KEY_strides,
-                     KEY_pad_dimensions, KEY_pad_value);
-    PARSE_FORMAT(p, draft, "){bd_id_val NU}", KEY_bd_id_val);
+        PARSE_FORMAT(p, draft, "{pad A}{pad_value=I}", KEY_pad_dimensions, KEY_pad_value);
+    expect(p, ')');
+    if (peek(p) == 'b')
+        PARSE_FORMAT(p, draft, "{bd_id_val NU}", KEY_bd_id_val);
 }
 
 void parse_dma(struct mlir_parser *p, struct draft *draft)

@@ -101,7 +101,7 @@ static const char *enter_group(struct mlir_parser *p, const char *format)
     return NULL;
 }
 
-static struct ir_attr parse_plain_number(struct mlir_parser *p)
+struct ir_attr parse_plain_number(struct mlir_parser *p)
 {
     return peek(p) == '%' ? IR_VALUE(parse_value(p)) : IR_INT(scan_integer(p));
 }
@@ -110,7 +110,6 @@ static void parse_keyed(struct mlir_parser *p, struct draft *draft, char letter,
 {
     struct cursor where = p->cursor;
     size_t first = p->attrs.count;
-    char word[32] = "";
     switch (letter) {
     case 'I':
         push_attr(p, key, conform_attr(p, where, key, IR_INT(scan_integer(p))));
@@ -136,13 +135,14 @@ static void parse_keyed(struct mlir_parser *p, struct draft *draft, char letter,
     case 'E':
         if (is_letter(peek(p))) {
             struct slice text = scan_word(p);
+            char word[32] = "";
             memcpy(word, text.text, MIN(text.length, sizeof word - 1));
             push_attr(p, key, conform_attr(p, where, key, IR_STRING(word)));
             break;
         }
         /* fall through */
     default:
-        push_attr(p, key, conform_attr(p, where, key, parse_attr(p)));
+        parse_keyed_value(p, key);
     }
 }
 

@@ -1,12 +1,6 @@
 /* Attribute values and dictionaries. */
 #include "alloc/mlir/text/parser.h"
 
-void push_attr(struct mlir_parser *p, enum ir_key key, struct ir_attr attr)
-{
-    attr.key = (uint16_t)key;
-    PUSH(p, attrs, attr);
-}
-
 struct ir_attr pop_items(struct mlir_parser *p, size_t first, enum attr_kind kind)
 {
     struct ir_attr list = ir_list(p->ir, p->attrs.count - first);
@@ -52,16 +46,19 @@ static bool accept_wide_number(struct mlir_parser *p)
     return false;
 }
 
-static struct ir_attr parse_number(struct mlir_parser *p)
+static inline struct ir_attr parse_number(struct mlir_parser *p)
 {
-    if (at_float(p)) {
-        struct ir_attr attr = {.kind = ATTR_FLOAT, .real = scan_float(p)};
-        parse_literal_type(p);
-        return attr;
+    int64_t number;
+    if (!accept_small_integer(p, &number)) {
+        if (at_float(p)) {
+            struct ir_attr attr = {.kind = ATTR_FLOAT, .real = scan_float(p)};
+            parse_literal_type(p);
+            return attr;
+        }
+        if (accept_wide_number(p))
+            return (struct ir_attr){.kind = ATTR_OTHER};
+        number = scan_integer(p);
     }
-    if (accept_wide_number(p))
-        return (struct ir_attr){.kind = ATTR_OTHER};
-    int64_t number = scan_integer(p);
     const struct ir_type *type = parse_literal_type(p);
     if (!type || (type->kind != TYPE_FLOAT && type->kind != TYPE_BFLOAT))
         return IR_INT(number);
@@ -81,12 +78,12 @@ static struct ir_attr parse_items(struct mlir_parser *p, char closer)
     while (!accept(p, closer)) {
         if (p->attrs.count > first)
             expect(p, ',');
-        push_attr(p, KEY_NONE, parse_attr(p));
+        push_attr(p, KEY_NONE, at_number(p) ? parse_number(p) : parse_attr(p));
     }
     return pop_items(p, first, ATTR_LIST);
 }
 
-static void parse_keyed_value(struct mlir_parser *p, enum ir_key key)
+void parse_keyed_value(struct mlir_parser *p, enum ir_key key)
 {
     struct cursor where = p->cursor;
     push_attr(p, key, conform_attr(p, where, key, parse_attr(p)));

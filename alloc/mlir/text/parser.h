@@ -143,11 +143,10 @@ _Noreturn void fail_at(struct mlir_parser *p, const struct origin *origin, const
     G_GNUC_PRINTF(3, 4);
 #define FAIL(p, ...) fail_at(p, origin_at(p, (p)->cursor), __VA_ARGS__)
 _Noreturn void fail_expecting(struct mlir_parser *p, const char *what);
+_Noreturn void fail_expecting_mark(struct mlir_parser *p, char punctuation);
 struct origin *origin_at(struct mlir_parser *p, struct cursor cursor);
 void enter_nesting(struct mlir_parser *p);
 void skip_space(struct mlir_parser *p);
-void expect(struct mlir_parser *p, char punctuation);
-
 void expect_text(struct mlir_parser *p, const char *text);
 #define ACCEPT(p, literal) accept_text(p, literal, sizeof(literal) - 1)
 struct slice peek_word(const struct mlir_parser *p);
@@ -155,7 +154,7 @@ struct slice scan_word(struct mlir_parser *p);
 struct slice scan_name(struct mlir_parser *p); /* with its sigil */
 const char *scan_string(struct mlir_parser *p);
 const char *scan_symbol(struct mlir_parser *p);
-int64_t scan_integer(struct mlir_parser *p);
+int64_t scan_any_integer(struct mlir_parser *p);
 bool at_float(const struct mlir_parser *p);
 double scan_float(struct mlir_parser *p);
 void skip_token(struct mlir_parser *p); /* a bracketed group counts as one */
@@ -179,6 +178,12 @@ static inline bool accept(struct mlir_parser *p, char punctuation)
         return false;
     advance(p, 1);
     return true;
+}
+
+static inline void expect(struct mlir_parser *p, char punctuation)
+{
+    if (!accept(p, punctuation))
+        fail_expecting_mark(p, punctuation);
 }
 
 static inline bool is_digit(char c)
@@ -216,6 +221,33 @@ static inline bool at_number(const struct mlir_parser *p)
     return is_digit(p->cursor.at[peek(p) == '-']);
 }
 
+/* Nearly every number is a few decimal digits. */
+static inline bool accept_small_integer(struct mlir_parser *p, int64_t *number)
+{
+    const char *at = p->cursor.at;
+    size_t length = 0;
+    uint64_t sum = 0;
+    for (; is_digit(at[length]); length++)
+        sum = sum * 10 + (uint64_t)(at[length] - '0');
+    if (length == 0 || length > strlen("999999999999999999") || is_word_part(at[length]))
+        return false;
+    *number = (int64_t)sum;
+    advance(p, length);
+    return true;
+}
+
+static inline int64_t scan_integer(struct mlir_parser *p)
+{
+    int64_t number;
+    return accept_small_integer(p, &number) ? number : scan_any_integer(p);
+}
+
+static inline void push_attr(struct mlir_parser *p, enum ir_key key, struct ir_attr attr)
+{
+    attr.key = (uint16_t)key;
+    PUSH(p, attrs, attr);
+}
+
 static inline bool slice_is(struct slice slice, const char *text)
 {
     return strncmp(slice.text, text, slice.length) == 0 && !text[slice.length];
@@ -228,8 +260,8 @@ void parse_types(struct mlir_parser *p, const struct draft *draft); /* they repl
 
 /* literal.c */
 struct ir_attr parse_attr(struct mlir_parser *p);
+void parse_keyed_value(struct mlir_parser *p, enum ir_key key);
 void parse_dictionary(struct mlir_parser *p, bool is_checked);
-void push_attr(struct mlir_parser *p, enum ir_key key, struct ir_attr attr);
 struct ir_attr pop_items(struct mlir_parser *p, size_t first, enum attr_kind kind);
 const struct alias *find_alias(struct mlir_parser *p);
 
@@ -265,6 +297,7 @@ const struct op_spec *find_op(struct mlir_parser *p, struct slice text);
 
 /* format.c */
 void derive_shape(struct op_spec *spec);
+struct ir_attr parse_plain_number(struct mlir_parser *p); /* or an SSA value */
 void parse_format(struct mlir_parser *p, struct draft *draft, const char *format,
                   const uint16_t *keys);
 #define PARSE_FORMAT(p, draft, format, ...) \

@@ -70,10 +70,9 @@ void skip_space(struct mlir_parser *p)
     p->cursor.at = at;
 }
 
-void expect(struct mlir_parser *p, char punctuation)
+void fail_expecting_mark(struct mlir_parser *p, char punctuation)
 {
-    if (!accept(p, punctuation))
-        fail_expecting(p, (const char[]){'\'', punctuation, '\'', 0});
+    fail_expecting(p, (const char[]){'\'', punctuation, '\'', 0});
 }
 
 void expect_text(struct mlir_parser *p, const char *text)
@@ -155,7 +154,7 @@ const char *scan_symbol(struct mlir_parser *p)
 }
 
 /* Up to 64 bits of either sign; larger unsigned numbers wrap, as they do in an i64. */
-G_GNUC_NO_INLINE static int64_t scan_any_integer(struct mlir_parser *p)
+int64_t scan_any_integer(struct mlir_parser *p)
 {
     if (!at_number(p))
         fail_expecting(p, "a whole number");
@@ -177,19 +176,6 @@ G_GNUC_NO_INLINE static int64_t scan_any_integer(struct mlir_parser *p)
         FAIL(p, "this number does not fit in 64 bits");
     advance(p, (size_t)(at - p->cursor.at));
     return (int64_t)(negative ? 0 - number : number);
-}
-
-int64_t scan_integer(struct mlir_parser *p)
-{
-    const char *at = p->cursor.at;
-    size_t length = 0;
-    int64_t number = 0;
-    for (; length < 18 && is_digit(at[length]); length++)
-        number = number * 10 + (at[length] - '0');
-    if (length == 0 || is_word_part(at[length]))
-        return scan_any_integer(p);
-    advance(p, length);
-    return number;
 }
 
 bool at_float(const struct mlir_parser *p)
