@@ -98,9 +98,9 @@ static bool audit_write(struct audit *audit, const struct insn *insn,
     unsigned slot = write->reg.direction * MAX_CHANNELS + write->reg.index;
     if (kind == REG_QUEUE)
         return audit_push(audit, tile, slot, write->value, insn->origin);
-    if (write->mask & CONTROL_OUT_OF_ORDER)
+    if (write->stores.mask & CONTROL_OUT_OF_ORDER)
         tile->channels[slot].out_of_order = write->value & CONTROL_OUT_OF_ORDER;
-    if (write->value & write->mask & CONTROL_RESET && tile->spec->kind != TILE_SHIM)
+    if (write->value & write->stores.mask & CONTROL_RESET && tile->spec->kind != TILE_SHIM)
         stop_channel(&tile->channels[slot], insn->origin);
     return true;
 }
@@ -109,7 +109,6 @@ bool audit_insn(struct audit *audit, const struct insn *insn)
 {
     const struct device *device = audit->lowering->device;
     struct dma_channel channel;
-    struct channel_write write;
     switch (insn->op) {
     case OP_SYNC:
         audit->waits++;
@@ -127,7 +126,7 @@ bool audit_insn(struct audit *audit, const struct insn *insn)
         audit_load(audit, insn);
         return true;
     default:
-        for (uint32_t n = 0; nth_write(device, insn, n, &write); n++)
+        FOR_WRITES (write, device, insn)
             if (!audit_write(audit, insn, &write))
                 return false;
         return true;

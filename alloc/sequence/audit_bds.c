@@ -143,8 +143,7 @@ static bool begin_write(struct audit *audit, struct audit_tile *tile, const stru
     const struct step *step = current_step(audit->lowering);
     if (!catch_up_on_bd(audit, tile, id, insn->origin))
         return false;
-    bool whole = write->reg.word == 0 && write->mask == UINT32_MAX && insn->op == OP_BLOCK_WRITE &&
-                 insn->block.count >= tile->spec->bd_words;
+    bool whole = write->stores.count == tile->spec->bd_words;
     if (step->kind == STEP_RAW || (step->kind == STEP_COPY && whole))
         return raw_write(audit, tile, id, whole, insn->origin);
     audit->passed_over = 0;
@@ -158,17 +157,16 @@ bool audit_bd_write(struct audit *audit, struct audit_tile *tile, const struct i
                     const struct channel_write *write)
 {
     unsigned id = write->reg.index;
-    bool first = write->reg.word == 0 || insn->op != OP_BLOCK_WRITE ||
-                 insn->address == reg_address(audit->lowering->device, tile->tile, write->reg);
-    if (first && !begin_write(audit, tile, insn, write))
+    if (!begin_write(audit, tile, insn, write))
         return false;
     bool linked = bd_get(tile->spec, tile->words[id], BD_USE_NEXT);
-    record_bd_write(tile->spec, tile->words, write);
+    bd_store(tile->spec, tile->words[id], write->reg.word, write->stores);
     if (linked && !bd_get(tile->spec, tile->words[id], BD_USE_NEXT))
         for (unsigned slot = 0; slot < TILE_CHANNELS; slot++)
             if (tile->channels[slot].endless & bd_bit(id))
                 tile->channels[slot].endless = 0; /* the loop has been cut */
-    if (write->reg.word == tile->spec->bd[BD_PACKET].word && write->mask == UINT32_MAX)
+    if (tile->spec->bd[BD_PACKET].word - write->reg.word < write->stores.count &&
+        write->stores.mask == UINT32_MAX)
         tile->bds[id].has_header = bd_get(tile->spec, tile->words[id], BD_PACKET);
     return true;
 }

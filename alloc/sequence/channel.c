@@ -122,22 +122,23 @@ struct insn status_poll(const struct device *device, struct dma_channel channel,
     };
 }
 
-bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
-               struct channel_write *write)
+bool next_write(const struct device *device, const struct insn *insn, struct channel_write *write)
 {
-    struct stores stores = insn_stores(insn);
-    if (n < stores.count) {
-        write->value = stores.words[n] & stores.mask;
-        write->mask = stores.mask;
-    } else if (n == 0 && (insn->op == OP_UPDATE || insn->op == OP_PATCH)) {
-        /* At a queue register, an update's operand holds the BD id and the token bit. */
-        write->value = insn->op == OP_UPDATE ? insn->update.operand : 0;
-        write->mask = 0;
-    } else {
+    bool is_unknown = insn->op == OP_UPDATE || insn->op == OP_PATCH;
+    struct stores stores = is_unknown ? (struct stores){&insn->value, 1, 0} : insn_stores(insn);
+    uint32_t first = write->end;
+    if (first >= stores.count ||
+        !decode(device, insn->address + 4 * first, &write->tile, &write->reg))
         return false;
-    }
-    return decode(device, insn->address + 4 * n, &write->tile, &write->reg) &&
-           write->reg.kind != REG_DATA_MEMORY && write->reg.kind != REG_PROGRAM_MEMORY;
+    uint32_t most = write->reg.kind == REG_BD
+                        ? device_tile(device, write->tile.row)->bd_words - write->reg.word
+                        : 1;
+    write->stores =
+        (struct stores){stores.words + first, MIN(most, stores.count - first), stores.mask};
+    write->end += write->stores.count;
+    /* At a queue register, an update's operand holds the BD id and the token bit. */
+    write->value = insn->op == OP_UPDATE ? insn->update.operand : stores.words[first] & stores.mask;
+    return write->reg.kind != REG_DATA_MEMORY && write->reg.kind != REG_PROGRAM_MEMORY;
 }
 
 bool is_pinned(const struct dma_task *task, unsigned id)

@@ -88,21 +88,19 @@ unsigned poll_bound(const struct insn *poll);
 struct insn status_poll(const struct device *device, struct dma_channel channel, uint32_t mask,
                         enum insertion why, const struct origin *origin);
 
+/* What an instruction writes to one register, or to one BD. */
 struct channel_write {
     struct tile tile;
     struct reg reg;
-    uint32_t value, mask; /* the mask is 0 where the value is not known */
+    struct stores stores; /* the mask is 0 where the value is not known */
+    uint32_t value;       /* of the first word, masked */
+    uint32_t end;         /* the words of the instruction up to here */
 };
 
-/* The writes that an instruction makes outside the memories: call with 0, 1, ... until false. */
-bool nth_write(const struct device *device, const struct insn *insn, uint32_t n,
-               struct channel_write *write);
+/* Goes through an instruction's writes outside the memories. Start with a zeroed `write`. */
+bool next_write(const struct device *device, const struct insn *insn, struct channel_write *write);
 
-static inline void record_bd_write(const struct tile_spec *spec, uint32_t (*bds)[BD_WORDS],
-                                   const struct channel_write *write)
-{
-    bd_store(spec, bds[write->reg.index], write->reg.word,
-             (struct stores){&write->value, 1, write->mask});
-}
+#define FOR_WRITES(write, device, insn) \
+    for (struct channel_write write = {0}; next_write(device, insn, &(write));)
 
 #endif

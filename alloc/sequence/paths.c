@@ -36,11 +36,11 @@ static GArray *no_paths(void)
 
 static bool add_path(struct analysis *analysis, GArray *set, const struct path_state *added)
 {
-    FOR_PATHS(path, set)
-    if (!memcmp(&path->queue, &added->queue, sizeof path->queue) &&
-        (!analysis->tracks_completion ||
-         !memcmp(&path->completion, &added->completion, sizeof path->completion)))
-        return false;
+    FOR_PATHS (path, set)
+        if (!memcmp(&path->queue, &added->queue, sizeof path->queue) &&
+            (!analysis->tracks_completion ||
+             !memcmp(&path->completion, &added->completion, sizeof path->completion)))
+            return false;
     g_array_append_vals(set, added, 1);
     analysis->tracks_completion &= set->len <= MAX_TRACKED_PATHS;
     return true;
@@ -49,22 +49,22 @@ static bool add_path(struct analysis *analysis, GArray *set, const struct path_s
 static void merge_equal_paths(struct analysis *analysis, GArray *set)
 {
     if (analysis->tracks_completion)
-        FOR_PATHS(path, set)
-    completion_normalise(&path->completion, analysis->variables);
+        FOR_PATHS (path, set)
+            completion_normalise(&path->completion, analysis->variables);
     if (set->len < 2)
         return;
     g_autoptr(GArray) all = g_array_copy(set);
     g_array_set_size(set, 0);
-    FOR_PATHS(path, all)
-    add_path(analysis, set, path);
+    FOR_PATHS (path, all)
+        add_path(analysis, set, path);
 }
 
 static void leave_scope(struct analysis *analysis, const struct scope *scope, GArray *set)
 {
-    FOR_PATHS(path, set)
-    for (unsigned i = 0; i < analysis->variables; i++)
-        if (analysis->task_of[i] >= scope->first_task)
-            path->completion.identities[i] = 0;
+    FOR_PATHS (path, set)
+        for (unsigned i = 0; i < analysis->variables; i++)
+            if (analysis->task_of[i] >= scope->first_task)
+                path->completion.identities[i] = 0;
     merge_equal_paths(analysis, set);
 }
 
@@ -163,8 +163,8 @@ static void follow_loop(struct analysis *analysis, uint32_t begin, const struct 
         follow(analysis, begin, scope->end, fresh);
         leave_scope(analysis, scope, fresh);
         guint known = reached->len;
-        FOR_PATHS(path, fresh)
-        add_path(analysis, reached, path);
+        FOR_PATHS (path, fresh)
+            add_path(analysis, reached, path);
         if (was_tracking && !analysis->tracks_completion) {
             merge_equal_paths(analysis, reached);
             known = 0; /* frees that were proved on the paths so far no longer are */
@@ -199,8 +199,7 @@ static void follow_region(struct analysis *analysis, uint32_t begin, const struc
         }
         unsigned depth = queue_depth(analysis->sequence->program->device, step->channel);
         guard_push(analysis->sequence, step, depth);
-        FOR_PATHS(path, set)
-        {
+        FOR_PATHS (path, set) {
             path->queue = (struct queue){.count = depth, .lost_track = true};
             path->completion.may_have_dropped |= !step->guarded;
             completion_push_unknown(&path->completion, depth, analysis->variables);
@@ -227,8 +226,8 @@ static void follow(struct analysis *analysis, uint32_t begin, uint32_t end, GArr
             i = scope->end - 1;
             continue;
         }
-        FOR_PATHS(path, set)
-        follow_step(analysis, step, path);
+        FOR_PATHS (path, set)
+            follow_step(analysis, step, path);
         merge_equal_paths(analysis, set);
     }
 }

@@ -138,8 +138,7 @@ static const struct step *take_start(struct task_slicer *slicer, const struct st
 
 static bool writes_dma(const struct device *device, const struct insn *insn)
 {
-    struct channel_write write;
-    for (uint32_t n = 0; nth_write(device, insn, n, &write); n++)
+    FOR_WRITES (write, device, insn)
         if (write.reg.kind == REG_BD || write.reg.kind == REG_QUEUE ||
             write.reg.kind == REG_CONTROL)
             return true;

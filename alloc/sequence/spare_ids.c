@@ -27,9 +27,8 @@ static void take_named_ids(const struct lowering *lowering, struct piece_ids *ti
     VEC_FOR (step, sequence->steps)
         if (step->kind == STEP_PUSH)
             ids_on(lowering, tiles, step->channel.tile)->taken |= bd_bit(step->bd);
-    struct channel_write write;
     VEC_FOR (insn, sequence->raws)
-        for (uint32_t n = 0; nth_write(lowering->device, insn, n, &write); n++)
+        FOR_WRITES (write, lowering->device, insn)
             if (write.reg.kind == REG_BD)
                 ids_on(lowering, tiles, write.tile)->taken |= bd_bit(write.reg.index);
 }

@@ -15,7 +15,7 @@ static void record_write(struct static_tile *tile, const struct tile_spec *spec,
 {
     if (write->reg.kind == REG_BD) {
         tile->held |= bd_bit(write->reg.index);
-        record_bd_write(spec, tile->words, write);
+        bd_store(spec, tile->words[write->reg.index], write->reg.word, write->stores);
         return;
     }
     struct static_channel *channel =
@@ -37,9 +37,8 @@ static void read_writes(struct statics *statics, const struct image *image,
                         struct static_tile **tiles, bool pushes)
 {
     const struct device *device = statics->program->device;
-    struct channel_write write;
     VEC_FOR (insn, image->config)
-        for (uint32_t n = 0; nth_write(device, insn, n, &write); n++) {
+        FOR_WRITES (write, device, insn) {
             enum reg_kind kind = write.reg.kind;
             if (pushes ? kind != REG_QUEUE : kind != REG_BD && kind != REG_CONTROL)
                 continue;

@@ -206,7 +206,7 @@ static void describe_sequence(GString *out, const struct program *program, unsig
     g_autoptr(GString) pushes = g_string_new(NULL);
     VEC_FOR (insn, program->sequence) {
         struct channel_write write = {0};
-        nth_write(program->device, insn, 0, &write);
+        next_write(program->device, insn, &write);
         g_autofree char *poll = g_strdup_printf("poll@%u %X/%X", insn->origin->line - FIRST_LINE,
                                                 insn->address, insn->mask);
         if (flags & SHOW_WORDS)
