@@ -54,10 +54,12 @@ static bool release(struct allocator_state *allocator, uint32_t number, const st
 static bool free_task(struct allocator_state *allocator, const struct step *step)
 {
     struct lowering *lowering = allocator->lowering;
-    const struct task_progress *progress = &allocator->tasks[step->task];
+    struct task_progress *progress = &allocator->tasks[step->task];
     const struct dma_task *task = task_at(lowering, step->task);
     if (lowering->audit)
         audit_free(lowering->audit, step->task);
+    if (progress->loads != allocator->loads)
+        progress->late_free = step;
     if (!holds_ids(allocator, progress))
         return true;
     if (!release(allocator, step->task, step))
@@ -100,6 +102,30 @@ static bool release_pending(struct allocator_state *allocator, struct channel_pr
     return true;
 }
 
+/* The allocator misses the tokens that a sync over several tiles takes, and forgets its tasks at a
+ * load that the firmware may skip. A free then earns its usual warning. */
+bool release_audited(struct allocator_state *allocator, struct tile tile)
+{
+    struct lowering *lowering = allocator->lowering;
+    const struct step **early_frees = tile_ids(allocator, tile)->early_frees;
+    bool has_released = false, is_over;
+    for (unsigned id = 0; id < device_tile(lowering->device, tile.row)->bds; id++) {
+        uint32_t number = audit_bd_owner(lowering->audit, tile, id, &is_over);
+        if (number == NO_TASK)
+            continue;
+        struct task_progress *progress = &allocator->tasks[number];
+        if (is_over && progress->pending && progress->last_push && !progress->released &&
+            holds_ids(allocator, progress)) {
+            has_released |= release(allocator, number, current_step(lowering));
+            progress->settled = true;
+        } else if (!is_over && progress->late_free && !early_frees[id]) {
+            early_frees[id] = progress->late_free;
+            has_released = true;
+        }
+    }
+    return has_released;
+}
+
 static void note_await(struct allocator_state *allocator, struct channel_progress *channel,
                        uint32_t last)
 {
@@ -136,7 +162,8 @@ static bool is_dma_op(const struct sequence *sequence, const struct origin *orig
 static bool check_not_behind_loop(struct allocator_state *allocator, const struct step *step)
 {
     struct lowering *lowering = allocator->lowering;
-    if (allocator->opaque_load ||
+    /* The audit has this check too, and knows which loads the firmware skips. */
+    if (lowering->audit || allocator->opaque_load ||
         channel_progress(allocator, step->channel)->reset_after == allocator->loads)
         return true;
     const struct image *image = allocator->loaded ? allocator->loaded : lowering->sequence->home;

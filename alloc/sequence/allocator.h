@@ -20,8 +20,9 @@ struct task_progress {
     uint32_t last_push;  /* on its channel; 0 if it has not been started */
     uint32_t started_at; /* the step of that push */
     uint32_t loads;
-    bool released; /* its ids went back, by any route */
-    bool settled;  /* an await or a reclaim took them, and a later free does nothing */
+    const struct step *late_free; /* one that came after a load had restarted the ids */
+    bool released;                /* its ids went back, by any route */
+    bool settled; /* an await or a reclaim took them, and a later free does nothing */
     bool pending;
 };
 
@@ -66,6 +67,10 @@ struct id_generator *generator_for(struct allocator_state *allocator, const stru
 bool is_finished(struct allocator_state *allocator, uint32_t task);
 /* A poll has shown that at most `unfinished` pushes are left. */
 void note_drained(struct channel_progress *channel, uint32_t unfinished);
+
+/* Before the safe allocator gives up: takes back the ids that only the audit knows to be spare.
+ * False if there are none. */
+bool release_audited(struct allocator_state *allocator, struct tile tile);
 
 bool assign_ids(struct allocator_state *allocator, uint32_t task);
 /* Takes back the ids of one earlier task for `task`, with a poll if need be. */

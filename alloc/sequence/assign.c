@@ -146,7 +146,8 @@ static bool take_lowest(struct allocator_state *allocator, uint32_t number, stru
     if (allocator->opaque_load)
         return refuse_after_opaque_load(allocator, bd);
     while (!find_free_id(allocator, number, bd))
-        if (!lowering->sequence->options.reclaim_bds || !reclaim_for(allocator, task))
+        if (!(lowering->sequence->options.reclaim_bds && reclaim_for(allocator, task)) &&
+            !(lowering->audit && release_audited(allocator, task->channel.tile)))
             return refuse_out_of_ids(allocator, task);
     take_id(allocator, task, bd);
     return true;

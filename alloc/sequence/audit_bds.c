@@ -31,6 +31,13 @@ static bool is_needed(struct audit *audit, struct audit_tile *tile, unsigned id,
     return !vouched_for && bd_in_flight(tile, id);
 }
 
+uint32_t audit_bd_owner(struct audit *audit, struct tile at, unsigned id, bool *is_over)
+{
+    struct audit_tile *tile = audit_tile(audit, at);
+    *is_over = !is_needed(audit, tile, id, NO_TASK);
+    return tile->bds[id].task;
+}
+
 bool audit_allows(struct audit *audit, uint32_t task, unsigned id, uint32_t excused)
 {
     struct lowering *lowering = audit->lowering;

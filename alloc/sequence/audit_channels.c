@@ -218,9 +218,7 @@ bool audit_wait(struct audit *audit, struct dma_channel on, const struct origin 
     /* A raw wait may be for a task that a core or a control packet pushed. */
     if (!tokens)
         return current_step(lowering)->kind != STEP_AWAIT ||
-               refuse_design(lowering->findings, origin,
-                             "this await never returns: no token is left to come from %s",
-                             channel_text(lowering->device, on).text);
+               refuse_await(lowering->sequence, on, origin);
     if (!channel->sure_tokens || (tokens > channel->sure_tokens && !channel->doubt_reported))
         report_doubt(audit, channel, on, origin);
     if (!channel->sure_tokens)

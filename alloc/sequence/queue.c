@@ -83,6 +83,14 @@ void guard_push(struct sequence *sequence, struct step *push, uint32_t outstandi
                      device->name);
 }
 
+bool refuse_await(const struct sequence *sequence, struct dma_channel channel,
+                  const struct origin *origin)
+{
+    return refuse_design(sequence->findings, origin,
+                         "this await never returns: no push before it leaves a token to take on %s",
+                         channel_text(sequence->program->device, channel).text);
+}
+
 struct channel_tokens {
     struct queue queue;
     uint32_t tokens;
@@ -113,11 +121,10 @@ bool check_channel_use(struct sequence *sequence)
             count_push(sequence, step, &uses[channel_number(device, step->channel)]);
         } else if (step_awaits(sequence, step, &channel)) {
             struct channel_tokens *use = &uses[channel_number(device, channel)];
-            if (step->kind == STEP_AWAIT && !use->tokens)
-                return refuse_design(sequence->findings, step->origin,
-                                     "this await never returns: no push before it leaves a token "
-                                     "to take on %s",
-                                     channel_text(device, channel).text);
+            /* The audit has this check too, and sees the tokens of bare writes. */
+            if (step->kind == STEP_AWAIT && !use->tokens &&
+                sequence->options.allocator != ALLOCATOR_SAFE)
+                return refuse_await(sequence, channel, step->origin);
             use->tokens -= use->tokens > 0;
             queue_await(&use->queue);
         }

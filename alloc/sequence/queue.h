@@ -42,6 +42,10 @@ static inline bool poll_makes_room(const struct insn *poll, unsigned depth)
 /* For a push behind `outstanding` others: marks it guarded, or else warns, once a channel. */
 void guard_push(struct sequence *sequence, struct step *push, uint32_t outstanding);
 
+/* The error for an await with no token coming; returns false. */
+bool refuse_await(const struct sequence *sequence, struct dma_channel channel,
+                  const struct origin *origin);
+
 /* Before ids are assigned: every await needs a token, and every start room in its queue. */
 bool check_channel_use(struct sequence *sequence);
 

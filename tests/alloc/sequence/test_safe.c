@@ -138,6 +138,33 @@ TEST(tokens)
     CHECK_CASES(cases);
 }
 
+#define HIDDEN_TOKEN "raw m0 #9 tok; cfg A m0 tok; await A"
+#define RESET_THEN_SKIPPED_LOAD "load @a; reset m0@0,1; load @a; go A m0@0,1"
+#define MISSED_TOKEN \
+    "go A m0 tok; go B m0@1,0 tok; wide m0; go C m0 tok; await C; 14*cfg _ s1; cfg D s1"
+#define FREE_AFTER_SKIPPED_LOAD \
+    "load @a; go I m0; go O s0 tok; await O; load @a; free I; 15*cfg _ s1; cfg D s1"
+
+TEST(sound_sequences_that_only_the_audit_understands)
+{
+    static const struct sequence_case cases[] = {
+        {"the token of a bare write", HIDDEN_TOKEN, .outcome = "error@3"},
+        {"the token of a bare write, safe", HIDDEN_TOKEN, .outcome = "ids 0", .flags = SAFE},
+        {"a loop that stays reset", RESET_THEN_SKIPPED_LOAD,
+         .outcome = "error@4 start, note@design",
+         .outside = OTHER_DEVICE("a", STATIC_BD("MM2S", 0, "^bd"))},
+        {"a loop that stays reset, safe", RESET_THEN_SKIPPED_LOAD, .outcome = "ids 1",
+         .flags = SAFE, .outside = OTHER_DEVICE("a", STATIC_BD("MM2S", 0, "^bd"))},
+        {"a token that a wide sync took", MISSED_TOKEN, .outcome = "error@20"},
+        {"a token that a wide sync took, safe", MISSED_TOKEN,
+         .outcome = "ids 0 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 1", .flags = SAFE},
+        {"a free after a skipped load, safe", FREE_AFTER_SKIPPED_LOAD,
+         .outcome = "ids 0 1 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 0; warning@22 bd, note@6",
+         .flags = SAFE, .outside = OTHER_DEVICE("a", "")},
+    };
+    CHECK_CASES(cases);
+}
+
 TEST(queues)
 {
     static const struct sequence_case cases[] = {
@@ -258,6 +285,7 @@ int main(void)
         cmocka_unit_test(ids_that_the_user_chose),
         cmocka_unit_test(copies_that_are_split),
         cmocka_unit_test(tokens),
+        cmocka_unit_test(sound_sequences_that_only_the_audit_understands),
         cmocka_unit_test(queues),
         cmocka_unit_test(the_next_dispatch),
         cmocka_unit_test(explanations),
