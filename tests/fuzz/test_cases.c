@@ -276,7 +276,7 @@ TEST(a_campaign_steers_round_a_known_cause_but_returns_to_it)
         draw_steered_case(&c, seed, 0, &(struct find_list){0}, false);
         unsteered += (case_traits(&c) & both) != 0;
     }
-    assert_in_range(with_one, 10, 100);
+    assert_in_range(with_one, 70, 130); /* one in four */
     assert_true(with_both < 4);
     assert_true(unsteered > 200);
 }
