@@ -55,6 +55,7 @@ struct sim_options {
     uint64_t max_steps; /* run.max_steps: 0 for the default */
     /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
     unsigned slack;
+    unsigned threads;   /* run.threads: for the runs behind a verdict; 0: one for each processor */
     bool keeps_state;   /* report.state: as the nominal run ends */
     bool every_step;    /* run.every_step: skip nothing where the run repeats itself */
     bool skips_eagerly; /* for tests: try to skip from the first step on, whether it pays or not */

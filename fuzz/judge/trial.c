@@ -188,6 +188,7 @@ static void judge(struct trial_state *state)
     struct sim_options options = {.timing = state->c->device->generation->timing->defaults,
                                   .data = data,
                                   .dispatches = state->c->dispatches,
+                                  .threads = 1,
                                   .ignores_loss = true,
                                   .terse = true,
                                   .brief = true};

@@ -88,6 +88,7 @@ static const struct key keys_before_timing[] = {
     KEY(RUN, "order",     STRING, AT(run.order),     "ORDER", "who goes first at each choice, as a replay gives it"),
     KEY(RUN, "max_steps", COUNT,  AT(run.max_steps), "N",     "give up after this many steps; 0 for the default", .most = 0x1p63),
     KEY(RUN, "slack", UNSIGNED, AT(run.slack), "N", "prove for stream FIFOs of up to N times their size; by default 2", .least = 1, .most = 64),
+    KEY(RUN, "threads", UNSIGNED, AT(run.threads), "N", "make up to N runs of a verdict at once; the results are the same. By default one for each processor", .least = 1, .most = 256),
     FLAG(RUN, "every_step", run.every_step, "skip nothing where the run repeats itself; the results are the same"),
     FLAG(RUN, "ignore_lost_data", run.ignores_loss, "report no data as lost or left over: it only exercises the channels"),
     FLAG(RUN, "terse", run.terse, "skip replays and margins, which cost further runs"),

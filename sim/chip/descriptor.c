@@ -95,8 +95,9 @@ static void decode_host_access(struct machine *machine, const struct channel *ch
     transfer->pattern = pattern_decode(shim, bd, offset / 4, false);
     transfer->arg = (int)(address >> HOST_BUFFER_SHIFT) - 1;
     host_access_time(machine, channel, transfer);
-    if (transfer->arg >= 0 && !channel->sends)
-        machine->seen.host_written[transfer->arg] = true;
+    if (transfer->arg >= 0)
+        (channel->sends ? machine->seen.host_read : machine->seen.host_written)[transfer->arg] =
+            true;
     const struct program *program = machine->program;
     if (transfer->arg >= 0 && (size_t)transfer->arg < program->args.count) {
         uint64_t bytes = program->args.items[transfer->arg].bytes;

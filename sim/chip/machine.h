@@ -112,6 +112,7 @@ struct machine {
         bool kernels_linked;  /* by a cascade that only external kernels can be using */
         const struct actor *headless_sender;     /* a channel whose header has been assumed */
         bool host_written[MAX_HOST_BUFFERS + 1]; /* by argument: an S2MM BD has named it */
+        bool host_read[MAX_HOST_BUFFERS + 1];    /* an MM2S BD has */
         bool runs_mlir;
         uint64_t machine_code_cores; /* a bit for each by tile_index */
     } seen;

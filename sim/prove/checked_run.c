@@ -1,11 +1,16 @@
 #include "sim/prove/checked_run.h"
 
+#include "sim/prove/ahead.h"
 #include "sim/prove/dataflow/history.h"
 #include "sim/prove/race/merges.h"
 #include "sim/run/dispatch.h"
 #include "sim/run/throttle.h"
 
-enum { DEFAULT_WORK = 100000000 }; /* for each dispatch: a few seconds */
+enum {
+    DEFAULT_WORK = 100000000, /* for each dispatch: a few seconds */
+    RUN_WORK = 1500,          /* making and freeing a machine */
+    SETUP_WORK = 8,           /* for each write of its configuration */
+};
 
 static uint64_t work_limit(const struct run *run)
 {
@@ -216,7 +221,7 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     if (plan->options.races) {
         struct observer watcher =
             races_watch(&races, &run->checker, suspects, more, &machine->work);
-        races.host_written = run->plan.host_written;
+        races.host_written = run->plan.host_shared;
         races.only_early_reads = plan->only_early_reads;
         races.groups = &run->groups;
         machine_observe(machine, &watcher);
@@ -265,13 +270,16 @@ static bool must_go_unabridged(const struct run *run)
 
 struct run *run_execute(const struct run_plan *plan)
 {
+    struct run *run = runs_ahead_take(plan);
+    if (run)
+        return run;
     struct suspects suspects, more;
     suspects.count = more.count = 0;
-    struct run *run = execute_once(plan, &suspects, &more);
+    run = execute_once(plan, &suspects, &more);
     while (more.count > suspects.count || must_go_unabridged(run)) {
         struct run_plan again = run->plan;
         again.observer = NULL;
-        again.options.every_step |= more.count == suspects.count;
+        again.options.every_step |= suspects.count ? must_go_unabridged(run) : !more.count;
         suspects = more;
         run_free(run);
         run = execute_once(&again, &suspects, &more);
@@ -284,6 +292,12 @@ void run_free(struct run *run)
     if (run)
         arena_free(&run->arena);
     g_free(run);
+}
+
+uint64_t run_cost(const struct run *run)
+{
+    const struct image *boot = run->plan.program->boot;
+    return run->machine->work + RUN_WORK + (boot ? boot->config.count * SETUP_WORK : 0);
 }
 
 bool run_has_certain_error(const struct run *run)

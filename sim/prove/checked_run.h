@@ -16,13 +16,14 @@ struct run_plan {
     bool only_early_reads;
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
     bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */
-    bool host_written[MAX_HOST_BUFFERS + 1]; /* reads of the other host buffers cannot race */
-    struct data_history *history;            /* to be filled in, or NULL */
+    bool host_shared[MAX_HOST_BUFFERS + 1]; /* reads of the other host buffers cannot race */
+    struct data_history *history;           /* to be filled in, or NULL */
     const struct observer *observer;
     const struct contest *contests; /* their turns are kept to, and all their uses are logged */
     size_t contest_count;
     const struct narrator *narrator;
-    struct arena *arena; /* for what outlives the run */
+    struct arena *arena;      /* for what outlives the run */
+    struct runs_ahead *ahead; /* or NULL */
 };
 
 struct run {
@@ -58,6 +59,7 @@ struct run {
 
 struct run *run_execute(const struct run_plan *plan);
 void run_free(struct run *run);
+uint64_t run_cost(const struct run *run); /* in the machine's units of work */
 bool run_has_certain_error(const struct run *run);
 
 #endif

@@ -11,6 +11,14 @@ struct cause *evidence_find(const struct evidence *evidence, const struct fact *
     return NULL;
 }
 
+bool evidence_has_error(const struct evidence *evidence)
+{
+    VEC_FOR (cause, evidence->causes)
+        if (cause->showing.elsewhere == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
 static struct cause cause_of(const struct fact *fact, enum severity elsewhere)
 {
     return (struct cause){*fact, .showing = {.kind = fact_finding_kind(fact->kind),

@@ -45,6 +45,7 @@ void evidence_add(struct evidence *evidence, const struct run *run);
 /* The same for one kind of its facts alone; FACT_KIND_COUNT: for all. */
 void evidence_add_facts(struct evidence *evidence, const struct run *run, enum fact_kind only);
 struct cause *evidence_find(const struct evidence *evidence, const struct fact *like);
+bool evidence_has_error(const struct evidence *evidence); /* in a run that was added */
 /* A new cause, that no run has shown yet. */
 struct cause *evidence_append(struct evidence *evidence, const struct fact *fact);
 

@@ -6,8 +6,7 @@
 enum {
     EXPLORE_WORK = 3000000, /* a tenth of a second or so */
     CLIMB_WORK = 750000,    /* more, to find an order that passes; a seventh mostly does */
-    RUN_WORK = 1500,        /* making and freeing a machine */
-    SETUP_WORK = 8,         /* for each write of its configuration */
+    HUNT_SHARE = 4,         /* in users' builds, a race shows in the first few orders or in none */
 };
 
 struct contested_resource {
@@ -28,6 +27,9 @@ struct explorer {
     bool has_groups; /* a run has shown them */
     bool tried_merges;
     uint64_t work, work_limit;
+    uint64_t hunt_limit; /* the limit for a search that cannot be finished */
+    uint64_t owed; /* at least this much work is in diversions that have been seen but not tried */
+    bool one_error_settles; /* some timing passes, and no error is allowed */
     bool learned; /* a run has shown a new contest, user or link, so the search must start again */
     bool stopped;
 };
@@ -130,8 +132,7 @@ static struct run *execute(struct explorer *explorer, const struct contest *cont
     plan.contest_count = count;
     plan.options.races = races;
     struct run *run = run_execute(&plan);
-    size_t setup = plan.program->boot ? plan.program->boot->config.count * SETUP_WORK : 0;
-    explorer->work += run->machine->work + setup + RUN_WORK;
+    explorer->work += run_cost(run);
     if (run->checker.obstacle)
         give_up(explorer, run->checker.obstacle);
     else if (run->cut_short || run->lazy.not_least)
@@ -159,9 +160,19 @@ static struct contest *split_log(const struct run *run, const struct turn_log *l
     return contests;
 }
 
+/* A search that cannot be finished goes on only to find a race, so not for long, and no longer once
+ * it has one. */
+static bool is_in_vain(const struct explorer *explorer)
+{
+    if (explorer->work + explorer->owed <= explorer->work_limit)
+        return false;
+    return explorer->work > explorer->hunt_limit ||
+           (explorer->one_error_settles && evidence_has_error(explorer->result->evidence));
+}
+
 static bool out_of_budget(struct explorer *explorer)
 {
-    if (explorer->work > explorer->work_limit) {
+    if (explorer->work > explorer->work_limit || is_in_vain(explorer)) {
         give_up(explorer, OBSTACLE_TOO_MANY_ORDERS);
         explorer->stopped = true;
     }
@@ -262,6 +273,17 @@ static struct contest *divert(const struct explorer *explorer, const struct sear
     return contests;
 }
 
+static uint64_t count_diversions(const struct explorer *explorer,
+                                 const struct search_branch *branch)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < branch->count; i++)
+        if (is_in_group(explorer, i) && branch->order[i].count > branch->bound[i].count)
+            count += (branch->order[i].count - branch->bound[i].count) *
+                     (explorer->resources.items[i].users.count - 1);
+    return count;
+}
+
 /* Calls `try` for each other user at each free turn, until it returns false. */
 static bool each_diversion(
     struct explorer *explorer, const struct search_branch *branch, void *context,
@@ -270,6 +292,10 @@ static bool each_diversion(
                 const struct contest *turns))
 {
     size_t *used = ARENA_ARRAY(&branch->run->arena, size_t, branch->count);
+    /* A diversion has to get to its turn, which on average is half way; half of that, to be safe.
+     */
+    uint64_t cost = worth ? 0 : run_cost(branch->run) - branch->run->machine->work * 3 / 4;
+    explorer->owed += cost * count_diversions(explorer, branch);
     for (size_t at = 0; at < branch->log.taken; at++) {
         struct turn turn = branch->log.turns.items[at];
         if (!is_in_group(explorer, turn.contest))
@@ -280,6 +306,7 @@ static bool each_diversion(
             uint16_t party = explorer->resources.items[turn.contest].users.items[u];
             if (party == turn.party || (worth && !worth(context, branch, at, party)))
                 continue;
+            explorer->owed -= MIN(explorer->owed, cost);
             struct arena arena = {0};
             bool go_on = !out_of_budget(explorer) &&
                          try(explorer, branch, divert(explorer, branch, used, at, party, &arena));
@@ -456,8 +483,11 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
     bool is_last;
     while (!explorer->learned &&
            (explorer->group = take_next_group(turns, &is_last)) < TILE_LIMIT) {
-        uint64_t left = EXPLORE_WORK - MIN(explorer->work, EXPLORE_WORK);
-        explorer->work_limit = explorer->work + (is_last ? left : left / 2);
+        uint64_t share = (EXPLORE_WORK - MIN(explorer->work, EXPLORE_WORK)) / (is_last ? 1 : 2);
+        explorer->work_limit = explorer->work + share;
+        explorer->hunt_limit =
+            explorer->work + (explorer->plan.options.brief ? 0 : share / HUNT_SHARE);
+        explorer->owed = 0;
         explorer->stopped = false;
         if (each_diversion(explorer, root, &controller_gave_way, could_be_first_difference,
                            proves_impossible) ||
@@ -516,6 +546,8 @@ void explore(const struct run_plan *plan, const struct run *seen, struct explora
 {
     struct explorer explorer = {.plan = *plan, .result = exploration};
     explorer.plan.lazy = true;
+    explorer.one_error_settles =
+        !checker_has_error(&seen->checker) && !plan->options.runs_past_errors;
     explore_all(&explorer, seen->machine);
     exploration->work = explorer.work;
 }

@@ -1,5 +1,6 @@
 #include "sim/prove/judge.h"
 
+#include "sim/prove/ahead.h"
 #include "sim/prove/dispatches.h"
 #include "sim/prove/margin.h"
 #include "sim/prove/proof.h"
@@ -12,6 +13,7 @@ enum {
     LEAST_SAMPLES = 2,
     SLOW_INSTRUCTION = 1000000, /* cycles; longer than any one transfer of a usual design */
     SAMPLE_WORK = 4000000,      /* as for an exploration */
+    THREAD_WORK = 5000,         /* a shorter run is over before a thread has begun */
     MOST_MARGINS = 3,           /* each costs about twenty runs */
 };
 
@@ -69,6 +71,15 @@ static bool passes_with_slow_controller(struct run_plan plan)
     return passes;
 }
 
+/* Once one timing has passed and another has failed, no more can change the verdict. */
+static unsigned samples_due(const struct judgement *judgement, uint64_t spent, bool has_failed)
+{
+    const struct sim_options *options = &judgement->nominal->plan.options;
+    bool is_settled = has_failed && !options->runs_past_errors &&
+                      !checker_has_error(&judgement->nominal->checker);
+    return spent < SAMPLE_WORK && !options->brief && !is_settled ? MOST_SAMPLES : LEAST_SAMPLES;
+}
+
 static void sample(struct judgement *judgement)
 {
     struct run_plan plan = proof_plan(judgement->nominal, true);
@@ -78,14 +89,19 @@ static void sample(struct judgement *judgement)
         judgement->evidence.some_run_passed = passes_with_slow_controller(plan);
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
     uint64_t spent = 0;
-    for (unsigned taken = 0;
-         taken < (spent < SAMPLE_WORK && !plan.options.brief ? MOST_SAMPLES : LEAST_SAMPLES);
-         taken++) {
+    bool has_failed = false;
+    for (unsigned taken = 0; taken < samples_due(judgement, spent, has_failed); taken++) {
+        plan.options.jitter = taken + 2;
+        if (taken + 1 < samples_due(judgement, spent, has_failed) && taken % 2 == 0 &&
+            judgement->nominal->machine->work > THREAD_WORK)
+            run_ahead(&plan);
         plan.options.jitter = taken + 1;
         struct run *run = run_execute(&plan);
         spent += run->machine->work;
-        if (!run->cut_short && !run->machine->has_unknowns)
+        if (!run->cut_short && !run->machine->has_unknowns) {
             evidence_add(&judgement->evidence, run);
+            has_failed |= checker_has_error(&run->checker);
+        }
         run_free(run);
     }
     judgement->work += spent;
@@ -246,11 +262,9 @@ static bool rule_finally(struct judgement *judgement)
     return false;
 }
 
-static void try_without_fifos(struct judgement *judgement)
+static void try_without_fifos(struct judgement *judgement, const struct run_plan *plan)
 {
-    struct run_plan plan = with_slack(proof_plan(judgement->nominal, false), 0);
-    plan.lazy = false;
-    struct run *run = run_execute(&plan);
+    struct run *run = run_execute(plan);
     VEC_FOR (fact, run->checker.facts)
         if (fact->kind == FACT_DEADLOCK && fact->severity == SEVERITY_ERROR) {
             struct cause *cause = evidence_append(&judgement->evidence, fact);
@@ -270,12 +284,28 @@ static void find_needless_polls(struct judgement *judgement)
             sequence->items[i].insertion != FROM_SOURCE && !evidence->waited[i];
 }
 
+static bool rules_out_hangs(const struct run *nominal)
+{
+    return nominal->finished && !checker_has_error(&nominal->checker) &&
+           !nominal->checker.obstacle && !machine_has_contests(nominal->machine);
+}
+
 static void judge_every_timing(struct judgement *judgement, bool tries_more_dispatches)
 {
     struct run *nominal = judgement->nominal;
+    const struct machine *machine = nominal->machine;
     if (nominal->finished && !checker_has_error(&nominal->checker))
-        memcpy(nominal->plan.host_written, nominal->machine->seen.host_written,
-               sizeof nominal->plan.host_written);
+        for (size_t arg = 0; arg < G_N_ELEMENTS(nominal->plan.host_shared); arg++)
+            nominal->plan.host_shared[arg] =
+                machine->seen.host_written[arg] && machine->seen.host_read[arg];
+    if (!rules_out_hangs(nominal))
+        runs_ahead_drop(nominal->plan.ahead);
+    struct run_plan bare = with_slack(proof_plan(nominal, false), 0);
+    bare.lazy = false;
+    bool tries_bare = nominal->finished && machine->seen.used_slack && !bare.options.terse &&
+                      !machine->has_unknowns;
+    if (tries_bare && !checker_has_error(&nominal->checker))
+        run_ahead(&bare);
     judgement->changes = rest_changes(&nominal->arena, &nominal->before, &nominal->after);
     struct proof proof = prove(nominal);
     judgement->evidence = proof.evidence;
@@ -301,9 +331,8 @@ static void judge_every_timing(struct judgement *judgement, bool tries_more_disp
     }
     if (!nominal->plan.options.terse)
         measure_dismissed(judgement);
-    if (nominal->finished && nominal->machine->seen.used_slack && !nominal->plan.options.terse &&
-        !nominal->machine->has_unknowns)
-        try_without_fifos(judgement);
+    if (tries_bare)
+        try_without_fifos(judgement, &bare);
     if (!judgement->obstacle)
         assumptions_add(&judgement->evidence.assumptions, ASSUME_FIFO_SIZES);
     if (judgement->dispatches && tries_more_dispatches)
@@ -312,18 +341,16 @@ static void judge_every_timing(struct judgement *judgement, bool tries_more_disp
         find_needless_polls(judgement);
 }
 
-static bool rules_out_hangs(const struct run *nominal)
-{
-    return nominal->finished && !checker_has_error(&nominal->checker) &&
-           !nominal->checker.obstacle && !machine_has_contests(nominal->machine);
-}
-
 struct judgement judge_design(struct run_plan plan)
 {
     bool tries_more_dispatches = !plan.options.dispatches && !plan.program->dispatches.count;
     plan.options.dispatches = MAX(plan.options.dispatches, 1);
     plan.keeps_account = !plan.options.hangs_only;
-    memset(plan.host_written, true, sizeof plan.host_written);
+    memset(plan.host_shared, true, sizeof plan.host_shared);
+    struct runs_ahead ahead = {0};
+    plan.ahead = &ahead;
+    if (!plan.options.nominal && !plan.options.hangs_only)
+        prove_ahead(&plan);
     struct run *nominal = run_nominal(&plan);
     nominal->plan.observer = NULL;
     struct judgement judgement = {.nominal = nominal, .evidence.arena = plan.arena};
@@ -337,6 +364,8 @@ struct judgement judge_design(struct run_plan plan)
     } else {
         judge_every_timing(&judgement, tries_more_dispatches);
     }
+    runs_ahead_drop(&ahead);
+    nominal->plan.ahead = NULL;
     if (plan.program->kernels.count && nominal->machine->seen.runs_mlir)
         assumptions_add(assumptions, ASSUME_KERNELS_KEEP_TO_BUFFERS);
     if (nominal->machine->has_unknowns)

@@ -1,6 +1,9 @@
 #include "sim/prove/proof.h"
 
+#include "sim/prove/ahead.h"
 #include "sim/prove/explore.h"
+
+#include <string.h>
 
 enum { DEFAULT_SLACK = 2 }; /* the FIFO sizes that sources give differ by up to this factor */
 
@@ -20,18 +23,37 @@ struct run_plan with_slack(struct run_plan plan, unsigned slack)
     return plan;
 }
 
+static struct run_plan lazy_plan(struct run_plan plan)
+{
+    plan.lazy = true;
+    plan.keeps_account = plan.with_data = false;
+    plan.observer = NULL;
+    plan.options.hold_count = plan.options.jitter = 0;
+    return plan;
+}
+
 /* Bytes are the same at every timing unless there is a choice or a race, so they are moved again
  * only if they steer something, or are expected of a design with choices. */
 struct run_plan proof_plan(const struct run *nominal, bool with_choices)
 {
-    struct run_plan plan = nominal->plan;
-    plan.lazy = true;
-    plan.keeps_account = false;
-    plan.with_data = plan.with_data && (nominal->machine->seen.steered_by_data ||
-                                        (with_choices && expects_data(&plan)));
-    plan.options.hold_count = 0;
-    plan.options.jitter = 0;
+    struct run_plan plan = lazy_plan(nominal->plan);
+    plan.with_data = nominal->plan.with_data && (nominal->machine->seen.steered_by_data ||
+                                                 (with_choices && expects_data(&plan)));
     return plan;
+}
+
+static unsigned slack_of(const struct run_plan *plan)
+{
+    return plan->options.slack ? plan->options.slack : DEFAULT_SLACK;
+}
+
+/* The usual design has no contests, and does not work in place. */
+void prove_ahead(const struct run_plan *nominal)
+{
+    struct run_plan plan = with_slack(lazy_plan(*nominal), slack_of(nominal));
+    plan.options.races = true;
+    memset(plan.host_shared, false, sizeof plan.host_shared);
+    run_ahead(&plan);
 }
 
 static bool may_have_data_race(const struct proof *proof)
@@ -58,22 +80,14 @@ static struct proof go_through(struct run_plan plan, const struct run *nominal, 
     return proof;
 }
 
-static bool has_error(const struct proof *proof)
-{
-    VEC_FOR (cause, proof->evidence.causes)
-        if (cause->showing.elsewhere == SEVERITY_ERROR)
-            return true;
-    return false;
-}
-
 /* Wider FIFOs allow every run that narrower ones do, so a clean proof with them covers both. */
 static struct proof prove_by_rule(const struct run *nominal, const struct proof *strict)
 {
-    unsigned slack = nominal->plan.options.slack ? nominal->plan.options.slack : DEFAULT_SLACK;
+    unsigned slack = slack_of(&nominal->plan);
     struct proof wide = {0};
     if (slack > 1 && !checker_has_error(&nominal->checker) && !nominal->checker.obstacle) {
         wide = go_through(proof_plan(nominal, false), nominal, slack, strict);
-        if (!wide.obstacle && !has_error(&wide))
+        if (!wide.obstacle && !evidence_has_error(&wide.evidence))
             return wide;
     }
     struct proof proof =

@@ -18,6 +18,8 @@ struct run_plan proof_plan(const struct run *nominal, bool with_choices);
 struct run_plan with_slack(struct run_plan plan, unsigned slack);
 
 /* `nominal` is a timed run of as many dispatches as are to be proved. */
+/* Begins what `prove` will probably need, while the nominal run is made. */
+void prove_ahead(const struct run_plan *nominal);
 struct proof prove(const struct run *nominal);
 
 #endif

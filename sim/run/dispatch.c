@@ -83,8 +83,7 @@ enum dispatch_end lazy_dispatch(struct lazy *lazy)
 {
     struct machine *machine = lazy->machine;
     struct actor *controller = &machine->controller.actor;
-    if (!lazy->pauses)
-        show_progress(machine);
+    show_progress(machine);
     while (!lazy_run(lazy)) {
         if (machine->halted || machine->work >= lazy->work_limit)
             return machine->halted ? DISPATCH_HALTED : DISPATCH_OUT_OF_WORK;
