@@ -99,10 +99,17 @@ struct run *runs_ahead_take(const struct run_plan *plan)
     return link && *link ? finish(link) : NULL;
 }
 
+void run_abandon(const struct run_plan *plan)
+{
+    struct early_run **link = plan->ahead ? find_link(plan) : NULL;
+    if (!link || !*link)
+        return;
+    g_atomic_int_set(&(*link)->cancelled, true);
+    run_free(finish(link));
+}
+
 void runs_ahead_drop(struct runs_ahead *ahead)
 {
-    for (struct early_run *early = ahead ? ahead->begun : NULL; early; early = early->next)
-        g_atomic_int_set(&early->cancelled, true);
-    while (ahead && ahead->begun)
-        run_free(finish(&ahead->begun));
+    while (ahead->begun)
+        run_abandon(&ahead->begun->asked);
 }

@@ -27,7 +27,8 @@ struct cause {
     struct showing showing;
     struct ruling ruling;
     struct margin margin;
-    bool shows_changes; /* what the first dispatch left changed bears on it */
+    struct run *witness; /* if one was needed before the ruling */
+    bool shows_changes;  /* what the first dispatch left changed bears on it */
 };
 
 struct evidence {

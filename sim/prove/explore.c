@@ -1,5 +1,7 @@
 #include "sim/prove/explore.h"
 
+#include "sim/prove/ahead.h"
+
 #include <string.h>
 
 /* In the machine's units of work, so that a verdict is the same on every computer. */
@@ -8,6 +10,8 @@ enum {
     CLIMB_WORK = 750000,    /* more, to find an order that passes; a seventh mostly does */
     HUNT_SHARE = 4,         /* in users' builds, a race shows in the first few orders or in none */
 };
+
+enum { ALL_GROUPS = TILE_LIMIT };
 
 struct contested_resource {
     uint32_t id;
@@ -29,7 +33,7 @@ struct explorer {
     uint64_t work, work_limit;
     uint64_t hunt_limit; /* the limit for a search that cannot be finished */
     uint64_t owed; /* at least this much work is in diversions that have been seen but not tried */
-    bool one_error_settles; /* some timing passes, and no error is allowed */
+    bool nominal_passes, is_long;
     bool learned; /* a run has shown a new contest, user or link, so the search must start again */
     bool stopped;
 };
@@ -124,13 +128,18 @@ static struct turn_log log_of(struct explorer *explorer, const struct machine *m
     return log;
 }
 
-static struct run *execute(struct explorer *explorer, const struct contest *contests, size_t count,
-                           bool races)
+static struct run_plan plan_of(const struct explorer *explorer, const struct contest *contests,
+                               size_t count, bool races)
 {
     struct run_plan plan = explorer->plan;
     plan.contests = contests;
     plan.contest_count = count;
     plan.options.races = races;
+    return plan;
+}
+
+static struct run *execute(struct explorer *explorer, struct run_plan plan)
+{
     struct run *run = run_execute(&plan);
     explorer->work += run_cost(run);
     if (run->checker.obstacle)
@@ -160,14 +169,16 @@ static struct contest *split_log(const struct run *run, const struct turn_log *l
     return contests;
 }
 
-/* A search that cannot be finished goes on only to find a race, so not for long, and no longer once
- * it has one. */
+/* Once some timing has passed, a search that cannot be finished goes on only to find a race: not
+ * for long, and no longer once it has one. */
 static bool is_in_vain(const struct explorer *explorer)
 {
-    if (explorer->work + explorer->owed <= explorer->work_limit)
+    const struct evidence *evidence = explorer->result->evidence;
+    if (explorer->work + explorer->owed <= explorer->work_limit ||
+        !(explorer->nominal_passes || evidence->some_run_passed))
         return false;
     return explorer->work > explorer->hunt_limit ||
-           (explorer->one_error_settles && evidence_has_error(explorer->result->evidence));
+           (!explorer->plan.options.runs_past_errors && evidence_has_error(evidence));
 }
 
 static bool out_of_budget(struct explorer *explorer)
@@ -179,14 +190,20 @@ static bool out_of_budget(struct explorer *explorer)
     return explorer->stopped || explorer->learned;
 }
 
+static struct run_plan early_reads_plan(const struct explorer *explorer,
+                                        const struct contest *order, size_t count)
+{
+    struct run_plan plan = plan_of(explorer, order, count, true);
+    plan.only_early_reads = true;
+    return plan;
+}
+
 /* The bounds may make a read certain to come too early, which is no reason to let it pass. */
 static void find_early_reads(struct explorer *explorer, const struct contest *order, size_t count)
 {
     if (!explorer->plan.may_read_early)
         return;
-    explorer->plan.only_early_reads = true;
-    struct run *run = execute(explorer, order, count, true);
-    explorer->plan.only_early_reads = false;
+    struct run *run = execute(explorer, early_reads_plan(explorer, order, count));
     evidence_add(explorer->result->evidence, run);
     run_free(run);
 }
@@ -235,8 +252,12 @@ static bool judge_run(struct explorer *explorer, struct run *run)
 /* A run that was free to choose has moved more than it had to, so the order is run once more. */
 static bool judge_order(struct explorer *explorer, const struct contest *order, size_t count)
 {
-    struct run *run = execute(explorer, order, count, true);
+    struct run_plan early_reads = early_reads_plan(explorer, order, count);
+    if (explorer->plan.may_read_early && explorer->is_long)
+        run_ahead(&early_reads);
+    struct run *run = execute(explorer, plan_of(explorer, order, count, true));
     bool controller_gave_way = judge_run(explorer, run);
+    run_abandon(&early_reads);
     learn_groups(explorer, run);
     run_free(run);
     return controller_gave_way;
@@ -244,8 +265,9 @@ static bool judge_order(struct explorer *explorer, const struct contest *order, 
 
 static bool is_in_group(const struct explorer *explorer, size_t contest)
 {
-    return groups_find(&explorer->groups, explorer->resources.items[contest].tile) ==
-           explorer->group;
+    return explorer->group == ALL_GROUPS ||
+           groups_find(&explorer->groups, explorer->resources.items[contest].tile) ==
+               explorer->group;
 }
 
 /* A run, and the turns that it was bound to. Its other turns are where it could have differed. */
@@ -322,8 +344,9 @@ static bool each_diversion(
 static struct search_branch start_branch(struct explorer *explorer, const struct contest *bound,
                                          size_t count)
 {
-    struct search_branch branch = {
-        .run = execute(explorer, bound, count, false), .bound = bound, .count = count};
+    struct search_branch branch = {.run = execute(explorer, plan_of(explorer, bound, count, false)),
+                                   .bound = bound,
+                                   .count = count};
     branch.log = log_of(explorer, branch.run->machine);
     branch.order = split_log(branch.run, &branch.log, &branch.run->arena);
     return branch;
@@ -500,9 +523,28 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
         each_diversion(explorer, root, NULL, NULL, search);
         if (explorer->parent && explorer->result->obstacle)
             return;
-        if (explorer->stopped && !explorer->result->evidence->some_run_passed)
+        if (explorer->stopped && !explorer->nominal_passes &&
+            !explorer->result->evidence->some_run_passed)
             seek_passing_order(explorer, root);
     }
+}
+
+static bool stop_at_diversion(struct explorer *explorer, const struct search_branch *root,
+                              const struct contest *bound)
+{
+    if (!proves_impossible(explorer, root, bound) && !explorer->learned)
+        give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
+    return false;
+}
+
+/* Where there are several orders, the first diversion mostly shows it, and no order need be judged.
+ */
+static bool has_second_order(struct explorer *explorer, const struct search_branch *root)
+{
+    explorer->group = ALL_GROUPS;
+    explorer->work_limit = EXPLORE_WORK;
+    each_diversion(explorer, root, &(bool){false}, could_be_first_difference, stop_at_diversion);
+    return explorer->result->obstacle == OBSTACLE_SEVERAL_ORDERS;
 }
 
 static void explore_contests(struct explorer *explorer)
@@ -514,7 +556,8 @@ static void explore_contests(struct explorer *explorer)
     struct search_branch root = start_branch(explorer, free_turns, count);
     explorer->learned =
         explorer->resources.count > count; /* the first run is bound to meet new users */
-    if (!explorer->learned) {
+    if (!explorer->learned &&
+        !(explorer->result->only_if_unique && has_second_order(explorer, &root))) {
         bool controller_gave_way = judge_order(explorer, root.order, count);
         if (!explorer->stopped)
             explore_groups(explorer, &root, controller_gave_way);
@@ -526,7 +569,7 @@ static void explore_all(struct explorer *explorer, const struct machine *seen)
 {
     learn_contests(explorer, seen);
     if (!explorer->resources.count) {
-        struct run *run = execute(explorer, NULL, 0, true);
+        struct run *run = execute(explorer, plan_of(explorer, NULL, 0, true));
         learn_contests(explorer, run->machine);
         if (!explorer->resources.count)
             judge_run(explorer, run);
@@ -546,8 +589,8 @@ void explore(const struct run_plan *plan, const struct run *seen, struct explora
 {
     struct explorer explorer = {.plan = *plan, .result = exploration};
     explorer.plan.lazy = true;
-    explorer.one_error_settles =
-        !checker_has_error(&seen->checker) && !plan->options.runs_past_errors;
+    explorer.is_long = is_worth_a_thread(seen);
+    explorer.nominal_passes = !checker_has_error(&seen->checker);
     explore_all(&explorer, seen->machine);
     exploration->work = explorer.work;
 }

@@ -13,7 +13,6 @@ enum {
     LEAST_SAMPLES = 2,
     SLOW_INSTRUCTION = 1000000, /* cycles; longer than any one transfer of a usual design */
     SAMPLE_WORK = 4000000,      /* as for an exploration */
-    THREAD_WORK = 5000,         /* a shorter run is over before a thread has begun */
     MOST_MARGINS = 3,           /* each costs about twenty runs */
 };
 
@@ -93,7 +92,7 @@ static void sample(struct judgement *judgement)
     for (unsigned taken = 0; taken < samples_due(judgement, spent, has_failed); taken++) {
         plan.options.jitter = taken + 2;
         if (taken + 1 < samples_due(judgement, spent, has_failed) && taken % 2 == 0 &&
-            judgement->nominal->machine->work > THREAD_WORK)
+            is_worth_a_thread(judgement->nominal))
             run_ahead(&plan);
         plan.options.jitter = taken + 1;
         struct run *run = run_execute(&plan);
@@ -180,6 +179,19 @@ static struct run *try_each_way(const struct run *nominal, struct cause *cause)
     return NULL;
 }
 
+/* If the nominal run passes and a replay fails, no sample can change the verdict. */
+static bool has_shown_race(struct judgement *judgement)
+{
+    const struct run *nominal = judgement->nominal;
+    if (checker_has_error(&nominal->checker) || nominal->machine->has_unknowns ||
+        nominal->plan.options.runs_past_errors)
+        return false;
+    VEC_FOR (cause, judgement->evidence.causes)
+        if (cause->showing.elsewhere == SEVERITY_ERROR)
+            return (cause->witness = try_each_way(nominal, cause));
+    return false;
+}
+
 /* Returns the witness that goes with the margin, in place of the given one. */
 static struct run *measure(const struct run *nominal, struct cause *cause, struct run *witness)
 {
@@ -210,7 +222,8 @@ static void find_witnesses(struct judgement *judgement)
         if (cause->ruling.severity != SEVERITY_ERROR || !cause->ruling.some_timings ||
             (terse && !in_doubt))
             continue;
-        struct run *witness = try_each_way(nominal, cause);
+        struct run *witness =
+            cause->witness ? g_steal_pointer(&cause->witness) : try_each_way(nominal, cause);
         cause->showing.replay = witness ? REPLAY_SHOWS_IT : REPLAY_FAILS;
         if (witness) {
             if (!terse && margins++ < MOST_MARGINS)
@@ -313,7 +326,7 @@ static void judge_every_timing(struct judgement *judgement, bool tries_more_disp
     judgement->slack = proof.slack;
     judgement->work = proof.work;
     judgement->runs.orders = proof.orders;
-    if (judgement->obstacle)
+    if (judgement->obstacle && !has_shown_race(judgement))
         sample(judgement);
     summarise(judgement);
     add_nominal(judgement);
@@ -345,7 +358,8 @@ struct judgement judge_design(struct run_plan plan)
 {
     bool tries_more_dispatches = !plan.options.dispatches && !plan.program->dispatches.count;
     plan.options.dispatches = MAX(plan.options.dispatches, 1);
-    plan.keeps_account = !plan.options.hangs_only;
+    plan.keeps_account =
+        !plan.options.hangs_only && !(plan.options.brief && plan.options.ignores_loss);
     memset(plan.host_shared, true, sizeof plan.host_shared);
     struct runs_ahead ahead = {0};
     plan.ahead = &ahead;
