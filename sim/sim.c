@@ -62,7 +62,9 @@ static bool choose_call(const struct run_plan *plan, struct call_choice *choice,
 struct sim_result simulate(const struct program *program, const struct sim_options *options,
                            const struct observer *observer, struct findings *findings)
 {
+    uint64_t effort = 0;
     struct run_plan plan = {.program = program,
+                            .effort = &effort,
                             .options = *options,
                             .observer = observer,
                             .narrator = &english,
@@ -90,7 +92,7 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         .dispatch_cycles = arena_copy(findings->arena, nominal->dispatch_cycles,
                                       program_dispatch_count(program) * sizeof(uint64_t)),
         .totals = nominal->totals,
-        .search_work = judgement.work,
+        .effort = effort,
         .steps = nominal->machine->work,
         .steps_skipped = nominal->work_skipped,
         .machine_code_cores = nominal->machine->seen.machine_code_cores,

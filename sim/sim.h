@@ -18,8 +18,8 @@ struct sim_result {
     uint64_t cycles; /* from the first instruction to the last, or to the last thing that moved */
     const uint64_t *dispatch_cycles; /* their parts, for each of the program's dispatches */
     struct totals totals;            /* of the first round of those, at nominal timing */
-    uint64_t search_work;            /* steps spent on other timings; the same on every machine */
-    uint64_t steps, steps_skipped;   /* of the nominal run; the skipped ones are among the steps */
+    uint64_t effort;               /* of all its runs, in plain steps; the same on every machine */
+    uint64_t steps, steps_skipped; /* of the nominal run; the skipped ones are among the steps */
     bool needed_data;    /* they come from a run with bytes, after the one that was observed */
     unsigned dispatches; /* so many in a row are known to work; may be ANY_DISPATCHES */
     struct dataflow dataflow;

@@ -9,6 +9,8 @@
 /* Work counts instructions, steps and bytes of MLIR, so the search repeats exactly.
  * All of it takes about a second. */
 enum { MOST_WORK = 3000000, MLIR_BYTES_A_UNIT = 4, STEPS_A_UNIT = 3, WORK_OF_A_RUN = 2000 };
+/* A race with a good line of its own is seldom a slip, and only a proof can show it mended. */
+enum { RACE_WORK = MOST_WORK / 4 };
 enum { MOST_RIVALS = 4 }; /* edits as likely as the mend, tried in case one mends too */
 
 struct mend_search {
@@ -16,7 +18,7 @@ struct mend_search {
     struct finding *error;
     const struct insn_list *instructions; /* NULL: the sequence is compiled from the MLIR */
     bool patterns_only;                   /* only edits that restore one are tried */
-    uint64_t work;
+    uint64_t work, most_work;
 };
 
 static struct finding *first_error(const struct findings *findings)
@@ -63,8 +65,7 @@ static enum rerun_outcome run_edited(struct mend_search *search, const struct ed
         options.nominal = !is_full;
         options.races = search->error->kind == FINDING_DATA_RACE;
         struct sim_result result = simulate(&program, &options, NULL, findings);
-        search->work += program.sequence.count +
-                        (result.steps - result.steps_skipped + result.search_work) / STEPS_A_UNIT;
+        search->work += program.sequence.count + result.effort / STEPS_A_UNIT;
         outcome = outcome_of(search, findings);
         if (outcome == RERUN_WARNS && !(edit && edit->restores_pattern))
             return RERUN_FAILS;
@@ -75,12 +76,12 @@ static enum rerun_outcome run_edited(struct mend_search *search, const struct ed
 static enum rerun_outcome try_edit(struct mend_search *search, const struct edit *edit)
 {
     const struct sim_options *options = &search->job->options;
-    if (search->work > MOST_WORK || (edit->in_sequence && search->instructions) ||
+    if (search->work > search->most_work || (edit->in_sequence && search->instructions) ||
         (search->patterns_only && !edit->restores_pattern))
         return RERUN_FAILS;
     if (options->progress)
         options->progress(options->progress_context, "trying mends",
-                          (double)search->work / MOST_WORK);
+                          (double)search->work / (double)search->most_work);
     struct arena arena = {0};
     enum rerun_outcome outcome = run_edited(search, edit, &(struct findings){.arena = &arena});
     arena_free(&arena);
@@ -175,8 +176,12 @@ void try_mends(struct job *job)
         .error = error,
         .patterns_only =
             job->judged && (error->is_explained || !finding_kind_is(error->kind, KIND_SYMPTOM))};
+    search.most_work = search.patterns_only && error->some_timings ? RACE_WORK : MOST_WORK;
     struct edit_list edits = list_edits(&job->arena, job->mlir, &job->findings);
-    if (!edits.count || !reruns_show_error(&search))
+    bool any = false;
+    VEC_FOR (edit, edits)
+        any |= (*edit)->restores_pattern || !search.patterns_only;
+    if (!any || !reruns_show_error(&search))
         return;
     size_t found = 0;
     enum rerun_outcome best = RERUN_FAILS;

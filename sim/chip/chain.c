@@ -68,8 +68,9 @@ bool chain_releases(const struct machine *machine, const struct channel *channel
                     const struct lock *lock)
 {
     const struct tile_state *tile = channel->tile;
-    for (unsigned bd = 0; bd < tile->spec->bds; bd++)
-        if ((bds >> bd & 1) && bd_get(tile->spec, tile->bds[bd], BD_RELEASE_VALUE) &&
+    for (unsigned bd; bds && (bd = (unsigned)__builtin_ctzll(bds)) < tile->spec->bds;
+         bds &= bds - 1)
+        if (bd_get(tile->spec, tile->bds[bd], BD_RELEASE_VALUE) &&
             descriptor_lock(machine, channel, bd_get(tile->spec, tile->bds[bd], BD_RELEASE_LOCK)) ==
                 lock->id)
             return true;

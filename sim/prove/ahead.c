@@ -27,11 +27,10 @@ static void *make_run(void *context)
     struct early_run *early = context;
     struct run_plan plan = early->asked;
     plan.arena = &early->kept;
-    plan.ahead = NULL;
     plan.options.progress = keep_progress;
     plan.options.progress_context = early;
     plan.options.cancelled = &early->cancelled;
-    g_async_queue_push(early->result, run_execute(&plan));
+    g_async_queue_push(early->result, run_make(&plan));
     return NULL;
 }
 
@@ -83,7 +82,6 @@ static struct run *finish(struct early_run **link)
     g_async_queue_unref(early->result);
     arena_adopt(asked->arena, &early->kept);
     run->plan.arena = run->checker.arena = asked->arena;
-    run->plan.ahead = asked->ahead;
     run->plan.options.progress = asked->options.progress;
     run->plan.options.progress_context = asked->options.progress_context;
     run->plan.options.cancelled = asked->options.cancelled;

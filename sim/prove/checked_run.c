@@ -268,14 +268,19 @@ static bool must_go_unabridged(const struct run *run)
     return run->plan.lazy && run->work_skipped && has_doubt && !run->cut_short;
 }
 
-struct run *run_execute(const struct run_plan *plan)
+/* Clocks make a step half as dear again, and with suspects four times as dear. */
+static uint64_t effort_of(const struct run *run, const struct suspects *suspects)
 {
-    struct run *run = runs_ahead_take(plan);
-    if (run)
-        return run;
+    uint64_t halves = suspects->count ? 8 : run->plan.options.races ? 3 : 2;
+    return (run_cost(run) - run->work_skipped) * halves / 2;
+}
+
+struct run *run_make(const struct run_plan *plan)
+{
     struct suspects suspects, more;
     suspects.count = more.count = 0;
-    run = execute_once(plan, &suspects, &more);
+    struct run *run = execute_once(plan, &suspects, &more);
+    uint64_t effort = effort_of(run, &suspects);
     while (more.count > suspects.count || must_go_unabridged(run)) {
         struct run_plan again = run->plan;
         again.observer = NULL;
@@ -283,7 +288,18 @@ struct run *run_execute(const struct run_plan *plan)
         suspects = more;
         run_free(run);
         run = execute_once(&again, &suspects, &more);
+        effort += effort_of(run, &suspects);
     }
+    run->effort = effort;
+    return run;
+}
+
+struct run *run_execute(const struct run_plan *plan)
+{
+    struct run *run = runs_ahead_take(plan);
+    run = run ? run : run_make(plan);
+    if (plan->effort)
+        *plan->effort += run->effort;
     return run;
 }
 

@@ -24,6 +24,7 @@ struct run_plan {
     const struct narrator *narrator;
     struct arena *arena;      /* for what outlives the run */
     struct runs_ahead *ahead; /* or NULL */
+    uint64_t *effort;         /* gains that of each run that is asked for; may be NULL */
 };
 
 struct run {
@@ -46,6 +47,7 @@ struct run {
     bool tasks_outlive;        /* a dispatch ended before all the tasks that it started */
     ticks held_for;
     uint64_t work_skipped;
+    uint64_t effort; /* what making it took, in plain steps */
 
     /* Of the first round of the program's dispatches. */
     uint64_t cycles, *dispatch_cycles;
@@ -57,7 +59,9 @@ struct run {
         after_dispatch; /* whose end `after` is of: the round's last that finished, or its first */
 };
 
+/* Takes the run that was begun ahead, or else makes it. */
 struct run *run_execute(const struct run_plan *plan);
+struct run *run_make(const struct run_plan *plan);
 void run_free(struct run *run);
 uint64_t run_cost(const struct run *run); /* in the machine's units of work */
 bool run_has_certain_error(const struct run *run);

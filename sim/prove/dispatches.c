@@ -69,7 +69,9 @@ static void adopt(struct judgement *first, const struct judgement *later)
             assumptions_add(&evidence->assumptions, later->evidence.assumptions.items[i]);
     for (size_t i = 0; evidence->waited && i < first->nominal->plan.program->sequence.count; i++)
         evidence->waited[i] |= !later->evidence.waited || later->evidence.waited[i];
-    first->dispatches = MAX(later->dispatches, 1);
+    /* A search that has stopped at one race may have missed another in an earlier dispatch. */
+    bool has_stopped = later->obstacle && found && found->ruling.severity == SEVERITY_ERROR;
+    first->dispatches = has_stopped ? 1 : MAX(later->dispatches, 1);
     first->work += later->work + later->nominal->machine->work;
 }
 

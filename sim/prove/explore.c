@@ -8,7 +8,7 @@
 enum {
     EXPLORE_WORK = 3000000, /* a tenth of a second or so */
     CLIMB_WORK = 750000,    /* more, to find an order that passes; a seventh mostly does */
-    HUNT_SHARE = 4,         /* in users' builds, a race shows in the first few orders or in none */
+    BRIEF_SHARE = 4,        /* of the budget, for a brief search that cannot be finished */
 };
 
 enum { ALL_GROUPS = TILE_LIMIT };
@@ -169,8 +169,8 @@ static struct contest *split_log(const struct run *run, const struct turn_log *l
     return contests;
 }
 
-/* Once some timing has passed, a search that cannot be finished goes on only to find a race: not
- * for long, and no longer once it has one. */
+/* Once some timing has passed, a search that cannot be finished goes on only to find a race, and no
+ * longer once it has one. */
 static bool is_in_vain(const struct explorer *explorer)
 {
     const struct evidence *evidence = explorer->result->evidence;
@@ -509,7 +509,7 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
         uint64_t share = (EXPLORE_WORK - MIN(explorer->work, EXPLORE_WORK)) / (is_last ? 1 : 2);
         explorer->work_limit = explorer->work + share;
         explorer->hunt_limit =
-            explorer->work + (explorer->plan.options.brief ? 0 : share / HUNT_SHARE);
+            explorer->work + share / (explorer->plan.options.brief ? BRIEF_SHARE : 1);
         explorer->owed = 0;
         explorer->stopped = false;
         if (each_diversion(explorer, root, &controller_gave_way, could_be_first_difference,

@@ -82,6 +82,13 @@ const struct stamp *stamps_find(const struct clocks *clocks, const struct stamps
     if (stamps->first == stamps->end)
         return NULL;
     uint64_t low = stamps->first, high = stamps->end - 1;
+    /* The answer is nearly always among the newest. */
+    for (uint64_t stride = 1; high - low > stride; stride *= 2) {
+        if (stamp_at(clocks, stamps, high - stride)->mark < mark)
+            low = high - stride + 1;
+        else
+            high -= stride;
+    }
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
         if (stamp_at(clocks, stamps, middle)->mark < mark)
