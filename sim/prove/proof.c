@@ -7,6 +7,8 @@
 
 enum { DEFAULT_SLACK = 2 }; /* the FIFO sizes that sources give differ by up to this factor */
 
+enum { SMALL_DESIGN = 500 }; /* instructions; such a proof is over before a thread has begun */
+
 static bool expects_data(const struct run_plan *plan)
 {
     for (size_t arg = 0; plan->options.data && arg < plan->program->args.count; arg++)
@@ -50,6 +52,9 @@ static unsigned slack_of(const struct run_plan *plan)
 /* The usual design has no contests, and does not work in place. */
 void prove_ahead(const struct run_plan *nominal)
 {
+    const struct program *program = nominal->program;
+    if (program->sequence.count + (program->boot ? program->boot->config.count : 0) < SMALL_DESIGN)
+        return;
     struct run_plan plan = with_slack(lazy_plan(*nominal), slack_of(nominal));
     plan.options.races = true;
     memset(plan.host_shared, false, sizeof plan.host_shared);
