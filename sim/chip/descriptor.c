@@ -173,7 +173,7 @@ static void decode(struct machine *machine, struct channel *channel, struct tran
         bd_get(spec, bd, BD_ITERATION_WRAP) || bd_get(spec, bd, BD_ITERATION_CURRENT);
     machine->slowest_pace = MAX(machine->slowest_pace, transfer->pace);
     if (!channel->task.from_sequence)
-        machine->longest_static = MAX(machine->longest_static, transfer->length);
+        channel->longest_static = MAX(channel->longest_static, transfer->length);
     transfer->inspects_words = machine->with_data || transfer->safe_words != ENDLESS;
 }
 

@@ -81,7 +81,7 @@ struct machine {
     PART(setup, /* what those steps rely on, and only rare ones change */
         const struct image *image;
         uint32_t route_compilations;
-        uint32_t slowest_pace, longest_static, longest_latency, widest_span;
+        uint32_t slowest_pace,  longest_latency, widest_span;
         bool disturbed; /* a reset, pause or new route may have taken room from a chunk in flight */
     );
     /* clang-format on */

@@ -53,8 +53,10 @@ static void compare(struct comparisons *so_far, uint64_t seed, const struct prog
 {
     struct sim_result quick, plain;
     enum verdict verdict;
+    options.threads = 3;
     g_autofree char *with_skips = outcome(program, options, &quick, &verdict);
     options.every_step = true;
+    options.threads = 1;
     g_autofree char *without = outcome(program, options, &plain, &verdict);
     if (!g_str_equal(with_skips, without))
         fail_msg("seed %" PRIu64 ":\n%s\nbut step by step:\n%s", seed, with_skips, without);

@@ -75,7 +75,8 @@ struct channel {
     uint8_t queued, number;
     bool sends, awaits_header, overflowed;
     uint32_t control;
-    uint64_t runs_left; /* after this one */
+    uint64_t longest_static; /* of the BDs that it has run for no task of the sequence */
+    uint64_t runs_left;      /* after this one */
     struct tap tap;
     struct net net;
     uint32_t error, pad_value;

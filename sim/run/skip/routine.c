@@ -69,6 +69,19 @@ static const uint32_t *chunk_on(const struct net *net)
     return is_circuit(net) && net->source ? &net->source->chunk : NULL;
 }
 
+static uint64_t longest_of(const struct actor *actor)
+{
+    return actor && actor->kind == ACTOR_CHANNEL ? as_channel(actor)->longest_static : 0;
+}
+
+static uint64_t longest_static(const struct net *net)
+{
+    uint64_t longest = longest_of(net->source);
+    VEC_FOR (tap, net->taps)
+        longest = MAX(longest, longest_of((*tap)->sink));
+    return longest;
+}
+
 /* Outside a ring a transfer can be very long, and runs on in the same way until it nears its end.
  */
 static void map_words_left(const struct machine *machine, struct state_map *map,
@@ -85,7 +98,7 @@ static void map_words_left(const struct machine *machine, struct state_map *map,
     *VEC_ADD(map->arena, map->countdowns) = (struct countdown){
         .count = words,
         .reserved = chunk_on(net),
-        .margin = (machine->throttle ? machine->longest_static : 0) + 3 * (uint64_t)net->span + 1,
+        .margin = (machine->throttle ? longest_static(net) : 0) + 3 * (uint64_t)net->span + 1,
         .owed = owed,
         .read_anyway = true,
     };
@@ -129,6 +142,8 @@ static void map_actor(struct state_map *map, struct actor *actor)
     MAP_REPEATS(map, actor->repeats);
     MAP_CLOCKS(map, actor->clocks, chunk_on(net_of(actor)));
     MAP_COUNTS(map, actor->counts);
+    if (actor->kind == ACTOR_CHANNEL)
+        MAP_SETUP(map, as_channel(actor)->longest_static);
     uint64_t ring;
     switch (routine_of(actor, &ring)) {
     case ROUTINE_NONE:

@@ -12,7 +12,6 @@ enum {
     MAP_COST = 4,          /* of making a map, in checkpoints */
     MOST_BYTES = 24 << 20, /* more states than fit in the cache are slower to look up than to run */
     BUCKETS = 1024,        /* about as many as the states of a whole array that fit in MOST_BYTES */
-    LEAST_LAPS = 2,        /* a watcher must see one lap run into the next */
 };
 
 /* A countdown must be from `least` to `least` + `range`, and changes by `change`. */
@@ -28,6 +27,7 @@ struct transition {
     uint64_t work;
     uint64_t uses;         /* in the skip that is being worked out */
     uint64_t streak, laps; /* how often it has really run since that streak of transitions began */
+    unsigned distance_to_next; /* the fewest checkpoints from its end to another; 0: unknown */
     uint32_t *added;
     size_t guard_count;
     struct countdown_guard guards[];
@@ -37,6 +37,8 @@ struct known_state {
     struct known_state *same_bucket;
     struct transition *transitions;
     uint64_t hash;
+    uintptr_t
+        lap; /* the sum of the transitions of a cycle from here that has been run twice over */
     uint64_t words[];
 };
 
@@ -52,6 +54,9 @@ struct skip_memo {
     struct countdown_guard *guards; /* scratch */
     uint64_t *left, *lap_left;      /* the values of the countdowns */
     uint64_t streak;
+
+    struct transition *last; /* that was run or skipped */
+    unsigned since_last;     /* checkpoints that have been due since its end */
 
     /* Where the transition in progress began; `from` is NULL if it is not one. */
     struct known_state *from;
@@ -216,6 +221,16 @@ static struct transition *add_transition(struct skip_memo *memo, struct known_st
     return *last = transition;
 }
 
+static void note_transition(struct skip_memo *memo, struct transition *transition,
+                            unsigned distance)
+{
+    struct transition *last = memo->last;
+    if (last && (!last->distance_to_next || distance < last->distance_to_next))
+        last->distance_to_next = MAX(distance, 1);
+    memo->last = transition;
+    memo->since_last = 0;
+}
+
 static void end_transition(struct skip_memo *memo, struct known_state *to, ticks now, uint64_t work)
 {
     struct transition *transition = NULL;
@@ -229,6 +244,7 @@ static void end_transition(struct skip_memo *memo, struct known_state *to, ticks
         memo->streak++;
         return;
     }
+    note_transition(memo, transition, memo->since_last - 1);
     transition->laps = transition->streak == memo->streak ? transition->laps + 1 : 1;
     transition->streak = memo->streak;
 }
@@ -265,6 +281,9 @@ static uint64_t follow_transitions(struct skip_memo *memo, struct known_state **
                                         work + transition->work < budget;) {
         if (transition->uses++ == 0)
             *VEC_ADD(&memo->arena, memo->used) = transition;
+        if (!work)
+            note_transition(memo, transition, memo->since_last);
+        memo->last = transition;
         count_down(transition, memo->left);
         *now += transition->duration;
         work += transition->work;
@@ -286,31 +305,50 @@ static uint64_t follow_transitions(struct skip_memo *memo, struct known_state **
     return work;
 }
 
-static uint64_t follow_cycles(struct skip_memo *memo, const struct known_state *start,
-                              uint64_t budget)
+/* A watcher must see a lap of this streak, and at some time one lap run into the next. */
+static uint64_t follow_cycles(struct skip_memo *memo, struct known_state *start, uint64_t budget)
 {
     size_t bytes = memo->map.countdowns.count * sizeof *memo->left;
     uint64_t work = 0, lap_work = 0;
+    uintptr_t lap = 0;
+    bool has_run_twice = true;
     memcpy(memo->lap_left, memo->left, bytes);
     const struct known_state *state = start;
     for (const struct transition *transition;
          (transition = transition_from(state, memo->lap_left)) &&
-         transition->streak == memo->streak && transition->laps >= LEAST_LAPS &&
-         lap_work < budget;) {
+         transition->streak == memo->streak && lap_work < budget;) {
         count_down(transition, memo->lap_left);
         lap_work += transition->work;
+        lap += (uintptr_t)transition;
+        has_run_twice &= transition->laps > 1;
         state = transition->to;
-        if (state == start) {
-            memcpy(memo->left, memo->lap_left, bytes);
-            work = lap_work;
-        }
+        if (state != start)
+            continue;
+        if (!has_run_twice && lap != start->lap)
+            break;
+        memcpy(memo->left, memo->lap_left, bytes);
+        work = lap_work;
+        start->lap = lap;
+        lap = 0;
     }
     return work;
+}
+
+/* New steps mostly come in the same places, and a checkpoint among them is wasted. */
+static bool is_worth_taking(struct skip_memo *memo)
+{
+    memo->since_last++;
+    if (!memo->last || memo->since_last >= memo->last->distance_to_next)
+        return true;
+    memo->from = NULL;
+    return false;
 }
 
 bool skipper_take(struct skipper *skipper, ticks *now, ticks until, uint64_t work)
 {
     struct machine *machine = skipper->machine;
+    if (skipper->memo && !is_worth_taking(skipper->memo))
+        return false;
     if (!skipper->memo || skipper->memo->arena.total > MOST_BYTES ||
         !still_holds(skipper->memo, machine))
         start_memo(skipper);
@@ -326,6 +364,7 @@ bool skipper_take(struct skipper *skipper, ticks *now, ticks until, uint64_t wor
                            : follow_transitions(memo, &state, now, until, budget);
     for (size_t i = 0; skipped && i < memo->map.countdowns.count; i++)
         *memo->map.countdowns.items[i].count = memo->left[i];
+    // TRACE
     machine->work += skipped;
     skipper->skipped += skipped;
     begin_transition(memo, state, *now, machine->work);

@@ -19,8 +19,8 @@ struct skipper {
     /* Adds the scheduler's own state to the map. */
     void (*map_more)(void *context, struct state_map *map);
     void *context;
-    /* For a run that is watched for races: skip only whole cycles that it has just been round
-     * twice, and leave the counts alone. The watcher then sees a run whose loops are shorter, in
+    /* For a run that is watched for races: skip only whole cycles that it has just been round,
+     * and leave the counts alone. The watcher then sees a run whose loops are shorter, in
      * which the same accesses are unordered. */
     bool whole_cycles;
 
