@@ -3,6 +3,7 @@
 #include "driver/job/polls.h"
 #include "driver/output.h"
 #include "driver/report.h"
+#include "driver/report/progress.h"
 #include "model/stream.h"
 
 #include <string.h>
@@ -93,8 +94,13 @@ int compile_command(int argc, char **argv)
     job_init(&job);
     job.settings.compile.allocator = ALLOCATOR_SAFE;
     job.settings.compile.for_output = true;
-    if (request_parse(&request, &usage, argc, argv, &job.findings) && !request.answered)
+    if (request_parse(&request, &usage, argc, argv, &job.findings) && !request.answered) {
+        struct progress_line *progress = progress_begin();
+        job.settings.run.progress = progress_report;
+        job.settings.run.progress_context = progress;
         compile(&job, &request, &target);
+        progress_end(progress);
+    }
     if (!request.answered && request.json)
         print_outcome_json(&job, &target);
     else

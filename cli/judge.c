@@ -1,40 +1,21 @@
 /* aiesim INPUT...: simulate and judge. */
 #include "cli/commands.h"
-#include "cli/progress.h"
 #include "driver/report.h"
-#include "driver/report/sweep.h"
+#include "driver/report/progress.h"
 #include "lib/job.h"
 
 static int judge(struct aiesim_job *job)
 {
-    struct progress progress;
-    progress_attach(&progress, job);
+    struct progress_line *progress = progress_begin();
+    aiesim_on_progress(job, progress_report, progress);
     int status = aiesim_judge(job);
-    progress_clear(&progress);
-    FILE *stream = aiesim_verdict(job) == AIESIM_REJECTED ? stderr : stdout;
+    progress_end(progress);
+    FILE *stream = aiesim_verdict(job) == AIESIM_REJECTED && !job->table ? stderr : stdout;
     if (job->request.json)
         puts(aiesim_json(job));
     else
         fputs(aiesim_text(job, wants_colour(stream)), stream);
     return status;
-}
-
-static int sweep(const struct request *request, char *const *sweeps, bool csv,
-                 struct findings *findings)
-{
-    enum verdict verdict;
-    json_t *table = sweep_run(request, sweeps, findings, &verdict);
-    if (!table)
-        return report_findings(request, findings);
-    if (request->json) {
-        print_json(table);
-    } else {
-        g_autoptr(GString) text = g_string_new(NULL);
-        sweep_append(text, table, csv);
-        fputs(text->str, stdout);
-        json_decref(table);
-    }
-    return (int)verdict;
 }
 
 int judge_command(int argc, char **argv, const char *epilogue)
@@ -64,10 +45,11 @@ int judge_command(int argc, char **argv, const char *epilogue)
     struct findings *findings = &job->first.findings;
     bool parsed = request_parse(request, &usage, argc, argv, findings);
     if (parsed && csv && !request->answered && (!sweeps || request->json))
-        parsed = refuse_input(findings, NULL, "--csv goes with --sweep, and not with --json");
-    int status = request->answered  ? VERDICT_OK
-                 : parsed && sweeps ? sweep(request, sweeps, csv, findings)
-                                    : judge(job);
+        refuse_input(findings, NULL, "--csv goes with --sweep, and not with --json");
+    if (sweeps)
+        aiesim_set_list(job, "sweep", (const char *const *)sweeps);
+    job->wants_csv = csv;
+    int status = request->answered ? VERDICT_OK : judge(job);
     aiesim_free(job);
     return status;
 }

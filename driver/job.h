@@ -34,20 +34,21 @@ struct job {
     bool judged;
     struct sim_result result;
     uint64_t least_cycles;  /* if machine code branches on data, by its shortest ways; else 0 */
-    struct profile profile; /* under report.profile, if job_judge was given no other observer */
+    struct profile profile; /* under report.profile */
     struct next_limit *next_limit; /* with it, where a rerun has found one */
 };
 
 void job_init(struct job *job);
 void job_free(struct job *job);
+void job_report_stage(const struct job *job, const char *stage);
 
 /* Reads the request's files and settings, and makes the program and its options. False if they are
  * refused; the findings say why. Files that are in `job->inputs` already are used too. */
 bool job_open(struct job *job, const struct request *request);
 
 /* Gives the open job its findings and result, with mends tried, --allow applied, and buffers and
- * traces saved. `observer`, if any, sees the first timed run. */
-enum verdict job_judge(struct job *job, const struct observer *observer);
+ * traces saved. */
+enum verdict job_judge(struct job *job);
 
 /* One more run, which leaves the job as it is. `extra` are SECTION.KEY=VALUE settings on top of the
  * job's, such as a finding's replay with "run.nominal=true". The result and what is found live in

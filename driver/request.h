@@ -49,6 +49,7 @@ struct request {
     const char *python;       /* that runs it; NULL: $AIESIM_PYTHON, or python3 */
     bool takes_several;       /* designs from it: the caller judges `job->designs` in turn */
     bool script_has_run;      /* and its design is among the texts */
+    size_t sweep_runs;        /* of which this request is one; or 0 */
     bool json, latest;
     bool answered; /* --help or --version has been printed: exit with status 0 */
 };

@@ -4,21 +4,19 @@
 #include "driver/job/expect.h"
 #include "driver/job/mend.h"
 #include "driver/report.h"
+#include "driver/report/sweep.h"
 
 _Static_assert((int)AIESIM_FAULT == VERDICT_FAULT && (int)AIESIM_REJECTED == VERDICT_REJECTED &&
                    (int)AIESIM_UNDECIDED == VERDICT_UNDECIDED && (int)AIESIM_RACE == VERDICT_RACE,
                "both are the exit statuses");
 
-static void judge_one(struct aiesim_job *whole, struct job *job, const struct request *request)
+void judge_design_of(struct aiesim_job *whole, struct job *job, const struct request *request)
 {
     job->settings.run.cancelled = &whole->cancelled;
-    job->settings.run.progress = whole->progress;
+    job->settings.run.progress = whole->sweeps.count ? NULL : whole->progress;
     job->settings.run.progress_context = whole->progress_context;
-    *VEC_ADD(&whole->first.arena, whole->jobs) = job;
-    if (job->findings.list.count)
-        return;
     if (job_open(job, request))
-        job_judge(job, NULL);
+        job_judge(job);
     else
         try_mends(job);
     if (!is_cancelled(&job->settings.run))
@@ -34,8 +32,15 @@ static void judge_all(struct aiesim_job *whole)
     if (whole->jobs.count)
         return;
     struct arena *arena = &whole->first.arena;
+    *VEC_ADD(arena, whole->jobs) = &whole->first;
+    if (whole->first.findings.list.count)
+        return;
+    if (whole->sweeps.count) {
+        judge_sweep(whole);
+        return;
+    }
     whole->request.takes_several = true;
-    judge_one(whole, &whole->first, &whole->request);
+    judge_design_of(whole, &whole->first, &whole->request);
     for (size_t i = 1; i < whole->first.designs.count; i++) {
         struct request request = whole->request;
         struct job *job = ARENA_NEW(arena, struct job);
@@ -43,7 +48,8 @@ static void judge_all(struct aiesim_job *whole)
         request.script_has_run = true;
         request.texts.capacity = request.texts.count; /* so that adding to it makes a copy */
         *VEC_ADD(arena, request.texts) = whole->first.designs.items[i];
-        judge_one(whole, job, &request);
+        *VEC_ADD(arena, whole->jobs) = job;
+        judge_design_of(whole, job, &request);
     }
 }
 
@@ -62,12 +68,14 @@ static struct findings all_findings(struct aiesim_job *whole)
 enum aiesim_verdict aiesim_verdict(struct aiesim_job *job)
 {
     struct findings all = all_findings(job);
-    return (enum aiesim_verdict)findings_verdict(&all);
+    return (enum aiesim_verdict)(job->table ? job->sweep_verdict : findings_verdict(&all));
 }
 
 int aiesim_judge(struct aiesim_job *job)
 {
     int verdict = (int)aiesim_verdict(job);
+    if (job->table)
+        return verdict;
     VEC_FOR (each, job->jobs)
         if (job_status(*each))
             return verdict ? verdict : VERDICT_FAULT;
@@ -83,6 +91,8 @@ const char *aiesim_text(struct aiesim_job *job, bool colour)
 {
     enum verdict verdict = (enum verdict)aiesim_verdict(job);
     g_autoptr(GString) text = g_string_new(NULL);
+    if (job->table)
+        sweep_append(text, job->table, job->wants_csv);
     bool are_several = job->jobs.count > 1;
     VEC_FOR (each, job->jobs) {
         job_append(text, *each, colour);
@@ -110,7 +120,8 @@ static json_t *several_json(struct aiesim_job *job)
 const char *aiesim_json(struct aiesim_job *job)
 {
     judge_all(job);
-    g_autofree char *line =
-        json_line(job->jobs.count > 1 ? several_json(job) : job_json(&job->first));
+    g_autofree char *line = json_line(job->table            ? json_incref(job->table)
+                                      : job->jobs.count > 1 ? several_json(job)
+                                                            : job_json(&job->first));
     return arena_strdup(&job->first.arena, line);
 }

@@ -29,6 +29,7 @@ void aiesim_free(struct aiesim_job *job)
         return;
     for (size_t i = 1; i < job->jobs.count; i++)
         job_free(job->jobs.items[i]);
+    json_decref(job->table);
     job_free(&job->first);
     g_free(job);
 }
@@ -96,7 +97,10 @@ void aiesim_set_list(struct aiesim_job *job, const char *name, const char *const
 {
     struct arena *arena = &job->first.arena;
     struct key key;
-    if (!(name = key_named(job, name, &key)))
+    bool is_sweep = strcmp(name, "sweep") == 0;
+    for (; is_sweep && *values; values++)
+        *VEC_ADD(arena, job->sweeps) = own(job, *values);
+    if (is_sweep || !(name = key_named(job, name, &key)))
         return;
     /* A key that takes one value refuses several, in its own words. */
     g_autofree char *joined = g_strjoinv(",", (char **)values);

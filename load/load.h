@@ -55,6 +55,9 @@ bool input_read(struct input *input, const struct input_file *file, enum role ro
 /* The host buffer that instructions send to just the length of these packets, or -1. */
 int packets_buffer(const struct insn_summary *summary, const struct word_span *packets);
 
+/* The file that lists the host addresses for the packets at `path`, or NULL. */
+const char *packet_patches_path(struct arena *arena, const char *path);
+
 /* Gives the program at least `count` host buffers. */
 void add_unsized_buffers(struct arena *arena, struct program *program, size_t count);
 

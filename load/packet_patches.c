@@ -24,14 +24,18 @@ static bool apply_patch(struct assembly *assembly, json_t *entry, uint32_t *word
     return true;
 }
 
+const char *packet_patches_path(struct arena *arena, const char *path)
+{
+    if (!g_str_has_suffix(path, ".bin"))
+        return NULL;
+    path = arena_printf(arena, "%.*s_meta.json", (int)(strlen(path) - strlen(".bin")), path);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : NULL;
+}
+
 bool patch_packets(struct assembly *assembly, const struct word_span *packets, size_t arg)
 {
-    const char *path = packets->file->path;
-    if (!g_str_has_suffix(path, ".bin"))
-        return true;
-    path =
-        arena_printf(assembly->arena, "%.*s_meta.json", (int)(strlen(path) - strlen(".bin")), path);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    const char *path = packet_patches_path(assembly->arena, packets->file->path);
+    if (!path)
         return true;
     const struct input_file *file = file_read(path, NULL, assembly->findings);
     if (!file)

@@ -36,7 +36,7 @@ BELOW_sim := model
 BELOW_load := model alloc sim
 BELOW_driver := $(BELOW_load) load
 BELOW_fuzz := $(BELOW_driver) driver
-BELOW_viz := $(BELOW_driver) driver
+BELOW_viz := $(BELOW_driver) driver lib
 BELOW_lib := $(BELOW_driver) driver
 BELOW_cli := $(BELOW_fuzz) fuzz lib
 # The simulator's rooms share the headers in sim/ itself. Past chip/ and run/, the machine is const.

@@ -66,7 +66,7 @@ static size_t stepped(size_t index, size_t count, int direction)
 
 static void step_finding(struct view *view, int direction)
 {
-    const struct findings *findings = &view->session->job.findings;
+    const struct findings *findings = &view->session->job->findings;
     size_t index = 0;
     while (index < findings->list.count && findings->list.items[index] != view->finding)
         index++;

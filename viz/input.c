@@ -87,6 +87,8 @@ void input_scroll(struct view *view, struct point at, double turn)
 void input_handle(struct view *view, const SDL_Event *event, double unit)
 {
     struct pointer *pointer = &view->ui.pointer;
+    view->is_touched |= event->type == SDL_KEYDOWN || event->type == SDL_MOUSEBUTTONDOWN ||
+                        event->type == SDL_MOUSEWHEEL;
     switch (event->type) {
     case SDL_KEYDOWN:
     case SDL_KEYUP:

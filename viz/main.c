@@ -1,6 +1,7 @@
 /* aiesim-viz, which `aiesim view` runs: a window, a screenshot or the viewer's own timings. */
 #include "driver/output.h"
 #include "driver/report.h"
+#include "driver/report/progress.h"
 #include "load/scenario/values.h"
 #include "viz/panes/panes.h"
 #include "viz/timings.h"
@@ -55,22 +56,39 @@ static bool check_arguments(struct arguments *arguments, struct findings *findin
     return true;
 }
 
-static bool draw_without_window(struct view *view, const struct arguments *arguments,
-                                gint64 started, struct findings *findings)
+static struct session *await_news(struct loader *loader)
 {
-    const struct display_options *display = &arguments->display;
+    struct progress_line *progress = progress_begin();
+    progress_report(progress, "simulating", 0);
+    struct session *session = loader_take(loader, UINT_MAX);
+    progress_end(progress);
+    return session;
+}
+
+static bool prepare_picture(struct window *window)
+{
+    const struct display_options *display = window->options;
     double scale = MAX(display->scale, 1);
     int width = (int)lround((display->width ? display->width : 1600) * scale);
     int height = (int)lround((display->height ? display->height : 900) * scale);
-    if (!display_prepare(view, display->font, width, height, scale, findings))
-        return false;
+    return display_prepare(window->view, display->font, width, height, scale, window->findings);
+}
+
+static bool draw_without_window(struct window *window, const struct arguments *arguments,
+                                gint64 started)
+{
+    struct view *view = window->view;
+    struct findings *findings = window->findings;
     view->fall = 1;
     draw_frame(view);
+    gint64 first_frame = g_get_monotonic_time() - started;
+    if (await_news(&window->loader))
+        view_extend(view);
     if (arguments->screenshot && !write_output_with(arguments->screenshot, canvas_write_png,
                                                     &view->ui.canvas, NULL, findings))
         return false;
     if (arguments->timings)
-        timings_print(view, started);
+        timings_print(view, first_frame, g_get_monotonic_time() - started);
     return true;
 }
 
@@ -83,19 +101,22 @@ static int show(struct window *window, const struct arguments *arguments, gint64
     bool windowed = !arguments->screenshot && !arguments->timings;
     if (windowed && !display_connect(findings))
         return report_findings(request, findings);
-    struct session *session = windowed ? window_load(window) : session_open(request);
+    loader_start(&window->loader, !arguments->screenshot && !arguments->at);
+    if (!windowed && !prepare_picture(window))
+        return report_findings(request, findings);
+    struct session *session = windowed ? window_load(window) : await_news(&window->loader);
     if (!session)
         return findings->list.count ? report_findings(request, findings) : 0;
     view->session = session;
     if (session->verdict == VERDICT_REJECTED)
-        return report_findings(request, &session->job.findings);
+        return report_findings(request, &session->job->findings);
     view_open(view, session);
     if (arguments->at)
         view_seek(view, arguments->cycle);
-    if (!(windowed ? window_run(window) : draw_without_window(view, arguments, started, findings)))
+    if (!(windowed ? window_run(window) : draw_without_window(window, arguments, started)))
         return report_findings(request, findings);
     if (request->json && !arguments->timings)
-        print_json(job_json(&view->session->job));
+        puts(aiesim_json(view->session->whole));
     return 0;
 }
 
@@ -111,12 +132,11 @@ static int run(struct request *request, const struct arguments *arguments, gint6
                             .loader = {.request = request}};
     int status = show(&window, arguments, started);
     SDL_DestroyWindow(window.handle);
-    view_free(&view);
-    /* A simulation cannot be interrupted, and the user should not have to wait for it. */
-    if (window.loader.thread) {
+    if (!loader_stop(&window.loader)) {
         fflush(stdout);
         _Exit(status);
     }
+    view_free(&view);
     return status;
 }
 

@@ -1,27 +1,70 @@
-/* Runs the job with a recording attached, and again for each witness that is asked for. */
+/* Judges the job, and runs it with a recording attached; and again for each witness that is asked
+ * for. */
 #include "viz/session.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static void run_finish(struct recorded_run *run)
+static void run_take(struct recorded_run *run, struct recording *recording)
 {
-    const struct recording *recording = run->recording;
+    recording_free(run->recording);
+    memset(run, 0, sizeof *run);
+    run->recording = recording;
     run->start = recording->dispatches.count ? recording->dispatches.items[0].begun : 0;
+}
+
+static struct recording *record(const struct job *job, const char *const *settings, size_t count)
+{
+    struct recording *recording = recording_create(job->program.device);
+    struct observer observer = recording_observer(recording);
+    struct arena *arena = &recording->arena;
+    VEC(const char *) all = {0};
+    for (size_t i = 0; i < count; i++)
+        *VEC_ADD(arena, all) = settings[i];
+    *VEC_ADD(arena, all) = "run.nominal=true";
+    *VEC_ADD(arena, all) = "run.terse=true";
+    job_rerun(job, all.items, all.count, &observer, &(struct findings){.arena = arena});
+    return recording;
+}
+
+struct session *session_new(const struct request *request)
+{
+    struct session *session = g_new0(struct session, 1);
+    session->whole = aiesim_new();
+    session->whole->request = *request;
+    return session;
+}
+
+bool session_judge(struct session *session)
+{
+    aiesim_judge(session->whole);
+    VEC_FOR (job, session->whole->jobs)
+        if (!session->job ||
+            (session->verdict == VERDICT_OK && findings_verdict(&(*job)->findings) != VERDICT_OK)) {
+            session->job = *job;
+            session->verdict = findings_verdict(&(*job)->findings);
+        }
+    return session->verdict != VERDICT_REJECTED && session->job->judged;
+}
+
+struct recording *session_record(const struct session *session, uint64_t steps)
+{
+    g_autofree char *limit = g_strdup_printf("run.max_steps=%" G_GUINT64_FORMAT, steps);
+    return record(session->job, (const char *[]){limit}, steps > 0);
+}
+
+void session_show(struct session *session, struct recording *recording, bool is_opening)
+{
+    run_take(&session->nominal, recording);
+    session->nominal.is_opening = is_opening;
 }
 
 struct session *session_open(const struct request *request)
 {
-    struct session *session = g_new0(struct session, 1);
-    job_init(&session->job);
-    session->verdict = VERDICT_REJECTED;
-    if (job_open(&session->job, request)) {
-        session->nominal.recording = recording_create(session->job.program.device);
-        struct observer observer = recording_observer(session->nominal.recording);
-        session->verdict = job_judge(&session->job, &observer);
-        run_finish(&session->nominal);
-    }
+    struct session *session = session_new(request);
+    if (session_judge(session))
+        session_show(session, session_record(session, 0), false);
     return session;
 }
 
@@ -31,7 +74,7 @@ void session_free(struct session *session)
         return;
     recording_free(session->nominal.recording);
     recording_free(session->witness.recording);
-    job_free(&session->job);
+    aiesim_free(session->whole);
     g_free(session);
 }
 
@@ -43,28 +86,16 @@ bool finding_has_witness(const struct finding *finding)
 struct recorded_run *session_witness(struct session *session, const struct finding *finding)
 {
     struct recorded_run *run = &session->witness;
-    if (run->witnessed == finding)
-        return run;
-    recording_free(run->recording);
-    memset(run, 0, sizeof *run);
-    run->recording = recording_create(session->job.program.device);
+    if (run->witnessed != finding)
+        run_take(run, record(session->job, finding->replay.items, finding->replay.count));
     run->witnessed = finding;
-
-    struct arena *arena = &run->recording->arena;
-    VEC(const char *) settings = {0};
-    VEC_FOR (setting, finding->replay)
-        *VEC_ADD(arena, settings) = *setting;
-    *VEC_ADD(arena, settings) = "run.nominal=true";
-    struct observer observer = recording_observer(run->recording);
-    job_rerun(&session->job, settings.items, settings.count, &observer,
-              &(struct findings){.arena = arena});
-    run_finish(run);
     return run;
 }
 
 bool run_shows(const struct recorded_run *run, const struct finding *finding)
 {
-    return finding && (run->witnessed ? finding == run->witnessed : finding->nominal);
+    return finding && !run->is_opening &&
+           (run->witnessed ? finding == run->witnessed : finding->nominal);
 }
 
 uint64_t run_cycle_of(const struct recorded_run *run, const struct finding *finding)
@@ -91,12 +122,15 @@ const struct critical_path *session_path(struct session *session)
 {
     if (session->path)
         return session->path;
-    struct job *job = &session->job;
+    struct job *job = session->job;
     struct critical_path *path = session->path = ARENA_NEW(&job->arena, struct critical_path);
     struct observer observer =
         profile_observer(&job->arena, &path->profile, &job->program, &job->options.timing);
-    job_rerun(job, (const char *[]){"run.nominal=true"}, 1, &observer,
-              &(struct findings){.arena = &job->arena});
+    if (job->settings.profile)
+        path->profile = job->profile;
+    else
+        job_rerun(job, (const char *[]){"run.nominal=true"}, 1, &observer,
+                  &(struct findings){.arena = &job->arena});
     uint64_t cycles[ACTOR_LIMIT] = {0};
     VEC_FOR (stretch, path->profile.path) {
         if (!SERIES_COUNT(path->of[stretch->actor]))
@@ -117,7 +151,7 @@ const struct source_lines *session_lines(struct session *session, const struct s
     lines->file = file;
     lines->starts.count = 0;
     for (const char *at = file->text; *at; at += *at == '\n') {
-        *VEC_ADD(&session->job.arena, lines->starts) = at;
+        *VEC_ADD(&session->job->arena, lines->starts) = at;
         at = strchrnul(at, '\n');
     }
     return lines;
@@ -138,7 +172,7 @@ uint64_t session_stamp(const struct session *session, const struct request *requ
     uint64_t stamp = request->script.count ? stamp_file(0, *request->script.items) : 0;
     VEC_FOR (input, request->inputs)
         stamp = stamp_file(stamp, *input);
-    VEC_FOR (file, session->job.files)
+    VEC_FOR (file, session->job->files)
         stamp = stamp_file(stamp, file->source->path);
     return stamp;
 }

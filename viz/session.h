@@ -2,7 +2,7 @@
 #ifndef AIESIM_VIZ_SESSION_H
 #define AIESIM_VIZ_SESSION_H
 
-#include "driver/job.h"
+#include "lib/job.h"
 #include "sim/observe/profile/profile.h"
 #include "sim/observe/trace/summary.h"
 
@@ -10,6 +10,7 @@ struct recorded_run {
     struct recording *recording;
     uint64_t start; /* of the first dispatch */
     struct summary summaries[ACTOR_LIMIT];
+    bool is_opening;                 /* the rest is still being recorded */
     const struct finding *witnessed; /* NULL in the nominal run */
 };
 
@@ -26,14 +27,21 @@ struct critical_path {
 };
 
 struct session {
-    struct job job;
+    struct aiesim_job *whole;
+    struct job *job; /* of a script's designs, the first that is not ok; else the first */
     enum verdict verdict;
     struct recorded_run nominal, witness;
     struct source_lines lines;
     struct critical_path *path;
 };
 
-/* Always returns a session. If its verdict is VERDICT_REJECTED it has findings but no runs. */
+struct session *session_new(const struct request *request);
+/* False if the verdict is VERDICT_REJECTED; the session then has findings, but gets no runs. */
+bool session_judge(struct session *session);
+/* The nominal run, up to so many steps, or all of it for 0. It only reads the session. */
+struct recording *session_record(const struct session *session, uint64_t steps);
+void session_show(struct session *session, struct recording *recording, bool is_opening);
+/* All of the above in turn. */
 struct session *session_open(const struct request *request);
 void session_free(struct session *session);
 

@@ -39,9 +39,9 @@ static double median_ms(struct view *view, bool seeks)
     return times[ROUNDS / 2];
 }
 
-void timings_print(struct view *view, gint64 started)
+void timings_print(struct view *view, gint64 first_frame_us, gint64 whole_run_us)
 {
-    double first_frame = (double)(g_get_monotonic_time() - started) / 1e3, frame = 0, seek = 0;
+    double frame = 0, seek = 0;
     json_t *zooms = json_array();
     for (double span = 0; span != view->span; view_zoom(view, 1.0 / ZOOM_STEP, view->from)) {
         span = view->span;
@@ -53,7 +53,8 @@ void timings_print(struct view *view, gint64 started)
     }
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
-    print_json(json_pack("{sfsfsfsfsIso}", "first_frame_ms", first_frame, "frame_ms", frame,
-                         "seek_ms", seek, "peak_mib", (double)usage.ru_maxrss / 1024, "events",
+    print_json(json_pack("{sfsfsfsfsfsIso}", "first_frame_ms", (double)first_frame_us / 1e3,
+                         "whole_run_ms", (double)whole_run_us / 1e3, "frame_ms", frame, "seek_ms",
+                         seek, "peak_mib", (double)usage.ru_maxrss / 1024, "events",
                          (json_int_t)view->recording->events, "zooms", zooms));
 }

@@ -4,7 +4,7 @@
 
 #include "viz/view.h"
 
-/* Call just after the first frame; `started` is a g_get_monotonic_time. Prints one JSON object. */
-void timings_print(struct view *view, gint64 started);
+/* The two times are from the start of the program. Prints one JSON object. */
+void timings_print(struct view *view, gint64 first_frame_us, gint64 whole_run_us);
 
 #endif

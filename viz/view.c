@@ -34,7 +34,7 @@ const struct finding *view_evident_finding(const struct view *view)
 
 const struct insn *view_insn(const struct view *view)
 {
-    const struct insn_list *sequence = &view->session->job.program.sequence;
+    const struct insn_list *sequence = &view->session->job->program.sequence;
     uint32_t index = sample_at(view->recording, CONTROLLER, view->cursor).insn;
     return view->cursor >= view->run->start && index < sequence->count ? &sequence->items[index]
                                                                        : NULL;
@@ -166,7 +166,7 @@ static void add_row(struct view *view, actor_id actor, bool *listed)
         return;
     listed[actor] = true;
     if (strcasestr(actor_title(view, actor), view->filter))
-        *VEC_ADD(&view->session->job.arena, view->rows) = actor;
+        *VEC_ADD(&view->session->job->arena, view->rows) = actor;
 }
 
 /* Those on the critical path or in the finding come first; then shims, mem tiles and cores. */
@@ -248,12 +248,24 @@ void view_open(struct view *view, struct session *session)
         end = MIN(end, view->recording->dispatches.items[0].ended);
     view_select(view, view->rows.count > 1 ? view->rows.items[1] : CONTROLLER);
     view_seek(view, view->run->start + (end - MIN(end, view->run->start)) * 2 / 5);
-    if (session->verdict != VERDICT_OK && session->job.findings.list.count)
-        view_show_finding(view, session->job.findings.list.items[0]);
-    if (wants_dataflow(&session->job.options))
+    if (session->verdict != VERDICT_OK && session->job->findings.list.count)
+        view_show_finding(view, session->job->findings.list.items[0]);
+    if (wants_dataflow(&session->job->options))
         view->enlarged = PANE_DATAFLOW;
-    if (session->job.settings.profile)
+    if (session->job->settings.profile)
         view_show_path(view, true);
+}
+
+void view_extend(struct view *view)
+{
+    if (!view->is_touched) {
+        view_open(view, view->session);
+        return;
+    }
+    view->held = (struct hit){0};
+    view->ui.hits.count = 0;
+    view->recording = view->run->recording;
+    view_list_rows(view);
 }
 
 void view_init(struct view *view, const struct request *request)

@@ -37,6 +37,7 @@ struct view {
     VEC(actor_id) rows;
     char filter[FILTER_BYTES];
 
+    bool is_touched; /* by a key, a click or the wheel */
     bool playing, helping, filtering, whole_array, wants_reload, quitting;
     double speed, play_carry;
     double fall; /* how far a dropped push has fallen, from 0 to 1 */
@@ -63,6 +64,8 @@ static inline actor_id tile_actor(struct tile tile, unsigned place)
 void view_init(struct view *view, const struct request *request);
 void view_open(struct view *view, struct session *session);
 void view_free(struct view *view);
+/* The whole run has taken the place of its opening. */
+void view_extend(struct view *view);
 /* Takes a newer session of the same request, in place of the old one unless it was refused. */
 void view_reload(struct view *view, struct session *session);
 /* Moves playback and animation on. Returns whether anything moved. */

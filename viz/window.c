@@ -107,7 +107,6 @@ static bool present(struct window *window)
 
 struct session *window_load(struct window *window)
 {
-    loader_start(&window->loader);
     struct session *session = loader_take(&window->loader, PATIENCE_MS);
     for (; !session && present(window); session = loader_take(&window->loader, WATCH_MS))
         for (SDL_Event event; SDL_PollEvent(&event);)
@@ -133,13 +132,15 @@ static bool tend_reload(struct window *window)
 {
     struct view *view = window->view;
     struct session *session = loader_take(&window->loader, 0);
-    if (session)
+    if (session == view->session)
+        view_extend(view);
+    else if (session)
         view_reload(view, session);
     if (!view->wants_reload || window->loader.thread)
         return session;
     view->wants_reload = false;
     view->notice = "Reloading…";
-    loader_start(&window->loader);
+    loader_start(&window->loader, false);
     return true;
 }
 

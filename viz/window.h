@@ -29,7 +29,7 @@ struct window {
     uint64_t stamp, pending_stamp;
 };
 
-/* Judges the design, with a note in the window if that is slow. NULL if the window fails or is
+/* Waits for the loader, with a note in the window if that is slow. NULL if the window fails or is
  * closed first. */
 struct session *window_load(struct window *window);
 /* Shows the open view until the user quits. False if the window fails. */

@@ -83,7 +83,7 @@ static const char *with_subject(struct view *view, const struct sample *sample, 
 
 static const char *activity_text(struct view *view, actor_id actor, const struct sample *sample)
 {
-    const struct program *program = &view->session->job.program;
+    const struct program *program = &view->session->job->program;
     switch (sample->activity) {
     case ACTIVITY_LOCK: {
         const char *wanted = lock_meaning(view, sample->subject, sample->wanted == 1);
@@ -125,7 +125,7 @@ const char *sample_text(struct view *view, actor_id actor, const struct sample *
 
 const char *duration_text(struct view *view, uint64_t cycles)
 {
-    double micro = (double)cycles / view->session->job.options.timing.clock_mhz;
+    double micro = (double)cycles / view->session->job->options.timing.clock_mhz;
     return ui_format(&view->ui, "%s cycle%s (%.2f %s)", ui_number(&view->ui, cycles),
                      plural(cycles), micro < 1000 ? micro : micro / 1000,
                      micro < 1000 ? "µs" : "ms");

@@ -72,13 +72,11 @@ static void excuse_missing_cores(struct job *job)
     }
 }
 
-enum verdict job_judge(struct job *job, const struct observer *observer)
+enum verdict job_judge(struct job *job)
 {
-    struct observer profiler;
-    if (job->settings.profile && !observer) {
-        profiler = profiler_for(job);
-        observer = &profiler;
-    }
+    struct observer profiler = job->settings.profile ? profiler_for(job) : (struct observer){0};
+    const struct observer *observer = job->settings.profile ? &profiler : NULL;
+    job_report_stage(job, "simulating");
     check_patched_arguments(&job->program, &job->findings);
     job->result = job->settings.trace.text
                       ? simulate_traced(job, observer)
@@ -86,10 +84,10 @@ enum verdict job_judge(struct job *job, const struct observer *observer)
     job->judged = true;
     if (is_cancelled(&job->options))
         return VERDICT_UNDECIDED;
-    if (observer == &profiler && job->result.needed_data)
+    if (observer && job->result.needed_data)
         profile_with_data(job);
     time_shortest_ways(job);
-    if (observer == &profiler)
+    if (observer)
         find_next_limit(job);
     excuse_missing_cores(job);
     settle_allocator_doubts(job);
@@ -116,6 +114,7 @@ struct sim_result job_rerun(const struct job *job, const char *const *extra, siz
     struct sim_options options;
     if (!bind_settings(&settings, program, &options, findings))
         return (struct sim_result){0};
+    options.with_data |= job->options.with_data || job->result.needed_data;
     return simulate(program, &options, observer, findings);
 }
 

@@ -16,6 +16,12 @@ void job_init(struct job *job)
     *job = (struct job){.findings.arena = &job->arena, .settings = settings_defaults()};
 }
 
+void job_report_stage(const struct job *job, const char *stage)
+{
+    if (job->settings.run.progress)
+        job->settings.run.progress(job->settings.run.progress_context, stage, 0);
+}
+
 void job_free(struct job *job)
 {
     stand_ins_close(job->stand_ins);
@@ -65,9 +71,31 @@ static void list_files(struct job *job)
                                               : "insts");
 }
 
-static bool is_read(const struct job *job, const char *output)
+/* Findings quote the scripts that the MLIR's locations name. */
+static bool is_named_in_mlir(const struct input_file *mlir, const char *output)
 {
-    bool read = false;
+    static const char ending[] = ".py\":";
+    if (!mlir || !g_file_test(output, G_FILE_TEST_EXISTS))
+        return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (const char *text = mlir->source.text, *end; (end = strstr(text, ending));
+         text = end + strlen(ending)) {
+        const char *quote = memrchr(text, '"', (size_t)(end - text));
+        char *name = quote ? g_strndup(quote + 1, (size_t)(end - quote - 1) + strlen(".py")) : NULL;
+        if (!name || !g_hash_table_add(seen, name))
+            continue;
+        g_autofree char *path = script_path(mlir->source.path, name);
+        if (is_same_file(output, path))
+            return true;
+    }
+    return false;
+}
+
+static bool is_read(struct job *job, const char *output)
+{
+    bool read = is_named_in_mlir(job->inputs.mlir, output);
+    VEC_FOR (binary, job->inputs.binaries)
+        read |= is_same_file(output, packet_patches_path(&job->arena, binary->file->source.path));
     VEC_FOR (file, job->files)
         read |= is_same_file(output, file->source->path);
     VEC_FOR (path, job->inputs.considered)
@@ -101,6 +129,24 @@ static bool check_outputs(struct job *job, const char *own_output)
                                     output->text);
     }
     return true;
+}
+
+static bool check_runs_write_apart(struct job *job, const struct request *request)
+{
+    struct text_setting output = job->settings.trace;
+    VEC_FOR (arg, job->settings.args)
+        output = output.text ? output : arg->save;
+    output.text = output.text || !request->arrays.count ? output.text : "the arrays";
+    size_t designs = job->designs.count;
+    if (!output.text || MAX(designs, request->sweep_runs) <= 1)
+        return true;
+    job->designs.count = MIN(designs, 1);
+    return designs > 1 ? refuse_input(&job->findings, output.origin,
+                                      "the script makes %zu designs, and each would write %s",
+                                      designs, output.text)
+                       : refuse_input(&job->findings, output.origin,
+                                      "the sweep makes %zu runs, and each would write %s",
+                                      request->sweep_runs, output.text);
 }
 
 /* A scenario may serve several designs, so only an option is refused. */
@@ -176,6 +222,7 @@ static bool open_design(struct job *job, const struct request *request)
     job->mlir = job->inputs.mlir ? &job->inputs.mlir->source : NULL;
     job->compiled_here = job->mlir && !has_instructions(job);
     job->settled = true;
+    job_report_stage(job, "reading the design");
     if (!check_settings_apply(job, request) || !stand_ins_open(job, request) ||
         !job_build(job, &job->settings, &job->program, &job->options, &job->findings) ||
         !stand_ins_engage(job) || !bind_arrays(job, request))
@@ -252,5 +299,5 @@ bool job_open(struct job *job, const struct request *request)
         if (!settings_assign(&job->settings, *setting, findings))
             return false;
     findings->denies_warnings = job->settings.denied;
-    return check_script_outputs(job) && open_design(job, request);
+    return check_runs_write_apart(job, request) && open_design(job, request);
 }

@@ -87,6 +87,7 @@ bool run_script(struct job *job, const struct request *request)
     const char *script = *request->script.items;
     if (!file_read(script, NULL, &job->findings))
         return false;
+    job_report_stage(job, "running the script");
     g_autoptr(json_t) answer = ask_watcher(request, &job->findings);
     if (!answer || !report_stop(job, json_object_get(answer, "stop")))
         return false;
@@ -110,15 +111,10 @@ bool run_script(struct job *job, const struct request *request)
                         script, count);
 }
 
-bool check_script_outputs(struct job *job)
+char *script_path(const char *mlir, const char *name)
 {
-    const char *output = job->settings.trace.text;
-    VEC_FOR (arg, job->settings.args)
-        output = output ? output : arg->save.text;
-    if (!output || job->designs.count <= 1)
-        return true;
-    refuse_input(&job->findings, NULL, "the script makes %zu designs, and each would write %s",
-                 job->designs.count, output);
-    job->designs.count = 1;
-    return false;
+    g_autofree char *folder = g_path_get_dirname(mlir);
+    g_autofree char *beside = g_canonicalize_filename(folder, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, beside);
+    return g_strdup(g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : name);
 }

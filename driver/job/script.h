@@ -6,7 +6,8 @@
 
 /* Fills `job->designs` with at least one, or refuses. */
 bool run_script(struct job *job, const struct request *request);
-/* Refuses settings that would have several designs write one file. */
-bool check_script_outputs(struct job *job);
+/* Where the script is that a location in that MLIR names. It was named from where it was run, which
+ * is mostly beside the MLIR. The caller frees the path. */
+char *script_path(const char *mlir, const char *name);
 
 #endif

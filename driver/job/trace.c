@@ -46,6 +46,7 @@ struct sim_result simulate_traced(struct job *job, const struct observer *observ
     struct observer both = {pair[0].wants | pair[1].wants, notify_both, pair};
     struct sim_result result = simulate(&job->program, &job->options, &both, &job->findings);
 
+    job_report_stage(job, "writing the trace");
     const struct text_setting *path = &job->settings.trace;
     struct trace trace = {recording, &job->program, &job->findings, listing_print};
     if (!is_cancelled(&job->options))

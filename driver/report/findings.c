@@ -1,6 +1,8 @@
 /* Findings for people: cause, source line, arithmetic, who waits for whom, and the mend. */
 #include "driver/report/printer.h"
 
+#include "driver/job/script.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -89,18 +91,15 @@ static void print_excerpt(struct report_printer *printer, const char *text, uint
 }
 
 /* The line that the user wrote: the Python behind an op if that is known, else the op's own. The
- * caller frees `*path`. MLIR names a script from where it was run, which is mostly beside it. */
+ * caller frees `*path`. */
 static struct origin written_place(const struct origin *origin, struct source_file *script,
                                    char **path)
 {
     const struct origin *user = origin ? origin->user : NULL;
     if (!user || !origin->file || !user->file || !g_str_has_suffix(user->file->path, ".py"))
         return origin ? *origin : (struct origin){0};
-    g_autofree char *folder = g_path_get_dirname(origin->file->path);
-    g_autofree char *beside = g_canonicalize_filename(folder, NULL);
     g_autofree char *here = g_canonicalize_filename(".", NULL);
-    *path = g_canonicalize_filename(user->file->path, beside);
-    script->path = g_file_test(*path, G_FILE_TEST_IS_REGULAR) ? *path : user->file->path;
+    script->path = *path = script_path(origin->file->path, user->file->path);
     if (g_str_has_prefix(script->path, here) && script->path[strlen(here)] == '/')
         script->path += strlen(here) + 1;
     return (struct origin){script, .line = user->line};

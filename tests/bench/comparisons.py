@@ -169,7 +169,7 @@ def viewer(shop: Workshop) -> Iterator[Row]:
         seconds=6,
     )
     first = replace(large, seconds=reported(large, "first_frame_ms") / 1000)
-    yield versus("first frame", first, "full verdict", verdict, as_long(first, verdict, 3), memory(first, 512))
+    yield versus("first frame", first, "full verdict", verdict, as_long(first, verdict, 2), memory(first, 512))
     for action in ("frame", "seek"):
         ours, theirs = (replace(cost, seconds=reported(cost, f"{action}_ms") / 1000) for cost in (large, small))
         yield versus(f"a {action}, at the slowest zoom", ours, "512 GEMM", theirs, as_long(ours, theirs, 2))

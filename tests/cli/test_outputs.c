@@ -28,6 +28,29 @@ TEST(no_output_replaces_what_the_run_reads)
          ""});
 }
 
+TEST(nor_does_one_replace_what_an_input_names)
+{
+    put_file("p.ini", "[sequence]\nnothing\n");
+    put_file("s.py", "kept\n");
+    put_file("x_meta.json", "{}");
+    CHECK_EXAMPLES({"mkdir d && mv s.py d && sed 's|aie.tile(0, 2)|& loc(\"s.py\":1:0)|' " GOOD
+                    " >d/a.mlir; "
+                    "aiesim compile d/a.mlir -o d/s.py",
+                    2, KEPT},
+                   {"aiesim d/a.mlir --set arg1.save=d/../d/s.py", 2, KEPT},
+                   {"aiesim compile p.ini -o x.bin; aiesim x.bin --trace x_meta.json", 2, KEPT},
+                   {"cat d/s.py x_meta.json", 0, "kept\n{}"});
+}
+
+TEST(the_runs_of_a_sweep_do_not_write_one_file)
+{
+#define SWEEP "aiesim " GOOD " --set arg0.init=iota --sweep depths.in="
+    CHECK_EXAMPLES({SWEEP "1,2 --set arg1.save=out", 2, "makes 2 runs, and each would write out"},
+                   {SWEEP "1,2 --trace t.vcd", 2, "each would write t.vcd"},
+                   {"test ! -e out && test ! -e t.vcd", 0, ""},
+                   {SWEEP "2 --set arg1.save=out && test -s out", 0, "ok"});
+}
+
 TEST(a_dash_is_standard_output)
 {
     CHECK_EXAMPLES(
@@ -102,8 +125,12 @@ int main(void)
 {
 #define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
     const struct CMUnitTest tests[] = {
-        IN_SCRATCH(no_output_replaces_what_the_run_reads), IN_SCRATCH(a_dash_is_standard_output),
-        IN_SCRATCH(an_interrupt_leaves_no_draft),          IN_SCRATCH(lack_of_memory_has_a_report),
+        IN_SCRATCH(no_output_replaces_what_the_run_reads),
+        IN_SCRATCH(a_dash_is_standard_output),
+        IN_SCRATCH(an_interrupt_leaves_no_draft),
+        IN_SCRATCH(lack_of_memory_has_a_report),
+        IN_SCRATCH(nor_does_one_replace_what_an_input_names),
+        IN_SCRATCH(the_runs_of_a_sweep_do_not_write_one_file),
         IN_SCRATCH(an_array_has_the_type_of_its_argument),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

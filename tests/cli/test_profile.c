@@ -93,7 +93,8 @@ TEST(every_profile_accounts_for_all_of_the_time)
         double cycles = 0;
         json_array_foreach (json_at(run.json, "profile.critical_path"), i, item)
             cycles += number_at(item, "cycles");
-        assert_true(fabs(cycles - number_at(run.json, "cycles")) <= 1);
+        const char *first = json_at(run.json, "list") ? "list.0.cycles" : "cycles";
+        assert_true(fabs(cycles - number_at(run.json, first)) <= 1);
         json_array_foreach (json_at(run.json, "profile.actors"), i, item)
             assert_near(number_at(item, "busy") + number_at(item, "starved") +
                             number_at(item, "pushed_back") + number_at(item, "waiting") +

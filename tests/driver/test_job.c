@@ -17,7 +17,7 @@ TEST(a_rerun_takes_a_replay_and_leaves_the_job_alone)
     struct job job;
     job_init(&job);
     assert_true(job_open_text(&job, "s.ini", text));
-    assert_int_equal(job_judge(&job, NULL), VERDICT_RACE);
+    assert_int_equal(job_judge(&job), VERDICT_RACE);
     const struct finding *race = job.findings.list.items[0];
     assert_int_equal(race->kind, FINDING_DROPPED_PUSH);
 
@@ -47,13 +47,12 @@ TEST(settings_made_beforehand_hold_and_a_trace_shares_the_observer)
     struct job job;
     job_init(&job);
     job.settings.run.nominal = true;
+    job.settings.profile = true;
     job.settings.trace.text = trace;
     assert_true(job_open_text(&job, "a.mlir", text));
-    unsigned tokens = 0;
-    struct observer observer = {EVENT_BIT(EV_TOKEN_TAKEN), count_event, &tokens};
-    assert_int_equal(job_judge(&job, &observer), VERDICT_OK);
+    assert_int_equal(job_judge(&job), VERDICT_OK);
     assert_int_equal(job.result.coverage, COVERAGE_NOMINAL);
-    assert_int_equal(tokens, 1);
+    assert_true(job.profile.complete);
     assert_int_equal(remove(trace), 0);
     assert_int_equal(remove(folder), 0);
     job_free(&job);

@@ -185,7 +185,7 @@ TEST(its_queues_and_rows_are_its_own_in_scenarios_and_findings)
                  "[design]\ndevice = npu9\n[sequence]\n"
                  "bd mem 0,2 31 length=4 address=0x10000 acquire_lock=32 acquire_value=-1\n"
                  "loop 4\n  push mem 0,2 MM2S 3 bd=31\nend\n");
-    assert_int_equal(job_judge(&job, NULL), VERDICT_FAULT);
+    assert_int_equal(job_judge(&job), VERDICT_FAULT);
     const struct finding *dropped = job.findings.list.items[0];
     assert_int_equal(dropped->kind, FINDING_DROPPED_PUSH);
     assert_contains(dropped->message, "mem 0,2 MM2S 3");
@@ -215,7 +215,7 @@ TEST(its_switches_and_windows_are_decoded_from_its_description)
                  "start fill\nstart drain\nawait drain\n"
                  "[arg0]\nsize = 256\ninit = random 7\n[arg1]\nsize = 256\nexpect = random 7\n"
                  "[run]\ndispatches = 1\n");
-    if (job_judge(&job, NULL) != VERDICT_OK)
+    if (job_judge(&job) != VERDICT_OK)
         fail_msg("%s", job.findings.list.items[0]->message);
     assert_int_equal(job.result.totals.shim_s2mm_bytes, 256);
     job_free(&job);

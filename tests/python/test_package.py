@@ -66,6 +66,13 @@ class Check(unittest.TestCase):
         self.assertEqual(aiesim.check(ADD_ONE, dispatches=[1, 2]).verdict, "rejected")
         self.assertEqual(aiesim.check("missing.mlir").verdict, "rejected")
 
+    def test_a_sweep(self):
+        report = aiesim.check(aiesim.EXAMPLES / "iron-hang/design.mlir", sweep="depths.rows=2,4")
+        self.assertEqual([row["verdict"] for row in report.json["sweep"]], ["fault", "ok"])
+        self.assertEqual((report.ok, len(str(report).splitlines())), (False, 3))
+        numbers = np.arange(1024, dtype=np.int32)
+        self.assertIn("each would write the arrays", str(aiesim.run(ADD_ONE, numbers, numbers, sweep="depths.in=1,2")))
+
     def test_needs_neither_numpy_nor_iron(self):
         code = f"import aiesim, sys; assert aiesim.check('{ADD_ONE}'); assert not {{'numpy', 'aie'}} & {{*sys.modules}}"
         subprocess.run([sys.executable, "-c", code], check=True)

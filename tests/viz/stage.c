@@ -13,10 +13,10 @@ struct stage *stage_open(const char *path, int width, int height)
     stage->request.inputs.count = 1;
     struct session *session = session_open(&stage->request);
     if (session->verdict == VERDICT_REJECTED)
-        fail_msg("%s: %s", path, session->job.findings.list.items[0]->message);
+        fail_msg("%s: %s", path, session->job->findings.list.items[0]->message);
     view_init(&stage->view, &stage->request);
     view_open(&stage->view, session);
-    assert_true(display_prepare(&stage->view, NULL, width, height, 1, &session->job.findings));
+    assert_true(display_prepare(&stage->view, NULL, width, height, 1, &session->job->findings));
     view_tick(&stage->view, 10);
     draw_frame(&stage->view);
     return stage;

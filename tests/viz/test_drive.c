@@ -3,6 +3,7 @@
 #include "tests/support/test.h"
 #include "tests/viz/stage.h"
 #include "viz/commands.h"
+#include "viz/loader.h"
 #include "viz/panes/panes.h"
 #include "viz/words.h"
 
@@ -44,7 +45,7 @@ static void check_every_finding(const char *path, const int size[2])
 {
     struct stage *stage = stage_open(path, size[0], size[1]);
     stage_check_layout(stage);
-    for (size_t next = 0; next < MIN(stage->view.session->job.findings.list.count, 3); next++) {
+    for (size_t next = 0; next < MIN(stage->view.session->job->findings.list.count, 3); next++) {
         stage_type(stage, "n");
         stage_check_layout(stage);
     }
@@ -123,7 +124,7 @@ TEST(time_steps_by_instruction_and_event_and_plays)
 {
     struct stage *stage = stage_open(PASSING, 1280, 720);
     struct view *view = &stage->view;
-    const struct insn_list *sequence = &view->session->job.program.sequence;
+    const struct insn_list *sequence = &view->session->job->program.sequence;
     stage_key(stage, SDLK_HOME, false);
     for (size_t index = 0; index < sequence->count; index++, stage_type(stage, "]"))
         assert_ptr_equal(view_insn(view), &sequence->items[index]);
@@ -405,11 +406,60 @@ TEST(the_dataflow_pane_maps_arguments_and_shows_each_fifos_fill)
     stage_close(stage);
 }
 
+TEST(a_core_that_runs_machine_code_shows_where_it_stands)
+{
+    struct stage *stage = stage_open("scenarios/stack-overrun.ini", 1280, 720);
+    view_select(&stage->view, core_actor((struct tile){0, 2}));
+    view_seek(&stage->view, 1);
+    stage_check_layout(stage);
+    stage_find(stage, "up to 0x0060"); /* the bundle that releases the lock */
+    stage_key(stage, SDLK_END, false);
+    stage_find(stage, "ended, at 0x0070");
+    stage_close(stage);
+}
+
+TEST(a_long_run_is_shown_before_it_is_recorded)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, "long.ini", NULL);
+    assert_true(g_file_set_contents(path,
+                                    "[run]\nnominal = true\n[sequence]\nloop 20000\nconfigure t "
+                                    "shim 0,0 S2MM 0 length=4 token\n"
+                                    "start t\nawait t\nend\n",
+                                    -1, NULL));
+    struct stage *stage = stage_open(PASSING, 1280, 720);
+    struct view *view = &stage->view;
+    struct request request = {.inputs = {(const char *[]){path}, 1, 1}};
+    struct loader loader = {.request = &request};
+    loader_start(&loader, true);
+    view_reload(view, loader_take(&loader, UINT_MAX));
+    view->notice = NULL;
+    stage_check_layout(stage);
+    stage_find(stage, "the rest is being recorded");
+    stage_key(stage, SDLK_END, false);
+    uint64_t cursor = view->cursor;
+    assert_ptr_equal(loader_take(&loader, UINT_MAX), view->session);
+    view_extend(view);
+    stage_check_layout(stage);
+    assert_false(stage_shows(stage, "being recorded"));
+    assert_int_equal(view->cursor, cursor);
+    assert_true(view->recording->end > cursor);
+
+    loader_start(&loader, true);
+    while (!loader_stop(&loader))
+        continue;
+    assert_null(loader.thread);
+    assert_int_equal(g_remove(path) + g_remove(folder), 0);
+    stage_close(stage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_of_design_opens_on_what_matters),
         cmocka_unit_test(the_dataflow_pane_maps_arguments_and_shows_each_fifos_fill),
+        cmocka_unit_test(a_core_that_runs_machine_code_shows_where_it_stands),
+        cmocka_unit_test(a_long_run_is_shown_before_it_is_recorded),
         cmocka_unit_test(no_text_overlaps_in_any_example),
         cmocka_unit_test(following_waiters_leads_from_the_controller_to_the_culprit),
         cmocka_unit_test(one_key_switches_between_a_witness_and_the_nominal_run),

@@ -98,7 +98,7 @@ void draw_toolbar(struct view *view, struct box box)
     cut_left(&box, 4);
     text_left(ui, &box, FACE_TEXT, INK_TEXT, input_title(view));
     cut_left(&box, PAD);
-    const char *device = view->session->job.program.device->name;
+    const char *device = view->session->job->program.device->name;
     if (text_width(ui, FACE_TEXT, device) <= box.w)
         text_left(ui, &box, FACE_TEXT, INK_DIM, device);
 }
@@ -116,7 +116,9 @@ void draw_legend(struct view *view, struct box box)
 {
     struct ui *ui = &view->ui;
     box = box_inset(box, PAD, 0);
-    const char *notice = view->recording->cut_short
+    const char *notice = view->run->is_opening
+                             ? "This is the beginning of the run; the rest is being recorded…"
+                         : view->recording->cut_short
                              ? "The run is too long to record in full; this is its beginning"
                              : NULL;
     if (view->notice || notice)

@@ -70,7 +70,7 @@ static void fill_range(struct canvas *canvas, const struct byte_map *map, uint64
 
 static void draw_map(struct view *view, struct box box, size_t arg)
 {
-    const struct job *job = &view->session->job;
+    const struct job *job = view->session->job;
     const struct argument_account *account = &job->result.dataflow.args[arg];
     uint64_t across = MIN(row_bytes(&job->program.args.items[arg], account), account->bytes);
     struct byte_map map = {box, across, (account->bytes + across - 1) / across};
@@ -86,7 +86,7 @@ static void draw_map(struct view *view, struct box box, size_t arg)
 static void draw_argument(struct view *view, struct box box, size_t arg)
 {
     struct ui *ui = &view->ui;
-    const struct job *job = &view->session->job;
+    const struct job *job = view->session->job;
     const struct argument_account *account = &job->result.dataflow.args[arg];
     const char *name = job->program.args.items[arg].name;
     struct box line = cut_top(&box, LINE + 4);
@@ -178,7 +178,7 @@ static void draw_fifo(struct view *view, struct box box, const struct fifo_accou
 
 static void draw_list(struct view *view, struct box window, struct scroll *scroll, bool of_fifos)
 {
-    const struct job *job = &view->session->job;
+    const struct job *job = view->session->job;
     const struct dataflow *account = &job->result.dataflow;
     size_t count = of_fifos ? account->fifos.count : account->args ? job->program.args.count : 0;
     double height = of_fifos ? FIFO_HEIGHT : MAP_HEIGHT + LINE;

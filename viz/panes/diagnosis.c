@@ -140,10 +140,10 @@ static void draw_success(struct view *view, struct box *room)
         [COVERAGE_PARTIAL] = "No error in the sequence; a hang in the cores is not ruled out",
     };
     struct ui *ui = &view->ui;
-    const struct sim_result *result = &view->session->job.result;
+    const struct sim_result *result = &view->session->job->result;
     const struct totals *totals = &result->totals;
     bool allowed = false;
-    VEC_FOR (finding, view->session->job.findings.list)
+    VEC_FOR (finding, view->session->job->findings.list)
         allowed |= (*finding)->allowed;
     text_wrapped(ui, room, FACE_BOLD, INK_GREEN,
                  allowed ? "Passes, with findings that were allowed" : claims[result->coverage]);
@@ -160,7 +160,7 @@ static void draw_success(struct view *view, struct box *room)
 static void draw_others(struct view *view, struct box *room)
 {
     struct ui *ui = &view->ui;
-    const struct findings *findings = &view->session->job.findings;
+    const struct findings *findings = &view->session->job->findings;
     if (findings->list.count > (view->finding != NULL))
         draw_heading(ui, room, view->finding ? "OTHER FINDINGS" : "FINDINGS");
     for (size_t index = 0; index < MIN(findings->list.count, LISTED_FINDINGS); index++) {
@@ -201,7 +201,7 @@ static void draw_refusal(struct view *view, struct box *room)
     struct ui *ui = &view->ui;
     text_wrapped(ui, room, FACE_BOLD, INK_RED,
                  "The changed input was refused. The last good one is still shown.");
-    VEC_FOR (finding, view->refused->job.findings.list)
+    VEC_FOR (finding, view->refused->job->findings.list)
         if ((*finding)->severity == SEVERITY_ERROR)
             text_wrapped(ui, room, FACE_TEXT, INK_TEXT,
                          ui_format(ui, "%s: %s", origin_text(view, (*finding)->origin),
@@ -238,7 +238,7 @@ double diagnosis_height(struct view *view, double width)
 void draw_diagnosis(struct view *view, struct box box)
 {
     struct ui *ui = &view->ui;
-    const struct findings *findings = &view->session->job.findings;
+    const struct findings *findings = &view->session->job->findings;
     if (view->enlarged)
         diagnosis_height(view, box.w);
     struct box header = begin_pane(view, PANE_DIAGNOSIS, &box, "Diagnosis");

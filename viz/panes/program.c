@@ -21,7 +21,7 @@ struct wanted {
 static bool sample_matches(const struct view *view, actor_id actor, const struct sample *sample,
                            const struct wanted *wanted)
 {
-    const struct insn_list *sequence = &view->session->job.program.sequence;
+    const struct insn_list *sequence = &view->session->job->program.sequence;
     if (activities[sample->activity].group == GROUP_IDLE)
         return false;
     if (actor != CONTROLLER)
@@ -54,7 +54,7 @@ static void select_target(struct view *view)
     const struct insn *insn = view_insn(view);
     struct tile tile = insn->op == OP_SYNC ? insn->sync.first : address_tile(insn->address);
     if (insn->op == OP_MERGE_SYNC || insn->op > OP_PATCH ||
-        !device_has_tile(view->session->job.program.device, tile))
+        !device_has_tile(view->session->job->program.device, tile))
         return;
     struct reg reg = insn->op == OP_SYNC
                          ? (struct reg){REG_QUEUE, insn->sync.direction, insn->sync.channel, 0}
@@ -222,7 +222,7 @@ static void draw_source(struct view *view, struct box box, const struct source_f
 static void draw_listing(struct view *view, struct box box)
 {
     struct ui *ui = &view->ui;
-    const struct insn_list *sequence = &view->session->job.program.sequence;
+    const struct insn_list *sequence = &view->session->job->program.sequence;
     const struct insn *current = view_insn(view);
     const struct finding *finding = view->finding;
     struct visible_lines visible = scroll_lines(ui, &view->listing, box, sequence->count,
@@ -244,7 +244,7 @@ static void draw_listing(struct view *view, struct box box)
 
 static const struct source_file *shown_file(const struct view *view)
 {
-    return view->origin ? view->origin->file : view->session->job.mlir;
+    return view->origin ? view->origin->file : view->session->job->mlir;
 }
 
 void draw_program(struct view *view, struct box box)

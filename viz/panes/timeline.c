@@ -134,7 +134,7 @@ static void draw_ruler(struct view *view, struct box ruler, struct box lanes)
 static void draw_markers(struct view *view, struct box ruler, struct box lanes)
 {
     struct canvas *canvas = &view->ui.canvas;
-    const struct findings *findings = &view->session->job.findings;
+    const struct findings *findings = &view->session->job->findings;
     for (size_t index = MIN(findings->list.count, SHOWN_MARKERS); index--;) {
         const struct finding *finding = findings->list.items[index];
         if (!run_shows(view->run, finding))

@@ -13,7 +13,9 @@ struct recorded *recorded_open(const char *path, size_t byte_limit)
     if (byte_limit)
         recorded->recording->byte_limit = byte_limit;
     struct observer observer = recording_observer(recorded->recording);
-    job_judge(&recorded->job, &observer);
+    job_judge(&recorded->job);
+    job_rerun(&recorded->job, (const char *[]){"run.nominal=true"}, 1, &observer,
+              &(struct findings){.arena = &recorded->job.arena});
     return recorded;
 }
 
