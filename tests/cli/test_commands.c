@@ -5,7 +5,7 @@
 #define GOOD "scenarios/add-one/design.mlir"
 #define HUNG "scenarios/iron-hang/design.mlir"
 
-TEST(statuses_follow_verdicts)
+SCRATCH_TEST(statuses_follow_verdicts)
 {
     CHECK_EXAMPLES(
         {"aiesim " GOOD, 0, "ok: every timing examined"},
@@ -25,7 +25,7 @@ TEST(statuses_follow_verdicts)
         {"aiesim " GOOD " --set expect.verdict=rejected --set run.x=1", 2, "no key 'x'"});
 }
 
-TEST(bad_usage_is_rejected_as_text_and_as_json)
+SCRATCH_TEST(bad_usage_is_rejected_as_text_and_as_json)
 {
     static const struct example cases[] = {
         {"", 2, "no input"},
@@ -59,7 +59,7 @@ TEST(bad_usage_is_rejected_as_text_and_as_json)
     }
 }
 
-TEST(help_version_and_keys)
+SCRATCH_TEST(help_version_and_keys)
 {
     CHECK_EXAMPLES({"aiesim --help", 0, "--no-enforce-queue-depth"},
                    {"aiesim compile -h", 0, "-o, --output FILE"},
@@ -72,14 +72,14 @@ TEST(help_version_and_keys)
                    {"cp \"$AIESIM\" alone && ./alone view " GOOD, 2, "cannot run the viewer"});
 }
 
-TEST(the_page_of_keys_is_current)
+SCRATCH_TEST(the_page_of_keys_is_current)
 {
     g_auto(ran) run = run_shell("aiesim keys --markdown | diff - scenarios/../docs/keys.md");
     if (run.status != 0)
         fail_msg("run 'make update-docs':\n%s", run.out);
 }
 
-TEST(json_gives_times_totals_and_inputs)
+SCRATCH_TEST(json_gives_times_totals_and_inputs)
 {
     g_auto(ran) run =
         run_shell("aiesim " GOOD " --json --set timing.clock_mhz=1000 --set timing.dispatch_us=7");
@@ -99,14 +99,14 @@ static json_int_t cycles_with(const char *options)
     return json_integer_value(json_at(run.json, "cycles"));
 }
 
-TEST(kernel_costs_are_by_name_with_a_default)
+SCRATCH_TEST(kernel_costs_are_by_name_with_a_default)
 {
     json_int_t both = cycles_with("--set kernels.accumulate=5000 --set kernels.SUBTRACT=5000");
     assert_int_equal(cycles_with("--set kernels.default=5000"), both);
     assert_true(cycles_with("--set kernels.subtract=10 --set kernels.default=5000") < both);
 }
 
-TEST(allow_matches_kind_file_and_line)
+SCRATCH_TEST(allow_matches_kind_file_and_line)
 {
     CHECK_EXAMPLES({"aiesim " HUNG " --allow deadlock", 0, "allowed error: deadlock"},
                    {"aiesim " HUNG " --allow deadlock@design.mlir:58", 0, "1 allowed finding"},
@@ -116,7 +116,7 @@ TEST(allow_matches_kind_file_and_line)
                    {"aiesim " HUNG " --allow bd-reuse", 1, "fault: "});
 }
 
-TEST(buffers_go_through_files)
+SCRATCH_TEST(buffers_go_through_files)
 {
     CHECK_EXAMPLES(
         {"aiesim " GOOD " --set 'arg0.init=iota 1' --set arg1.save=two.npy && head -1 two.npy", 0,
@@ -138,7 +138,7 @@ TEST(buffers_go_through_files)
          "will not be overwritten"});
 }
 
-TEST(outputs_are_whole_or_absent)
+SCRATCH_TEST(outputs_are_whole_or_absent)
 {
     CHECK_EXAMPLES(
         {"aiesim " GOOD " --trace run.json && grep -c traceEvents run.json", 0, "\n1\n"},
@@ -153,7 +153,7 @@ TEST(outputs_are_whole_or_absent)
         {"aiesim compile " GOOD " -o /dev/stdout | cmp - real.bin", 0, ""});
 }
 
-TEST(compiled_instructions_run_like_their_source)
+SCRATCH_TEST(compiled_instructions_run_like_their_source)
 {
     CHECK_EXAMPLES(
         {"aiesim compile " GOOD, 0, "-o FILE writes them"},
@@ -169,7 +169,7 @@ TEST(compiled_instructions_run_like_their_source)
          0, "cache/entry/insts.bin"});
 }
 
-TEST(polls_are_settled_by_simulation)
+SCRATCH_TEST(polls_are_settled_by_simulation)
 {
     CHECK_EXAMPLES(
         {"aiesim scenarios/needless-polls.ini", 0, "needs 0 of the 4 polls"},
@@ -192,7 +192,7 @@ TEST(polls_are_settled_by_simulation)
          1, "0"});
 }
 
-TEST(mends_are_offered_only_once_they_pass)
+SCRATCH_TEST(mends_are_offered_only_once_they_pass)
 {
     CHECK_EXAMPLES(
         {"aiesim " HUNG " | grep hint", 0, "give @rows a depth of 4"},
@@ -207,7 +207,7 @@ TEST(mends_are_offered_only_once_they_pass)
          1, "0"});
 }
 
-TEST(init_writes_a_scenario_that_runs)
+SCRATCH_TEST(init_writes_a_scenario_that_runs)
 {
     CHECK_EXAMPLES({"aiesim init " HUNG, 0, "accumulate = 1000\nsubtract = 1000\n"},
                    {"aiesim init " HUNG " --json", 0, "[arg1]"},
@@ -217,24 +217,4 @@ TEST(init_writes_a_scenario_that_runs)
                    {"aiesim 'a b/s.ini'", 0, "ok: "},
                    {"aiesim init " GOOD " -o 'a b/s.ini'", 2, "will not be overwritten"},
                    {"aiesim init " HUNG " -o 'a b/t.ini' && aiesim 'a b/t.ini'", 1, "deadlock"});
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(statuses_follow_verdicts),
-        cmocka_unit_test(bad_usage_is_rejected_as_text_and_as_json),
-        cmocka_unit_test(help_version_and_keys),
-        cmocka_unit_test(the_page_of_keys_is_current),
-        cmocka_unit_test(json_gives_times_totals_and_inputs),
-        cmocka_unit_test(kernel_costs_are_by_name_with_a_default),
-        cmocka_unit_test(allow_matches_kind_file_and_line),
-        cmocka_unit_test(buffers_go_through_files),
-        cmocka_unit_test(outputs_are_whole_or_absent),
-        cmocka_unit_test(compiled_instructions_run_like_their_source),
-        cmocka_unit_test(polls_are_settled_by_simulation),
-        cmocka_unit_test(mends_are_offered_only_once_they_pass),
-        cmocka_unit_test(init_writes_a_scenario_that_runs),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

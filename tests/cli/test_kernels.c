@@ -6,7 +6,7 @@
 #define ONES " --kernels k.so --set 'arg0.init=fill 1' --set 'arg1.init=fill 0.5' "
 #define GEMM "aiesim scenarios/gemm/design.mlir"
 
-TEST(c_functions_stand_in_for_kernels)
+SCRATCH_TEST(c_functions_stand_in_for_kernels)
 {
     CHECK_EXAMPLES(
         {BUILD GEMM ONES "--set 'arg2.expect=fill 32'", 0, "ok: "},
@@ -22,7 +22,7 @@ TEST(c_functions_stand_in_for_kernels)
          1, "wrong-data"});
 }
 
-TEST(kernels_that_cannot_be_used_are_refused)
+SCRATCH_TEST(kernels_that_cannot_be_used_are_refused)
 {
     CHECK_EXAMPLES(
         {GEMM " --kernels none.so", 2, "cannot load the kernels"},
@@ -33,15 +33,4 @@ TEST(kernels_that_cannot_be_used_are_refused)
          "cc -shared -fPIC -Wl,--no-as-needed scenarios/gemm/kernels.c -o c.so; "
          "aiesim d.mlir --kernels c.so",
          2, "kernel puts has no stand-in"});
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(c_functions_stand_in_for_kernels, enter_scratch,
-                                        leave_scratch),
-        cmocka_unit_test_setup_teardown(kernels_that_cannot_be_used_are_refused, enter_scratch,
-                                        leave_scratch),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,7 @@
     "for s in load add; do aiesim compile scenarios/layer/design.mlir --sequence " \
     "$s -o $s.bin; done; "
 
-TEST(each_dispatch_meets_what_the_one_before_leaves)
+SCRATCH_TEST(each_dispatch_meets_what_the_one_before_leaves)
 {
     CHECK_EXAMPLES(
         {LAYER "--sequence load,add,add", 0, "(proved); each of the 3 dispatches works"},
@@ -23,7 +23,7 @@ TEST(each_dispatch_meets_what_the_one_before_leaves)
          "for dispatch 2 (@main), this loop"});
 }
 
-TEST(files_of_instructions_run_in_the_order_given)
+SCRATCH_TEST(files_of_instructions_run_in_the_order_given)
 {
     CHECK_EXAMPLES({COMPILE LAYER "load.bin add.bin add.bin --sequence load,add,add", 0,
                     "3: add.bin with arg3"},
@@ -51,7 +51,7 @@ TEST(files_of_instructions_run_in_the_order_given)
 #define KEEP "aiesim keep.mlir "
 #define DATA " --set arg0.init=iota --set arg1.expect=iota"
 
-TEST(memories_outlast_another_configuration_but_not_a_loss)
+SCRATCH_TEST(memories_outlast_another_configuration_but_not_a_loss)
 {
     put_file("keep.mlir", "!m = memref<16xi32>\n" KEEPER("a") KEEPER("b"));
     CHECK_EXAMPLES(
@@ -61,7 +61,7 @@ TEST(memories_outlast_another_configuration_but_not_a_loss)
         {KEEP "--sequence a:put,a:get --lose-state 2 --nominal" DATA, 3, "cannot be checked"});
 }
 
-TEST(each_dispatch_has_its_own_parameters_and_scalars)
+SCRATCH_TEST(each_dispatch_has_its_own_parameters_and_scalars)
 {
     put_file("d.mlir",
              "!m = memref<4xi32> aiex.scratchpad_parameter @n : i32 aie.device(npu2) {\n"
@@ -81,7 +81,7 @@ TEST(each_dispatch_has_its_own_parameters_and_scalars)
                    {TWICE "--set arg5.value=8 --set scratchpad.n=1,2,3", 2, "3 values for 2"});
 }
 
-TEST(a_list_that_cannot_be_run_is_refused)
+SCRATCH_TEST(a_list_that_cannot_be_run_is_refused)
 {
     CHECK_EXAMPLES(
         {LAYER "--sequence load,ad", 2, "there is no sequence @ad"},
@@ -94,7 +94,7 @@ TEST(a_list_that_cannot_be_run_is_refused)
         {"aiesim compile scenarios/layer/design.mlir --sequence load,add", 2, "one sequence"});
 }
 
-TEST(a_list_of_one_sequence_is_judged_as_its_repeats_are)
+SCRATCH_TEST(a_list_of_one_sequence_is_judged_as_its_repeats_are)
 {
     g_auto(ran) run = run_shell(
         "judge() { aiesim \"$@\" --no-mends --json | grep -o '\"\\(verdict\\|coverage\\)\": "
@@ -111,7 +111,7 @@ TEST(a_list_of_one_sequence_is_judged_as_its_repeats_are)
     "release_lock=2 release_value=1\\npatch shim 0,0 0 arg=0\\n"                       \
     "push shim 0,0 MM2S 0 bd=0\\npush shim 0,0 MM2S 0 bd=0\\n" steps "\\n' >p.ini; aiesim "
 
-TEST(probes_see_the_array_at_their_time)
+SCRATCH_TEST(probes_see_the_array_at_their_time)
 {
     CHECK_EXAMPLES(
         {PROBED("assert-lock shim 0,0 2 value=0\\ndelay cycles=50000\\n"
@@ -126,19 +126,4 @@ TEST(probes_see_the_array_at_their_time)
         {PROBED("assert-queue shim 0,0 MM2S 0") "p.ini", 2, "expected tasks"},
         {PROBED("assert-lock shim 7,0 0 value=0") "p.ini --device npu1", 2, "has no tile 7,0"},
         {PROBED("delay cycles=5") "compile p.ini", 2, "no instruction for 'delay'"});
-}
-
-int main(void)
-{
-#define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(each_dispatch_meets_what_the_one_before_leaves),
-        IN_SCRATCH(files_of_instructions_run_in_the_order_given),
-        IN_SCRATCH(memories_outlast_another_configuration_but_not_a_loss),
-        IN_SCRATCH(each_dispatch_has_its_own_parameters_and_scalars),
-        IN_SCRATCH(a_list_that_cannot_be_run_is_refused),
-        IN_SCRATCH(a_list_of_one_sequence_is_judged_as_its_repeats_are),
-        IN_SCRATCH(probes_see_the_array_at_their_time),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,16 +59,3 @@ TEST(a_consequence_is_told_with_its_cause)
         {"aiesim scenarios/await-out-of-order.ini", 0, "race: 1 error; every"},
         {"aiesim scenarios/await-out-of-order.ini --allow bad-token", 0, "error: bd-reuse"});
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_race_names_the_kernel_cost_that_brings_it_about),
-        cmocka_unit_test(or_how_much_slower_host_memory_must_be),
-        cmocka_unit_test(a_bad_order_that_is_the_nominal_one_is_called_that),
-        cmocka_unit_test(a_race_outside_the_bounds_is_one_note),
-        cmocka_unit_test(a_fifo_can_be_allowed_and_warnings_denied),
-        cmocka_unit_test(a_consequence_is_told_with_its_cause),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -53,7 +53,7 @@ static void put_relay_config(struct arena *arena)
     put_blob("built.pdi", make_pdi(arena, make_cdo(arena, steps->str), 0));
 }
 
-READER_TEST(instructions_are_held_against_the_sequence)
+SCRATCH_READER_TEST(instructions_are_held_against_the_sequence)
 {
     CHECK_EXAMPLES(
         {BUILD(RELAY) "aiesim " RELAY " insts.bin", 0, "ok: "},
@@ -78,14 +78,14 @@ READER_TEST(instructions_are_held_against_the_sequence)
 }
 
 /* mlir-aie gives the task the BD that the copy has pinned, and so does aiesim in its name. */
-READER_TEST(a_miscompile_that_aiesim_repeats_is_found)
+SCRATCH_READER_TEST(a_miscompile_that_aiesim_repeats_is_found)
 {
     CHECK_EXAMPLES({EDIT(RELAY, "s/id = 7/id = 0/")
                         BUILD("--allocator upstream a.mlir") "aiesim a.mlir insts.bin",
                     1, "reads byte 0 of argument 0 here, but byte 0 of argument 1"});
 }
 
-READER_TEST(a_configuration_is_held_against_the_design)
+SCRATCH_READER_TEST(a_configuration_is_held_against_the_design)
 {
 #define BUILT "aiesim a.mlir built.pdi"
     put_relay_config(arena);
@@ -110,7 +110,7 @@ READER_TEST(a_configuration_is_held_against_the_design)
         {"truncate -s 200 built.pdi && aiesim .", 0, "built.pdi is not held against the MLIR"});
 }
 
-READER_TEST(a_changed_source_is_not_passed_over)
+SCRATCH_READER_TEST(a_changed_source_is_not_passed_over)
 {
 #define SOURCE(script, age) \
     "sed '" script "' " GOOD " >b/x.mlir && touch -d '" age "' b/x.mlir && aiesim b"
@@ -127,7 +127,7 @@ READER_TEST(a_changed_source_is_not_passed_over)
         {"cp " RELAY " b/other.mlir && aiesim b", 0, "not run: other.mlir"});
 }
 
-READER_TEST(what_was_not_run_is_said)
+SCRATCH_READER_TEST(what_was_not_run_is_said)
 {
     put_relay_config(arena);
     put_file("empty.txt", "06040100\n00000108\n00000000\n00000010\n");
@@ -153,7 +153,7 @@ READER_TEST(what_was_not_run_is_said)
          0, "assumed: the compiler polls"});
 }
 
-READER_TEST(a_setting_that_cannot_be_applied_is_refused)
+SCRATCH_READER_TEST(a_setting_that_cannot_be_applied_is_refused)
 {
     put_relay_config(arena);
     CHECK_EXAMPLES({BUILD(RELAY) "cp " RELAY " aie.mlir && aiesim . --set depths.in=3", 2,
@@ -167,7 +167,7 @@ READER_TEST(a_setting_that_cannot_be_applied_is_refused)
                     0, "warning: compile.reclaim_bds cannot be applied"});
 }
 
-READER_TEST(old_and_partial_files_are_read_as_they_were_meant)
+SCRATCH_READER_TEST(old_and_partial_files_are_read_as_they_were_meant)
 {
 #define DATA " --set arg0.init=iota --set arg1.expect=iota"
     CHECK_EXAMPLES(
@@ -178,18 +178,4 @@ READER_TEST(old_and_partial_files_are_read_as_they_were_meant)
                      "Acq/spare, Acq/") "aiesim a.mlir",
          3, "has no cores at all"},
         {EDIT(RELAY, "s/init = 2/init = 0/") "aiesim a.mlir", 1, "error: deadlock"});
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(instructions_are_held_against_the_sequence),
-        IN_SCRATCH(a_miscompile_that_aiesim_repeats_is_found),
-        IN_SCRATCH(a_configuration_is_held_against_the_design),
-        IN_SCRATCH(a_changed_source_is_not_passed_over),
-        IN_SCRATCH(what_was_not_run_is_said),
-        IN_SCRATCH(a_setting_that_cannot_be_applied_is_refused),
-        IN_SCRATCH(old_and_partial_files_are_read_as_they_were_meant),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -44,7 +44,7 @@ static void put_readers(const char *fields, unsigned apart)
     put_file("readers.ini", text->str);
 }
 
-TEST(the_profile_names_what_a_design_was_built_to_be_bound_by)
+SCRATCH_TEST(the_profile_names_what_a_design_was_built_to_be_bound_by)
 {
     static const char *const cases[][3] = {
         {"scenarios/profile/kernel.ini", "kernel", "bound by kernel filter ("},
@@ -78,7 +78,7 @@ TEST(the_profile_names_what_a_design_was_built_to_be_bound_by)
     }
 }
 
-TEST(every_profile_accounts_for_all_of_the_time)
+SCRATCH_TEST(every_profile_accounts_for_all_of_the_time)
 {
     g_auto(ran) listing = run_shell("find scenarios/ -name '*.ini'");
     g_auto(GStrv) paths = g_strsplit(g_strchomp(listing.out), "\n", 0);
@@ -104,7 +104,7 @@ TEST(every_profile_accounts_for_all_of_the_time)
     assert_true(profiled >= 10);
 }
 
-TEST(shares_rates_and_high_water_marks_follow_the_bottleneck)
+SCRATCH_TEST(shares_rates_and_high_water_marks_follow_the_bottleneck)
 {
     g_auto(ran) kernel = run_shell("aiesim scenarios/profile/kernel.ini --profile --json");
     assert_true(number_at(actor_in(kernel.json, "core 0,2"), "busy") > 0.95);
@@ -127,7 +127,7 @@ TEST(shares_rates_and_high_water_marks_follow_the_bottleneck)
     assert_non_null(strstr(hung.out, "no profile"));
 }
 
-TEST(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path)
+SCRATCH_TEST(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path)
 {
     put_file("two.ini", "[design]\ndevice = npu1\n[timing]\nhost_runs = 1\n[sequence]\n"
                         "configure a shim 0,0 MM2S 0 length=65536 d0_wrap=16 d1_step=512 token\n"
@@ -139,7 +139,7 @@ TEST(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path)
                         "shim 1,0 MM2S 0 (rows of 32 bytes)");
 }
 
-TEST(fifos_that_differ_only_in_last_numbers_share_a_line)
+SCRATCH_TEST(fifos_that_differ_only_in_last_numbers_share_a_line)
 {
     static const char *const cases[][2] = {{"io_1_12", "of @io_*: rows"},
                                            {"ox_1", "of @io_0: rows"}};
@@ -151,7 +151,7 @@ TEST(fifos_that_differ_only_in_last_numbers_share_a_line)
     }
 }
 
-TEST(the_next_limit_is_what_a_run_with_the_bound_lifted_gives)
+SCRATCH_TEST(the_next_limit_is_what_a_run_with_the_bound_lifted_gives)
 {
     g_auto(ran) run = run_shell("aiesim scenarios/profile/kernel.ini --profile --json");
     g_auto(ran) lifted =
@@ -169,7 +169,7 @@ TEST(the_next_limit_is_what_a_run_with_the_bound_lifted_gives)
     }
 }
 
-TEST(like_rows_fold_and_their_name_sets_depths)
+SCRATCH_TEST(like_rows_fold_and_their_name_sets_depths)
 {
     CHECK_EXAMPLES(
         {"sed -E 's/@a([01])/@a_\\1/g' scenarios/gemm/design.mlir >d.mlir; aiesim d.mlir --profile",
@@ -182,7 +182,7 @@ TEST(like_rows_fold_and_their_name_sets_depths)
         {"aiesim d.mlir --set 'depths.x_*=1'", 2, "no such objectFIFO"});
 }
 
-TEST(the_state_has_status_words_and_locks)
+SCRATCH_TEST(the_state_has_status_words_and_locks)
 {
     /* The drain runs BD 1 and is starved; the words are made of the bits that aie-rt gives. */
     CHECK_EXAMPLES({"aiesim scenarios/iron-hang/design.mlir --state", 1,
@@ -194,7 +194,7 @@ TEST(the_state_has_status_words_and_locks)
                     0, "queue overflow"});
 }
 
-TEST(a_design_that_bytes_steer_is_profiled_with_them)
+SCRATCH_TEST(a_design_that_bytes_steer_is_profiled_with_them)
 {
     put_file("header.ini",
              "[setup]\nflow mem 0,1 MM2S 0 -> shim 0,0 S2MM 0 packet=5\n"
@@ -207,7 +207,7 @@ TEST(a_design_that_bytes_steer_is_profiled_with_them)
         g_str_has_prefix(json_text_at(run.json, "profile.message"), "bound by host writes"));
 }
 
-TEST(short_rows_share_a_dram_channel_only_when_they_start_alike)
+SCRATCH_TEST(short_rows_share_a_dram_channel_only_when_they_start_alike)
 {
     static const struct {
         const char *fields;
@@ -227,7 +227,7 @@ TEST(short_rows_share_a_dram_channel_only_when_they_start_alike)
     }
 }
 
-TEST(a_power_mode_moves_the_defaults_but_not_what_is_given)
+SCRATCH_TEST(a_power_mode_moves_the_defaults_but_not_what_is_given)
 {
     put_file("writes.ini",
              "[design]\ndevice = npu1\n[sequence]\nloop 1000\nlock shim 0,0 0 value=0\nend\n");
@@ -243,7 +243,7 @@ TEST(a_power_mode_moves_the_defaults_but_not_what_is_given)
     assert_near(number_at(given.json, "cycles"), 7000, 0);
 }
 
-TEST(a_sweep_tells_slow_from_hung)
+SCRATCH_TEST(a_sweep_tells_slow_from_hung)
 {
     g_auto(ran) run =
         run_shell("aiesim scenarios/iron-hang/design.mlir --json --sweep depths.rows=2,4,63 "
@@ -262,7 +262,7 @@ TEST(a_sweep_tells_slow_from_hung)
     assert_true(number_at(run.json, "sweep.3.array_us") > 2e6);
 }
 
-TEST(a_sweep_is_a_table_or_csv)
+SCRATCH_TEST(a_sweep_is_a_table_or_csv)
 {
     g_auto(ran) text = run_shell("aiesim " HOST_BOUND " --profile --sweep kernels.filter=600,5000");
     assert_int_equal(text.status, 0);
@@ -277,7 +277,7 @@ TEST(a_sweep_is_a_table_or_csv)
                              csv.out, 0, 0));
 }
 
-TEST(a_bad_sweep_is_refused_before_anything_runs)
+SCRATCH_TEST(a_bad_sweep_is_refused_before_anything_runs)
 {
     static const char *const cases[][2] = {
         {"--sweep kernels.filter", "SECTION.KEY=A,B,C"},
@@ -293,27 +293,4 @@ TEST(a_bad_sweep_is_refused_before_anything_runs)
         if (run.status != 2 || *run.out || !strstr(run.err, cases[i][1]))
             fail_msg("%s gave %d: %s%s", cases[i][0], run.status, run.out, run.err);
     }
-}
-
-#define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(the_profile_names_what_a_design_was_built_to_be_bound_by),
-        IN_SCRATCH(every_profile_accounts_for_all_of_the_time),
-        IN_SCRATCH(shares_rates_and_high_water_marks_follow_the_bottleneck),
-        IN_SCRATCH(a_fifo_that_crowds_host_memory_is_named_with_the_one_on_the_path),
-        IN_SCRATCH(fifos_that_differ_only_in_last_numbers_share_a_line),
-        IN_SCRATCH(a_design_that_bytes_steer_is_profiled_with_them),
-        IN_SCRATCH(the_next_limit_is_what_a_run_with_the_bound_lifted_gives),
-        IN_SCRATCH(like_rows_fold_and_their_name_sets_depths),
-        IN_SCRATCH(the_state_has_status_words_and_locks),
-        IN_SCRATCH(short_rows_share_a_dram_channel_only_when_they_start_alike),
-        IN_SCRATCH(a_power_mode_moves_the_defaults_but_not_what_is_given),
-        IN_SCRATCH(a_sweep_tells_slow_from_hung),
-        IN_SCRATCH(a_sweep_is_a_table_or_csv),
-        IN_SCRATCH(a_bad_sweep_is_refused_before_anything_runs),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,13 +78,3 @@ TEST(files_of_format_1_keep_their_meaning)
             fail_msg("%s is no longer a key", *key);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_scenario_ends_as_it_expects_and_every_kind_is_shown),
-        cmocka_unit_test(the_replay_that_a_report_prints_shows_the_race),
-        cmocka_unit_test(files_of_format_1_keep_their_meaning),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

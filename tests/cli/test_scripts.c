@@ -16,7 +16,7 @@ static const char python[] =
 
 #define AIESIM "export AIESIM_PYTHON=./python; aiesim "
 
-TEST(each_design_of_a_script_is_judged)
+SCRATCH_TEST(each_design_of_a_script_is_judged)
 {
     put_file("python", python);
     put_file("d.py", "first()\nsecond()\n");
@@ -37,13 +37,4 @@ TEST(each_design_of_a_script_is_judged)
         {"mkdir aie; echo 'raise ImportError(\"no IRON\")' >aie/__init__.py; "
          "PYTHONPATH=. AIESIM_PYTHON= aiesim d.py",
          2, "ImportError: no IRON\n  hint: activate IRON's environment"});
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(each_design_of_a_script_is_judged, enter_scratch,
-                                        leave_scratch),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

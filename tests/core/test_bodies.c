@@ -397,25 +397,3 @@ TEST(floats_round_as_their_format_does)
     }
 }
 /* clang-format on */
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(control_flow_is_followed),
-        cmocka_unit_test(streams_and_queues_are_actions),
-        cmocka_unit_test(a_silent_loop_costs_its_time_and_lists_its_bytes),
-        cmocka_unit_test(views_narrow_what_is_touched),
-        cmocka_unit_test(leaving_a_buffer_is_out_of_bounds),
-        cmocka_unit_test(unknown_values_stop_only_what_they_steer),
-        cmocka_unit_test(a_loop_with_no_action_costs_little),
-        cmocka_unit_test(a_poll_lets_time_pass_until_its_word_changes),
-        cmocka_unit_test(the_fingerprint_returns_with_the_state),
-        cmocka_unit_test(a_core_knows_what_it_may_still_release),
-        cmocka_unit_test(a_store_that_steers_a_neighbour_is_made_without_data),
-        cmocka_unit_test(a_kernel_takes_the_locks_that_are_described),
-        cmocka_unit_test(what_a_core_cannot_do_is_refused),
-        cmocka_unit_test(calls_that_multiply_meet_the_limit),
-        cmocka_unit_test(floats_round_as_their_format_does),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -114,9 +114,3 @@ TEST(every_way_of_running_a_body_agrees)
     /* Calling everything unknown and sparse would pass the checks above. */
     assert_true(known_words > 10 * (size_t)SEEDS && exact_writes > 10 * (size_t)SEEDS);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_way_of_running_a_body_agrees)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -136,7 +136,7 @@ static void compare(json_t *account, const uint32_t *output)
     assert_int_equal(4 * words, number(account, "fifos.0.object_bytes"));
 }
 
-TEST(the_account_agrees_with_real_bytes)
+SCRATCH_TEST(the_account_agrees_with_real_bytes)
 {
     for (uint64_t seed = 1; seed <= DESIGNS; seed++) {
         struct rng rng = {seed};
@@ -161,10 +161,4 @@ TEST(the_account_agrees_with_real_bytes)
             assert_int_equal(number(fifo, "taken"), design.rounds);
         }
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_account_agrees_with_real_bytes)};
-    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

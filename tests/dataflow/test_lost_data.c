@@ -12,7 +12,7 @@
          "memref<32xi32> }/",                                                               \
          "")
 
-TEST(the_account_is_in_the_memrefs_own_indices)
+SCRATCH_TEST(the_account_is_in_the_memrefs_own_indices)
 {
     CHECK_EXAMPLES(
         {"aiesim " TILES " --dataflow", 0, "A[0:8, 0:16]                           read once"},
@@ -26,7 +26,7 @@ TEST(the_account_is_in_the_memrefs_own_indices)
         {"aiesim " TILES " --call x", 2, "such as 0,2:5"}, );
 }
 
-TEST(data_left_on_the_chip_is_an_error)
+SCRATCH_TEST(data_left_on_the_chip_is_an_error)
 {
     CHECK_EXAMPLES(
         {WITH("s/.1, 2, 4, 8./[1, 1, 4, 8]/", ""), 1, "take 1 object, and leave 1 object"},
@@ -42,7 +42,7 @@ TEST(data_left_on_the_chip_is_an_error)
         {WITH("/@out}/d; s/%forever step/%c0 step/", "--dispatches 1"), 0, "warning: unfin"}, );
 }
 
-TEST(a_source_without_input_may_run_ahead)
+SCRATCH_TEST(a_source_without_input_may_run_ahead)
 {
     CHECK_EXAMPLES({WITH("/@in\\|%factor =/d; s/(%tile, %sum, %factor)/(%sum, %sum, %z)/; "
                          "s/%c0 = /%z = arith.constant 0 : i32 &/; s/.1, 2, 4, 8./[1, 1, 4, 8]/; "
@@ -51,7 +51,7 @@ TEST(a_source_without_input_may_run_ahead)
                     0, "4       1       3"});
 }
 
-TEST(arguments_are_judged_by_their_counts)
+SCRATCH_TEST(arguments_are_judged_by_their_counts)
 {
     CHECK_EXAMPLES(
         {WITH("s/.0, 32, 8, 1./[0, 16, 8, 1]/", ""), 1, "C[2:4, 0:8] is written twice"},
@@ -60,7 +60,7 @@ TEST(arguments_are_judged_by_their_counts)
         {WITH("s/(%C.\\(.*\\)8x8/(%A[\\18x16/", ""), 0, "while nothing touches arg1 (C)"}, );
 }
 
-TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
+SCRATCH_TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
 {
     CHECK_EXAMPLES({WITH("/@gain, 1/d", ""), 1, "loads 4 bytes that nothing has written"},
                    {COPYING("32"), 0, "ok: every"},
@@ -75,14 +75,14 @@ TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
                     1, "that nothing has written"}, );
 }
 
-TEST(an_object_is_not_to_be_used_after_its_release)
+SCRATCH_TEST(an_object_is_not_to_be_used_after_its_release)
 {
     CHECK_EXAMPLES(
         {WITH("/release @in/d; s/%factor = /aie.objectfifo.release @in(Consume, 1) &/", ""), 1,
          "d.mlir:18:9: error: data-race: core 0,2 releases its object of @in"});
 }
 
-TEST(a_wait_for_a_word_needs_a_writer)
+SCRATCH_TEST(a_wait_for_a_word_needs_a_writer)
 {
 #define SPIN                                                                                   \
     "/aie.buffer/s/$/ = dense<0>/; s/%factor = .*/%z = arith.constant 0 : i32 scf.while : () " \
@@ -92,7 +92,7 @@ TEST(a_wait_for_a_word_needs_a_writer)
                    {WITH(SPIN "; /@gain, 0/d", ""), 1, "nothing is left to write it"}, );
 }
 
-TEST(frames_and_vectors_are_checked_in_the_source)
+SCRATCH_TEST(frames_and_vectors_are_checked_in_the_source)
 {
 #define LOAD(index, lanes)                                                        \
     IN_CORE("%at = arith.constant " index " : index %q = vector.load %tile[%at] " \
@@ -105,7 +105,7 @@ TEST(frames_and_vectors_are_checked_in_the_source)
                     "is at byte 4"}, );
 }
 
-TEST(a_packet_needs_its_header_and_a_trace_its_own_place)
+SCRATCH_TEST(a_packet_needs_its_header_and_a_trace_its_own_place)
 {
     put_file("p.ini", "[setup]\nflow shim 0,0 MM2S 0 -> shim 1,0 S2MM 0 packet=1\n[sequence]\n"
                       "configure d shim 1,0 S2MM 0 arg=1 length=256 token\n"
@@ -119,20 +119,4 @@ TEST(a_packet_needs_its_header_and_a_trace_its_own_place)
               "1, 1, 8][0, 0, 0, 1]) {id = 2, metadata = @events} : memref<8x8xi32> &/",
               ""),
          4, "can write over the results in C[7, 0:8]"}, );
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_account_is_in_the_memrefs_own_indices),
-        cmocka_unit_test(data_left_on_the_chip_is_an_error),
-        cmocka_unit_test(a_source_without_input_may_run_ahead),
-        cmocka_unit_test(arguments_are_judged_by_their_counts),
-        cmocka_unit_test(bytes_that_nothing_wrote_are_an_error_where_they_matter),
-        cmocka_unit_test(an_object_is_not_to_be_used_after_its_release),
-        cmocka_unit_test(a_wait_for_a_word_needs_a_writer),
-        cmocka_unit_test(frames_and_vectors_are_checked_in_the_source),
-        cmocka_unit_test(a_packet_needs_its_header_and_a_trace_its_own_place),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

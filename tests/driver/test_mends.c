@@ -34,7 +34,7 @@ static bool is_undone(const struct slip *slip)
         assert_int_equal(failures, 0);                    \
     } while (0)
 
-TEST(slips_in_a_core)
+SCRATCH_TEST(slips_in_a_core)
 {
     CHECK_SLIPS(
         {"fifo", "16s/1)/2)/", 16, "release 1 object"}, {"fifo", "16p", 17, "drop one of the two"},
@@ -45,7 +45,7 @@ TEST(slips_in_a_core)
         {"fifo", "11s/92[0-9]*/7/", 12, "let it run to 8"});
 }
 
-TEST(slips_in_the_sequence)
+SCRATCH_TEST(slips_in_the_sequence)
 {
     CHECK_SLIPS({"relay", "31s/len = 2048/len = 1024/", 31, "give it a length of 2048"},
                 {"relay", "35s/len = 2048/len = 1024/", 35, "give it a length of 2048"},
@@ -59,7 +59,7 @@ TEST(slips_in_the_sequence)
                  23, "give it the strides [0, 0, 256, 1]"});
 }
 
-TEST(slips_in_locks_routes_and_links)
+SCRATCH_TEST(slips_in_locks_routes_and_links)
 {
     CHECK_SLIPS({"relay", "6s/init = 1/init = 0/", 6, "give @free an initial value of 1"},
                 {"relay", "17s/%full/%free/", 17, "release @full"},
@@ -71,14 +71,14 @@ TEST(slips_in_locks_routes_and_links)
                 {"split", "14s/@d/@c/", 14, "link @d"});
 }
 
-TEST(a_change_that_only_hides_the_mistake_is_not_offered)
+SCRATCH_TEST(a_change_that_only_hides_the_mistake_is_not_offered)
 {
     /* A shorter drain would end the first hang, and leave output unwritten. */
     CHECK_SLIPS({"fifo", "21s/X: memref<2048/X: memref<1000/;22s/2048/1000/g", 22, NULL},
                 {"relay", "8d", 12, NULL});
 }
 
-TEST(the_same_slip_in_several_cores_is_mended_at_once)
+SCRATCH_TEST(the_same_slip_in_several_cores_is_mended_at_once)
 {
     CHECK_SLIPS({"split",
                  "17d;18d;24s/.*/}aie.end/;16s/$/ %c0 = arith.constant 0 : index %c1 = "
@@ -86,16 +86,4 @@ TEST(the_same_slip_in_several_cores_is_mended_at_once)
                  "%forever = arith.constant 7 : index scf.for %n = %c0 to %forever step %c1 "
                  "{/;29s/92[0-9]*/7/",
                  16, "let it run to 8, in all 2 cores of this kind"});
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(slips_in_a_core),
-        cmocka_unit_test(slips_in_the_sequence),
-        cmocka_unit_test(slips_in_locks_routes_and_links),
-        cmocka_unit_test(a_change_that_only_hides_the_mistake_is_not_offered),
-        cmocka_unit_test(the_same_slip_in_several_cores_is_mended_at_once),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

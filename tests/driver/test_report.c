@@ -30,7 +30,7 @@ static void finding_append(GString *out, struct finding *finding, bool colour)
                    &(struct findings){.list = {&finding, 1, 1}});
 }
 
-TEST(text_has_every_part_in_order)
+SCRATCH_TEST(text_has_every_part_in_order)
 {
     put_file("design.py", "import aie\n    rt.drain(out)\n");
     struct arena arena = {0};
@@ -57,7 +57,7 @@ TEST(text_has_every_part_in_order)
     arena_free(&arena);
 }
 
-TEST(a_long_line_is_cut_around_the_caret)
+SCRATCH_TEST(a_long_line_is_cut_around_the_caret)
 {
     g_autofree char *filler = g_strnfill(3000, 'x');
     g_autofree char *line = g_strconcat(filler, "é HERE ", filler, NULL);
@@ -71,7 +71,7 @@ TEST(a_long_line_is_cut_around_the_caret)
                      strchr(lines[2], '^') - lines[2]);
 }
 
-TEST(names_stay_text)
+SCRATCH_TEST(names_stay_text)
 {
     struct arena arena = {0};
     struct findings findings = {.arena = &arena};
@@ -88,7 +88,7 @@ TEST(names_stay_text)
     arena_free(&arena);
 }
 
-TEST(json_has_the_documented_fields)
+SCRATCH_TEST(json_has_the_documented_fields)
 {
     struct arena arena = {0};
     struct findings findings = {.arena = &arena};
@@ -109,15 +109,4 @@ TEST(json_has_the_documented_fields)
     assert_contains(json_text_at(finding, "replay.1"), "run.hold=core 0,2");
     json_decref(json);
     arena_free(&arena);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(text_has_every_part_in_order),
-        cmocka_unit_test(a_long_line_is_cut_around_the_caret),
-        cmocka_unit_test(names_stay_text),
-        cmocka_unit_test(json_has_the_documented_fields),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -123,7 +123,7 @@ static bool holds(const char *text)
     return !wrong;
 }
 
-TEST(each_mistake_is_found_at_its_line_and_its_twin_is_clean)
+SCRATCH_TEST(each_mistake_is_found_at_its_line_and_its_twin_is_clean)
 {
     g_autofree char *table = read_beside("cases", ".txt");
     g_auto(GStrv) cases = g_strsplit(table, "\ncase ", 0);
@@ -132,13 +132,4 @@ TEST(each_mistake_is_found_at_its_line_and_its_twin_is_clean)
     for (char **text = cases + 1; *text; text++)
         failures += !holds(*text);
     assert_int_equal(failures, 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(each_mistake_is_found_at_its_line_and_its_twin_is_clean,
-                                        enter_scratch, leave_scratch),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

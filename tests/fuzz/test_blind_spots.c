@@ -117,12 +117,3 @@ TEST(awaiting_the_output_makes_freeing_the_input_safe)
     assert_true(has_error(&judged.findings, "bd-reuse"));
     arena_free(&judged.arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_blind_spot_is_caught),
-        cmocka_unit_test(awaiting_the_output_makes_freeing_the_input_safe),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -381,27 +381,3 @@ TEST(a_foretold_hang_is_confirmed)
     assert_int_equal(c.probe.iterations, 1);
     arena_free(&arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_task_is_freed_only_once_its_data_has_arrived),
-        cmocka_unit_test(a_case_never_hangs_or_ends_early_by_itself),
-        cmocka_unit_test(expected_bytes_follow_the_source),
-        cmocka_unit_test(each_shape_takes_its_words_in_its_own_order),
-        cmocka_unit_test(words_are_checked_though_they_never_come_back),
-        cmocka_unit_test(regions_nest),
-        cmocka_unit_test(a_case_may_be_refused_only_for_a_cause),
-        cmocka_unit_test(a_warning_excuses_only_its_own_hazard_on_its_own_channel),
-        cmocka_unit_test(a_reuse_that_only_follows_a_warned_drop_is_excused),
-        cmocka_unit_test(messages_are_grouped_without_their_numbers_and_names),
-        cmocka_unit_test(a_campaign_steers_round_a_known_cause_but_returns_to_it),
-        cmocka_unit_test(a_costly_trial_gets_small_cases_with_every_trait_early),
-        cmocka_unit_test(a_wrong_word_and_the_hang_that_it_causes_are_one_find),
-        cmocka_unit_test(generated_cases_keep_the_contract_and_have_every_trait),
-        cmocka_unit_test(the_august_dialect_has_nothing_newer),
-        cmocka_unit_test(shrinking_leaves_only_what_the_failure_needs),
-        cmocka_unit_test(a_foretold_hang_is_confirmed),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -10,7 +10,7 @@ static json_int_t count_at(json_t *root, const char *path)
     return json_integer_value(json_at(root, path));
 }
 
-TEST(the_safe_allocator_survives_a_short_campaign)
+SCRATCH_TEST(the_safe_allocator_survives_a_short_campaign)
 {
     g_auto(ran) run = run_shell("aiesim fuzz --seed 7 --cases 3000 --json");
     assert_int_equal(run.status, 0);
@@ -43,7 +43,7 @@ static void check_replays(json_t *report)
     }
 }
 
-TEST(upstream_finds_are_small_and_replay)
+SCRATCH_TEST(upstream_finds_are_small_and_replay)
 {
     static const char *const causes[] = {"bd-reuse_copy", "bd-reuse_twin-tile",
                                          "bd-reuse_second-dispatch", "bd-reuse_skipped-load"};
@@ -60,7 +60,7 @@ TEST(upstream_finds_are_small_and_replay)
     check_replays(run.json);
 }
 
-TEST(results_do_not_depend_on_jobs)
+SCRATCH_TEST(results_do_not_depend_on_jobs)
 {
     g_auto(ran) one = run_shell(
         "aiesim fuzz --allocator upstream --cases 300 --json --jobs 1; mv fuzz-finds one");
@@ -73,7 +73,7 @@ TEST(results_do_not_depend_on_jobs)
     assert_true(json_equal(one.json, five.json));
 }
 
-TEST(shards_add_up_to_the_campaign)
+SCRATCH_TEST(shards_add_up_to_the_campaign)
 {
     static const char *const counts[] = {"cases", "transfers", "polls", "outcomes.refused"};
     g_auto(ran) whole = run_shell("aiesim fuzz --cases 200 --json");
@@ -89,7 +89,7 @@ TEST(shards_add_up_to_the_campaign)
     }
 }
 
-TEST(an_interrupt_keeps_the_finds)
+SCRATCH_TEST(an_interrupt_keeps_the_finds)
 {
     g_auto(ran) run =
         run_shell("\"$AIESIM\" fuzz --allocator upstream --seconds 600 --json & "
@@ -99,7 +99,7 @@ TEST(an_interrupt_keeps_the_finds)
     check_replays(run.json);
 }
 
-TEST(another_compiler_is_judged_by_its_instructions)
+SCRATCH_TEST(another_compiler_is_judged_by_its_instructions)
 {
     g_auto(ran) sound = run_shell("aiesim fuzz --cases 60 --json --compiler " OUR_COMPILER "\"");
     assert_int_equal(sound.status, 0);
@@ -114,7 +114,7 @@ TEST(another_compiler_is_judged_by_its_instructions)
     assert_int_equal(kept.status, 0);
 }
 
-TEST(a_needless_refusal_is_one_find_and_then_avoided)
+SCRATCH_TEST(a_needless_refusal_is_one_find_and_then_avoided)
 {
     put_file("picky.sh", "[ $1 != --version ] || { echo picky 1.2; exit; }\n"
                          "! grep -q npu1 $1 || { echo \"$1:2: error: no npu1 for $$\"; exit 1; }\n"
@@ -133,7 +133,7 @@ TEST(a_needless_refusal_is_one_find_and_then_avoided)
                    {"cat fuzz-finds/*/report.md", 0, "\ndesign.mlir:2: error: no npu1"});
 }
 
-TEST(a_compiler_that_moves_other_words_is_a_find)
+SCRATCH_TEST(a_compiler_that_moves_other_words_is_a_find)
 {
     put_file("early.sh", "sed -i '/%input/s/offset = [0-9]*/offset = 0/' $1\n"
                          "exec \"$AIESIM\" compile $1 -o $2");
@@ -143,7 +143,7 @@ TEST(a_compiler_that_moves_other_words_is_a_find)
         {"cat fuzz-finds/*/report.md", 0, "should be word 1 of argument 0, but is word 0 of"});
 }
 
-TEST(signals_leave_no_compiler_and_no_files)
+SCRATCH_TEST(signals_leave_no_compiler_and_no_files)
 {
     put_file("slow.sh",
              "[ $1 != --version ] || exit; echo $$ >pid.new; mv pid.new pid; exec sleep 600");
@@ -156,7 +156,7 @@ TEST(signals_leave_no_compiler_and_no_files)
          0, "0 finds in 0 cases"});
 }
 
-TEST(a_compiler_that_breaks_is_a_find)
+SCRATCH_TEST(a_compiler_that_breaks_is_a_find)
 {
     put_file("crash.sh", "echo last words; kill -SEGV $$");
     put_file("junk.sh", "echo junk >\"$2\"");
@@ -173,7 +173,7 @@ TEST(a_compiler_that_breaks_is_a_find)
         {"aiesim fuzz --cases 3 --compiler 'false {mlir} {insts}'", 3, "refused every case"});
 }
 
-TEST(bad_usage_is_refused)
+SCRATCH_TEST(bad_usage_is_refused)
 {
     CHECK_EXAMPLES(
         {"aiesim fuzz --help", 0, "--shard"}, {"aiesim fuzz --seconds 0.2", 0, "0 finds in"},
@@ -191,24 +191,4 @@ TEST(bad_usage_is_refused)
         {"aiesim fuzz --compiler '\"true'", 2, "cannot be split"},
         {"aiesim fuzz --compiler 'no-such-tool {mlir} {insts}'", 2, "no program named"},
         {"aiesim fuzz --allocator safe --compiler 'true {mlir} {insts}'", 2, "give one"});
-}
-
-#define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(the_safe_allocator_survives_a_short_campaign),
-        IN_SCRATCH(upstream_finds_are_small_and_replay),
-        IN_SCRATCH(results_do_not_depend_on_jobs),
-        IN_SCRATCH(shards_add_up_to_the_campaign),
-        IN_SCRATCH(an_interrupt_keeps_the_finds),
-        IN_SCRATCH(another_compiler_is_judged_by_its_instructions),
-        IN_SCRATCH(a_needless_refusal_is_one_find_and_then_avoided),
-        IN_SCRATCH(a_compiler_that_moves_other_words_is_a_find),
-        IN_SCRATCH(signals_leave_no_compiler_and_no_files),
-        IN_SCRATCH(a_compiler_that_breaks_is_a_find),
-        IN_SCRATCH(bad_usage_is_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

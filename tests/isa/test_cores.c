@@ -68,7 +68,7 @@ static json_int_t cycles_of(const char *line)
     return json_integer_value(json_at(result.json, "cycles"));
 }
 
-READER_TEST(an_xclbin_alone_is_proved_with_its_cores)
+SCRATCH_READER_TEST(an_xclbin_alone_is_proved_with_its_cores)
 {
     build(arena, TAKE CALLS GIVE, SCALE);
     CHECK_EXAMPLES(
@@ -86,7 +86,7 @@ READER_TEST(an_xclbin_alone_is_proved_with_its_cores)
     CHECK_EXAMPLES({ALONE, 3, "holds only a stub"});
 }
 
-READER_TEST(each_trip_of_a_kernel_adds_its_bundles)
+SCRATCH_READER_TEST(each_trip_of_a_kernel_adds_its_bundles)
 {
     build(arena, TAKE CALLS GIVE, LOOP(10000, "nop"));
     json_int_t shorter = cycles_of(ALONE);
@@ -95,7 +95,7 @@ READER_TEST(each_trip_of_a_kernel_adds_its_bundles)
     assert_int_equal(cycles_of(BOTH), cycles_of(ALONE));
 }
 
-READER_TEST(the_mlir_names_the_kernels_and_given_costs_win)
+SCRATCH_READER_TEST(the_mlir_names_the_kernels_and_given_costs_win)
 {
     build(arena, TAKE CALLS GIVE, LOOP(10000, "nop"));
     CHECK_EXAMPLES(
@@ -106,7 +106,7 @@ READER_TEST(the_mlir_names_the_kernels_and_given_costs_win)
     assert_int_equal(cycles_of(BOTH " --set kernels.scale=50009") - cycles_of(BOTH), 4 * 10000);
 }
 
-READER_TEST(other_locks_than_the_mlirs_are_a_mismatch)
+SCRATCH_READER_TEST(other_locks_than_the_mlirs_are_a_mismatch)
 {
     build(arena, TAKE CALLS "rel #51, r9\nrel #48, r9\n", SCALE);
     CHECK_EXAMPLES({BOTH, 1,
@@ -118,7 +118,7 @@ READER_TEST(other_locks_than_the_mlirs_are_a_mismatch)
 
 #define ON_DATA "movxm p3, #0x70400\nlda r1, [p3, #0]\nnop*6\njz r1, #past\n" SLOTS
 
-READER_TEST(locks_under_a_branch_on_data_need_the_mlir)
+SCRATCH_READER_TEST(locks_under_a_branch_on_data_need_the_mlir)
 {
     build(arena, TAKE CALLS ON_DATA "rel #60, r9\npast:\n" GIVE, SCALE);
     CHECK_EXAMPLES(
@@ -128,7 +128,7 @@ READER_TEST(locks_under_a_branch_on_data_need_the_mlir)
         {BOTH " --json", 0, "\"runs\": \"mlir\""});
 }
 
-READER_TEST(a_branch_on_data_makes_the_time_a_range)
+SCRATCH_READER_TEST(a_branch_on_data_makes_the_time_a_range)
 {
     build(arena, TAKE CALLS GIVE, ON_DATA LOOP(1000, "st r9, [p1, #0]") "past:");
     CHECK_EXAMPLES({BOTH, 0, "cycles with the quickest data)"},
@@ -138,7 +138,7 @@ READER_TEST(a_branch_on_data_makes_the_time_a_range)
     CHECK_EXAMPLES({BOTH, 0, "(a guess: a loop's count depends on data)"});
 }
 
-READER_TEST(what_only_the_code_shows_is_found)
+SCRATCH_READER_TEST(what_only_the_code_shows_is_found)
 {
     build(arena, TAKE CALLS GIVE,
           "paddxm [sp], #1088\nst r9, [sp, #-4]\npaddxm [sp], #-1088\n" SCALE);
@@ -157,13 +157,13 @@ READER_TEST(what_only_the_code_shows_is_found)
         {BOTH, 0, "misaligned: core 0,2, in scale, moves a vector of 64 bytes at 0x408 of @in"});
 }
 
-READER_TEST(the_codes_accesses_count_for_races)
+SCRATCH_READER_TEST(the_codes_accesses_count_for_races)
 {
     build(arena, TAKE GIVE CALLS, SCALE);
     CHECK_EXAMPLES({ALONE, 4, "data-race"});
 }
 
-READER_TEST(bad_code_is_told_with_its_address)
+SCRATCH_READER_TEST(bad_code_is_told_with_its_address)
 {
     struct blob program = program_with(arena, TAKE CALLS GIVE, SCALE);
     program.size -= 40;
@@ -181,7 +181,7 @@ READER_TEST(bad_code_is_told_with_its_address)
 }
 
 /* After the first object, the core takes as many more as the parameter at 0x2000 says. */
-READER_TEST(parameters_are_read_as_the_run_finds_them)
+SCRATCH_READER_TEST(parameters_are_read_as_the_run_finds_them)
 {
     build(arena,
           TAKE "movxm p3, #0x72000\nlda r10, [p3, #0]\n" CALLS GIVE "more:\n" TAKE CALLS GIVE
@@ -203,7 +203,7 @@ READER_TEST(parameters_are_read_as_the_run_finds_them)
 }
 
 /* The kernel's count of trips is a byte of its own data, which comes by a masked write. */
-READER_TEST(initial_data_steers_and_is_no_unwritten_buffer)
+SCRATCH_READER_TEST(initial_data_steers_and_is_no_unwritten_buffer)
 {
     const struct program compiled = compile_design(arena);
     struct blob program =
@@ -220,7 +220,7 @@ READER_TEST(initial_data_steers_and_is_no_unwritten_buffer)
         {"aiesim config.cdo insts.bin design.mlir", 0, "ok: every"});
 }
 
-READER_TEST(the_sequence_may_load_the_program)
+SCRATCH_READER_TEST(the_sequence_may_load_the_program)
 {
     struct blob program = program_with(arena, TAKE CALLS GIVE, SCALE);
     const struct program compiled = compile_design(arena);
@@ -242,7 +242,7 @@ READER_TEST(the_sequence_may_load_the_program)
 #define NEXT_TRIP "j #loop\n" SLOTS
 
 /* Core 0,3 sends for ever, or just three times; core 0,2 needs one word for each object. */
-READER_TEST(the_cascade_joins_two_cores)
+SCRATCH_READER_TEST(the_cascade_joins_two_cores)
 {
     const struct program compiled = compile_design(arena);
     const char *receiver = steps_loading(
@@ -302,7 +302,7 @@ static struct blob core_elf(struct arena *arena, struct blob program, uint32_t f
     return elf;
 }
 
-READER_TEST(a_folders_elfs_give_names_or_stand_in_for_the_xclbin)
+SCRATCH_READER_TEST(a_folders_elfs_give_names_or_stand_in_for_the_xclbin)
 {
     struct blob program = program_with(arena, TAKE CALLS GIVE, SCALE),
                 elf = core_elf(arena, program, 0x220);
@@ -324,23 +324,6 @@ READER_TEST(a_folders_elfs_give_names_or_stand_in_for_the_xclbin)
 
 int main(void)
 {
-    if (!g_file_get_contents("tests/isa/design.mlir", &design_text, NULL, NULL))
-        return 1;
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(an_xclbin_alone_is_proved_with_its_cores),
-        IN_SCRATCH(each_trip_of_a_kernel_adds_its_bundles),
-        IN_SCRATCH(the_mlir_names_the_kernels_and_given_costs_win),
-        IN_SCRATCH(other_locks_than_the_mlirs_are_a_mismatch),
-        IN_SCRATCH(locks_under_a_branch_on_data_need_the_mlir),
-        IN_SCRATCH(a_branch_on_data_makes_the_time_a_range),
-        IN_SCRATCH(what_only_the_code_shows_is_found),
-        IN_SCRATCH(the_codes_accesses_count_for_races),
-        IN_SCRATCH(bad_code_is_told_with_its_address),
-        IN_SCRATCH(parameters_are_read_as_the_run_finds_them),
-        IN_SCRATCH(initial_data_steers_and_is_no_unwritten_buffer),
-        IN_SCRATCH(the_sequence_may_load_the_program),
-        IN_SCRATCH(the_cascade_joins_two_cores),
-        IN_SCRATCH(a_folders_elfs_give_names_or_stand_in_for_the_xclbin),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return !g_file_get_contents("tests/isa/design.mlir", &design_text, NULL, NULL) ||
+           run_added_tests();
 }

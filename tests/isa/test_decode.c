@@ -88,7 +88,7 @@ READER_TEST(what_decodes_assembles_to_the_same)
     }
 }
 
-READER_TEST(dump_lists_each_program_once)
+SCRATCH_READER_TEST(dump_lists_each_program_once)
 {
     struct blob program = assemble(arena, &aie2, "start:\nacq #49, r1\nj #start\nnop*5");
     struct blob zeros = WORDS(arena, 0, 0);
@@ -104,16 +104,4 @@ READER_TEST(dump_lists_each_program_once)
     g_auto(ran) result = run_shell("aiesim dump --code --json cores.cdo");
     assert_contains(json_text_at(result.json, "cores.0.bundles.0.text"), "acq #49, r1");
     assert_string_equal(json_text_at(result.json, "cores.1.same_as"), "core 0,2");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(bytes_of_real_programs_give_their_text),
-        cmocka_unit_test(operands_go_where_the_control_side_reads_them),
-        cmocka_unit_test(a_short_bundle_is_told_from_a_wrong_one),
-        WITH_FIXTURE(what_decodes_assembles_to_the_same),
-        IN_SCRATCH(dump_lists_each_program_once),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

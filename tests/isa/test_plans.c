@@ -256,24 +256,3 @@ READER_TEST(an_unaligned_vector_counts_unless_it_is_shifted_into_place)
             ->misaligned.pc,
         0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(results_land_after_their_latency),
-        WITH_FIXTURE(scalars_are_computed),
-        WITH_FIXTURE(jumps_have_five_delay_slots),
-        WITH_FIXTURE(long_loops_cost_nothing),
-        WITH_FIXTURE(a_counter_of_64_bits_makes_an_endless_loop),
-        WITH_FIXTURE(a_call_is_reused_though_the_callers_counter_passes_through_it),
-        WITH_FIXTURE(branches_on_data_are_joined),
-        WITH_FIXTURE(two_accesses_to_one_bank_stall),
-        WITH_FIXTURE(accesses_are_summed_up_and_reads_ahead_are_dropped),
-        WITH_FIXTURE(a_walk_in_two_dimensions_wraps),
-        WITH_FIXTURE(parameters_hold_from_their_action_on),
-        WITH_FIXTURE(what_cannot_be_followed_ends_the_plan_at_its_address),
-        WITH_FIXTURE(a_loop_that_cannot_be_summed_up_meets_the_limit),
-        WITH_FIXTURE(an_unaligned_vector_counts_unless_it_is_shifted_into_place),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

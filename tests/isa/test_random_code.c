@@ -221,12 +221,3 @@ READER_TEST(damaged_programs_are_followed_or_refused)
     }
     assert_in_range(undecided, PROGRAMS / 10, PROGRAMS - 1);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(summing_up_changes_no_action_time_or_write),
-        WITH_FIXTURE(damaged_programs_are_followed_or_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -63,7 +63,7 @@ static void make_gemm(struct kernel_counts *counts, struct matrices *m)
     aiesim_add_kernel(job, "matmul", matmul, counts);
 }
 
-TEST(stand_ins_give_the_product_and_each_call_is_made_once)
+SCRATCH_TEST(stand_ins_give_the_product_and_each_call_is_made_once)
 {
     struct kernel_counts counts = {0};
     struct matrices m;
@@ -75,7 +75,7 @@ TEST(stand_ins_give_the_product_and_each_call_is_made_once)
     aiesim_free(counts.job);
 }
 
-TEST(a_cancelled_job_ends_early_and_writes_nothing)
+SCRATCH_TEST(a_cancelled_job_ends_early_and_writes_nothing)
 {
     struct kernel_counts counts = {.cancel_at = 3};
     struct matrices m;
@@ -103,7 +103,7 @@ static void count_down(void *context, const char *stage G_GNUC_UNUSED, double do
         aiesim_cancel(countdown->job);
 }
 
-TEST(a_job_can_be_cancelled_at_any_stage)
+SCRATCH_TEST(a_job_can_be_cancelled_at_any_stage)
 {
     static const char *const paths[] = {"scenarios/queue-overflow.ini",
                                         "scenarios/iron-hang/design.mlir",
@@ -122,7 +122,7 @@ TEST(a_job_can_be_cancelled_at_any_stage)
     assert_true(cancelled >= G_N_ELEMENTS(paths));
 }
 
-TEST(the_report_is_the_commands)
+SCRATCH_TEST(the_report_is_the_commands)
 {
     struct aiesim_job *job = aiesim_new();
     aiesim_add_path(job, "scenarios/iron-hang/design.mlir");
@@ -147,7 +147,7 @@ static struct aiesim_job *job_on(const char *path)
     return job;
 }
 
-TEST(bad_input_is_a_report)
+SCRATCH_TEST(bad_input_is_a_report)
 {
     assert_rejected(aiesim_new(), "no input");
     struct aiesim_job *job = aiesim_new();
@@ -162,27 +162,11 @@ TEST(bad_input_is_a_report)
     assert_rejected(job, "kernel matmul has no stand-in");
 }
 
-TEST(a_path_is_never_run)
+SCRATCH_TEST(a_path_is_never_run)
 {
     put_file("design.py", "open('ran', 'w')\n");
     assert_rejected(job_on("design.py"), "design.py");
     put_file("s.ini", "[design]\nfile = design.py\n");
     g_auto(ran) command = run_shell("aiesim s.ini; aiesim .; test ! -e ran");
     assert_int_equal(command.status, 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(stand_ins_give_the_product_and_each_call_is_made_once,
-                                        enter_scratch, leave_scratch),
-        cmocka_unit_test_setup_teardown(a_cancelled_job_ends_early_and_writes_nothing,
-                                        enter_scratch, leave_scratch),
-        cmocka_unit_test_setup_teardown(a_job_can_be_cancelled_at_any_stage, enter_scratch,
-                                        leave_scratch),
-        cmocka_unit_test_setup_teardown(the_report_is_the_commands, enter_scratch, leave_scratch),
-        cmocka_unit_test_setup_teardown(bad_input_is_a_report, enter_scratch, leave_scratch),
-        cmocka_unit_test_setup_teardown(a_path_is_never_run, enter_scratch, leave_scratch),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

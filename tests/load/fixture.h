@@ -14,22 +14,20 @@ struct fixture {
 
 int fixture_open(void **state);
 int fixture_close(void **state);
+/* The test also runs in an empty folder of its own. */
+int scratch_fixture_open(void **state);
+int scratch_fixture_close(void **state);
 
-#define READER_TEST(name)                                                    \
+#define FIXTURE_TEST(name, set_up, tear_down)                                \
     static void name##_body(struct arena *arena, struct findings *findings); \
-    static void name(void **state)                                           \
+    TEST_BETWEEN(name, set_up, tear_down)                                    \
     {                                                                        \
         name##_body(*state, &((struct fixture *)*state)->findings);          \
     }                                                                        \
     static void name##_body(struct arena *arena G_GNUC_UNUSED,               \
                             struct findings *findings G_GNUC_UNUSED)
-#define WITH_FIXTURE(name) cmocka_unit_test_setup_teardown(name, fixture_open, fixture_close)
-
-/* The test also runs in an empty folder of its own. */
-int scratch_fixture_open(void **state);
-int scratch_fixture_close(void **state);
-#define IN_SCRATCH(name) \
-    cmocka_unit_test_setup_teardown(name, scratch_fixture_open, scratch_fixture_close)
+#define READER_TEST(name) FIXTURE_TEST(name, fixture_open, fixture_close)
+#define SCRATCH_READER_TEST(name) FIXTURE_TEST(name, scratch_fixture_open, scratch_fixture_close)
 
 /* Makes the folders on the way. */
 void put_blob(const char *path, struct blob blob);

@@ -16,7 +16,7 @@ static json_int_t number_at(json_t *root, const char *path)
     return json_integer_value(json_at(root, path));
 }
 
-READER_TEST(each_format_is_listed)
+SCRATCH_READER_TEST(each_format_is_listed)
 {
     static const char *const cases[][2] = {
         {"insts.bin", "7 ops, 2 queue pushes; the shims send 64 bytes and receive 64"},
@@ -43,7 +43,7 @@ READER_TEST(each_format_is_listed)
     }
 }
 
-READER_TEST(json_has_the_counts_of_the_entry_stream)
+SCRATCH_READER_TEST(json_has_the_counts_of_the_entry_stream)
 {
     put_samples(arena);
     g_auto(ran) full = run_shell("aiesim dump --json full.elf");
@@ -58,7 +58,7 @@ READER_TEST(json_has_the_counts_of_the_entry_stream)
     assert_null(json_at(brief.json, "streams.0.steps"));
 }
 
-READER_TEST(a_dump_is_a_sequence_that_compiles_to_the_same_bytes)
+SCRATCH_READER_TEST(a_dump_is_a_sequence_that_compiles_to_the_same_bytes)
 {
     put_samples(arena);
     g_auto(ran) result = run_shell(
@@ -67,14 +67,14 @@ READER_TEST(a_dump_is_a_sequence_that_compiles_to_the_same_bytes)
     assert_int_equal(result.status, 0);
 }
 
-READER_TEST(a_pipe_is_read_to_its_end)
+SCRATCH_READER_TEST(a_pipe_is_read_to_its_end)
 {
     put_blob("long.bin", make_packets(arena, 20000));
     g_auto(ran) result = run_shell("cat long.bin | aiesim dump --summary /dev/stdin");
     assert_contains(result.out, "20000 control packets");
 }
 
-READER_TEST(bad_use_and_oversized_files_are_refused)
+SCRATCH_READER_TEST(bad_use_and_oversized_files_are_refused)
 {
     static const char *const cases[][2] = {
         {"aiesim dump", "takes one file"},
@@ -89,16 +89,4 @@ READER_TEST(bad_use_and_oversized_files_are_refused)
         assert_int_equal(result.status, 2);
         assert_contains(result.err, cases[i][1]);
     }
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(each_format_is_listed),
-        IN_SCRATCH(json_has_the_counts_of_the_entry_stream),
-        IN_SCRATCH(a_dump_is_a_sequence_that_compiles_to_the_same_bytes),
-        IN_SCRATCH(a_pipe_is_read_to_its_end),
-        IN_SCRATCH(bad_use_and_oversized_files_are_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,7 +20,7 @@ static const char *choice_in(const char *folder, struct findings *findings)
                                                                  : take_messages(findings);
 }
 
-READER_TEST(the_truest_files_of_a_build_are_taken)
+SCRATCH_READER_TEST(the_truest_files_of_a_build_are_taken)
 {
     PUT_TEXT("p/build/notes.txt", "See aie.device(npu2) in aie.mlir");
     PUT_TEXT("p/build/lowered.mlir", "module { llvm.func @f() }");
@@ -44,7 +44,7 @@ READER_TEST(the_truest_files_of_a_build_are_taken)
                     "aiecc project p/build/aie.mlir.prj/: took input_physical.mlir, ../insts.txt");
 }
 
-READER_TEST(the_outermost_stream_is_taken)
+SCRATCH_READER_TEST(the_outermost_stream_is_taken)
 {
     PUT_SAMPLE("f/a.bin", "insts.bin");
     PUT_SAMPLE("f/copy.bin", "insts.bin");
@@ -57,7 +57,7 @@ READER_TEST(the_outermost_stream_is_taken)
     assert_contains(choice_in("f", findings), "took aie.elf;");
 }
 
-READER_TEST(several_builds_are_named_in_pairs)
+SCRATCH_READER_TEST(several_builds_are_named_in_pairs)
 {
     PUT_TEXT("f/aie_256.mlir.prj/input_physical.mlir", routed);
     PUT_TEXT("f/aie_512.mlir.prj/input_physical.mlir", arena_printf(arena, "%s\n", routed));
@@ -80,7 +80,7 @@ READER_TEST(several_builds_are_named_in_pairs)
     assert_contains(refusal, "aiesim 'g/8 a.xclbin' 'g/insts.bin'\nand 1 more");
 }
 
-READER_TEST(builds_are_counted_by_their_designs)
+SCRATCH_READER_TEST(builds_are_counted_by_their_designs)
 {
     const char *other = arena_printf(arena, "%s\n", routed);
     PUT_TEXT("f/input_with_addresses.mlir", other);
@@ -102,7 +102,7 @@ READER_TEST(builds_are_counted_by_their_designs)
     assert_contains(choice_in("h", findings), "holds 2 builds");
 }
 
-READER_TEST(a_folder_with_nothing_to_run_says_so)
+SCRATCH_READER_TEST(a_folder_with_nothing_to_run_says_so)
 {
     PUT_TEXT("f/readme", "hello");
     assert_int_equal(mkfifo("f/pipe", 0600), 0);
@@ -120,7 +120,7 @@ READER_TEST(a_folder_with_nothing_to_run_says_so)
     assert_contains(take_messages(findings), "Is a directory");
 }
 
-READER_TEST(packets_are_taken_only_if_they_are_sent)
+SCRATCH_READER_TEST(packets_are_taken_only_if_they_are_sent)
 {
     PUT_SAMPLE("f/insts.bin", "insts.bin");
     put_blob("f/long.bin", make_packets(arena, 50));
@@ -131,7 +131,7 @@ READER_TEST(packets_are_taken_only_if_they_are_sent)
     assert_contains(choice_in("f", findings), "took insts.bin, sent.bin;");
 }
 
-READER_TEST(a_scenario_speaks_for_its_folder)
+SCRATCH_READER_TEST(a_scenario_speaks_for_its_folder)
 {
     struct inputs inputs = {0};
     PUT_SAMPLE("f/insts.bin", "insts.bin");
@@ -143,7 +143,7 @@ READER_TEST(a_scenario_speaks_for_its_folder)
     assert_int_equal(inputs.binaries.count, 1);
 }
 
-READER_TEST(the_xclbin_stands_in_for_mlir_that_is_refused)
+SCRATCH_READER_TEST(the_xclbin_stands_in_for_mlir_that_is_refused)
 {
     struct inputs inputs = {0};
     struct program program = {0};
@@ -157,7 +157,7 @@ READER_TEST(the_xclbin_stands_in_for_mlir_that_is_refused)
     assert_int_not_equal(program.boot->config.count, 0);
 }
 
-READER_TEST(the_latest_entry_is_the_newest_with_a_design)
+SCRATCH_READER_TEST(the_latest_entry_is_the_newest_with_a_design)
 {
     g_setenv("NPU_CACHE_HOME", "cache", TRUE);
     assert_null(latest_cache_entry(findings));
@@ -172,20 +172,4 @@ READER_TEST(the_latest_entry_is_the_newest_with_a_design)
         utimensat(AT_FDCWD, entry, (struct timespec[]){{times[i], 0}, {times[i], 0}}, 0);
     }
     assert_contains(choice_in(latest_cache_entry(findings), findings), "IRON cache entry cache/b:");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(the_truest_files_of_a_build_are_taken),
-        IN_SCRATCH(the_outermost_stream_is_taken),
-        IN_SCRATCH(several_builds_are_named_in_pairs),
-        IN_SCRATCH(builds_are_counted_by_their_designs),
-        IN_SCRATCH(a_folder_with_nothing_to_run_says_so),
-        IN_SCRATCH(packets_are_taken_only_if_they_are_sent),
-        IN_SCRATCH(a_scenario_speaks_for_its_folder),
-        IN_SCRATCH(the_xclbin_stands_in_for_mlir_that_is_refused),
-        IN_SCRATCH(the_latest_entry_is_the_newest_with_a_design),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

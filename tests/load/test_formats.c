@@ -287,22 +287,3 @@ READER_TEST(every_truncation_is_refused)
         }
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(text_is_recognised_by_its_start),
-        WITH_FIXTURE(streams_read_alike_in_every_wrapping),
-        WITH_FIXTURE(a_legacy_shim_bd_is_a_write_and_a_patch),
-        WITH_FIXTURE(configurations_read_alike_in_every_wrapping),
-        WITH_FIXTURE(rarer_cdo_commands_are_read),
-        WITH_FIXTURE(an_elf_names_its_parts),
-        WITH_FIXTURE(an_elf_may_be_compressed),
-        WITH_FIXTURE(an_elf_of_a_later_generation_is_refused_as_that),
-        WITH_FIXTURE(packets_may_be_padded_and_may_read),
-        WITH_FIXTURE(a_census_follows_chains_and_repeats),
-        WITH_FIXTURE(damage_is_refused_with_its_cause),
-        WITH_FIXTURE(every_truncation_is_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -157,14 +157,3 @@ READER_TEST(mistakes_are_named)
         assert_contains(take_messages(findings), cases[i][1]);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(named_steps_mean_these_writes),
-        WITH_FIXTURE(spelling_is_free),
-        WITH_FIXTURE(random_instructions_read_back_the_same),
-        WITH_FIXTURE(mistakes_are_named),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

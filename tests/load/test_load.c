@@ -302,27 +302,3 @@ READER_TEST(expanded_loads_run_the_cores_of_the_devices_in_order)
     }
     assert_int_equal(program->sequence.items[4].op, OP_NOTHING);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(instructions_alone_have_no_boot_image),
-        WITH_FIXTURE(any_configuration_goes_with_instructions_in_either_order),
-        WITH_FIXTURE(cdos_are_merged_in_the_order_of_a_build),
-        WITH_FIXTURE(an_old_stream_that_claims_npu1_may_be_for_npu2),
-        WITH_FIXTURE(a_stream_from_another_build_is_noticed),
-        WITH_FIXTURE(files_that_cannot_go_together_are_refused),
-        WITH_FIXTURE(a_file_in_the_wrong_role_is_refused),
-        WITH_FIXTURE(of_several_pdis_the_one_that_fits_is_taken),
-        WITH_FIXTURE(a_full_elf_starts_at_main),
-        WITH_FIXTURE(bare_pdis_are_matched_only_by_elimination),
-        WITH_FIXTURE(a_core_that_the_stream_enables_is_expected),
-        WITH_FIXTURE(a_recorded_channel_enable_keeps_the_mode),
-        WITH_FIXTURE(an_unmodelled_configuration_command_is_a_gap),
-        WITH_FIXTURE(control_packets_become_the_buffer_that_is_sent),
-        WITH_FIXTURE(mlir_gives_the_design_for_instructions),
-        WITH_FIXTURE(an_expanded_load_does_not_configure_twice),
-        WITH_FIXTURE(expanded_loads_run_the_cores_of_the_devices_in_order),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -40,9 +40,3 @@ READER_TEST(mutants_are_run_or_refused)
         refused_mutants(arena, try_mlir, own_file(arena, "scenarios/add-one/design.mlir")), 1,
         MUTANTS - 1);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {WITH_FIXTURE(mutants_are_run_or_refused)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -111,15 +111,3 @@ READER_TEST(damage_is_refused_at_its_byte)
         assert_contains(take_messages(findings), cases[i].message);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(each_op_has_its_words),
-        WITH_FIXTURE(a_full_elf_has_no_bias),
-        WITH_FIXTURE(a_block_write_keeps_its_tile_word),
-        WITH_FIXTURE(amd_padding_is_ignored),
-        WITH_FIXTURE(damage_is_refused_at_its_byte),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -120,13 +120,3 @@ READER_TEST(a_chain_is_its_bds_in_turn_and_an_iteration_goes_on_at_the_next_push
             .likeness,
         TRANSFERS_ALIKE);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        WITH_FIXTURE(random_tasks_are_alike_exactly_when_their_words_are),
-        WITH_FIXTURE(the_cost_follows_descriptors),
-        WITH_FIXTURE(a_chain_is_its_bds_in_turn_and_an_iteration_goes_on_at_the_next_push),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

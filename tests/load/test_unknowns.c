@@ -9,7 +9,7 @@ static void assert_first_finding(const char *files, const char *verdict, const c
     assert_string_equal(json_text_at(result.json, "findings.0.kind"), kind);
 }
 
-READER_TEST(a_burst_of_pushes_is_a_race_whatever_is_at_the_far_end)
+SCRATCH_READER_TEST(a_burst_of_pushes_is_a_race_whatever_is_at_the_far_end)
 {
     const char *steps = "bd shim 0,0 0 length=64\npatch shim 0,0 0 arg=0\n";
     for (int i = 0; i < 10; i++)
@@ -19,7 +19,7 @@ READER_TEST(a_burst_of_pushes_is_a_race_whatever_is_at_the_far_end)
 }
 
 /* The core's channels hand two locks to each other, and both start at 0. */
-READER_TEST(an_unknown_core_may_break_a_ring_of_locks)
+SCRATCH_READER_TEST(an_unknown_core_may_break_a_ring_of_locks)
 {
     static const char ring[] =
         "bd core 0,2 0 length=16 next=0 acquire_lock=0 acquire_value=-1 release_lock=1 "
@@ -42,7 +42,7 @@ READER_TEST(an_unknown_core_may_break_a_ring_of_locks)
     assert_first_finding("insts.bin core.cdo", "undecided", "deadlock");
 }
 
-READER_TEST(out_of_order_mode_may_end_while_a_header_is_awaited)
+SCRATCH_READER_TEST(out_of_order_mode_may_end_while_a_header_is_awaited)
 {
     put_blob("insts.bin", make_stream(arena, "npu2", STREAM_0_1,
                                       "bd shim 0,0 0 length=16\npatch shim 0,0 0 arg=0\n"
@@ -51,14 +51,4 @@ READER_TEST(out_of_order_mode_may_end_while_a_header_is_awaited)
                                       "control shim 0,0 S2MM 0\nsync shim 0,0 S2MM 0"));
     g_auto(ran) result = run_shell("aiesim insts.bin");
     assert_int_equal(result.status, VERDICT_OK);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(a_burst_of_pushes_is_a_race_whatever_is_at_the_far_end),
-        IN_SCRATCH(an_unknown_core_may_break_a_ring_of_locks),
-        IN_SCRATCH(out_of_order_mode_may_end_while_a_header_is_awaited),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

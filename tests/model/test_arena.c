@@ -38,11 +38,3 @@ TEST(memory_starts_zeroed_and_keeps_its_contents)
         arena_free(&arenas[0]);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(memory_starts_zeroed_and_keeps_its_contents),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

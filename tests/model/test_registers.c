@@ -56,15 +56,3 @@ TEST(actors_read_back_from_their_text)
     assert_null(actor_parse("shim 0,0 MM2S 2", &actor));
     assert_null(actor_parse("mem 0,0 MM2S 0", &actor));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(addresses_decode_by_row),
-        cmocka_unit_test(offsets_invert_decoding),
-        cmocka_unit_test(bd_fields_lie_where_documented),
-        cmocka_unit_test(ports_have_their_documented_indices),
-        cmocka_unit_test(actors_read_back_from_their_text),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -86,13 +86,3 @@ TEST(a_race_just_within_the_bounds_stays)
     assert_int_equal(campaign.disagreements + campaign.skipped, 0);
     assert_int_equal(campaign.tallies[DISMISSED], 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(no_dismissed_race_is_within_the_bounds),
-        cmocka_unit_test(nor_does_one_happen_at_random_speeds),
-        cmocka_unit_test(a_race_just_within_the_bounds_stays),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

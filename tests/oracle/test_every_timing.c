@@ -170,18 +170,3 @@ TEST(an_error_that_one_order_in_thousands_avoids_is_a_race)
     expect_agreement(2030247, SAMPLED_RIGHT);
     expect_agreement(2034140, SAMPLED_RIGHT);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(proved_is_never_wrong),
-        cmocka_unit_test(nor_where_packets_or_releases_merge),
-        cmocka_unit_test(a_reset_may_come_before_a_bad_bd_is_read),
-        cmocka_unit_test(a_sampled_error_that_a_slow_controller_avoids_is_a_race),
-        cmocka_unit_test(a_full_route_orders_a_copy_within_one_buffer),
-        cmocka_unit_test(an_error_that_one_order_in_thousands_avoids_is_a_race),
-        cmocka_unit_test(a_fork_orders_the_writes_of_two_drains),
-        cmocka_unit_test(packets_that_hold_each_others_arbiters_are_a_deadlock),
-        cmocka_unit_test(a_bd_that_ends_on_tlast_before_the_end_of_memory_is_in_bounds)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

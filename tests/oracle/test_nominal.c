@@ -132,11 +132,3 @@ TEST(the_engine_agrees_with_the_plain_model)
     assert_true(campaign.tallies[HANGS_ON_TIMING] + campaign.tallies[UNDECIDED] <=
                 campaign.cases / 50);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_engine_agrees_with_the_plain_model),
-        cmocka_unit_test(an_outcome_that_needs_rare_speeds_is_one_of_the_plain_models)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -65,15 +65,3 @@ TEST(a_search_that_is_cut_short_says_so)
     rig_collect(rig, 64);
     assert_false(search_all_orders(rig, 100).complete);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_bd_is_free_only_after_a_wait_that_depends_on_it),
-        cmocka_unit_test(a_route_holds_its_words_and_no_more),
-        cmocka_unit_test(a_deadlock_is_seen_beside_an_endless_loop),
-        cmocka_unit_test(a_write_ahead_of_the_reader_is_a_data_race_and_one_behind_it_is_not),
-        cmocka_unit_test(a_search_that_is_cut_short_says_so),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

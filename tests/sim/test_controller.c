@@ -249,25 +249,3 @@ TEST(loading_an_image_loses_output_that_is_on_its_way)
     rig_run(rig);
     assert_non_null(rig_finding(rig, FINDING_UNFINISHED, SEVERITY_ERROR));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_masked_write_keeps_the_other_bits),
-        cmocka_unit_test(memory_can_be_polled_until_a_dma_writes_it),
-        cmocka_unit_test(an_update_adds_a_scratchpad_word_to_an_address),
-        cmocka_unit_test(a_negative_scratchpad_word_moves_an_address_back),
-        cmocka_unit_test(an_address_update_with_no_value_is_an_assumption),
-        cmocka_unit_test(what_is_not_modelled_is_undecided),
-        cmocka_unit_test(a_gap_in_the_program_is_named),
-        cmocka_unit_test(monitors_and_no_ops_disturb_no_verdict),
-        cmocka_unit_test(a_tile_that_the_device_lacks_is_never_ok),
-        cmocka_unit_test(compression_cannot_be_timed),
-        cmocka_unit_test(a_control_packet_can_push_a_task),
-        cmocka_unit_test(a_control_packet_of_unknown_words_is_undecided),
-        cmocka_unit_test(a_control_packet_can_read),
-        cmocka_unit_test(another_image_keeps_memory_and_resets_the_rest),
-        cmocka_unit_test(loading_an_image_loses_output_that_is_on_its_way),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -120,17 +120,3 @@ TEST(the_controllers_writes_race_with_a_reader_that_is_not_awaited)
             expect_race(rig, FINDING_DATA_RACE, 0);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(strides_that_interleave_without_touching_are_no_race),
-        cmocka_unit_test(one_word_in_common_is_a_race),
-        cmocka_unit_test(a_wait_between_the_writers_orders_them),
-        cmocka_unit_test(a_stream_orders_each_read_before_its_own_write),
-        cmocka_unit_test(a_full_route_orders_a_write_before_the_read_that_it_overtakes),
-        cmocka_unit_test(locks_order_a_ring_only_if_they_count_its_objects),
-        cmocka_unit_test(the_controllers_writes_race_with_a_reader_that_is_not_awaited),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -230,30 +230,3 @@ TEST(a_write_to_shim_bd_16_pushes_four_tasks)
     rig_run(rig);
     assert_int_equal(rig->result.totals.pushes, 4);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(words_go_from_one_argument_to_the_other),
-        cmocka_unit_test(the_length_alone_ends_a_strided_bd),
-        cmocka_unit_test(a_receiver_scatters),
-        cmocka_unit_test(a_mem_tile_has_four_dimensions),
-        cmocka_unit_test(padding_surrounds_rows_and_planes),
-        cmocka_unit_test(npu2_pads_with_the_channels_value),
-        cmocka_unit_test(iteration_wraps_and_carries_on_into_the_next_task),
-        cmocka_unit_test(a_repeat_runs_the_whole_chain_and_sends_one_token),
-        cmocka_unit_test(an_empty_bd_still_locks_chains_and_sends_its_token),
-        cmocka_unit_test(a_bd_that_was_never_written_is_invalid),
-        cmocka_unit_test(a_channel_in_error_says_so_in_its_status),
-        cmocka_unit_test(an_invalid_bd_comes_before_the_hang_that_it_causes),
-        cmocka_unit_test(an_even_mem_channel_cannot_use_the_high_bds),
-        cmocka_unit_test(the_last_word_of_an_argument_is_in_bounds_and_the_next_is_not),
-        cmocka_unit_test(a_core_tiles_dma_ends_at_its_memory),
-        cmocka_unit_test(only_the_first_four_mem_channels_reach_a_neighbour),
-        cmocka_unit_test(memory_that_nobody_wrote_stays_unknown),
-        cmocka_unit_test(a_buffer_is_held_against_what_is_expected),
-        cmocka_unit_test(unknown_bytes_are_neither_right_nor_wrong),
-        cmocka_unit_test(a_write_to_shim_bd_16_pushes_four_tasks),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -76,15 +76,3 @@ TEST(a_run_stops_soon_after_a_certain_error)
     assert_int_equal(findings.list.count, 1);
     assert_true(result.steps < 3000000);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_state_that_repeats_is_good_for_any_number),
-        cmocka_unit_test(dispatches_that_repeat_a_state_are_not_run_again),
-        cmocka_unit_test(the_first_dispatch_to_fail_is_one_short_warning),
-        cmocka_unit_test(the_step_limit_is_for_each_dispatch),
-        cmocka_unit_test(a_run_stops_soon_after_a_certain_error),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

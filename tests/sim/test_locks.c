@@ -236,23 +236,3 @@ TEST(what_an_unknown_core_may_release_is_no_fault)
     expect_verdict(rig, VERDICT_OK);
     assert_true(rig->findings.assumptions.count > 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_acquire_waits_for_at_least_or_for_exactly),
-        cmocka_unit_test(a_release_stays_between_0_and_63),
-        cmocka_unit_test(a_lock_overflows_if_its_taker_is_slow),
-        cmocka_unit_test(a_poll_of_the_request_window_acquires_and_releases),
-        cmocka_unit_test(two_waiters_take_turns),
-        cmocka_unit_test(two_waiters_for_one_unit_are_a_race),
-        cmocka_unit_test(a_core_left_waiting_is_how_a_design_ends),
-        cmocka_unit_test(a_cores_negative_acquire_is_the_other_kind),
-        cmocka_unit_test(the_wait_chain_ends_at_a_core_that_has_ended),
-        cmocka_unit_test(a_core_that_ends_fails_only_the_second_dispatch),
-        cmocka_unit_test(a_core_that_reads_after_its_release_races_with_the_dma),
-        cmocka_unit_test(a_deadlock_is_found_beside_a_core_that_never_rests),
-        cmocka_unit_test(what_an_unknown_core_may_release_is_no_fault),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

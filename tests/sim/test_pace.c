@@ -147,19 +147,3 @@ TEST(a_far_end_can_answer_another_block_by_block)
         expect_proved(rig, ahead == 2 ? VERDICT_OK : VERDICT_FAULT);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_stream_sets_the_rate_until_the_host_is_the_limit),
-        cmocka_unit_test(a_seed_fixes_a_jittered_run),
-        cmocka_unit_test(a_hold_keeps_a_channel_back_until_an_instruction),
-        cmocka_unit_test(a_run_that_meets_its_step_limit_is_undecided),
-        cmocka_unit_test(unknown_far_ends_are_assumed_to_keep_up),
-        cmocka_unit_test(a_hazard_that_rests_on_an_unknown_far_end_is_undecided),
-        cmocka_unit_test(a_far_end_has_a_delay_a_rate_and_stalls),
-        cmocka_unit_test(a_far_end_that_runs_dry_is_a_deadlock),
-        cmocka_unit_test(a_far_end_can_answer_another_block_by_block),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

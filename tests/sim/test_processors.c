@@ -184,19 +184,3 @@ TEST(a_core_steered_by_unknown_bytes_is_undecided)
     rig->options.data = NULL;
     expect_verdict(rig, VERDICT_UNDECIDED);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_core_reads_and_writes_its_stream_ports),
-        cmocka_unit_test(a_cascade_joins_two_cores_only_if_it_is_linked),
-        cmocka_unit_test(a_cascade_holds_four_transfers),
-        cmocka_unit_test(a_cores_pushes_are_dropped_unless_it_polls_for_room),
-        cmocka_unit_test(a_core_that_has_ended_runs_again_only_after_a_reset),
-        cmocka_unit_test(a_disabled_core_waits_until_it_is_enabled),
-        cmocka_unit_test(new_program_words_under_a_known_core_are_undecided),
-        cmocka_unit_test(a_core_that_leaves_its_buffer_is_out_of_bounds),
-        cmocka_unit_test(a_core_steered_by_unknown_bytes_is_undecided),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

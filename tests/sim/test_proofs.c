@@ -95,14 +95,3 @@ TEST(and_hide_no_race_in_another_column)
     assert_int_equal(race->actor, RECEIVER(TILE(1, 0), 0));
     assert_true(rig_replays(rig, race));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_core_is_prompt_only_in_work_that_can_be_counted),
-        cmocka_unit_test(a_read_that_is_sure_to_come_first_stays_an_error),
-        cmocka_unit_test(packets_with_the_same_bytes_are_one_case),
-        cmocka_unit_test(and_hide_no_race_in_another_column),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -273,29 +273,3 @@ TEST(awaiting_the_output_frees_the_input)
     expect_proved(rig, VERDICT_OK);
     expect_output(rig, IN + 16, IN + 17);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_channel_holds_five_tasks),
-        cmocka_unit_test(the_sixth_is_dropped_and_leaves_a_sticky_bit),
-        cmocka_unit_test(drops_fold_into_one_finding_ahead_of_their_hang),
-        cmocka_unit_test(a_sixth_task_on_a_shim_sender_is_marginal),
-        cmocka_unit_test(a_push_is_safe_for_every_timing_only_after_a_poll_for_room),
-        cmocka_unit_test(an_inserted_poll_is_needless_only_if_it_can_never_wait),
-        cmocka_unit_test(a_poll_that_rests_on_a_later_instruction_hangs),
-        cmocka_unit_test(nothing_queued_behind_a_loop_ever_starts),
-        cmocka_unit_test(the_status_shows_a_starved_receiver_and_its_bd_and_count),
-        cmocka_unit_test(a_reset_drops_the_tasks_and_keeps_the_bds),
-        cmocka_unit_test(a_push_during_a_reset_is_lost),
-        cmocka_unit_test(on_a_shim_the_same_bits_only_pause),
-        cmocka_unit_test(a_waiting_task_runs_the_new_contents_of_its_bd),
-        cmocka_unit_test(a_loaded_bd_is_intact_and_its_repeats_change),
-        cmocka_unit_test(a_bd_loaded_for_its_last_run_is_safe_by_timing_alone),
-        cmocka_unit_test(the_same_values_are_harmless),
-        cmocka_unit_test(but_they_restart_an_iteration),
-        cmocka_unit_test(and_on_a_shim_they_undo_the_patch),
-        cmocka_unit_test(awaiting_the_output_frees_the_input),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -91,9 +91,3 @@ TEST(each_case_gets_its_ruling)
                      got.some_timings, got.nominal);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_case_gets_its_ruling)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

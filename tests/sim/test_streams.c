@@ -262,28 +262,3 @@ TEST(the_sequence_can_lay_a_route)
     rig_await_idle(rig, MEM_IN);
     expect_clean(rig);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_route_holds_an_exact_number_of_words),
-        cmocka_unit_test(finishing_only_thanks_to_fifos_is_a_warning),
-        cmocka_unit_test(a_channel_with_no_route_moves_nothing),
-        cmocka_unit_test(a_short_sender_is_the_culprit_and_the_arithmetic_is_shown),
-        cmocka_unit_test(senders_and_receivers_bds_need_not_line_up),
-        cmocka_unit_test(one_stalled_receiver_stops_a_broadcast),
-        cmocka_unit_test(the_id_picks_the_receiver_and_a_kept_header_is_data),
-        cmocka_unit_test(a_packet_that_matches_no_slot_stalls_its_port),
-        cmocka_unit_test(merged_packets_arrive_whole),
-        cmocka_unit_test(a_stalled_packet_blocks_every_flow_on_its_arbiter),
-        cmocka_unit_test(the_other_order_of_grants_is_found_too),
-        cmocka_unit_test(a_suppressed_tlast_keeps_the_grant),
-        cmocka_unit_test(an_empty_packet_is_its_header),
-        cmocka_unit_test(tlast_can_end_a_bd_early),
-        cmocka_unit_test(the_count_of_a_finished_bd_can_be_popped_once),
-        cmocka_unit_test(a_full_buffer_without_tlast_is_an_error),
-        cmocka_unit_test(out_of_order_headers_pick_the_bds_and_repeats_count_packets),
-        cmocka_unit_test(the_sequence_can_lay_a_route),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -216,27 +216,3 @@ TEST(a_dispatch_that_outlasts_the_watchdog_is_reported)
     rig->options.timing.watchdog_us = 0.5;
     expect_warning(rig, FINDING_WATCHDOG, 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_wait_with_no_token_coming_is_named),
-        cmocka_unit_test(a_sync_uses_its_token_up),
-        cmocka_unit_test(waits_may_come_in_any_order),
-        cmocka_unit_test(a_sync_over_a_range_takes_a_token_from_each_tile),
-        cmocka_unit_test(a_merged_sync_takes_tokens_from_any_channels),
-        cmocka_unit_test(a_mem_tiles_token_needs_a_route_for_its_id),
-        cmocka_unit_test(a_stalled_packet_holds_up_a_token_on_its_arbiter),
-        cmocka_unit_test(left_over_tokens_matter_only_on_a_channel_that_a_wait_names),
-        cmocka_unit_test(more_than_255_outstanding_tokens_are_a_warning),
-        cmocka_unit_test(a_full_token_fifo_stalls_its_channel),
-        cmocka_unit_test(a_sync_lets_a_stalled_token_through),
-        cmocka_unit_test(a_left_over_token_ends_the_next_dispatch_too_early),
-        cmocka_unit_test(a_dispatch_does_not_wait_for_its_output),
-        cmocka_unit_test(a_senders_token_does_not_prove_that_the_words_arrived),
-        cmocka_unit_test(a_task_that_can_get_no_more_words_is_only_a_warning),
-        cmocka_unit_test(a_trace_drain_is_not_reported),
-        cmocka_unit_test(a_dispatch_that_outlasts_the_watchdog_is_reported),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -18,7 +18,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ran, ran_clear)
  * a signal fails the test. */
 struct ran run_shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* cmocka's set-up and tear-down: the test runs in an empty folder with a link to scenarios/. */
+/* The test runs in an empty folder with a link to scenarios/. */
+#define SCRATCH_TEST(name) TEST_BETWEEN(name, enter_scratch, leave_scratch)
 int enter_scratch(void **state);
 int leave_scratch(void **state);
 void put_file(const char *path, const char *text);

@@ -439,21 +439,3 @@ TEST(foreign_instructions_find_their_ops)
     }
     arena_free(&build.arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(wrong_designs_are_refused_at_their_line),
-        cmocka_unit_test(programs_become_bds_and_pushes),
-        cmocka_unit_test(a_tag_gets_one_id_on_every_tile),
-        cmocka_unit_test(a_rearm_binding_learns_its_head_and_repeat_count),
-        cmocka_unit_test(only_flows_without_a_route_are_direct),
-        cmocka_unit_test(a_circuit_can_carry_the_tokens),
-        cmocka_unit_test(cascades_join_cores_that_face_each_other),
-        cmocka_unit_test(fifos_are_recovered_from_names),
-        cmocka_unit_test(an_unknown_op_is_a_gap_only_if_it_could_matter),
-        cmocka_unit_test(the_device_and_sequence_are_chosen),
-        cmocka_unit_test(foreign_instructions_find_their_ops),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -87,16 +87,3 @@ TEST(a_bd_that_no_channel_reaches_must_lead_to_a_bd_too)
                     "5: the block after this BD must hold another BD");
     arena_free(&arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_pinned_bd_of_a_task_can_bear_the_tag),
-        cmocka_unit_test(a_bd_that_no_channel_reaches_must_lead_to_a_bd_too),
-        cmocka_unit_test(B1_receivers_pinned_to_different_ids_are_refused),
-        cmocka_unit_test(B2_one_pinned_receiver_decides_for_all),
-        cmocka_unit_test(B3_a_core_cannot_push_the_tag_of_another_tile),
-        cmocka_unit_test(B4_a_push_gets_the_id_of_its_tag),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -219,18 +219,3 @@ TEST(a_design_that_comes_with_instructions_is_only_warned_of)
     CHECK_LOWERING(TILES, &(struct compile_options){.instructions = &(struct insn_list){0}}, cases);
 }
 /* clang-format on */
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_segment_has_one_filler_and_one_drainer),
-        cmocka_unit_test(routes_join_ends_that_agree),
-        cmocka_unit_test(a_loop_releases_no_more_than_it_acquires),
-        cmocka_unit_test(a_core_and_a_bounded_dma_move_as_many_objects),
-        cmocka_unit_test(a_core_ends_holding_nothing),
-        cmocka_unit_test(an_endless_loop_advances),
-        cmocka_unit_test(a_waiting_core_moves_what_a_dispatch_moves),
-        cmocka_unit_test(a_design_that_comes_with_instructions_is_only_warned_of),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -141,17 +141,3 @@ TEST(what_named_a_fifo_finds_its_channel)
     CHECK_LOWERING(TILES, &unchecked, cases);
 }
 /* clang-format on */
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(neighbours_share_one_pool),
-        cmocka_unit_test(each_end_gets_the_depth_that_it_needs),
-        cmocka_unit_test(options_replace_depths_and_circuits),
-        cmocka_unit_test(links_share_a_pool),
-        cmocka_unit_test(counts_shape_the_chains),
-        cmocka_unit_test(channels_go_to_the_most_constrained_first),
-        cmocka_unit_test(what_named_a_fifo_finds_its_channel),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -179,13 +179,3 @@ TEST(packet_ids_run_out)
         {TO_A(f) "{packet}" OF_M, "error 2: this needs a packet id"}};
     CHECK_LOWERING(prelude->str, &unchecked, cases);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(wrong_fifos),       cmocka_unit_test(wrong_links_and_placements),
-        cmocka_unit_test(wrong_accesses),    cmocka_unit_test(wrong_pools_and_routes),
-        cmocka_unit_test(resources_run_out), cmocka_unit_test(packet_ids_run_out),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

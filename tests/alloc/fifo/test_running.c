@@ -47,7 +47,7 @@ static void check_run(const char *ops, size_t sent, const uint32_t *expected, si
 #define IN(to) FIFO(in, "%s, {" to "}, 2") OF_M
 #define OUT(from) FIFO(out, from ", {%s}, 2") OF_M
 
-TEST(a_window_slides_over_rotating_buffers)
+SCRATCH_TEST(a_window_slides_over_rotating_buffers)
 {
     CHECK_RUN(IN("%a") OUT("%a")
               CORE("%a", TIMES(5, "%old, %new = " TAKE_TWO(CONSUME(in))
@@ -58,7 +58,7 @@ TEST(a_window_slides_over_rotating_buffers)
               6, 1, 5, 11, 19, 29);
 }
 
-TEST(objects_pass_through_shared_memory_and_repeat)
+SCRATCH_TEST(objects_pass_through_shared_memory_and_repeat)
 {
     CHECK_RUN(IN("%a") FIFO(f, "%a, {%b}, 3") OF_M FIFO(out, "%b, {%s}, 2") "{repeat_count = 2}" OF_M
               RELAY("%a", in, f) RELAY("%b", f, out),
@@ -75,12 +75,12 @@ TEST(objects_pass_through_shared_memory_and_repeat)
     BARE_END("@in(%s) DMA") BARE_END("@out(%s) DMA") \
     ROUTE("@in to [@p_in, @q_in]") ROUTE("[@p_out, @q_out] to [@out]" PACKET)
 
-TEST(endpoints_take_turns_on_a_channel)
+SCRATCH_TEST(endpoints_take_turns_on_a_channel)
 {
     CHECK_RUN(TAKING_TURNS("depth = 4", "depth = 1"), 9, 2, 0, 1, 5, 3, 4, 8, 6, 7);
 }
 
-TEST(the_bds_of_a_contiguous_pool_step_through_it)
+SCRATCH_TEST(the_bds_of_a_contiguous_pool_step_through_it)
 {
     CHECK_RUN(TAKING_TURNS("depth = 60, contiguous", "depth = 2, contiguous"), 9, 2, 0, 1, 5, 3, 4, 8, 6, 7);
 }
@@ -89,7 +89,7 @@ TEST(the_bds_of_a_contiguous_pool_step_through_it)
     FIFO(x, "%m, {%a}, 2") OF_M FIFO(y, "%m, {%d}, 2") OF_M FIFO(u, "%a, {%m}, 2") OF_M \
     FIFO(v, "%d, {%m}, 2") OF_M FIFO(out, "%m, {%s}, 2") OF(32) RELAY("%a", x, u) RELAY("%d", y, v)
 
-TEST(links_distribute_deal_and_join)
+SCRATCH_TEST(links_distribute_deal_and_join)
 {
     CHECK_RUN(FIFO(in, "%s, {%m}, 2") OF(32) WORKERS LINK("[@in] -> [@x, @y] ([] [0, 16])")
               LINK("[@v, @u] -> [@out] ([0, 16] [])"), 6, 1, 0, 3, 2, 5, 4);
@@ -97,7 +97,7 @@ TEST(links_distribute_deal_and_join)
               LINK("[@u, @v] -> [@out] ([0, 16] [])"), 6, 1, 0, 3, 2, 5, 4);
 }
 
-TEST(a_core_sees_only_its_segment)
+SCRATCH_TEST(a_core_sees_only_its_segment)
 {
     CHECK_RUN(FIFO(in, "%s, {%a}, 2") OF(32) FIFO(x, "%a, {%d}, 2") OF_M FIFO(y, "%a, {%b}, 2") OF_M
               "aie.objectfifo.allocate @y(%a) " LINK("[@in] -> [@x, @y] ([] [0, 16])")
@@ -105,7 +105,7 @@ TEST(a_core_sees_only_its_segment)
               OUT("%b") RELAY("%b", y, out), 4, 1, 3);
 }
 
-TEST(a_core_pushes_two_fifos_down_one_channel)
+SCRATCH_TEST(a_core_pushes_two_fifos_down_one_channel)
 {
     CHECK_RUN(IN("%a") FIFO(u, "%a, {%m}, 2") "{prod_dma_channel = 0}" OF_M
               FIFO(v, "%a, {%m}, 2") "{prod_dma_channel = 0}" OF_M FIFO(out, "%m, {%s}, 2") OF(32)
@@ -114,7 +114,7 @@ TEST(a_core_pushes_two_fifos_down_one_channel)
               6, 1, 0, 3, 2, 5, 4);
 }
 
-TEST(a_core_keeps_an_out_of_order_receiver_going)
+SCRATCH_TEST(a_core_keeps_an_out_of_order_receiver_going)
 {
     uint32_t numbers[600];
     for (uint32_t i = 0; i < G_N_ELEMENTS(numbers); i++)
@@ -123,18 +123,3 @@ TEST(a_core_keeps_an_out_of_order_receiver_going)
               G_N_ELEMENTS(numbers), numbers, G_N_ELEMENTS(numbers));
 }
 /* clang-format on */
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_window_slides_over_rotating_buffers),
-        cmocka_unit_test(objects_pass_through_shared_memory_and_repeat),
-        cmocka_unit_test(endpoints_take_turns_on_a_channel),
-        cmocka_unit_test(the_bds_of_a_contiguous_pool_step_through_it),
-        cmocka_unit_test(links_distribute_deal_and_join),
-        cmocka_unit_test(a_core_sees_only_its_segment),
-        cmocka_unit_test(a_core_pushes_two_fifos_down_one_channel),
-        cmocka_unit_test(a_core_keeps_an_out_of_order_receiver_going),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
-}

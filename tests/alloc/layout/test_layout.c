@@ -221,19 +221,3 @@ TEST(events_have_the_drivers_numbers)
     assert_int_equal(event_number(UNIT_SHIM, "LOCK_6_REL"), NO_EVENT);
     assert_int_equal(event_number(UNIT_MEMORY, "PORT_IDLE_0"), NO_EVENT);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(cores_fill_columns_around_their_constraints),
-        cmocka_unit_test(mem_tiles_and_shims_go_near_those_they_serve),
-        cmocka_unit_test(buffers_spread_over_banks_or_lie_in_sequence),
-        cmocka_unit_test(locks_take_the_lowest_free_ids),
-        cmocka_unit_test(given_instructions_show_where_another_compiler_put_things),
-        cmocka_unit_test(each_shim_gets_one_route_for_its_tokens),
-        cmocka_unit_test(parameters_reach_cores_and_descriptors),
-        cmocka_unit_test(traces_become_flows_and_writes),
-        cmocka_unit_test(events_have_the_drivers_numbers),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

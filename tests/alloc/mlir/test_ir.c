@@ -73,13 +73,3 @@ TEST(a_symbol_is_found_in_its_own_device_first)
     assert_null(ir_symbol(&ir, a, "y"));
     arena_free(&arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(integers_fold_as_arith_defines),
-        cmocka_unit_test(a_clone_uses_its_own_values_and_blocks),
-        cmocka_unit_test(a_symbol_is_found_in_its_own_device_first),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

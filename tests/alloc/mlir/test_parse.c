@@ -449,18 +449,3 @@ TEST(ops_know_their_place_and_the_users_line)
     assert_null(op->next->next->next->origin->user);
     arena_free(&arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(spellings_come_to_one_form),
-        cmocka_unit_test(a_resource_gives_its_bytes),
-        cmocka_unit_test(wrong_text_is_refused),
-        cmocka_unit_test(a_file_cut_short_is_refused),
-        cmocka_unit_test(nesting_has_a_limit),
-        cmocka_unit_test(aliases_cannot_multiply_without_bound),
-        cmocka_unit_test(devices_come_out_of_any_wrapping),
-        cmocka_unit_test(ops_know_their_place_and_the_users_line),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -16,14 +16,14 @@ static void put_design(void)
              "aiex.dma_start_task(%out) aiex.dma_start_task(%in) aiex.dma_await_task(%in) } }");
 }
 
-TEST(packets_write_a_tiles_memory)
+SCRATCH_TEST(packets_write_a_tiles_memory)
 {
     put_design();
     g_auto(ran) run = run_shell("aiesim design.mlir --nominal --set arg0.expect=iota");
     assert_int_equal(run.status, 0);
 }
 
-TEST(instructions_are_not_written_without_their_packets)
+SCRATCH_TEST(instructions_are_not_written_without_their_packets)
 {
     put_design();
     g_auto(ran) alone = run_shell("aiesim compile design.mlir -o i.bin || test -e i.bin");
@@ -34,7 +34,7 @@ TEST(instructions_are_not_written_without_their_packets)
     assert_contains(both.out, "3 control packets in 48 bytes");
 }
 
-TEST(a_table_beside_the_packets_gives_their_host_addresses)
+SCRATCH_TEST(a_table_beside_the_packets_gives_their_host_addresses)
 {
     /* The packet is BD 1 of the shim, four words long, which the sequence then pushes. */
     put_file("design.mlir",
@@ -55,7 +55,7 @@ TEST(a_table_beside_the_packets_gives_their_host_addresses)
     assert_int_equal(bad.status, 2);
 }
 
-TEST(a_parameter_is_given_by_name_and_shifted)
+SCRATCH_TEST(a_parameter_is_given_by_name_and_shifted)
 {
     put_file("design.mlir",
              "!m = memref<4xi32> aiex.scratchpad_parameter @n : i32 aie.device(npu2) {\n"
@@ -72,15 +72,4 @@ TEST(a_parameter_is_given_by_name_and_shifted)
         run_shell("for set in n=2 n=1 m=2 n=70000; do "
                   "aiesim design.mlir --set scratchpad.$set >/dev/null; echo -n $?; done");
     assert_string_equal(run.out, "0122");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(packets_write_a_tiles_memory),
-        cmocka_unit_test(instructions_are_not_written_without_their_packets),
-        cmocka_unit_test(a_table_beside_the_packets_gives_their_host_addresses),
-        cmocka_unit_test(a_parameter_is_given_by_name_and_shifted),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -478,13 +478,3 @@ TEST(refusals)
     };
     CHECK_CASES(cases);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(descriptor_words), cmocka_unit_test(raw_ops),
-        cmocka_unit_test(large_patterns),   cmocka_unit_test(control_flow),
-        cmocka_unit_test(refusals),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -277,18 +277,3 @@ TEST(copies_that_are_split)
     };
     CHECK_CASES(cases);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(ids_that_something_else_needs),
-        cmocka_unit_test(ids_that_the_user_chose),
-        cmocka_unit_test(copies_that_are_split),
-        cmocka_unit_test(tokens),
-        cmocka_unit_test(sound_sequences_that_only_the_audit_understands),
-        cmocka_unit_test(queues),
-        cmocka_unit_test(the_next_dispatch),
-        cmocka_unit_test(explanations),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -303,19 +303,3 @@ TEST(Q20_polls_follow_an_earlier_warning)
     assert_int_equal(program.sequence.items[11].address, 0x1D22C);
     arena_free(&arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(token_order_and_release),
-        cmocka_unit_test(queue_depth_in_a_straight_line),
-        cmocka_unit_test(queue_depth_under_control_flow),
-        cmocka_unit_test(reclaim),
-        cmocka_unit_test(loads_and_endless_programs),
-        cmocka_unit_test(long_repeats_and_the_repeat_parameter),
-        cmocka_unit_test(frees_in_rolled_sequences),
-        cmocka_unit_test(words_written),
-        cmocka_unit_test(Q20_polls_follow_an_earlier_warning),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -125,15 +125,3 @@ TEST(a_saved_npy_reads_back_and_no_prefix_of_it_does)
     assert_memory_equal(file.bytes, data, sizeof data);
     arena_free(&arena);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(values_are_made_in_the_element_type),
-        cmocka_unit_test(random_follows_its_seed_and_keeps_reals_small),
-        cmocka_unit_test(values_that_do_not_fit_are_refused),
-        cmocka_unit_test(npy_headers_are_checked),
-        cmocka_unit_test(a_saved_npy_reads_back_and_no_prefix_of_it_does),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -223,18 +223,3 @@ TEST(every_timing_default_is_within_its_range)
         }
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_type_of_value_is_stored),
-        cmocka_unit_test(files_as_people_save_them_read_alike),
-        cmocka_unit_test(comment_marks_inside_quotes_and_words_are_kept),
-        cmocka_unit_test(mistakes_are_refused_at_their_line),
-        cmocka_unit_test(a_key_is_given_once_in_a_file_and_overridden_by_set),
-        cmocka_unit_test(a_reproducer_of_the_first_release_keeps_the_fuzzers_rules),
-        cmocka_unit_test(a_copy_is_independent),
-        cmocka_unit_test(every_timing_default_is_within_its_range),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -124,14 +124,3 @@ TEST(mistakes_are_refused_at_their_line)
         job_free(&job);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(loops_unroll_and_offsets_advance),
-        cmocka_unit_test(then_chains_bds),
-        cmocka_unit_test(raw_pushes_get_no_polls_and_routed_shims_no_far_end),
-        cmocka_unit_test(mistakes_are_refused_at_their_line),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

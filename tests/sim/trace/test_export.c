@@ -206,14 +206,3 @@ TEST(vcd_time_only_rises)
     }
     assert_true(stamps > 30);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(json_follows_the_trace_event_format),
-        cmocka_unit_test(json_keeps_names_as_text_and_marks_what_went_wrong),
-        cmocka_unit_test(gtkwave_reads_the_vcd_and_its_names),
-        cmocka_unit_test(vcd_time_only_rises),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -25,9 +25,3 @@ TEST(writes_what_printf_would)
     assert_true(strcmp(written, expected->str) == 0);
     free(written);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {cmocka_unit_test(writes_what_printf_would)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

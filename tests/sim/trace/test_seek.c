@@ -322,18 +322,3 @@ TEST(a_recording_that_reaches_its_limit_says_so)
     recorded_free(whole);
     recorded_free(part);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_seek_gives_the_state_of_a_fresh_run),
-        cmocka_unit_test(stepping_back_undoes_stepping_forward),
-        cmocka_unit_test(lock_changes_that_come_out_of_order_are_put_in_order),
-        cmocka_unit_test(loading_an_image_clears_queues_locks_bds_and_routes),
-        cmocka_unit_test(a_bd_written_under_a_task_is_overwritten_from_then_on),
-        cmocka_unit_test(following_waits_retraces_a_deadlock),
-        cmocka_unit_test(a_summary_adds_up_to_the_samples),
-        cmocka_unit_test(a_recording_that_reaches_its_limit_says_so),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
