@@ -52,11 +52,49 @@ TEST(one_wide_transfer_does_not_slow_the_narrow_ones_after_it)
     expect_proved(rig, VERDICT_OK);
 }
 
+/* Two columns take turns to write strips of one matrix, so each transfer's range meets all others.
+ * With a `pitch` of 1 they overlap too. The last two may be left to write the same strip at once.
+ */
+static struct rig *strips(uint32_t pitch, bool awaits_all)
+{
+    struct rig *rig = rig_with_route(SHIM_OUT, SHIM_IN);
+    rig_route(rig, SENDER(TILE(1, 0), 0), RECEIVER(TILE(1, 0), 0), ROUTE(.lane = 0));
+    rig_token_route(rig, RECEIVER(TILE(1, 0), 0));
+    rig_sequence(rig);
+    unsigned matrix = rig_arg(rig, 4 * TRANSFERS, 0);
+    for (uint32_t strip = 0; strip < TRANSFERS; strip++) {
+        struct tile shim = TILE(strip % 2, 0);
+        uint32_t first = pitch == 1 ? strip % 50 : MIN(strip, TRANSFERS - 2),
+                 words = pitch == 1 ? 50 + strip / 50 : 4;
+        rig_task(rig, SENDER(shim, 0), 0, BD(.arg = INPUT, .length = words), 0);
+        rig_task(rig, RECEIVER(shim, 0), 1,
+                 BD(.arg = matrix, .address = (int32_t)first, .length = words, .step = {pitch}),
+                 QUEUE_TOKEN);
+        if (strip + 2 != TRANSFERS || awaits_all)
+            rig_sync(rig, RECEIVER(shim, 0));
+    }
+    if (!awaits_all)
+        rig_sync(rig, SHIM_IN);
+    rig->options.max_steps = UINT64_C(500) * TRANSFERS;
+    return rig;
+}
+
+TEST(host_transfers_that_are_over_do_not_slow_later_ones)
+{
+    for (uint32_t pitch = 1; pitch <= TRANSFERS; pitch *= TRANSFERS) {
+        RIG(sound, strips(pitch, true));
+        RIG(racy, strips(pitch, false));
+        expect_proved(sound, VERDICT_OK);
+        expect_race(racy, FINDING_DATA_RACE, 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_deep_pipeline_that_runs_dry_is_a_certain_deadlock),
         cmocka_unit_test(one_wide_transfer_does_not_slow_the_narrow_ones_after_it),
+        cmocka_unit_test(host_transfers_that_are_over_do_not_slow_later_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

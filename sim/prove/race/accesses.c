@@ -89,6 +89,7 @@ enum {
     MOST_REPORTS = 256,    /* far more than are shown; past it a run only spends time on repeats */
     MOST_SPLITS = 1 << 16, /* a transfer that is ordered word by word is split at each */
     PROBES = 4,            /* of a cache that a core fills to about a half */
+    CROWDED_WORK = 100000, /* a few milliseconds */
     RIVALS_PER_STEP = 8,   /* looking at so many takes as long as one step of the chip */
 };
 
@@ -150,9 +151,12 @@ static struct pattern_span without_later_words(struct pattern_span theirs,
 
 /* Returns where the access must stop, for what its actor knows to be brought up to date. */
 static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_pass access,
-                                         const struct footprint *rival, uint64_t known)
+                                         const struct footprint *rival)
 {
     const struct footprint *footprint = access.footprint;
+    uint64_t known = races_known(races, footprint->actor, rival->actor);
+    if (rival->last_step <= known)
+        return access.to;
     /* A flag is raced for on purpose, and its reader learns that the write has happened. */
     if (footprint->is_flag)
         clocks_meet(&races->clocks, footprint->actor, rival->actor, rival->last_step);
@@ -162,6 +166,8 @@ static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_p
         (races->only_early_reads && !may_want_later_write(rival)))
         return access.to;
     races->unordered_pairs++;
+    if (races_put_off(races, rival->actor))
+        return access.to;
     /* A skip takes a long transfer further, but not its steps. */
     if (races->checker->lazy && races->checker->lazy->skipper.skipped &&
         races_can_judge(races, rival->actor))
@@ -255,7 +261,7 @@ static inline uint64_t perform(struct races *races, struct footprint_pass access
         const struct footprint *rival = *item;
         uint64_t known = clocks_known(&races->clocks, clock, rival->actor);
         if (G_UNLIKELY(rival->last_step > known) && rival->actor != footprint->actor && access.step)
-            access = up_to(access, examine(races, access, rival, known));
+            access = up_to(access, examine(races, access, rival));
     }
     *races->work += footprint->rivals.count / RIVALS_PER_STEP;
     if (G_UNLIKELY(!footprint->touched)) {
@@ -273,6 +279,50 @@ static inline uint64_t perform(struct races *races, struct footprint_pass access
     return access.to;
 }
 
+static bool may_use_arg(const struct channel *channel, size_t arg)
+{
+    bool is_last = chain_is_loaded(channel) && !channel->transfer->chains && !channel->runs_left &&
+                   !channel->queued;
+    return channel->tile->kind == TILE_SHIM && channel_busy(channel) &&
+           (!is_last || channel->transfer->arg == (int)arg);
+}
+
+static bool is_known_over(struct races *races, const struct footprint *footprint,
+                          const struct actor *by)
+{
+    return by == footprint->actor ||
+           footprint->last_step <= races_known(races, by, footprint->actor);
+}
+
+/* Whether no transfer can race with it any more: not one that is under way, nor one that the
+ * controller has still to start. */
+static bool is_history(void *context, const struct footprint *footprint)
+{
+    struct races *races = context;
+    if (footprint->last_step == footprint->actor->steps) /* perhaps in the middle of a pass */
+        return false;
+    bool is_over = is_known_over(races, footprint, &races->machine->controller.actor);
+    size_t arg = place_of(races->machine, footprint->pattern.base).arg;
+    FOR_EACH_CHANNEL (channel, races->machine)
+        is_over = is_over &&
+                  (!may_use_arg(channel, arg) || is_known_over(races, footprint, &channel->actor));
+    /* A first suspect slows every step. A run that asks for one is made again, so need not keep it.
+     */
+    bool may_ask = races->more_suspects->count || races->footprints.host_work > *races->work / 2;
+    return is_over || (may_ask && !races_can_judge(races, footprint->actor));
+}
+
+/* Thousands of host transfers can reach into each other's ranges. But a shim has few BDs, so all
+ * except the latest are over. Dropping those may cost as much as looking at them has. */
+static void sweep_if_crowded(struct races *races)
+{
+    uint64_t work = *races->work;
+    if (races->footprints.host_work < MAX(CROWDED_WORK, races->sweep_due))
+        return;
+    footprints_drop(&races->footprints, is_history, races);
+    races->sweep_due = races->footprints.host_work + *races->work - work;
+}
+
 static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *races,
                                                                 const struct channel *channel)
 {
@@ -284,6 +334,7 @@ static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *ra
     if (channel->tile->kind == TILE_SHIM) {
         if (transfer->arg < 0 || (channel->sends && !races->host_written[transfer->arg]))
             return NULL;
+        sweep_if_crowded(races);
         model.pattern.base = host_word((size_t)transfer->arg, model.pattern.base);
     } else {
         descriptor_window(races->machine, channel, model.pattern.base, &tile);
@@ -300,7 +351,8 @@ uint64_t access_by_channel(struct races *races, const struct channel *channel, u
 {
     struct cached_footprint *cached =
         &races_history(races, &channel->actor)->cache[channel->bd % CACHED_FOOTPRINTS];
-    if (G_UNLIKELY(cached->key != channel->transfer->serial))
+    if (G_UNLIKELY(cached->key != channel->transfer->serial ||
+                   (cached->footprint && cached->footprint->is_dropped)))
         *cached = (struct cached_footprint){channel->transfer->serial,
                                             footprint_of_transfer(races, channel)};
     return cached->footprint

@@ -10,7 +10,7 @@ void clocks_init(struct clocks *clocks, const struct machine *machine,
     clocks->stride = sizeof(struct stamp) / sizeof(uint64_t) + clocks->width;
 }
 
-static int slot_of(const struct suspects *suspects, actor_id id)
+int suspect_slot(const struct suspects *suspects, actor_id id)
 {
     for (unsigned i = 0; i < suspects->count; i++)
         if (suspects->ids[i] == id)
@@ -25,7 +25,7 @@ void clocks_grow(struct clocks *clocks)
     while (clocks->of.count < actors) {
         struct vector_clock clock = {
             .suspects = ARENA_ARRAY(machine->arena, uint64_t, clocks->width),
-            .slot = slot_of(clocks->suspects, machine->actors.items[clocks->of.count]->id)};
+            .slot = suspect_slot(clocks->suspects, machine->actors.items[clocks->of.count]->id)};
         *VEC_ADD(machine->arena, clocks->of) = clock;
     }
     VEC_FOR (clock, clocks->of) {
@@ -76,25 +76,19 @@ void clocks_meet(struct clocks *clocks, const struct actor *actor, const struct 
     learn(clocks, clock, other->index, step, clocks->of.items[other->index].suspects);
 }
 
-const struct stamp *stamps_find(const struct clocks *clocks, const struct stamps *stamps,
-                                uint64_t mark)
+uint64_t stamps_search(const struct clocks *clocks, const struct stamps *stamps, uint64_t mark)
 {
-    if (stamps->first == stamps->end)
-        return NULL;
-    uint64_t low = stamps->first, high = stamps->end - 1;
-    /* The answer is nearly always among the newest. */
-    for (uint64_t stride = 1; high - low > stride; stride *= 2) {
-        if (stamp_at(clocks, stamps, high - stride)->mark < mark)
-            low = high - stride + 1;
-        else
-            high -= stride;
-    }
-    while (low < high) {
+    /* It is nearly always among the newest, so the search widens from there. */
+    uint64_t high = stamps->end, leap = 1;
+    for (; leap <= high - stamps->first && stamp_at(clocks, stamps, high - leap)->mark >= mark;
+         leap *= 2)
+        high -= leap;
+    for (uint64_t low = high - MIN(leap - 1, high - stamps->first); low < high;) {
         uint64_t middle = low + (high - low) / 2;
         if (stamp_at(clocks, stamps, middle)->mark < mark)
             low = middle + 1;
         else
             high = middle;
     }
-    return stamp_at(clocks, stamps, low);
+    return high;
 }

@@ -41,6 +41,8 @@ struct clocks {
     VEC(struct vector_clock) of; /* by actor index */
 };
 
+int suspect_slot(const struct suspects *suspects, actor_id id); /* or -1 */
+
 void clocks_init(struct clocks *clocks, const struct machine *machine,
                  const struct suspects *suspects, uint64_t *work);
 void clocks_grow(struct clocks *clocks);
@@ -50,9 +52,8 @@ void clocks_learn_suspects(struct clocks *clocks, struct vector_clock *clock,
 /* The actor learns all that the other knows now, and that it has reached `step`. */
 void clocks_meet(struct clocks *clocks, const struct actor *actor, const struct actor *other,
                  uint64_t step);
-/* The first stamp whose mark is at least `mark`; else the last; NULL if there are none. */
-const struct stamp *stamps_find(const struct clocks *clocks, const struct stamps *stamps,
-                                uint64_t mark);
+/* The number of the first stamp whose mark is at least `mark`; else `end`. */
+uint64_t stamps_search(const struct clocks *clocks, const struct stamps *stamps, uint64_t mark);
 
 static inline struct vector_clock *clock_of(struct clocks *clocks, const struct actor *actor)
 {

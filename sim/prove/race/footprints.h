@@ -35,7 +35,7 @@ struct footprint {
     uint64_t last_step;   /* of the latest word touched; 0 if there is none */
     uint64_t first_step;  /* the step before word 0 of the latest pass */
     uint64_t earlier_end; /* the last step of the pass before */
-    bool touched;
+    bool touched, is_dropped;
     VEC(struct footprint *) rivals; /* they overlap it, and not both only read */
 };
 
@@ -45,6 +45,7 @@ enum { WIDTH_CLASSES = 16 };
 struct footprints {
     const struct machine *machine;
     uint64_t *work;
+    uint64_t host_work; /* what of it has gone into finding rivals on the host */
     GTree *tree;
     uint64_t widest[2][2][WIDTH_CLASSES]; /* in bytes; by on_host, by whether it only reads */
 };
@@ -54,5 +55,9 @@ void footprints_free(struct footprints *footprints);
 /* Finds or makes the one like `model`, whose byte range may be left 0 to have it worked out. */
 struct footprint *footprints_find(struct footprints *footprints, struct footprint model);
 void footprints_forget_steps(struct footprints *footprints, bool and_touches);
+/* Drops those on the host that `is_over` picks. */
+void footprints_drop(struct footprints *footprints,
+                     bool (*is_over)(void *context, const struct footprint *footprint),
+                     void *context);
 
 #endif

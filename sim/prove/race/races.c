@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    LONGEST_ROUTE_WORDS = 8192,   /* no word is further than this behind its sender */
+    LONGEST_ROUTE_WORDS = 8192, /* no word is further than this behind its sender */
+    MOST_AWAITED = 64, /* a task seldom waits in its queue for more tokens of one channel */
     MOST_RELEASES = 2 * LOCK_MAX, /* a lock cannot hold the units of more */
 };
 
@@ -16,15 +17,18 @@ struct actor_order *races_history(struct races *races, const struct actor *actor
     return *slot ? *slot : (*slot = ARENA_NEW(races->machine->arena, struct actor_order));
 }
 
+bool races_put_off(struct races *races, const struct actor *actor)
+{
+    return clock_of(&races->clocks, actor)->slot < 0 &&
+           suspect_slot(races->more_suspects, actor->id) >= 0;
+}
+
 bool races_can_judge(struct races *races, const struct actor *actor)
 {
     if (clock_of(&races->clocks, actor)->slot >= 0)
         return true;
     struct suspects *more = races->more_suspects;
-    for (unsigned i = 0; i < more->count; i++)
-        if (more->ids[i] == actor->id)
-            return false;
-    if (more->count < G_N_ELEMENTS(more->ids))
+    if (!races_put_off(races, actor) && more->count < G_N_ELEMENTS(more->ids))
         more->ids[more->count++] = actor->id;
     return false;
 }
@@ -124,10 +128,11 @@ static void on_lock_set(struct races *races, const struct actor *actor, const st
 static uint64_t learn_move(struct races *races, const struct actor *actor,
                            const struct actor *other, uint64_t word)
 {
-    const struct stamp *stamp =
-        stamps_find(&races->clocks, &races_history(races, other)->moves, word);
-    if (!stamp || stamp->mark < word)
+    const struct stamps *moves = &races_history(races, other)->moves;
+    uint64_t number = stamps_search(&races->clocks, moves, word);
+    if (number == moves->end)
         return ENDLESS;
+    const struct stamp *stamp = stamp_at(&races->clocks, moves, number);
     clocks_learn(&races->clocks, clock_of(&races->clocks, actor), stamp,
                  stamp->step - MIN(stamp->step, stamp->mark - word));
     return stamp->mark;
@@ -208,6 +213,29 @@ static void learn_oldest(struct races *races, const struct actor *actor, struct 
     clocks_learn(&races->clocks, clock_of(&races->clocks, actor), stamp, stamp->step);
 }
 
+static void on_token_taken(struct races *races, const struct actor *controller,
+                           const struct actor *sender)
+{
+    struct actor_order *history = races_history(races, sender);
+    learn_oldest(races, controller, &history->tokens);
+    if (history->awaited.end - history->awaited.first > MOST_AWAITED)
+        history->awaited.first++;
+    stamps_add(&races->clocks, &history->awaited, sender,
+               clock_of(&races->clocks, controller)->direct[sender->index], controller->steps + 1);
+}
+
+uint64_t races_known(struct races *races, const struct actor *actor, const struct actor *other)
+{
+    struct vector_clock *clock = clock_of(&races->clocks, actor);
+    const struct stamps *awaited = &races_history(races, other)->awaited;
+    uint64_t after = stamps_search(&races->clocks, awaited,
+                                   clock->direct[races->machine->controller.actor.index] + 1);
+    if (after > awaited->first)
+        clock->direct[other->index] =
+            MAX(clock->direct[other->index], stamp_at(&races->clocks, awaited, after - 1)->step);
+    return clocks_known(&races->clocks, clock, other);
+}
+
 static void on_poll(struct races *races, const struct actor *controller, const struct insn *insn)
 {
     struct reg reg;
@@ -224,13 +252,12 @@ static void on_poll(struct races *races, const struct actor *controller, const s
     uint64_t pushed = channel->tasks_begun + channel->queued;
     uint64_t unfinished =
         insn->mask & STATUS_RUNNING ? 0 : field_get(STATUS_QUEUE_SIZE, ~insn->mask) + 1;
-    const struct stamp *stamp =
-        pushed > unfinished
-            ? stamps_find(&races->clocks, &races_history(races, &channel->actor)->task_ends,
-                          pushed - unfinished)
-            : NULL;
-    if (stamp)
-        clocks_learn(&races->clocks, clock_of(&races->clocks, controller), stamp, stamp->step);
+    const struct stamps *ends = &races_history(races, &channel->actor)->task_ends;
+    if (pushed <= unfinished || ends->first == ends->end)
+        return;
+    uint64_t number = stamps_search(&races->clocks, ends, pushed - unfinished);
+    const struct stamp *stamp = stamp_at(&races->clocks, ends, MIN(number, ends->end - 1));
+    clocks_learn(&races->clocks, clock_of(&races->clocks, controller), stamp, stamp->step);
 }
 
 static void note_writes(struct races *races, const struct insn *insn, uint64_t step)
@@ -285,8 +312,7 @@ static G_GNUC_NO_INLINE void on_rare_event(struct races *races, const struct act
         stamps_add(clocks, &races_history(races, actor)->tokens, actor, actor->steps, 0);
         break;
     case EV_TOKEN_TAKEN:
-        learn_oldest(races, actor,
-                     &races_history(races, machine_actor(races->machine, event->other))->tokens);
+        on_token_taken(races, actor, machine_actor(races->machine, event->other));
         break;
     case EV_RESET: {
         const struct actor *other = machine_actor(races->machine, event->other);

@@ -20,6 +20,7 @@ struct lock_order {
 struct actor_order {
     struct stamps moves; /* marked with the actor's word count */
     struct stamps pushes, tokens, task_ends;
+    struct stamps awaited; /* marked with the first step of the controller that comes after */
     struct cached_footprint {
         uint64_t key;
         struct footprint *footprint;
@@ -42,6 +43,7 @@ struct races {
     uint64_t unordered_pairs; /* of accesses, or of a release and an acquire */
     bool doubts_skip;         /* it has needed counts that a skip left out */
     uint64_t reports, splits;
+    uint64_t sweep_due; /* the `host_work` at which footprints are next dropped */
 };
 
 /* Races are reported only when their first access is by one of `suspects`; others who may race are
@@ -55,6 +57,11 @@ void races_learn_in_time(void *context, const struct actor *actor);
 void races_free(struct races *races);
 
 struct actor_order *races_history(struct races *races, const struct actor *actor);
+/* Like clocks_known, but also by way of the tokens that the controller has taken. That is how most
+ * host transfers are ordered, and it needs no suspects. */
+uint64_t races_known(struct races *races, const struct actor *actor, const struct actor *other);
+/* Whether the actor has been noted for the next run. */
+bool races_put_off(struct races *races, const struct actor *actor);
 /* False, after noting it for the next run, if the actor is not a suspect in this one. */
 bool races_can_judge(struct races *races, const struct actor *actor);
 
