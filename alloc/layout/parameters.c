@@ -298,20 +298,11 @@ static void lower_sequence(const struct delivery *delivery, struct ir_op *sequen
         lower_sync(delivery, *sync);
 }
 
-static int64_t count_entries(const struct ir_op *holder)
-{
-    int64_t entries = 0;
-    IR_FOR_OPS (op, ir_body(holder))
-        if (op->kind == IR_PARAMETER || op->kind == IR_DEVICE)
-            entries =
-                MAX(entries, op->kind == IR_DEVICE ? count_entries(op)
-                                                   : ir_get_int(op, KEY_state_table_idx, 0) + 1);
-    return entries;
-}
-
 bool lower_parameters(struct ir *ir, struct ir_op *device)
 {
-    struct delivery delivery = {.ir = ir, .entries = count_entries(ir->module)};
+    struct delivery delivery = {.ir = ir};
+    VEC_FOR (parameter, ir->program->parameters)
+        delivery.entries = MAX(delivery.entries, parameter->word + 1);
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_CORE)
             lower_core(&delivery, op);
