@@ -39,6 +39,20 @@ static void start(struct machine *machine, struct processor *processor, ticks ti
     actor_wake(machine, &processor->actor);
 }
 
+/* A body that is loaded again keeps its core, so that thousands of loads need no more memory. */
+static struct core *mlir_core_for(struct machine *machine, struct processor *processor,
+                                  const struct core_program *program)
+{
+    VEC_FOR (loaded, processor->loaded)
+        if (loaded->program == program) {
+            mlir_core_reload(loaded->core);
+            return loaded->core;
+        }
+    struct core *core = mlir_core_create(&machine->core_environment, program);
+    *VEC_ADD(machine->arena, processor->loaded) = (struct loaded_core){program, core};
+    return core;
+}
+
 void processor_install(struct machine *machine, const struct image_core *source)
 {
     struct processor *processor = processor_at(machine, machine_tile(machine, source->tile));
@@ -48,7 +62,7 @@ void processor_install(struct machine *machine, const struct image_core *source)
     if (processor->core)
         machine->seen.machine_code_cores |= UINT64_C(1) << tile_index(source->tile);
     else if (source->code)
-        processor->core = mlir_core_create(&machine->core_environment, source->code);
+        processor->core = mlir_core_for(machine, processor, source->code);
     machine->seen.runs_mlir |= processor->core && !processor->core->ops->is_machine_code;
     machine->seen.steered_by_data |= core_may(processor->core, CORE_STEERED_BY_DATA, 0);
     if (core_may(processor->core, CORE_AWAITS_FLAG, 0))

@@ -151,6 +151,8 @@ struct core_ops {
 
 struct core *mlir_core_create(const struct core_environment *environment,
                               const struct core_program *program);
+/* As good as new, but for the runs that it remembers. */
+void mlir_core_reload(struct core *base);
 
 /* NULL if only the MLIR body can do what the environment asks. */
 struct core *code_core_create(struct core_environment *environment,

@@ -6,10 +6,17 @@
 #include "sim/chip/core/core.h"
 #include "sim/chip/state/net.h"
 
+/* An MLIR body that a load has put on a tile, and the core that ran it. */
+struct loaded_core {
+    const struct core_program *program;
+    struct core *core;
+};
+
 struct processor {
     struct actor actor;
     struct core *core; /* NULL if unknown */
     const struct image_core *source;
+    VEC(struct loaded_core) loaded;
     /* clang-format off */
     PART(repeats,
         struct core_action *action;

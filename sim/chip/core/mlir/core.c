@@ -187,3 +187,10 @@ struct core *mlir_core_create(const struct core_environment *environment,
     restart(&core->base);
     return &core->base;
 }
+
+void mlir_core_reload(struct core *base)
+{
+    struct mlir_core *core = (struct mlir_core *)base;
+    memset((void *)core->memories, 0, core->program->buffer_count * sizeof(struct memory *));
+    restart(base);
+}
