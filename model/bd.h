@@ -46,6 +46,14 @@ static inline uint32_t bd_store(const struct tile_spec *tile, uint32_t *words, u
     return count;
 }
 
+/* Writing the same iteration word again still rewinds a position that may have moved on. */
+static inline bool bd_is_changed_by(const struct tile_spec *tile, const uint32_t *words,
+                                    uint32_t word, uint32_t value)
+{
+    return words[word] != value ||
+           (word == tile->bd[BD_ITERATION_CURRENT].word && bd_get(tile, words, BD_ITERATION_WRAP));
+}
+
 /* A walk along a chain, which visits each BD once. */
 struct bd_chain {
     const struct tile_spec *tile;

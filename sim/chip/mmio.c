@@ -48,14 +48,30 @@ static uint32_t *switch_register(struct switch_state *state, struct reg reg)
     }
 }
 
-static void write_bd(struct machine *machine, struct actor *writer, struct tile_state *tile,
-                     struct reg reg, uint32_t value)
+static void announce(struct machine *machine, const struct actor *writer,
+                     const struct tile_state *tile, struct reg reg, uint32_t value)
 {
-    uint32_t *word = &tile->bds[reg.index][reg.word];
-    EMIT(machine, EV_BD_WRITE, writer, .tile = tile->at, .bd = (uint8_t)reg.index,
-         .index = (uint16_t)reg.word, .value = value, .old = *word,
-         .origin = machine->write_origin);
-    *word = value;
+    NOTIFY(machine, NOTICE_WRITE, .actor = writer, .write = {tile, reg, value});
+}
+
+/* Only the first word that changes the BD is announced. The mask is that of the last word. */
+static void write_bd(struct machine *machine, struct actor *writer, struct tile_state *tile,
+                     struct reg reg, struct stores stores)
+{
+    bool announced = false;
+    for (uint32_t i = 0; i < stores.count; i++, reg.word++) {
+        uint32_t *word = &tile->bds[reg.index][reg.word];
+        uint32_t mask = i + 1 == stores.count ? stores.mask : UINT32_MAX;
+        uint32_t value = (*word & ~mask) | (stores.words[i] & mask);
+        if (!announced && bd_is_changed_by(tile->spec, tile->bds[reg.index], reg.word, value)) {
+            announce(machine, writer, tile, reg, value);
+            announced = true;
+        }
+        EMIT(machine, EV_BD_WRITE, writer, .tile = tile->at, .bd = (uint8_t)reg.index,
+             .index = (uint16_t)reg.word, .value = value, .old = *word,
+             .origin = machine->write_origin);
+        *word = value;
+    }
     uint64_t bit = UINT64_C(1) << reg.index;
     tile->bds_written |= bit;
     tile->bds_from_config = (tile->bds_from_config & ~bit) | (machine->configuring ? bit : 0);
@@ -85,12 +101,6 @@ static void write_switch(struct machine *machine, uint32_t *target, uint32_t val
     *target = value;
 }
 
-static void announce(struct machine *machine, const struct actor *writer,
-                     const struct tile_state *tile, struct reg reg, uint32_t value)
-{
-    NOTIFY(machine, NOTICE_WRITE, .actor = writer, .write = {tile, reg, value});
-}
-
 static void refuse_write(struct machine *machine, uint32_t address, enum unmodelled_kind why)
 {
     UNMODELLED(machine, why, machine->write_origin, .value = address);
@@ -106,8 +116,7 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
     struct reg reg = reg_decode(tile->spec, address_offset(address));
     switch (reg.kind) {
     case REG_BD:
-        announce(machine, writer, tile, reg, value);
-        write_bd(machine, writer, tile, reg, value);
+        write_bd(machine, writer, tile, reg, (struct stores){&value, 1, UINT32_MAX});
         break;
     case REG_QUEUE:
         announce(machine, writer, tile, reg, value);
@@ -268,12 +277,7 @@ static bool store_at_once(struct machine *machine, uint32_t address, struct stor
     if (!mmio_decode(machine, address, &reg) || tile->at.col >= machine->program->device->columns)
         return false;
     if (reg.kind == REG_BD && stores.count <= tile->spec->bd_words - reg.word) {
-        for (uint32_t i = 0; i < stores.count; i++, reg.word++) {
-            uint32_t mask = i + 1 == stores.count ? stores.mask : UINT32_MAX;
-            uint32_t value = (tile->bds[reg.index][reg.word] & ~mask) | (stores.words[i] & mask);
-            announce(machine, writer, tile, reg, value);
-            write_bd(machine, writer, tile, reg, value);
-        }
+        write_bd(machine, writer, tile, reg, stores);
         return true;
     }
     if (stores.mask != UINT32_MAX ||

@@ -105,7 +105,10 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
         uint64_t word = 0;
-        memcpy(&word, (const char *)bytes + at, MIN(sizeof word, size - at));
+        if (G_LIKELY(size - at >= sizeof word))
+            memcpy(&word, (const char *)bytes + at, sizeof word);
+        else
+            memcpy(&word, (const char *)bytes + at, size - at);
         hash = word ? hash_mix(hash + at, word) : hash;
     }
     return hash;

@@ -79,14 +79,6 @@ static void check_push(const struct pending_write *write, const struct channel *
            &hazard, guess);
 }
 
-static bool changes_bd(const struct tile_state *tile, struct reg reg, uint32_t value)
-{
-    /* Writing the same iteration word again still rewinds a position that may have moved on. */
-    bool rewinds = reg.word == tile->spec->bd[BD_ITERATION_CURRENT].word &&
-                   bd_get(tile->spec, tile->bds[reg.index], BD_ITERATION_WRAP);
-    return tile->bds[reg.index][reg.word] != value || rewinds;
-}
-
 /* The words of one rewrite come one by one; only the first is judged. */
 static bool is_new_reuse(struct checker *checker, const struct tile_state *tile, unsigned bd,
                          const struct task *task)
@@ -150,7 +142,7 @@ static void judge_write(const struct pending_write *write, const struct tile_sta
 {
     const struct channel *channel =
         reg.kind == REG_QUEUE || reg.kind == REG_CONTROL ? tile_channel(tile, reg) : NULL;
-    if (reg.kind == REG_BD && changes_bd(tile, reg, value)) {
+    if (reg.kind == REG_BD) {
         for (unsigned i = 0; i < G_N_ELEMENTS(tile->channels); i++)
             if (tile->channels[i] && channel_busy(tile->channels[i]))
                 check_bd_user(write, tile->channels[i], reg.index);
@@ -182,17 +174,24 @@ void check_next_instruction(struct checker *checker)
     struct pending_write write = {checker, &machine->controller.actor, insn->origin, true};
     const struct tile_state *tile = NULL;
     struct reg reg;
+    bool is_judged = false; /* the BD at `reg` */
     for (uint32_t i = 0; i < stores.count; i++) {
         uint32_t address = insn->address + 4 * i, value = stores.words[i], old;
         /* Most blocks are one BD, and decoding is what this loop costs. */
-        if (!tile || reg.kind != REG_BD || ++reg.word == tile->spec->bd_words)
+        if (!tile || reg.kind != REG_BD || ++reg.word == tile->spec->bd_words) {
             tile = mmio_decode(machine, address, &reg);
-        if (!tile)
+            is_judged = false;
+        }
+        if (!tile || is_judged)
             continue;
         if (i + 1 == stores.count && stores.mask != UINT32_MAX) {
             mmio_read(machine, address, &old);
             value = (old & ~stores.mask) | (value & stores.mask);
         }
+        if (reg.kind == REG_BD &&
+            !bd_is_changed_by(tile->spec, tile->bds[reg.index], reg.word, value))
+            continue;
+        is_judged = reg.kind == REG_BD;
         judge_write(&write, tile, reg, value);
         if (machine->controller.pc + 1 == machine->controller.end &&
             (reg.kind == REG_QUEUE || reg.kind == REG_LOCK))
