@@ -1,6 +1,7 @@
 #include "alloc/core/frames.h"
 
 #include "alloc/layout/layout.h"
+#include "model/iron_words.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -122,8 +123,9 @@ static void report_overflow(struct ir *ir, const struct ir_op *core, const struc
                          ir_get_string(op, KEY_sym_name));
             break;
         }
-    finding->hint = arena_printf(
-        ir->findings->arena, "make stack_size more than %" PRIu64 ", or use an aie.buffer", frame);
+    finding->hint =
+        arena_printf(ir->findings->arena, "make stack_size more than %" PRIu64 ", or use %s", frame,
+                     in_words_of(finding->origin, "an aie.buffer", "a buffer()", "a Buffer"));
 }
 
 /* False if it has reported the core. */

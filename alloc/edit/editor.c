@@ -163,19 +163,10 @@ const struct origin *attribute_origin(struct editor *editor, const struct ir_op 
     return origin;
 }
 
-bool is_python(const struct ir_op *op)
-{
-    const struct origin *user = op && op->origin ? op->origin->user : NULL;
-    return user && g_str_has_suffix(user->file->path, ".py");
-}
-
-bool is_high_level(const struct editor *editor, const struct ir_op *op)
-{
-    return is_python(op) && editor->of_kind[IR_LOGICAL_TILE].count;
-}
-
 const char *value_name(struct editor *editor, const struct ir_value *value)
 {
+    if (value->op && origin_is_python(value->op->origin)) /* nobody has seen its name in the MLIR */
+        return TEXT(editor, "that of line %u", value->op->origin->user->line);
     return value->name ? TEXT(editor, "%%%s", value->name) : "another value";
 }
 

@@ -3,6 +3,7 @@
 #define AIESIM_ALLOC_EDIT_EDITOR_H
 
 #include "alloc/edit/apply.h"
+#include "model/iron_words.h"
 
 /* Why an edit is proposed, from the strongest reason to the weakest. */
 enum oddness {
@@ -85,9 +86,6 @@ int64_t rebalanced(const struct editor *editor, int64_t count, bool up);
 /* Where an attribute is written, which for a task is below its BDs. */
 const struct origin *attribute_origin(struct editor *editor, const struct ir_op *op,
                                       enum ir_key key);
-/* Whether its line is known to be Python, and whether that is of IRON's Worker and Runtime. */
-bool is_python(const struct ir_op *op);
-bool is_high_level(const struct editor *editor, const struct ir_op *op);
 const char *value_name(struct editor *editor, const struct ir_value *value);
 const char *count_text(struct editor *editor, int64_t count, const char *noun);
 struct ir_attr number_list(struct editor *editor, const int64_t *numbers, size_t count);

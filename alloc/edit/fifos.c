@@ -25,7 +25,11 @@ static void propose_offsets(struct editor *editor, const struct ir_op *link, enu
         return;
     set_attribute(editor, edit, link, key, number_list(editor, right, count));
     edit->fault = "the offsets of this link do not fit the sizes of its parts";
-    edit->cure = TEXT(editor, "give it the offsets %s", list_text(editor, right, count));
+    edit->cure =
+        TEXT(editor, "give it %s%s",
+             in_words_of(link->origin, "the offsets ",
+                         key == KEY_src_offsets ? "srcOffsets=" : "dstOffsets=", "offsets="),
+             list_text(editor, right, count));
 }
 
 static struct op_list *links_of(struct editor *editor, const struct ir_op *fifo, enum ir_key side)
@@ -118,7 +122,8 @@ static void propose_depth(struct editor *editor, const struct ir_op *fifo, unsig
     for (unsigned i = 0; i < fifo->operand_count; i++)
         depths[i] = i == end ? had + more : depth_at(editor, fifo, i);
     const struct ir_op *tile = ir_operand(fifo, end)->op;
-    bool is_iron = is_high_level(editor, fifo) && is_python(tile), are_equal = true;
+    bool is_iron = origin_is_high_level(fifo->origin) && origin_is_python(tile->origin),
+         are_equal = true;
     const struct ir_attr *declared = ir_get(fifo, KEY_depth);
     for (unsigned i = 0; i < fifo->operand_count; i++)
         are_equal &= i == end || ir_attr_int(ir_count(declared) ? ir_item(declared, i) : declared,
@@ -127,9 +132,10 @@ static void propose_depth(struct editor *editor, const struct ir_op *fifo, unsig
     depths[end] += is_iron && are_equal;
     set_attribute(editor, edit, fifo, KEY_depth, number_list(editor, depths, fifo->operand_count));
     const char *name = ir_get_string(fifo, KEY_sym_name);
-    const char *place = TEXT(editor, "its %s %s", end ? "consumer" : "producer",
-                             is_python(tile) ? TEXT(editor, "of line %u", tile->origin->user->line)
-                                             : value_name(editor, ir_operand(fifo, end)));
+    const char *place =
+        TEXT(editor, "its %s %s", end ? "consumer" : "producer",
+             origin_is_python(tile->origin) ? TEXT(editor, "of line %u", tile->origin->user->line)
+                                            : value_name(editor, ir_operand(fifo, end)));
     edit->fault = TEXT(editor, "@%s has room for %s at %s, and needs %ld", name,
                        count_text(editor, had, "object"), place, had + more);
     edit->cure = is_iron ? TEXT(editor, "make %s with %s(depth=%ld)", place, end ? "cons" : "prod",
@@ -147,10 +153,20 @@ static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum
     const char *name = TEXT(editor, "@%s", ir_get_string(fifo, KEY_sym_name));
     int64_t counts[] = {rebalanced(editor, count, true), rebalanced(editor, count, false),
                         count + 1, count - 1};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        if (counts[i])
-            propose_number(editor, fifo, i < 2 ? OFF_BALANCE : MERE_SLIP, key, counts[i], name,
-                           property);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        struct edit *edit = counts[i]
+                                ? propose_number(editor, fifo, i < 2 ? OFF_BALANCE : MERE_SLIP, key,
+                                                 counts[i], name, property)
+                                : NULL;
+        if (!edit || !origin_is_python(fifo->origin))
+            continue;
+        bool repeats = key == KEY_repeat_count;
+        edit->cure =
+            repeats == origin_is_high_level(fifo->origin)
+                ? TEXT(editor, "give it %s_count=%ld", repeats ? "repeat" : "iter", counts[i])
+                : TEXT(editor, "call set_%s_count(%ld) on it", repeats ? "repeat" : "iter",
+                       counts[i]);
+    }
 }
 
 void propose_fifo_edits(struct editor *editor)

@@ -117,7 +117,8 @@ static void propose_counting(struct editor *editor, const struct ir_op *use)
     set_attribute(editor, edit, use, KEY_action, IR_INT(LOCK_ACQUIRE_AT_LEAST));
     edit->fault = TEXT(editor, "this waits for an exact value of %s, and takes nothing from it",
                        lock_name(editor, lock_of(use)));
-    edit->cure = "use AcquireGreaterEqual";
+    edit->cure = in_words_of(use->origin, "use AcquireGreaterEqual",
+                             "use LockAction.AcquireGreaterEqual", NULL);
 }
 
 static void propose_addition(struct editor *editor, const struct ir_op *anchor,
@@ -213,12 +214,13 @@ static void propose_initial_values(struct editor *editor, struct ir_op *lock)
     enum oddness oddness = !round                    ? MERE_SLIP
                            : counts_room == !initial ? UNLIKE_PEERS
                                                      : OFF_BALANCE;
-    propose_number(editor, lock, oddness, KEY_init, usual, name, "an initial value");
+    const char *property = in_words_of(lock->origin, "an initial value", "an init", NULL);
+    propose_number(editor, lock, oddness, KEY_init, usual, name, property);
     for (int64_t value = initial - 1; value <= initial + 3 && (is_near || value <= initial);
          value++)
         if (value != usual)
             propose_number(editor, lock, labs(value - initial) == 1 ? MERE_SLIP : FAR_FETCHED,
-                           KEY_init, value, name, "an initial value");
+                           KEY_init, value, name, property);
 }
 
 void propose_lock_edits(struct editor *editor)

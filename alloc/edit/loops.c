@@ -50,7 +50,11 @@ static void propose_trips(struct editor *editor, struct ir_op *loop, int64_t tri
                (struct ir_change){CHANGE_CONSTANT, .slot = 1, .attr = IR_INT(bound)});
     edit->fault = TEXT(editor, "this loop makes %s, and %s", count_text(editor, old, "trip"),
                        is_endless ? "more are needed" : TEXT(editor, "should make %ld", trips));
-    edit->cure = is_endless ? "let it run for ever" : TEXT(editor, "let it run to %ld", bound);
+    edit->cure =
+        is_endless ? in_words_of(loop->origin, "let it run for ever", "make it range_(sys.maxsize)",
+                                 "make it range_(sys.maxsize), or give its Worker while_true=True")
+        : origin_is_python(loop->origin) ? TEXT(editor, "let its range_ stop at %ld", bound)
+                                         : TEXT(editor, "let it run to %ld", bound);
     extend_to_twins(editor, edit, loop);
 }
 

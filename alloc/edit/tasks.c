@@ -21,7 +21,7 @@ static void propose_start(struct editor *editor, const struct ir_op *task)
                (struct ir_change){CHANGE_ADD, .added = IR_START_TASK, .slot = 1, .after = true});
     set_operand(editor, edit, NULL, 0, task->results);
     edit->fault = "this task is never started";
-    edit->cure = "start it";
+    edit->cure = in_words_of(task->origin, "start it", "call dma_start_task on it", NULL);
 }
 
 static void propose_token(struct editor *editor, const struct ir_op *task)
@@ -37,7 +37,8 @@ static void propose_token(struct editor *editor, const struct ir_op *task)
     set_attribute(editor, edit, task, KEY_issue_token, IR_INT(1));
     edit->origin = attribute_origin(editor, task, KEY_issue_token);
     edit->fault = "this task is waited for, but issues no token";
-    edit->cure = is_python(task) ? "give it issue_token=True" : "set issue_token = true";
+    edit->cure =
+        in_words_of(task->origin, "set issue_token = true", "give it issue_token=True", NULL);
 }
 
 /* The last transfer of a drain needs a wait. */
@@ -64,9 +65,11 @@ static void propose_wait(struct editor *editor, const struct ir_op *task)
     else
         set_attribute(editor, edit, NULL, KEY_symbol, *ir_get(channel, KEY_sym_name));
     edit->fault = "nothing waits for this drain";
-    edit->cure = is_high_level(editor, task) ? "give it wait=True"
-                 : is_python(task)           ? "give it issue_token=True, and wait for it"
-                                             : "let it issue a token, and wait for it";
+    edit->cure =
+        in_words_of(task->origin, "let it issue a token, and wait for it",
+                    task->result_count ? "give it issue_token=True, and call dma_await_task on it"
+                                       : "give it issue_token=True, and call dma_wait for it",
+                    "give it wait=True");
 }
 
 /* Starts that follow a wait which the error names may be what that wait needs. */
@@ -84,7 +87,8 @@ static void propose_earlier_start(struct editor *editor, const struct ir_op *sta
         add_change(editor, edit, task, wait, (struct ir_change){.kind = CHANGE_MOVE});
     add_change(editor, edit, start, wait, (struct ir_change){.kind = CHANGE_MOVE});
     edit->fault = "this task is started only after a wait that needs it";
-    edit->cure = "start it before that wait";
+    edit->cure = in_words_of(start->origin, "start it before that wait", NULL,
+                             "move it before that finish()");
 }
 
 /* A task with a token that no wait takes is the one that was meant. */
@@ -104,7 +108,9 @@ static void propose_other_tasks(struct editor *editor, const struct ir_op *await
         edit->fault =
             TEXT(editor, "this waits for %s in place of %s",
                  value_name(editor, ir_operand(await, 0)), value_name(editor, task->results));
-        edit->cure = TEXT(editor, "await %s", value_name(editor, task->results));
+        edit->cure = TEXT(editor, "%s %s",
+                          in_words_of(await->origin, "await", "call dma_await_task on", NULL),
+                          value_name(editor, task->results));
     }
 }
 

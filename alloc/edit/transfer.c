@@ -92,12 +92,22 @@ static void word_edit(struct editor *editor, struct edit *edit,
                                   : TEXT(editor, "this transfer moves %s%s, and should move %ld",
                                          amount_text(editor, transfer, moved, whole), fifo,
                                          whole ? needed / transfer->object : needed);
+    bool is_python = origin_is_python(transfer->op->origin);
     if (changed->offset != old->offset) {
         edit->fault = TEXT(editor, "this transfer starts at element %ld, and should start at %ld",
                            old->offset, changed->offset);
-        edit->cure = TEXT(editor, "give it offset %ld", changed->offset);
+        edit->cure = TEXT(editor, "give it offset%s%ld",
+                          !is_python       ? " "
+                          : transfer->task ? "="
+                                           : "s that end in ",
+                          changed->offset);
     } else if (changed->repeats != old->repeats) {
-        edit->cure = TEXT(editor, "give it a repeat count of %ld", changed->repeats);
+        /* IRON makes the repeat count from the first of four sizes. */
+        edit->cure =
+            is_python && transfer->first && old->sizes[0] == old->repeats + 1
+                ? TEXT(editor, "make the first of its four sizes= %ld", changed->repeats + 1)
+                : TEXT(editor, "give it %s%ld", is_python ? "repeat_count=" : "a repeat count of ",
+                       changed->repeats);
         if (counts_twice(transfer) && !changed->repeats)
             edit->fault =
                 TEXT(editor, "%s: its outermost size is in its length, and in its repeat count too",
@@ -107,9 +117,11 @@ static void word_edit(struct editor *editor, struct edit *edit,
     } else if (memcmp(changed->strides, old->strides, sizeof old->strides) != 0) {
         edit->fault = TEXT(editor, "this transfer has the strides %s, and needs %s",
                            list_text(editor, old->strides, transfer->rank), strides);
-        edit->cure = TEXT(editor, "give it the strides %s", strides);
-    } else if (changed->length == old->length && ir_get(transfer->op, KEY_sizes)) {
-        edit->cure = TEXT(editor, "give it the sizes %s", sizes);
+        edit->cure = TEXT(editor, "give it %s%s", is_python ? "strides=" : "the strides ", strides);
+    } else if ((is_python || changed->length == old->length) && ir_get(transfer->op, KEY_sizes)) {
+        edit->cure = TEXT(editor, "give it %s%s", is_python ? "sizes=" : "the sizes ", sizes);
+        if (is_python && memcmp(changed->sizes, old->sizes, sizeof old->sizes) == 0)
+            edit->cure = TEXT(editor, "give it transfer_len=%ld", changed->length);
     } else {
         edit->cure =
             TEXT(editor, "give it a length of %ld%s", changed->length,

@@ -1,6 +1,7 @@
 /* Chooses the ids of a task's BDs: the pinned ones, then the lowest that are free. */
 #include "alloc/sequence/allocator.h"
 #include "alloc/sequence/audit.h"
+#include "model/iron_words.h"
 
 enum { SEPARATE_REUSE_WARNINGS = 32 };
 
@@ -49,7 +50,10 @@ static struct finding *warn_of_reuse(struct allocator_state *allocator, const st
                               bd->id, channel_text(lowering->device, early->channel).text);
     finding_note(lowering->findings, warning, early->origin, "%s is freed here",
                  task_text(task_at(lowering, early->task)).text);
-    warning->hint = "first take the token of that task, or of a later one on its channel";
+    warning->hint = in_words_of(
+        warning->origin, "first take the token of that task, or of a later one on its channel",
+        "first call dma_await_task on that task, or on a later one of its channel",
+        "give that transfer wait=True");
     *VEC_ADD(lowering->arena, allocator->reuse_warnings) = warning;
     return channel->reuse_warning = warning;
 }
@@ -122,8 +126,13 @@ static bool refuse_out_of_ids(struct allocator_state *allocator, const struct dm
     error->hint = lowering->sequence->options.reclaim_bds
                       ? "none can be taken back: each task that holds one is yet to start, starts "
                         "again later, or is on a channel that cannot be polled"
-                      : "await earlier tasks, free those that must be over, or let --reclaim-bds "
-                        "poll for them";
+                      : in_words_of(error->origin,
+                                    "await earlier tasks, free those that must be over, or let "
+                                    "--reclaim-bds poll for them",
+                                    "call dma_await_task on earlier tasks, or dma_free_task on "
+                                    "those that must be over",
+                                    "put earlier transfers in a TaskGroup, give its drains "
+                                    "wait=True, and finish() it before this");
     return false;
 }
 

@@ -1,5 +1,6 @@
 /* The audit's walk: instructions in, and at the end what the next dispatch would inherit. */
 #include "alloc/sequence/audit_state.h"
+#include "model/iron_words.h"
 
 enum { MAX_WALKS = 12 };
 
@@ -170,7 +171,9 @@ static void report_withheld_tokens(const struct audit *audit)
             "no wait takes this push's token, which would make a wait on %s in the next dispatch "
             "return early; the push is made without one",
             channel_text(audit->lowering->device, first->channel).text);
-        warning->hint = "add the missing wait, or do not ask for this token";
+        warning->hint = in_words_of(
+            warning->origin, "add the missing wait, or do not ask for this token",
+            "add the missing dma_wait or dma_await_task, or drop its issue_token=True", NULL);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The audit of BDs: who wrote each, and who may still run it. */
 #include "alloc/sequence/audit_state.h"
+#include "model/iron_words.h"
 
 static bool bd_in_flight(struct audit_tile *tile, unsigned id)
 {
@@ -84,7 +85,9 @@ static bool report_overwrite(struct audit *audit, struct audit_tile *tile, unsig
                         tile_text(lowering->device, tile->tile).text);
     finding->severity = plausible ? SEVERITY_WARNING : SEVERITY_ERROR;
     finding_note(lowering->findings, finding, bd->origin, "that transfer is described here");
-    finding->hint = "wait for that transfer first, or use another id";
+    finding->hint = in_words_of(finding->origin, "wait for that transfer first, or use another id",
+                                "call dma_wait for that transfer first, or use another bd_id",
+                                "give that transfer wait=True");
     if (plausible && current_step(lowering)->kind != STEP_RAW)
         lowering->reuses[id] = finding;
     return plausible;

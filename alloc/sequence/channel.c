@@ -1,4 +1,5 @@
 #include "alloc/sequence/channel.h"
+#include "model/iron_words.h"
 
 #include <stdio.h>
 
@@ -26,7 +27,9 @@ struct short_text channel_text(const struct device *device, struct dma_channel c
 struct short_text task_text(const struct dma_task *task)
 {
     struct short_text out = {"the task"};
-    if (task->name)
+    if (origin_is_python(task->origin)) /* its name in the MLIR is a number that nobody has seen */
+        g_snprintf(out.text, sizeof out.text, "the task of line %u", task->origin->user->line);
+    else if (task->name)
         g_snprintf(out.text, sizeof out.text, "task %s%s", task->ssa_name ? "%" : "", task->name);
     return out;
 }

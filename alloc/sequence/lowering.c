@@ -3,6 +3,7 @@
 #include "alloc/sequence/allocator.h"
 #include "alloc/sequence/audit.h"
 #include "alloc/sequence/pool.h"
+#include "model/iron_words.h"
 
 static bool has_tasks(const struct sequence *sequence)
 {
@@ -92,7 +93,8 @@ static bool check_awaits(struct sequence *sequence)
             findings_add(sequence->findings, FINDING_COMPILE, SEVERITY_ERROR, step->origin,
                          "%s cannot be awaited, because it issues no token", task_text(task).text);
         finding_note(sequence->findings, error, task->origin, "it is configured here");
-        error->hint = "give the task issue_token = true";
+        error->hint = in_words_of(task->origin, "give the task issue_token = true",
+                                  "give the task issue_token=True", "give it wait=True");
         return false;
     }
     return true;

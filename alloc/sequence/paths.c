@@ -2,6 +2,7 @@
 
 #include "alloc/sequence/completion.h"
 #include "alloc/sequence/queue.h"
+#include "model/iron_words.h"
 
 #include <string.h>
 
@@ -98,7 +99,10 @@ static void warn_of_free(struct analysis *analysis, struct step *step)
                         "nothing on %s proves that this task is over, and the pool may give its BD "
                         "to the very next task",
                         channel_text(sequence->program->device, step->channel).text);
-    warning->hint = "first take the token of this task, or of a later one on its channel";
+    warning->hint = in_words_of(
+        warning->origin, "first take the token of this task, or of a later one on its channel",
+        "first call dma_await_task on this task, or on a later one of its channel",
+        "give this transfer wait=True");
     if (!analysis->tracks_completion)
         finding_note(sequence->findings, warning, NULL,
                      "the sequence has too many paths or tasks to follow each task to its end");

@@ -1,4 +1,5 @@
 #include "alloc/sequence/queue.h"
+#include "model/iron_words.h"
 
 void queue_push(struct queue *queue, bool token)
 {
@@ -76,7 +77,10 @@ void guard_push(struct sequence *sequence, struct step *push, uint32_t outstandi
         "the queue of %s may be full at this push, which would then be dropped: "
         "it holds %u tasks, and %u earlier pushes are not known to be over",
         channel_text(device, push->channel).text, queue_depth(device, push->channel), outstanding);
-    warning->hint = "wait for a token of this channel before pushing again";
+    warning->hint = in_words_of(
+        warning->origin, "wait for a token of this channel before pushing again",
+        "call dma_wait or dma_await_task for this channel before starting another task",
+        "give an earlier transfer of this fifo wait=True, and finish() its TaskGroup first");
     if (sequence->options.enforce_queue_depth)
         finding_note(sequence->findings, warning, NULL,
                      "no poll can guard it: this channel of %s has no known status register",

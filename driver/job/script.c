@@ -61,10 +61,17 @@ static json_t *ask_watcher(const struct request *request, struct findings *findi
 static bool report_stop(struct job *job, json_t *stop)
 {
     const char *message, *path;
-    int line, lacks_results;
-    if (json_unpack(stop, "{ss ss si sb}", "message", &message, "file", &path, "line", &line,
-                    "lacks_results", &lacks_results) != 0)
+    int line, lacks_results, is_check = false;
+    if (json_unpack(stop, "{ss ss si sb s?b}", "message", &message, "file", &path, "line", &line,
+                    "lacks_results", &lacks_results, "is_check", &is_check) != 0)
         return true;
+    if (lacks_results && is_check) {
+        findings_assume(
+            &job->findings,
+            "%s makes no design after line %d, where it stops for lack of an NPU's results", path,
+            line);
+        return true;
+    }
     struct findings unheard = {.arena = &job->arena};
     const struct input_file *file =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL, &unheard) : NULL;

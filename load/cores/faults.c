@@ -1,6 +1,7 @@
 /* What only the machine code shows: a stack that overruns its room, a write that leaves its buffer,
  * and a vector access that is not aligned. */
 #include "load/cores/cores.h"
+#include "model/iron_words.h"
 
 struct code_report {
     struct core_loader *loader;
@@ -74,8 +75,10 @@ static void check_stack(const struct code_report *report)
                  function_name(report, plan->deepest_function));
     if (hit)
         finding_note(report->findings, finding, hit->origin, "the buffer is declared here");
-    finding->hint =
-        arena_printf(report->loader->arena, "give the core a stack_size of %u or more", needed);
+    finding->hint = arena_printf(report->loader->arena, "give %s%u or more",
+                                 in_words_of(finding->origin, "the core a stack_size of ",
+                                             "its @core stack_size=", "its Worker stack_size="),
+                                 needed);
 }
 
 static const struct origin *origin_of_work(const struct code_report *report,

@@ -202,7 +202,8 @@ class _Watcher:
                 message += f": {complaints.last}"
         path, line = places[-1] if places else (script, 0)
         return {"message": " ".join(message.split()), "file": path.removeprefix(self.folder + os.sep), "line": line,
-                "lacks_results": self.has_skipped and not self.making}
+                "lacks_results": self.has_skipped and not self.making,
+                "is_check": isinstance(stop, (SystemExit, AssertionError))}
 
     def run(self, script: str) -> dict[str, Any] | None:
         complaints = _LastLine(sys.stderr)

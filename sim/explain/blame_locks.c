@@ -47,8 +47,13 @@ const char *blame_cycle(const struct story *story)
     }
     if (!tight) {
         if (last_link(chain)->wait.lock && story->machine->image)
-            story->finding->hint = "let one of them produce before it consumes, or give a fifo of "
-                                   "the loop initial objects";
+            story->finding->hint = IN_WORDS(story,
+                                            "let one of them produce before it consumes, or give a "
+                                            "fifo of the loop initial objects",
+                                            "let one of them produce before it consumes, or give a "
+                                            "fifo of the loop initValues=",
+                                            "let one of them produce before it consumes, or give "
+                                            "an ObjectFifo of the loop init_values=");
         return list_cycle(story);
     }
     const struct named_lock *named = image_lock(story->machine->image, tight->id);

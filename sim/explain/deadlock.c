@@ -8,8 +8,12 @@ static const char *blame_ended_core(const struct story *story, const char *name)
     if (story->detail->deadlock->skipped_load)
         return TEXT(story, "%s has ended, and the firmware skips a PDI that is already loaded",
                     name);
-    story->finding->hint = "a core starts once, when the design is loaded: let its loop run as "
-                           "long as the sequence sends work";
+    story->finding->hint = IN_WORDS(
+        story,
+        "a core starts once, when the design is loaded: let its loop run as long as the sequence "
+        "sends work",
+        "a core starts once, when the design is loaded: put its work in range_(sys.maxsize)",
+        "a core starts once, when the design is loaded: give its Worker while_true=True");
     return TEXT(story, "%s has ended", name);
 }
 

@@ -19,7 +19,12 @@ void tell_late_drain(const struct story *story)
     if (is_guess(story))
         note_unknowns(story);
     story->finding->hint =
-        task->token ? "wait for this task's token" : "let this task issue a token, and wait for it";
+        task->token
+            ? IN_WORDS(story, "wait for this task's token",
+                       "call dma_wait or dma_await_task for it", "finish() its TaskGroup")
+            : IN_WORDS(story, "let this task issue a token, and wait for it",
+                       "give it issue_token=True, and call dma_wait or dma_await_task for it",
+                       "give it wait=True");
 }
 
 void tell_starved_drain(const struct story *story)

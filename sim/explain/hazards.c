@@ -38,8 +38,13 @@ void tell_full_queue(const struct story *story)
              "a shim MM2S channel has been seen to hold a sixth task, but only five are promised");
     story->finding->hint =
         hazard->can_clear || !hazard->searched
-            ? "wait for an earlier task of this channel before the push, or let the "
-              "compiler poll for queue space"
+            ? IN_WORDS(story,
+                       "wait for an earlier task of this channel before the push, or let the "
+                       "compiler poll for queue space",
+                       "call dma_await_task on an earlier task of this channel first, or let the "
+                       "compiler poll for queue space",
+                       "give an earlier transfer of this fifo wait=True and finish() its TaskGroup "
+                       "first, or let the compiler poll for queue space")
             : "start the transfers that drain this channel first, or merge its tasks "
               "into fewer, longer ones";
 }
@@ -67,7 +72,12 @@ void tell_bd_needed(const struct story *story)
     note_obstacle(story);
     story->finding->hint =
         victim->from_sequence && (hazard->can_clear || !hazard->searched)
-            ? "wait for that task, or for one that needs its data, before its BD is "
-              "freed or used again"
+            ? IN_WORDS(story,
+                       "wait for that task, or for one that needs its data, before its BD is freed "
+                       "or used again",
+                       "call dma_wait or dma_await_task for that task, or for one that needs its "
+                       "data, before dma_free_task or another use of its bd_id",
+                       "give that transfer wait=True, or finish() its TaskGroup after that of a "
+                       "drain which needs its data")
             : "give this transfer a BD of its own";
 }

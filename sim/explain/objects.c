@@ -60,8 +60,10 @@ void tell_unwritten_use(const struct story *story)
         story->finding->balance.have = place->words - use->words;
         story->finding->balance.need = place->words;
     }
-    story->finding->hint =
-        "write all that is read, or give the buffer an initial value; memory is not cleared";
+    story->finding->hint = IN_WORDS(
+        story, "write all that is read, or give the buffer an initial value; memory is not cleared",
+        "write all that is read, or give the buffer an initial_value=; memory is not cleared",
+        NULL);
 }
 
 void tell_endless_spin(const struct story *story)
@@ -71,7 +73,9 @@ void tell_endless_spin(const struct story *story)
              name_actor(story, story->detail->actor));
     if (wait)
         NOTE(story, wait->origin, "so this wait never returns");
-    story->finding->hint = "write the word before the wait, as with aiex.npu.rtp_write";
+    story->finding->hint = IN_WORDS(
+        story, "write the word before the wait, as with aiex.npu.rtp_write",
+        "make its buffer with use_write_rtp=True, and write the word before the wait", NULL);
 }
 
 void tell_no_header(const struct story *story)

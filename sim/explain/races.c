@@ -44,13 +44,23 @@ static const char *advice(const struct story *story, const struct footprint *a,
                           const struct footprint *b, const struct named_buffer *buffer)
 {
     if (a->actor->kind == ACTOR_CONTROLLER || b->actor->kind == ACTOR_CONTROLLER)
-        return "cores do not wait for the sequence: read a run-time parameter only after acquiring "
-               "data or a lock that is provided after the write, and write it again only after "
-               "awaiting the results";
+        return IN_WORDS(story,
+                        "cores do not wait for the sequence: read a run-time parameter only after "
+                        "acquiring data or a lock that is provided after the write, and write it "
+                        "again only after awaiting the results",
+                        NULL,
+                        "Workers do not wait for the sequence: read a run-time parameter only "
+                        "after wait_for_value on a WorkerRuntimeBarrier that is set after the "
+                        "write, and write it again only after a drain with wait=True");
     if (place_of(story->machine, a->pattern.base).on_host ||
         (is_bare_task(a->actor) && is_bare_task(b->actor)))
-        return "wait for the one transfer before starting the other, or let them use different "
-               "bytes";
+        return IN_WORDS(
+            story,
+            "wait for the one transfer before starting the other, or let them use different bytes",
+            "call dma_wait or dma_await_task for the one transfer before starting the other, or "
+            "let them use different bytes",
+            "give the one transfer wait=True and finish() its TaskGroup before the other, or let "
+            "them use different bytes");
     if (buffer && buffer->fifo && (shares_its_locks(a->actor) || shares_its_locks(b->actor)))
         return "the parts of this join or split share one pair of locks, as older compilers "
                "lowered "

@@ -2,6 +2,7 @@
 #ifndef AIESIM_SIM_EXPLAIN_STORY_H
 #define AIESIM_SIM_EXPLAIN_STORY_H
 
+#include "model/iron_words.h"
 #include "sim/prove/check/deadlock.h"
 
 struct story {
@@ -14,6 +15,7 @@ struct story {
 
 #define TEXT(story, ...) arena_printf((story)->arena, __VA_ARGS__)
 #define HEADLINE(story, ...) ((story)->finding->message = TEXT(story, __VA_ARGS__))
+#define IN_WORDS(story, ...) in_words_of((story)->fact->origin, __VA_ARGS__)
 #define NOTE(story, origin, ...) \
     finding_note(&(struct findings){.arena = (story)->arena}, (story)->finding, origin, __VA_ARGS__)
 

@@ -17,7 +17,11 @@ void tell_no_token(const struct story *story)
         NOTE(story, channel->task.origin, "the task started here issues no token");
     if (!channel || !channel->tokens_asked)
         note_untaken_token(story);
-    story->finding->hint = "each wait needs one earlier task on its channel that issues a token";
+    story->finding->hint =
+        IN_WORDS(story, "each wait needs one earlier task on its channel that issues a token",
+                 "each dma_wait or dma_await_task needs one earlier task on its channel with "
+                 "issue_token=True",
+                 NULL);
 }
 
 void tell_wrong_token(const struct story *story)
@@ -35,9 +39,17 @@ void tell_wrong_token(const struct story *story)
         NOTE(story, NULL, "the channel's tasks issue %s more than the waits take",
              name_count(story, left, "token"));
     story->finding->hint =
-        left ? "wait once for each task that issues a token, or issue a token from the "
-               "last task alone"
-             : "wait for a channel's tasks in the order that they are started";
+        left ? IN_WORDS(story,
+                        "wait once for each task that issues a token, or issue a token from the "
+                        "last task alone",
+                        "wait once for each task with issue_token=True, or give that to the last "
+                        "task alone",
+                        NULL)
+             : IN_WORDS(
+                   story, "wait for a channel's tasks in the order that they are started",
+                   "call dma_await_task on a channel's tasks in the order that they are started",
+                   "finish() the TaskGroups of a fifo's transfers in the order that they are "
+                   "started");
 }
 
 void tell_token_flood(const struct story *story)

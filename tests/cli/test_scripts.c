@@ -9,7 +9,8 @@ static const char python[] =
     "#!/usr/bin/env python3\n"
     "import json, sys\n"
     "words = sys.argv[4:]\n"
-    "stop = {'message': 'Oops', 'file': 'd.py', 'line': 2, 'lacks_results': '-late' in words}\n"
+    "stop = {'message': 'Oops', 'file': 'd.py', 'line': 2, 'lacks_results': '-late' in words,\n"
+    "        'is_check': '-check' in words}\n"
     "json.dump({'designs': [open(f'scenarios/{w}/design.mlir').read() for w in words\n"
     "                       if w[0] != '-'],\n"
     "           'stop': stop if '-late' in words or '-early' in words else None}, sys.stdout)\n";
@@ -26,6 +27,8 @@ SCRATCH_TEST(each_design_of_a_script_is_judged)
         {AIESIM "d.py -- add-one iron-hang gemm", 1, "fault: the worst of 3 designs"},
         {AIESIM "d.py --json -- add-one iron-hang", 1, "\"designs\": [{\"verdict\": \"ok\""},
         {AIESIM "d.py -- add-one -late", 0, "d.py:2: warning: the script stops here"},
+        {AIESIM "d.py --deny warnings -- add-one -late -check", 0,
+         "assumed: d.py makes no design after line 2"},
         {AIESIM "d.py -- add-one -early", 2, "the script fails: Oops\n    2 | second()"},
         {AIESIM "d.py --strict -- early-parameter", 4, "run.races=true -- early-parameter\n"},
         {AIESIM "d.py", 2, "makes no design"}, {AIESIM "none.py", 2, "cannot read none.py"},
@@ -37,4 +40,21 @@ SCRATCH_TEST(each_design_of_a_script_is_judged)
         {"mkdir aie; echo 'raise ImportError(\"no IRON\")' >aie/__init__.py; "
          "PYTHONPATH=. AIESIM_PYTHON= aiesim d.py",
          2, "ImportError: no IRON\n  hint: activate IRON's environment"});
+}
+
+/* Line 3 of the script is said to have made each op that `sed` finds. */
+#define LOCATED(pattern, edit)    \
+    "sed -E '" edit "; /" pattern \
+    "/s/$/ loc(\"d.py\":3:0)/' scenarios/add-one/design.mlir >d.mlir; aiesim d.mlir"
+#define NO_WAIT "/dma_await_task/d; s/ .issue_token = true./ /"
+#define TASKS "^      } *$|dma_bd|dma_start"
+
+SCRATCH_TEST(a_hint_is_in_the_words_of_the_source)
+{
+    CHECK_EXAMPLES({LOCATED("none", NO_WAIT), 1, "hint: let it issue a token, and wait for it"},
+                   {LOCATED(TASKS, NO_WAIT), 1, "issue_token=True, and call dma_await_task on it"},
+                   {LOCATED(TASKS, NO_WAIT "; s/aie.tile.0, 2./aie.logical_tile<CoreTile>(?, ?)/"),
+                    1, "hint: give it wait=True"},
+                   {LOCATED(TASKS "|dma_await", "s/ .issue_token = true./ /"), 2,
+                    "the task of line 3 cannot be awaited"});
 }

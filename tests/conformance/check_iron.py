@@ -14,7 +14,8 @@ from corpus import shared
 
 # What the hint must say, in IRON's words.
 HINTS = {"bypass-too-shallow": "of line 49 with cons(depth=6)", "bypass-depth-ignored": "cons(depth=7)",
-         "jit-drain-not-awaited": "wait=True"}
+         "jit-drain-not-awaited": "wait=True", "jit-group-freed-early": "give that transfer wait=True",
+         "placed-shared-bd": "another use of its bd_id"}
 
 
 def fault_of(folder, name):
