@@ -33,17 +33,27 @@ bool races_can_judge(struct races *races, const struct actor *actor)
     return false;
 }
 
+/* Of the tile that has this one. */
+static unsigned lock_count(const struct races *races, lock_id id)
+{
+    unsigned row = lock_tile(id).row;
+    return row < NPU_MAX_ROWS ? device_tile(races->machine->program->device, row)->locks
+                              : MAX_LOCKS;
+}
+
 static struct lock_order *lock_history(struct races *races, lock_id id)
 {
     struct lock_order **tile = &races->locks[id / MAX_LOCKS];
-    if (G_UNLIKELY(!*tile)) {
-        unsigned row = lock_tile(id).row;
-        *tile = ARENA_ARRAY(races->machine->arena, struct lock_order,
-                            row < NPU_MAX_ROWS
-                                ? device_tile(races->machine->program->device, row)->locks
-                                : MAX_LOCKS);
-    }
+    if (G_UNLIKELY(!*tile))
+        *tile = ARENA_ARRAY(races->machine->arena, struct lock_order, lock_count(races, id));
     return &(*tile)[lock_index(id)];
+}
+
+static void forget_units(struct lock_order *history)
+{
+    history->releases.first = history->releases.end;
+    history->acquires.first = history->acquires.end;
+    history->units_unknown = 0;
 }
 
 /* Units are taken in the order that they were given, so an acquire follows the releases that bring
@@ -116,9 +126,7 @@ static void on_release(struct races *races, const struct actor *actor, const str
 static void on_lock_set(struct races *races, const struct actor *actor, const struct event *event)
 {
     struct lock_order *history = lock_history(races, event->lock);
-    history->releases.first = history->releases.end;
-    history->acquires.first = history->acquires.end;
-    history->units_unknown = 0;
+    forget_units(history);
     if (!races->machine->configuring)
         stamps_add(&races->clocks, &history->releases, actor, actor->steps, history->taken);
 }
@@ -270,7 +278,10 @@ static void note_writes(struct races *races, const struct insn *insn, uint64_t s
 static void on_image(struct races *races, const struct image *image, bool loses_memory)
 {
     footprints_forget_steps(&races->footprints, loses_memory);
-    memset(races->locks, 0, sizeof races->locks);
+    for (unsigned tile = 0; tile < TILE_LIMIT; tile++)
+        for (unsigned i = 0;
+             races->locks[tile] && i < lock_count(races, (lock_id)(tile * MAX_LOCKS)); i++)
+            forget_units(&races->locks[tile][i]);
     VEC_FOR (history, races->actors)
         if (*history)
             (*history)->pushes.first = (*history)->pushes.end;
