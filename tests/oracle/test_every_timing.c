@@ -157,6 +157,11 @@ TEST(a_sampled_error_that_a_slow_controller_avoids_is_a_race)
     expect_agreement(1007792, SAMPLED_RIGHT);
 }
 
+TEST(an_overflow_is_not_proved_while_a_first_taker_can_move)
+{
+    expect_agreement(3002712, SAMPLED_RIGHT);
+}
+
 TEST(a_full_route_orders_a_copy_within_one_buffer)
 {
     expect_agreement(2009236, PROVED_OK);

@@ -62,6 +62,33 @@ static bool taker_is_ready(const struct machine *machine, const struct actor *fe
                                            op.kind == LOCK_TAKE && lock_allows(lock->value, op)));
 }
 
+static bool may_take(const struct machine *machine, const struct actor *actor,
+                     const struct lock *lock)
+{
+    if (actor == lock->taker || actor->kind != ACTOR_CHANNEL)
+        return actor == lock->taker || core_may(actor_core(actor), CORE_USES_LOCK, lock->id);
+    const struct channel *channel = as_channel(actor);
+    const struct tile_spec *spec = channel->tile->spec;
+    for (unsigned bd = 0; bd < spec->bds; bd++) {
+        const uint32_t *words = channel->tile->bds[bd];
+        if (bd_get(spec, words, BD_ACQUIRE) &&
+            descriptor_lock(machine, channel, bd_get(spec, words, BD_ACQUIRE_LOCK)) == lock->id &&
+            (chain_needs(channel, bd) || (chain_is_loaded(channel) && channel->bd == bd)))
+            return true;
+    }
+    return false;
+}
+
+/* A lazy run has not asked the taker to move, and in another run it might have come in time. */
+static bool taker_can_move(const struct machine *machine, const struct actor *feeder,
+                           const struct lock *lock)
+{
+    VEC_FOR (actor, machine->actors)
+        if (*actor != feeder && may_take(machine, *actor, lock) && wait_can_end(machine, *actor))
+            return true;
+    return false;
+}
+
 static void report_lock_range(struct checker *checker, const struct actor *actor,
                               const struct lock *lock, int value)
 {
@@ -69,7 +96,8 @@ static void report_lock_range(struct checker *checker, const struct actor *actor
     struct fact fact = FACT(LOCK_RANGE, machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR,
                             value > LOCK_MAX && taker_is_ready(machine, actor, lock),
                             .origin = origin_of_actor(machine, actor));
-    if (fact.avoidable)
+    if (fact.avoidable ||
+        (value > LOCK_MAX && in_least_state(checker) && taker_can_move(machine, actor, lock)))
         checker->obstacle = OBSTACLE_OVERFLOW_OR_ACQUIRE;
     if (in_least_state(checker) && lock->taker && lock->taker != actor)
         fact.replay = held_until(lock->taker->id, lock->taker->steps, actor->id,
