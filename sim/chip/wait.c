@@ -169,8 +169,6 @@ struct lock *wait_lock(const struct machine *machine, const struct actor *actor,
 static bool wait_may_feed(const struct machine *machine, const struct actor *actor,
                           const struct lock *lock)
 {
-    if (actor->phase == PHASE_IDLE || actor->phase == PHASE_STOPPED)
-        return false;
     if (actor->kind == ACTOR_CHANNEL)
         return chain_may_release(machine, as_channel(actor), lock);
     if (actor->kind == ACTOR_CORE)
@@ -191,21 +189,33 @@ static void add_control_ports(const struct machine *machine, struct tile at, str
         add_blocker(wait, &port->actor, 1);
 }
 
-/* Cores within reach of the lock whose code cannot say whether they will release it. */
-static void add_possible_feeders(const struct machine *machine, const struct actor *waiter,
-                                 struct wait *wait)
+/* Only a lock's neighbours can release it, and far ends, whose credits lie on no tile. */
+static bool is_within_reach(const struct actor *actor, struct tile owner)
+{
+    struct tile at = actor_tile(actor->id);
+    return abs(at.col - owner.col) + abs(at.row - owner.row) <= 1 || actor->kind == ACTOR_FAR_END;
+}
+
+/* Last come the cores whose code cannot say whether they will release the lock. */
+static void add_feeders(const struct machine *machine, const struct actor *waiter,
+                        struct wait *wait)
 {
     struct tile owner = lock_tile(wait->lock->id);
-    VEC_FOR (other, machine->actors) {
-        struct tile at = actor_tile((*other)->id);
-        const struct core *core = actor_core(*other);
-        if (core && *other != waiter && (*other)->phase != PHASE_IDLE &&
-            (*other)->phase != PHASE_STOPPED &&
-            abs(at.col - owner.col) + abs(at.row - owner.row) <= 1 &&
-            wait->blocker_count < MAX_BLOCKERS &&
-            core->ops->ask(core, CORE_WILL_RELEASE, wait->lock->id) == ANSWER_UNKNOWN)
-            wait->blockers[wait->blocker_count++] = (struct blocker){*other, ENDLESS, true};
+    struct actor *unsure[5]; /* its own tile's, and those on four sides */
+    unsigned count = 0;
+    VEC_FOR (item, machine->actors) {
+        struct actor *other = *item;
+        if (!is_within_reach(other, owner) || other == waiter || other->phase == PHASE_IDLE ||
+            other->phase == PHASE_STOPPED)
+            continue;
+        const struct core *core = actor_core(other);
+        if (wait_may_feed(machine, other, wait->lock))
+            add_blocker(wait, other, ENDLESS);
+        else if (core_may(core, CORE_WILL_RELEASE, wait->lock->id))
+            unsure[count++] = other;
     }
+    for (unsigned i = 0; i < count && wait->blocker_count < MAX_BLOCKERS; i++)
+        wait->blockers[wait->blocker_count++] = (struct blocker){unsure[i], ENDLESS, true};
 }
 
 static void wait_on_lock(const struct machine *machine, const struct actor *actor,
@@ -225,10 +235,7 @@ static void wait_on_lock(const struct machine *machine, const struct actor *acto
         return;
     }
     wait->work = machine->actors.count / 4; /* looking at four takes as long as one step */
-    VEC_FOR (other, machine->actors)
-        if (*other != actor && wait_may_feed(machine, *other, lock))
-            add_blocker(wait, *other, ENDLESS);
-    add_possible_feeders(machine, actor, wait);
+    add_feeders(machine, actor, wait);
     if (wait->op.kind == LOCK_TAKE_EQUAL && lock->value > wait->op.value)
         VEC_FOR (other, machine->actors)
             if (*other != actor &&

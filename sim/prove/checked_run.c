@@ -197,6 +197,7 @@ static struct machine *make_machine(struct run *run, bool follows_words)
     run->machine = machine;
     run->checker =
         (struct checker){.machine = machine, .narrator = plan->narrator, .arena = plan->arena};
+    run->checker.ending = plan->ending;
     run->checker.host_log.is_open = run->checker.checks_assertions = plan->keeps_account;
     machine_observe(
         machine, &(struct observer){EVENT_BIT(EV_TOKEN_TAKEN), check_token_taken, &run->checker});

@@ -49,13 +49,20 @@ static unsigned slack_of(const struct run_plan *plan)
     return plan->options.slack ? plan->options.slack : DEFAULT_SLACK;
 }
 
+/* A proof for wider FIFOs is of no use once it has an error. */
+static struct run_plan for_slack(struct run_plan plan, unsigned slack)
+{
+    plan.ending = slack > 1 ? ENDS_AT_ERROR : RUNS_TO_END;
+    return with_slack(plan, slack);
+}
+
 /* The usual design has no contests, and does not work in place. */
 void prove_ahead(const struct run_plan *nominal)
 {
     const struct program *program = nominal->program;
     if (program->sequence.count + (program->boot ? program->boot->config.count : 0) < SMALL_DESIGN)
         return;
-    struct run_plan plan = with_slack(lazy_plan(*nominal), slack_of(nominal));
+    struct run_plan plan = for_slack(lazy_plan(*nominal), slack_of(nominal));
     plan.options.races = true;
     memset(plan.host_shared, false, sizeof plan.host_shared);
     run_ahead(&plan);
@@ -75,7 +82,7 @@ static struct proof go_through(struct run_plan plan, const struct run *nominal, 
 {
     struct proof proof = {.evidence.arena = plan.arena, .slack = slack};
     struct exploration exploration = {.evidence = &proof.evidence, .only_if_unique = slack > 1};
-    plan = with_slack(plan, slack);
+    plan = for_slack(plan, slack);
     plan.bounded = strict;
     plan.may_read_early = strict && may_have_data_race(strict);
     explore(&plan, nominal, &exploration);

@@ -10,11 +10,13 @@ enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2, MOST_UNMODELLED = 16 };
  */
 enum { WORK_AFTER_ERROR = 1500000 };
 
-static void stop_run_soon(struct checker *checker)
+static void stop_run_soon(struct checker *checker, bool is_avoidable)
 {
-    uint64_t limit = checker->machine->work + WORK_AFTER_ERROR;
-    if (checker->work_limit && limit < *checker->work_limit &&
-        !checker->machine->options->runs_past_errors) {
+    bool at_once = checker->ending == ENDS_AT_ERROR;
+    uint64_t limit = checker->machine->work + (at_once ? 0 : WORK_AFTER_ERROR);
+    bool goes_on = checker->machine->options->runs_past_errors ||
+                   (is_avoidable && checker->ending == RUNS_TO_END);
+    if (checker->work_limit && limit < *checker->work_limit && (at_once || !goes_on)) {
         *checker->work_limit = limit;
         checker->stops_run = true;
     }
@@ -56,8 +58,8 @@ struct fact *checker_add(struct checker *checker, struct fact fact, struct fact_
         return NULL;
     if (checker->lazy && checker->lazy->deadlines.too_late) /* no run within the bounds gets here */
         return NULL;
-    if (fact.severity == SEVERITY_ERROR && !fact.avoidable)
-        stop_run_soon(checker);
+    if (fact.severity == SEVERITY_ERROR)
+        stop_run_soon(checker, fact.avoidable);
     fact.actor = actor ? actor->id : NO_ACTOR;
     struct fact *place = find_same_cause(checker, &fact);
     if (place) {

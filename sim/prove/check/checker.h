@@ -16,6 +16,13 @@ struct open_drain {
     ticks time;
 };
 
+/* An error that no timing avoids always ends a run soon. These are for the others. */
+enum run_ending {
+    RUNS_TO_END,
+    ENDS_AFTER_ERROR, /* once what follows from it has had time to show */
+    ENDS_AT_ERROR,
+};
+
 struct checker {
     const struct machine *machine;
     const struct narrator *narrator;
@@ -23,6 +30,7 @@ struct checker {
     struct lazy *lazy;   /* NULL in a timed run */
 
     uint64_t *work_limit; /* the scheduler's; a certain error lowers it */
+    enum run_ending ending;
     bool stops_run;
     bool checks_assertions; /* they are of the nominal timing alone */
 

@@ -364,7 +364,6 @@ bool skipper_take(struct skipper *skipper, ticks *now, ticks until, uint64_t wor
                            : follow_transitions(memo, &state, now, until, budget);
     for (size_t i = 0; skipped && i < memo->map.countdowns.count; i++)
         *memo->map.countdowns.items[i].count = memo->left[i];
-    // TRACE
     machine->work += skipped;
     skipper->skipped += skipped;
     begin_transition(memo, state, *now, machine->work);
