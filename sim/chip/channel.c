@@ -3,7 +3,6 @@
  * dropped, a repeat runs the whole chain again, and the token follows the last run. */
 #include "sim/chip/steps.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -184,7 +183,8 @@ static ticks start_cost(const struct machine *machine, const struct channel *cha
     uint32_t earlier = channel->tasks_begun - 1;
     if (channel->sends)
         return to_ticks(timing->read_latency +
-                        timing->first_read * pow(timing->first_read_decay, MIN(earlier, 16)));
+                        timing->first_read *
+                            __builtin_powi(timing->first_read_decay, (int)MIN(earlier, 16)));
     ticks least = earlier ? 0 : to_ticks(timing->first_write);
     ticks moving = (ticks)channel->transfer->length * channel->transfer->pace;
     return MAX(to_ticks(timing->write_latency), least - MIN(least, moving));

@@ -14,7 +14,7 @@ struct run_plan {
     bool may_read_early; /* and that could hide a data race */
     /* It looks only for data races in which a read comes first, and lets no bound order them. */
     bool only_early_reads;
-    enum run_ending ending;
+    struct run_ending ending;
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
     bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */
     bool host_shared[MAX_HOST_BUFFERS + 1]; /* reads of the other host buffers cannot race */

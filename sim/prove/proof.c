@@ -52,7 +52,7 @@ static unsigned slack_of(const struct run_plan *plan)
 /* A proof for wider FIFOs is of no use once it has an error. */
 static struct run_plan for_slack(struct run_plan plan, unsigned slack)
 {
-    plan.ending = slack > 1 ? ENDS_AT_ERROR : RUNS_TO_END;
+    plan.ending.at_error = slack > 1;
     return with_slack(plan, slack);
 }
 
@@ -84,6 +84,10 @@ static struct proof go_through(struct run_plan plan, const struct run *nominal, 
     struct exploration exploration = {.evidence = &proof.evidence, .only_if_unique = slack > 1};
     plan = for_slack(plan, slack);
     plan.bounded = strict;
+    /* Where the nominal run passes, one race that the bounds cannot dismiss is the verdict. */
+    if (slack == 1 && (strict || !plan.options.trusts_bounds) &&
+        !checker_has_error(&nominal->checker))
+        plan.ending.after = UINT64_MAX;
     plan.may_read_early = strict && may_have_data_race(strict);
     explore(&plan, nominal, &exploration);
     proof.obstacle = nominal->checker.obstacle ? nominal->checker.obstacle : exploration.obstacle;

@@ -10,7 +10,7 @@ struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *
 {
     struct run_plan plan = *nominal;
     const struct replay *replay = &fact->replay;
-    plan.ending = fact->replay.from_clocks ? RUNS_TO_END : ENDS_AFTER_ERROR;
+    plan.ending.after = UINT64_C(1) << fact_finding_kind(fact->kind);
     if (replay->holds) {
         plan.options.holds = arena_copy(plan.arena, &replay->hold, sizeof replay->hold);
         plan.options.hold_count = 1;

@@ -19,8 +19,6 @@ from corpus import STATUSES, Score
 
 ADDRESS_SPACE_KIB = 2 << 20
 SECONDS = 5
-# The longest stream is within the limits, so it is not refused but judged, and its race takes six runs.
-ALLOWED_SECONDS = {"5 million pushes": 40}
 GROWTH = 12
 MIB = 1 << 20
 HUGE = 10**15
@@ -219,14 +217,13 @@ READERS: dict[str, tuple[Callable[[int], bytes], int, str]] = {
 
 
 def check_ending(name: str, path: Path) -> str | None:
-    seconds = ALLOWED_SECONDS.get(name, SECONDS)
-    cost = run(path, seconds=seconds)
+    cost = run(path)
     print(f"  {name}: {cost.seconds:.2f} s, {cost.kib >> 10} MiB: {cost.message[:90]}")
     if cost.status not in STATUSES.values():
         return f"ended with status {cost.status}"
     if not cost.message:
         return "gave no message"
-    return f"took {cost.seconds:.1f} s" if cost.seconds > seconds else None
+    return f"took {cost.seconds:.1f} s" if cost.seconds > SECONDS else None
 
 
 def check_growth(name: str, path: Path) -> str | None:

@@ -10,16 +10,27 @@ enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2, MOST_UNMODELLED = 16 };
  */
 enum { WORK_AFTER_ERROR = 1500000 };
 
-static void stop_run_soon(struct checker *checker, bool is_avoidable)
+static void stop_run_after(struct checker *checker, uint64_t work)
 {
-    bool at_once = checker->ending == ENDS_AT_ERROR;
-    uint64_t limit = checker->machine->work + (at_once ? 0 : WORK_AFTER_ERROR);
-    bool goes_on = checker->machine->options->runs_past_errors ||
-                   (is_avoidable && checker->ending == RUNS_TO_END);
-    if (checker->work_limit && limit < *checker->work_limit && (at_once || !goes_on)) {
+    uint64_t limit = checker->machine->work + work;
+    if (checker->work_limit && limit < *checker->work_limit) {
         *checker->work_limit = limit;
         checker->stops_run = true;
     }
+}
+
+static void consider_ending(struct checker *checker, const struct fact *fact)
+{
+    bool is_error = fact->severity == SEVERITY_ERROR;
+    /* A timed run calls a hazard a guess once anything is unknown. */
+    bool is_awaited = (is_error || (fact->severity == SEVERITY_UNDECIDED && !checker->lazy)) &&
+                      checker->ending.after >> fact_finding_kind(fact->kind) & 1 &&
+                      !fact->replay.from_clocks;
+    if (is_error && checker->ending.at_error)
+        stop_run_after(checker, 0);
+    else if (((is_error && !fact->avoidable) || is_awaited) &&
+             !checker->machine->options->runs_past_errors)
+        stop_run_after(checker, WORK_AFTER_ERROR);
 }
 
 /* Lower is graver. */
@@ -58,8 +69,7 @@ struct fact *checker_add(struct checker *checker, struct fact fact, struct fact_
         return NULL;
     if (checker->lazy && checker->lazy->deadlines.too_late) /* no run within the bounds gets here */
         return NULL;
-    if (fact.severity == SEVERITY_ERROR)
-        stop_run_soon(checker, fact.avoidable);
+    consider_ending(checker, &fact);
     fact.actor = actor ? actor->id : NO_ACTOR;
     struct fact *place = find_same_cause(checker, &fact);
     if (place) {

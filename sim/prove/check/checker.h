@@ -16,11 +16,10 @@ struct open_drain {
     ticks time;
 };
 
-/* An error that no timing avoids always ends a run soon. These are for the others. */
-enum run_ending {
-    RUNS_TO_END,
-    ENDS_AFTER_ERROR, /* once what follows from it has had time to show */
-    ENDS_AT_ERROR,
+/* A run ends soon after an error that no timing avoids. It may be asked to do so after others. */
+struct run_ending {
+    bool at_error;  /* at once, at any */
+    uint64_t after; /* a bit for each kind of finding, unless only clocks show it */
 };
 
 struct checker {
@@ -30,7 +29,7 @@ struct checker {
     struct lazy *lazy;   /* NULL in a timed run */
 
     uint64_t *work_limit; /* the scheduler's; a certain error lowers it */
-    enum run_ending ending;
+    struct run_ending ending;
     bool stops_run;
     bool checks_assertions; /* they are of the nominal timing alone */
 
