@@ -6,7 +6,7 @@ $(BENCH_PROGRAMS): $(BUILD)/%: tests/%.c
 	@$(CC) $(SOURCE_FLAGS) -O2 $< -o $@
 
 .PHONY: bench update-benchmarks
-bench: all $(BENCH_PROGRAMS)
+bench: all python $(BENCH_PROGRAMS)
 	@python3 -B tests/bench/bench.py --build $(BUILD) --shared $(SHARED) $(BENCH)
 
 update-benchmarks:

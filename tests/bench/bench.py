@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import comparisons
+import features
 import growth
 from measure import Failed, Stopwatch
 from table import Row, markdown
@@ -24,12 +25,14 @@ SECTIONS: dict[str, Section] = {
     "compile": comparisons.compiler,
     "fuzz": comparisons.fuzz,
     "start-up": comparisons.start_up,
-    "data": comparisons.data,
     "corpora": comparisons.corpora,
     "viewer": comparisons.viewer,
+    "hard-shapes": growth.hard_shapes,
+    "data": comparisons.data,
     "interfaces": comparisons.interfaces,
     "sequences": growth.sequences,
     "shapes": growth.shapes,
+    "features": features.features,
 }
 
 
@@ -62,14 +65,13 @@ def hardware() -> str:
 
 
 def rewrite(page: Path, outcomes: dict[str, Outcome], clock: str) -> None:
-    """Replaces the table of each section that ran to its end, and leaves the others."""
+    """Replaces each of the page's tables whose section ran to its end."""
     text = page.read_text()
     for name, outcome in outcomes.items():
         if not outcome.skipped and not outcome.failed:
             title = str(SECTIONS[name].__doc__)
-            table = markdown(title, outcome.rows)
             old = re.search(rf"^### {re.escape(title)}\n\n(\|.*\n)*", text, re.MULTILINE)
-            text = text.replace(old[0], table) if old else f"{text}\n{table}"
+            text = text.replace(old[0], markdown(title, outcome.rows)) if old else text
     page.write_text(re.sub(r"(?m)^Hardware: .*", f"Hardware: {hardware()}. Clock: {clock}.", text))
 
 

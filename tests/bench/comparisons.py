@@ -23,18 +23,24 @@ UPSTREAM_PER_YARDSTICK = 2.5
 
 def simulate(shop: Workshop) -> Iterator[Row]:
     """Simulation: the 4096 GEMM"""
-    for device, columns in (("npu2", 8), ("npu1", 4)):
-        for cycles in (2400, 100, 20_000):
-            gemm = shop.gemm(4096, device, cycles)
-            commands = [shop.aiesim(*gemm, "--nominal"), shop.systemc(columns, cycles)]
-            commands += [shop.aiesim(*gemm, prints="(proved)")] * (cycles == 2400)
-            nominal, systemc, *verdicts = shop.watch.medians(*commands, seconds=1.5)
-            case = f"{device}, `--nominal`, kernel of {cycles:,} cycles"
-            yield versus(case, nominal, "SystemC", systemc, as_fast(nominal, systemc, 5), memory(nominal, 64))
-            for full in verdicts:
-                case = f"{device}, full verdict"
-                yield versus(case, full, "SystemC", systemc, as_long(full, systemc, 1), memory(full, 256))
-                yield versus(case, full, "`--nominal`", nominal, as_long(full, nominal, 6))
+    gemm = shop.gemm(4096)
+    nominal, plain, full, systemc = shop.watch.medians(
+        shop.aiesim(*gemm, "--nominal"),
+        shop.aiesim(*gemm, "--nominal", "--set=run.every_step=true"),
+        shop.aiesim(*gemm, prints="(proved)"),
+        shop.systemc(),
+        seconds=4,
+    )
+    for case, ours, target in (
+        ("`--nominal`", nominal, 10),
+        ("the same with `run.every_step`", plain, 2.5),
+        ("full verdict", full, 3),
+    ):
+        yield versus(case, ours, "SystemC", systemc, as_fast(ours, systemc, target))
+    for case, device, columns, cycles in (("kernels of 100 cycles", "npu2", 8, 100), ("npu1", "npu1", 4, 2400)):
+        command = shop.aiesim(*shop.gemm(4096, device, cycles), prints="(proved)")
+        full, systemc = shop.watch.medians(command, shop.systemc(columns, cycles), seconds=1.5)
+        yield versus(f"full verdict, {case}", full, "SystemC", systemc, as_fast(full, systemc))
 
 
 def prove(shop: Workshop) -> Iterator[Row]:
@@ -59,7 +65,7 @@ def compiler(shop: Workshop) -> Iterator[Row]:
         command = shop.aiesim("compile", design, "-o", "insts.bin", "--allocator", allocator)
         ours, theirs = shop.watch.medians(command, yardstick, seconds=2.5)
         case = f"10,000 tasks, `--allocator {allocator}`"
-        yield versus(case, ours, "mlir-opt", theirs, as_fast(ours, theirs, 5), memory(ours, 40))
+        yield versus(case, ours, "mlir-opt", theirs, as_fast(ours, theirs, 10), memory(ours, 40))
 
 
 def start_up(shop: Workshop) -> Iterator[Row]:
@@ -113,15 +119,15 @@ def interfaces(shop: Workshop) -> Iterator[Row]:
 def corpora(shop: Workshop) -> Iterator[Row]:
     """The slowest real designs, full verdict"""
     systemc = shop.systemc()
-    for name in ("golden/designs", "wild"):
+    for name, at_most in (("golden/designs", 10), ("wild", 2)):
         folders = [path for path in shop.shared(name).iterdir() if path.is_dir()]
         inputs = folders + [path / "aie.mlir" for path in folders if (path / "aie.mlir").exists()]
         commands = {path: shop.aiesim(path, statuses=(*ANY_VERDICT, 2)) for path in inputs}
         seconds = {path: shop.watch.once(command).seconds for path, command in commands.items()}
-        for path in sorted(inputs, key=lambda path: -seconds[path])[:2]:
+        for path in sorted(inputs, key=lambda path: -seconds[path])[:1]:
             ours, theirs = shop.watch.medians(commands[path], systemc)
             case = f"`{path.relative_to(shop.shared(name))}`"
-            yield versus(case, ours, "SystemC", theirs, as_long(ours, theirs, 10))
+            yield versus(case, ours, "SystemC", theirs, as_long(ours, theirs, at_most))
         median = duration(statistics.median(seconds.values()))
         yield Row(f"the median of {len(inputs)} runs in `{name}`", median)
 
@@ -154,7 +160,7 @@ def fuzz(shop: Workshop) -> Iterator[Row]:
         f"cases of {reported(ours, 'transfers') / cases:.0f} transfers on average, one core",
         f"{rate:,.0f} a second",
         f"upstream, estimated: {upstream:.0f}",
-        (Figure(rate / upstream, "× the speed", at_least=300),),
+        (Figure(rate / upstream, "× the speed", at_least=500),),
     )
 
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import designs
-from table import Figure, Row, as_long, spent
+from measure import Command
+from table import Figure, Row, as_long, memory, spent, versus
 from workshop import Workshop
 
 LINEAR = 12
@@ -17,16 +18,31 @@ def pair(shop: Workshop, design: Callable[[int], str], size: int, suffix: str = 
     return shop.write(f"large.{suffix}", design(size)), shop.write(f"small.{suffix}", design(size // 10))
 
 
-def grow(shop: Workshop, case: str, inputs: Pair, *words: str, status: int = 0) -> Row:
-    """`words` come before the input, so the first may name a command."""
-    large, small = shop.watch.medians(*(shop.aiesim(*words, path, statuses=(status,)) for path in inputs))
+def compared(shop: Workshop, case: str, *commands: Command) -> Row:
+    large, small = shop.watch.medians(*commands)
     figures = as_long(large, small, LINEAR), Figure(large.mib / small.mib, "× the memory", at_most=LINEAR)
     return Row(case, spent(large), f"a tenth: {spent(small)}", figures)
+
+
+def grow(shop: Workshop, case: str, inputs: Pair, *words: str, status: int = 0) -> Row:
+    """`words` come before the input, so the first may name a command."""
+    return compared(shop, case, *(shop.aiesim(*words, path, statuses=(status,)) for path in inputs))
 
 
 def both_ways(shop: Workshop, case: str, inputs: Pair, *words: str) -> Iterator[Row]:
     yield grow(shop, f"{case}, `--nominal`", inputs, "--nominal", *words)
     yield grow(shop, f"{case}, full verdict", inputs, *words)
+
+
+def hard_shapes(shop: Workshop) -> Iterator[Row]:
+    """Long sequences, full verdict"""
+    for shape, case in (("strided", "20,000 strips of a matrix"), ("weights", "20,000 reads of the same weights")):
+        design = shop.shape(shape, 20_000)
+        full, nominal = shop.watch.medians(shop.aiesim(design, statuses=(0, 1)), shop.aiesim(design, "--nominal", statuses=(0, 1)))
+        yield versus(case, full, "`--nominal`", nominal, as_long(full, nominal, 5))
+    for shape, size, case in (("devices", 300, "300 devices"), ("layers", 5000, "5,000 loads of 8 devices")):
+        large, small = shop.watch.medians(*(shop.aiesim(shop.shape(shape, count), statuses=(0, 1)) for count in (size, size // 10)))
+        yield versus(case, large, "a tenth", small, as_long(large, small, LINEAR), memory(large, 512))
 
 
 def sequences(shop: Workshop) -> Iterator[Row]:

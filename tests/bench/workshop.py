@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gzip
+import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +26,10 @@ class Workshop:
     def aiesim(self, *words: str | Path, statuses: tuple[int, ...] = (0,), prints: str = "") -> Command:
         return Command((self.build / "aiesim", *words), statuses, prints)
 
+    def python(self, script: str, *words: str | Path) -> Command:
+        """Debian's Python has its NumPy."""
+        return Command(("env", f"PYTHONPATH={self.build / 'python'}", "/usr/bin/python3", "-c", script, *words))
+
     def baseline(self, name: str, *words: str) -> Command:
         return Command((self.build / "bench" / name, *words))
 
@@ -40,6 +46,15 @@ class Workshop:
 
     def unpacked(self, name: str) -> Path:
         return self.write(name, gzip.decompress(self.shared(f"peers/{name}.gz").read_bytes()).decode())
+
+    def shape(self, name: str, size: int) -> Path:
+        words: list[str | Path] = [sys.executable, self.shared("cases/growth/shapes.py"), name, str(size)]
+        environment = {**os.environ, "PYTHONPATH": str(Path(__file__).parent)}
+        return self.write(f"{name}{size}.mlir", subprocess.check_output(words, env=environment, text=True))
+
+    def library(self, name: str, source: str) -> Path:
+        self._make(f"{name}.so", "gcc", ["cc", "-O2", "-shared", "-fPIC", self.write(f"{name}.c", source)])
+        return self.build / "bench" / f"{name}.so"
 
     def gemm(self, size: int, device: str = "npu2", cycles: int = 2400) -> tuple[str | Path, ...]:
         folder = self.shared(f"golden/designs/gen__gemm_{size}_dma_task.{device}")

@@ -39,10 +39,10 @@ class Cost:
     message: str
 
 
-def run(path: Path, command: str = "", seconds: int = SECONDS) -> Cost:
+def run(path: Path, command: str = "") -> Cost:
     report = path.with_name("report.json")
     line = (
-        f"ulimit -v {ADDRESS_SPACE_KIB}; ulimit -t {4 * seconds}; "
+        f"ulimit -v {ADDRESS_SPACE_KIB}; ulimit -t {4 * SECONDS}; "
         f'exec "$AIESIM" {command} --json "{path}" >"{report}"'
     )
     environment = {"AIESIM": "build/aiesim"} | dict(os.environ)
