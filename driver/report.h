@@ -11,6 +11,9 @@
 void job_append(GString *out, const struct job *job, bool colour);
 void print_findings(FILE *stream, const struct findings *findings);
 bool wants_colour(FILE *stream);
+/* The line that the user wrote: the Python behind an op if that is known, else the op's own. The
+ * former is in `script`, which gets a path and no text. The caller frees `*path`. */
+struct origin written_place(const struct origin *origin, struct source_file *script, char **path);
 
 /* Objects with "verdict", "findings" and "assumptions", to which a command may add. */
 json_t *findings_json(const struct findings *findings);

@@ -2,6 +2,8 @@
  * for. */
 #include "viz/session.h"
 
+#include "driver/report.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -141,6 +143,33 @@ const struct critical_path *session_path(struct session *session)
     if (path->actors.count)
         qsort_r(path->actors.items, path->actors.count, sizeof(actor_id), longest_first, cycles);
     return path;
+}
+
+static const struct source_file *script_of(struct session *session, const struct origin *origin)
+{
+    struct arena *arena = &session->job->arena;
+    VEC_FOR (known, session->scripts)
+        if ((*known)->named == origin->user->file)
+            return &(*known)->found;
+    struct script_file *script = ARENA_NEW(arena, struct script_file);
+    *VEC_ADD(arena, session->scripts) = script;
+    script->named = origin->user->file;
+    g_autofree char *path = NULL, *text = NULL;
+    struct source_file file = {0};
+    if (written_place(origin, &file, &path).file == &file &&
+        g_file_test(file.path, G_FILE_TEST_IS_REGULAR) &&
+        g_file_get_contents(file.path, &text, NULL, NULL))
+        script->found =
+            (struct source_file){arena_strdup(arena, file.path), arena_strdup(arena, text)};
+    return &script->found;
+}
+
+struct origin session_place(struct session *session, const struct origin *origin)
+{
+    if (!origin)
+        return (struct origin){0};
+    const struct source_file *script = origin->user ? script_of(session, origin) : NULL;
+    return script && script->text ? (struct origin){script, .line = origin->user->line} : *origin;
 }
 
 const struct source_lines *session_lines(struct session *session, const struct source_file *file)

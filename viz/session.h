@@ -19,6 +19,11 @@ struct source_lines {
     VEC(const char *) starts;
 };
 
+struct script_file {
+    const struct source_file *named; /* as a loc(...) has it */
+    struct source_file found;        /* with no text if it is no script, or cannot be read */
+};
+
 /* Of the nominal run's first dispatch. */
 struct critical_path {
     struct profile profile;
@@ -32,6 +37,7 @@ struct session {
     enum verdict verdict;
     struct recorded_run nominal, witness;
     struct source_lines lines;
+    VEC(struct script_file *) scripts;
     struct critical_path *path;
 };
 
@@ -57,6 +63,8 @@ const struct summary *run_summary(struct recorded_run *run, actor_id actor);
 
 /* Costs one more run, the first time. */
 const struct critical_path *session_path(struct session *session);
+/* The line to show for an op: its Python if that can be read, else its own. All zeros for NULL. */
+struct origin session_place(struct session *session, const struct origin *origin);
 const struct source_lines *session_lines(struct session *session, const struct source_file *file);
 /* Differs whenever one of the request's inputs, or a file that the session read, has changed. */
 uint64_t session_stamp(const struct session *session, const struct request *request);

@@ -67,7 +67,7 @@ static const char *without_folder(const char *path)
 
 const char *origin_text(struct view *view, const struct origin *origin)
 {
-    struct origin line = origin ? *origin : (struct origin){0};
+    struct origin line = session_place(view->session, origin);
     line.column = line.line ? 0 : line.column;
     g_autoptr(GString) text = g_string_new(NULL);
     origin_append(text, line.file ? &line : NULL);

@@ -90,10 +90,7 @@ static void print_excerpt(struct report_printer *printer, const char *text, uint
     paint_line_end(printer);
 }
 
-/* The line that the user wrote: the Python behind an op if that is known, else the op's own. The
- * caller frees `*path`. */
-static struct origin written_place(const struct origin *origin, struct source_file *script,
-                                   char **path)
+struct origin written_place(const struct origin *origin, struct source_file *script, char **path)
 {
     const struct origin *user = origin ? origin->user : NULL;
     if (!user || !origin->file || !user->file || !g_str_has_suffix(user->file->path, ".py"))
@@ -191,6 +188,15 @@ static void print_consequences(struct report_printer *printer, const struct find
         }
 }
 
+/* A loop in Python makes many ops from one line. */
+static bool reads_the_same(const struct note *a, const struct note *b)
+{
+    const struct origin *one = a->origin ? a->origin->user : NULL;
+    const struct origin *other = b->origin ? b->origin->user : NULL;
+    return one && other && one->file == other->file && one->line == other->line &&
+           strcmp(a->message, b->message) == 0;
+}
+
 static void print_finding(struct report_printer *printer, const struct findings *findings,
                           const struct finding *finding)
 {
@@ -203,7 +209,8 @@ static void print_finding(struct report_printer *printer, const struct findings 
     if (origin && origin->file && finding->severity != SEVERITY_NOTE && !is_aside)
         print_source(printer, origin, &place);
     VEC_FOR (note, finding->notes)
-        print_remark(printer, "", note->message, note->origin);
+        if (note == finding->notes.items || !reads_the_same(note - 1, note))
+            print_remark(printer, "", note->message, note->origin);
     VEC_FOR (link, finding->chain)
         if (!link->minor)
             print_remark(printer, "-> ", link->message, link->origin);

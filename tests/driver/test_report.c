@@ -57,6 +57,21 @@ SCRATCH_TEST(text_has_every_part_in_order)
     arena_free(&arena);
 }
 
+SCRATCH_TEST(ops_of_one_python_line_share_a_note)
+{
+    struct arena arena = {0};
+    struct findings findings = {.arena = &arena};
+    struct finding *finding = findings_add(&findings, FINDING_DEADLOCK, SEVERITY_ERROR, NULL, "no");
+    const struct origin next_trip = {&mlir, 3, 1, &written};
+    finding_note(&findings, finding, &await, "here too");
+    finding_note(&findings, finding, &next_trip, "here too");
+    finding_note(&findings, finding, &next_trip, "and more");
+    g_autoptr(GString) text = g_string_new(NULL);
+    finding_append(text, finding, false);
+    assert_contains(text->str, ": no\n  here too [design.py:2]\n  and more [design.py:2]\n");
+    arena_free(&arena);
+}
+
 SCRATCH_TEST(a_long_line_is_cut_around_the_caret)
 {
     g_autofree char *filler = g_strnfill(3000, 'x');

@@ -282,6 +282,28 @@ TEST(the_help_lists_every_key_and_panes_can_be_resized)
     stage_close(stage);
 }
 
+TEST(the_python_behind_a_design_is_shown_in_its_place)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL), *text = NULL;
+    g_autofree char *design = g_build_filename(folder, "aie.mlir", NULL);
+    g_autofree char *script = g_build_filename(folder, "made.py", NULL);
+    assert_true(g_file_get_contents("scenarios/iron-hang/design.mlir", &text, NULL, NULL));
+    g_autoptr(GString) located = g_string_new(text);
+    g_string_replace(located, "xbf16>>", "xbf16>> loc(\"made.py\":2:0)", 1);
+    assert_true(g_file_set_contents(design, located->str, -1, NULL));
+    assert_true(g_file_set_contents(script, "import aie\nrows = ObjectFifo()\n", -1, NULL));
+    struct stage *stage = stage_open(design, 1280, 720);
+    stage_find(stage, "made.py:2");
+    stage_find(stage, "ObjectFifo");
+    g_remove(script);
+    stage_key(stage, SDLK_F5, false);
+    stage_find(stage, "aie.mlir:8");
+    assert_false(stage_shows(stage, "ObjectFifo"));
+    stage_close(stage);
+    g_remove(design);
+    g_remove(folder);
+}
+
 TEST(a_reload_takes_a_good_input_and_survives_a_bad_one)
 {
     g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
@@ -471,6 +493,7 @@ int main(void)
         cmocka_unit_test(the_program_and_the_other_panes_lead_to_each_other),
         cmocka_unit_test(bds_are_chosen_by_key_or_by_their_task),
         cmocka_unit_test(the_help_lists_every_key_and_panes_can_be_resized),
+        cmocka_unit_test(the_python_behind_a_design_is_shown_in_its_place),
         cmocka_unit_test(a_reload_takes_a_good_input_and_survives_a_bad_one),
         cmocka_unit_test(a_full_array_fits_and_a_hang_in_it_gets_the_room),
         cmocka_unit_test(random_use_keeps_the_view_on_the_run_and_the_text_apart),

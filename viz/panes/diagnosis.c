@@ -18,7 +18,7 @@ static void draw_place(struct view *view, struct box *line, const struct origin 
         return;
     const char *text = origin_text(view, origin);
     if (text_width(&view->ui, face, text) > line->w / 2 && origin->line)
-        text = ui_format(&view->ui, "line %u", origin->line);
+        text = ui_format(&view->ui, "line %u", session_place(view->session, origin).line);
     struct box place = cut_right(line, MIN(text_width(&view->ui, face, text), line->w * 0.6));
     ui_link(&view->ui, &place, face, text, origin_hit(place, origin));
     cut_right(line, GAP);
@@ -91,7 +91,8 @@ static void draw_notes(struct view *view, struct box *room, const struct finding
         cut_top(room, 5);
         const char *text = note->message;
         if (note->origin && note->origin->line)
-            text = ui_format(&view->ui, "%s (line\u00A0%u)", text, note->origin->line);
+            text = ui_format(&view->ui, "%s (line\u00A0%u)", text,
+                             session_place(view->session, note->origin).line);
         struct box row = text_wrapped(&view->ui, room, FACE_TEXT, INK_TEXT, text);
         row.w = room->w;
         if (note->origin)

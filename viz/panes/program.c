@@ -7,9 +7,11 @@
 
 enum { CODE_LINE = 16, LONGEST_LINE = 600, SUBHEADER = 24, MARGIN = 20 };
 
-static bool is_at(const struct origin *origin, const struct source_file *file, size_t line)
+static bool is_at(const struct view *view, const struct origin *origin,
+                  const struct source_file *file, size_t line)
 {
-    return origin && origin->file == file && origin->line == line;
+    struct origin place = session_place(view->session, origin);
+    return origin && place.file == file && place.line == line;
 }
 
 struct wanted {
@@ -25,9 +27,10 @@ static bool sample_matches(const struct view *view, actor_id actor, const struct
     if (activities[sample->activity].group == GROUP_IDLE)
         return false;
     if (actor != CONTROLLER)
-        return is_at(sample->origin, wanted->file, wanted->line);
+        return is_at(view, sample->origin, wanted->file, wanted->line);
     const struct insn *insn = &sequence->items[sample->insn];
-    return wanted->insn ? insn == wanted->insn : is_at(insn->origin, wanted->file, wanted->line);
+    return wanted->insn ? insn == wanted->insn
+                        : is_at(view, insn->origin, wanted->file, wanted->line);
 }
 
 /* Looks on from the cursor, and then from the start. */
@@ -87,7 +90,7 @@ static void click_line(struct view *view, const struct hit *hit)
         if (!view->recording->actors[actor])
             continue;
         const struct named_channel *named = recorded_channel(view->recording, actor);
-        if (named && is_at(named->origin, wanted.file, wanted.line)) {
+        if (named && is_at(view, named->origin, wanted.file, wanted.line)) {
             view_select(view, actor);
             view_show_origin(view, named->origin);
             return;
@@ -104,7 +107,7 @@ static size_t token_length(const char *text, colour *ink)
     while (g_ascii_isalnum(text[length]) || text[length] == '_' || text[length] == '.' ||
            (text[length] & 0x80))
         length++;
-    if (g_str_has_prefix(text, "//") || *text == ';') {
+    if (g_str_has_prefix(text, "//") || *text == ';' || g_str_has_prefix(text, "# ")) {
         *ink = INK_FAINT;
         return strlen(text);
     }
@@ -169,12 +172,12 @@ static struct line_marks source_marks(const struct view *view, const struct sour
 {
     const struct finding *evident = view_evident_finding(view);
     struct line_marks marks = {
-        .current = is_at(view_actor_origin(view, CONTROLLER), file, line),
-        .blamed = view->finding && is_at(view->finding->origin, file, line),
-        .selected = is_at(view->origin, file, line),
+        .current = is_at(view, view_actor_origin(view, CONTROLLER), file, line),
+        .blamed = view->finding && is_at(view, view->finding->origin, file, line),
+        .selected = is_at(view, view->origin, file, line),
     };
     for (size_t link = 0; evident && link < evident->chain.count; link++)
-        if (is_at(evident->chain.items[link].origin, file, line))
+        if (is_at(view, evident->chain.items[link].origin, file, line))
             marks.link = link + 1;
     return marks;
 }
@@ -199,8 +202,9 @@ static void draw_source(struct view *view, struct box box, const struct source_f
 {
     struct ui *ui = &view->ui;
     const struct source_lines *lines = session_lines(view->session, file);
-    struct visible_lines visible = scroll_lines(ui, &view->source, box, lines->starts.count,
-                                                view->origin ? view->origin->line - 1 : 0);
+    struct visible_lines visible =
+        scroll_lines(ui, &view->source, box, lines->starts.count,
+                     view->origin ? session_place(view->session, view->origin).line - 1 : 0);
     size_t indent = LONGEST_LINE;
     for (size_t index = visible.first; index < visible.end; index++) {
         const char *start = lines->starts.items[index];
@@ -225,6 +229,7 @@ static void draw_listing(struct view *view, struct box box)
     const struct insn_list *sequence = &view->session->job->program.sequence;
     const struct insn *current = view_insn(view);
     const struct finding *finding = view->finding;
+    struct origin selected = session_place(view->session, view->origin);
     struct visible_lines visible = scroll_lines(ui, &view->listing, box, sequence->count,
                                                 current ? (size_t)(current - sequence->items) : 0);
     for (size_t index = visible.first; index < visible.end; index++) {
@@ -232,7 +237,7 @@ static void draw_listing(struct view *view, struct box box)
         struct line_marks marks = {
             .current = insn == current,
             .blamed = finding && finding->actor != NO_ACTOR && finding->insn == index,
-            .selected = view->origin && is_at(insn->origin, view->origin->file, view->origin->line),
+            .selected = view->origin && is_at(view, insn->origin, selected.file, selected.line),
         };
         struct hit hit = {cut_top(&visible.room, CODE_LINE), .click = click_insn, .target = insn};
         struct box room = draw_margin(view, hit, index, sequence->count, marks);
@@ -244,7 +249,8 @@ static void draw_listing(struct view *view, struct box box)
 
 static const struct source_file *shown_file(const struct view *view)
 {
-    return view->origin ? view->origin->file : view->session->job->mlir;
+    return view->origin ? session_place(view->session, view->origin).file
+                        : view->session->job->mlir;
 }
 
 void draw_program(struct view *view, struct box box)

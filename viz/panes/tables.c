@@ -128,8 +128,9 @@ static void draw_fields(struct view *view, struct box *room, unsigned bd,
         return;
     const struct origin *origin = state->version->origin;
     if (origin && origin->line) {
-        struct box place = text_right(ui, &line, FACE_SMALL, INK_ACCENT,
-                                      ui_format(ui, "written at line %u", origin->line));
+        struct box place = text_right(
+            ui, &line, FACE_SMALL, INK_ACCENT,
+            ui_format(ui, "written at line %u", session_place(view->session, origin).line));
         ui_hit(ui, origin_hit(place, origin));
     }
     line = (struct box){0};
