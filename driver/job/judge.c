@@ -93,6 +93,7 @@ enum verdict job_judge(struct job *job)
     settle_allocator_doubts(job);
     check_allowed_fifos(job);
     apply_allowances(job, &job->findings);
+    drop_doubts_behind_error(&job->findings);
     try_mends(job);
     if (is_cancelled(&job->options))
         return VERDICT_UNDECIDED;

@@ -51,6 +51,24 @@ static struct finding *hazard_of(const struct findings *findings, const struct f
     return hazard;
 }
 
+static void drop_unconfirmed_warnings(struct findings *findings)
+{
+    size_t kept = 0;
+    VEC_FOR (item, findings->list)
+        if ((*item)->follows || foreseen_by(*item) == FINDING_KIND_COUNT)
+            findings->list.items[kept++] = *item;
+    findings->list.count = kept;
+}
+
+void drop_doubts_behind_error(struct findings *findings)
+{
+    bool has_error = false;
+    VEC_FOR (item, findings->list)
+        has_error |= (*item)->severity == SEVERITY_ERROR && !(*item)->allowed;
+    if (has_error)
+        drop_unconfirmed_warnings(findings);
+}
+
 /* A warning goes with the hazard that a run has shown, or goes altogether if a proof has none. */
 static void settle_warnings(struct job *job)
 {
@@ -63,11 +81,8 @@ static void settle_warnings(struct job *job)
              i++)
             *VEC_ADD(findings->arena, hazard->notes) = warning->notes.items[i];
     }
-    size_t kept = 0;
-    VEC_FOR (item, findings->list)
-        if (!is_proved || (*item)->follows || foreseen_by(*item) == FINDING_KIND_COUNT)
-            findings->list.items[kept++] = *item;
-    findings->list.count = kept;
+    if (is_proved)
+        drop_unconfirmed_warnings(findings);
 }
 
 static void list_polls(struct job *job, struct finding *summary)

@@ -8,6 +8,8 @@ size_t count_inserted_polls(const struct program *program);
 
 /* After the job is judged: says whether the design needs each poll and each warning. */
 void settle_allocator_doubts(struct job *job);
+/* No proof can settle them until the error is mended, and one for each free would bury it. */
+void drop_doubts_behind_error(struct findings *findings);
 
 /* Takes the polls that can never wait out of the job's program, and notes how many. */
 void drop_needless_polls(struct job *job);

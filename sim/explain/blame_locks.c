@@ -85,5 +85,7 @@ const char *blame_unreleased_lock(const struct story *story, const struct chain_
     note_releases(story, lock);
     if (story->detail->deadlock->kernel_may_release)
         story->finding->hint = "if a kernel takes locks itself, describe it under [kernel_locks]";
+    else if (link->wait.op.kind == LOCK_TAKE_EQUAL && actor_kind(link->actor->id) == ACTOR_CORE)
+        story->finding->hint = "if it is a barrier, let the sequence set it to that value";
     return TEXT(story, "nothing releases %s", name_lock(story, lock->id));
 }

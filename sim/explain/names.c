@@ -34,8 +34,10 @@ const char *name_briefly(const struct story *story, const struct actor *actor)
 const char *name_lock(const struct story *story, lock_id lock)
 {
     const struct named_lock *named = image_lock(story->machine->image, lock);
-    return named && named->name ? TEXT(story, "lock @%s", named->name)
-                                : TEXT(story, "%s", lock_text(lock).text);
+    /* A name such as %0 is the printer's, and the author has never seen it. */
+    return named && named->name && !g_ascii_isdigit(*named->name)
+               ? TEXT(story, "lock @%s", named->name)
+               : TEXT(story, "%s", lock_text(lock).text);
 }
 
 const char *name_host_buffer(const struct story *story, size_t arg)

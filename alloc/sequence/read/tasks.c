@@ -32,11 +32,12 @@ static bool read_place(struct sequence_reader *reader, const struct ir_op *op,
 static bool configure(struct sequence_reader *reader, const struct ir_op *op,
                       const struct ir_region *blocks, struct value *result)
 {
+    const char *name = op->result_count ? op->results->name : NULL;
     struct dma_task task = {
         .token = ir_get_flag(op, KEY_issue_token),
         .out_of_order = ir_get_flag(op, KEY_out_of_order),
         .repeat = read_repeat(reader, op),
-        .name = op->result_count ? op->results->name : NULL,
+        .name = name && !g_ascii_isdigit(*name) ? name : NULL, /* %0 is the printer's name */
         .ssa_name = true,
         .origin = op->origin,
     };
