@@ -10,7 +10,7 @@
 #define GOOD "scenarios/add-one/design.mlir"
 #define KEPT "is an input, and will not be overwritten"
 
-TEST(no_output_replaces_what_the_run_reads)
+SCRATCH_TEST(no_output_replaces_what_the_run_reads)
 {
     CHECK_EXAMPLES(
         {"aiesim " GOOD " --set arg0.init=iota --set arg1.save=sums.bin && cp sums.bin kept && "
@@ -28,7 +28,7 @@ TEST(no_output_replaces_what_the_run_reads)
          ""});
 }
 
-TEST(nor_does_one_replace_what_an_input_names)
+SCRATCH_TEST(nor_does_one_replace_what_an_input_names)
 {
     put_file("p.ini", "[sequence]\nnothing\n");
     put_file("s.py", "kept\n");
@@ -42,7 +42,7 @@ TEST(nor_does_one_replace_what_an_input_names)
                    {"cat d/s.py x_meta.json", 0, "kept\n{}"});
 }
 
-TEST(the_runs_of_a_sweep_do_not_write_one_file)
+SCRATCH_TEST(the_runs_of_a_sweep_do_not_write_one_file)
 {
 #define SWEEP "aiesim " GOOD " --set arg0.init=iota --sweep depths.in="
     CHECK_EXAMPLES({SWEEP "1,2 --set arg1.save=out", 2, "makes 2 runs, and each would write out"},
@@ -51,7 +51,7 @@ TEST(the_runs_of_a_sweep_do_not_write_one_file)
                    {SWEEP "2 --set arg1.save=out && test -s out", 0, "ok"});
 }
 
-TEST(a_dash_is_standard_output)
+SCRATCH_TEST(a_dash_is_standard_output)
 {
     CHECK_EXAMPLES(
         {"aiesim compile " GOOD " -o file && aiesim compile " GOOD " -o - | cmp - file", 0, ""},
@@ -68,7 +68,7 @@ static void write_with_interrupt(FILE *out, const void *context)
     fputs("second", out);
 }
 
-TEST(an_interrupt_leaves_no_draft)
+SCRATCH_TEST(an_interrupt_leaves_no_draft)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
@@ -86,7 +86,7 @@ TEST(an_interrupt_leaves_no_draft)
     }
 }
 
-TEST(lack_of_memory_has_a_report)
+SCRATCH_TEST(lack_of_memory_has_a_report)
 {
 #ifdef __SANITIZE_ADDRESS__
     skip(); /* it cannot start under a limit on address space */
@@ -102,7 +102,7 @@ TEST(lack_of_memory_has_a_report)
         assert_non_null(json_object_get(json_at(run.json, "findings.0"), key));
 }
 
-TEST(an_array_has_the_type_of_its_argument)
+SCRATCH_TEST(an_array_has_the_type_of_its_argument)
 {
 #define SAVE(type) \
     "aiesim " GOOD " --set arg0.init=iota --set arg0.type=" type " --set arg0.save=" type ".npy"
@@ -119,19 +119,4 @@ TEST(an_array_has_the_type_of_its_argument)
         {GIVE("u32") " --set arg0.type=f32", 2, "is uint32"},
         {"aiesim compile " GOOD " -o insts.bin && aiesim insts.bin --set 'arg0.init=file f32.npy'",
          0, "ok: "});
-}
-
-int main(void)
-{
-#define IN_SCRATCH(name) cmocka_unit_test_setup_teardown(name, enter_scratch, leave_scratch)
-    const struct CMUnitTest tests[] = {
-        IN_SCRATCH(no_output_replaces_what_the_run_reads),
-        IN_SCRATCH(a_dash_is_standard_output),
-        IN_SCRATCH(an_interrupt_leaves_no_draft),
-        IN_SCRATCH(lack_of_memory_has_a_report),
-        IN_SCRATCH(nor_does_one_replace_what_an_input_names),
-        IN_SCRATCH(the_runs_of_a_sweep_do_not_write_one_file),
-        IN_SCRATCH(an_array_has_the_type_of_its_argument),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

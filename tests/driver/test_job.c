@@ -57,12 +57,3 @@ TEST(settings_made_beforehand_hold_and_a_trace_shares_the_observer)
     assert_int_equal(remove(folder), 0);
     job_free(&job);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_rerun_takes_a_replay_and_leaves_the_job_alone),
-        cmocka_unit_test(settings_made_beforehand_hold_and_a_trace_shares_the_observer),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -220,14 +220,3 @@ TEST(its_switches_and_windows_are_decoded_from_its_description)
     assert_int_equal(job.result.totals.shim_s2mm_bytes, 256);
     job_free(&job);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_description_keeps_within_what_the_code_assumes),
-        cmocka_unit_test(a_design_compiles_and_runs_on_the_made_up_generation),
-        cmocka_unit_test(its_queues_and_rows_are_its_own_in_scenarios_and_findings),
-        cmocka_unit_test(its_switches_and_windows_are_decoded_from_its_description),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -88,13 +88,3 @@ TEST(host_transfers_that_are_over_do_not_slow_later_ones)
         expect_race(racy, FINDING_DATA_RACE, 0);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_deep_pipeline_that_runs_dry_is_a_certain_deadlock),
-        cmocka_unit_test(one_wide_transfer_does_not_slow_the_narrow_ones_after_it),
-        cmocka_unit_test(host_transfers_that_are_over_do_not_slow_later_ones),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

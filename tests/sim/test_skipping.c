@@ -182,14 +182,3 @@ TEST(the_fuzzers_cases)
     expect_variety(all, scaled(100));
     assert_true(all.skipped > all.designs / 3);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_sink_that_owes_words_is_near_its_end),
-        cmocka_unit_test(the_oracles_designs_with_rings_far_ends_and_resets),
-        cmocka_unit_test(columns_of_cores),
-        cmocka_unit_test(the_fuzzers_cases),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

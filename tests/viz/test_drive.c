@@ -474,29 +474,3 @@ TEST(a_long_run_is_shown_before_it_is_recorded)
     assert_int_equal(g_remove(path) + g_remove(folder), 0);
     stage_close(stage);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_kind_of_design_opens_on_what_matters),
-        cmocka_unit_test(the_dataflow_pane_maps_arguments_and_shows_each_fifos_fill),
-        cmocka_unit_test(a_core_that_runs_machine_code_shows_where_it_stands),
-        cmocka_unit_test(a_long_run_is_shown_before_it_is_recorded),
-        cmocka_unit_test(no_text_overlaps_in_any_example),
-        cmocka_unit_test(following_waiters_leads_from_the_controller_to_the_culprit),
-        cmocka_unit_test(one_key_switches_between_a_witness_and_the_nominal_run),
-        cmocka_unit_test(a_dropped_push_falls_when_time_passes_it),
-        cmocka_unit_test(time_steps_by_instruction_and_event_and_plays),
-        cmocka_unit_test(the_timeline_zooms_pans_scrubs_and_measures),
-        cmocka_unit_test(the_critical_path_is_marked_across_the_timeline_if_the_dispatch_ends),
-        cmocka_unit_test(rows_are_filtered_by_name_and_chosen_by_key),
-        cmocka_unit_test(the_program_and_the_other_panes_lead_to_each_other),
-        cmocka_unit_test(bds_are_chosen_by_key_or_by_their_task),
-        cmocka_unit_test(the_help_lists_every_key_and_panes_can_be_resized),
-        cmocka_unit_test(the_python_behind_a_design_is_shown_in_its_place),
-        cmocka_unit_test(a_reload_takes_a_good_input_and_survives_a_bad_one),
-        cmocka_unit_test(a_full_array_fits_and_a_hang_in_it_gets_the_room),
-        cmocka_unit_test(random_use_keeps_the_view_on_the_run_and_the_text_apart),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
