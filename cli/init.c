@@ -11,6 +11,7 @@
 
 struct scenario_writer {
     const struct job *job;
+    bool is_of_script;
     const char *folder; /* of the scenario, in full */
     GString *out;
 };
@@ -52,6 +53,11 @@ static void append_design(struct scenario_writer *writer)
     append_section(writer->out, SECTION_DESIGN);
     const char *last_role = "";
     VEC_FOR (file, job->files) {
+        if (writer->is_of_script && strcmp(file->role, "mlir") == 0) {
+            g_string_append(writer->out, "; A scenario cannot name a script: give both, as in "
+                                         "'aiesim design.py scenario.ini'.\n");
+            continue;
+        }
         bool has_key = strcmp(file->role, last_role) != 0 && strcmp(file->role, "packets") != 0;
         append_path(writer, has_key ? file->role : "file", file->source->path);
         last_role = file->role;
@@ -127,7 +133,7 @@ static bool write_scenario(struct job *job, const struct request *request, const
         return refuse_input(&job->findings, NULL, "%s exists, and will not be overwritten", path);
     g_autofree char *parent = g_path_get_dirname(path ? path : ".");
     g_autofree char *folder = g_canonicalize_filename(parent, NULL);
-    append_scenario(&(struct scenario_writer){job, folder, text});
+    append_scenario(&(struct scenario_writer){job, request->script.count > 0, folder, text});
     return !path || write_output(path, text->str, text->len, NULL, &job->findings);
 }
 

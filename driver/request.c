@@ -124,7 +124,9 @@ static bool refuse_option(struct option_parser *parser, const char *word)
     for (const GOptionEntry *option = parser->options.items; option->long_name; option++)
         guess_consider(arena, &guess, arena_printf(arena, "--%s", option->long_name));
     return refuse_input(parser->findings, NULL, "there is no option %s%s", guess.typed,
-                        guess.best ? guess_text(arena, &guess) : "; --help lists them");
+                        guess.best                      ? guess_text(arena, &guess)
+                        : parser->request->script.count ? "; a script's own arguments go after --"
+                                                        : "; --help lists them");
 }
 
 static bool take_operand(struct option_parser *parser, const char *word)

@@ -299,5 +299,7 @@ bool job_open(struct job *job, const struct request *request)
         if (!settings_assign(&job->settings, *setting, findings))
             return false;
     findings->denies_warnings = job->settings.denied;
-    return check_runs_write_apart(job, request) && open_design(job, request);
+    bool is_open = check_runs_write_apart(job, request) && open_design(job, request);
+    drop_doubts_behind_error(findings);
+    return is_open;
 }

@@ -1,6 +1,6 @@
 #include "driver/report/dataflow.h"
 
-#include "driver/text.h"
+#include "driver/report.h"
 
 #include <inttypes.h>
 
@@ -99,8 +99,10 @@ static void append_call(struct account_printer *printer, const struct call_accou
                            call->calls);
     if (call->kernel)
         g_string_append_printf(out, ": @%s", call->kernel);
-    if (call->origin && call->origin->line)
-        g_string_append_printf(out, " at line %u", call->origin->line);
+    g_autofree char *path = NULL;
+    uint32_t line = written_place(call->origin, &(struct source_file){0}, &path).line;
+    if (line)
+        g_string_append_printf(out, " at line %u", line);
     g_string_append(out, call->call > call->calls ? ": there is no such call\n" : "\n");
     VEC_FOR (operand, call->operands) {
         if (operand->takes)

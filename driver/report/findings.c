@@ -189,16 +189,33 @@ static void print_consequences(struct report_printer *printer, const struct find
 }
 
 /* A loop in Python makes many ops from one line. */
+static bool share_a_line(const struct origin *a, const struct origin *b)
+{
+    return a && b && a->user && b->user && a->user->file == b->user->file &&
+           a->user->line == b->user->line;
+}
+
 static bool reads_the_same(const struct note *a, const struct note *b)
 {
-    const struct origin *one = a->origin ? a->origin->user : NULL;
-    const struct origin *other = b->origin ? b->origin->user : NULL;
-    return one && other && one->file == other->file && one->line == other->line &&
-           strcmp(a->message, b->message) == 0;
+    return share_a_line(a->origin, b->origin) && strcmp(a->message, b->message) == 0;
+}
+
+/* How many findings from `first` up to `end` are the compiler's same warning about that line. */
+static unsigned count_alike(const struct finding *finding, struct finding *const *first,
+                            struct finding *const *end)
+{
+    unsigned count = 0;
+    bool can_fold = finding->code && finding->severity == SEVERITY_WARNING &&
+                    share_a_line(finding->origin, finding->origin);
+    for (; can_fold && first < end; first++)
+        count += (*first)->code == finding->code && (*first)->severity == SEVERITY_WARNING &&
+                 (*first)->allowed == finding->allowed && !finding_is_folded(*first) &&
+                 share_a_line((*first)->origin, finding->origin);
+    return count;
 }
 
 static void print_finding(struct report_printer *printer, const struct findings *findings,
-                          const struct finding *finding)
+                          const struct finding *finding, unsigned repeats)
 {
     const struct origin *origin = finding->origin;
     bool is_aside = finding_is_aside(finding);
@@ -220,9 +237,8 @@ static void print_finding(struct report_printer *printer, const struct findings 
                      finding->nominal ? "a race: other timings avoid it"
                                       : "a race: the nominal run does not show it",
                      NULL);
-    if (finding->repeats) {
-        g_autofree char *count =
-            g_strdup_printf("%u more time%s", finding->repeats, plural(finding->repeats));
+    if (repeats) {
+        g_autofree char *count = g_strdup_printf("%u more time%s", repeats, plural(repeats));
         print_remark(printer, "repeats: ", count, NULL);
     }
     if (finding->hint)
@@ -234,8 +250,11 @@ static void print_finding(struct report_printer *printer, const struct findings 
 void paint_findings(struct report_printer *printer, const struct findings *findings)
 {
     VEC_FOR (item, findings->list)
-        if (!finding_is_folded(*item))
-            print_finding(printer, findings, *item);
+        if (!finding_is_folded(*item) && !count_alike(*item, findings->list.items, item))
+            print_finding(
+                printer, findings, *item,
+                (*item)->repeats +
+                    count_alike(*item, item + 1, findings->list.items + findings->list.count));
     VEC_FOR (assumption, findings->assumptions) {
         bool is_first = assumption == findings->assumptions.items;
         paint(printer, is_first ? cyan : NULL, "%s", is_first ? "assumed: " : "; ");

@@ -35,6 +35,8 @@ SCRATCH_TEST(each_design_of_a_script_is_judged)
         {AIESIM "d.py --trace t.json -- add-one gemm", 2, "each would write t.json"},
         {AIESIM "compile d.py -o i.bin -- add-one; test -s i.bin", 0, ""},
         {AIESIM "compile d.py -o i.bin -- add-one gemm", 2, "this command takes one"},
+        {AIESIM "init d.py -o s.ini -- gemm && aiesim d.py s.ini -- gemm", 0, "ok: "},
+        {AIESIM "d.py -n 4", 2, "own arguments go after --"},
         {AIESIM "compile d.py -o d.py -- add-one", 2, "is an input"},
         {"AIESIM_PYTHON=./none aiesim d.py", 2, "cannot run the script with ./none"},
         {"mkdir aie; echo 'raise ImportError(\"no IRON\")' >aie/__init__.py; "

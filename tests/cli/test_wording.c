@@ -22,18 +22,19 @@
     TASK(drain, "@out", "%b", offset, " {issue_token = true}") \
     "aiex.dma_await_task(" drain ")\naiex.dma_free_task(" fill ")\n"
 
-TEST(an_error_is_not_buried_under_doubts_of_the_allocator)
+SCRATCH_TEST(an_error_is_not_buried_under_doubts_of_the_allocator)
 {
     put_file("d.mlir",
              FIFOS "aie.runtime_sequence(%a: memref<128xi32>, %b: memref<128xi32>) {\n" ROUND(
                  "%0", "%1", "0") ROUND("%2", "%3", "64") "}}\n");
     CHECK_EXAMPLES(
         {"aiesim d.mlir --nominal", 0, "the task is freed here"},
+        {"aiesim d.mlir --set kernels.none=1 2>&1 | grep -c warning", 1, "0"},
         {"aiesim d.mlir --set arg0.size=256", 1, "fault: 1 error;"},
         {"aiesim d.mlir --set arg0.size=256 --allow out-of-bounds --nominal", 0, "is freed here"});
 }
 
-TEST(a_barrier_that_is_never_set_gets_a_hint)
+SCRATCH_TEST(a_barrier_that_is_never_set_gets_a_hint)
 {
     put_file("d.mlir",
              "aie.device(npu2) {\n"
@@ -50,15 +51,4 @@ TEST(a_barrier_that_is_never_set_gets_a_hint)
                  "%1", "@out", "%b", "0", " {issue_token = true}") "aiex.dma_await_task(%1)\n}}\n");
     CHECK_EXAMPLES({"aiesim d.mlir --no-mends", 1, "nothing releases lock 5 of tile 0,2"},
                    {"aiesim d.mlir --no-mends", 1, "hint: if it is a barrier"});
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(an_error_is_not_buried_under_doubts_of_the_allocator,
-                                        enter_scratch, leave_scratch),
-        cmocka_unit_test_setup_teardown(a_barrier_that_is_never_set_gets_a_hint, enter_scratch,
-                                        leave_scratch),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,7 +57,7 @@ SCRATCH_TEST(text_has_every_part_in_order)
     arena_free(&arena);
 }
 
-SCRATCH_TEST(ops_of_one_python_line_share_a_note)
+SCRATCH_TEST(ops_of_one_python_line_share_a_note_or_a_warning)
 {
     struct arena arena = {0};
     struct findings findings = {.arena = &arena};
@@ -69,6 +69,14 @@ SCRATCH_TEST(ops_of_one_python_line_share_a_note)
     g_autoptr(GString) text = g_string_new(NULL);
     finding_append(text, finding, false);
     assert_contains(text->str, ": no\n  here too [design.py:2]\n  and more [design.py:2]\n");
+
+    findings_add(&findings, FINDING_COMPILE, SEVERITY_WARNING, &await, "BD 0")->code =
+        COMPILE_EARLY_FREE;
+    findings_add(&findings, FINDING_COMPILE, SEVERITY_WARNING, &next_trip, "BD 1")->code =
+        COMPILE_EARLY_FREE;
+    paint_findings(&(struct report_printer){.out = text}, &findings);
+    assert_contains(text->str, "repeats: 1 more time");
+    assert_null(strstr(text->str, "BD 1"));
     arena_free(&arena);
 }
 
