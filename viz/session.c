@@ -41,9 +41,9 @@ struct session *session_new(const struct request *request)
 bool session_judge(struct session *session)
 {
     aiesim_judge(session->whole);
+    session->job = &session->whole->first;
     VEC_FOR (job, session->whole->jobs)
-        if (!session->job ||
-            (session->verdict == VERDICT_OK && findings_verdict(&(*job)->findings) != VERDICT_OK)) {
+        if (session->verdict == VERDICT_OK && findings_verdict(&(*job)->findings) != VERDICT_OK) {
             session->job = *job;
             session->verdict = findings_verdict(&(*job)->findings);
         }

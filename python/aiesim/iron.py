@@ -115,7 +115,10 @@ def mlir_of(design: Any) -> str:
         if hasattr(design, "as_mlir"):
             return str(design.specialize().as_mlir())  # a new one has no text from before
         design = design() if callable(design) else design
-        design = design.resolve_program() if hasattr(design, "resolve_program") else design
+        if hasattr(design, "resolve_program"):
+            if not hasattr(design, "_aiesim_module"):  # IRON resolves a Program only once
+                design._aiesim_module = design.resolve_program()
+            design = design._aiesim_module
         if isinstance(design, str):
             return design
         if not hasattr(design, "operation"):

@@ -45,6 +45,11 @@ class Check(unittest.TestCase):
         self.assertEqual(len({r.cycles for r in reports}), 1)
         self.assertRaises(TypeError, aiesim.check, 5)
 
+    def test_a_program_is_resolved_once(self):
+        texts = [(aiesim.EXAMPLES / "add-one/design.mlir").read_text()]
+        program = type("Program", (), {"resolve_program": lambda _: texts.pop()})()
+        self.assertTrue(aiesim.check(program).ok and aiesim.check(program).ok)
+
     def test_a_failed_assertion_shows_the_commands_report(self):
         path = aiesim.EXAMPLES / "iron-hang/design.mlir"
         report = aiesim.check(path)
