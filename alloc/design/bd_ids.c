@@ -279,6 +279,9 @@ bool assign_bd_ids(struct ir *ir, struct ir_op *device)
                 collect_program(&numbering, op);
     if (!take_pinned_ids(&numbering) || !number_all(&numbering))
         return false;
+    if (!ir->given[KEY_bd_tag] && !ir->given[KEY_out_of_order_tag] &&
+        !ir->created[IR_REARM_BINDING])
+        return true;
     VEC(struct ir_op *) tag_users = {0};
     for (struct ir_op *op = device; op; op = ir_walk(device, op)) {
         if (op->kind == IR_DMA_BD && !add_task_tag(&numbering, op))

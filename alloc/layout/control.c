@@ -86,7 +86,9 @@ static void route_for_sequence(struct ir *ir, struct ir_op *device, const struct
                                struct control_use *uses)
 {
     struct tile tile;
-    for (const struct ir_op *op = sequence; (op = ir_walk(sequence, op));) {
+    bool may_need_routes = ir->created[IR_CONTROL_PACKET] || ir->created[IR_CONFIGURE_TASK] ||
+                           ir->created[IR_START_CHAIN] || ir->created[IR_PUSH_QUEUE];
+    for (const struct ir_op *op = sequence; may_need_routes && (op = ir_walk(sequence, op));) {
         if (op->kind == IR_CONTROL_PACKET &&
             device_has_tile(ir->device,
                             tile = address_tile((uint32_t)ir_get_int(op, KEY_address, 0))))

@@ -144,7 +144,10 @@ bool number_parameters(struct ir *ir, const struct ir_op *sequence)
             op->mark = ARENA_NEW(ir->arena, struct parameter);
             *VEC_ADD(ir->arena, declarations) = op;
         }
-    for (struct ir_op *op = ir->module; (op = ir_walk(ir->module, op));)
+    bool has_uses = ir->created[IR_READ_PARAMETER];
+    for (enum use_kind kind = 0; kind < USE_READ; kind++)
+        has_uses |= ir->given[uses[kind].name];
+    for (struct ir_op *op = ir->module; has_uses && (op = ir_walk(ir->module, op));)
         if (!record_uses(ir, op))
             return false;
     VEC_FOR (op, declarations)

@@ -109,6 +109,7 @@ void ir_set(struct ir *ir, struct ir_op *op, enum ir_key key, struct ir_attr att
     }
     attr.key = (uint16_t)key;
     op->key_bits |= ir_key_bit(key);
+    ir->given[key] = true;
     *(slot ? slot : &op->attrs[op->attr_count++]) = attr;
     if (key == KEY_sym_name && attr.kind == ATTR_STRING)
         declare_symbol(ir, op, attr.string);

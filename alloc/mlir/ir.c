@@ -46,6 +46,10 @@ static struct ir_op *first_op_from(const struct ir_region *region, const struct 
 
 struct ir_op *ir_walk(const struct ir_op *root, const struct ir_op *op)
 {
+    /* Ops lie in memory nearly in this order, but not so nearly that the processor sees it. */
+    enum { AHEAD = 4096, CACHE_LINE = 64, BYTES_PER_OP = 4 * CACHE_LINE };
+    for (size_t line = AHEAD; line < AHEAD + BYTES_PER_OP; line += CACHE_LINE)
+        __builtin_prefetch((const char *)op + line);
     struct ir_op *next = op->region_count ? first_op_from(op->regions, op->regions->first) : NULL;
     for (; !next && op != root; op = op->block->region->op)
         next = op->next ? op->next : first_op_from(op->block->region, op->block->next);

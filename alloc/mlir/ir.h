@@ -127,6 +127,7 @@ struct ir {
     struct ir_op *module;
     uint32_t value_count, map_count;
     bool created[IR_KIND_COUNT]; /* some op began as that kind; if none did, a walk can be saved */
+    bool given[KEY_COUNT];       /* the same for an attribute */
     struct symbol_table *symbols;
 };
 
