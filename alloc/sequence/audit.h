@@ -15,7 +15,7 @@ bool audit_pinned(struct audit *audit, struct tile tile, const struct task_bd *b
                   uint32_t excused);
 void audit_free(struct audit *audit, uint32_t task);
 /* The task that wrote the BD last, or NO_TASK; and whether anything may still run the BD. */
-uint32_t audit_bd_owner(struct audit *audit, struct tile tile, unsigned id, bool *is_over);
+uint32_t audit_bd_owner(struct audit *audit, struct tile at, unsigned id, bool *is_over);
 bool audit_never_drains(struct audit *audit, struct dma_channel channel);
 
 /* Called before an instruction is emitted. May emit polls of its own first. */
