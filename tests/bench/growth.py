@@ -38,10 +38,12 @@ def hard_shapes(shop: Workshop) -> Iterator[Row]:
     """Long sequences, full verdict"""
     for shape, case in (("strided", "20,000 strips of a matrix"), ("weights", "20,000 reads of the same weights")):
         design = shop.shape(shape, 20_000)
-        full, nominal = shop.watch.medians(shop.aiesim(design, statuses=(0, 1)), shop.aiesim(design, "--nominal", statuses=(0, 1)))
+        commands = (shop.aiesim(design, *words, statuses=(0, 1)) for words in ((), ("--nominal",)))
+        full, nominal = shop.watch.medians(*commands)
         yield versus(case, full, "`--nominal`", nominal, as_long(full, nominal, 5))
     for shape, size, case in (("devices", 300, "300 devices"), ("layers", 5000, "5,000 loads of 8 devices")):
-        large, small = shop.watch.medians(*(shop.aiesim(shop.shape(shape, count), statuses=(0, 1)) for count in (size, size // 10)))
+        commands = (shop.aiesim(shop.shape(shape, count), statuses=(0, 1)) for count in (size, size // 10))
+        large, small = shop.watch.medians(*commands)
         yield versus(case, large, "a tenth", small, as_long(large, small, LINEAR), memory(large, 512))
 
 
