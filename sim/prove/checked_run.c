@@ -176,7 +176,8 @@ static void run_lazy(struct run *run, struct machine *machine)
     }
     run->still_moving = lazy->still_moving;
     run->work_skipped = lazy->skipper.skipped;
-    run->out_of_turn = machine_turns_left(machine) || lazy->turns_impossible;
+    bool was_stopped = run->checker.stops_run && machine->work >= lazy->work_limit;
+    run->out_of_turn = (machine_turns_left(machine) && !was_stopped) || lazy->turns_impossible;
     lazy_free(lazy);
 }
 
