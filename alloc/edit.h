@@ -17,10 +17,7 @@ struct edit {
     VEC(struct ir_change) changes;
 };
 
-struct edit_list {
-    struct edit **items;
-    size_t count, capacity;
-};
+NAMED_VEC(edit_list, struct edit *);
 
 /* The likeliest first: those that make an op like its peers, and lie near what the errors name. */
 struct edit_list list_edits(struct arena *arena, const struct source_file *source,

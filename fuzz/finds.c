@@ -77,7 +77,7 @@ void add_find(struct arena *arena, struct find_list *finds, struct find *find)
             ((*known)->traits == find->traits && (*known)->trial.kind == find->trial.kind);
     }
     *VEC_ADD(arena, *finds) = find;
-    qsort((void *)finds->items, finds->count, sizeof(struct find *), compare_causes);
+    VEC_SORT(*finds, compare_causes);
 }
 
 size_t count_reported(const struct find_list *finds)

@@ -54,6 +54,5 @@ static int compare_reasons(const void *first, const void *second)
 
 void sort_reasons(struct reason_list *reasons)
 {
-    if (reasons->count)
-        qsort(reasons->items, reasons->count, sizeof *reasons->items, compare_reasons);
+    VEC_SORT(*reasons, compare_reasons);
 }

@@ -10,10 +10,7 @@ struct reason {
     const char *message; /* of that case */
 };
 
-struct reason_list {
-    struct reason *items;
-    size_t count, capacity;
-};
+NAMED_VEC(reason_list, struct reason);
 
 uint64_t reason_key(const char *message);
 void count_reason(struct arena *arena, struct reason_list *reasons, const char *message,

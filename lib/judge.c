@@ -60,8 +60,7 @@ static struct findings all_findings(struct aiesim_job *whole)
     judge_all(whole);
     all.denies_warnings = whole->first.findings.denies_warnings;
     VEC_FOR (job, whole->jobs)
-        VEC_FOR (finding, (*job)->findings.list)
-            *VEC_ADD(all.arena, all.list) = *finding;
+        VEC_EXTEND(all.arena, all.list, (*job)->findings.list);
     return all;
 }
 

@@ -35,10 +35,7 @@ struct config_part {
     const struct insn_summary *summary;
 };
 
-struct config_parts {
-    struct config_part *items;
-    size_t count, capacity;
-};
+NAMED_VEC(config_parts, struct config_part);
 
 /* The program's device, or until that is chosen one with the same tiles. */
 static inline const struct device *assembly_npu(const struct assembly *assembly)

@@ -57,8 +57,7 @@ static void merge_cdos(const struct assembly *assembly, struct config_parts *par
                 continue;
             if (stage == SETUP)
                 merged.input = part->input, merged.name = part->name;
-            VEC_FOR (write, part->writes)
-                *VEC_ADD(arena, merged.writes) = *write;
+            VEC_EXTEND(arena, merged.writes, part->writes);
         }
     merged.summary = summary_of(arena, assembly_npu(assembly), &merged.writes);
     *parts->items = merged;

@@ -308,8 +308,7 @@ static bool join_parts(struct dispatch_list *list)
                                 .written = first->written,
                                 .is_placed_here = first->is_placed_here,
                                 .kernels = first->kernels};
-    VEC_FOR (image, first->images)
-        *VEC_ADD(list->arena, program->images) = *image;
+    VEC_EXTEND(list->arena, program->images, first->images);
     for (size_t i = 0; i < list->count; i++)
         if (!join_part(list, i))
             return false;

@@ -18,10 +18,7 @@ bool is_expanded_load(const struct device *device, const struct insn_list *insns
     return after.joined != 0;
 }
 
-struct places {
-    size_t *items;
-    size_t count, capacity;
-};
+NAMED_VEC(places, size_t);
 
 static struct places find_every_load(struct arena *arena, const struct insn_list *insns)
 {
@@ -47,8 +44,7 @@ struct image reset_image(struct arena *arena, const struct image *device, uint64
     image.config = (struct insn_list){0};
     image.flows.count = image.cores.count = image.cores.capacity = 0;
     if (device)
-        VEC_FOR (core, device->cores)
-            *VEC_ADD(arena, image.cores) = *core;
+        VEC_EXTEND(arena, image.cores, device->cores);
     VEC_FOR (core, image.cores)
         core->dormant = true;
     expect_cores(arena, &image, cores);

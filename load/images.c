@@ -12,10 +12,7 @@ struct load {
     uint64_t cores;   /* that it then enables */
 };
 
-struct loads {
-    struct load *items;
-    size_t count, capacity;
-};
+NAMED_VEC(loads, struct load);
 
 static bool is_empty(const struct insn_summary *summary)
 {

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* A zeroed arena is empty and ready for use. */
 struct arena {
@@ -29,11 +30,12 @@ void arena_free(struct arena *arena);
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
 
 /* A typed array that grows. Growing moves the items, so keep indices, not pointers. */
-#define VEC(type)               \
-    struct {                    \
+#define NAMED_VEC(name, type)   \
+    struct name {               \
         type *items;            \
         size_t count, capacity; \
     }
+#define VEC(type) NAMED_VEC(, type)
 
 void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_size);
 
@@ -48,5 +50,37 @@ void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_s
 #define VEC_FOR(item, vec)                             \
     for (__typeof__(&*(vec).items) item = (vec).items; \
          (vec).count && item < (vec).items + (vec).count; item++)
+
+/* The first item that meets the condition, or NULL. In it, `item` points to each in turn. */
+#define VEC_FIND(item, vec, condition)           \
+    ({                                           \
+        __typeof__(&*(vec).items) found_ = NULL; \
+        VEC_FOR (item, vec)                      \
+            if (condition) {                     \
+                found_ = item;                   \
+                break;                           \
+            }                                    \
+        found_;                                  \
+    })
+#define VEC_ANY(item, vec, condition) (VEC_FIND(item, vec, condition) != NULL)
+
+/* Drops the items that fail the condition, and keeps the order of the rest. */
+#define VEC_KEEP(item, vec, condition)        \
+    do {                                      \
+        size_t kept_ = 0;                     \
+        VEC_FOR (item, vec)                   \
+            if (condition)                    \
+                (vec).items[kept_++] = *item; \
+        (vec).count = kept_;                  \
+    } while (0)
+
+#define VEC_EXTEND(arena, vec, more)        \
+    do {                                    \
+        VEC_FOR (added_, more)              \
+            *VEC_ADD(arena, vec) = *added_; \
+    } while (0)
+
+#define VEC_SORT(vec, compare) \
+    ((vec).count ? qsort((void *)(vec).items, (vec).count, sizeof *(vec).items, compare) : (void)0)
 
 #endif

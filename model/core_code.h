@@ -150,10 +150,7 @@ struct code_kernel {
     uint16_t kernel; /* in the Program's kernels */
 };
 
-struct code_kernels {
-    struct code_kernel *items;
-    size_t count, capacity;
-};
+NAMED_VEC(code_kernels, struct code_kernel);
 
 struct core_code {
     struct tile tile;

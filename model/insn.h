@@ -87,9 +87,6 @@ static inline bool insn_is_drivers(const struct insn *insn)
     return insn->insertion >= FOR_NEXT_KERNEL;
 }
 
-struct insn_list {
-    struct insn *items;
-    size_t count, capacity;
-};
+NAMED_VEC(insn_list, struct insn);
 
 #endif

@@ -18,10 +18,7 @@ unsigned program_dispatch_of_arg(const struct program *program, size_t arg)
 
 const struct image *program_image(const struct program *program, uint32_t pdi_id)
 {
-    VEC_FOR (image, program->images)
-        if (image->pdi_id == pdi_id)
-            return image;
-    return NULL;
+    return VEC_FIND(image, program->images, image->pdi_id == pdi_id);
 }
 
 const struct named_buffer *image_buffer_at(const struct image *image, struct tile tile,

@@ -71,10 +71,7 @@ struct fifo_account {
     uint64_t odd_bytes; /* left as well, and short of an object */
 };
 
-struct fifo_accounts {
-    struct fifo_account *items;
-    size_t count, capacity;
-};
+NAMED_VEC(fifo_accounts, struct fifo_account);
 
 struct host_part {
     size_t arg;

@@ -12,10 +12,7 @@ struct final_register {
 };
 
 /* Of the channels and locks that were used, in the order of their addresses. */
-struct final_state {
-    struct final_register *items;
-    size_t count, capacity;
-};
+NAMED_VEC(final_state, struct final_register);
 
 struct machine;
 struct final_state final_state_of(const struct machine *machine, struct arena *arena);

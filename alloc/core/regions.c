@@ -131,13 +131,8 @@ void find_regions(struct graph *graph)
             add_region(&search, *block);
     if (!graph->regions.count)
         return;
-    qsort(graph->regions.items, graph->regions.count, sizeof(struct control_region *),
-          compare_size);
-    size_t kept = 0;
-    VEC_FOR (region, graph->regions)
-        if (nest(*region))
-            graph->regions.items[kept++] = *region;
-    graph->regions.count = kept;
+    VEC_SORT(graph->regions, compare_size);
+    VEC_KEEP(region, graph->regions, nest(*region));
     VEC_FOR (region, graph->regions)
         if ((*region)->branch->loop && is_plain_loop(*region))
             (*region)->loop = (*region)->branch->loop;

@@ -13,10 +13,7 @@ enum oddness {
     FAR_FETCHED,
 };
 
-struct op_list {
-    struct ir_op **items;
-    size_t count, capacity;
-};
+NAMED_VEC(op_list, struct ir_op *);
 
 /* It hangs on each op's mark. */
 struct op_site {

@@ -10,10 +10,7 @@ struct channel_mention {
     bool sends, is_route;
 };
 
-struct channel_mentions {
-    struct channel_mention *items;
-    size_t count, capacity;
-};
+NAMED_VEC(channel_mentions, struct channel_mention);
 
 static void mention(struct editor *editor, struct channel_mentions *all, struct channel_mention one)
 {

@@ -89,10 +89,7 @@ bool pool_needs_locks(const struct plan *plan, const struct pool *pool)
     if (pool->depth == 0 || ir_count(pool->initial) != pool->depth ||
         pool_endpoint(pool, END_CORE, false) || pool_endpoint(pool, END_DMA, false))
         return true;
-    VEC_FOR (reset, plan->resets)
-        if (g_strcmp0(reset_fifo(plan, *reset), pool->name) == 0)
-            return true;
-    return false;
+    return VEC_ANY(reset, plan->resets, g_strcmp0(reset_fifo(plan, *reset), pool->name) == 0);
 }
 
 int64_t transfer_elements(const struct endpoint *end)

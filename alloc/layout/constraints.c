@@ -122,10 +122,8 @@ static void constrain_by_fifo(struct ir *ir, const struct ir_op *fifo)
 
 static bool uses_memory_of(const struct site *user, const struct site *owner)
 {
-    VEC_FOR (tie, user->ties)
-        if (tie->kind == TIE_BUFFER && tie->is_outgoing && tie->peer == owner)
-            return true;
-    return false;
+    return VEC_ANY(tie, user->ties,
+                   tie->kind == TIE_BUFFER && tie->is_outgoing && tie->peer == owner);
 }
 
 static void constrain_by_core(struct ir *ir, const struct ir_op *core)

@@ -99,18 +99,12 @@ static bool suits_fifos(const struct placer *placer, const struct site *site)
 
 static bool is_fifo_peer(const struct site *site, const struct site *other)
 {
-    VEC_FOR (tie, site->ties)
-        if (tie->kind == TIE_FIFO && tie->peer == other)
-            return true;
-    return false;
+    return VEC_ANY(tie, site->ties, tie->kind == TIE_FIFO && tie->peer == other);
 }
 
 static bool is_claimed_by_stranger(const struct spot *spot, const struct site *site)
 {
-    VEC_FOR (owner, spot->claims)
-        if (!is_fifo_peer(site, *owner))
-            return true;
-    return false;
+    return VEC_ANY(owner, spot->claims, !is_fifo_peer(site, *owner));
 }
 
 /* Leaves the site on the tile if that will do. */

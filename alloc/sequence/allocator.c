@@ -153,10 +153,7 @@ static bool note_wait(struct allocator_state *allocator, const struct step *step
 
 static bool is_dma_op(const struct sequence *sequence, const struct origin *origin)
 {
-    VEC_FOR (listed, sequence->dma_ops)
-        if (*listed == origin)
-            return true;
-    return false;
+    return VEC_ANY(listed, sequence->dma_ops, *listed == origin);
 }
 
 static bool check_not_behind_loop(struct allocator_state *allocator, const struct step *step)

@@ -7,10 +7,7 @@
 
 static bool has_tasks(const struct sequence *sequence)
 {
-    VEC_FOR (step, sequence->steps)
-        if (step->kind == STEP_CONFIGURE)
-            return true;
-    return false;
+    return VEC_ANY(step, sequence->steps, step->kind == STEP_CONFIGURE);
 }
 
 /* Sizes the instruction list once, for the usual case. */

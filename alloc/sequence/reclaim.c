@@ -4,11 +4,7 @@
 
 static void drop_released(const struct allocator_state *allocator, struct id_generator *generator)
 {
-    size_t kept = 0;
-    VEC_FOR (number, generator->holders)
-        if (!allocator->tasks[*number].released)
-            generator->holders.items[kept++] = *number;
-    generator->holders.count = kept;
+    VEC_KEEP(number, generator->holders, !allocator->tasks[*number].released);
 }
 
 static bool is_candidate(const struct allocator_state *allocator, uint32_t number, bd_ids wanted)

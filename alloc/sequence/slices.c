@@ -6,8 +6,6 @@
  */
 #include "alloc/sequence/channel.h"
 
-#include <stdlib.h>
-
 struct waiting_slice {
     struct step start;
     uint32_t index, count; /* its place among the pushes that one start of the source became */
@@ -78,8 +76,7 @@ static void end_round(struct task_slicer *slicer)
     struct step *tail =
         arena_copy(slicer->arena, slicer->out.items + slicer->round_end, later * sizeof *tail);
     slicer->out.count = slicer->round_end;
-    qsort(slicer->waiting.items, slicer->waiting.count, sizeof *slicer->waiting.items,
-          compare_progress);
+    VEC_SORT(slicer->waiting, compare_progress);
     VEC_FOR (slice, slicer->waiting) {
         configure_through(slicer, slice->start.task);
         add_step(slicer, slice->start, slice->start.task);

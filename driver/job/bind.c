@@ -168,10 +168,7 @@ static bool bind_same_buffer(const struct arg_settings *arg, struct program *pro
 
 static const struct arg_settings *settings_of_arg(const struct settings *settings, size_t index)
 {
-    VEC_FOR (arg, settings->args)
-        if (arg->index == index)
-            return arg;
-    return NULL;
+    return VEC_FIND(arg, settings->args, arg->index == index);
 }
 
 static bool bind_args(const struct settings *settings, struct program *program,
@@ -221,10 +218,7 @@ static bool bind_args(const struct settings *settings, struct program *program,
 
 static bool has_far_end(const struct program *program, actor_id channel)
 {
-    VEC_FOR (end, program->far_ends)
-        if (end->channel == channel)
-            return true;
-    return false;
+    return VEC_ANY(end, program->far_ends, end->channel == channel);
 }
 
 static bool check_far_end(const struct program *program, const struct far_end *end,
@@ -247,8 +241,7 @@ static bool bind_far_ends(const struct settings *settings, struct program *progr
 {
     struct program before = *program;
     memset(&program->far_ends, 0, sizeof program->far_ends);
-    VEC_FOR (end, settings->far_ends)
-        *VEC_ADD(findings->arena, program->far_ends) = *end;
+    VEC_EXTEND(findings->arena, program->far_ends, settings->far_ends);
     VEC_FOR (end, before.far_ends)
         if (!has_far_end(program, end->channel))
             *VEC_ADD(findings->arena, program->far_ends) = *end;

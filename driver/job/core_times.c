@@ -64,10 +64,8 @@ static bool is_used(const struct program *program, const struct image *image)
 {
     if (image == program->boot)
         return true;
-    VEC_FOR (insn, program->sequence)
-        if (insn->op == OP_LOAD_PDI && insn->value == image->pdi_id)
-            return true;
-    return false;
+    return VEC_ANY(insn, program->sequence,
+                   insn->op == OP_LOAD_PDI && insn->value == image->pdi_id);
 }
 
 static struct core_survey survey_cores(const struct job *job)

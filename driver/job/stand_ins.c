@@ -94,8 +94,7 @@ bool stand_ins_open(struct job *job, const struct request *request)
         return true;
     struct stand_ins *stand_ins = job->stand_ins = ARENA_NEW(&job->arena, struct stand_ins);
     *stand_ins = (struct stand_ins){.source = {bind_call}, .path = request->kernel_library};
-    VEC_FOR (kernel, request->kernels)
-        *VEC_ADD(&job->arena, stand_ins->kernels) = *kernel;
+    VEC_EXTEND(&job->arena, stand_ins->kernels, request->kernels);
     if (!stand_ins->path)
         return true;
     /* A bare name would be sought among the system's libraries. */

@@ -13,10 +13,7 @@ static uint32_t end_bit(const struct fuzz_case *c, actor_id actor)
 
 static bool is_tied_to_instructions(const struct program *program, const struct finding *warning)
 {
-    VEC_FOR (reuse, program->unproven_reuses)
-        if (reuse->warning == warning)
-            return true;
-    return false;
+    return VEC_ANY(reuse, program->unproven_reuses, reuse->warning == warning);
 }
 
 struct excuses excuses_of_findings(const struct fuzz_case *c, const struct program *program,

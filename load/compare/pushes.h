@@ -26,10 +26,7 @@ struct pushed_task {
     const struct origin *origin;
 };
 
-struct pushed_tasks {
-    struct pushed_task *items;
-    size_t count, capacity;
-};
+NAMED_VEC(pushed_tasks, struct pushed_task);
 
 struct pushes_by_channel {
     const struct device *device;

@@ -32,10 +32,8 @@ static bool ends_equal(struct flow_end a, struct flow_end b)
 
 struct traced_route *route_like(const struct traced_routes *routes, const struct traced_route *like)
 {
-    VEC_FOR (route, *routes)
-        if (ends_equal(route->from, like->from) && ends_equal(route->to, like->to))
-            return route;
-    return NULL;
+    return VEC_FIND(route, *routes,
+                    ends_equal(route->from, like->from) && ends_equal(route->to, like->to));
 }
 
 static void add_route(struct route_tracer *tracer, struct traced_route route)

@@ -10,10 +10,7 @@ struct traced_route {
     const struct origin *origin;
 };
 
-struct traced_routes {
-    struct traced_route *items;
-    size_t count, capacity;
-};
+NAMED_VEC(traced_routes, struct traced_route);
 
 /* Those in the image's switch registers, and its direct flows; each pair of ends once. */
 struct traced_routes trace_routes(struct arena *arena, const struct device *device,

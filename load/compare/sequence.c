@@ -31,20 +31,13 @@ static void drop_added_transfers(const struct sequence_match *match)
             arguments = MAX(arguments, insn->patch.arg + INT64_C(1));
     for (actor_id channel = 0; channel < (actor_id)FAR_END_BIT; channel++) {
         struct pushed_tasks *tasks = &match->given->of[channel];
-        size_t kept = 0;
-        VEC_FOR (task, *tasks)
-            if (task->bds->arg < arguments)
-                tasks->items[kept++] = *task;
-        tasks->count = kept;
+        VEC_KEEP(task, *tasks, task->bds->arg < arguments);
     }
 }
 
 static bool loads_configurations(const struct insn_list *insns)
 {
-    VEC_FOR (insn, *insns)
-        if (insn->op == OP_LOAD_PDI)
-            return true;
-    return false;
+    return VEC_ANY(insn, *insns, insn->op == OP_LOAD_PDI);
 }
 
 static enum transfer_likeness compare(struct sequence_match *match, actor_id own, actor_id given,

@@ -184,10 +184,7 @@ static bool locks_agree(struct body_match *match)
 
 static bool is_named(const struct code_kernels *kernels, uint64_t function)
 {
-    VEC_FOR (kernel, *kernels)
-        if (kernel->function == function)
-            return true;
-    return false;
+    return VEC_ANY(kernel, *kernels, kernel->function == function);
 }
 
 /* The kernel is the first function that is called as often as it is, between each two locks. With
@@ -225,10 +222,7 @@ static void name_kernel(struct body_match *match, uint16_t kernel)
 
 static bool has_function(const struct code_kernels *kernels, uint32_t kernel)
 {
-    VEC_FOR (named, *kernels)
-        if (named->kernel == kernel)
-            return true;
-    return false;
+    return VEC_ANY(named, *kernels, named->kernel == kernel);
 }
 
 static void name_kernels(struct body_match *match)

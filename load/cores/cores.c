@@ -202,10 +202,9 @@ static void attach_to_image(struct core_loader *loader, const struct config_part
 
 static bool has_mismatch(const struct findings *findings)
 {
-    VEC_FOR (finding, findings->list)
-        if ((*finding)->kind == FINDING_MISMATCH && (*finding)->severity <= SEVERITY_UNDECIDED)
-            return true;
-    return false;
+    return VEC_ANY(finding, findings->list,
+                   (*finding)->kind == FINDING_MISMATCH &&
+                       (*finding)->severity <= SEVERITY_UNDECIDED);
 }
 
 /* Without MLIR, only the writes that enable them say which cores there are. */

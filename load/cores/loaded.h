@@ -4,10 +4,7 @@
 
 #include "model/core_code.h"
 
-struct code_ranges {
-    struct code_range *items;
-    size_t count, capacity;
-};
+NAMED_VEC(code_ranges, struct code_range);
 
 /* A word that the sequence writes, and its first value. */
 struct written_word {

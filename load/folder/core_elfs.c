@@ -2,7 +2,6 @@
 #include "load/load.h"
 #include "model/isa/binary.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Of one folder: a whole array for each of 16 devices. */
@@ -55,7 +54,5 @@ void inputs_find_core_elfs(struct inputs *inputs, struct findings *findings)
         add_from(inputs, own, !g_str_has_suffix(whole, ".prj"), findings);
     if (near && g_strcmp0(near, own) != 0)
         add_from(inputs, near, true, findings);
-    if (inputs->core_elfs.count)
-        qsort(inputs->core_elfs.items, inputs->core_elfs.count, sizeof *inputs->core_elfs.items,
-              compare_paths);
+    VEC_SORT(inputs->core_elfs, compare_paths);
 }

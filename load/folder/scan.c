@@ -4,10 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct entry_names {
-    const char **items;
-    size_t count, capacity;
-};
+NAMED_VEC(entry_names, const char *);
 
 struct folder_scan {
     struct build_folder *folder;
@@ -54,8 +51,7 @@ static bool list_folder(const char *path, struct entry_names *names, const struc
                                 path, MAX_FOLDER_ENTRIES);
         *VEC_ADD(findings->arena, *names) = arena_strdup(findings->arena, name);
     }
-    if (names->count)
-        qsort((void *)names->items, names->count, sizeof *names->items, compare_names);
+    VEC_SORT(*names, compare_names);
     return true;
 }
 
@@ -190,10 +186,7 @@ static bool holds_products(struct arena *arena, const char *path)
     struct findings quiet = {.arena = arena};
     struct entry_names names = {0};
     list_folder(path, &names, NULL, &quiet);
-    VEC_FOR (name, names)
-        if (file_looks_useful(join(arena, path, *name)))
-            return true;
-    return false;
+    return VEC_ANY(name, names, file_looks_useful(join(arena, path, *name)));
 }
 
 static bool has_entry(const struct entry_names *names, const char *name)

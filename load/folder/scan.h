@@ -13,10 +13,7 @@ struct candidate {
     int rank;           /* among those of its role; the truest is highest */
 };
 
-struct candidates {
-    struct candidate *items;
-    size_t count, capacity;
-};
+NAMED_VEC(candidates, struct candidate);
 
 struct build_folder {
     const char *path;

@@ -19,15 +19,9 @@ struct named_setting {
     const struct origin *origin;
 };
 
-struct named_settings {
-    struct named_setting *items;
-    size_t count, capacity;
-};
+NAMED_VEC(named_settings, struct named_setting);
 
-struct text_settings {
-    struct text_setting *items;
-    size_t count, capacity;
-};
+NAMED_VEC(text_settings, struct text_setting);
 
 /* A word of the scratchpad, with one value for all dispatches or one for each. */
 struct parameter_setting {

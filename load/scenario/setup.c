@@ -101,10 +101,8 @@ static bool is_end(struct flow_end end, actor_id channel)
 
 static const struct direct_flow *flow_at(const struct image *image, actor_id channel)
 {
-    VEC_FOR (flow, image->flows)
-        if (is_end(actor_direction(channel) == MM2S ? flow->from : flow->to, channel))
-            return flow;
-    return NULL;
+    return VEC_FIND(flow, image->flows,
+                    is_end(actor_direction(channel) == MM2S ? flow->from : flow->to, channel));
 }
 
 static bool read_flow_options(struct setup_reader *builder, const char *text,

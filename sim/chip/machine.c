@@ -156,10 +156,7 @@ bool machine_has_contests(const struct machine *machine)
         for (unsigned lock = 0; machine->tiles[i] && lock < machine->tiles[i]->spec->locks; lock++)
             if (machine->tiles[i]->locks[lock].contested)
                 return true;
-    VEC_FOR (net, machine->nets)
-        if ((*net)->arbiter && (*net)->arbiter->contested)
-            return true;
-    return false;
+    return VEC_ANY(net, machine->nets, (*net)->arbiter && (*net)->arbiter->contested);
 }
 
 bool machine_turns_left(const struct machine *machine)

@@ -106,10 +106,8 @@ void note_pause(const struct story *story, const struct actor *actor)
 
 static bool is_pdi_load(const struct machine *machine, const struct origin *origin)
 {
-    VEC_FOR (insn, machine->program->sequence)
-        if (insn->op == OP_LOAD_PDI && insn->origin == origin)
-            return true;
-    return false;
+    return VEC_ANY(insn, machine->program->sequence,
+                   insn->op == OP_LOAD_PDI && insn->origin == origin);
 }
 
 static void note_reset(const struct story *story, const struct channel *channel)

@@ -2,8 +2,6 @@
 
 #include "sim/chip/query.h"
 
-#include <stdlib.h>
-
 static int by_address(const void *a, const void *b)
 {
     const struct final_register *first = a, *second = b;
@@ -32,7 +30,6 @@ struct final_state final_state_of(const struct machine *machine, struct arena *a
                 (struct final_register){NO_ACTOR, id, reg_address(device, lock_tile(id), value),
                                         (uint32_t)(*lock)->value, named ? named->name : NULL};
     }
-    if (state.count)
-        qsort(state.items, state.count, sizeof *state.items, by_address);
+    VEC_SORT(state, by_address);
     return state;
 }

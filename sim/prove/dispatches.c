@@ -10,11 +10,9 @@ enum {
 
 static bool writes_memory(const struct program *program)
 {
-    VEC_FOR (insn, program->sequence)
-        if ((insn_stores(insn).count || insn->op == OP_UPDATE) &&
-            reg_at(program->device, insn->address).kind == REG_DATA_MEMORY)
-            return true;
-    return false;
+    return VEC_ANY(insn, program->sequence,
+                   (insn_stores(insn).count || insn->op == OP_UPDATE) &&
+                       reg_at(program->device, insn->address).kind == REG_DATA_MEMORY);
 }
 
 /* Then the second dispatch is the first again, and nothing of the first is left to race with it. */

@@ -5,18 +5,12 @@ enum { MOST_CAUSES = 32, MOST_WAYS = 12 };
 
 struct cause *evidence_find(const struct evidence *evidence, const struct fact *like)
 {
-    VEC_FOR (cause, evidence->causes)
-        if (facts_alike(&cause->fact, like))
-            return cause;
-    return NULL;
+    return VEC_FIND(cause, evidence->causes, facts_alike(&cause->fact, like));
 }
 
 bool evidence_has_error(const struct evidence *evidence)
 {
-    VEC_FOR (cause, evidence->causes)
-        if (cause->showing.elsewhere == SEVERITY_ERROR)
-            return true;
-    return false;
+    return VEC_ANY(cause, evidence->causes, cause->showing.elsewhere == SEVERITY_ERROR);
 }
 
 static struct cause cause_of(const struct fact *fact, enum severity elsewhere)

@@ -118,8 +118,7 @@ static void log_waiters(const struct machine *machine, struct turn_log *log)
 static struct turn_log log_of(struct explorer *explorer, const struct machine *machine)
 {
     struct turn_log log = {0};
-    VEC_FOR (turn, machine->turns)
-        *VEC_ADD(machine->arena, log.turns) = *turn;
+    VEC_EXTEND(machine->arena, log.turns, machine->turns);
     log.taken = log.turns.count;
     log_waiters(machine, &log);
     VEC_FOR (turn, log.turns)

@@ -76,8 +76,7 @@ struct rest_state rest_state_of(const struct machine *machine)
     for (unsigned i = 0; i < TILE_LIMIT; i++)
         if (machine->tiles[i])
             add_tile(machine, &state, machine->tiles[i]);
-    if (state.items)
-        qsort(state.items, state.count, sizeof *state.items, compare_keys);
+    VEC_SORT(state, compare_keys);
     return state;
 }
 

@@ -33,10 +33,7 @@ struct rest_change {
     uint64_t before, after;
 };
 
-struct rest_changes {
-    struct rest_change *items;
-    size_t count, capacity;
-};
+NAMED_VEC(rest_changes, struct rest_change);
 
 /* The states that the dispatches of one run have left. */
 struct rest_history {

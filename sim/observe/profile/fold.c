@@ -2,7 +2,6 @@
 
 #include "sim/chip/core/core.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Of all contention: a smaller part would not be worth a user's change. */
@@ -136,8 +135,7 @@ static void list_lines(struct arena *arena, struct profile *profile, const struc
         }
         profile->lines.items[GPOINTER_TO_SIZE(line)].cycles += stretch->to - stretch->from;
     }
-    if (profile->lines.count)
-        qsort(profile->lines.items, profile->lines.count, sizeof(struct path_line), longest_first);
+    VEC_SORT(profile->lines, longest_first);
 }
 
 static void find_bound(struct profile *profile)

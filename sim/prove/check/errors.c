@@ -83,10 +83,9 @@ static bool may_take(const struct machine *machine, const struct actor *actor,
 static bool taker_can_move(const struct machine *machine, const struct actor *feeder,
                            const struct lock *lock)
 {
-    VEC_FOR (actor, machine->actors)
-        if (*actor != feeder && may_take(machine, *actor, lock) && wait_can_end(machine, *actor))
-            return true;
-    return false;
+    return VEC_ANY(actor, machine->actors,
+                   *actor != feeder && may_take(machine, *actor, lock) &&
+                       wait_can_end(machine, *actor));
 }
 
 static void report_lock_range(struct checker *checker, const struct actor *actor,

@@ -68,9 +68,7 @@ static void add_parts(struct argument_account *account, struct used_grids *range
     VEC_FOR (used, *ranges)
         *VEC_ADD(arena, account->parts) = (struct argument_part){
             used->grid, used->uses.reads, used->uses.writes, used->uses.traces > 0};
-    if (account->parts.count)
-        qsort(account->parts.items, account->parts.count, sizeof *account->parts.items,
-              compare_parts);
+    VEC_SORT(account->parts, compare_parts);
 }
 
 struct argument_account *account_for_arguments(struct checker *checker)

@@ -35,15 +35,12 @@ static bool is_explained_by(const struct fact *fact, const struct fact *other)
 
 static void lead_with(struct evidence *evidence, const struct fact *fact)
 {
-    size_t kept = 0;
-    VEC_FOR (cause, evidence->causes)
-        if (!is_explained_by(fact, &cause->fact))
-            evidence->causes.items[kept++] = *cause;
-    evidence->causes.count = kept;
+    VEC_KEEP(cause, evidence->causes, !is_explained_by(fact, &cause->fact));
     struct cause cause = *evidence_append(evidence, fact);
     cause.showing.nominal = SEVERITY_ERROR;
     cause.ruling = (struct ruling){SEVERITY_ERROR, false, true};
-    memmove(evidence->causes.items + 1, evidence->causes.items, kept * sizeof cause);
+    memmove(evidence->causes.items + 1, evidence->causes.items,
+            (evidence->causes.count - 1) * sizeof cause);
     evidence->causes.items[0] = cause;
 }
 

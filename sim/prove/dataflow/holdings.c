@@ -6,10 +6,7 @@
 
 static struct holding *holding_of(struct stream_history *core, const char *fifo)
 {
-    VEC_FOR (holding, core->holdings)
-        if (strcmp(holding->fifo, fifo) == 0)
-            return holding;
-    return NULL;
+    return VEC_FIND(holding, core->holdings, strcmp(holding->fifo, fifo) == 0);
 }
 
 static const char *fifo_of(struct data_history *history, lock_id lock)

@@ -89,18 +89,13 @@ static bool ends_at_host(const struct fifo_account *fifo)
 static const struct fifo_account *first_left(const struct checker *checker,
                                              const struct fifo_accounts *fifos, bool at_host)
 {
-    VEC_FOR (fifo, *fifos)
-        if (ends_at_host(fifo) == at_host && has_leftovers(checker, fifo))
-            return fifo;
-    return NULL;
+    return VEC_FIND(fifo, *fifos, ends_at_host(fifo) == at_host && has_leftovers(checker, fifo));
 }
 
 static bool gives_results(const struct machine *machine, const struct actor *core)
 {
-    VEC_FOR (lock, machine->used_locks)
-        if ((*lock)->feeder == core && lock_counts_data(machine, *lock))
-            return true;
-    return false;
+    return VEC_ANY(lock, machine->used_locks,
+                   (*lock)->feeder == core && lock_counts_data(machine, *lock));
 }
 
 /* It has taken input since its last result, and waits for more. */

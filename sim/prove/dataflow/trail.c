@@ -21,10 +21,7 @@ struct far_word {
     uint64_t address;
 };
 
-struct far_words {
-    struct far_word *items;
-    size_t count, capacity;
-};
+NAMED_VEC(far_words, struct far_word);
 
 /* The words that are being followed in one memory. */
 struct word_search {
@@ -140,8 +137,7 @@ static void follow(struct trail_walk *walk, struct touch_index from, struct word
 
 static void follow_each(struct trail_walk *walk, struct far_words *found, unsigned hops)
 {
-    if (found->count)
-        qsort(found->items, found->count, sizeof *found->items, compare_far_words);
+    VEC_SORT(*found, compare_far_words);
     for (size_t i = 0; i < found->count;) {
         struct touch_index at = found->items[i].touch;
         struct word_list words = {0};

@@ -27,8 +27,7 @@ static struct word_list unwritten_words(const struct data_place *reader, struct 
             may_write_first(*place, reader))
             grids_add_pattern(arena, &grids, &(*place)->pattern, (*place)->pattern.length,
                               (struct uses){.writes = 1});
-    VEC_FOR (preset, reader->memory->presets)
-        *VEC_ADD(arena, grids) = *preset;
+    VEC_EXTEND(arena, grids, reader->memory->presets);
     struct word_list words = {0};
     grids_fold(&grids);
     if (grids_flatten(arena, &grids, 0))

@@ -11,10 +11,7 @@ struct footprint_pass {
 
 static bool has_definite_writer(const struct footprint *footprint)
 {
-    VEC_FOR (rival, footprint->rivals)
-        if ((*rival)->kind == ACCESS_WRITE && (*rival)->touched)
-            return true;
-    return false;
+    return VEC_ANY(rival, footprint->rivals, (*rival)->kind == ACCESS_WRITE && (*rival)->touched);
 }
 
 /* A kernel is given whole buffers, and no one knows which bytes it reads or writes. It must be the

@@ -178,11 +178,7 @@ void footprints_drop(struct footprints *footprints,
     }
     for (unsigned i = 0; i < on_host->len; i++) {
         struct footprint *footprint = on_host->pdata[i];
-        size_t kept = 0;
-        VEC_FOR (rival, footprint->rivals)
-            if (!(*rival)->is_dropped)
-                footprint->rivals.items[kept++] = *rival;
-        footprint->rivals.count = kept;
+        VEC_KEEP(rival, footprint->rivals, !(*rival)->is_dropped);
     }
     *footprints->work +=
         (uint64_t)g_tree_nnodes(footprints->tree) + (uint64_t)on_host->len * TREE_WORK;

@@ -16,10 +16,7 @@ struct plan_part {
     uint64_t trips; /* 1 for an action */
 };
 
-struct plan_parts {
-    struct plan_part *items;
-    size_t count, capacity;
-};
+NAMED_VEC(plan_parts, struct plan_part);
 
 /* The nearest earlier part of the same `what`, and the nearest loop. A place is 1 + an index. */
 struct part_links {

@@ -29,8 +29,7 @@ void memory_prepare(struct executor *executor)
                      (struct code_range){segment->address, segment->address + segment->size}, true);
     VEC_FOR (range, executor->setting->shared)
         mark_initial(executor, *range, false);
-    VEC_FOR (buffer, executor->setting->buffers)
-        *VEC_ADD(executor->arena, executor->buffers) = *buffer;
+    VEC_EXTEND(executor->arena, executor->buffers, executor->setting->buffers);
 }
 
 static uint8_t buffer_holding(const struct executor *executor, uint32_t address)
