@@ -2,15 +2,9 @@
  * and no further than their periods ask: the cost follows descriptors, not bytes. */
 #include "load/compare/transfers.h"
 
+#include "model/pattern.h"
+
 #include <string.h>
-
-enum { MOST_DIMENSIONS = 4 };
-
-/* The words of one run of a BD, with no dimension that could be merged into the one below. */
-struct word_walk {
-    uint64_t start, length;
-    uint64_t wraps[MOST_DIMENSIONS], steps[MOST_DIMENSIONS]; /* the last wrap is 0: it has no end */
-};
 
 struct transfer_cursor {
     const struct tile_spec *tile;
@@ -44,52 +38,38 @@ static const struct pushed_bd *bd_under(const struct transfer_cursor *cursor)
     return task_under(cursor) ? &task_under(cursor)->bds[cursor->bd] : NULL;
 }
 
-static struct word_walk walk_under(const struct transfer_cursor *cursor)
+/* The words of this run of the BD, with no dimension that could be merged into the one below. */
+static struct pattern walk_under(const struct transfer_cursor *cursor)
 {
     const struct tile_spec *tile = cursor->tile;
     const struct pushed_bd *bd = bd_under(cursor);
     uint64_t position = (bd_get(tile, bd->words, BD_ITERATION_CURRENT) + cursor->run) %
                         (bd_get(tile, bd->words, BD_ITERATION_WRAP) + 1);
-    struct word_walk walk = {
-        .start = (bd->arg == NO_HOST_BUFFER ? 0 : bd->offset / 4) +
-                 position * (bd_get(tile, bd->words, BD_ITERATION_STEP) + 1),
-        .length = length_of(tile, bd),
-    };
-    for (unsigned d = 0, kept = 0; d < tile->dimensions; d++) {
-        uint64_t wrap = d + 1 < tile->dimensions ? bd_get(tile, bd->words, BD_D0_WRAP + d) : 0;
-        uint64_t step = bd_get(tile, bd->words, BD_D0_STEP + d) + 1;
-        if (kept && step == walk.steps[kept - 1] * walk.wraps[kept - 1]) {
-            walk.wraps[kept - 1] *= wrap;
-        } else if (wrap != 1) {
-            walk.wraps[kept] = wrap;
-            walk.steps[kept++] = step;
-        }
-        if (!wrap)
-            break;
+    struct pattern given = pattern_decode(tile, bd->words, 0, false), walk = {0};
+    walk.base = (bd->arg == NO_HOST_BUFFER ? 0 : bd->offset / 4) +
+                position * (bd_get(tile, bd->words, BD_ITERATION_STEP) + 1);
+    for (unsigned d = 0; d < given.dimensions; d++) {
+        unsigned last = walk.dimensions - 1;
+        if (walk.dimensions &&
+            given.of[d].step == (uint64_t)walk.of[last].step * walk.of[last].wrap)
+            walk.of[last].wrap *= given.of[d].wrap;
+        else if (given.of[d].wrap != 1)
+            walk.of[walk.dimensions++] = given.of[d];
     }
     return walk;
 }
 
-static uint64_t word_at(const struct word_walk *walk, uint64_t index)
+static uint64_t word_at(const struct pattern *walk, uint64_t index)
 {
-    uint64_t word = walk->start;
-    unsigned d = 0;
-    for (; walk->wraps[d]; index /= walk->wraps[d++])
-        word += index % walk->wraps[d] * walk->steps[d];
-    return word + index * walk->steps[d];
-}
-
-static uint64_t left_in_row(const struct word_walk *walk, uint64_t index)
-{
-    return walk->wraps[0] ? walk->wraps[0] - index % walk->wraps[0] : UINT64_MAX;
+    return pattern_row(walk, index, 1).address;
 }
 
 /* The distances from each word to the next repeat after so many. */
-static uint64_t period_of(const struct word_walk *walk)
+static uint64_t period_of(const struct pattern *walk)
 {
     uint64_t period = 1;
-    for (unsigned d = 0; walk->wraps[d]; d++)
-        period *= walk->wraps[d];
+    for (unsigned d = 0; d + 1 < walk->dimensions; d++)
+        period *= walk->of[d].wrap;
     return period;
 }
 
@@ -142,19 +122,21 @@ static uint64_t words_alike(const struct transfer_cursor *a, const struct transf
     g_assert(bd_under(a) && bd_under(b));
     if (!have_one_target(a->tile, bd_under(a), bd_under(b)))
         return 0;
-    struct word_walk left = walk_under(a), right = walk_under(b);
+    struct pattern left = walk_under(a), right = walk_under(b);
     if (bd_under(a)->arg == NO_HOST_BUFFER)
-        right.start += word_at(&left, a->word) - word_at(&right, b->word);
-    if (a->word == b->word && memcmp(&left, &right, sizeof left) == 0)
+        right.base += word_at(&left, a->word) - word_at(&right, b->word);
+    if (a->word == b->word && left.base == right.base &&
+        memcmp(left.of, right.of, sizeof left.of) == 0)
         return most;
     uint64_t enough = MIN(most, period_of(&left) + period_of(&right) + 1);
-    for (uint64_t done = 0, row; done < enough; done += row, ++*rows) {
-        row = MIN(left_in_row(&left, a->word + done), left_in_row(&right, b->word + done));
-        row = MIN(row, enough - done);
-        if (word_at(&left, a->word + done) != word_at(&right, b->word + done))
+    for (uint64_t done = 0; done < enough; ++*rows) {
+        struct row x = pattern_row(&left, a->word + done, enough - done),
+                   y = pattern_row(&right, b->word + done, x.count);
+        if (x.address != y.address)
             return done;
-        if (row > 1 && left.steps[0] != right.steps[0])
+        if (y.count > 1 && x.step != y.step)
             return done + 1;
+        done += y.count;
     }
     return most;
 }
@@ -164,7 +146,7 @@ static struct transfer_place place_of(const struct transfer_cursor *cursor)
     const struct pushed_tasks *tasks = cursor->tasks;
     struct transfer_place place = {task_under(cursor), .bd = bd_under(cursor)};
     if (place.bd) {
-        struct word_walk walk = walk_under(cursor);
+        struct pattern walk = walk_under(cursor);
         place.byte = 4 * word_at(&walk, cursor->word);
     } else if (tasks->count) {
         place.task = &tasks->items[tasks->count - 1];

@@ -1,6 +1,6 @@
 #include "load/cores/loaded.h"
 
-#include "model/bd.h"
+#include "model/pattern.h"
 #include "model/rng.h"
 
 #include <string.h>
@@ -42,18 +42,13 @@ void ranges_add(struct arena *arena, struct code_ranges *ranges, struct code_ran
 /* From the first word that a BD moves, in any of its iterations, to the last. */
 static struct code_range bd_range(const struct tile_spec *spec, const uint32_t *bd)
 {
-    uint64_t left = bd_get(spec, bd, BD_LENGTH);
-    uint64_t span = 1 + (uint64_t)bd_get(spec, bd, BD_ITERATION_WRAP) *
-                            (bd_get(spec, bd, BD_ITERATION_STEP) + 1);
-    for (unsigned dimension = 0; dimension < spec->dimensions && left > 1; dimension++) {
-        uint64_t wrap =
-            dimension + 1 < spec->dimensions ? bd_get(spec, bd, BD_D0_WRAP + dimension) : 0;
-        uint64_t steps = wrap ? MIN(wrap, left) : left;
-        span += (steps - 1) * (bd_get(spec, bd, BD_D0_STEP + dimension) + 1);
-        left = (left + steps - 1) / steps;
-    }
-    uint32_t first = 4 * bd_get(spec, bd, BD_ADDRESS);
-    return (struct code_range){first, (uint32_t)MIN(first + 4 * span, CORE_WINDOW_BYTES)};
+    struct pattern pattern = pattern_decode(spec, bd, 0, false);
+    pattern.base = bd_get(spec, bd, BD_ADDRESS);
+    uint64_t last =
+        pattern_last(&pattern, pattern.length) +
+        (uint64_t)bd_get(spec, bd, BD_ITERATION_WRAP) * (bd_get(spec, bd, BD_ITERATION_STEP) + 1);
+    return (struct code_range){4 * (uint32_t)pattern.base,
+                               (uint32_t)MIN(4 * (last + 1), CORE_WINDOW_BYTES)};
 }
 
 static void write_bd(struct loaded_array *array, struct loaded_tile *tile, struct reg reg,

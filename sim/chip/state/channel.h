@@ -3,7 +3,7 @@
 #define AIESIM_SIM_CHIP_STATE_CHANNEL_H
 
 #include "model/insn.h"
-#include "sim/chip/pattern.h"
+#include "model/pattern.h"
 #include "sim/chip/state/net.h"
 
 /* A BD as one channel reads it. */

@@ -3,7 +3,7 @@
 #ifndef AIESIM_SIM_PROVE_DATAFLOW_GRIDS_H
 #define AIESIM_SIM_PROVE_DATAFLOW_GRIDS_H
 
-#include "sim/chip/pattern.h"
+#include "model/pattern.h"
 #include "sim/dataflow.h"
 
 /* How often something happens to a place. */

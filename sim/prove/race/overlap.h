@@ -2,7 +2,7 @@
 #ifndef AIESIM_SIM_PROVE_RACE_OVERLAP_H
 #define AIESIM_SIM_PROVE_RACE_OVERLAP_H
 
-#include "sim/chip/pattern.h"
+#include "model/pattern.h"
 
 /* Words `from` to `to` - 1 of a pattern. */
 struct pattern_span {

@@ -1,6 +1,6 @@
 /* Address generation: the words that a BD walks, in order. */
-#ifndef AIESIM_SIM_CHIP_PATTERN_H
-#define AIESIM_SIM_CHIP_PATTERN_H
+#ifndef AIESIM_MODEL_PATTERN_H
+#define AIESIM_MODEL_PATTERN_H
 
 #include "model/bd.h"
 

@@ -1,4 +1,4 @@
-#include "sim/chip/pattern.h"
+#include "model/pattern.h"
 
 #include <glib.h>
 
