@@ -50,11 +50,10 @@ static void add_empty_image(struct assembly *assembly, uint32_t id, uint64_t cor
 
 static const char *why_unmodelled(const struct device *device, const struct insn *write)
 {
-    enum { PROCESSOR_BUS = 0x32038 };
     if (write->op == OP_UNKNOWN || write->op == OP_MASK_POLL)
         return "this configuration command is not modelled";
-    if (write->op != OP_BLOCK_WRITE && address_offset(write->address) == PROCESSOR_BUS &&
-        device_tile_kind(device, address_tile(write->address).row) == TILE_CORE && write->value & 1)
+    if (write->op != OP_BLOCK_WRITE && reg_at(device, write->address).kind == REG_PROCESSOR_BUS &&
+        write->value & 1)
         return "this lets a core write registers, so its program, which is not known, may set up "
                "and start DMAs";
     return NULL;

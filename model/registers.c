@@ -53,6 +53,8 @@ const char *reg_kind_name(enum reg_kind kind)
         [REG_TILE_CONTROL] = "tile-control",
         [REG_COLUMN_RESET] = "column-reset",
         [REG_MONITOR] = "monitor",
+        [REG_PROCESSOR_BUS] = "processor-bus",
+        [REG_CASCADE_CONTROL] = "cascade-control",
     };
     return names[kind];
 }

@@ -30,6 +30,8 @@ enum reg_kind {
     REG_TILE_CONTROL,
     REG_COLUMN_RESET,
     REG_MONITOR, /* events, trace, timers, counters, interrupts: they observe and steer nothing */
+    REG_PROCESSOR_BUS,   /* lets a core reach its tile's registers */
+    REG_CASCADE_CONTROL, /* an image lists the links of known cores */
     REG_KINDS,
 };
 

@@ -92,4 +92,7 @@ static inline double *timing_value(struct timing *timing, const struct timing_pa
     return (double *)((char *)timing + parameter->offset);
 }
 
+/* In cycles. That is later than any run ends, so a longer computation is as good as endless. */
+#define LONGEST_COMPUTE (UINT64_C(1) << 42)
+
 #endif

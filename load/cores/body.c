@@ -12,7 +12,6 @@
 
 /* Enough for a few tiles of a large matrix product; and for a call of each of its kernels. */
 enum { LOCKS_COMPARED = 4096, MOST_OWN_LOCKS = 1 << 16, LOCKS_FOR_NAMES = 1024 };
-enum { LOCKS_IN_REACH = CORE_WINDOWS * CORE_WINDOW_LOCKS };
 
 struct body_match {
     struct core_loader *loader;
@@ -23,9 +22,9 @@ struct body_match {
 
     struct core *body;
     struct plan_walk walk;
-    bool renames;                /* the compiler may have given the locks other ids */
-    lock_id ids[LOCKS_IN_REACH]; /* the body's lock for each of the code's, or NO_LOCK */
-    uint64_t depth, count;       /* of calls at the last lock that agreed, and how many have */
+    bool renames;                     /* the compiler may have given the locks other ids */
+    lock_id ids[CORE_LOCKS_IN_REACH]; /* the body's lock for each of the code's, or NO_LOCK */
+    uint64_t depth, count;            /* of calls at the last lock that agreed, and how many have */
     const struct core_action *expected;
     const struct code_action *found;
     VEC(struct code_calls) calls; /* since then */
@@ -64,17 +63,13 @@ static void start(struct body_match *match)
     plan_seek(match->core->shared->plan, &match->walk, 0);
     match->depth = UINT64_MAX;
     match->count = 0;
-    for (unsigned i = 0; i < LOCKS_IN_REACH; i++)
+    for (unsigned i = 0; i < CORE_LOCKS_IN_REACH; i++)
         match->ids[i] = NO_LOCK;
 }
 
 static lock_id lock_of(const struct body_match *match, uint32_t lock)
 {
-    struct tile tile;
-    return core_window_tile(match->loader->device, match->core->core->tile,
-                            lock / CORE_WINDOW_LOCKS, &tile)
-               ? tile_lock(tile, lock % CORE_WINDOW_LOCKS)
-               : NO_LOCK;
+    return core_lock(match->loader->device, match->core->core->tile, lock);
 }
 
 static bool same_lock(struct body_match *match, uint32_t lock, lock_id expected)
@@ -82,7 +77,7 @@ static bool same_lock(struct body_match *match, uint32_t lock, lock_id expected)
     lock_id own = lock_of(match, lock);
     if (!match->renames || own == NO_LOCK)
         return own == expected;
-    for (unsigned i = 0; i < LOCKS_IN_REACH; i++)
+    for (unsigned i = 0; i < CORE_LOCKS_IN_REACH; i++)
         if ((match->ids[i] == expected) != (i == lock) && match->ids[i] != NO_LOCK &&
             (i == lock || match->ids[i] == expected))
             return false;

@@ -23,9 +23,7 @@ static const char *function_name(const struct code_report *report, uint32_t func
 static const struct named_buffer *named_at(const struct code_report *report, uint32_t address)
 {
     struct tile tile;
-    return address >= CORE_DATA_START && address < CORE_DATA_END &&
-                   core_window_tile(report->loader->device, report->core->core->tile,
-                                    (address - CORE_DATA_START) / CORE_WINDOW_BYTES, &tile) &&
+    return core_address_tile(report->loader->device, report->core->core->tile, address, &tile) &&
                    loaded_tile_at(report->loader->array, tile)->named.count
                ? image_buffer_at(report->loader->image, tile, address % CORE_WINDOW_BYTES)
                : NULL;

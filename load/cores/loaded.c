@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* Accumulator_Control (AM025), and the longest block write that is taken for parameters. */
-enum { CASCADE_CONTROL = 0x36060, MOST_PARAMETERS_AT_ONCE = 32 };
+/* The longest block write that is taken for parameters. */
+enum { MOST_PARAMETERS_AT_ONCE = 32 };
 
 struct loaded_array *loaded_array_create(struct arena *arena, const struct device *device)
 {
@@ -120,7 +120,7 @@ void loaded_array_write(struct loaded_array *array, const struct insn *insn, boo
         write_bd(array, tile, reg, stores, in_sequence);
     else if (reg.kind == REG_CORE_CONTROL && stores.count)
         tile->is_enabled |= (*stores.words & stores.mask & CORE_ENABLE) != 0;
-    else if (address_offset(insn->address) == CASCADE_CONTROL && stores.count)
+    else if (reg.kind == REG_CASCADE_CONTROL && stores.count)
         tile->cascade_control = *stores.words;
     else if (reg.kind == REG_DATA_MEMORY && is_late)
         write_parameters(array, tile, insn);

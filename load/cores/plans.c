@@ -105,8 +105,7 @@ static void note_writes_to_neighbours(struct core_loader *loader, const struct p
             uint32_t start = range.first / CORE_WINDOW_BYTES * CORE_WINDOW_BYTES;
             struct tile tile;
             if ((*action)->accesses[i].is_write && start < CORE_OWN_START &&
-                core_window_tile(loader->device, core->core->tile,
-                                 (start - CORE_DATA_START) / CORE_WINDOW_BYTES, &tile))
+                core_address_tile(loader->device, core->core->tile, start, &tile))
                 ranges_add(loader->arena, &loaded_tile_at(loader->array, tile)->overwritten,
                            (struct code_range){range.first - start, range.end - start});
         }

@@ -115,7 +115,7 @@ static const struct reg_block core_blocks[] = {
     RANGE(REG_PROGRAM_MEMORY, 0x20000, 0x24000),
     ONE(REG_CORE_CONTROL, 0x32000),
     ONE(REG_CORE_STATUS, 0x32004),
-    ONE(REG_MONITOR, 0x32038), /* lets the core reach its tile's registers */
+    ONE(REG_PROCESSOR_BUS, 0x32038),
     SWITCH(0x3F000, 23, 25),
     ONE(REG_TILE_CONTROL, 0x36030),
     ONE(REG_TILE_CONTROL, 0x60020), /* AIE2P */
@@ -123,7 +123,7 @@ static const struct reg_block core_blocks[] = {
     RANGE(REG_MONITOR, 0x14000, 0x14600),
     RANGE(REG_MONITOR, 0x31500, 0x31600),
     RANGE(REG_MONITOR, 0x32034, 0x32038), /* which error halts the core */
-    ONE(REG_MONITOR, 0x36060), /* cascade directions; an image lists the links of known cores */
+    ONE(REG_CASCADE_CONTROL, 0x36060),
     RANGE(REG_MONITOR, 0x34000, 0x34600),
     {0},
 };
@@ -181,8 +181,8 @@ const struct generation aie2 = {
     .tiles = {&shim, &mem, &core},
     .timing = &aie2_timing,
     .isa = &aie2_isa,
-    /* Partitions start at physical column 1 (first_col in amd/xdna-driver). */
     .vector_bytes = 32,
+    /* Partitions start at physical column 1 (first_col in amd/xdna-driver). */
     .quirks = {.has_column_to_the_west = true},
     .devices = aie2_devices,
 };
@@ -195,8 +195,8 @@ const struct generation aie2p = {
     .tiles = {&shim, &mem, &core},
     .timing = &aie2p_timing,
     .isa = &aie2p_isa,
-    /* mlir-aie gave it a header of its own in March 2025. */
     .vector_bytes = 64,
+    /* mlir-aie gave it a header of its own in March 2025. */
     .quirks = {.has_pad_value = true,
                .polls_no_versal_shim = true,
                .joins_control_packets = true,

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { PROGRAM_MEMORY = 0x20000 };
-
 static bool is_core_tile(const struct device *device, struct tile tile)
 {
     return device_has_tile(device, tile) && device_tile_kind(device, tile.row) == TILE_CORE;
@@ -35,15 +33,16 @@ void core_binaries_write(struct core_binaries *binaries, struct arena *arena,
     if (!stores.count || !stores.mask)
         return;
     struct tile tile = address_tile(insn->address);
-    uint32_t offset = address_offset(insn->address);
-    bool is_text = offset - PROGRAM_MEMORY < ISA_PROGRAM_BYTES;
-    if (!is_core_tile(binaries->device, tile) || (!is_text && offset >= CORE_WINDOW_BYTES))
+    struct reg reg = reg_at(binaries->device, insn->address);
+    bool is_text = reg.kind == REG_PROGRAM_MEMORY;
+    if (!is_core_tile(binaries->device, tile) || (!is_text && reg.kind != REG_DATA_MEMORY))
         return;
+    uint32_t offset = 4 * reg.index;
     struct core_binary **place = &binaries->of[tile_index(tile)];
     if (!*place)
         *place = arena_copy(arena, &(struct core_binary){.tile = tile}, sizeof **place);
     struct core_binary *binary = *place;
-    uint32_t room = (is_text ? PROGRAM_MEMORY + ISA_PROGRAM_BYTES : CORE_WINDOW_BYTES) - offset;
+    uint32_t room = (is_text ? ISA_PROGRAM_BYTES : CORE_WINDOW_BYTES) - offset;
     uint32_t size = (uint32_t)MIN(UINT64_C(4) * stores.count, room);
     const uint8_t *bytes = (const uint8_t *)stores.words;
     /* aie-rt writes the odd bytes at the ends of a section under a mask. */
@@ -59,7 +58,7 @@ void core_binaries_write(struct core_binaries *binaries, struct arena *arena,
         return;
     }
     binary->origin = binary->origin ? binary->origin : insn->origin;
-    core_binary_put_text(binary, arena, offset - PROGRAM_MEMORY, bytes, size);
+    core_binary_put_text(binary, arena, offset, bytes, size);
 }
 
 bool core_binary_has_code(const struct core_binary *binary)
@@ -106,4 +105,19 @@ bool core_window_tile(const struct device *device, struct tile core, enum core_w
     int row = core.row - (window == CORE_SOUTH) + (window == CORE_NORTH);
     *tile = tile_in((unsigned)col, (unsigned)row);
     return col >= 0 && is_core_tile(device, *tile);
+}
+
+bool core_address_tile(const struct device *device, struct tile core, uint32_t address,
+                       struct tile *tile)
+{
+    uint32_t window = (address - CORE_DATA_START) / CORE_WINDOW_BYTES;
+    return window < CORE_WINDOWS && core_window_tile(device, core, window, tile);
+}
+
+lock_id core_lock(const struct device *device, struct tile core, uint32_t number)
+{
+    struct tile tile;
+    return core_window_tile(device, core, number / CORE_WINDOW_LOCKS, &tile)
+               ? tile_lock(tile, number % CORE_WINDOW_LOCKS)
+               : NO_LOCK;
 }

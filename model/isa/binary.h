@@ -12,6 +12,7 @@ enum core_window { CORE_SOUTH, CORE_WEST, CORE_NORTH, CORE_OWN, CORE_WINDOWS };
 enum {
     CORE_WINDOW_BYTES = 0x10000,
     CORE_WINDOW_LOCKS = 16,
+    CORE_LOCKS_IN_REACH = CORE_WINDOWS * CORE_WINDOW_LOCKS,
     CORE_DATA_START = 0x40000,
     CORE_OWN_START = CORE_DATA_START + CORE_OWN * CORE_WINDOW_BYTES,
     CORE_DATA_END = CORE_DATA_START + CORE_WINDOWS * CORE_WINDOW_BYTES,
@@ -59,5 +60,10 @@ const char *core_binary_function(const struct core_binary *binary, uint32_t addr
 /* The core tile that a core sees in a window. False if there is none. */
 bool core_window_tile(const struct device *device, struct tile core, enum core_window window,
                       struct tile *tile);
+/* The same for the window that an address lies in. */
+bool core_address_tile(const struct device *device, struct tile core, uint32_t address,
+                       struct tile *tile);
+/* The lock that a core means by a number, or NO_LOCK. */
+lock_id core_lock(const struct device *device, struct tile core, uint32_t number);
 
 #endif

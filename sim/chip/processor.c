@@ -1,9 +1,6 @@
 /* A core as an actor: it computes, then acts on a lock, a register or a stream. */
 #include "sim/chip/steps.h"
 
-/* Over two hours of array time: a longer computation is as good as endless. */
-#define LONGEST_COMPUTE (UINT64_C(1) << 42)
-
 struct processor *processor_at(struct machine *machine, struct tile_state *tile)
 {
     if (tile->processor)

@@ -15,7 +15,7 @@ static void apply(GHashTable *registers, uint32_t address, uint32_t value, uint3
     if (reg.kind == REG_CONTROL && value == 1)
         return;
     value = reg.kind == REG_QUEUE ? old * 0x01000193 + value + 1 : (old & ~mask) | (value & mask);
-    if (reg.kind != REG_CORE_CONTROL && reg.kind != REG_MONITOR)
+    if (reg.kind != REG_CORE_CONTROL && reg.kind < REG_MONITOR)
         g_hash_table_insert(registers, GUINT_TO_POINTER(address), GUINT_TO_POINTER(value));
 }
 

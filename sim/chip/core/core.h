@@ -132,7 +132,6 @@ struct core {
 };
 
 struct core_ops {
-
     void (*restart)(struct core *core);
     /* Computes up to the next action. That stays valid until the next call. Actions are reused, so
      * the caller writes nothing but the data of a CORE_GET. */

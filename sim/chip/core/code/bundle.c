@@ -6,7 +6,6 @@ enum {
     BANK_BYTES = 16 << 10, /* AM020 */
     LATE_READ = 6,         /* a store of less than a word reads its data in stage 7 (llvm-aie) */
     LINK_LATENCY = 4,      /* the first three delay slots of a call see the old lr (llvm-aie) */
-    LOCKS_IN_REACH = CORE_WINDOWS * CORE_WINDOW_LOCKS,
     MOST_RESULTS = 4 * ISA_SLOTS,
 };
 
@@ -312,7 +311,7 @@ static void act(struct issue *issue)
             return;
         uint32_t lock = operand(issue, instruction->a), value = operand(issue, instruction->b);
         bool acquires = op == ISA_ACQUIRE || op == ISA_ACQUIRE_IF;
-        if (lock >= LOCKS_IN_REACH)
+        if (lock >= CORE_LOCKS_IN_REACH)
             executor_end(executor, ENDS_INVALID, arm->pc);
         /* mlir-aie's sliding windows acquire 0 of a lock that holds more, and pass on silicon. */
         if (acquires && !value) {

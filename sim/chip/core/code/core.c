@@ -30,8 +30,7 @@ struct code_core {
 
 static bool place_of(const struct code_core *core, uint32_t address, struct tile *tile)
 {
-    return core_window_tile(core->environment->program->device, core->code->tile,
-                            (address - CORE_DATA_START) / CORE_WINDOW_BYTES, tile);
+    return core_address_tile(core->environment->program->device, core->code->tile, address, tile);
 }
 
 static void adopt(struct code_core *core, struct made_plan made, uint64_t actions)
@@ -197,7 +196,7 @@ static void set_kind(struct code_core *core, const struct code_action *planned,
 {
     static const struct code_plan bad_lock = {.ending = ENDS_INVALID};
     const struct code_plan *plan = core->made.plan;
-    struct tile tile;
+    lock_id lock = core_lock(core->environment->program->device, core->code->tile, planned->lock);
     if (planned->op == PLAN_END) {
         action->kind = CORE_END;
         if (!plan_is_whole(plan))
@@ -211,13 +210,12 @@ static void set_kind(struct code_core *core, const struct code_action *planned,
         action->known = action->kind == CORE_GET
                             ? core->known
                             : arena_alloc(core->environment->arena, CORE_TRANSFER_WORDS);
-    } else if (core_window_tile(core->environment->program->device, core->code->tile,
-                                planned->lock / CORE_WINDOW_LOCKS, &tile)) {
+    } else if (lock != NO_LOCK) {
         bool takes = planned->op == PLAN_ACQUIRE && planned->value < 0;
         action->kind = takes                         ? CORE_ACQUIRE
                        : planned->op == PLAN_RELEASE ? CORE_RELEASE
                                                      : CORE_ACQUIRE_EQUAL;
-        action->lock = tile_lock(tile, planned->lock % CORE_WINDOW_LOCKS);
+        action->lock = lock;
         action->value = takes ? -MAX(planned->value, -INT32_MAX) : planned->value;
     } else {
         struct code_plan *why = arena_copy(core->environment->arena, &bad_lock, sizeof bad_lock);

@@ -1,4 +1,5 @@
 /* What the core has touched and called since its last action, and the actions themselves. */
+#include "model/timing.h"
 #include "sim/chip/core/code/executor.h"
 
 #include <stdlib.h>
@@ -6,15 +7,13 @@
 /* Of one buffer. Beyond them, separate ranges become one with gaps. */
 enum { MOST_RANGES = 8 };
 
-/* Over two hours of array time, as the chip counts it: more is as good as endless. */
-#define LONGEST_TIME (UINT64_C(1) << 44)
 /* No run is allowed so many steps. */
 #define ENDLESS_ACTIONS (UINT64_C(1) << 40)
 
 static uint64_t add_times(uint64_t sum, uint64_t more, uint64_t times)
 {
-    return more && times > LONGEST_TIME / more ? LONGEST_TIME
-                                               : MIN(sum + more * times, LONGEST_TIME);
+    return more && times > LONGEST_COMPUTE / more ? LONGEST_COMPUTE
+                                                  : MIN(sum + more * times, LONGEST_COMPUTE);
 }
 
 void time_add(struct code_time *time, struct code_time more, uint64_t times)
