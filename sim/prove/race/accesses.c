@@ -86,7 +86,6 @@ enum {
     MOST_REPORTS = 256,    /* far more than are shown; past it a run only spends time on repeats */
     MOST_SPLITS = 1 << 16, /* a transfer that is ordered word by word is split at each */
     PROBES = 4,            /* of a cache that a core fills to about a half */
-    CROWDED_WORK = 100000, /* a few milliseconds */
     RIVALS_PER_STEP = 8,   /* looking at so many takes as long as one step of the chip */
 };
 
@@ -274,50 +273,6 @@ static inline uint64_t perform(struct races *races, struct footprint_pass access
     }
     footprint->last_step = access.step;
     return access.to;
-}
-
-static bool may_use_arg(const struct channel *channel, size_t arg)
-{
-    bool is_last = chain_is_loaded(channel) && !channel->transfer->chains && !channel->runs_left &&
-                   !channel->queued;
-    return channel->tile->kind == TILE_SHIM && channel_busy(channel) &&
-           (!is_last || channel->transfer->arg == (int)arg);
-}
-
-static bool is_known_over(struct races *races, const struct footprint *footprint,
-                          const struct actor *by)
-{
-    return by == footprint->actor ||
-           footprint->last_step <= races_known(races, by, footprint->actor);
-}
-
-/* Whether no transfer can race with it any more: not one that is under way, nor one that the
- * controller has still to start. */
-static bool is_history(void *context, const struct footprint *footprint)
-{
-    struct races *races = context;
-    if (footprint->last_step == footprint->actor->steps) /* perhaps in the middle of a pass */
-        return false;
-    bool is_over = is_known_over(races, footprint, &races->machine->controller.actor);
-    size_t arg = place_of(races->machine, footprint->pattern.base).arg;
-    FOR_EACH_CHANNEL (channel, races->machine)
-        is_over = is_over &&
-                  (!may_use_arg(channel, arg) || is_known_over(races, footprint, &channel->actor));
-    /* A first suspect slows every step. A run that asks for one is made again, so need not keep it.
-     */
-    bool may_ask = races->more_suspects->count || races->footprints.host_work > *races->work / 2;
-    return is_over || (may_ask && !races_can_judge(races, footprint->actor));
-}
-
-/* Thousands of host transfers can reach into each other's ranges. But a shim has few BDs, so all
- * except the latest are over. Dropping those may cost as much as looking at them has. */
-static void sweep_if_crowded(struct races *races)
-{
-    uint64_t work = *races->work;
-    if (races->footprints.host_work < MAX(CROWDED_WORK, races->sweep_due))
-        return;
-    footprints_drop(&races->footprints, is_history, races);
-    races->sweep_due = races->footprints.host_work + *races->work - work;
 }
 
 static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *races,

@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum { HOST_SHIFT = 44 };
-enum { TREE_WORK = 16 }; /* a lookup takes as long as so many steps of the chip */
 
 /* Each tile gets the room of a mem tile, row by row, so a pattern may run on into its neighbour. */
 static unsigned tile_shift(const struct machine *machine)
@@ -144,7 +143,10 @@ struct footprint *footprints_find(struct footprints *footprints, struct footprin
     find_rivals(footprints, footprint, false);
     if (model.kind != ACCESS_READ)
         find_rivals(footprints, footprint, true);
-    footprints->host_work += is_on_host(footprint) ? *footprints->work - work : 0;
+    if (is_on_host(footprint)) {
+        footprints->host_work += *footprints->work - work;
+        *VEC_ADD(footprints->machine->arena, footprints->on_host) = footprint;
+    }
     uint64_t *widest =
         &footprints->widest[is_on_host(footprint)][model.kind == ACCESS_READ][model.width_class];
     *widest = MAX(*widest, width);
@@ -160,26 +162,4 @@ void footprints_forget_steps(struct footprints *footprints, bool and_touches)
         footprint->last_step = footprint->earlier_end = 0;
         footprint->touched &= !and_touches;
     }
-}
-
-void footprints_drop(struct footprints *footprints,
-                     bool (*is_over)(void *context, const struct footprint *footprint),
-                     void *context)
-{
-    g_autoptr(GPtrArray) on_host = g_ptr_array_new();
-    for (GTreeNode *node = g_tree_node_first(footprints->tree); node; node = g_tree_node_next(node))
-        if (is_on_host(g_tree_node_key(node)))
-            g_ptr_array_add(on_host, g_tree_node_key(node));
-    for (unsigned i = 0; i < on_host->len; i++) {
-        struct footprint *footprint = on_host->pdata[i];
-        footprint->is_dropped = is_over(context, footprint);
-        if (footprint->is_dropped)
-            g_tree_remove(footprints->tree, footprint);
-    }
-    for (unsigned i = 0; i < on_host->len; i++) {
-        struct footprint *footprint = on_host->pdata[i];
-        VEC_KEEP(rival, footprint->rivals, !(*rival)->is_dropped);
-    }
-    *footprints->work +=
-        (uint64_t)g_tree_nnodes(footprints->tree) + (uint64_t)on_host->len * TREE_WORK;
 }

@@ -41,12 +41,14 @@ struct footprint {
 
 /* Footprints of like width are searched together, so one wide one does not widen every search. */
 enum { WIDTH_CLASSES = 16 };
+enum { TREE_WORK = 16 }; /* a lookup takes as long as so many steps of the chip */
 
 struct footprints {
     const struct machine *machine;
     uint64_t *work;
     uint64_t host_work; /* what of it has gone into finding rivals on the host */
     GTree *tree;
+    VEC(struct footprint *) on_host;
     uint64_t widest[2][2][WIDTH_CLASSES]; /* in bytes; by on_host, by whether it only reads */
 };
 
@@ -55,9 +57,5 @@ void footprints_free(struct footprints *footprints);
 /* Finds or makes the one like `model`, whose byte range may be left 0 to have it worked out. */
 struct footprint *footprints_find(struct footprints *footprints, struct footprint model);
 void footprints_forget_steps(struct footprints *footprints, bool and_touches);
-/* Drops those on the host that `is_over` picks. */
-void footprints_drop(struct footprints *footprints,
-                     bool (*is_over)(void *context, const struct footprint *footprint),
-                     void *context);
 
 #endif

@@ -82,6 +82,9 @@ static inline uint64_t lead_over(const struct actor *actor, const struct tap *ta
     return actor->in ? stream_lead(actor->in, tap) : tap->capacity + tap->intake_size;
 }
 
+/* sweep.c. Drops the footprints on the host that are history, once they slow the run. */
+void sweep_if_crowded(struct races *races);
+
 /* accesses.c */
 /* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. Returns
  * where it stopped: with suspects, perhaps at a word that later knowledge could put in order. */
