@@ -1,8 +1,6 @@
 /* Finds the ELFs that aiecc leaves for each core. */
-#include "load/load.h"
+#include "load/folder/scan.h"
 #include "model/isa/binary.h"
-
-#include <string.h>
 
 /* Of one folder: a whole array for each of 16 devices. */
 enum { MAX_CORE_ELFS = 512 };
@@ -10,15 +8,12 @@ enum { MAX_CORE_ELFS = 512 };
 static void add_from(struct inputs *inputs, const char *folder, bool is_stray,
                      struct findings *findings)
 {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    size_t first = inputs->core_elfs.count;
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        if (!core_elf_tile(name, &(struct tile){0}) ||
-            inputs->core_elfs.count - first == MAX_CORE_ELFS)
-            continue;
-        g_autofree char *whole = g_build_filename(folder, name, NULL);
-        const char *path =
-            arena_strdup(findings->arena, g_str_has_prefix(whole, "./") ? whole + 2 : whole);
+    struct entry_names names = {0};
+    list_folder(folder, &names, NULL, &(struct findings){.arena = findings->arena});
+    VEC_KEEP(name, names, core_elf_tile(*name, &(struct tile){0}));
+    names.count = MIN(names.count, MAX_CORE_ELFS);
+    VEC_FOR (name, names) {
+        const char *path = join_path(findings->arena, folder, *name);
         struct findings quiet = {.arena = findings->arena};
         const struct input_file *file =
             g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL, &quiet) : NULL;
@@ -35,12 +30,6 @@ static void add_from(struct inputs *inputs, const char *folder, bool is_stray,
     }
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    const struct core_elf *a = left, *b = right;
-    return strcmp(a->binary->origin->file->path, b->binary->origin->file->path);
-}
-
 /* Those in a project folder are its own. Older compilers leave them in the folder that they run in,
  * where the next build overwrites them. */
 void inputs_find_core_elfs(struct inputs *inputs, struct findings *findings)
@@ -54,5 +43,4 @@ void inputs_find_core_elfs(struct inputs *inputs, struct findings *findings)
         add_from(inputs, own, !g_str_has_suffix(whole, ".prj"), findings);
     if (near && g_strcmp0(near, own) != 0)
         add_from(inputs, near, true, findings);
-    VEC_SORT(inputs->core_elfs, compare_paths);
 }

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-NAMED_VEC(entry_names, const char *);
-
 struct folder_scan {
     struct build_folder *folder;
     const struct origin *named_at;
@@ -27,7 +25,7 @@ size_t name_likeness(const char *a, const char *b)
     return longest;
 }
 
-static const char *join(struct arena *arena, const char *folder, const char *name)
+const char *join_path(struct arena *arena, const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return arena_strdup(arena, g_str_has_prefix(path, "./") ? path + 2 : path);
@@ -38,9 +36,8 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* In order, so that the choice never depends on the file system. */
-static bool list_folder(const char *path, struct entry_names *names, const struct origin *named_at,
-                        struct findings *findings)
+bool list_folder(const char *path, struct entry_names *names, const struct origin *named_at,
+                 struct findings *findings)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     if (!folder)
@@ -134,8 +131,8 @@ static bool scan_files(struct folder_scan *scan, const char *prefix,
 {
     struct arena *arena = scan->findings->arena;
     VEC_FOR (entry, *names) {
-        const char *name = join(arena, prefix, *entry),
-                   *path = join(arena, scan->folder->path, name);
+        const char *name = join_path(arena, prefix, *entry),
+                   *path = join_path(arena, scan->folder->path, name);
         if (!file_looks_useful(path))
             continue;
         if (++scan->files > MAX_FOLDER_FILES || arena->total - scan->first_total > MAX_FOLDER_BYTES)
@@ -150,7 +147,7 @@ static bool scan_files(struct folder_scan *scan, const char *prefix,
 
 static bool scan_subfolder(struct folder_scan *scan, const char *name, struct entry_names *names)
 {
-    const char *path = join(scan->findings->arena, scan->folder->path, name);
+    const char *path = join_path(scan->findings->arena, scan->folder->path, name);
     return !g_file_test(path, G_FILE_TEST_IS_DIR) ||
            (list_folder(path, names, scan->named_at, scan->findings) &&
             scan_files(scan, name, names));
@@ -172,7 +169,7 @@ static bool scan_beside(struct folder_scan *scan, const char *project)
     struct arena *arena = scan->findings->arena;
     struct findings quiet = {.arena = arena};
     struct entry_names all = {0}, own = {0};
-    list_folder(join(arena, folder->path, ".."), &all, NULL, &quiet);
+    list_folder(join_path(arena, folder->path, ".."), &all, NULL, &quiet);
     if (all.count > MAX_FOLDER_FILES)
         return true;
     VEC_FOR (name, all)
@@ -186,7 +183,7 @@ static bool holds_products(struct arena *arena, const char *path)
     struct findings quiet = {.arena = arena};
     struct entry_names names = {0};
     list_folder(path, &names, NULL, &quiet);
-    return VEC_ANY(name, names, file_looks_useful(join(arena, path, *name)));
+    return VEC_ANY(name, names, file_looks_useful(join_path(arena, path, *name)));
 }
 
 static bool has_entry(const struct entry_names *names, const char *name)
@@ -206,7 +203,7 @@ bool scan_folder(struct build_folder *folder, const char *path, const struct ori
     VEC_FOR (name, names)
         if (is_project(*name) && !scan_subfolder(&scan, *name, &(struct entry_names){0}))
             return false;
-    const char *build = join(findings->arena, path, "build");
+    const char *build = join_path(findings->arena, path, "build");
     if (!folder->of[ROLE_INSTRUCTIONS].count && holds_products(findings->arena, build))
         folder->inner_build = build;
     if (has_entry(&names, ".lock") && has_entry(&names, "aie.mlir"))
@@ -223,13 +220,13 @@ const char *latest_cache_entry(struct findings *findings)
 {
     const char *home = g_getenv("NPU_CACHE_HOME"), *newest = NULL;
     const char *cache =
-        home && *home ? home : join(findings->arena, g_get_home_dir(), ".npu/cache");
+        home && *home ? home : join_path(findings->arena, g_get_home_dir(), ".npu/cache");
     struct entry_names names = {0};
     if (!list_folder(cache, &names, NULL, findings))
         return NULL;
     double newest_time = 0;
     VEC_FOR (name, names) {
-        const char *path = join(findings->arena, cache, *name);
+        const char *path = join_path(findings->arena, cache, *name);
         struct stat status;
         if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
             continue;

@@ -25,6 +25,12 @@ struct build_folder {
 bool scan_folder(struct build_folder *folder, const char *path, const struct origin *named_at,
                  struct findings *findings);
 
+NAMED_VEC(entry_names, const char *);
+/* In order, so that no choice depends on the file system. */
+bool list_folder(const char *path, struct entry_names *names, const struct origin *named_at,
+                 struct findings *findings);
+const char *join_path(struct arena *arena, const char *folder, const char *name);
+
 /* The length of the longest run of characters in both names. */
 size_t name_likeness(const char *a, const char *b);
 

@@ -110,7 +110,7 @@ static uint64_t cycles_a_pixel(const struct view *view, struct box box)
 static void draw_queue_depth(struct view *view, struct box box, const struct actor_history *channel)
 {
     for (uint64_t at = first_cycle(view), next; at < last_cycle(view); at = next) {
-        next = queue_change_after(channel, at);
+        next = queue_change_near(channel, at, true);
         next = MAX(next, at + cycles_a_pixel(view, box));
         size_t depth = queue_depth_at(channel, at);
         struct box bar = stretch(view, box, at, next);

@@ -213,10 +213,10 @@ static void write_queue(struct perfetto_writer *writer, const struct actor_histo
     unsigned process = process_of(channel->actor);
     const char *depth = arena_printf(&writer->arena, "\"%s queue\"", what.text);
     const char *tokens = arena_printf(&writer->arena, "\"%s tokens\"", what.text);
-    for (uint64_t at = 0; at != NOT_YET; at = queue_change_after(channel, at))
+    for (uint64_t at = 0; at != NOT_YET; at = queue_change_near(channel, at, true))
         write_count(writer, process, depth, at, queue_depth_at(channel, at));
     if (SERIES_COUNT(channel->tokens))
-        for (uint64_t at = 0; at != NOT_YET; at = token_change_after(channel, at))
+        for (uint64_t at = 0; at != NOT_YET; at = token_change_near(channel, at, true))
             write_count(writer, process, tokens, at, tokens_at(channel, at));
     for (size_t index = 0; index < SERIES_COUNT(channel->dropped); index++) {
         const struct task_record *task = SERIES_AT(channel->dropped, index);

@@ -209,26 +209,16 @@ static uint64_t nearer(uint64_t a, uint64_t b, bool forward)
     return forward || a == NOT_YET || b == NOT_YET ? MIN(a, b) : MAX(a, b);
 }
 
-static uint64_t queue_change_near(const struct actor_history *channel, uint64_t cycle, bool forward)
+uint64_t queue_change_near(const struct actor_history *channel, uint64_t cycle, bool forward)
 {
     return nearer(NEAR(channel->tasks, pushed, cycle, forward),
                   NEAR(channel->tasks, begun, cycle, forward), forward);
 }
 
-static uint64_t token_change_near(const struct actor_history *channel, uint64_t cycle, bool forward)
+uint64_t token_change_near(const struct actor_history *channel, uint64_t cycle, bool forward)
 {
     return nearer(NEAR(channel->tokens, arrived, cycle, forward),
                   NEAR(channel->tokens, taken, cycle, forward), forward);
-}
-
-uint64_t queue_change_after(const struct actor_history *channel, uint64_t cycle)
-{
-    return queue_change_near(channel, cycle, true);
-}
-
-uint64_t token_change_after(const struct actor_history *channel, uint64_t cycle)
-{
-    return token_change_near(channel, cycle, true);
 }
 
 uint64_t change_near(const struct recording *recording, actor_id actor, uint64_t cycle,

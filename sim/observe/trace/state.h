@@ -58,12 +58,10 @@ static inline bool is_far_end_lock(lock_id lock)
 /* The actor that must move before this one can, or NO_ACTOR. */
 actor_id awaited_at(const struct recording *recording, actor_id actor, uint64_t cycle);
 
-/* The first cycle after `cycle` in which a channel's queue, or its tokens, change; or NOT_YET. */
-uint64_t queue_change_after(const struct actor_history *channel, uint64_t cycle);
-uint64_t token_change_after(const struct actor_history *channel, uint64_t cycle);
-
-/* The nearest cycle, after or before `cycle`, in which the actor's state changes; or NOT_YET.
- * NO_ACTOR stands for any actor. */
+/* The nearest cycle, after or before `cycle`, in which a channel's queue changes, or its tokens, or
+ * anything of an actor; or NOT_YET. NO_ACTOR stands for any actor. */
+uint64_t queue_change_near(const struct actor_history *channel, uint64_t cycle, bool forward);
+uint64_t token_change_near(const struct actor_history *channel, uint64_t cycle, bool forward);
 uint64_t change_near(const struct recording *recording, actor_id actor, uint64_t cycle,
                      bool forward);
 

@@ -129,10 +129,10 @@ static uint64_t read_signal(struct signal *signal, uint64_t now)
         signal->next = NOT_YET;
         return 0;
     case SIGNAL_QUEUE:
-        signal->next = queue_change_after(actor, now);
+        signal->next = queue_change_near(actor, now, true);
         return queue_depth_at(actor, now);
     case SIGNAL_TOKENS:
-        signal->next = token_change_after(actor, now);
+        signal->next = token_change_near(actor, now, true);
         return tokens_at(actor, now);
     case SIGNAL_DROPPED:
         PASS(signal, actor->dropped, pushed, now);
