@@ -1,4 +1,4 @@
-/* The allocator's walk: which pushes are known to be over, and when ids go back. */
+/* The allocator's walk: when ids go back. */
 #include "alloc/sequence/allocator.h"
 
 #include "alloc/sequence/audit.h"
@@ -16,15 +16,12 @@ struct allocator_state *allocator_new(struct lowering *lowering)
     return allocator;
 }
 
-static uint32_t note_push(struct allocator_state *allocator, const struct step *step)
+static struct push_mark note_push(struct allocator_state *allocator, const struct step *step)
 {
-    struct channel_progress *channel = channel_progress(allocator, step->channel);
+    struct queue *queue = &channel_progress(allocator, step->channel)->queue;
     if (step->guarded && step->kind == STEP_START)
-        note_drained(channel, queue_depth(allocator->lowering->device, step->channel));
-    channel->pushed++;
-    if (step->token)
-        *VEC_ADD(allocator->lowering->arena, channel->tokens) = channel->pushed;
-    return channel->pushed;
+        queue_drain(queue, queue_depth(allocator->lowering->device, step->channel));
+    return queue_push(queue, step->token);
 }
 
 static bool holds_ids(const struct allocator_state *allocator, const struct task_progress *progress)
@@ -64,12 +61,13 @@ static bool free_task(struct allocator_state *allocator, const struct step *step
         return true;
     if (!release(allocator, step->task, step))
         return false;
-    if (progress->last_push > channel_progress(allocator, step->channel)->awaited)
+    if (progress->last_push.pushes &&
+        !queue_has_awaited(task_queue(allocator, step->task), progress->last_push))
         for (uint32_t i = 0; i < task->bd_count; i++)
             tile_ids(allocator, step->channel.tile)->early_frees[task->bds[i].id] = step;
     EXPLAIN(lowering, step->origin, "%s releases %s: it is freed, %s", task_text(task).text,
             bds_text(task_bds(task)).text,
-            !progress->last_push                 ? "and was never started"
+            !progress->last_push.pushes          ? "and was never started"
             : is_finished(allocator, step->task) ? "and known to be over"
                                                  : "though not known to be over");
     return true;
@@ -86,7 +84,7 @@ static bool release_pending(struct allocator_state *allocator, struct channel_pr
         const struct dma_task *task = task_at(lowering, *number);
         if (!progress->pending || !holds_ids(allocator, progress))
             continue;
-        if (!progress->last_push || progress->last_push > channel->awaited ||
+        if (!queue_has_awaited(&channel->queue, progress->last_push) ||
             task->last_start > lowering->now) {
             channel->pending.items[kept++] = *number;
             continue;
@@ -114,7 +112,7 @@ bool release_audited(struct allocator_state *allocator, struct tile tile)
         if (number == NO_TASK)
             continue;
         struct task_progress *progress = &allocator->tasks[number];
-        if (is_over && progress->pending && progress->last_push && !progress->released &&
+        if (is_over && progress->pending && progress->last_push.pushes && !progress->released &&
             holds_ids(allocator, progress)) {
             has_released |= release(allocator, number, current_step(lowering));
             progress->settled = true;
@@ -142,10 +140,7 @@ static bool note_wait(struct allocator_state *allocator, const struct step *step
                       struct dma_channel on)
 {
     struct channel_progress *channel = channel_progress(allocator, on);
-    if (channel->tokens_taken < channel->tokens.count) {
-        channel->awaited = channel->tokens.items[channel->tokens_taken++];
-        channel->finished = MAX(channel->finished, channel->awaited);
-    }
+    queue_await(&channel->queue);
     if (step->kind == STEP_AWAIT)
         note_await(allocator, channel, step->task);
     return release_pending(allocator, channel, step);
@@ -203,7 +198,7 @@ static void note_raw(struct allocator_state *allocator, const struct step *step)
         allocator->loaded = step->opaque ? NULL : program_image(sequence->program, insn->value);
         allocator->opaque_load = allocator->loaded ? NULL : step;
     } else if (step_polls(sequence, step, &channel)) {
-        note_drained(channel_progress(allocator, channel), poll_bound(insn));
+        queue_drain(&channel_progress(allocator, channel)->queue, poll_bound(insn));
     }
 }
 

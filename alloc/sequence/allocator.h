@@ -4,20 +4,15 @@
 
 #include "alloc/sequence/lowering.h"
 
-/* A channel's pushes are numbered from 1, and it runs them in that order. */
 struct channel_progress {
-    uint32_t pushed;
-    uint32_t awaited;     /* the last push that a wait has proved over */
-    uint32_t finished;    /* the last that a wait or a poll has */
-    VEC(uint32_t) tokens; /* the pushes that send one */
-    size_t tokens_taken;
+    struct queue queue; /* as in mlir-aie, without the copies and raw pushes that send no token */
     VEC(uint32_t) pending; /* awaited tasks that cannot give their ids back yet */
     uint32_t reset_after;  /* `loads` at its latest reset */
     struct finding *reuse_warning;
 };
 
 struct task_progress {
-    uint32_t last_push;  /* on its channel; 0 if it has not been started */
+    struct push_mark last_push;
     uint32_t started_at; /* the step of that push */
     uint32_t loads;
     const struct step *late_free; /* one that came after a load had restarted the ids */
@@ -62,11 +57,10 @@ bool allocator_step(struct allocator_state *allocator, const struct step *step);
 struct tile_ids *tile_ids(struct allocator_state *allocator, struct tile tile);
 struct channel_progress *channel_progress(struct allocator_state *allocator,
                                           struct dma_channel channel);
+struct queue *task_queue(struct allocator_state *allocator, uint32_t task);
 struct id_generator *generator_for(struct allocator_state *allocator, const struct dma_task *task);
 /* True once a wait or a poll has proved the task's latest push over. */
 bool is_finished(struct allocator_state *allocator, uint32_t task);
-/* A poll has shown that at most `unfinished` pushes are left. */
-void note_drained(struct channel_progress *channel, uint32_t unfinished);
 
 /* Before the safe allocator gives up: takes back the ids that only the audit knows to be spare.
  * False if there are none. */

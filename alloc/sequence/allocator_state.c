@@ -38,16 +38,12 @@ struct id_generator *generator_for(struct allocator_state *allocator, const stru
     return *link;
 }
 
-bool is_finished(struct allocator_state *allocator, uint32_t task)
+struct queue *task_queue(struct allocator_state *allocator, uint32_t task)
 {
-    uint32_t push = allocator->tasks[task].last_push;
-    return push &&
-           push <=
-               channel_progress(allocator, task_at(allocator->lowering, task)->channel)->finished;
+    return &channel_progress(allocator, task_at(allocator->lowering, task)->channel)->queue;
 }
 
-void note_drained(struct channel_progress *channel, uint32_t unfinished)
+bool is_finished(struct allocator_state *allocator, uint32_t task)
 {
-    if (channel->pushed > channel->finished + unfinished)
-        channel->finished = channel->pushed - unfinished;
+    return queue_has_finished(task_queue(allocator, task), allocator->tasks[task].last_push);
 }

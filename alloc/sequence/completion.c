@@ -30,6 +30,7 @@ void completion_normalise(struct completion *state, unsigned variables)
     for (unsigned i = 0; i < state->unfinished.count; i++)
         state->owners[i] = names[state->owners[i]];
     memcpy(state->forgotten, forgotten, sizeof forgotten);
+    queue_forget_totals(&state->unfinished);
 }
 
 void completion_configure(struct completion *state, unsigned variable)

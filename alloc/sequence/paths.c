@@ -49,9 +49,11 @@ static bool add_path(struct analysis *analysis, GArray *set, const struct path_s
 
 static void merge_equal_paths(struct analysis *analysis, GArray *set)
 {
-    if (analysis->tracks_completion)
-        FOR_PATHS (path, set)
+    FOR_PATHS (path, set) {
+        queue_forget_totals(&path->queue);
+        if (analysis->tracks_completion)
             completion_normalise(&path->completion, analysis->variables);
+    }
     if (set->len < 2)
         return;
     g_autoptr(GArray) all = g_array_copy(set);

@@ -1,11 +1,20 @@
 #include "alloc/sequence/queue.h"
 #include "model/iron_words.h"
 
-void queue_push(struct queue *queue, bool token)
+struct push_mark queue_push(struct queue *queue, bool token)
 {
-    if (!token && !queue->lost_track)
+    if (!token && !queue->lost_track && queue->count < CHAR_BIT * sizeof queue->tokenless)
         queue->tokenless |= (uint16_t)(1U << queue->count);
     queue->count++;
+    struct push_mark mark = {++queue->totals.pushes, queue->totals.tokens};
+    queue->totals.tokens += token;
+    return mark;
+}
+
+void queue_drain(struct queue *queue, uint32_t unfinished)
+{
+    struct queue_totals *totals = &queue->totals;
+    totals->drained = MAX(totals->drained, totals->pushes - MIN(totals->pushes, unfinished));
 }
 
 static uint32_t pushes_before_token(const struct queue *queue)
@@ -22,6 +31,7 @@ static uint32_t retire(struct queue *queue, uint32_t count)
 
 uint32_t queue_await(struct queue *queue)
 {
+    queue->totals.tokens_taken += queue_has_token(queue);
     uint32_t count = pushes_before_token(queue) + 1;
     return queue->lost_track || count > queue->count ? 0 : retire(queue, count);
 }
@@ -95,42 +105,35 @@ bool refuse_await(const struct sequence *sequence, struct dma_channel channel,
                          channel_text(sequence->program->device, channel).text);
 }
 
-struct channel_tokens {
-    struct queue queue;
-    uint32_t tokens;
-};
-
-static void count_push(struct sequence *sequence, struct step *step, struct channel_tokens *use)
+static void count_push(struct sequence *sequence, struct step *step, struct queue *queue)
 {
     /* Copies and raw pushes are guarded later, and count here only for their tokens. */
     if (step->kind != STEP_START && !step->token)
         return;
     unsigned depth = queue_depth(sequence->program->device, step->channel);
-    if (step->kind == STEP_START && queue_is_full(&use->queue, depth)) {
-        guard_push(sequence, step, use->queue.count);
-        queue_make_room(&use->queue, depth);
+    if (step->kind == STEP_START && queue_is_full(queue, depth)) {
+        guard_push(sequence, step, queue->count);
+        queue_make_room(queue, depth);
     }
-    queue_push(&use->queue, step->token);
-    use->tokens += step->token;
+    queue_push(queue, step->token);
 }
 
 bool check_channel_use(struct sequence *sequence)
 {
     const struct device *device = sequence->program->device;
-    struct channel_tokens *uses =
-        ARENA_ARRAY(sequence->findings->arena, struct channel_tokens, channel_count(device));
+    struct queue *queues =
+        ARENA_ARRAY(sequence->findings->arena, struct queue, channel_count(device));
     VEC_FOR (step, sequence->steps) {
         struct dma_channel channel;
         if (step_pushes(step)) {
-            count_push(sequence, step, &uses[channel_number(device, step->channel)]);
+            count_push(sequence, step, &queues[channel_number(device, step->channel)]);
         } else if (step_awaits(sequence, step, &channel)) {
-            struct channel_tokens *use = &uses[channel_number(device, channel)];
+            struct queue *queue = &queues[channel_number(device, channel)];
             /* The audit has this check too, and sees the tokens of bare writes. */
-            if (step->kind == STEP_AWAIT && !use->tokens &&
+            if (step->kind == STEP_AWAIT && !queue_has_token(queue) &&
                 sequence->options.allocator != ALLOCATOR_SAFE)
                 return refuse_await(sequence, channel, step->origin);
-            use->tokens -= use->tokens > 0;
-            queue_await(&use->queue);
+            queue_await(queue);
         }
     }
     return true;

@@ -10,14 +10,13 @@ static void drop_released(const struct allocator_state *allocator, struct id_gen
 static bool is_candidate(const struct allocator_state *allocator, uint32_t number, bd_ids wanted)
 {
     const struct dma_task *task = task_at(allocator->lowering, number);
-    return allocator->tasks[number].last_push && task->last_start < allocator->lowering->now &&
-           task_bds(task) & wanted;
+    return allocator->tasks[number].last_push.pushes &&
+           task->last_start < allocator->lowering->now && task_bds(task) & wanted;
 }
 
 static uint32_t pushes_behind(struct allocator_state *allocator, uint32_t number)
 {
-    return channel_progress(allocator, task_at(allocator->lowering, number)->channel)->pushed -
-           allocator->tasks[number].last_push;
+    return task_queue(allocator, number)->totals.pushes - allocator->tasks[number].last_push.pushes;
 }
 
 /* Lower is better: a task with pushes behind it needs no idle channel; then the oldest. */
@@ -82,7 +81,7 @@ static void poll_for(struct allocator_state *allocator, uint32_t victim,
         status_poll(lowering->device, channel, mask_that_proves(pushes_behind(allocator, victim)),
                     FOR_BD_RECLAIM, task->origin);
     remark(allocator, task_at(lowering, victim), &poll);
-    note_drained(channel_progress(allocator, channel), poll_bound(&poll));
+    queue_drain(task_queue(allocator, victim), poll_bound(&poll));
     queue_make_room(&lowering->queues[channel_number(lowering->device, channel)],
                     queue_depth(lowering->device, channel));
     emit_insn(lowering, &poll); /* a poll is never refused */
