@@ -56,18 +56,14 @@ void memory_mark(struct memory *memory, uint64_t offset, uint64_t size, bool kno
 
 bool memory_known(const struct memory *memory, uint64_t offset, uint64_t size)
 {
-    static const uint8_t whole[8] = {WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN,
-                                     WORD_KNOWN, WORD_KNOWN, WORD_KNOWN, WORD_KNOWN};
-    for (uint64_t at = offset, end = offset + size; at < end;) {
-        if (end - at >= 4 * sizeof whole &&
-            memcmp(&memory->known[at / 4], whole, sizeof whole) == 0)
-            at = at / 4 * 4 + 4 * sizeof whole;
-        else if (memory->known[at / 4] == WORD_KNOWN)
-            at = (at | 3) + 1;
-        else if (memory->known[at / 4] >> at % 4 & 1)
-            at++;
-        else
+    uint64_t end = offset + size;
+    for (; offset < end && offset % 4; offset++)
+        if (!(memory->known[offset / 4] >> offset % 4 & 1))
             return false;
-    }
-    return true;
+    const uint8_t *known = memory->known + offset / 4;
+    uint64_t words = (end - offset) / 4;
+    unsigned rest = (1U << (end - offset) % 4) - 1;
+    /* All are like the first if each is like the next. */
+    return (!words || (*known == WORD_KNOWN && memcmp(known, known + 1, words - 1) == 0)) &&
+           (!rest || (known[words] & rest) == rest);
 }

@@ -44,8 +44,7 @@ bool bind_arrays(struct job *job, const struct request *request)
         const struct given_array *array = &request->arrays.items[i];
         if (!check_array(array, i, &program->args.items[i], &job->findings))
             return false;
-        /* A copy, since one array may be given twice. */
-        data[i].init = arena_copy(&job->arena, array->bytes, array->size);
+        data[i].init = array->bytes;
         data[i].init_bytes = array->size;
         data[i].keep = true;
         data[i].place = (uintptr_t)array->bytes;
@@ -82,7 +81,7 @@ static void return_array(struct job *job, size_t index, const struct memory *mem
     if (!memory_known(memory, 0, array->size))
         for (uint64_t at = 0; at < array->size; at++)
             if (!memory_known(memory, at, 1)) {
-                memory->bytes[at] = job->options.data[index].init[at];
+                memory->bytes[at] = ((const uint8_t *)array->bytes)[at];
                 unknown++;
             }
     if (unknown && findings_verdict(&job->findings) != VERDICT_FAULT)

@@ -82,12 +82,14 @@ def _c_strings(texts: list[Any]) -> Any:
 
 
 def _add_stand_in(job: _Job, name: str, function: Callable[..., Any]) -> None:
-    from ._arrays import call_stand_in
+    from ._arrays import StandIn
 
-    def call(_context: Any, arguments: Any, count: int, result: Any) -> None:
+    stand_in = StandIn(function)
+
+    def call(_context: Any, arguments: int, count: int, result: int) -> None:
         try:
             if not job.failure:
-                call_stand_in(function, arguments[:count], result[0])
+                stand_in(arguments, count, result)
         except BaseException as failure:
             job.failure = failure
             library.aiesim_cancel(job.handle)

@@ -9,7 +9,7 @@ from typing import Any, Callable
 
 import numpy as np
 
-from ._library import Value, library
+from ._library import VALUE, library
 
 
 def add_array(job: int, index: int, given: Any) -> Any:
@@ -32,24 +32,46 @@ def _dtype(kind: bytes, size: int) -> Any:
     return np.dtype("u1" if kind == b"V" and size == 1 else f"{kind.decode()}{size}")
 
 
-def _view(value: Value, memory: bytearray) -> Any:
-    dtype, rank = _dtype(value.kind, value.element_bytes), value.rank
-    if rank:
-        return np.ndarray(value.shape[:rank], dtype, memory, 0, [dtype.itemsize * s for s in value.strides[:rank]])
-    elements = np.frombuffer(memory, dtype, len(memory) // dtype.itemsize)
-    return elements if value.is_memref else elements.item()
+def _numbers(address: int, count: int) -> list[int]:
+    return list((ctypes.c_int64 * count).from_address(address)) if count else []
 
 
-def call_stand_in(function: Callable[..., Any], arguments: list[Value], result: Value) -> None:
-    """The views are of copies, since a traceback or the function may keep them after the run."""
-    before = {(value.data, value.size): ctypes.string_at(value.data, value.size) for value in arguments}
-    after = {place: bytearray(contents) for place, contents in before.items()}
-    returned = function(*[_view(value, after[value.data, value.size]) for value in arguments])
-    for place, contents in after.items():
-        if contents != before[place]:
-            ctypes.memmove(place[0], bytes(contents), place[1])
-    if result.size:
-        if returned is None:
-            raise TypeError(f"{function!r} returns nothing, but the design takes a number from it")
-        number = np.array(returned).reshape(1).astype(_dtype(result.kind, result.element_bytes))
-        ctypes.memmove(result.data, number.ctypes.data, result.size)
+class StandIn:
+    """Calls a function with views of copies, since a traceback or the function may keep them after the run."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+        self.layouts: dict[tuple[Any, ...], tuple[Any, Callable[[bytearray], Any]]] = {}
+
+    def layout(self, key: tuple[Any, ...]) -> tuple[Any, Callable[[bytearray], Any]]:
+        """The type of an argument's memory, and what makes its value from that."""
+        size, kind, is_memref, element_bytes, rank, shape_at, strides_at = key
+        dtype = _dtype(kind, element_bytes)
+        shape = _numbers(shape_at, rank) or [size // dtype.itemsize]
+        strides = [dtype.itemsize * each for each in _numbers(strides_at, rank) or [1]]
+
+        def value(memory: bytearray) -> Any:
+            elements = np.ndarray(shape, dtype, memory, 0, strides)
+            return elements if is_memref else elements.item()
+
+        self.layouts[key] = ctypes.c_char * size, value
+        return self.layouts[key]
+
+    def __call__(self, arguments: int, count: int, result_at: int) -> None:
+        places: dict[tuple[int, int], tuple[Any, bytearray]] = {}
+        values = []
+        for fields in VALUE.iter_unpack(ctypes.string_at(arguments, count * VALUE.size)):
+            memory, value = self.layouts.get(fields[1:]) or self.layout(fields[1:])
+            if fields[:2] not in places:
+                original = memory.from_address(fields[0])
+                places[fields[:2]] = original, bytearray(original)
+            values.append(value(places[fields[:2]][1]))
+        returned = self.function(*values)
+        for original, copy in [pair for pair in places.values() if pair[1] != pair[0]]:
+            original.raw = copy
+        data, size, kind, _, element_bytes, *_ = VALUE.unpack(ctypes.string_at(result_at, VALUE.size))
+        if size:
+            if returned is None:
+                raise TypeError(f"{self.function!r} returns nothing, but the design takes a number from it")
+            number = np.array(returned).reshape(1).astype(_dtype(kind, element_bytes))
+            ctypes.memmove(data, number.ctypes.data, size)

@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-from ctypes import CDLL, CFUNCTYPE, POINTER, Structure
-from ctypes import c_bool, c_char, c_char_p, c_int, c_int64, c_size_t, c_uint, c_void_p
+from ctypes import CDLL, CFUNCTYPE, POINTER
+from ctypes import c_bool, c_char, c_char_p, c_int, c_size_t, c_uint, c_void_p
 from pathlib import Path
+from struct import Struct
 from typing import Any
 
+# struct aiesim_value: data, size, kind, is_memref, element_bytes, rank, shape and strides.
+VALUE = Struct("PNc?IIPP")
 
-class Value(Structure):
-    _fields_ = [
-        ("data", c_void_p),
-        ("size", c_size_t),
-        ("kind", c_char),
-        ("is_memref", c_bool),
-        ("element_bytes", c_uint),
-        ("rank", c_uint),
-        ("shape", POINTER(c_int64)),
-        ("strides", POINTER(c_int64)),
-    ]
-
-
-Kernel = CFUNCTYPE(None, c_void_p, POINTER(Value), c_size_t, POINTER(Value))
+Kernel = CFUNCTYPE(None, c_void_p, c_void_p, c_size_t, c_void_p)
 
 # The result, then the arguments.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {

@@ -1,5 +1,4 @@
 /* Calls a kernel's stand-in on the core's own memory. */
-#include "model/rng.h"
 #include "model/stand_in.h"
 #include "sim/chip/core/mlir/state.h"
 
@@ -7,25 +6,37 @@
 
 /* Which arguments a stand-in writes is not declared. So unknown bytes are given garbage, as they
  * have on the chip, and a word that holds something else afterwards is known. */
-static uint8_t garbage_at(uint64_t address)
+static uint32_t garbage_at(uint64_t word)
 {
-    return (uint8_t)(hash_mix(1, address) >> 56 | 0x40);
+    return (uint32_t)((word + 1) * UINT64_C(0x9E3779B97F4A7C15) >> 32) | 0x40404040;
+}
+
+/* Of that word, the bytes that lie in the range: a bit for each. */
+static unsigned bytes_within(uint64_t word, uint64_t first, uint64_t end)
+{
+    return WORD_KNOWN << (MAX(first, 4 * word) - 4 * word) & WORD_KNOWN >> (4 * word + 4 - MIN(end, 4 * word + 4));
+}
+
+static uint32_t unknown_bits(const struct memory *memory, uint64_t word, unsigned bytes)
+{
+    return ((bytes & ~(unsigned)memory->known[word]) * 0x00204081 & 0x01010101) * 0xFF; /* a byte for each bit */
 }
 
 static void strew_garbage(struct memory *memory, uint64_t first, uint64_t end)
 {
-    for (uint64_t at = first; at < end; at++)
-        if (!(memory->known[at / 4] >> at % 4 & 1))
-            memory->bytes[at] = garbage_at(at);
+    uint32_t *words = (uint32_t *)memory->bytes;
+    for (uint64_t i = first / 4; 4 * i < end; i++)
+        words[i] ^= (words[i] ^ garbage_at(i)) & unknown_bits(memory, i, bytes_within(i, first, end));
 }
 
 static void mark_written(struct memory *memory, uint64_t first, uint64_t end)
 {
-    for (uint64_t at = first; at < end; at++)
-        if (!(memory->known[at / 4] >> at % 4 & 1) && memory->bytes[at] != garbage_at(at)) {
-            uint64_t from = MAX(first, at / 4 * 4);
-            memory_mark(memory, from, MIN(end, at / 4 * 4 + 4) - from, true);
-        }
+    const uint32_t *words = (const uint32_t *)memory->bytes;
+    for (uint64_t i = first / 4; 4 * i < end; i++) {
+        unsigned bytes = bytes_within(i, first, end);
+        if ((words[i] ^ garbage_at(i)) & unknown_bits(memory, i, bytes))
+            memory->known[i] |= (uint8_t)bytes;
+    }
 }
 
 /* False if the argument is not known, or leaves its memory. `partly_known` is set to the memory of
