@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_DISPATCHES = 256, MAX_LISTED_INSTRUCTIONS = 1 << 24 /* 512 MiB */ };
+enum { MAX_DISPATCHES = 256, MAX_LIST_MIB = 2048, MAX_LISTED_INSTRUCTIONS = 1 << 24 /* 512 MiB */ };
 
 struct dispatch_list {
     const struct inputs *inputs;
@@ -141,6 +141,10 @@ static bool load_part(struct dispatch_list *list, size_t index)
         list->parts[index] = *same;
         return true;
     }
+    if (index && list->arena->total >> 20 > MAX_LIST_MIB)
+        return refuse_input(list->findings, NULL,
+                            "the first %zu dispatches take more than the limit of %d MiB", index,
+                            MAX_LIST_MIB);
     size_t first_finding = list->findings->list.count;
     bool loaded = load_dispatch(&list->parts[index]);
     if (loaded)

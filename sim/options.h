@@ -53,6 +53,7 @@ struct sim_options {
     size_t hold_count;
     const char *order;  /* run.order: who goes first at each choice point, as a replay gives it */
     uint64_t max_steps; /* run.max_steps: 0 for the default */
+    unsigned max_mib;   /* run.max_mib: of one run's memory; 0 for the default */
     /* run.slack: hazards are ruled out up to this many times the FIFO sizes; 0: 2 */
     unsigned slack;
     unsigned threads;   /* run.threads: for the runs behind a verdict; 0: one for each processor */
@@ -76,6 +77,12 @@ struct sim_options {
     /* Once another thread sets it, every run ends at once, and what is found means nothing. */
     const gint *cancelled;
 };
+
+/* The default leaves room for the most host data three times over. */
+static inline unsigned memory_limit_mib(const struct sim_options *options)
+{
+    return options->max_mib ? options->max_mib : 4096;
+}
 
 static inline bool is_cancelled(const struct sim_options *options)
 {

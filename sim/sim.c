@@ -15,6 +15,14 @@ static bool wants_data(const struct run_plan *plan)
     return false;
 }
 
+bool check_host_data_fits(const struct program *program, struct findings *findings)
+{
+    return host_data_fits(program) ||
+           refuse_input(findings, NULL,
+                        "real bytes can be moved for host buffers of up to %" PRIu64 " MiB in all",
+                        MOST_HOST_BYTES >> 20);
+}
+
 static bool make_plan(struct run_plan *plan, struct findings *findings)
 {
     const char *order = plan->options.order;
@@ -26,12 +34,7 @@ static bool make_plan(struct run_plan *plan, struct findings *findings)
         !order_parse(findings->arena, order, &plan->contests, &plan->contest_count))
         return refuse_input(findings, NULL, "run.order is not as a replay gives it: \"%s\"", order);
     plan->with_data = plan->options.with_data || wants_data(plan);
-    if (plan->with_data && !host_data_fits(plan->program))
-        return refuse_input(findings, NULL,
-                            "real bytes can be moved for host buffers of up to %" PRIu64
-                            " MiB in all",
-                            MOST_HOST_BYTES >> 20);
-    return true;
+    return !plan->with_data || check_host_data_fits(plan->program, findings);
 }
 
 struct call_choice {

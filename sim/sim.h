@@ -31,6 +31,9 @@ struct sim_result {
     bool *poll_needless;
 };
 
+/* Refuses host buffers that are too large for their bytes to be kept. */
+bool check_host_data_fits(const struct program *program, struct findings *findings);
+
 /* Judges the program. Findings are appended, root cause first; they and the result live in the
  * findings' arena. `observer`, if any, sees the first timed run. */
 struct sim_result simulate(const struct program *program, const struct sim_options *options,

@@ -110,15 +110,17 @@ static bool wants_data(const struct arg_settings *arg)
     return arg->init.kind != CONTENTS_NONE || arg->expect.kind != CONTENTS_NONE || arg->save.text;
 }
 
-static bool bind_data(const struct arg_settings *arg, struct host_buffer *buffer,
+static bool bind_data(const struct arg_settings *arg, struct program *program,
                       struct host_data *data, struct findings *findings)
 {
+    struct host_buffer *buffer = &program->args.items[arg->index];
     if (buffer->bytes > MAX_DATA_BYTES)
         return refuse_input(findings, arg->origin,
                             "argument %u has %" PRIu64 " bytes; data is simulated for up to %d",
                             arg->index, buffer->bytes, MAX_DATA_BYTES);
     struct byte_span init, expect;
-    if (!contents_make(&arg->init, arg->index, buffer, &init, findings) ||
+    if (!check_host_data_fits(program, findings) ||
+        !contents_make(&arg->init, arg->index, buffer, &init, findings) ||
         !contents_make(&arg->expect, arg->index, buffer, &expect, findings))
         return false;
     *data = (struct host_data){
@@ -171,6 +173,26 @@ static const struct arg_settings *settings_of_arg(const struct settings *setting
     return VEC_FIND(arg, settings->args, arg->index == index);
 }
 
+static bool bind_type(const struct arg_settings *arg, struct program *program,
+                      struct findings *findings)
+{
+    if (arg->index >= program->args.count)
+        return refuse_input(findings, arg->origin,
+                            "there is no argument %u: the %s has %zu, counted from 0", arg->index,
+                            program->dispatches.count ? "list" : "sequence", program->args.count);
+    struct host_buffer *buffer = &program->args.items[arg->index];
+    if (arg->size && buffer->contents && arg->size != buffer->bytes)
+        return refuse_input(findings, arg->origin,
+                            "argument %u holds the build's control packets, which fix its size",
+                            arg->index);
+    if (arg->size)
+        buffer->bytes = arg->size;
+    if (arg->type)
+        buffer->element = element_type_at(arg->type);
+    buffer->is_untyped &= !arg->type;
+    return true;
+}
+
 static bool bind_args(const struct settings *settings, struct program *program,
                       struct sim_options *options, struct findings *findings)
 {
@@ -187,29 +209,16 @@ static bool bind_args(const struct settings *settings, struct program *program,
             options->data = data;
         }
     VEC_FOR (arg, settings->args)
-        if (arg->index >= count)
-            return refuse_input(findings, arg->origin,
-                                "there is no argument %u: the %s has %zu, counted from 0",
-                                arg->index, program->dispatches.count ? "list" : "sequence", count);
+        if (!bind_type(arg, program, findings))
+            return false;
+    /* In order, since a buffer may be the same as an earlier one. */
     for (size_t i = 0; i < count; i++) {
         const struct arg_settings *arg = settings_of_arg(settings, i);
-        if (!arg)
-            continue;
-        struct host_buffer *buffer = &program->args.items[arg->index];
-        if (arg->size && buffer->contents && arg->size != buffer->bytes)
-            return refuse_input(findings, arg->origin,
-                                "argument %u holds the build's control packets, which fix its size",
-                                arg->index);
-        if (arg->size)
-            buffer->bytes = arg->size;
-        if (arg->type)
-            buffer->element = element_type_at(arg->type);
-        buffer->is_untyped &= !arg->type;
-        if (arg->same_as.text && !bind_same_buffer(arg, program, data, findings))
+        if (arg && arg->same_as.text && !bind_same_buffer(arg, program, data, findings))
             return false;
-        if (!wants_data(arg))
+        if (!arg || !wants_data(arg))
             continue;
-        if (!bind_data(arg, buffer, &data[arg->index], findings))
+        if (!bind_data(arg, program, &data[i], findings))
             return false;
         options->data = data;
     }

@@ -87,6 +87,7 @@ static const struct key keys_before_timing[] = {
     KEY(RUN, "hold",      HOLD,   0,                 "ACTOR at STEP until ACTOR at STEP", "keep one actor back, as a replay does"),
     KEY(RUN, "order",     STRING, AT(run.order),     "ORDER", "who goes first at each choice, as a replay gives it"),
     KEY(RUN, "max_steps", COUNT,  AT(run.max_steps), "N",     "give up after this many steps; 0 for the default", .most = 0x1p63),
+    KEY(RUN, "max_mib",   UNSIGNED, AT(run.max_mib), "N",     "give up when a run has taken this much memory; by default 4096", .least = 1, .most = 1e9),
     KEY(RUN, "slack", UNSIGNED, AT(run.slack), "N", "prove for stream FIFOs of up to N times their size; by default 2", .least = 1, .most = 64),
     KEY(RUN, "threads", UNSIGNED, AT(run.threads), "N", "make up to N runs of a verdict at once; the results are the same. By default one for each processor", .least = 1, .most = 256),
     FLAG(RUN, "every_step", run.every_step, "skip nothing where the run repeats itself; the results are the same"),

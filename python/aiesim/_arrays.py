@@ -75,3 +75,6 @@ class StandIn:
                 raise TypeError(f"{self.function!r} returns nothing, but the design takes a number from it")
             number = np.array(returned).reshape(1).astype(_dtype(kind, element_bytes))
             ctypes.memmove(data, number.ctypes.data, size)
+        elif isinstance(returned, np.ndarray) and not any(np.may_share_memory(returned, each) for each in values):
+            raise TypeError(f"{self.function!r} returns a new array, which the design never sees; "
+                            "change an argument in place, as in out[:] = ...")

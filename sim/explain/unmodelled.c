@@ -146,6 +146,13 @@ void tell_step_limit(const struct story *story)
     story->finding->hint = "if it is meant to run that long, raise run.max_steps";
 }
 
+void tell_memory_limit(const struct story *story)
+{
+    HEADLINE(story, "the run needs more than %u MiB of memory",
+             memory_limit_mib(story->machine->options));
+    story->finding->hint = "if there is more to be had, raise run.max_mib";
+}
+
 void tell_time_limit(const struct story *story)
 {
     HEADLINE(story,

@@ -34,6 +34,9 @@ static bool check_end(struct run *run, enum dispatch_end end)
                                   .origin = insn ? insn->origin : NULL},
                     DETAIL(NULL, .limit = of_time ? to_cycles(END_OF_TIME) : work_limit(run)));
         run->cut_short = true;
+    } else if (end == DISPATCH_OUT_OF_MEMORY) {
+        checker_add(&run->checker, FACT(MEMORY_LIMIT, SEVERITY_UNDECIDED), DETAIL(NULL));
+        run->cut_short = true;
     }
     run->cut_short |= is_cancelled(machine->options);
     return end == DISPATCH_FINISHED;

@@ -46,6 +46,7 @@
     X(ASSERTION,       assertion,       ASSERTION)     /* reading */                             \
     X(UNMODELLED,      unmodelled,      UNMODELLED)    /* unmodelled */                          \
     X(STEP_LIMIT,      step_limit,      LIMIT)         /* limit */                               \
+    X(MEMORY_LIMIT,    memory_limit,    LIMIT)                                                   \
     X(TIME_LIMIT,      time_limit,      LIMIT)         /* limit */
 /* clang-format on */
 

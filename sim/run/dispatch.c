@@ -17,6 +17,11 @@ static void show_progress(const struct machine *machine)
             (double)machine->controller.pc / (double)MAX(machine->program->sequence.count, 1));
 }
 
+static bool is_out_of_memory(const struct machine *machine)
+{
+    return machine->arena->total >> 20 > memory_limit_mib(machine->options);
+}
+
 static bool sequence_tasks_can_move(const struct machine *machine)
 {
     FOR_EACH_CHANNEL (channel, machine)
@@ -50,7 +55,7 @@ bool timed_settle(struct timed *timed, ticks until)
 enum dispatch_end timed_dispatch(struct timed *timed)
 {
     struct machine *machine = timed->machine;
-    for (;;) {
+    while (!is_out_of_memory(machine)) {
         enum timed_stop stop =
             timed_run(timed, END_OF_TIME,
                       MIN(machine->work + machine->work / 2 + WORK_ROUND, timed->work_limit));
@@ -65,6 +70,7 @@ enum dispatch_end timed_dispatch(struct timed *timed)
             return stop == STOP_TIME ? DISPATCH_OUT_OF_TIME : DISPATCH_OUT_OF_WORK;
         show_progress(machine);
     }
+    return DISPATCH_OUT_OF_MEMORY;
 }
 
 void lazy_settle(struct lazy *lazy)
@@ -83,6 +89,8 @@ enum dispatch_end lazy_dispatch(struct lazy *lazy)
 {
     struct machine *machine = lazy->machine;
     struct actor *controller = &machine->controller.actor;
+    if (is_out_of_memory(machine))
+        return DISPATCH_OUT_OF_MEMORY;
     show_progress(machine);
     while (!lazy_run(lazy)) {
         if (machine->halted || machine->work >= lazy->work_limit)

@@ -12,6 +12,7 @@ enum dispatch_end {
     DISPATCH_HALTED,
     DISPATCH_OUT_OF_WORK,
     DISPATCH_OUT_OF_TIME,
+    DISPATCH_OUT_OF_MEMORY,
 };
 
 enum dispatch_end timed_dispatch(struct timed *timed);

@@ -86,6 +86,20 @@ SCRATCH_TEST(an_interrupt_leaves_no_draft)
     }
 }
 
+SCRATCH_TEST(an_input_that_asks_for_absurd_memory_does_not_get_it)
+{
+    put_file("tokens.ini", "[sequence]\nbd shim 0,0 0 length=1\npatch shim 0,0 0 arg=0\nloop 1000\n"
+                           "push shim 0,0 MM2S 0 bd=0 token\npoll shim 0,0 MM2S 0 idle\nend\n"
+                           "sync shim 0,0 MM2S 0\n");
+    CHECK_EXAMPLES(
+        {"aiesim tokens.ini --nominal --dispatches 100000 --set run.max_mib=8", 3,
+         "more than 8 MiB of memory"},
+        {"(echo '[sequence]'; for i in $(seq 0 99); do echo patch shim 0,0 0 arg=$i; done; "
+         "for i in $(seq 0 99); do printf '[arg%s]\\nsize=268435456\\ninit=iota\\n' $i; done) "
+         ">big.ini; aiesim big.ini",
+         2, "up to 1024 MiB in all"});
+}
+
 SCRATCH_TEST(lack_of_memory_has_a_report)
 {
 #ifdef __SANITIZE_ADDRESS__

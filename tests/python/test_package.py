@@ -112,6 +112,10 @@ class Run(unittest.TestCase):
         self.assertTrue(aiesim.run(design, *[numbers] * 4, kernels={"negate": np.negative}, sequence="main,main"))
         np.testing.assert_array_equal(numbers, np.arange(1024))
 
+    def test_a_stand_in_may_not_return_its_result(self):
+        with self.assertRaisesRegex(TypeError, "in place"):
+            aiesim.run(GEMM, *matrices(), kernels={"fill": fill, "matmul": lambda a, b, c: c + a @ b})
+
     def test_unknown_output_is_not_ok(self):
         a, b, c = matrices()
         report = aiesim.run(GEMM, a, b, c)

@@ -14,19 +14,22 @@ static uint32_t garbage_at(uint64_t word)
 /* Of that word, the bytes that lie in the range: a bit for each. */
 static unsigned bytes_within(uint64_t word, uint64_t first, uint64_t end)
 {
-    return WORD_KNOWN << (MAX(first, 4 * word) - 4 * word) & WORD_KNOWN >> (4 * word + 4 - MIN(end, 4 * word + 4));
+    return WORD_KNOWN << (MAX(first, 4 * word) - 4 * word) &
+           WORD_KNOWN >> (4 * word + 4 - MIN(end, 4 * word + 4));
 }
 
 static uint32_t unknown_bits(const struct memory *memory, uint64_t word, unsigned bytes)
 {
-    return ((bytes & ~(unsigned)memory->known[word]) * 0x00204081 & 0x01010101) * 0xFF; /* a byte for each bit */
+    return ((bytes & ~(unsigned)memory->known[word]) * 0x00204081 & 0x01010101) *
+           0xFF; /* a byte for each bit */
 }
 
 static void strew_garbage(struct memory *memory, uint64_t first, uint64_t end)
 {
     uint32_t *words = (uint32_t *)memory->bytes;
     for (uint64_t i = first / 4; 4 * i < end; i++)
-        words[i] ^= (words[i] ^ garbage_at(i)) & unknown_bits(memory, i, bytes_within(i, first, end));
+        words[i] ^=
+            (words[i] ^ garbage_at(i)) & unknown_bits(memory, i, bytes_within(i, first, end));
 }
 
 static void mark_written(struct memory *memory, uint64_t first, uint64_t end)
