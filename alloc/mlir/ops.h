@@ -240,7 +240,7 @@ enum predicate {
     X(opcode) X(stream_id) X(data) X(length) X(max) X(divisor) X(allow_unit) X(level) X(device_ref) \
     X(expand_mode) X(state_table_idx) X(kind) X(min_value) X(max_value) X(offset_multiple) \
     X(func) X(func_arg) X(type) X(event) X(label) X(broadcast) X(trigger) X(register) X(field) \
-    X(buffer_size) X(routing) X(egress_shim_col) X(reuse_output_buffer) \
+    X(buffer_size) X(routing) X(egress_shim_col) X(reuse_output_buffer) X(slot) X(eventA) X(logic) X(eventB) \
     X(unsignedCmp) X(cases) X(msg) X(predicate) X(constant) \
     X(permutation_map) X(operandSegmentSizes) X(case_operand_segments)
 /* clang-format on */

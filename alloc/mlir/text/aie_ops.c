@@ -111,7 +111,7 @@ void parse_external_buffers(struct mlir_parser *p, struct draft *draft)
     expect(p, ')');
 }
 
-static struct ir_attr parse_trace_value(struct mlir_parser *p)
+struct ir_attr parse_trace_value(struct mlir_parser *p)
 {
     if (!accept(p, '<'))
         return parse_attr(p);

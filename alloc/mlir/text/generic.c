@@ -1,5 +1,6 @@
 /* The generic form: "name"(operands)[successors] <{properties}> (regions) {attributes} : type. */
 #include "alloc/mlir/text/parser.h"
+#include "model/ports.h"
 
 /* clang-format off */
 static const struct {
@@ -80,6 +81,11 @@ static void take_numbers(struct surplus *surplus)
     struct mlir_parser *p = surplus->p;
     const struct op_spec *spec = surplus->draft->spec;
     bool is_segmented = draft_attr(p, surplus->draft, KEY_operandSegmentSizes);
+    /* Its operands come in the other order than its custom form has them. */
+    if (spec->kind == IR_PUSH_QUEUE && p->operands.count - surplus->next == 2) {
+        take_number(surplus, KEY_repeat_count);
+        take_number(surplus, KEY_bd_id);
+    }
     for (size_t i = 0; i < spec->number_count && surplus->next < p->operands.count; i++)
         if (!is_segmented || segment(surplus, KEY_operandSegmentSizes, spec->operand_count + i))
             take_number(surplus, spec->numbers[i]);
@@ -146,6 +152,44 @@ static void list_cases(struct mlir_parser *p, const struct draft *draft)
     push_attr(p, KEY_cases, list);
 }
 
+/* A trace's settings are words and a list of items in the custom form, and numbers here. */
+static void spell_trace_settings(struct mlir_parser *p, const struct draft *draft)
+{
+    static const struct {
+        uint16_t key;
+        const char *words[5];
+    } choices[] = {
+        {KEY_mode, {"Event-Time", "Event-PC", "Execution"}},
+        {KEY_type, {"core", "mem", "shimtile", "memtile"}},
+        {KEY_packet_type, {"core", "mem", "shimtile", "memtile"}},
+        {KEY_logic, {"AND", "AND_NOT", "OR", "OR_NOT"}},
+        {KEY_trigger, {NULL, "RISING", "FALLING", "BOTH"}},
+        {KEY_direction, {"S2MM", "MM2S"}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
+        struct ir_attr *attr = draft_attr(p, draft, choices[i].key);
+        uint64_t number = (uint64_t)ir_attr_int(attr, -1);
+        if (number < G_N_ELEMENTS(choices[i].words) && choices[i].words[number])
+            *attr = (struct ir_attr){
+                .key = attr->key, .kind = ATTR_STRING, .string = choices[i].words[number]};
+    }
+    struct ir_attr *port = draft_attr(p, draft, KEY_port);
+    if ((uint64_t)ir_attr_int(port, -1) < BUNDLE_COUNT)
+        *port = (struct ir_attr){.key = KEY_port,
+                                 .kind = ATTR_STRING,
+                                 .string = bundle_name((enum bundle)port->integer)};
+
+    const uint16_t listed[] = {
+        KEY_slot,  KEY_mode,   KEY_eventA,
+        KEY_logic, KEY_eventB, draft->spec->kind == IR_TRACE_EVENT ? KEY_event : KEY_NONE};
+    struct ir_attr items = ir_list(p->ir, G_N_ELEMENTS(listed));
+    items.count = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(listed) && listed[i] != KEY_NONE; i++)
+        if (draft_attr(p, draft, listed[i]))
+            items.items[items.count++] = *draft_attr(p, draft, listed[i]);
+    push_attr(p, KEY_items, items);
+}
+
 static void conform_attrs(struct mlir_parser *p, const struct draft *draft, struct cursor start)
 {
     unsigned kind = draft->spec->kind;
@@ -180,6 +224,10 @@ void parse_generic(struct mlir_parser *p, struct draft *draft)
     if (draft->spec->kind == IR_UNKNOWN)
         return;
     conform_attrs(p, draft, start);
+    if (draft->spec->kind > IR_TRACE && draft->spec->kind < IR_TRACE_HOST_CONFIG)
+        spell_trace_settings(p, draft);
+    if (draft->spec->kind == IR_FIFO_ACQUIRE && !draft_attr(p, draft, KEY_size))
+        push_attr(p, KEY_size, IR_INT((int64_t)(p->types.count - draft->types)));
     if (draft->spec->kind == IR_SWITCH)
         list_cases(p, draft);
     distribute_operands(p, draft);

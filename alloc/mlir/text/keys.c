@@ -22,6 +22,8 @@ static const struct key_name key_names[] = {
     SPELT("dimensionsFromStreamPerConsumer", dimensionsFromStream) SPELT("objFifo_name", symbol)
     SPELT("runtime_sequence_symbol", callee) SPELT("case_values", cases) SPELT("wrap", size)
     SPELT("operand_segment_sizes", operandSegmentSizes) SPELT("tileType", tile_type)
+    SPELT("role", drains) SPELT("objfifo", symbol) SPELT("parameter", symbol) SPELT("trace_config", symbol)
+    SPELT("reg_name", register) SPELT("source", from) SPELT("destinations", to)
 };
 
 /* Keys that are not listed hold a number. */
@@ -50,7 +52,7 @@ static const uint8_t holdings[KEY_COUNT] = {
     FIELDS(controller_id), FIELDS(iteration), FIELDS(transport), FIELDS(prod_port),
     FIELDS(release_strategy), FIELDS(core_push), TYPE(elem_type), TYPE(consumer_type),
     ANY(permutation_map), ANY(name), ANY(device), ANY(items), ANY(initial_value), ANY(packet), ANY(depth), ANY(mode),
-    ANY(alloc), ANY(packet_type), ANY(kind), ANY(type), ANY(event), ANY(label),
+    ANY(alloc), ANY(packet_type), ANY(kind), ANY(type), ANY(event), ANY(eventA), ANY(eventB), ANY(label),
     ANY(trigger), ANY(register), ANY(field), ANY(routing),
     ANY(cases), ANY(msg), ANY(constant),
 };

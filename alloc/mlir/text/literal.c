@@ -132,6 +132,8 @@ static struct ir_attr parse_dialect_attr(struct mlir_parser *p)
     const struct alias *alias = find_alias(p);
     if (alias)
         return alias->attr;
+    if (ACCEPT(p, "#aie.trace_event"))
+        return parse_trace_value(p);
     struct slice name = scan_name(p);
     if (slice_is(name, "#aie") || slice_is(name, "#aiex")) {
         expect(p, '<');

@@ -260,6 +260,7 @@ void parse_types(struct mlir_parser *p, const struct draft *draft); /* they repl
 
 /* literal.c */
 struct ir_attr parse_attr(struct mlir_parser *p);
+struct ir_attr parse_trace_value(struct mlir_parser *p);
 void parse_keyed_value(struct mlir_parser *p, enum ir_key key);
 void parse_dictionary(struct mlir_parser *p, bool is_checked);
 struct ir_attr pop_items(struct mlir_parser *p, size_t first, enum attr_kind kind);

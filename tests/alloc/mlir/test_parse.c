@@ -166,6 +166,27 @@ static const struct {
     {"{sym_name=x packet_type=core}",
      {"aie.trace.config @x(%t) packet_type = core { aie.trace.reg register = \"R\" value = 1 "
       "comment = \"a\\\"b\" }"}},
+    {"aie.objectfifo.acquire(){symbol=f size=2 port=1}",
+     {"%o:2 = aie.objectfifo.acquire @f(Consume, 2) : !m, !m",
+      "%o:2 = \"aie.objectfifo.acquire\"() <{objFifo_name = @f, port = 1 : i32}> : () -> (!m, "
+      "!m)"}},
+    {"repeat_count=%n bd_id=1",
+     {"aiex.npu.push_queue(0, 0, MM2S : 1) bd_id %one repeat %n : i32, i32",
+      "\"aiex.npu.push_queue\"(%n, %one) <{channel = 1, column = 0, direction = 1, row = 0}> : "
+      "(i32, i32) -> ()"}},
+    {"{sym_name=c pool=p drains=1};aie.route(){from=[a] to=[b]}",
+     {"\"aie.objectfifo.dma_endpoint\"(%t) <{pool = @p, role = 1 : i32, sym_name = \"c\"}> : "
+      "(index) -> ()\n"
+      "\"aie.objectfifo.flow\"() <{destinations = [@b], source = @a}> : () -> ()"}},
+    {"{symbol=x}",
+     {"\"aie.trace.start_config\"() <{trace_config = @x}> : () -> ()",
+      "\"aiex.dma_channel_reset_for\"() <{objfifo = @x}> : () -> ()",
+      "%p = \"aiex.read_scratchpad_parameter\"() <{parameter = @x}> : () -> i32"}},
+    {"{items=[1,A,OR,B]",
+     {"\"aie.trace.combo_event\"() <{eventA = #aie.trace_event<\"A\">, eventB = "
+      "#aie.trace_event<Core::B>, logic = 2 : i32, slot = 1 : i32}> : () -> ()"}},
+    {"{items=[3] direction=S2MM channel=1 port=DMA",
+     {"\"aie.trace.port\"() <{channel = 1, direction = 0, port = 1, slot = 3}> : () -> ()"}},
     {"scf.for(0,4,1,%n)[scf.yield(%c);]:i32;",
      {"%z = index.constant 0 %f = arith.constant 4 : index\n%r = scf.for %i = %z to %f step %one "
       "iter_args(%c = %n) -> (i32) : i32 { scf.yield %c : i32 }",
