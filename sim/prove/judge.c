@@ -57,16 +57,23 @@ static struct run *run_nominal(const struct run_plan *plan)
     return hangs ? assumed : run;
 }
 
-/* Random speeds seldom let the array come to rest before every instruction, and that is the timing
- * at which most mistakes of haste do no harm. */
-static bool passes_with_slow_controller(struct run_plan plan)
+/* To call an error certain is to speak of every timing, so it is worth a whole budget to look for
+ * one that passes. Most mistakes of haste do no harm if the array comes to rest before every
+ * instruction, which random speeds seldom let it, so that comes first. */
+static bool some_timing_passes(struct run_plan plan)
 {
-    struct timing *timing = &plan.options.timing;
-    timing->write = timing->push = timing->block_write = timing->mask_write = timing->patch =
-        SLOW_INSTRUCTION;
-    struct run *run = run_execute(&plan);
-    bool passes = run->finished && !run->machine->has_unknowns && !checker_has_error(&run->checker);
-    run_free(run);
+    struct timing usual = plan.options.timing, slow = usual;
+    slow.write = slow.push = slow.block_write = slow.mask_write = slow.patch = SLOW_INSTRUCTION;
+    uint64_t spent = 0, budget = plan.options.brief ? 1 : SAMPLE_WORK;
+    bool passes = false;
+    for (unsigned seed = 0; !passes && spent < budget; seed++) {
+        plan.options.timing = seed ? usual : slow;
+        plan.options.jitter = seed ? MOST_SAMPLES + seed : 0;
+        struct run *run = run_execute(&plan);
+        passes = run->finished && !run->machine->has_unknowns && !run_has_certain_error(run);
+        spent += run_cost(run);
+        run_free(run);
+    }
     return passes;
 }
 
@@ -85,7 +92,7 @@ static void sample(struct judgement *judgement)
     plan.lazy = false;
     plan.options.races = true;
     if (run_has_certain_error(judgement->nominal) && !judgement->evidence.some_run_passed)
-        judgement->evidence.some_run_passed = passes_with_slow_controller(plan);
+        judgement->evidence.some_run_passed = some_timing_passes(plan);
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
     uint64_t spent = 0;
     bool has_failed = false;

@@ -174,4 +174,5 @@ TEST(an_error_that_one_order_in_thousands_avoids_is_a_race)
     expect_agreement(1013601, SAMPLED_RIGHT);
     expect_agreement(2030247, SAMPLED_RIGHT);
     expect_agreement(2034140, SAMPLED_RIGHT);
+    expect_agreement(3009267, SAMPLED_RIGHT);
 }
