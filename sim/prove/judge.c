@@ -268,6 +268,7 @@ static void measure_dismissed(struct judgement *judgement)
 static bool rule_finally(struct judgement *judgement)
 {
     struct run_summary *runs = &judgement->runs;
+    rule(judgement); /* the consequences are new */
     VEC_FOR (cause, judgement->evidence.causes)
         runs->has_fault |= cause->ruling.severity == SEVERITY_ERROR && !cause->ruling.some_timings;
     runs->is_explained = true;

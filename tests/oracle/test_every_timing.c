@@ -162,6 +162,11 @@ TEST(an_overflow_is_not_proved_while_a_first_taker_can_move)
     expect_agreement(3002712, SAMPLED_RIGHT);
 }
 
+TEST(the_consequence_of_a_race_is_no_fault_that_excuses_a_replay)
+{
+    expect_agreement(3018707, REPLAYED);
+}
+
 TEST(a_full_route_orders_a_copy_within_one_buffer)
 {
     expect_agreement(2009236, PROVED_OK);
