@@ -157,10 +157,8 @@ void check_agreement(struct assembly *assembly)
     if (assembly->instructions && !hold_instructions(assembly))
         return;
     if (assembly->options.fifo_depths.count) {
-        bool has_config = inputs->fallback.count || has_full_elf(assembly);
-        VEC_FOR (input, inputs->binaries)
-            has_config |= input->role == ROLE_CONFIG;
-        if (has_config)
+        if (inputs->fallback.count || has_full_elf(assembly) ||
+            VEC_ANY(input, inputs->binaries, input->role == ROLE_CONFIG))
             findings_assume(assembly->findings,
                             "the configuration is built again with the depths given");
         return;

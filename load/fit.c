@@ -77,28 +77,25 @@ static bool check_generation(const struct assembly *assembly, const char *design
     return true;
 }
 
-static uint32_t joined_channels(const struct device *device, const struct image *image)
+/* Its bit, if the end is a shim's channel. */
+static uint32_t shim_bit(struct flow_end end, enum direction direction)
 {
-    struct insn_summary summary;
-    summarize_insns(&summary, device, image->config.items, image->config.count);
-    VEC_FOR (flow, image->flows) {
-        if (flow->from.tile.row == 0 && flow->from.port.bundle == BUNDLE_DMA)
-            summary.joined |=
-                1U << shim_channel_index(flow->from.tile.col, MM2S, flow->from.port.channel) %
-                          SHIM_CHANNELS;
-        if (flow->to.tile.row == 0 && flow->to.port.bundle == BUNDLE_DMA)
-            summary.joined |=
-                1U << shim_channel_index(flow->to.tile.col, S2MM, flow->to.port.channel) %
-                          SHIM_CHANNELS;
-    }
-    return summary.joined;
+    bool is_channel = end.tile.row == 0 && end.port.bundle == BUNDLE_DMA;
+    return (uint32_t)is_channel << shim_channel_index(end.tile.col, direction, end.port.channel) %
+                                       SHIM_CHANNELS;
 }
 
 static void warn_of_unjoined(const struct assembly *assembly)
 {
     uint32_t joined = 0;
-    VEC_FOR (image, assembly->program->images)
-        joined |= joined_channels(assembly->program->device, image);
+    VEC_FOR (image, assembly->program->images) {
+        struct insn_summary config;
+        summarize_insns(&config, assembly->program->device, image->config.items,
+                        image->config.count);
+        joined |= config.joined;
+        VEC_FOR (flow, image->flows)
+            joined |= shim_bit(flow->from, MM2S) | shim_bit(flow->to, S2MM);
+    }
     uint32_t unjoined = unjoined_channels(assembly->summary, joined);
     if (!unjoined)
         return;

@@ -66,12 +66,11 @@ static bool add_image(struct assembly *assembly, const struct config_part *part,
     assembly->configured_columns = MAX(assembly->configured_columns, part->summary->columns);
     assembly->design = part->input->file;
     assembly->width = part->input->product->columns;
-    VEC_FOR (write, part->writes)
-        if (why_unmodelled(assembly_npu(assembly), write)) {
-            *VEC_ADD(assembly->arena, assembly->program->gaps) =
-                (struct gap){why_unmodelled(assembly_npu(assembly), write), write->origin};
-            break;
-        }
+    const struct device *npu = assembly_npu(assembly);
+    const struct insn *odd = VEC_FIND(write, part->writes, why_unmodelled(npu, write));
+    if (odd)
+        *VEC_ADD(assembly->arena, assembly->program->gaps) =
+            (struct gap){why_unmodelled(npu, odd), odd->origin};
     return refuse_impossible(part->summary, assembly->findings);
 }
 
@@ -127,9 +126,7 @@ static bool link_by_id(struct assembly *assembly, const struct config_parts *par
                        const struct loads *loads)
 {
     VEC_FOR (load, *loads) {
-        const struct config_part *found = NULL;
-        VEC_FOR (part, *parts)
-            found = !found && part->id == load->insn->value ? part : found;
+        const struct config_part *found = VEC_FIND(part, *parts, part->id == load->insn->value);
         if (!found)
             return refuse_input(assembly->findings, load->insn->origin,
                                 "this loads PDI %u, which the ELF does not hold",

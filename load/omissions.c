@@ -56,10 +56,7 @@ static void name_missing_routes(const struct program *program, struct findings *
 
 static bool does_nothing(const struct insn_list *insns)
 {
-    VEC_FOR (insn, *insns)
-        if (insn->op != OP_NOTHING && insn->op != OP_PREEMPT)
-            return false;
-    return true;
+    return !VEC_ANY(insn, *insns, insn->op != OP_NOTHING && insn->op != OP_PREEMPT);
 }
 
 /* Routes alone leave nothing for a sequence to drive. */

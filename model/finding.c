@@ -43,10 +43,8 @@ void findings_assume(struct findings *findings, const char *format, ...)
     va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    VEC_FOR (listed, findings->assumptions)
-        if (strcmp(*listed, text) == 0)
-            return;
-    *VEC_ADD(findings->arena, findings->assumptions) = arena_strdup(findings->arena, text);
+    if (!VEC_ANY(listed, findings->assumptions, strcmp(*listed, text) == 0))
+        *VEC_ADD(findings->arena, findings->assumptions) = arena_strdup(findings->arena, text);
 }
 
 bool refuse_input(struct findings *findings, const struct origin *origin, const char *format, ...)

@@ -24,29 +24,20 @@ const struct image *program_image(const struct program *program, uint32_t pdi_id
 const struct named_buffer *image_buffer_at(const struct image *image, struct tile tile,
                                            uint32_t address)
 {
-    if (image)
-        VEC_FOR (buffer, image->buffers)
-            if (tile_equal(buffer->tile, tile) && address - buffer->address < buffer->bytes)
-                return buffer;
-    return NULL;
+    return image ? VEC_FIND(buffer, image->buffers,
+                            tile_equal(buffer->tile, tile) &&
+                                address - buffer->address < buffer->bytes)
+                 : NULL;
 }
 
 const struct named_lock *image_lock(const struct image *image, lock_id lock)
 {
-    if (image)
-        VEC_FOR (named, image->locks)
-            if (named->lock == lock)
-                return named;
-    return NULL;
+    return image ? VEC_FIND(named, image->locks, named->lock == lock) : NULL;
 }
 
 const struct named_channel *image_channel(const struct image *image, actor_id channel)
 {
-    if (image)
-        VEC_FOR (named, image->channels)
-            if (named->channel == channel)
-                return named;
-    return NULL;
+    return image ? VEC_FIND(named, image->channels, named->channel == channel) : NULL;
 }
 
 static bool writes(const struct insn *insn, uint32_t address)

@@ -53,11 +53,7 @@ static struct finding *hazard_of(const struct findings *findings, const struct f
 
 static void drop_unconfirmed_warnings(struct findings *findings)
 {
-    size_t kept = 0;
-    VEC_FOR (item, findings->list)
-        if ((*item)->follows || foreseen_by(*item) == FINDING_KIND_COUNT)
-            findings->list.items[kept++] = *item;
-    findings->list.count = kept;
+    VEC_KEEP(item, findings->list, (*item)->follows || foreseen_by(*item) == FINDING_KIND_COUNT);
 }
 
 void drop_doubts_behind_error(struct findings *findings)

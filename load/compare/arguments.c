@@ -44,10 +44,9 @@ static const struct origin *patch_of(const struct program *program, int32_t arg)
 
 void check_patched_arguments(const struct program *program, struct findings *findings)
 {
-    bool all_passed = true;
-    VEC_FOR (insn, program->sequence)
-        all_passed &= insn->op != OP_PATCH || is_passed(program, insn->patch.arg);
-    if (all_passed || !program->written.origin)
+    if (!program->written.origin ||
+        !VEC_ANY(insn, program->sequence,
+                 insn->op == OP_PATCH && !is_passed(program, insn->patch.arg)))
         return;
     struct arena scratch = {0};
     const struct pushes_by_channel *pushes =

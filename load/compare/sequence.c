@@ -29,15 +29,8 @@ static void drop_added_transfers(const struct sequence_match *match)
     VEC_FOR (insn, match->design->written.insns)
         if (insn->op == OP_PATCH)
             arguments = MAX(arguments, insn->patch.arg + INT64_C(1));
-    for (actor_id channel = 0; channel < (actor_id)FAR_END_BIT; channel++) {
-        struct pushed_tasks *tasks = &match->given->of[channel];
-        VEC_KEEP(task, *tasks, task->bds->arg < arguments);
-    }
-}
-
-static bool loads_configurations(const struct insn_list *insns)
-{
-    return VEC_ANY(insn, *insns, insn->op == OP_LOAD_PDI);
+    for (actor_id channel = 0; channel < (actor_id)FAR_END_BIT; channel++)
+        VEC_KEEP(task, match->given->of[channel], task->bds->arg < arguments);
 }
 
 static enum transfer_likeness compare(struct sequence_match *match, actor_id own, actor_id given,
@@ -167,7 +160,7 @@ struct finding *match_transfers(const struct program *design, const struct insn_
         read_pushes(&scratch, design->device, &design->written.insns),
         read_pushes(&scratch, design->device, insns),
         /* aiecc may have put the configurations' own starts in place of the loads. */
-        .may_configure = loads_configurations(&design->written.insns),
+        .may_configure = VEC_ANY(insn, design->written.insns, insn->op == OP_LOAD_PDI),
     };
     *placed_otherwise = false;
     if (match.own && match.given)

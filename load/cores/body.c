@@ -148,9 +148,8 @@ static void note_site(struct body_match *match)
 {
     struct core_code *code = match->core->code;
     const struct core_action *expected = match->expected;
-    VEC_FOR (site, code->sites)
-        if (site->site == action_site(match->found))
-            return;
+    if (VEC_ANY(site, code->sites, site->site == action_site(match->found)))
+        return;
     const struct origin *work = expected->origin;
     for (uint32_t i = expected->access_count; i--;)
         if (i + 1 == expected->access_count || expected->accesses[i].kind == ACCESS_KERNEL)
@@ -175,11 +174,6 @@ static bool locks_agree(struct body_match *match)
             break;
     }
     return step != LOCKS_DIFFER;
-}
-
-static bool is_named(const struct code_kernels *kernels, uint64_t function)
-{
-    return VEC_ANY(kernel, *kernels, kernel->function == function);
 }
 
 /* The kernel is the first function that is called as often as it is, between each two locks. With
@@ -208,7 +202,7 @@ static void name_kernel(struct body_match *match, uint16_t kernel)
     }
     match->costs[kernel] = 0;
     VEC_FOR (hash, hashes)
-        if (hash->count == wanted && !is_named(named, hash->function)) {
+        if (hash->count == wanted && !VEC_ANY(taken, *named, taken->function == hash->function)) {
             *VEC_ADD(match->loader->arena, *named) =
                 (struct code_kernel){(uint32_t)hash->function, kernel};
             return;

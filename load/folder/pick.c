@@ -37,10 +37,8 @@ static struct candidates top_ranked(struct arena *arena, const struct candidates
 static void add_unless_copy(struct arena *arena, struct candidates *list,
                             const struct candidate *candidate)
 {
-    VEC_FOR (known, *list)
-        if (same_content(known->input.file, candidate->input.file))
-            return;
-    *VEC_ADD(arena, *list) = *candidate;
+    if (!VEC_ANY(known, *list, same_content(known->input.file, candidate->input.file)))
+        *VEC_ADD(arena, *list) = *candidate;
 }
 
 static struct candidates best_of(struct arena *arena, const struct candidates *all)
@@ -66,11 +64,9 @@ static struct candidates designs_of(struct arena *arena, const struct candidates
         return designs;
     VEC_FOR (candidate, *all) {
         size_t length = project_length(candidate);
-        bool leads = length > 0;
-        VEC_FOR (other, *all)
-            leads &= other->rank <= candidate->rank ||
-                     strncmp(other->name, candidate->name, length) != 0;
-        if (leads)
+        if (length && !VEC_ANY(other, *all,
+                               other->rank > candidate->rank &&
+                                   strncmp(other->name, candidate->name, length) == 0))
             add_unless_copy(arena, &designs, candidate);
     }
     return designs;

@@ -323,8 +323,5 @@ uint64_t run_cost(const struct run *run)
 
 bool run_has_certain_error(const struct run *run)
 {
-    VEC_FOR (fact, run->checker.facts)
-        if (fact->severity == SEVERITY_ERROR && !fact->avoidable)
-            return true;
-    return false;
+    return VEC_ANY(fact, run->checker.facts, fact->severity == SEVERITY_ERROR && !fact->avoidable);
 }

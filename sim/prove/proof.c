@@ -139,10 +139,8 @@ static bool rests_on_speeds(const struct proof *proof)
 
 static bool is_dismissed(const struct evidence *evidence, enum finding_kind kind)
 {
-    VEC_FOR (cause, evidence->causes)
-        if (cause->showing.is_dismissed && cause->showing.kind == kind)
-            return true;
-    return false;
+    return VEC_ANY(cause, evidence->causes,
+                   cause->showing.is_dismissed && cause->showing.kind == kind);
 }
 
 static bool has_rival_channels(const struct replay *replay)

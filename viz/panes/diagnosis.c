@@ -77,10 +77,7 @@ static void draw_link(struct view *view, struct box *room, const struct finding 
 
 static bool chain_says(const struct finding *finding, const char *message)
 {
-    VEC_FOR (link, finding->chain)
-        if (g_strcmp0(link->message, message) == 0)
-            return true;
-    return false;
+    return VEC_ANY(link, finding->chain, g_strcmp0(link->message, message) == 0);
 }
 
 static void draw_notes(struct view *view, struct box *room, const struct finding *finding)

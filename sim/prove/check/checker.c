@@ -95,10 +95,7 @@ struct fact *checker_add(struct checker *checker, struct fact fact, struct fact_
 
 bool checker_has_error(const struct checker *checker)
 {
-    VEC_FOR (fact, checker->facts)
-        if (fact->severity == SEVERITY_ERROR)
-            return true;
-    return false;
+    return VEC_ANY(fact, checker->facts, fact->severity == SEVERITY_ERROR);
 }
 
 bool checker_skipped_something(const struct checker *checker)

@@ -362,7 +362,7 @@ static enum summing_outcome run_trial(struct code_loop *loop, struct arm **arm,
     struct trip_sum sum = {.end = *arm,
                            .trips = plain_trips ? 1 : MAX(trips, 1),
                            .has_acted = executor->actions > trial.outer.actions};
-    if (sum.trips == ENDLESS_TRIPS && *arm) {
+    if (sum.trips == UNLIMITED_TRIPS && *arm) {
         bool watches = executor->log.access_count > executor->mark.accesses;
         log_action(executor, *arm, PLAN_END, 0, 0);
         executor_end(executor, watches ? ENDS_AWAITING_FLAG : ENDS_IDLING, loop->region.head);

@@ -92,7 +92,7 @@ void slopes_confine(struct slopes *slopes, struct scalar value, int64_t down, in
 
 uint64_t slopes_trips(const struct slopes *slopes)
 {
-    uint64_t trips = ENDLESS_TRIPS;
+    uint64_t trips = UNLIMITED_TRIPS;
     unsigned level = slopes->levels - 1;
     VEC_FOR (room, slopes->all) {
         int64_t step = room->slope.steps[level];

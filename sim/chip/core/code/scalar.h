@@ -12,7 +12,7 @@
 
 enum { LEVELS = 8, FLAT = 0, NOT_KNOWN = 0xFFFF, NO_BUFFER = 0, STACK_BUFFER = 255 };
 
-#define ENDLESS_TRIPS UINT64_MAX
+#define UNLIMITED_TRIPS UINT64_MAX
 
 struct scalar {
     uint32_t number; /* in the first trip; 0 if it is not known */

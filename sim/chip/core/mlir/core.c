@@ -86,20 +86,14 @@ uint64_t mlir_core_fingerprint(const struct core *base)
     return hash_state_buffers(core, hash);
 }
 
-static bool lean_code_has(const struct mlir_core *core, enum core_op op)
+/* The first with that op, and a result of at least so many bits; or NULL. */
+static const struct core_insn *first_lean(const struct mlir_core *core, enum core_op op,
+                                          unsigned bits)
 {
     for (uint32_t i = 0; i < core->program->lean_count; i++)
-        if (core->program->lean[i].op == op)
-            return true;
-    return false;
-}
-
-static bool needs_stand_in_result(const struct mlir_core *core)
-{
-    for (uint32_t i = 0; i < core->program->lean_count; i++)
-        if (core->program->lean[i].op == DO_UNKNOWN && core->program->lean[i].bits)
-            return true;
-    return false;
+        if (core->program->lean[i].op == op && core->program->lean[i].bits >= bits)
+            return &core->program->lean[i];
+    return NULL;
 }
 
 static bool is_steered_by(const struct mlir_core *core, struct tile tile, uint32_t address)
@@ -136,12 +130,12 @@ static bool holds(const struct mlir_core *core, enum core_question question, uin
     case CORE_USES_LOCK:
         return lock_bit(program, subject);
     case CORE_EVER_WRITES:
-        return lean_code_has(core, DO_WRITE);
+        return first_lean(core, DO_WRITE, 0);
     case CORE_EVER_RECEIVES:
-        return lean_code_has(core, DO_GET);
+        return first_lean(core, DO_GET, 0);
     case CORE_STEERED_BY_DATA:
-        return lean_code_has(core, DO_LOAD) || lean_code_has(core, DO_RECEIVE) ||
-               needs_stand_in_result(core);
+        return first_lean(core, DO_LOAD, 0) || first_lean(core, DO_RECEIVE, 0) ||
+               first_lean(core, DO_UNKNOWN, 1); /* the result of a stand-in */
     case CORE_STEERED_BY:
         return is_steered_by(core, address_tile(subject), address_offset(subject));
     case CORE_HIDES_LOCKS:
@@ -159,11 +153,8 @@ static enum answer ask(const struct core *base, enum core_question question, uin
 
 static const struct origin *outer_loop(const struct core *base)
 {
-    const struct mlir_core *core = (const struct mlir_core *)base;
-    for (uint32_t i = 0; i < core->program->lean_count; i++)
-        if (core->program->lean[i].op == DO_COUNT)
-            return core->program->lean[i].origin;
-    return NULL;
+    const struct core_insn *count = first_lean((const struct mlir_core *)base, DO_COUNT, 0);
+    return count ? count->origin : NULL;
 }
 
 struct core *mlir_core_create(const struct core_environment *environment,
