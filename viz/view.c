@@ -165,7 +165,9 @@ static void add_row(struct view *view, actor_id actor, bool *listed)
     if (actor >= ACTOR_LIMIT || listed[actor] || !view->recording->actors[actor])
         return;
     listed[actor] = true;
-    if (strcasestr(actor_title(view, actor), view->filter))
+    g_autofree char *title = g_ascii_strdown(actor_title(view, actor), -1);
+    g_autofree char *filter = g_ascii_strdown(ui_format(&view->ui, "*%s*", view->filter), -1);
+    if (g_pattern_match_simple(filter, title))
         *VEC_ADD(&view->session->job->arena, view->rows) = actor;
 }
 

@@ -27,18 +27,25 @@ static bool names(const struct finding *finding, const char *name)
     return false;
 }
 
+static bool is_called(const char *name, const char *pattern)
+{
+    return name && g_pattern_match_simple(pattern, name);
+}
+
 static bool is_about_fifo(const struct program *program, const struct finding *finding,
                           const char *fifo)
 {
     bool found = names(finding, fifo);
     VEC_FOR (image, program->images) {
         VEC_FOR (end, image->channels)
-            found |= !g_strcmp0(end->name, fifo) &&
-                     (end->channel == finding->actor || end->channel == finding->channel);
+            found |= is_called(end->name, fifo) &&
+                     (end->channel == finding->actor || end->channel == finding->channel ||
+                      names(finding, end->name));
         VEC_FOR (buffer, image->buffers)
-            found |= !g_strcmp0(buffer->fifo, fifo) && names(finding, buffer->name);
+            found |= is_called(buffer->fifo, fifo) &&
+                     (names(finding, buffer->name) || names(finding, buffer->fifo));
         VEC_FOR (lock, image->locks)
-            found |= !g_strcmp0(lock->fifo, fifo) && names(finding, lock->name);
+            found |= is_called(lock->fifo, fifo) && names(finding, lock->name);
     }
     return found;
 }
@@ -48,9 +55,9 @@ static bool has_fifo(const struct program *program, const char *fifo)
     bool found = false;
     VEC_FOR (image, program->images) {
         VEC_FOR (end, image->channels)
-            found |= !g_strcmp0(end->name, fifo);
+            found |= is_called(end->name, fifo);
         VEC_FOR (buffer, image->buffers)
-            found |= !g_strcmp0(buffer->fifo, fifo);
+            found |= is_called(buffer->fifo, fifo);
     }
     return found;
 }

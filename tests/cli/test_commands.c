@@ -113,6 +113,8 @@ SCRATCH_TEST(allow_matches_kind_file_and_line)
                    {"aiesim " HUNG " --allow deadlock@iron-hang/design.mlir", 0, "ok: "},
                    {"aiesim " HUNG " --allow deadlock@design.mlir:57", 1, "fault: "},
                    {"aiesim " HUNG " --allow deadlock@sign.mlir:58", 1, "fault: "},
+                   {"aiesim " HUNG " --allow '@r*s'", 0, "1 allowed finding"},
+                   {"aiesim " HUNG " --allow '@x*'", 2, "neither a kind of finding nor a fifo"},
                    {"aiesim " HUNG " --allow bd-reuse", 1, "fault: "});
 }
 

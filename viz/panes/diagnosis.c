@@ -146,7 +146,9 @@ static void draw_success(struct view *view, struct box *room)
     text_wrapped(ui, room, FACE_BOLD, INK_GREEN,
                  allowed ? "Passes, with findings that were allowed" : claims[result->coverage]);
     cut_top(room, GAP);
-    draw_figure(ui, room, "one dispatch", duration_text(view, result->cycles));
+    draw_figure(ui, room,
+                view->session->job->program.dispatches.count ? "dispatches" : "one dispatch",
+                duration_text(view, result->cycles));
     draw_figure(ui, room, "instructions", ui_number(ui, totals->instructions));
     draw_figure(ui, room, "pushes", ui_number(ui, totals->pushes));
     draw_figure(ui, room, "BDs run", ui_number(ui, totals->descriptors));
