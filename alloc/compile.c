@@ -134,43 +134,52 @@ static void adopt_instructions(struct ir *ir, struct ir_op *sequence)
     match_instructions(program.device, compiled ? &own : &program.written.insns, adopted);
 }
 
+static bool compile_module(struct ir *ir, const struct source_file *source)
+{
+    const struct compile_options *options = ir->options;
+    struct program *program = ir->program;
+    struct entry_point entry;
+    if (!mlir_parse(ir, source))
+        return false;
+    if (options->edit)
+        apply_edit(ir, options->edit);
+    if (!verify_module(ir) || !check_depths(ir) || !choose_entry_point(ir, &entry) ||
+        !number_parameters(ir, entry.sequence))
+        return false;
+    expand_loads(ir);
+    IR_FOR_OPS (op, ir_body(ir->module))
+        if (op->kind == IR_DEVICE && !compile_device(ir, op))
+            return false;
+    select_device(ir, entry.device);
+    program->device = ir->device;
+    program->boot = program_image(program, (uint32_t)ir_get_int(entry.device, KEY_id, 0));
+    program->is_placed_here =
+        ir->created[IR_FIFO] || ir->created[IR_POOL] || ir->created[IR_LOGICAL_TILE];
+    if (entry.sequence) {
+        if (!check_scalars(ir, entry.sequence))
+            return false;
+        add_host_buffers(ir, entry.sequence);
+        program->argument_count = ir_body(entry.sequence)->arg_count;
+        program->written.origin = entry.sequence->origin;
+    }
+    if (options->instructions)
+        adopt_instructions(ir, entry.sequence);
+    else if (entry.sequence)
+        return sequence_compile(ir, entry.sequence, &program->sequence);
+    else
+        ir_gap(ir, entry.device, "this device has no runtime sequence, so nothing drives it");
+    return true;
+}
+
 bool compile_mlir(const struct source_file *source, const struct compile_options *options,
                   struct program *program, struct findings *findings)
 {
     struct compile_options in_effect = *options;
     if (options->instructions)
         in_effect.allocator = ALLOCATOR_UPSTREAM;
-    struct ir ir = {
-        .arena = findings->arena, .findings = findings, .options = &in_effect, .program = program};
-    struct entry_point entry;
-    if (!mlir_parse(&ir, source))
-        return false;
-    if (options->edit)
-        apply_edit(&ir, options->edit);
-    if (!verify_module(&ir) || !check_depths(&ir) || !choose_entry_point(&ir, &entry) ||
-        !number_parameters(&ir, entry.sequence))
-        return false;
-    expand_loads(&ir);
-    IR_FOR_OPS (op, ir_body(ir.module))
-        if (op->kind == IR_DEVICE && !compile_device(&ir, op))
-            return false;
-    select_device(&ir, entry.device);
-    program->device = ir.device;
-    program->boot = program_image(program, (uint32_t)ir_get_int(entry.device, KEY_id, 0));
-    program->is_placed_here =
-        ir.created[IR_FIFO] || ir.created[IR_POOL] || ir.created[IR_LOGICAL_TILE];
-    if (entry.sequence) {
-        if (!check_scalars(&ir, entry.sequence))
-            return false;
-        add_host_buffers(&ir, entry.sequence);
-        program->argument_count = ir_body(entry.sequence)->arg_count;
-        program->written.origin = entry.sequence->origin;
-    }
-    if (options->instructions)
-        adopt_instructions(&ir, entry.sequence);
-    else if (entry.sequence)
-        return sequence_compile(&ir, entry.sequence, &program->sequence);
-    else
-        ir_gap(&ir, entry.device, "this device has no runtime sequence, so nothing drives it");
-    return true;
+    struct arena ops = {0};
+    struct ir ir = {findings->arena, findings, &in_effect, program, .op_arena = &ops};
+    bool compiled = compile_module(&ir, source);
+    arena_free(&ops);
+    return compiled;
 }

@@ -75,7 +75,7 @@ struct ir_attr ir_list(struct ir *ir, size_t count)
 {
     return (struct ir_attr){.kind = ATTR_LIST,
                             .count = (uint32_t)count,
-                            .items = ARENA_ARRAY(ir->arena, struct ir_attr, count)};
+                            .items = ARENA_ARRAY(ir_op_arena(ir), struct ir_attr, count)};
 }
 
 struct ir_attr ir_pair(struct ir *ir, enum ir_key a, int64_t first, enum ir_key b, int64_t second)
@@ -102,7 +102,7 @@ void ir_set(struct ir *ir, struct ir_op *op, enum ir_key key, struct ir_attr att
     struct ir_attr *slot = (struct ir_attr *)ir_get(op, key);
     if (!slot && op->attr_count == op->attr_capacity) {
         op->attr_capacity = (uint16_t)(op->attr_count + op->attr_count / 2 + 2);
-        struct ir_attr *grown = ARENA_ARRAY(ir->arena, struct ir_attr, op->attr_capacity);
+        struct ir_attr *grown = ARENA_ARRAY(ir_op_arena(ir), struct ir_attr, op->attr_capacity);
         for (unsigned i = 0; i < op->attr_count; i++)
             grown[i] = op->attrs[i];
         op->attrs = grown;

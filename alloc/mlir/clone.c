@@ -68,7 +68,7 @@ struct ir_op *ir_clone(struct ir *ir, const struct ir_op *op, struct ir_map map)
         ir_create(ir, op->kind, op->origin, op->operand_count, op->result_count, op->region_count);
     for (unsigned i = 0; i < op->operand_count; i++)
         copy->operands[i] = ir_map_get(map, op->operands[i]);
-    copy->attrs = ARENA_ARRAY(ir->arena, struct ir_attr, op->attr_count);
+    copy->attrs = ARENA_ARRAY(ir_op_arena(ir), struct ir_attr, op->attr_count);
     copy->attr_capacity = op->attr_count;
     for (unsigned i = 0; i < op->attr_count; i++)
         ir_set(ir, copy, op->attrs[i].key, clone_attr(ir, op->attrs[i], map));

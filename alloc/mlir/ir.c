@@ -120,9 +120,9 @@ void ir_init_value(struct ir *ir, struct ir_value *value, const struct ir_type *
 struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *origin,
                         unsigned operands, unsigned results, unsigned regions)
 {
-    struct ir_op *op =
-        arena_alloc(ir->arena, sizeof *op + operands * sizeof *op->operands +
-                                   results * sizeof *op->results + regions * sizeof *op->regions);
+    struct ir_op *op = arena_alloc(ir_op_arena(ir), sizeof *op + operands * sizeof *op->operands +
+                                                        results * sizeof *op->results +
+                                                        regions * sizeof *op->regions);
     op->kind = kind;
     if (kind < IR_KIND_COUNT) /* the parser has passing kinds of its own */
         ir->created[kind] = true;

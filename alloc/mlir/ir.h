@@ -129,7 +129,13 @@ struct ir {
     bool created[IR_KIND_COUNT]; /* some op began as that kind; if none did, a walk can be saved */
     bool given[KEY_COUNT];       /* the same for an attribute */
     struct symbol_table *symbols;
+    struct arena *op_arena; /* for ops and their attributes, which no Program needs; or NULL */
 };
+
+static inline struct arena *ir_op_arena(const struct ir *ir)
+{
+    return ir->op_arena ? ir->op_arena : ir->arena;
+}
 
 /* Both loops allow the current item to be erased. An op inserted just after it is not visited. */
 #define IR_FOR_OPS(op, in_block)                                  \

@@ -89,7 +89,7 @@ static struct ir_op *build_op(struct mlir_parser *p, const struct draft *draft,
     if (attrs && op->kind != IR_UNKNOWN) {
         op->attr_capacity =
             (uint16_t)(MIN(attrs, KEY_COUNT) + (op->kind == IR_DMA_BD)); /* its id */
-        op->attrs = ARENA_ARRAY(ir->arena, struct ir_attr, op->attr_capacity);
+        op->attrs = ARENA_ARRAY(ir_op_arena(ir), struct ir_attr, op->attr_capacity);
         for (size_t i = draft->attrs; i < p->attrs.count; i++)
             ir_set(ir, op, p->attrs.items[i].key, p->attrs.items[i]);
     }
@@ -190,7 +190,8 @@ static void parse_op(struct mlir_parser *p)
     p->regions.count = draft.regions;
     p->successors.count = draft.successors;
     p->arguments.count = names;
-    if (p->ir->arena->total >> 20 > MAX_IR_MEBIBYTES)
+    if ((p->ir->arena->total + (p->ir->op_arena ? p->ir->op_arena->total : 0)) >> 20 >
+        MAX_IR_MEBIBYTES)
         FAIL(p, "this design needs more than %d MiB, which is the limit", MAX_IR_MEBIBYTES);
 }
 
