@@ -24,30 +24,27 @@ static char *put_number(char *next, unsigned number)
     return next + 1;
 }
 
-static void put_bytes(struct case_text *text, const char *bytes, size_t length)
-{
-    reserve(text, length + MOST_DIGITS);
-    memcpy(text->bytes + text->length, bytes, length);
-    text->length += length;
-}
-
+/* The pieces are too short to be worth a call each, so they are copied byte by byte. */
 void text_put(struct case_text *text, const char *pattern, ...)
 {
     va_list args;
     va_start(args, pattern);
-    for (;; pattern++) {
-        size_t length = strcspn(pattern, "$~");
-        put_bytes(text, pattern, length);
-        pattern += length;
-        if (!*pattern)
-            break;
-        if (*pattern == '$') {
-            char *end = put_number(text->bytes + text->length, va_arg(args, unsigned));
-            text->length = (size_t)(end - text->bytes);
+    size_t longest = strlen(pattern) * MOST_DIGITS; /* but for its strings */
+    reserve(text, longest);
+    char *next = text->bytes + text->length;
+    for (char letter; (letter = *pattern++);) {
+        if (letter == '$') {
+            next = put_number(next, va_arg(args, unsigned));
+        } else if (letter != '~') {
+            *next++ = letter;
         } else {
             const char *string = va_arg(args, const char *);
-            put_bytes(text, string, strlen(string));
+            size_t length = strlen(string);
+            text->length = (size_t)(next - text->bytes);
+            reserve(text, length + longest);
+            next = mempcpy(text->bytes + text->length, string, length);
         }
     }
+    text->length = (size_t)(next - text->bytes);
     va_end(args);
 }
