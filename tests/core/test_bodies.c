@@ -131,7 +131,7 @@ TEST(a_silent_loop_costs_its_time_and_lists_its_bytes)
     static const struct example examples[] = {
         {"scf.for %i = %c0 to %c64 step %c1 { %x = memref.load %a[%i] : memref<64xi32>"
          " memref.store %x, %b[%i] : memref<64xi32> }", "R0+256 W256+256 256: end", NULL},
-        {"scf.for %i = %c0 to %c8 step %c2 { memref.store %i1, %b[%i] : memref<64xi32> }", "W256+28~ 12: end", NULL},
+        {"scf.for %i = %c0 to %c8 step %c2 { memref.store %i1, %b[%i] : memref<64xi32> }", "W256+1 W256+28~ 12: end", NULL},
         {A_8X8 "scf.for %i = %c0 to %c8 step %c1 { scf.for %j = %c1 to %c8 step %c1 {"
          " %k = arith.subi %c7, %j : index memref.store %i1, %m[%k, %i] : memref<8x8xi32> } }",
          "W0+224 240: end", NULL},

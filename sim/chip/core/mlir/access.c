@@ -177,6 +177,8 @@ bool run_range(struct mlir_core *core, const struct core_insn *insn)
     if (is_certain && (place.address < buffer->address ||
                        place.address + bytes > (int64_t)buffer->address + buffer->bytes))
         return leave_memory(core, insn, place, bytes);
+    if (is_certain && insn->mode & TOUCH_GAPS) /* the first byte is in no gap */
+        cover(core, insn, place, 1, false);
     cover(core, insn, place, bytes, insn->mode & (TOUCH_GAPS | TOUCH_PERHAPS));
     return true;
 }
