@@ -64,7 +64,7 @@ struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t l
     return row;
 }
 
-static void add_dimension(struct word_grid *box, uint64_t count, uint64_t step)
+static void add_dimension(struct grid *box, uint64_t count, uint64_t step)
 {
     if (count == 1)
         return;
@@ -78,7 +78,7 @@ static void add_dimension(struct word_grid *box, uint64_t count, uint64_t step)
 /* Splits a range of words within one turn of dimension `d` into a ragged head, whole rows and a
  * ragged tail. */
 static unsigned split(const struct pattern *pattern, unsigned d, uint64_t base, uint64_t from,
-                      uint64_t to, struct word_grid *boxes)
+                      uint64_t to, struct grid *boxes)
 {
     uint64_t row = 1, step = pattern->of[d].step;
     for (unsigned inner = 0; inner < d; inner++)
@@ -97,8 +97,8 @@ static unsigned split(const struct pattern *pattern, unsigned d, uint64_t base, 
     if (from % row)
         count += split(pattern, d - 1, base + (first - 1) * step, from % row, row, boxes);
     if (first < end) {
-        struct word_grid *box = &boxes[count++];
-        *box = (struct word_grid){.base = base + first * step};
+        struct grid *box = &boxes[count++];
+        *box = (struct grid){.base = base + first * step};
         add_dimension(box, end - first, step);
         for (unsigned inner = d; inner-- > 0;)
             add_dimension(box, pattern->of[inner].wrap, pattern->of[inner].step);
@@ -109,12 +109,12 @@ static unsigned split(const struct pattern *pattern, unsigned d, uint64_t base, 
 }
 
 unsigned pattern_boxes(const struct pattern *pattern, uint64_t from, uint64_t to,
-                       struct word_grid *boxes)
+                       struct grid *boxes)
 {
     return split(pattern, pattern->dimensions - 1, pattern->base, from, to, boxes);
 }
 
-static uint64_t box_last(const struct word_grid *box)
+static uint64_t box_last(const struct grid *box)
 {
     uint64_t last = box->base;
     for (unsigned d = 0; d < box->dimensions; d++)
@@ -124,7 +124,7 @@ static uint64_t box_last(const struct word_grid *box)
 
 uint64_t pattern_last(const struct pattern *pattern, uint64_t count)
 {
-    struct word_grid boxes[MAX_BOXES];
+    struct grid boxes[MAX_BOXES];
     uint64_t last = 0;
     for (unsigned i = pattern_boxes(pattern, 0, count, boxes); i-- > 0;)
         last = MAX(last, box_last(&boxes[i]));

@@ -3,6 +3,7 @@
 #define AIESIM_MODEL_PATTERN_H
 
 #include "model/bd.h"
+#include "model/grid.h"
 
 enum { MAX_DIMENSIONS = 4 };
 
@@ -29,19 +30,10 @@ struct pattern pattern_decode(const struct tile_spec *tile, const uint32_t *bd, 
 /* The longest row that starts at word `index`, up to `limit` words. */
 struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t limit);
 
-/* A whole grid of words: counts and steps, largest step first. */
-struct word_grid {
-    uint64_t base;
-    unsigned dimensions;
-    struct {
-        uint64_t count, step;
-    } of[MAX_DIMENSIONS];
-};
-
 enum { MAX_BOXES = 2 * MAX_DIMENSIONS - 1 };
 /* The memory under words `from` to `to` - 1, padding left out. Returns how many boxes it takes. */
 unsigned pattern_boxes(const struct pattern *pattern, uint64_t from, uint64_t to,
-                       struct word_grid *boxes);
+                       struct grid *boxes);
 /* The highest address among the first `count` words; 0 if they touch no memory. */
 uint64_t pattern_last(const struct pattern *pattern, uint64_t count);
 

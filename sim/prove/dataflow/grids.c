@@ -52,7 +52,7 @@ struct grid grid_scaled(struct grid grid, uint64_t factor)
 void grids_add_pattern(struct arena *arena, struct used_grids *grids, const struct pattern *pattern,
                        uint64_t words, struct uses uses)
 {
-    struct word_grid boxes[MAX_BOXES];
+    struct grid boxes[MAX_BOXES];
     for (unsigned i = pattern_boxes(pattern, 0, words, boxes); i-- > 0;) {
         struct grid grid = {.base = boxes[i].base};
         for (unsigned d = 0; d < boxes[i].dimensions; d++)

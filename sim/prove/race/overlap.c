@@ -4,12 +4,12 @@
 
 /* A box from one of its dimensions inwards. */
 struct box_part {
-    const struct word_grid *box;
+    const struct grid *box;
     unsigned dimension;
     int64_t base;
 };
 
-static int64_t extent(const struct word_grid *box, unsigned from)
+static int64_t extent(const struct grid *box, unsigned from)
 {
     uint64_t last = 0;
     for (unsigned d = from; d < box->dimensions; d++)
@@ -56,7 +56,7 @@ static bool parts_overlap(struct box_part a, struct box_part b, uint64_t *addres
 bool stretches_overlap(struct pattern_span a, struct pattern_span b, uint64_t *address,
                        uint64_t *work)
 {
-    struct word_grid first[MAX_BOXES], second[MAX_BOXES];
+    struct grid first[MAX_BOXES], second[MAX_BOXES];
     unsigned first_count = pattern_boxes(a.pattern, a.from, a.to, first);
     unsigned second_count = pattern_boxes(b.pattern, b.from, b.to, second);
     for (unsigned i = 0; i < first_count; i++)
