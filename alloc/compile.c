@@ -18,12 +18,19 @@ enum { MAX_DEVICES = 1024 };
 typedef bool device_pass(struct ir *ir, struct ir_op *device);
 
 static device_pass *const lowering[] = {
-    convert_byte_offsets, place_tiles,
-    lower_traces,         lower_fifos,
-    lower_parameters,     assign_lock_ids,
-    verify_programs,      assign_bd_ids,
-    add_control_routes,   check_vector_alignment,
-    assign_addresses,     check_stacks,
+    convert_byte_offsets,
+    place_tiles,
+    lower_traces,
+    lower_fifos,
+    lower_parameters,
+    assign_lock_ids,
+    verify_programs,
+    assign_bd_ids,
+    add_control_routes,
+    check_vector_alignment,
+    assign_addresses,
+    check_stacks,
+    check_parameter_indices,
 };
 
 static bool verify_module(struct ir *ir)

@@ -155,3 +155,26 @@ bool check_stacks(struct ir *ir, struct ir_op *device)
             break;
     return true;
 }
+
+bool check_parameter_indices(struct ir *ir, struct ir_op *device)
+{
+    for (const struct ir_op *op = device;
+         ir->created[IR_RTP_WRITE] && (op = ir_walk(device, op));) {
+        const struct ir_op *buffer =
+            op->kind == IR_RTP_WRITE ? ir_symbol(ir, op, ir_get_string(op, KEY_buffer)) : NULL;
+        if (!buffer || buffer->kind != IR_BUFFER)
+            continue;
+        uint64_t words = (ir_type_bytes(buffer->results->type) + 3) / 4;
+        int64_t index = ir_get_int(op, KEY_index, 0);
+        if (!words || (uint64_t)index < words)
+            continue;
+        struct finding *finding =
+            findings_add(ir->findings, FINDING_OUT_OF_BOUNDS, SEVERITY_ERROR, op->origin,
+                         "this writes word %" PRId64 " of @%s, which has only %" PRIu64, index,
+                         ir_get_string(op, KEY_buffer), words);
+        finding_note(ir->findings, finding, buffer->origin, "the buffer is declared here");
+        finding->hint = "the index counts 32-bit words, from 0";
+        break;
+    }
+    return true;
+}
