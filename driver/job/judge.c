@@ -39,12 +39,22 @@ static void profile_with_data(struct job *job)
     simulate(&job->program, &options, &profiler, &(struct findings){.arena = &job->arena});
 }
 
-static bool is_released_by_dma(const struct program *program, lock_id lock)
+static bool is_used_by_dma(const struct program *program, lock_id lock, bool releases)
 {
     VEC_FOR (image, program->images)
         VEC_FOR (use, image->lock_uses)
-            if (use->lock == lock && use->releases)
+            if (use->lock == lock && use->releases == releases)
                 return true;
+    return false;
+}
+
+/* Where channels hand a buffer to each other, their tile is meant to work without a core. */
+static bool is_relay(const struct program *program, struct tile tile)
+{
+    for (unsigned index = 0; index < MAX_LOCKS; index++)
+        if (is_used_by_dma(program, tile_lock(tile, index), true) &&
+            is_used_by_dma(program, tile_lock(tile, index), false))
+            return true;
     return false;
 }
 
@@ -63,7 +73,7 @@ static void excuse_missing_cores(struct job *job)
         if (has_cores || finding->kind != FINDING_DEADLOCK || finding->severity != SEVERITY_ERROR ||
             lock == NO_LOCK ||
             device_tile_kind(program->device, lock_tile(lock).row) != TILE_CORE ||
-            is_released_by_dma(program, lock))
+            is_used_by_dma(program, lock, true) || is_relay(program, lock_tile(lock)))
             continue;
         finding->severity = SEVERITY_UNDECIDED;
         finding_note(&job->findings, finding, NULL,
