@@ -41,6 +41,14 @@ struct pattern pattern_decode(const struct tile_spec *tile, const uint32_t *bd, 
     return pattern;
 }
 
+bool pattern_is_padded(const struct pattern *pattern)
+{
+    for (unsigned d = 0; d < pattern->dimensions; d++)
+        if (pattern->of[d].before || pattern->of[d].after)
+            return true;
+    return false;
+}
+
 struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t limit)
 {
     struct row row = {pattern->base, limit, pattern->of[0].step, false, 1, 0};

@@ -27,6 +27,7 @@ struct row {
 /* `base` is the word address before iteration is added. */
 struct pattern pattern_decode(const struct tile_spec *tile, const uint32_t *bd, uint64_t base,
                               bool padded);
+bool pattern_is_padded(const struct pattern *pattern);
 /* The longest row that starts at word `index`, up to `limit` words. */
 struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t limit);
 

@@ -289,9 +289,14 @@ struct edit_list list_edits(struct arena *arena, const struct source_file *sourc
     find_twins(&editor);
     for (size_t i = 0; i < G_N_ELEMENTS(proposers); i++)
         proposers[i](&editor);
-    for (unsigned rank = 0; rank < RANKS; rank++)
-        VEC_FOR (edit, editor.edits)
-            if ((*edit)->rank == rank && ranked.count < MOST_EDITS)
-                *VEC_ADD(arena, ranked) = *edit;
+    /* Of edits that are equally likely, one at the error's own line goes first. */
+    const struct origin *own = editor.error ? editor.error->origin : NULL;
+    for (unsigned turn = 0; turn < 2 * RANKS; turn++)
+        VEC_FOR (item, editor.edits) {
+            const struct edit *edit = *item;
+            bool is_elsewhere = !own || !edit->origin || edit->origin->line != own->line;
+            if (2 * edit->rank + is_elsewhere == turn && ranked.count < MOST_EDITS)
+                *VEC_ADD(arena, ranked) = *item;
+        }
     return ranked;
 }

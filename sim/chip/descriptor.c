@@ -203,6 +203,8 @@ const struct transfer *descriptor_decode(struct machine *machine, struct channel
         return &channel->spare;
     }
     descriptor_forget(tile, bd);
+    if (tile->kind != TILE_SHIM)
+        note_novelty(&machine->seen.novelty);
     struct transfer *transfer = vacate(machine, tile, bd);
     *transfer = (struct transfer){
         .reader = channel,

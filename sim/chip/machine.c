@@ -88,11 +88,13 @@ struct machine *machine_create(struct arena *arena, const struct machine_spec *s
     machine->contests =
         arena_copy(arena, spec->contests, spec->contest_count * sizeof *spec->contests);
     machine->contest_count = spec->contest_count;
+    machine->seen.novelty.work = &machine->work;
     machine->core_environment = (struct core_environment){
         .arena = arena,
         .program = spec->program,
         .options = options,
         .memories = &machine->memories,
+        .novelty = &machine->seen.novelty,
         .kernel_cycles = kernel_costs(machine),
         .op_cycles = options->timing.core_op,
         .with_data = spec->with_data,

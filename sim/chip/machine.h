@@ -114,6 +114,7 @@ struct machine {
         bool host_written[MAX_HOST_BUFFERS + 1]; /* by argument: an S2MM BD has named it */
         bool host_read[MAX_HOST_BUFFERS + 1];    /* an MM2S BD has */
         bool runs_mlir;
+        struct novelty novelty; /* a core's action, a BD in the array, or a write to its memory */
         uint64_t machine_code_cores; /* a bit for each by tile_index */
     } seen;
 

@@ -17,7 +17,17 @@ static const char *name_part(const struct story *story, size_t arg,
 
 static const char *name_times(const struct story *story, uint32_t count)
 {
-    return count == 2 ? "twice" : name_count(story, count, "time");
+    return count == 1 ? "once" : count == 2 ? "twice" : name_count(story, count, "time");
+}
+
+/* Such as "A[0:8] is read twice". */
+static const char *describe_uses(const struct story *story, size_t arg,
+                                 const struct argument_part *part, bool reads)
+{
+    uint32_t count = reads ? part->reads : part->writes;
+    const char *name = name_part(story, arg, part), *verb = reads ? "read" : "written";
+    return count ? TEXT(story, "%s is %s %s", name, verb, name_times(story, count))
+                 : TEXT(story, "%s is never %s", name, verb);
 }
 
 static const char *describe_gap(const struct story *story, size_t arg,
@@ -68,8 +78,8 @@ void tell_trace_over_results(const struct story *story)
 void tell_results_overwritten(const struct story *story)
 {
     const struct misuse *misuse = story->detail->misuse;
-    HEADLINE(story, "results replace each other: %s is written %s, while other output never is",
-             name_part(story, misuse->arg, misuse->part), name_times(story, misuse->part->writes));
+    HEADLINE(story, "results replace each other: %s, while other output never is",
+             describe_uses(story, misuse->arg, misuse->part, false));
     note_other(story);
     if (misuse->gap_arg == misuse->arg)
         NOTE(story, NULL, "%s", describe_gap(story, misuse->arg, misuse->account));
@@ -84,8 +94,7 @@ void tell_part_left_out(const struct story *story)
     const struct argument_part *part = misuse->part;
     HEADLINE(story, "%s", describe_gap(story, misuse->arg, misuse->account));
     if (part)
-        NOTE(story, NULL, "%s is %s %s", name_part(story, misuse->arg, part),
-             part->reads ? "read" : "written", name_times(story, part->reads + part->writes));
+        NOTE(story, NULL, "%s", describe_uses(story, misuse->arg, part, part->reads));
     note_other(story);
 }
 
@@ -96,6 +105,31 @@ void tell_wrong_argument(const struct story *story)
              name_part(story, misuse->arg, misuse->part),
              misuse->part->writes ? "both read and written" : "read by two fills",
              name_host_buffer(story, misuse->gap_arg));
-    if (misuse->other)
-        NOTE(story, misuse->other->origin, "it is read here");
+    note_other(story);
+    if (story->fact->severity == SEVERITY_ERROR)
+        NOTE(story, buffer_of(story, misuse->gap_arg)->origin,
+             "that argument has the same type; if it is only a dummy, drop it or make it small");
+}
+
+void tell_wrong_part(const struct story *story)
+{
+    const struct misuse *misuse = story->detail->misuse;
+    bool reads = misuse->blamed->channel->sends;
+    HEADLINE(story, "this transfer seems meant for %s: %s, while %s",
+             name_host_buffer(story, misuse->gap_arg),
+             describe_uses(story, misuse->arg, misuse->part, reads),
+             describe_uses(story, misuse->gap_arg, misuse->gap, reads));
+    note_other(story);
+}
+
+void tell_uneven_reads(const struct story *story)
+{
+    const struct misuse *misuse = story->detail->misuse;
+    HEADLINE(story, "the fills have the length to cover %s evenly, but %s, while %s",
+             name_host_buffer(story, misuse->arg),
+             describe_uses(story, misuse->arg, misuse->part, true),
+             describe_uses(story, misuse->arg, misuse->gap, true));
+    note_other(story);
+    if (story->fact->severity == SEVERITY_ERROR)
+        story->finding->hint = "check the offset and strides of this fill";
 }

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_OTHER_FIFOS = 2, LONGEST_RELAY = 8 /* tiles that pass objects on untouched */ };
+enum { MOST_OTHER_FIFOS = 2 };
 
 static const char *name_fifo(const struct story *story, const struct fifo_account *fifo)
 {
@@ -146,4 +146,21 @@ void tell_stuck_fill(const struct story *story)
     note_once(story, as_channel(actor)->task.origin, "it is started here");
     note_oddities(story, actor, NULL);
     story->finding->hint = next_dispatch;
+}
+
+void tell_drift(const struct story *story)
+{
+    const struct drift *drift = story->detail->drift;
+    const struct transfer *sent = drift->sender->transfer,
+                          *taken = as_channel(story->detail->actor)->transfer;
+    uint64_t words = sent->pattern.length + drift->has_header;
+    bool is_padded = drift->payload < sent->pattern.length;
+    HEADLINE(story, "objects drift apart: %s takes %s at a time, but is sent %" PRIu64 "%s%s",
+             name_actor(story, story->detail->actor), name_count(story, taken->length, "word"),
+             words, is_padded ? ", with padding" : "", drift->has_header ? ", with a header" : "");
+    NOTE(story, sent->origin, "%s sends them here", name_actor(story, &drift->sender->actor));
+    note_oddities(story, story->detail->actor, NULL);
+    story->finding->balance.have = taken->length;
+    story->finding->balance.need = words;
+    story->finding->hint = "let both ends count the same words, padding and kept headers included";
 }

@@ -12,8 +12,10 @@ void tell_use_after_release(const struct story *story)
                                         [ACCESS_WRITE] = "writes it",
                                         [ACCESS_KERNEL] = "gives it to a kernel"};
     const struct data_place *place = story->detail->late_use.place;
-    HEADLINE(story, "%s releases its object of @%s here, and then still %s",
-             name_actor(story, place->actor), place->buffer->fifo, verbs[place->kind]);
+    const struct named_buffer *buffer = place->buffer;
+    HEADLINE(story, "%s releases %s@%s here, and then still %s", name_actor(story, place->actor),
+             buffer->fifo ? "its object of " : "", buffer->fifo ? buffer->fifo : buffer->name,
+             verbs[place->kind]);
     NOTE(story, story->detail->late_use.origin, "the object is used here");
     story->finding->hint = "release an object only after its last use";
 }
@@ -64,6 +66,38 @@ void tell_unwritten_use(const struct story *story)
         story, "write all that is read, or give the buffer an initial value; memory is not cleared",
         "write all that is read, or give the buffer an initial_value=; memory is not cleared",
         NULL);
+}
+
+void tell_misplaced_words(const struct story *story)
+{
+    const struct data_place *bd = story->detail->missed.place;
+    const struct named_buffer *buffer = bd->buffer;
+    HEADLINE(story,
+             "%s moves as many bytes as @%s has, but never %s %" PRIu64
+             " of them, from byte %" PRIu64 " on",
+             name_actor(story, bd->actor), buffer->name,
+             bd->kind == ACCESS_READ ? "reads" : "writes", 4 * story->detail->missed.words,
+             4 * story->detail->missed.first - buffer->address);
+    NOTE(story, buffer->origin, "it %s instead",
+         4 * bd->last >= buffer->address + buffer->bytes ? "runs past the end of the buffer"
+                                                         : "comes back to other bytes");
+    story->finding->hint = "check its offset, sizes and strides";
+}
+
+void tell_wrong_parameter(const struct story *story)
+{
+    const struct wrong_parameter *wrong = story->detail->parameter;
+    const struct named_buffer *buffer = wrong->load->buffer;
+    uint64_t first = buffer->address / 4;
+    HEADLINE(story,
+             "word %" PRIu64 " of @%s is written %s, while word %" PRIu64
+             " is loaded and never set",
+             wrong->write->word - first, buffer->name,
+             wrong->twin ? "twice in a row" : "and never loaded", wrong->unset - first);
+    if (wrong->twin)
+        NOTE(story, wrong->twin->origin, "it is written here too");
+    NOTE(story, wrong->load->origin, "%s loads it here", name_actor(story, wrong->load->actor));
+    story->finding->hint = "let the write and the load name the same word";
 }
 
 void tell_endless_spin(const struct story *story)

@@ -40,6 +40,11 @@
     X(RESULTS_OVERWRITTEN, results_overwritten, LOST_DATA) /* misuse */                          \
     X(PART_LEFT_OUT,       part_left_out,       LOST_DATA) /* misuse */                          \
     X(WRONG_ARGUMENT,      wrong_argument,      LOST_DATA) /* misuse */                          \
+    X(WRONG_PART,          wrong_part,          LOST_DATA) /* misuse */                          \
+    X(UNEVEN_READS,        uneven_reads,        LOST_DATA) /* misuse */                          \
+    X(MISPLACED_WORDS,     misplaced_words,     LOST_DATA) /* missed */                          \
+    X(WRONG_PARAMETER,     wrong_parameter,     LOST_DATA) /* parameter */                       \
+    X(DRIFT,               drift,               LOST_DATA) /* drift */                           \
     X(WRONG_BYTES,     wrong_bytes,     WRONG_DATA)    /* elements; no actor from here on */ \
     X(UNWRITTEN_BYTES, unwritten_bytes, WRONG_DATA)    /* elements */                            \
     X(UNKNOWN_BYTES,   unknown_bytes,   UNMODELLED)    /* elements */                            \
@@ -122,6 +127,12 @@ struct fact_detail {
         const struct data_left *leftover;
         const struct misuse *misuse;
         const struct unwritten_use *unwritten_use;
+        const struct wrong_parameter *parameter;
+        const struct drift *drift;
+        struct {
+            const struct data_place *place;
+            uint64_t first, words;
+        } missed;
         struct {
             const struct data_place *place;
             const struct origin *origin;
@@ -179,6 +190,7 @@ enum {
     ASSUME_CORES_KEEP_UP,
     ASSUME_FAR_ENDS_KEEP_UP,
     ASSUME_PROBES_ARE_NOMINAL,
+    ASSUME_OPENING_IS_TYPICAL,
     ASSUMPTIONS,
 };
 

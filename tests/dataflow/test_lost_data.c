@@ -60,6 +60,221 @@ SCRATCH_TEST(arguments_are_judged_by_their_counts)
         {WITH("s/(%C.\\(.*\\)8x8/(%A[\\18x16/", ""), 0, "while nothing touches arg1 (C)"}, );
 }
 
+TEST(fills_that_add_up_to_an_argument_must_cover_it)
+{
+    CHECK_EXAMPLES(
+        {WITH("s/.64, 8, 16, 1./[64, 4, 16, 1]/", ""), 1,
+         "A[0:8, 4:8] is read twice, while A[0:8, 12:16] is never read"},
+        /* Windows that overlap, in an argument that is larger than they need. */
+        {WITH("s/.64, 8, 16, 1./[64, 4, 16, 1]/; s/8x16x/9x16x/", ""), 0, "warning: lost-data"}, );
+}
+
+/* A core adds %A to %B into %C, in two halves. */
+static void write_sum(void)
+{
+    put_file("sum.mlir",
+             "aie.device(npu2) { %shim = aie.tile(0, 0) %core = aie.tile(0, 2)\n"
+             "aie.objectfifo @a(%shim, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>\n"
+             "aie.objectfifo @b(%shim, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>\n"
+             "aie.objectfifo @c(%core, {%shim}, 2 : i32) : !aie.objectfifo<memref<8xi32>>\n"
+             "func.func private @add(memref<8xi32>, memref<8xi32>, memref<8xi32>)\n"
+             "aie.core(%core) { %0 = arith.constant 0 : index %1 = arith.constant 1 : index\n"
+             "%n = arith.constant 100000000 : index scf.for %i = %0 to %n step %1 {\n"
+             "%x = aie.objectfifo.acquire @a(Consume, 1) : memref<8xi32>\n"
+             "%y = aie.objectfifo.acquire @b(Consume, 1) : memref<8xi32>\n"
+             "%z = aie.objectfifo.acquire @c(Produce, 1) : memref<8xi32>\n"
+             "func.call @add(%x, %y, %z) : (memref<8xi32>, memref<8xi32>, memref<8xi32>) -> ()\n"
+             "aie.objectfifo.release @a(Consume, 1) aie.objectfifo.release @b(Consume, 1)\n"
+             "aie.objectfifo.release @c(Produce, 1) } aie.end }\n"
+             "aie.runtime_sequence(%A: memref<16xi32>, %B: memref<16xi32>, %C: memref<16xi32>) {\n"
+#define HALF(arg, offset, id, fifo)                                                           \
+    "aiex.npu.dma_memcpy_nd(%" arg "[0, 0, 0, " offset "][1, 1, 1, 8][0, 0, 0, 1]) {id = " id \
+    ", metadata = @" fifo "} : memref<16xi32>\n"
+             HALF("A", "0", "0", "a") HALF("A", "8", "1", "a") HALF("B", "0", "2", "b")
+                 HALF("B", "8", "3", "b") HALF("C", "0", "4", "c") HALF(
+                     "C", "8", "5",
+                     "c") "aiex.npu.dma_wait {symbol = @c} aiex.npu.dma_wait {symbol = @c} } }\n");
+}
+
+TEST(an_argument_that_does_the_work_of_its_idle_twin_is_an_error)
+{
+#define SUM(edit) "sed -e '" edit "' sum.mlir >d.mlir; aiesim d.mlir --no-mends"
+    write_sum();
+    CHECK_EXAMPLES(
+        {SUM(""), 0, "ok: every"},
+        {SUM("s/(%C/(%A/"), 1, "d.mlir:19:1: error: lost-data: A[0:16] is both read and written"},
+        {SUM("s/(%B/(%A/"), 1, "is read by two fills, while nothing touches arg1 (B)"},
+        {SUM("18s/(%B/(%A/"), 1,
+         "d.mlir:18:1: error: lost-data: this transfer seems meant for arg1"},
+        {SUM("20s/(%C/(%B/"), 1, "B[8:16] is written once, while C[8:16] is never written"},
+        /* In place: without a spare argument, with a small dummy, and with two dummies. */
+        {SUM("s/(%C/(%A/; s/, %C: memref<16xi32>//"), 0, "ok: every"},
+        {SUM("s/(%C/(%A/; s/%C: memref<16/%C: memref<1/"), 0, "ok: every"},
+        {SUM("s/(%C/(%A/; s/%C: memref<16xi32>/&, %D: memref<16xi32>/"), 0, "ok: 1 warning"}, );
+}
+
+TEST(a_parameter_with_the_wrong_index_is_an_error)
+{
+#define PRESET "/aie.buffer/s/$/ = dense<1>/; s/memref<2xi32>/memref<4xi32>/; "
+    CHECK_EXAMPLES(
+        {WITH("s/@gain, 1/@gain, 2/", ""), 1, "this writes word 2 of @gain, which has only 2"},
+        {WITH(PRESET "s/@gain, 1/@gain, 2/", ""), 1, "word 2 of @gain is written and never loaded"},
+        {WITH(PRESET "s/@gain, 0/@gain, 1/", ""), 1, "d.mlir:27:5: error: lost-data: word 1 of"},
+        /* A default may be kept, and a parameter may be unused. */
+        {WITH(PRESET "/@gain, 1/d", ""), 0, "ok: every"},
+        {WITH(PRESET "/@gain, 1/{p; s/1/2/}", ""), 0, "ok: every"}, );
+}
+
+TEST(a_pattern_as_long_as_its_buffer_must_cover_it)
+{
+#define SHUFFLED(stride)                                                                     \
+    WITH("s/{%core}/{%core dimensionsFromStream [<size = 4, stride = 1>, <size = 8, stride " \
+         "= " stride ">]}/",                                                                 \
+         "")
+    CHECK_EXAMPLES({SHUFFLED("4"), 0, "ok: every"},
+                   {SHUFFLED("2"), 1, "never writes 56 of them, from byte 72 on"}, );
+}
+
+/* A mem tile pads 12 words to 16 for a core, which copies them, with locks of its own. */
+static void write_padder(void)
+{
+#define RING(block, take, bd, give)                                          \
+    block ": aie.use_lock(%" take ", AcquireGreaterEqual, 1) aie.dma_bd(" bd \
+          ") aie.use_lock(%" give ", Release, 1) aie.next_bd " block "\n"
+    put_file(
+        "pad.mlir",
+        "aie.device(npu2) { %shim = aie.tile(0, 0) %mem = aie.tile(0, 1) %core = aie.tile(0, 2)\n"
+        "%m = aie.buffer(%mem) : memref<12xi32> %x = aie.buffer(%core) {sym_name = \"x\"} : "
+        "memref<16xi32>\n"
+        "%m0 = aie.lock(%mem) {init = 1 : i32} %m1 = aie.lock(%mem) {init = 0 : i32}\n"
+        "%x0 = aie.lock(%core) {init = 1 : i32} %x1 = aie.lock(%core) {init = 0 : i32}\n"
+        "aie.flow(%shim, DMA : 0, %mem, DMA : 0) aie.flow(%mem, DMA : 0, %core, DMA : 0)\n"
+        "aie.shim_dma_allocation @in(%shim, MM2S, 0)\n"
+        "aie.objectfifo @out(%core, {%shim}, 2 : i32) : !aie.objectfifo<memref<16xi32>>\n"
+        "aie.memtile_dma(%mem) { aie.dma_start(S2MM, 0, ^a, ^next)\n" RING(
+            "^a", "m0", "%m : memref<12xi32>",
+            "m1") "^next: aie.dma_start(MM2S, 0, ^b, ^end)\n" RING("^b", "m1",
+                                                                   "%m : memref<12xi32> offset = 0 "
+                                                                   "len = 16 sizes = [12] strides "
+                                                                   "= [1] "
+                                                                   "pad [<const_pad_before = 2, "
+                                                                   "const_pad_after = 2>]",
+                                                                   "m0") "^end: aie.end }\n"
+                                                                         "aie.mem(%core) { "
+                                                                         "aie.dma_start(S2MM, 0, "
+                                                                         "^a, ^end)\n" RING(
+                                                                             "^a", "x0",
+                                                                             "%x : memref<16xi32> "
+                                                                             "offset = 0 len = 16",
+                                                                             "x1") "^end: aie.end "
+                                                                                   "}\n"
+                                                                                   "func.func "
+                                                                                   "private "
+                                                                                   "@copy(memref<"
+                                                                                   "16xi32>, "
+                                                                                   "memref<16xi32>)"
+                                                                                   "\n"
+                                                                                   "aie.core(%core)"
+                                                                                   " { %0 = "
+                                                                                   "arith.constant "
+                                                                                   "0 : index %1 = "
+                                                                                   "arith.constant "
+                                                                                   "1 : index\n"
+                                                                                   "%n = "
+                                                                                   "arith.constant "
+                                                                                   "100000000 : "
+                                                                                   "index scf.for "
+                                                                                   "%i = %0 to %n "
+                                                                                   "step %1 {\n"
+                                                                                   "%y = "
+                                                                                   "aie.objectfifo."
+                                                                                   "acquire "
+                                                                                   "@out(Produce, "
+                                                                                   "1) : "
+                                                                                   "memref<16xi32>"
+                                                                                   "\n"
+                                                                                   "aie.use_lock(%"
+                                                                                   "x1, "
+                                                                                   "AcquireGreaterE"
+                                                                                   "qual, 1)\n"
+                                                                                   "func.call "
+                                                                                   "@copy(%x, %y) "
+                                                                                   ": "
+                                                                                   "(memref<16xi32>"
+                                                                                   ", "
+                                                                                   "memref<16xi32>)"
+                                                                                   " -> ()\n"
+                                                                                   "aie.use_lock(%"
+                                                                                   "x0, Release, "
+                                                                                   "1)\n"
+                                                                                   "aie.objectfifo."
+                                                                                   "release "
+                                                                                   "@out(Produce, "
+                                                                                   "1) } aie.end "
+                                                                                   "}\n"
+                                                                                   "aie.runtime_"
+                                                                                   "sequence(%X: "
+                                                                                   "memref<36xi32>,"
+                                                                                   " %Y: "
+                                                                                   "memref<48xi32>)"
+                                                                                   " {\n"
+                                                                                   "aiex.npu.dma_"
+                                                                                   "memcpy_nd(%X[0,"
+                                                                                   " 0, 0, 0][1, "
+                                                                                   "1, 1, 36][0, "
+                                                                                   "0, 0, 1]) {id "
+                                                                                   "= 0, metadata "
+                                                                                   "= @in} : "
+                                                                                   "memref<36xi32>"
+                                                                                   "\n"
+                                                                                   "aiex.npu.dma_"
+                                                                                   "memcpy_nd(%Y[0,"
+                                                                                   " 0, 0, 0][1, "
+                                                                                   "1, 1, 48][0, "
+                                                                                   "0, 0, 1]) {id "
+                                                                                   "= 1, metadata "
+                                                                                   "= @out} : "
+                                                                                   "memref<48xi32>"
+                                                                                   "\n"
+                                                                                   "aiex.npu.dma_"
+                                                                                   "wait {symbol = "
+                                                                                   "@out} } }\n");
+}
+
+#define PADDER(edit) "sed -e '" edit "' pad.mlir >d.mlir; aiesim d.mlir --no-mends"
+
+TEST(objects_must_not_drift_apart)
+{
+    write_padder();
+    CHECK_EXAMPLES({PADDER(""), 0, "ok: every"},
+                   /* Three objects of 16 are four of 12, so nothing is left over. */
+                   {PADDER("14s/len = 16/len = 12/; s/48/64/g"), 1,
+                    "takes 12 words at a time, but is sent 16, with padding"},
+                   {PADDER("14s/len = 16/len = 14/"), 1, "objects drift apart"},
+                   {PADDER("14s/len = 16/len = 8/; s/48/96/g"), 0, "ok: "}, );
+}
+
+TEST(a_declared_lock_guards_the_buffer_of_its_bd)
+{
+    write_padder();
+    CHECK_EXAMPLES({PADDER("21{h; d}; 22G; s/36/12/g; s/48/16/g"), 1,
+                    "d.mlir:21:1: error: data-race: core 0,2 releases @x here, and then still"});
+}
+
+TEST(a_late_use_is_found_however_long_the_run_before_it)
+{
+#define EPILOGUE(rounds, elements)                                                              \
+    WITH("s/9223372036854775807/" rounds "/; s/8x16x/2x" elements "x/; s/8x8x/" elements "x/; " \
+         "s/.2, 2, 4, 8..64, 8, 16/[1, 1, 2, " elements "][0, 0, " elements "/; "               \
+         "s/.1, 2, 4, 8..0, 32, 8/[1, 1, 1, " elements "][0, 0, 0/; "                           \
+         "s/aie.end/%s = aie.objectfifo.acquire @out(Produce, 1) : memref<32xi32> "             \
+         "aie.objectfifo.release @out(Produce, 1) %z = arith.constant 0 : i32 "                 \
+         "memref.store %z, %s[%c0] : memref<32xi32> &/",                                        \
+         "")
+    CHECK_EXAMPLES({EPILOGUE("4096", "131072"), 1, "releases its object of @out here"},
+                   {EPILOGUE("65536", "2097152"), 4, "which alone was followed"}, );
+}
+
 SCRATCH_TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
 {
     CHECK_EXAMPLES({WITH("/@gain, 1/d", ""), 1, "loads 4 bytes that nothing has written"},

@@ -95,11 +95,25 @@ struct core_action {
     bool spins;
 };
 
+/* When the array last did something for the first time. From then on a run only repeats accesses.
+ */
+struct novelty {
+    const uint64_t *work; /* the machine's */
+    uint64_t latest;
+};
+
+static inline void note_novelty(struct novelty *novelty)
+{
+    if (novelty)
+        novelty->latest = *novelty->work;
+}
+
 struct core_environment {
     struct arena *arena;
     const struct program *program;
     const struct sim_options *options;
     struct tile_memories *memories;
+    struct novelty *novelty;
     struct made_plan *plans; /* that machine code has needed so far, for other cores to share */
     const uint64_t *kernel_cycles; /* by index in the program's kernels */
     double op_cycles;

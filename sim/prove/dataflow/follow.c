@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-/* Such a run can skip nothing, so it is cut short. */
+/* Such a run can skip nothing, so it ends soon after the array has done its last new thing. */
 enum {
-    OPENING_WORK = 30000, /* a millisecond or two, in which cores go round their loops many times */
-    LONG_WORK = 10000000, /* all of the 4096 GEMM, in a few hundred MiB */
+    LAP_WORK = 20000,     /* a millisecond, in which cores go round their buffers many times */
+    USUAL_WORK = 400000,  /* some 30 ms; no design of the corpora is new for so long */
+    LONG_WORK = 10000000, /* for a suspicion: all of the 4096 GEMM, in a few hundred MiB */
 };
 
 static struct run *run_with_history(const struct run *nominal, struct data_history *history,
@@ -26,10 +27,17 @@ static struct run *run_with_history(const struct run *nominal, struct data_histo
     return run;
 }
 
+static bool needs_history(enum fact_kind kind)
+{
+    return kind == FACT_USE_AFTER_RELEASE || kind == FACT_UNWRITTEN_USE ||
+           kind == FACT_MISPLACED_WORDS || kind == FACT_WRONG_PARAMETER;
+}
+
 /* A warning of the same bytes, a race for them, or a core that cannot go on without them. */
 static bool is_explained_by(const struct fact *fact, const struct fact *other)
 {
     return other->kind == FACT_UNWRITTEN_READ || other->kind == FACT_DATA_RACE ||
+           (other->kind == FACT_BUFFER_BOUNDS && fact->kind == FACT_MISPLACED_WORDS) ||
            (other->kind == FACT_UNMODELLED && fact->kind == FACT_UNWRITTEN_USE);
 }
 
@@ -55,8 +63,8 @@ static bool stops_only_at_loads(const struct run *run)
 
 void follow_objects(const struct run *nominal, struct evidence *evidence)
 {
-    bool is_suspect = stops_only_at_loads(nominal),
-         is_explained = nominal->machine->has_unknowns || nominal->machine->seen.machine_code_cores;
+    const struct machine *machine = nominal->machine;
+    bool is_suspect = stops_only_at_loads(nominal), is_explained = machine->has_unknowns;
     if (!(nominal->finished || is_suspect) || !nominal->plan.keeps_account ||
         nominal->plan.options.ignores_loss)
         return;
@@ -65,13 +73,22 @@ void follow_objects(const struct run *nominal, struct evidence *evidence)
         is_explained |= cause->ruling.severity <= gravest;
         is_suspect |= cause->fact.kind == FACT_UNWRITTEN_READ;
     }
+    bool knows_cores = !is_explained && !machine->seen.machine_code_cores;
+    uint64_t needed = machine->seen.novelty.latest + LAP_WORK,
+             work = is_suspect && knows_cores ? LONG_WORK : MIN(needed, USUAL_WORK);
     g_autofree struct data_history *history = g_new0(struct data_history, 1);
-    struct run *run =
-        run_with_history(nominal, history, is_suspect && !is_explained ? LONG_WORK : OPENING_WORK);
-    if (!is_explained && !checker_has_error(&run->checker))
+    struct run *run = run_with_history(nominal, history, work);
+    bool has_seen_all = run->finished || work >= needed;
+    if (!has_seen_all)
+        assumptions_add(&evidence->assumptions, ASSUME_OPENING_IS_TYPICAL);
+    if (!is_explained && has_seen_all && !checker_has_error(&run->checker))
+        check_misplaced(history);
+    if (knows_cores && !checker_has_error(&run->checker))
         check_unwritten(history);
+    if (knows_cores && has_seen_all && !checker_has_error(&run->checker))
+        check_parameters(history);
     VEC_FOR (fact, run->checker.facts)
-        if (fact->kind == FACT_USE_AFTER_RELEASE || fact->kind == FACT_UNWRITTEN_USE) {
+        if (needs_history(fact->kind)) {
             lead_with(evidence, fact);
             break;
         }

@@ -67,6 +67,11 @@ static int compare_shapes(const struct grid *a, const struct grid *b)
                                           : memcmp(a->of, b->of, a->dimensions * sizeof *a->of);
 }
 
+bool grids_equal(const struct grid *a, const struct grid *b)
+{
+    return a->base == b->base && compare_shapes(a, b) == 0;
+}
+
 static int compare_places(const void *left, const void *right)
 {
     const struct used_grid *a = left, *b = right;

@@ -22,6 +22,7 @@ struct used_grids {
 };
 
 struct grid grid_of_range(uint64_t first, uint64_t count);
+bool grids_equal(const struct grid *a, const struct grid *b);
 /* The same places in a unit that is so many times smaller. */
 struct grid grid_scaled(struct grid grid, uint64_t factor);
 

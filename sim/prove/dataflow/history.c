@@ -53,6 +53,11 @@ static struct data_place *place_of_transfer(struct data_history *history,
                                .kind = channel->sends ? ACCESS_READ : ACCESS_WRITE,
                                .pattern = transfer->pattern,
                                .origin = transfer->origin};
+    if (transfer->acquire && transfer->release && transfer->acquire_op.kind == LOCK_TAKE &&
+        transfer->acquire_op.value == transfer->release_value) {
+        model.acquire = transfer->acquire;
+        model.release = transfer->release;
+    }
     struct tile tile = channel->tile->at;
     if (channel->tile->kind == TILE_SHIM) {
         if ((size_t)transfer->arg >= history->machine->program->args.count)
@@ -211,9 +216,14 @@ static void on_compute(struct data_history *history, const struct actor *core,
     }
 }
 
-static void on_preset(struct data_history *history, struct tile tile, uint64_t word)
+static void on_preset(struct data_history *history, const struct event *event)
 {
-    struct used_grids *presets = &memory_of_tile(history, tile)->presets;
+    uint64_t word = (uint64_t)event->value / 4;
+    struct memory_history *memory = memory_of_tile(history, event->tile);
+    if (!history->machine->configuring)
+        *VEC_ADD(&history->arena, memory->parameters) =
+            (struct parameter_write){word, memory->touches.count, event->origin};
+    struct used_grids *presets = &memory->presets;
     struct grid *last = presets->count ? &presets->items[presets->count - 1].grid : NULL;
     if (last && last->base + grid_size(last) == word)
         *last = grid_of_range(last->base, grid_size(last) + 1);
@@ -229,7 +239,7 @@ static void on_event(void *context, const struct event *event)
     if (event->kind == EV_COMPUTE)
         on_compute(history, actor, event->core_action);
     else if (event->kind == EV_MEMORY_WRITE)
-        on_preset(history, event->tile, (uint64_t)event->value / 4);
+        on_preset(history, event);
     else if (event->kind != EV_MOVE)
         holdings_change(history, event);
     else if (actor->kind == ACTOR_CHANNEL && as_channel(actor)->sends)

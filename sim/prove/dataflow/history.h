@@ -21,6 +21,7 @@ struct data_place {
     bool is_fed, is_drained;           /* another actor writes it; reads it */
     const struct named_buffer *buffer; /* or NULL */
     const struct origin *origin;
+    const struct lock *acquire, *release; /* of a BD that counts on both by one amount; or NULL */
 };
 
 /* Words `from` to `to` - 1 of a place. */
@@ -40,12 +41,20 @@ struct data_touch {
     };
 };
 
+/* A word that the sequence or a control packet writes. */
+struct parameter_write {
+    uint64_t word;
+    size_t touches_before;
+    const struct origin *origin;
+};
+
 struct memory_history {
     int id;
     int arg;                         /* or -1, for a tile */
     VEC(struct data_place *) places; /* in the order of their first touches */
     VEC(struct data_touch) touches;
     struct used_grids presets; /* what the configuration, the sequence and control packets write */
+    VEC(struct parameter_write) parameters;
 };
 
 struct touch_index {
@@ -60,6 +69,13 @@ struct holding {
     const struct origin *released_at; /* NULL until it first has */
 };
 
+/* What a core has done to a lock. */
+struct lock_tally {
+    lock_id lock;
+    int64_t acquired, released, amount; /* in units; the last is of its latest action */
+    const struct origin *released_at;
+};
+
 struct stream_history {
     VEC(struct touch_index) sends;    /* in order */
     VEC(struct touch_index) receipts; /* of what this actor sent */
@@ -70,6 +86,7 @@ struct stream_history {
     } decoded[MAX_BDS];
     uint32_t calls;
     VEC(struct holding) holdings;
+    VEC(struct lock_tally) tallies; /* of locks that are no fifo's, in the order of first use */
 };
 
 struct data_history {
@@ -96,6 +113,12 @@ static inline bool place_makes(const struct data_place *place)
 static inline bool places_meet(const struct data_place *a, const struct data_place *b)
 {
     return a->first <= b->last && b->first <= a->last;
+}
+
+static inline bool is_certain_load(const struct data_place *place)
+{
+    return place->kind == ACCESS_READ && !place->sparse && place->buffer &&
+           place->actor->kind == ACTOR_CORE;
 }
 
 static inline const struct data_touch *touch_at(struct touch_index at)
@@ -142,6 +165,18 @@ struct unwritten_use {
 };
 
 void check_unwritten(struct data_history *history);
+
+/* misplaced.c: BDs as long as their buffers, whose patterns miss some of them. */
+void check_misplaced(struct data_history *history);
+
+/* parameters.c */
+struct wrong_parameter {
+    const struct data_place *load; /* of the word that is not written */
+    uint64_t unset;
+    const struct parameter_write *write, *twin; /* the twin writes the same word; or NULL */
+};
+
+void check_parameters(struct data_history *history);
 
 /* calls.c: one call of each core, or with `core` not NO_ACTOR that call of that core. */
 struct call_accounts account_for_calls(struct data_history *history, actor_id core, uint64_t call,

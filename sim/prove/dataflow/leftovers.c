@@ -143,6 +143,13 @@ void check_leftovers(struct checker *checker, const struct dataflow *account)
     if (machine->has_unknowns || machine->far_actors.count)
         return;
     struct fifo_accounts fifos = fifo_accounts(machine, machine->arena);
+    VEC_FOR (fifo, fifos) {
+        if (actor_kind(fifo->receiver) == ACTOR_CHANNEL)
+            check_drift(checker, as_channel(machine_actor(machine, fifo->receiver)),
+                        fifo->odd_bytes && has_leftovers(checker, fifo));
+        if (checker_has_error(checker))
+            return;
+    }
     struct data_left leftover = {account, &fifos, first_left(checker, &fifos, true)};
     if (leftover.fifo) {
         report(checker, FACT_RESULTS_LEFT, machine_actor(machine, leftover.fifo->receiver),

@@ -7,6 +7,8 @@
 
 struct checker;
 
+enum { LONGEST_RELAY = 8 }; /* tiles that pass objects on untouched */
+
 /* objects.c. These hold at any moment, unless a lazy run has skipped. */
 struct fifo_accounts fifo_accounts(const struct machine *machine, struct arena *arena);
 /* The words that the channel's BDs move for one buffer; 0 if it has loaded none. */
@@ -15,6 +17,8 @@ uint64_t object_words(const struct machine *machine, const struct channel *chann
 bool lock_counts_data(const struct machine *machine, const struct lock *lock);
 /* Who sends to the channel; of several, the last. NULL if nobody does. */
 const struct actor *sender_to(const struct channel *receiver);
+/* The core that a sender's latest BD leads to; of several, one. NULL if there is none. */
+const struct actor *first_core_after(const struct channel *sender);
 /* Of the tasks that a channel has, or ENDLESS. */
 uint64_t words_still_due(const struct channel *channel);
 
@@ -30,6 +34,16 @@ struct primed_data {
     struct fifo_accounts fifos;
     VEC(const struct lock *) unanswered;
 };
+
+/* What each BD of a sender puts on the stream, besides its padding. */
+struct drift {
+    const struct channel *sender;
+    uint64_t payload;
+    bool has_header;
+};
+
+/* drift.c. `has_part_left`: the dispatch has ended within one of the receiver's objects. */
+void check_drift(struct checker *checker, const struct channel *receiver, bool has_part_left);
 
 /* leftovers.c */
 struct primed_data primed_data(const struct machine *machine);

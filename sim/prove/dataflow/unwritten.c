@@ -37,12 +37,6 @@ static struct word_list unwritten_words(const struct data_place *reader, struct 
     return words;
 }
 
-static bool is_certain_load(const struct data_place *place)
-{
-    return place->kind == ACCESS_READ && !place->sparse && place->buffer &&
-           place->actor->kind == ACTOR_CORE;
-}
-
 /* NULL if the words end in a kernel, which may leave them alone, or nowhere. */
 static const struct data_touch *user_of(struct data_history *history,
                                         const struct data_place *reader, struct word_list words)

@@ -234,6 +234,7 @@ static G_GNUC_NO_INLINE struct core_action *make_action(struct code_core *core,
     action->kernel = NO_KERNEL;
     action->origin = site.origin;
     action->pc = MAX(planned->pc, 1);
+    note_novelty(core->environment->novelty);
     set_kind(core, planned, action);
     add_time(core, planned, action);
     if (core->environment->list_accesses)

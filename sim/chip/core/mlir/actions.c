@@ -89,6 +89,11 @@ bool run_action(struct mlir_core *core, const struct core_insn *insn)
         prepare_transfer(core, insn);
     }
     core->pause = insn->pause;
+    bool *is_reached =
+        core->environment.with_data ? &(bool){false} : &core->is_reached[insn - core->code];
+    if (!*is_reached)
+        note_novelty(core->environment.novelty);
+    *is_reached = true;
     core->next = insn + (insn->op != DO_END);
     return false;
 }

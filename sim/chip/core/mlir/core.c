@@ -169,6 +169,7 @@ struct core *mlir_core_create(const struct core_environment *environment,
     core->program = program;
     core->code = environment->with_data ? program->full : program->lean;
     core->registers = ARENA_ARRAY(arena, struct core_value, program->register_count);
+    core->is_reached = ARENA_ARRAY(arena, bool, program->lean_count);
     core->memories = ARENA_ARRAY(arena, struct memory *, program->buffer_count);
     if (environment->list_accesses) {
         size_t most = SEPARATE_ACCESSES + (size_t)ACCESS_SORTS * program->buffer_count;

@@ -57,6 +57,7 @@ struct mlir_core {
     const struct core_insn *code, *next;
     const struct core_pause *pause;
     struct core_value *registers;
+    bool *is_reached;         /* by instruction of the lean code, for actions */
     struct memory **memories; /* by buffer; NULL until it is used */
 
     struct core_action action;

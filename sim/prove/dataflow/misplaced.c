@@ -1,0 +1,61 @@
+/* A BD that is just as long as its buffer is meant to move all of it, in whatever order. */
+#include "sim/prove/check/checker.h"
+#include "sim/prove/dataflow/history.h"
+
+static bool is_as_long_as_its_buffer(const struct data_place *bd)
+{
+    const struct pattern *pattern = &bd->pattern;
+    return bd->actor->kind == ACTOR_CHANNEL && bd->buffer && bd->words == pattern->length &&
+           4 * pattern->length == bd->buffer->bytes && !pattern_is_padded(pattern);
+}
+
+/* Another BD may move what this one leaves out. A sender misses only what has been written, unless
+ * it sends words from outside in their place. */
+static bool check_bd(struct data_history *history, const struct data_place *bd,
+                     struct arena *scratch)
+{
+    uint64_t first = bd->buffer->address / 4, end = first + bd->pattern.length;
+    if (bd->first == first && bd->last + 1 == end && bd->pattern.dimensions == 1)
+        return false;
+    struct used_grids grids = {0};
+    VEC_FOR (item, bd->memory->places) {
+        const struct data_place *place = *item;
+        if (place->kind != ACCESS_KERNEL && place->first < end && place->last >= first)
+            grids_add_pattern(scratch, &grids, &place->pattern, place->pattern.length,
+                              (struct uses){.reads = place->kind == ACCESS_READ,
+                                            .writes = place->kind == ACCESS_WRITE});
+    }
+    grids_fold(&grids);
+    if (!grids_flatten(scratch, &grids, end))
+        return false;
+    struct fact_detail detail = DETAIL(bd->actor, .missed = {bd});
+    VEC_FOR (range, grids) {
+        uint64_t from = MAX(range->grid.base, first),
+                 to = MIN(range->grid.base + grid_size(&range->grid), end);
+        bool is_missed = bd->kind == ACCESS_WRITE
+                             ? !range->uses.writes
+                             : !range->uses.reads && (range->uses.writes || bd->last >= end);
+        if (is_missed && from < to) {
+            detail.missed.first = detail.missed.words ? detail.missed.first : from;
+            detail.missed.words += to - from;
+        }
+    }
+    if (detail.missed.words)
+        checker_add(
+            history->checker,
+            FACT(MISPLACED_WORDS, SEVERITY_ERROR, .is_inherent = true, .origin = bd->origin),
+            detail);
+    return detail.missed.words;
+}
+
+void check_misplaced(struct data_history *history)
+{
+    VEC_FOR (memory, history->memories)
+        VEC_FOR (place, (*memory)->places) {
+            struct arena scratch = {0};
+            bool found = is_as_long_as_its_buffer(*place) && check_bd(history, *place, &scratch);
+            arena_free(&scratch);
+            if (found)
+                return;
+        }
+}
