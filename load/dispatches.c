@@ -268,7 +268,7 @@ static struct dispatch describe_part(const struct dispatch_list *list, size_t in
     const struct input_file *file = part->instructions ? part->instructions->file : NULL;
     const struct origin *origin = part->program->written.origin;
     const char *name = name_at(list, index);
-    return (struct dispatch){.name = list->streams.count > 1 ? file->source.path
+    return (struct dispatch){.name = file && list->streams.count > 1 ? file->source.path
                                      : name
                                          ? arena_printf(list->arena, "@%s", name + (*name == '@'))
                                          : NULL,

@@ -74,7 +74,7 @@ void note_ending(const struct story *story, const struct task *task)
     const struct machine *machine = story->machine;
     const struct insn *insns = machine->program->sequence.items;
     size_t end = machine->controller.pc;
-    if (controller_insn(machine) && insns[end].op == OP_LOAD_PDI)
+    if (end < machine->program->sequence.count && insns[end].op == OP_LOAD_PDI)
         NOTE(story, insns[end].origin, "this load resets the array, and waits for nothing");
     while (end > task->insn && insns[end - 1].op != OP_SYNC)
         end--;
