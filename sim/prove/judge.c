@@ -90,9 +90,9 @@ static void sample(struct judgement *judgement)
 {
     struct run_plan plan = proof_plan(judgement->nominal, true);
     plan.lazy = false;
-    plan.options.races = true;
     if (run_has_certain_error(judgement->nominal) && !judgement->evidence.some_run_passed)
         judgement->evidence.some_run_passed = some_timing_passes(plan);
+    plan.options.races = true;
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
     uint64_t spent = 0;
     bool has_failed = false;

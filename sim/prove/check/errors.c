@@ -95,8 +95,8 @@ static void report_lock_range(struct checker *checker, const struct actor *actor
     struct fact fact = FACT(LOCK_RANGE, machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR,
                             value > LOCK_MAX && taker_is_ready(machine, actor, lock),
                             .origin = origin_of_actor(machine, actor));
-    if (fact.avoidable ||
-        (value > LOCK_MAX && in_least_state(checker) && taker_can_move(machine, actor, lock)))
+    if (fact.avoidable || (value > LOCK_MAX && in_least_state(checker) && !checker->obstacle &&
+                           taker_can_move(machine, actor, lock)))
         checker->obstacle = OBSTACLE_OVERFLOW_OR_ACQUIRE;
     if (in_least_state(checker) && lock->taker && lock->taker != actor)
         fact.replay = held_until(lock->taker->id, lock->taker->steps, actor->id,
