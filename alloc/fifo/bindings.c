@@ -23,7 +23,7 @@ static void allocate_shim_channel(struct plan *plan, const struct endpoint *end)
         ir_set(ir, ir_append(ir_body(plan->device), op), KEY_sym_name, IR_STRING(name));
         name_channel(ir, op, end);
     }
-    struct ir_op *alias = ir_clone(ir, op, ir_new_map(ir));
+    struct ir_op *alias = ir_copy(ir, op);
     ir_set(ir, ir_append(ir_body(plan->device), alias), KEY_sym_name, IR_STRING(end->name));
 }
 

@@ -142,6 +142,17 @@ struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *o
     return op;
 }
 
+struct ir_op *ir_copy(struct ir *ir, const struct ir_op *op)
+{
+    struct ir_op *copy =
+        ir_create(ir, op->kind, op->origin, op->operand_count, 0, op->region_count);
+    for (unsigned i = 0; i < op->operand_count; i++)
+        copy->operands[i] = op->operands[i];
+    for (unsigned i = 0; i < op->attr_count; i++)
+        ir_set(ir, copy, op->attrs[i].key, op->attrs[i]);
+    return copy;
+}
+
 struct ir_op *ir_constant(struct ir *ir, const struct origin *origin, const struct ir_type *type,
                           int64_t number)
 {

@@ -41,9 +41,8 @@ struct ir_value {
     const struct ir_type *type;
     const char *name;             /* as written, without the %; or NULL */
     struct ir_value *replacement; /* see ir_replace */
-    struct ir_value *mapped;      /* see struct ir_map */
-    uint32_t map_stamp;
-    uint32_t id; /* below ir->value_count: an index for a pass's own tables */
+    bool is_acyclic;              /* the parser has found that it does not depend on itself */
+    uint32_t id;                  /* below ir->value_count: an index for a pass's own tables */
 };
 
 /* The elements' little-endian bytes. A splat holds one element. */
@@ -92,7 +91,6 @@ struct ir_block {
     struct ir_value *args;
     uint32_t arg_count;
     uint32_t index; /* its place in the region, from 0 */
-    struct ir_block *mapped;
 };
 
 struct ir_successor {
@@ -125,7 +123,7 @@ struct ir {
     struct program *program;     /* for its gaps and kernels */
     const struct device *device; /* of the aie.device being worked on */
     struct ir_op *module;
-    uint32_t value_count, map_count;
+    uint32_t value_count;
     bool created[IR_KIND_COUNT]; /* some op began as that kind; if none did, a walk can be saved */
     bool given[KEY_COUNT];       /* the same for an attribute */
     struct symbol_table *symbols;
@@ -296,6 +294,8 @@ int64_t ir_loop_trips(const int64_t bounds[3]);
 /* A loose op. Its results have type index, and its regions no block, until you say otherwise. */
 struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *origin,
                         unsigned operands, unsigned results, unsigned regions);
+/* A loose op with the same operands and attributes, and as many regions, which are empty. */
+struct ir_op *ir_copy(struct ir *ir, const struct ir_op *op);
 void ir_init_value(struct ir *ir, struct ir_value *value, const struct ir_type *type);
 /* A loose constant. */
 struct ir_op *ir_constant(struct ir *ir, const struct origin *origin, const struct ir_type *type,
@@ -329,18 +329,6 @@ static inline void ir_replace(struct ir_value *value, struct ir_value *replaceme
     if (ir_resolve(replacement) != value)
         value->replacement = replacement;
 }
-
-/* Values to use in place of others while cloning. A value remembers only its latest map. */
-struct ir_map {
-    uint32_t stamp;
-};
-struct ir_map ir_new_map(struct ir *ir);
-void ir_map_set(struct ir_map map, struct ir_value *from, struct ir_value *to);
-/* A loose deep copy. Its results, and all values inside it, are added to the map. */
-struct ir_op *ir_clone(struct ir *ir, const struct ir_op *op, struct ir_map map);
-/* Appends copies of the blocks. Arguments that are mapped already keep that mapping. */
-void ir_clone_region(struct ir *ir, const struct ir_region *from, struct ir_region *to,
-                     struct ir_map map);
 
 /* ---- Reporting ---- */
 

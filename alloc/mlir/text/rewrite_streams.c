@@ -24,10 +24,16 @@ void expand_mask(struct mlir_parser *p, struct ir_op *flow)
 {
     int64_t own = ir_get_int(flow, KEY_id, 0), mask = ir_get_int(flow, KEY_mask, 0);
     ir_unset(flow, KEY_mask);
-    for (int64_t id = 0; id < PACKET_IDS; id++)
-        if (id != own && !((id ^ own) & mask))
-            ir_set_int(p->ir, ir_insert_before(flow, ir_clone(p->ir, flow, ir_new_map(p->ir))),
-                       KEY_id, id);
+    for (int64_t id = 0; id < PACKET_IDS; id++) {
+        if (id == own || (id ^ own) & mask)
+            continue;
+        struct ir_op *copy = ir_insert_before(flow, ir_copy(p->ir, flow));
+        ir_set_int(p->ir, copy, KEY_id, id);
+        struct ir_block *ports = ir_add_block(p->ir, copy->regions, 0);
+        IR_FOR_OPS (port, ir_body(flow))
+            if (port->kind == IR_PACKET_SOURCE || port->kind == IR_PACKET_DEST)
+                ir_append(ports, ir_copy(p->ir, port));
+    }
 }
 
 void expand_multicast(struct mlir_parser *p, struct ir_op *op)

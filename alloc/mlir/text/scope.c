@@ -167,17 +167,16 @@ void close_scope(struct mlir_parser *p, const struct name_binding *outer)
     }
 }
 
-/* A depth-first search, in which `mapped` marks the values whose search has ended. */
 static bool depends_on_itself(struct ir_value *value, unsigned depth)
 {
-    if (value->mapped || !value->op)
+    if (value->is_acyclic || !value->op)
         return false;
     if (depth == 10 * MAX_NESTING)
         return true;
     for (unsigned i = 0; i < value->op->operand_count; i++)
         if (depends_on_itself(ir_operand(value->op, i), depth + 1))
             return true;
-    value->mapped = value;
+    value->is_acyclic = true;
     return false;
 }
 

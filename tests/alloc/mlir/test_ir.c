@@ -35,29 +35,6 @@ TEST(integers_fold_as_arith_defines)
     arena_free(&arena);
 }
 
-TEST(a_clone_uses_its_own_values_and_blocks)
-{
-    struct arena arena = {0};
-    struct ir ir = parse_text(
-        &arena,
-        "func.func @f(%m: memref<4xi32>, %i: index) { cf.br ^a(%i : index)\n"
-        "^a(%j: index): %v = memref.subview %m[%i] [%j] [1] : memref<4xi32> to memref<?xi32>\n"
-        "cf.br ^a(%j : index) }");
-    struct ir_op *function = ir_body(ir.module)->first;
-    struct ir_map map = ir_new_map(&ir);
-    ir_map_set(map, &ir_body(function)->args[1], ir_constant(&ir, NULL, &ir_index, 3)->results);
-    ir_clone(&ir, function, map);
-    struct ir_op *copy = ir_clone(&ir, function, map);
-    assert_contains(print_op(&arena, copy),
-                    "[cf.br()^1,3;|memref.subview(%m){offsets=[3] sizes=[%j]");
-    assert_contains(print_op(&arena, function), "offsets=[%i]");
-    struct ir_block *loop = copy->regions->last;
-    assert_ptr_equal(loop->last->successors->block, loop);
-    assert_ptr_equal(loop->last->successors->operands[0], loop->args);
-    assert_ptr_equal(ir_operand(loop->first, 0), ir_body(copy)->args);
-    arena_free(&arena);
-}
-
 TEST(a_symbol_is_found_in_its_own_device_first)
 {
     struct arena arena = {0};
