@@ -34,11 +34,10 @@ bool has_cause(trait_set traits, const struct find *known)
 
 bool is_explained(const struct find_list *finds, const struct find *failure)
 {
-    VEC_FOR (known, *finds)
-        if (has_cause(failure->traits, *known) && fail_alike(&(*known)->trial, &failure->trial) &&
-            ((*known)->traits || hash_mix(0, failure->index) % SHRINK_ODDS))
-            return true;
-    return false;
+    return VEC_ANY(known, *finds,
+                   has_cause(failure->traits, *known) &&
+                       fail_alike(&(*known)->trial, &failure->trial) &&
+                       ((*known)->traits || hash_mix(0, failure->index) % SHRINK_ODDS));
 }
 
 /* A case of the cause that has kept needless traits, or another symptom of it. */

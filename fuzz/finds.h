@@ -16,10 +16,7 @@ struct find {
     bool is_duplicate; /* another face of a known cause: steered round, but not reported */
 };
 
-struct find_list {
-    struct find **items; /* each from g_new */
-    size_t count, capacity;
-};
+NAMED_VEC(find_list, struct find *); /* each from g_new */
 
 void find_free(struct find *find);
 /* Of one kind; and refusals, for one reason. */

@@ -32,9 +32,7 @@ void count_reason(struct arena *arena, struct reason_list *reasons, const char *
                   uint64_t index)
 {
     uint64_t key = reason_key(message);
-    struct reason *reason = NULL;
-    VEC_FOR (known, *reasons)
-        reason = known->key == key ? known : reason;
+    struct reason *reason = VEC_FIND(known, *reasons, known->key == key);
     if (!reason)
         *(reason = VEC_ADD(arena, *reasons)) = (struct reason){key, .first_case = UINT64_MAX};
     reason->cases++;

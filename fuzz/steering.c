@@ -40,10 +40,8 @@ static feature_set features_to_bar(struct rng *rng, const struct find_list *find
 static bool hits_aim(const struct fuzz_case *c, const struct find_list *finds, trait_set aim)
 {
     trait_set traits = case_traits(c);
-    VEC_FOR (known, *finds)
-        if ((*known)->traits & ~aim && has_cause(traits, *known))
-            return false;
-    return !(aim & ~traits);
+    return !(aim & ~traits) &&
+           !VEC_ANY(known, *finds, (*known)->traits & ~aim && has_cause(traits, *known));
 }
 
 /* A refusal hides the most, as its cases are not judged at all, so it is the likeliest choice. */

@@ -117,10 +117,8 @@ static bool is_plain_loop(const struct control_region *region)
     FOR_NODES (node, region->entry)
         if (node->op == DO_TOUCH || node->op == DO_FORGET)
             return false;
-    VEC_FOR (block, region->blocks)
-        if ((*block)->condition && (*block)->region == region && *block != region->branch)
-            return false;
-    return true;
+    return !VEC_ANY(block, region->blocks,
+                    (*block)->condition && (*block)->region == region && *block != region->branch);
 }
 
 void find_regions(struct graph *graph)

@@ -119,10 +119,8 @@ static void lay_in_sequence(struct ir *ir, const struct tile_layout *memory)
 
 static bool is_as_seen(const struct tile_layout *memory)
 {
-    VEC_FOR (piece, memory->pieces)
-        if ((*piece)->seen != NO_ADDRESS && (*piece)->seen != (*piece)->address)
-            return false;
-    return true;
+    return !VEC_ANY(piece, memory->pieces,
+                    (*piece)->seen != NO_ADDRESS && (*piece)->seen != (*piece)->address);
 }
 
 /* Keeps what was seen where it is, and puts each other buffer into the first gap that holds it. */

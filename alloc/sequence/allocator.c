@@ -146,11 +146,6 @@ static bool note_wait(struct allocator_state *allocator, const struct step *step
     return release_pending(allocator, channel, step);
 }
 
-static bool is_dma_op(const struct sequence *sequence, const struct origin *origin)
-{
-    return VEC_ANY(listed, sequence->dma_ops, *listed == origin);
-}
-
 static bool check_not_behind_loop(struct allocator_state *allocator, const struct step *step)
 {
     struct lowering *lowering = allocator->lowering;
@@ -162,7 +157,8 @@ static bool check_not_behind_loop(struct allocator_state *allocator, const struc
     const struct static_channel *program =
         &static_tile(lowering->statics, image, step->channel.tile)
              ->channels[channel_slot(step->channel)];
-    return !program->endless || is_dma_op(lowering->sequence, program->origin) ||
+    return !program->endless ||
+           VEC_ANY(dma, lowering->sequence->dma_ops, *dma == program->origin) ||
            refuse_behind_loop(lowering, step->channel, step->origin, program->origin);
 }
 

@@ -53,7 +53,6 @@ enum case_shape {
     SHAPE_CUBE,       /* three dimensions */
     SHAPE_PADDED_ROWS,
     SHAPE_PADDED_BLOCK,
-    SHAPE_COUNT,
 };
 
 struct transfer_spec {

@@ -11,11 +11,6 @@ static uint32_t end_bit(const struct fuzz_case *c, actor_id actor)
                       : CASE_ENDS);
 }
 
-static bool is_tied_to_instructions(const struct program *program, const struct finding *warning)
-{
-    return VEC_ANY(reuse, program->unproven_reuses, reuse->warning == warning);
-}
-
 struct excuses excuses_of_findings(const struct fuzz_case *c, const struct program *program,
                                    const struct findings *findings)
 {
@@ -27,7 +22,8 @@ struct excuses excuses_of_findings(const struct fuzz_case *c, const struct progr
                          : code == COMPILE_BD_REUSE || code == COMPILE_EARLY_FREE ? &excuses.reuse
                                                                                   : NULL;
         excuses.warnings += ends != NULL;
-        if (ends && !is_tied_to_instructions(program, *item))
+        /* One that is tied to instructions excuses only those. */
+        if (ends && !VEC_ANY(reuse, program->unproven_reuses, reuse->warning == *item))
             *ends |= end_bit(c, (*item)->channel);
     }
     return excuses;
