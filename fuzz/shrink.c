@@ -13,7 +13,7 @@ struct shrinker {
     struct fuzz_case *best;
     case_test *still_fails;
     void *context;
-    int traits;        /* how many the best has */
+    trait_set traits;  /* of the best */
     GHashTable *tried; /* the bytes of each candidate; many edits lead to the same one */
 };
 
@@ -49,11 +49,6 @@ static bool mend(struct fuzz_case *candidate)
     return keeps_contract(candidate);
 }
 
-static int count_traits(const struct fuzz_case *c)
-{
-    return __builtin_popcountll(case_traits(c));
-}
-
 static bool is_untried(struct shrinker *shrinker, const struct fuzz_case *c)
 {
     GByteArray *bytes = g_byte_array_new();
@@ -65,13 +60,13 @@ static bool is_untried(struct shrinker *shrinker, const struct fuzz_case *c)
     return g_hash_table_add(shrinker->tried, g_byte_array_free_to_bytes(bytes));
 }
 
-/* A further trait would be taken for a part of the cause. */
+/* With a new trait it may fail for another cause, and then the first would be lost. */
 static bool try_case(struct shrinker *shrinker, struct fuzz_case *candidate)
 {
-    if (!mend(candidate) || count_traits(candidate) > shrinker->traits ||
+    if (!mend(candidate) || case_traits(candidate) & ~shrinker->traits ||
         !is_untried(shrinker, candidate) || !shrinker->still_fails(shrinker->context, candidate))
         return false;
-    shrinker->traits = count_traits(candidate);
+    shrinker->traits = case_traits(candidate);
     *shrinker->best = *candidate;
     return true;
 }
@@ -152,7 +147,7 @@ void shrink_case(struct fuzz_case *c, case_test *still_fails, void *context)
 {
     g_autoptr(GHashTable) tried =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    struct shrinker shrinker = {c, still_fails, context, count_traits(c), tried};
+    struct shrinker shrinker = {c, still_fails, context, case_traits(c), tried};
     /* A compiler that fails on anything at all is shown up by one more run. */
     struct fuzz_case empty = {.device = case_device(&aie2p), .unit = 4, .dispatches = 1};
     if (try_case(&shrinker, &empty))

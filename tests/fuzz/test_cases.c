@@ -360,6 +360,23 @@ TEST(shrinking_leaves_only_what_the_failure_needs)
     }
 }
 
+static bool restarts(void *context G_GNUC_UNUSED, const struct fuzz_case *c)
+{
+    return case_traits(c) & TRAIT(RESTART);
+}
+
+TEST(shrinking_does_not_pass_from_one_cause_to_another)
+{
+    enum { AGAIN = 2 };
+    struct fuzz_case c =
+        RELAY(GO(SEND), GO(RECEIVE), AWAIT(SEND), GO(AGAIN), FREE(SEND), AWAIT(RECEIVE));
+    c.transfers[SEND].token = true;
+    c.transfers[c.transfer_count++] = c.transfers[SEND];
+    assert_true(keeps_contract(&c));
+    shrink_case(&c, restarts, NULL);
+    assert_int_equal(case_traits(&c), TRAIT(LATE_FREE));
+}
+
 static bool has_many_trips(void *context G_GNUC_UNUSED, const struct fuzz_case *c)
 {
     return c->probe.trips >= 5;
