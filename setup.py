@@ -4,11 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+import sysconfig
 from pathlib import Path
 
 from setuptools import setup
 from setuptools.command.build_py import build_py
-from wheel.bdist_wheel import bdist_wheel
 
 
 class BuildWithMake(build_py):  # type: ignore[misc]
@@ -20,14 +20,10 @@ class BuildWithMake(build_py):  # type: ignore[misc]
         subprocess.run(["strip", package / "libaiesim.so"], check=True)
 
 
-class WheelForAnyPython(bdist_wheel):  # type: ignore[misc]
-    """The library is for one platform, but ctypes loads it into any Python."""
-
-    def get_tag(self) -> tuple[str, str, str]:
-        return "py3", "none", self.plat_name.replace("-", "_").replace(".", "_")
-
-
 setup(
     version=re.findall(r"^VERSION := (.*)", Path("Makefile").read_text(encoding="utf-8"), re.MULTILINE)[0],
-    cmdclass={"build_py": BuildWithMake, "bdist_wheel": WheelForAnyPython},
+    cmdclass={"build_py": BuildWithMake},
+    license="Apache-2.0 WITH LLVM-exception",  # no spelling in pyproject.toml suits both old and new setuptools
+    # The library is for one platform, but ctypes loads it into any Python.
+    options={"bdist_wheel": {"plat_name": sysconfig.get_platform()}},
 )
