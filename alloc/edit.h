@@ -9,8 +9,10 @@ enum { MOST_EDITS = 256 };
 /* compile_options.edit compiles the design with it. */
 struct edit {
     const struct origin *origin;
-    const char *fault;     /* what is wrong there, if this is the mend */
-    const char *cure;      /* an imperative */
+    const char *fault;            /* what is wrong there, if this is the mend */
+    const char *cure;             /* an imperative */
+    const struct origin *partner; /* what `fault` holds the op against, or NULL */
+    bool sets_trips;
     bool restores_pattern; /* that the op's peers follow */
     unsigned rank;         /* the lower, the likelier */
     bool in_sequence;

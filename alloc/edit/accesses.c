@@ -122,11 +122,18 @@ static bool is_used_only_in(const struct ir_op *acquire, const struct ir_op *loo
     return true;
 }
 
-/* An access that is alone in its block belongs in that of its counterpart. */
+static bool lacks_access_like(const struct ir_block *block, const struct fifo_access *access)
+{
+    return !VEC_ANY(peer, *access->all,
+                    (*peer)->block == block && (*peer)->kind == access->op->kind);
+}
+
+/* An access belongs in the block of its counterpart, if either of them is alone. */
 static void propose_other_loop(struct editor *editor, const struct fifo_access *access)
 {
     const struct ir_op *op = access->op, *other = access->counterpart;
-    if (!other || (access->acquired && access->released))
+    if (!other ||
+        (access->acquired && access->released && !lacks_access_like(other->block, access)))
         return;
     bool releases = op->kind == IR_FIFO_RELEASE;
     const struct ir_op *inner = ir_parent(other), *around = within(other->block, op);
@@ -144,18 +151,30 @@ static void propose_other_loop(struct editor *editor, const struct fifo_access *
                      "move it into that loop");
 }
 
-static void propose_release(struct editor *editor, const struct fifo_access *acquire)
+static void propose_release_of(struct editor *editor, const struct fifo_access *acquire,
+                               int64_t count)
 {
     const struct ir_op *op = acquire->op, *user = within(op->block, site_of(op)->last_user);
-    struct edit *edit =
-        acquire->acquired > acquire->released ? propose(editor, op, OFF_BALANCE) : NULL;
+    struct edit *edit = propose(editor, op, OFF_BALANCE);
     if (!edit)
         return;
     add_change(editor, edit, op, user && user->next ? user : op,
                (struct ir_change){CHANGE_ADD, .added = IR_FIFO_RELEASE, .after = true});
+    set_attribute(editor, edit, NULL, KEY_size, IR_INT(count));
     edit->fault = TEXT(editor, "what this acquires from @%s is not released", acquire->fifo);
-    edit->cure = "release it after its last use";
+    edit->cure = acquire->size == 1 ? "release it after its last use"
+                                    : TEXT(editor, "release %s after the last use",
+                                           count_text(editor, count, "object"));
     extend_to_twins(editor, edit, op);
+}
+
+/* All that was acquired, or one, as a sliding window does. */
+static void propose_release(struct editor *editor, const struct fifo_access *acquire)
+{
+    if (acquire->acquired > acquire->released)
+        propose_release_of(editor, acquire, acquire->size);
+    if (!acquire->released && acquire->size > 1)
+        propose_release_of(editor, acquire, 1);
 }
 
 static void propose_no_release(struct editor *editor, const struct fifo_access *release)

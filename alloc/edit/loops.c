@@ -44,6 +44,7 @@ static void propose_trips(struct editor *editor, struct ir_op *loop, int64_t tri
         trips > 0 && trips != old ? propose_once(editor, loop, oddness, trips) : NULL;
     if (!edit)
         return;
+    edit->sets_trips = true;
     bool is_endless = trips == ENDLESS_TRIPS;
     int64_t bound = is_endless ? trips : bounds[0] + trips * bounds[2];
     add_change(editor, edit, loop, NULL,

@@ -150,6 +150,7 @@ static void propose_packet_ids(struct editor *editor, const struct ir_op *op)
                 ? TEXT(editor, "this sends no packet header, and its flow expects id %ld", id)
                 : TEXT(editor, "this has packet id %ld, but its %s has %ld", own,
                        is_flow ? "sender" : "flow", id);
+        edit->partner = with_id(editor, id, !is_flow)->items[0]->origin;
         edit->cure = TEXT(editor, "give it packet id %ld", id);
     }
 }

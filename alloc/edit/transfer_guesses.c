@@ -173,6 +173,18 @@ static unsigned predict_offsets(const struct written_transfer *transfer, size_t 
     return count;
 }
 
+static void set_offset(struct editor *editor, struct edit *edit, const struct ir_op *op,
+                       int64_t offset)
+{
+    int64_t offsets[DIMENSIONS] = {0, 0, 0, offset};
+    for (unsigned k = 0; k + 1 < DIMENSIONS; k++)
+        offsets[k] = ir_attr_int(ir_item(ir_get(op, KEY_offsets), k), 0);
+    if (op->kind == IR_MEMCPY_ND)
+        set_attribute(editor, edit, op, KEY_offsets, number_list(editor, offsets, DIMENSIONS));
+    else
+        set_attribute(editor, edit, op, KEY_offset, IR_INT(offset));
+}
+
 static void propose_offsets(struct editor *editor, const struct written_transfer *transfer)
 {
     struct transfer_shape changed = transfer->shape;
@@ -193,17 +205,30 @@ static void propose_offsets(struct editor *editor, const struct written_transfer
                                : votes > 1  ? UNLIKE_PEERS
                                             : OFF_BALANCE;
         struct edit *edit = own > 2 ? NULL : propose_fitting(editor, transfer, &changed, oddness);
-        if (!edit)
-            continue;
-        int64_t offsets[DIMENSIONS] = {0, 0, 0, changed.offset};
-        for (unsigned k = 0; k + 1 < DIMENSIONS; k++)
-            offsets[k] = ir_attr_int(ir_item(ir_get(transfer->op, KEY_offsets), k), 0);
-        if (transfer->op->kind == IR_MEMCPY_ND)
-            set_attribute(editor, edit, transfer->op, KEY_offsets,
-                          number_list(editor, offsets, DIMENSIONS));
-        else
-            set_attribute(editor, edit, transfer->op, KEY_offset, IR_INT(changed.offset));
+        if (edit)
+            set_offset(editor, edit, transfer->op, changed.offset);
     }
+}
+
+/* One line of a loop makes transfers at even steps, and they are mostly meant to tile the buffer.
+ */
+static void propose_offset_step(struct editor *editor, const struct written_transfer *first)
+{
+    int64_t count = (int64_t)first->alike->count, step = first->elements / count;
+    int64_t old = count > 1 ? transfer_of(first->alike->items[1])->shape.offset : step;
+    if (old == step || first->elements % count || reach_of(first, &first->shape) > step ||
+        VEC_ANY(op, *first->alike,
+                transfer_of(*op)->shape.offset != old * (op - first->alike->items)))
+        return;
+    struct edit *edit = count > 2 ? propose(editor, first->alike->items[1], OFF_BALANCE) : NULL;
+    if (!edit)
+        return;
+    VEC_FOR (op, *first->alike)
+        set_offset(editor, edit, *op, step * (op - first->alike->items));
+    edit->fault =
+        TEXT(editor, "the offsets of these %ld transfers go up by %ld, and should go up by %ld",
+             count, old, step);
+    edit->cure = TEXT(editor, "let the offset go up by %ld", step);
 }
 
 void propose_transfer_edits(struct editor *editor)
@@ -217,6 +242,7 @@ void propose_transfer_edits(struct editor *editor)
         if (transfer->alike->items[0] == *op) {
             propose_peer_shapes(editor, transfer);
             propose_amounts(editor, transfer);
+            propose_offset_step(editor, transfer);
             for (unsigned i = 0; i < transfer->rank; i++)
                 propose_dimension(editor, transfer, i);
         }

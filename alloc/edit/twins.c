@@ -66,8 +66,8 @@ void extend_to_twins(struct editor *editor, struct edit *edit, const struct ir_o
         for (size_t i = 0; i < own; i++) {
             struct ir_change change = edit->changes.items[i];
             uint32_t shift = site_of(twins->items[twin])->number - site_of(party_of(op))->number;
-            change.op += shift;
-            change.other += shift;
+            change.op += change.op == ADDED_OP ? 0 : shift;
+            change.other += change.other == ADDED_OP ? 0 : shift;
             *VEC_ADD(editor->ir->arena, edit->changes) = change;
         }
     edit->cure = TEXT(editor, "%s, in all %zu cores of this kind", edit->cure, twins->count);

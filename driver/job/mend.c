@@ -73,11 +73,19 @@ static enum rerun_outcome run_edited(struct mend_search *search, const struct ed
     return outcome;
 }
 
+/* A core that takes too little for each result leaves fills running, and their BDs are reused. */
+static bool is_worth_trying(const struct mend_search *search, const struct edit *edit)
+{
+    return !search->patterns_only || edit->restores_pattern ||
+           (edit->sets_trips && search->error->nominal &&
+            finding_kind_is(search->error->kind, KIND_OF_HASTE));
+}
+
 static enum rerun_outcome try_edit(struct mend_search *search, const struct edit *edit)
 {
     const struct sim_options *options = &search->job->options;
     if (search->work > search->most_work || (edit->in_sequence && search->instructions) ||
-        (search->patterns_only && !edit->restores_pattern))
+        !is_worth_trying(search, edit))
         return RERUN_FAILS;
     if (options->progress)
         options->progress(options->progress_context, "trying mends",
@@ -178,10 +186,7 @@ void try_mends(struct job *job)
             job->judged && (error->is_explained || !finding_kind_is(error->kind, KIND_SYMPTOM))};
     search.most_work = search.patterns_only && error->some_timings ? RACE_WORK : MOST_WORK;
     struct edit_list edits = list_edits(&job->arena, job->mlir, &job->findings);
-    bool any = false;
-    VEC_FOR (edit, edits)
-        any |= (*edit)->restores_pattern || !search.patterns_only;
-    if (!any || !reruns_show_error(&search))
+    if (!VEC_ANY(edit, edits, is_worth_trying(&search, *edit)) || !reruns_show_error(&search))
         return;
     size_t found = 0;
     enum rerun_outcome best = RERUN_FAILS;
@@ -195,6 +200,8 @@ void try_mends(struct job *job)
     if (best == RERUN_FAILS)
         return;
     blame_edit(job, error, edits.items[found], best);
+    if (edits.items[found]->partner)
+        finding_note(&job->findings, error, edits.items[found]->partner, "its other end is here");
     if (best == RERUN_PASSES)
         note_rival(job, &search, &edits, found);
     apply_allowances(job, &job->findings);

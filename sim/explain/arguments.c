@@ -78,9 +78,13 @@ void tell_trace_over_results(const struct story *story)
 void tell_results_overwritten(const struct story *story)
 {
     const struct misuse *misuse = story->detail->misuse;
-    HEADLINE(story, "results replace each other: %s, while other output never is",
-             describe_uses(story, misuse->arg, misuse->part, false));
+    bool is_error = story->fact->severity == SEVERITY_ERROR;
+    HEADLINE(story, "results replace each other: %s%s",
+             describe_uses(story, misuse->arg, misuse->part, false),
+             is_error ? ", while other output never is" : "");
     note_other(story);
+    if (!is_error)
+        return;
     if (misuse->gap_arg == misuse->arg)
         NOTE(story, NULL, "%s", describe_gap(story, misuse->arg, misuse->account));
     else

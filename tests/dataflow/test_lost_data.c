@@ -56,6 +56,8 @@ SCRATCH_TEST(arguments_are_judged_by_their_counts)
     CHECK_EXAMPLES(
         {WITH("s/.0, 32, 8, 1./[0, 16, 8, 1]/", ""), 1, "C[2:4, 0:8] is written twice"},
         {WITH("s/.64, 8, 16, 1./[0, 8, 16, 1]/", ""), 0, "never read: A[4:8, 0:16]"},
+        {WITH("s/.1, 2, 4, 8..0, 32/[2, 1, 4, 8][0, 0/; s/8x8xi32/4x8xi32/", ""), 0,
+         "warning: lost-data: results replace each other"},
         {WITH("s/8x8xi32/9x8xi32/", ""), 0, "never written: C[8, 0:8]"},
         {WITH("s/(%C.\\(.*\\)8x8/(%A[\\18x16/", ""), 0, "while nothing touches arg1 (C)"}, );
 }

@@ -87,3 +87,22 @@ SCRATCH_TEST(the_same_slip_in_several_cores_is_mended_at_once)
                  "{/;29s/92[0-9]*/7/",
                  16, "let it run to 8, in all 2 cores of this kind"});
 }
+
+SCRATCH_TEST(slips_in_one_line_of_a_loop)
+{
+    /* Each of four drains has its own fill, and awaits it before the BDs are used again. */
+#define STEPS(core, stride)                                                                        \
+    "{ sed '/runtime_sequence/,$d; " core "' scenarios/tiles/design.mlir; "                        \
+    "echo 'aie.runtime_sequence(%%A: memref<2048xi32>, %%C: memref<1024xi32>) { "                  \
+    "aiex.npu.rtp_write(@gain, 0, 3) aiex.npu.rtp_write(@gain, 1, 5)'; for i in 0 1 2 3; do echo " \
+    "\"aiex.npu.dma_memcpy_nd(%%A[0, 0, 0, $((512 * i))][1, 1, 1, 512][0, 0, 0, 1]) {id = 0, "     \
+    "metadata = @in} : memref<2048xi32> aiex.npu.dma_memcpy_nd(%%C[0, 0, 0, $((" stride " * i))]"  \
+    "[1, 1, 1, 256][0, 0, 0, 1]) {id = 1, metadata = @out} : memref<1024xi32> "                    \
+    "aiex.npu.dma_wait {symbol = @out}\"; done; echo '} }'; } | aiesim -"
+    g_auto(ran) sound = run_shell(STEPS("", "256"));
+    assert_int_equal(sound.status, 0);
+    g_auto(ran) offsets = run_shell(STEPS("", "64"));
+    assert_non_null(strstr(offsets.out, "let the offset go up by 256: a run with that"));
+    g_auto(ran) trips = run_shell(STEPS("s/constant 2 /constant 1 /", "256"));
+    assert_non_null(strstr(trips.out, "let it run to 2: a run with that"));
+}

@@ -122,14 +122,14 @@ static bool find_unused_argument(const struct checker *checker,
 /* Results that replace each other would have fitted into the gap. A benchmark that writes its
  * output again and again has more of them than that. */
 static void check_overwriting(struct checker *checker, const struct argument_account *accounts,
-                              struct misuse misuse)
+                              struct misuse misuse, enum severity severity)
 {
     uint64_t lost = surplus(misuse.account, PART_REWRITTEN);
     if (find_stray(checker, &misuse, PART_REWRITTEN) &&
-        (lost <= misuse.account->bytes_idle ||
+        (severity == SEVERITY_WARNING || lost <= misuse.account->bytes_idle ||
          (misuse.blamed->channel != misuse.other->channel &&
           find_unused_argument(checker, accounts, &misuse, lost))))
-        report(checker, FACT(RESULTS_OVERWRITTEN, SEVERITY_ERROR, .is_inherent = true), &misuse);
+        report(checker, FACT(RESULTS_OVERWRITTEN, severity, .is_inherent = true), &misuse);
 }
 
 /* The transfer that begins last before the gap, or else the first. */
@@ -159,10 +159,10 @@ static void check_gap(struct checker *checker, struct misuse misuse)
 /* The fills read just enough for the whole argument, or for so many passes over it, but they read
  * some of it too often. Windows that overlap on purpose add up to that only by chance; a mirrored
  * edge does, but leaves no gap. */
-static void check_uneven_reads(struct checker *checker, struct misuse misuse,
-                               enum severity severity)
+static void check_uneven_reads(struct checker *checker, const struct argument_account *accounts,
+                               struct misuse misuse, enum severity severity)
 {
-    const struct argument_account *account = misuse.account;
+    const struct argument_account *account = &accounts[misuse.arg];
     uint64_t total = 0, as_due = 0;
     VEC_FOR (part, account->parts)
         total += part->reads * grid_size(&part->bytes);
@@ -310,6 +310,9 @@ static bool is_explained(const struct checker *checker)
 static void check_arguments(struct checker *checker, const struct argument_account *accounts,
                             enum severity severity)
 {
+    static void (*const checks[])(struct checker *, const struct argument_account *, struct misuse,
+                                  enum severity) = {check_overwriting, check_wrong_argument,
+                                                    check_uneven_reads};
     const struct program *program = checker->machine->program;
     for (size_t arg = 0; arg < program->args.count && !is_explained(checker); arg++) {
         struct misuse misuse = {arg, &accounts[arg], .gap_arg = arg};
@@ -317,16 +320,12 @@ static void check_arguments(struct checker *checker, const struct argument_accou
             check_trace(checker, misuse);
         if (!program->args.items[arg].bytes)
             continue;
-        if (severity == SEVERITY_ERROR) {
+        if (severity == SEVERITY_ERROR)
             check_wrong_part(checker, accounts, misuse);
-            check_overwriting(checker, accounts, misuse);
-        } else {
+        else
             check_gap(checker, misuse);
-        }
-        if (!is_explained(checker))
-            check_wrong_argument(checker, accounts, misuse, severity);
-        if (!is_explained(checker))
-            check_uneven_reads(checker, misuse, severity);
+        for (size_t i = 0; i < G_N_ELEMENTS(checks) && !is_explained(checker); i++)
+            checks[i](checker, accounts, misuse, severity);
     }
 }
 
