@@ -203,7 +203,7 @@ const struct transfer *descriptor_decode(struct machine *machine, struct channel
         return &channel->spare;
     }
     descriptor_forget(tile, bd);
-    if (tile->kind != TILE_SHIM)
+    if (tile->kind != TILE_SHIM && (channel->task.from_sequence || !machine->seen.is_reloaded))
         note_novelty(&machine->seen.novelty);
     struct transfer *transfer = vacate(machine, tile, bd);
     *transfer = (struct transfer){

@@ -290,6 +290,10 @@ void machine_load_image(struct machine *machine, const struct image *image, bool
         if (machine->memories.of[i].size)
             memory_mark(&machine->memories.of[i], 0, machine->memories.of[i].size, false);
     machine->image = image;
+    bool is_known = VEC_ANY(known, machine->seen.images, *known == image);
+    machine->seen.is_reloaded = is_known && !loses_memory;
+    if (!is_known)
+        *VEC_ADD(machine->arena, machine->seen.images) = image;
     EMIT(machine, EV_IMAGE, &machine->controller.actor, .image = image, .value = loses_memory);
     VEC_FOR (core, image->cores)
         processor_install(machine, core);

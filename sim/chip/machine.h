@@ -114,6 +114,8 @@ struct machine {
         bool host_written[MAX_HOST_BUFFERS + 1]; /* by argument: an S2MM BD has named it */
         bool host_read[MAX_HOST_BUFFERS + 1];    /* an MM2S BD has */
         bool runs_mlir;
+        VEC(const struct image *) images;
+        bool is_reloaded;       /* the present image has run before, on memory that has been kept */
         struct novelty novelty; /* a core's action, a BD in the array, or a write to its memory */
         uint64_t machine_code_cores; /* a bit for each by tile_index */
     } seen;

@@ -84,7 +84,8 @@ static void write_memory(struct machine *machine, struct actor *writer, struct t
 {
     memory_write(tile_memory_to(&machine->memories, tile->at, address + 4 * count), address, words,
                  count * sizeof *words);
-    note_novelty(&machine->seen.novelty);
+    if (!machine->configuring)
+        note_novelty(&machine->seen.novelty);
     for (uint32_t i = 0; i < count; i++)
         EMIT(machine, EV_MEMORY_WRITE, writer, .tile = tile->at, .value = address + 4 * i,
              .origin = machine->write_origin);

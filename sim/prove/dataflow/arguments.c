@@ -80,6 +80,12 @@ struct argument_account *account_for_arguments(struct checker *checker)
     struct used_grids *grids = ARENA_ARRAY(&scratch, struct used_grids, program->args.count);
     VEC_FOR (transfer, log->transfers)
         if (transfer->arg < program->args.count)
+            grids[transfer->arg].capacity++;
+    /* Most transfers are one grid, and growing a long list would touch twice the memory. */
+    for (size_t arg = 0; arg < program->args.count; arg++)
+        grids[arg].items = ARENA_ARRAY(&scratch, struct used_grid, grids[arg].capacity);
+    VEC_FOR (transfer, log->transfers)
+        if (transfer->arg < program->args.count && !log->overflowed)
             grids_add_pattern(&scratch, &grids[transfer->arg], &transfer->pattern, transfer->words,
                               uses_of(transfer));
     struct argument_account *accounts =

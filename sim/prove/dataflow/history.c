@@ -3,6 +3,8 @@
 #include "model/rng.h"
 #include "sim/prove/check/checker.h"
 
+#include <string.h>
+
 enum { PARAMETER_BYTES = 32 }; /* a core that only reads so few is fetching parameters */
 
 struct stream_history *history_of(struct data_history *history, const struct actor *actor)
@@ -44,6 +46,33 @@ static struct data_place *add_place(struct data_history *history, struct data_pl
     return place;
 }
 
+static guint hash_place(gconstpointer key)
+{
+    const struct data_place *place = key;
+    return (guint)hash_mix(place->actor->id, place->pattern.base << 20 ^ place->pattern.length);
+}
+
+static gboolean is_same_place(gconstpointer left, gconstpointer right)
+{
+    const struct data_place *a = left, *b = right;
+    return a->actor == b->actor && a->memory == b->memory && a->kind == b->kind &&
+           a->sparse == b->sparse && a->acquire == b->acquire && a->release == b->release &&
+           a->pattern.base == b->pattern.base && a->pattern.length == b->pattern.length &&
+           (a->actor->kind == ACTOR_CORE ||
+            memcmp(a->pattern.of, b->pattern.of, sizeof a->pattern.of) == 0);
+}
+
+static struct data_place *place_in_tile(struct data_history *history,
+                                        const struct data_place *model, struct tile tile)
+{
+    struct data_place *place = g_hash_table_lookup(history->tile_places, model);
+    if (!place) {
+        place = add_place(history, *model, tile);
+        g_hash_table_add(history->tile_places, place);
+    }
+    return place;
+}
+
 /* NULL if the BD names no memory that is known. */
 static struct data_place *place_of_transfer(struct data_history *history,
                                             const struct channel *channel)
@@ -63,12 +92,12 @@ static struct data_place *place_of_transfer(struct data_history *history,
         if ((size_t)transfer->arg >= history->machine->program->args.count)
             return NULL;
         model.memory = memory_in(history, &history->args[transfer->arg], transfer->arg);
-    } else {
-        descriptor_window(history->machine, channel, model.pattern.base, &tile);
-        model.pattern.base %= channel->tile->spec->memory_bytes / 4;
-        model.memory = memory_of_tile(history, tile);
+        return add_place(history, model, tile);
     }
-    return add_place(history, model, tile);
+    descriptor_window(history->machine, channel, model.pattern.base, &tile);
+    model.pattern.base %= channel->tile->spec->memory_bytes / 4;
+    model.memory = memory_of_tile(history, tile);
+    return place_in_tile(history, &model, tile);
 }
 
 static struct touch_index add_touch(struct data_history *history, struct data_touch touch)
@@ -141,20 +170,6 @@ static void on_receive(struct data_history *history, const struct channel *chann
     }
 }
 
-static guint hash_place(gconstpointer key)
-{
-    const struct data_place *place = key;
-    return (guint)hash_mix(place->actor->id, place->pattern.base << 20 ^ place->pattern.length);
-}
-
-static gboolean is_same_place(gconstpointer left, gconstpointer right)
-{
-    const struct data_place *a = left, *b = right;
-    return a->actor == b->actor && a->memory == b->memory && a->kind == b->kind &&
-           a->sparse == b->sparse && a->pattern.base == b->pattern.base &&
-           a->pattern.length == b->pattern.length;
-}
-
 static const struct data_place *place_of_access(struct data_history *history,
                                                 const struct actor *core,
                                                 const struct core_access *access)
@@ -167,12 +182,7 @@ static const struct data_place *place_of_access(struct data_history *history,
                                .words = words,
                                .sparse = access->sparse,
                                .origin = access->origin};
-    struct data_place *place = g_hash_table_lookup(history->core_places, &model);
-    if (!place) {
-        place = add_place(history, model, access->tile);
-        g_hash_table_add(history->core_places, place);
-    }
-    return place;
+    return place_in_tile(history, &model, access->tile);
 }
 
 static bool is_call(const struct core_action *action)
@@ -252,7 +262,7 @@ struct observer history_watch(struct data_history *history, struct checker *chec
 {
     history->checker = checker;
     history->machine = checker->machine;
-    history->core_places = g_hash_table_new(hash_place, is_same_place);
+    history->tile_places = g_hash_table_new(hash_place, is_same_place);
     return (struct observer){EVENT_BIT(EV_MOVE) | EVENT_BIT(EV_COMPUTE) | EVENT_BIT(EV_ACQUIRE) |
                                  EVENT_BIT(EV_RELEASE) | EVENT_BIT(EV_MEMORY_WRITE) |
                                  EVENT_BIT(EV_IMAGE),
@@ -284,6 +294,6 @@ void history_close(struct data_history *history)
 
 void history_free(struct data_history *history)
 {
-    g_hash_table_unref(history->core_places);
+    g_hash_table_unref(history->tile_places);
     arena_free(&history->arena);
 }

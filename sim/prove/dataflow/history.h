@@ -96,7 +96,7 @@ struct data_history {
     VEC(struct memory_history *) memories;
     struct memory_history *tiles[TILE_LIMIT], *args[MAX_HOST_BUFFERS];
     VEC(struct stream_history *) actors;
-    GHashTable *core_places;
+    GHashTable *tile_places;
     const struct named_lock *locks[LOCK_LIMIT]; /* those looked up so far */
 };
 

@@ -45,7 +45,7 @@ void holdings_change(struct data_history *history, const struct event *event)
         memset((void *)history->locks, 0, sizeof history->locks);
         if (event->value)
             memset((void *)history->tiles, 0, sizeof history->tiles);
-        g_hash_table_remove_all(history->core_places);
+        g_hash_table_remove_all(history->tile_places);
         VEC_FOR (actor, history->actors)
             if (*actor)
                 (*actor)->holdings.count = (*actor)->tallies.count = 0;

@@ -27,7 +27,10 @@ static struct word_list unwritten_words(const struct data_place *reader, struct 
             may_write_first(*place, reader))
             grids_add_pattern(arena, &grids, &(*place)->pattern, (*place)->pattern.length,
                               (struct uses){.writes = 1});
-    VEC_EXTEND(arena, grids, reader->memory->presets);
+    VEC_FOR (preset, reader->memory->presets)
+        if (preset->grid.base <= reader->last &&
+            preset->grid.base + grid_size(&preset->grid) > reader->first)
+            *VEC_ADD(arena, grids) = *preset;
     struct word_list words = {0};
     grids_fold(&grids);
     if (grids_flatten(arena, &grids, 0))
