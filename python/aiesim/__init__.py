@@ -67,7 +67,7 @@ class _Job:
         if self.failure:
             raise self.failure
         text = library.aiesim_text(self.handle, False).decode(errors="replace")
-        return Report(library.aiesim_judge(self.handle), text, library.aiesim_json(self.handle).decode())
+        return Report.of(library.aiesim_judge(self.handle), text, library.aiesim_json(self.handle).decode())
 
 
 def _c_string(text: str | os.PathLike[str]) -> bytes:

@@ -7,22 +7,32 @@ from types import SimpleNamespace
 from typing import Any
 
 
-class Report:
-    """str() is the text report, and `json` has every field of the JSON report."""
+class Report(str):
+    """The text report, with every field of the JSON report in `json`.
 
-    def __init__(self, status: int, text: str, json_text: str) -> None:
-        self.json: dict[str, Any] = json.loads(json_text)
-        self.ok = status == 0
-        self.verdict: str = self.json["verdict"]
-        self.findings = [SimpleNamespace(**finding) for finding in self.json["findings"]]
-        self.coverage: str | None = self.json.get("coverage")
-        self.cycles: int | None = self.json.get("cycles")
-        self._text = text.rstrip("\n")
+    It is a string, since pytest cuts any other message of a failed assertion short.
+    """
+
+    json: dict[str, Any]
+    ok: bool
+    verdict: str
+    findings: list[SimpleNamespace]
+    coverage: str | None
+    cycles: int | None
+
+    @classmethod
+    def of(cls, status: int, text: str, json_text: str) -> Report:
+        report = cls(text.rstrip("\n"))
+        report.json = json.loads(json_text)
+        report.ok = status == 0
+        report.verdict = report.json["verdict"]
+        report.findings = [SimpleNamespace(**finding) for finding in report.json["findings"]]
+        report.coverage = report.json.get("coverage")
+        report.cycles = report.json.get("cycles")
+        return report
 
     def __bool__(self) -> bool:
         return self.ok
 
-    def __str__(self) -> str:
-        return self._text
-
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return str(self)

@@ -57,6 +57,7 @@ class Check(unittest.TestCase):
         with self.assertRaises(AssertionError) as caught:
             assert report, report
         self.assertEqual(str(caught.exception) + "\n", printed)
+        self.assertIsInstance(caught.exception.args[0], str)  # or pytest would show 240 characters of it
         self.assertEqual((report.findings[0].kind, report.findings[0].line), ("deadlock", 8))
 
     def test_a_replay_names_the_text(self):
