@@ -152,24 +152,25 @@ static bool load_part(struct dispatch_list *list, size_t index)
     return loaded;
 }
 
-/* Two files may give one id to different images. Returns the image's place in the joined Program.
- */
-static size_t join_image(struct dispatch_list *list, const struct image *image)
+/* Two files may give one id to different images. One then gets other high bits. */
+static uint32_t join_image(struct dispatch_list *list, const struct image *image)
 {
     struct program *program = list->program;
-    uint64_t cores = 0;
+    struct image *joined = VEC_FIND(known, program->images,
+                                    (uint16_t)known->pdi_id == (uint16_t)image->pdi_id &&
+                                        strcmp(known->name, image->name) == 0 &&
+                                        known->config.count == image->config.count &&
+                                        known->flows.count == image->flows.count);
+    if (!joined) {
+        struct image added = *image;
+        while (program_image(program, added.pdi_id))
+            added.pdi_id -= 1U << 16;
+        *(joined = VEC_ADD(list->arena, program->images)) = added;
+    }
     VEC_FOR (core, image->cores)
-        cores |= UINT64_C(1) << tile_index(core->tile);
-    VEC_FOR (known, program->images)
-        if (known->pdi_id == image->pdi_id && strcmp(known->name, image->name) == 0) {
-            expect_cores(list->arena, known, cores);
-            return (size_t)(known - program->images.items);
-        }
-    struct image added = *image;
-    while (program_image(program, added.pdi_id))
-        added.pdi_id -= 1U << 16;
-    *VEC_ADD(list->arena, program->images) = added;
-    return program->images.count - 1;
+        expect_cores(list->arena, joined, UINT64_C(1) << tile_index(core->tile));
+    list->loaded = image->name;
+    return joined->pdi_id;
 }
 
 static void add_insn(struct dispatch_list *list, struct insn insn, const struct insn *given)
@@ -203,11 +204,9 @@ static bool add_drivers_load(struct dispatch_list *list, size_t index, const str
     if (!list->loses_state[index])
         findings_assume(list->findings, "between two configurations the driver resets all but the "
                                         "memories, as a load of a PDI does");
-    size_t place = join_image(list, image);
     struct insn load = {OP_LOAD_PDI, list->loses_state[index] ? FOR_LOST_STATE : FOR_NEXT_KERNEL,
-                        .value = list->program->images.items[place].pdi_id, .origin = origin};
+                        .value = join_image(list, image), .origin = origin};
     add_insn(list, load, &load);
-    list->loaded = image->name;
     return true;
 }
 
@@ -218,26 +217,11 @@ static void join_instructions(struct dispatch_list *list, const struct assembly 
         struct insn insn = own->items[i];
         const struct image *image =
             insn.op == OP_LOAD_PDI ? program_image(part->program, insn.value) : NULL;
-        if (image) {
-            size_t place = join_image(list, image);
-            insn.value = list->program->images.items[place].pdi_id;
-            list->loaded = image->name;
-        }
+        if (image)
+            insn.value = join_image(list, image);
         if (insn.op == OP_PATCH)
             insn.patch.arg += (uint32_t)list->program->args.count;
         add_insn(list, insn, given && given->count == own->count ? &given->items[i] : &insn);
-    }
-}
-
-static void join_gaps(struct dispatch_list *list, const struct program *part)
-{
-    VEC_FOR (gap, part->gaps) {
-        bool is_new = true;
-        VEC_FOR (known, list->program->gaps)
-            is_new &= !same_place(known->origin, gap->origin) ||
-                      strcmp(known->message, gap->message) != 0;
-        if (is_new)
-            *VEC_ADD(list->arena, list->program->gaps) = *gap;
     }
 }
 
@@ -285,7 +269,11 @@ static bool join_part(struct dispatch_list *list, size_t index)
     if (!check_part_fits(list, part, &dispatch) || !add_drivers_load(list, index, dispatch.origin))
         return false;
     join_instructions(list, &list->parts[index]);
-    join_gaps(list, part);
+    VEC_FOR (gap, part->gaps)
+        if (!VEC_ANY(known, program->gaps,
+                     same_place(known->origin, gap->origin) &&
+                         strcmp(known->message, gap->message) == 0))
+            *VEC_ADD(list->arena, program->gaps) = *gap;
     VEC_FOR (buffer, part->args) {
         struct host_buffer *added = VEC_ADD(list->arena, program->args);
         *added = *buffer;

@@ -51,7 +51,7 @@ class StandIn:
         strides = [dtype.itemsize * each for each in _numbers(strides_at, rank) or [1]]
 
         def value(memory: bytearray) -> Any:
-            elements = np.ndarray(shape, dtype, memory, 0, strides)
+            elements: Any = np.ndarray(shape, dtype, memory, 0, strides)
             return elements if is_memref else elements.item()
 
         self.layouts[key] = ctypes.c_char * size, value
@@ -62,10 +62,11 @@ class StandIn:
         values = []
         for fields in VALUE.iter_unpack(ctypes.string_at(arguments, count * VALUE.size)):
             memory, value = self.layouts.get(fields[1:]) or self.layout(fields[1:])
-            if fields[:2] not in places:
+            place = fields[0], fields[1]
+            if place not in places:
                 original = memory.from_address(fields[0])
-                places[fields[:2]] = original, bytearray(original)
-            values.append(value(places[fields[:2]][1]))
+                places[place] = original, bytearray(original)
+            values.append(value(places[place][1]))
         returned = self.function(*values)
         for original, copy in [pair for pair in places.values() if pair[1] != pair[0]]:
             original.raw = copy
