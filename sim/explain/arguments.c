@@ -1,6 +1,6 @@
 /* Parts of the host's buffers that are written over, or left out. */
-#include "sim/prove/dataflow/arguments.h"
 #include "sim/explain/notes.h"
+#include "sim/prove/dataflow/misuse.h"
 
 #include <inttypes.h>
 

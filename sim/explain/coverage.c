@@ -44,6 +44,8 @@ void explain_assumptions(const struct judgement *judgement, struct findings *fin
             "external kernels touch only the buffers that they are given",
         [ASSUME_OPENING_IS_TYPICAL] =
             "objects are used rightly after the opening of this long run, which alone was followed",
+        [ASSUME_ARGUMENTS_ARE_COVERED] =
+            "the transfers, which are too many or too scattered to count, cover their arguments",
         [ASSUME_CORES_KEEP_UP] =
             "the cores, whose programs are not known, keep up with their DMAs and do nothing else",
         [ASSUME_FAR_ENDS_KEEP_UP] =

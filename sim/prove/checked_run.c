@@ -2,6 +2,7 @@
 
 #include "sim/prove/ahead.h"
 #include "sim/prove/dataflow/history.h"
+#include "sim/prove/dataflow/misuse.h"
 #include "sim/prove/race/merges.h"
 #include "sim/run/dispatch.h"
 #include "sim/run/throttle.h"

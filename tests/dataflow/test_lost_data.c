@@ -62,6 +62,15 @@ SCRATCH_TEST(arguments_are_judged_by_their_counts)
         {WITH("s/(%C.\\(.*\\)8x8/(%A[\\18x16/", ""), 0, "while nothing touches arg1 (C)"}, );
 }
 
+TEST(an_account_that_is_left_out_is_named)
+{
+    CHECK_EXAMPLES({WITH("s/8x16x/1024x256x/; s/8x8x/65536x/; s/.2, 2, 4, 8..64, 8, 16, 1./[1, 1, "
+                         "1024, 128][0, 0, 256, 2]/; "
+                         "s/.1, 2, 4, 8..0, 32, 8/[1, 1, 1, 65536][0, 0, 0/",
+                         ""),
+                    0, "too scattered to count"});
+}
+
 TEST(fills_that_add_up_to_an_argument_must_cover_it)
 {
     CHECK_EXAMPLES(

@@ -1,4 +1,4 @@
-/* Counts how often each part of each host buffer is read and written, and judges that. */
+/* Counts how often each part of each host buffer is read and written. */
 #ifndef AIESIM_SIM_PROVE_DATAFLOW_ARGUMENTS_H
 #define AIESIM_SIM_PROVE_DATAFLOW_ARGUMENTS_H
 
@@ -23,21 +23,8 @@ struct host_log {
     bool is_open, overflowed;
 };
 
-/* Bytes of an argument that are used in a way which looks like a mistake. */
-struct misuse {
-    size_t arg;
-    const struct argument_account *account;
-    const struct argument_part *part;   /* the first such */
-    const struct argument_part *gap;    /* the first that is left out, or NULL */
-    size_t gap_arg;                     /* another, if it is left out whole */
-    const struct host_transfer *blamed; /* may be NULL, as may the other */
-    const struct host_transfer *other;
-};
-
 void host_log_add(struct host_log *log, struct arena *arena, const struct channel *channel);
 /* Closes the checker's log. The accounts, by argument, outlive the run. */
 struct argument_account *account_for_arguments(struct checker *checker);
-/* misuse.c: for a run whose dispatches have all finished. */
-void check_dataflow(struct checker *checker, const struct dataflow *account, bool is_at_rest);
 
 #endif

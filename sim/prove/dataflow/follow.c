@@ -68,6 +68,9 @@ void follow_objects(const struct run *nominal, struct evidence *evidence)
     if (!(nominal->finished || is_suspect) || !nominal->plan.keeps_account ||
         nominal->plan.options.ignores_loss)
         return;
+    for (size_t arg = 0; arg < machine->program->args.count; arg++)
+        if (machine->program->args.items[arg].bytes && !nominal->dataflow.args[arg].is_counted)
+            assumptions_add(&evidence->assumptions, ASSUME_ARGUMENTS_ARE_COVERED);
     enum severity gravest = is_suspect ? SEVERITY_ERROR : SEVERITY_UNDECIDED;
     VEC_FOR (cause, evidence->causes) {
         is_explained |= cause->ruling.severity <= gravest;
