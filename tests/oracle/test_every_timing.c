@@ -174,6 +174,11 @@ TEST(a_full_route_orders_a_copy_within_one_buffer)
     expect_agreement(2057595, PROVED_OK);
 }
 
+TEST(but_not_the_earlier_passes_of_a_read_that_is_repeated)
+{
+    expect_agreement(3052810, PROVED_RACE);
+}
+
 TEST(an_error_that_one_order_in_thousands_avoids_is_a_race)
 {
     expect_agreement(1013601, SAMPLED_RIGHT);

@@ -130,14 +130,15 @@ static struct footprint_pass up_to(struct footprint_pass access, uint64_t to)
 }
 
 /* Words move in bulk: first at their sender, then at each sink in turn. So the rival may have been
- * seen to move words that can move only after we have taken our word `index`. Leaves those out. */
-static struct pattern_span without_later_words(struct pattern_span theirs,
-                                               const struct footprint *rival,
+ * seen to move words that can move only after we have taken our word `index`. Leaves those out of
+ * its unordered part, unless that stands for an earlier pass too. */
+static struct pattern_span without_later_words(const struct footprint *rival, uint64_t known,
                                                const struct footprint *ours, uint64_t index)
 {
+    struct pattern_span theirs = unordered_part(rival, known);
     const struct actor *us = ours->actor, *them = rival->actor;
     if (ours->at_once || rival->at_once || !us->in || net_in_use(them) != us->in->net ||
-        rival->last_step != them->steps || theirs.to != rival->last_step - rival->first_step)
+        rival->last_step != them->steps || known < rival->earlier_end)
         return theirs;
     uint64_t position = us->in->taken - (ours->pattern.length - us->left - index - 1);
     uint64_t free_until = position + lead_over(them, us->in) - 1, moved = stream_position(them);
@@ -176,8 +177,7 @@ static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_p
     if (!footprint->at_once && index > access.from && races->splits++ < MOST_SPLITS)
         return index;
     struct pattern one = {word, 1, 1, {{.step = 1}}};
-    struct pattern_span theirs =
-        without_later_words(unordered_part(rival, known), rival, footprint, index);
+    struct pattern_span theirs = without_later_words(rival, known, footprint, index);
     if (!footprint->at_once &&
         !stretches_overlap((struct pattern_span){&one, 0, 1}, theirs, &word, races->work))
         return index + 1;
