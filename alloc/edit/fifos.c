@@ -151,8 +151,12 @@ static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum
     if (count <= 0 || count >= INT32_MAX)
         return;
     const char *name = TEXT(editor, "@%s", ir_get_string(fifo, KEY_sym_name));
-    int64_t counts[] = {rebalanced(editor, count, true), rebalanced(editor, count, false),
-                        count + 1, count - 1};
+    int64_t counts[] = {rebalanced(editor, count, true),
+                        rebalanced(editor, count, false),
+                        count + 1,
+                        count - 1,
+                        count * 2,
+                        count / 2};
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
         struct edit *edit = counts[i]
                                 ? propose_number(editor, fifo, i < 2 ? OFF_BALANCE : MERE_SLIP, key,

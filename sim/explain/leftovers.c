@@ -101,7 +101,12 @@ void tell_results_left(const struct story *story)
     else
         story->finding->origin =
             origin_of_actor(story->machine, machine_actor(story->machine, fifo->sender));
-    note_source(story, machine_actor(story->machine, fifo->sender));
+    const struct actor *sender = machine_actor(story->machine, fifo->sender);
+    if (sender->kind == ACTOR_CHANNEL && as_channel(sender)->transfer)
+        note_once(story, as_channel(sender)->transfer->origin,
+                  TEXT(story, "they are sent from here, %s at a time",
+                       name_count(story, fifo->object_bytes, "byte")));
+    note_source(story, sender);
     note_other_fifos(story, fifo);
     story->finding->hint = next_dispatch;
 }

@@ -73,14 +73,15 @@ void tell_misplaced_words(const struct story *story)
     const struct data_place *bd = story->detail->missed.place;
     const struct named_buffer *buffer = bd->buffer;
     HEADLINE(story,
-             "%s moves as many bytes as @%s has, but never %s %" PRIu64
-             " of them, from byte %" PRIu64 " on",
-             name_actor(story, bd->actor), buffer->name,
-             bd->kind == ACCESS_READ ? "reads" : "writes", 4 * story->detail->missed.words,
+             "%s%s as many bytes as @%s has, but %" PRIu64
+             " of them are never %s, from byte %" PRIu64 " on",
+             name_actor(story, bd->actor),
+             4 * bd->words < buffer->bytes ? " and its peers move" : " moves", buffer->name,
+             4 * story->detail->missed.words, bd->kind == ACCESS_READ ? "read" : "written",
              4 * story->detail->missed.first - buffer->address);
     NOTE(story, buffer->origin, "it %s instead",
          4 * bd->last >= buffer->address + buffer->bytes ? "runs past the end of the buffer"
-                                                         : "comes back to other bytes");
+                                                         : "moves other bytes twice");
     story->finding->hint = "check its offset, sizes and strides";
 }
 

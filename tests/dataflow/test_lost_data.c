@@ -143,7 +143,13 @@ TEST(a_pattern_as_long_as_its_buffer_must_cover_it)
          "= " stride ">]}/",                                                                 \
          "")
     CHECK_EXAMPLES({SHUFFLED("4"), 0, "ok: every"},
-                   {SHUFFLED("2"), 1, "never writes 56 of them, from byte 72 on"}, );
+                   {SHUFFLED("2"), 1, "56 of them are never written, from byte 72 on"}, );
+#define SPLIT(stride)                                                                           \
+    "sed '0,/%mem, {%[a-z0-9]*}/{/%mem, {%shim/!s/(%mem,/(%mem dimensionsToStream [<size = 4, " \
+    "stride = 1>, <size = 64, stride = " stride ">],/}' "                                       \
+    "scenarios/../tests/faults/split.mlir | aiesim - --no-mends"
+    CHECK_EXAMPLES({SPLIT("4"), 0, "ok: every"},
+                   {SPLIT("2"), 1, ":8:3: error: lost-data: @a (mem 0,1 MM2S 0) and its peers"}, );
 }
 
 /* A mem tile pads 12 words to 16 for a core, which copies them, with locks of its own. */
