@@ -1,7 +1,7 @@
 #include "viz/loader.h"
 
-enum { OPENING_STEPS = 100000 }; /* about 10 ms, in which a full array gets well under way */
-enum { STOPPING_MS = 200 };      /* a cancelled run needs far less */
+enum { OPENING_STEPS = 40000 }; /* under 10 ms, in which a full array gets well under way */
+enum { STOPPING_MS = 200 };     /* a cancelled run needs far less */
 
 /* The news is the session when its opening is ready, and the loader when all is. */
 static void *load(void *context)
