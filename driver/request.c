@@ -20,7 +20,8 @@ static bool is_negation(const struct key *key)
     return g_str_has_prefix(key->option, "no-");
 }
 
-const char *option_setting(struct arena *arena, const char *option, const char *value)
+/* NULL if no key has that option. `value` is NULL for a switch. */
+static const char *option_setting(struct arena *arena, const char *option, const char *value)
 {
     for (size_t i = 0; i < key_count(); i++) {
         struct key key = key_at(i);

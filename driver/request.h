@@ -58,7 +58,4 @@ struct request {
 bool request_parse(struct request *request, const struct usage *usage, int argc, char **argv,
                    struct findings *findings);
 
-/* The setting that --OPTION VALUE stands for, or NULL. `value` is NULL for a switch. */
-const char *option_setting(struct arena *arena, const char *option, const char *value);
-
 #endif

@@ -101,11 +101,10 @@ static const struct assembly *same_part_before(const struct dispatch_list *list,
     const struct assembly *part = &list->parts[index];
     for (size_t i = 0; i < index && !list->options->scalars.count; i++) {
         const struct assembly *other = &list->parts[i];
-        bool is_same = g_strcmp0(name_at(list, i), name_at(list, index)) == 0 &&
+        bool is_same = !VEC_ANY(buffer, other->program->args, buffer->contents) &&
+                       g_strcmp0(name_at(list, i), name_at(list, index)) == 0 &&
                        (!part->instructions || strcmp(part->instructions->file->source.path,
                                                       other->instructions->file->source.path) == 0);
-        VEC_FOR (buffer, other->program->args)
-            is_same &= !buffer->contents;
         if (is_same)
             return other;
     }

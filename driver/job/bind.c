@@ -168,11 +168,6 @@ static bool bind_same_buffer(const struct arg_settings *arg, struct program *pro
     return true;
 }
 
-static const struct arg_settings *settings_of_arg(const struct settings *settings, size_t index)
-{
-    return VEC_FIND(arg, settings->args, arg->index == index);
-}
-
 static bool bind_type(const struct arg_settings *arg, struct program *program,
                       struct findings *findings)
 {
@@ -213,7 +208,7 @@ static bool bind_args(const struct settings *settings, struct program *program,
             return false;
     /* In order, since a buffer may be the same as an earlier one. */
     for (size_t i = 0; i < count; i++) {
-        const struct arg_settings *arg = settings_of_arg(settings, i);
+        const struct arg_settings *arg = VEC_FIND(given, settings->args, given->index == i);
         if (arg && arg->same_as.text && !bind_same_buffer(arg, program, data, findings))
             return false;
         if (!arg || !wants_data(arg))
