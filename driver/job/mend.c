@@ -60,6 +60,7 @@ static enum rerun_outcome run_edited(struct mend_search *search, const struct ed
         !bind_settings(&job->settings, &program, &options, findings))
         return RERUN_FAILS;
     options.terse = true;
+    options.ends_at_error = edit != NULL;
     enum rerun_outcome outcome = RERUN_PASSES;
     for (int is_full = 0; is_full < 2 && outcome != RERUN_FAILS; is_full++) {
         options.nominal = !is_full;

@@ -134,6 +134,8 @@ static struct run_plan plan_of(const struct explorer *explorer, const struct con
     plan.contests = contests;
     plan.contest_count = count;
     plan.options.races = races;
+    if (!races) /* such a run lists the turns, and must have them all */
+        plan.ending = (struct run_ending){0};
     return plan;
 }
 

@@ -90,6 +90,7 @@ static void sample(struct judgement *judgement)
 {
     struct run_plan plan = proof_plan(judgement->nominal, true);
     plan.lazy = false;
+    plan.ending.at_once = true;
     if (run_has_certain_error(judgement->nominal) && !judgement->evidence.some_run_passed)
         judgement->evidence.some_run_passed = some_timing_passes(plan);
     plan.options.races = true;
@@ -373,7 +374,9 @@ struct judgement judge_design(struct run_plan plan)
     plan.ahead = &ahead;
     if (!plan.options.nominal && !plan.options.hangs_only)
         prove_ahead(&plan);
+    plan.ending.at_once = plan.options.ends_at_error;
     struct run *nominal = run_nominal(&plan);
+    nominal->plan.ending.at_once = false;
     nominal->plan.observer = NULL;
     struct judgement judgement = {.nominal = nominal, .evidence.arena = plan.arena};
     struct assumptions *assumptions = &judgement.evidence.assumptions;

@@ -52,7 +52,8 @@ static unsigned slack_of(const struct run_plan *plan)
 /* A proof for wider FIFOs is of no use once it has an error. */
 static struct run_plan for_slack(struct run_plan plan, unsigned slack)
 {
-    plan.ending.at_error = slack > 1;
+    if (slack > 1)
+        plan.ending = (struct run_ending){.at_once = true, .after = UINT64_MAX};
     return with_slack(plan, slack);
 }
 

@@ -10,27 +10,25 @@ enum { MOST_OF_A_KIND = 3, MOST_OTHER_LINES = 2, MOST_UNMODELLED = 16 };
  */
 enum { WORK_AFTER_ERROR = 1500000 };
 
-static void stop_run_after(struct checker *checker, uint64_t work)
+static bool ends_run(const struct checker *checker, const struct fact *fact)
 {
-    uint64_t limit = checker->machine->work + work;
-    if (checker->work_limit && limit < *checker->work_limit) {
+    if (fact->severity == SEVERITY_ERROR && !fact->avoidable)
+        return true;
+    /* A timed run calls a hazard a guess once anything is unknown. What only clocks show may yet
+     * turn out to be no race, and then the rest of the run would be missed. */
+    return fact->severity <= (checker->lazy ? SEVERITY_ERROR : SEVERITY_UNDECIDED) &&
+           checker->ending.after >> fact_finding_kind(fact->kind) & 1 &&
+           (!fact->replay.from_clocks || checker->ending.at_once);
+}
+
+static void stop_run_soon(struct checker *checker)
+{
+    uint64_t limit = checker->machine->work + (checker->ending.at_once ? 0 : WORK_AFTER_ERROR);
+    if (checker->work_limit && limit < *checker->work_limit &&
+        !checker->machine->options->runs_past_errors) {
         *checker->work_limit = limit;
         checker->stops_run = true;
     }
-}
-
-static void consider_ending(struct checker *checker, const struct fact *fact)
-{
-    bool is_error = fact->severity == SEVERITY_ERROR;
-    /* A timed run calls a hazard a guess once anything is unknown. */
-    bool is_awaited = (is_error || (fact->severity == SEVERITY_UNDECIDED && !checker->lazy)) &&
-                      checker->ending.after >> fact_finding_kind(fact->kind) & 1 &&
-                      !fact->replay.from_clocks;
-    if (is_error && checker->ending.at_error)
-        stop_run_after(checker, 0);
-    else if (((is_error && !fact->avoidable) || is_awaited) &&
-             !checker->machine->options->runs_past_errors)
-        stop_run_after(checker, WORK_AFTER_ERROR);
 }
 
 /* Lower is graver. */
@@ -69,7 +67,8 @@ struct fact *checker_add(struct checker *checker, struct fact fact, struct fact_
         return NULL;
     if (checker->lazy && checker->lazy->deadlines.too_late) /* no run within the bounds gets here */
         return NULL;
-    consider_ending(checker, &fact);
+    if (ends_run(checker, &fact))
+        stop_run_soon(checker);
     fact.actor = actor ? actor->id : NO_ACTOR;
     struct fact *place = find_same_cause(checker, &fact);
     if (place) {

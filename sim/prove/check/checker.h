@@ -16,10 +16,10 @@ struct open_drain {
     ticks time;
 };
 
-/* A run ends soon after an error that no timing avoids. It may be asked to do so after others. */
+/* A run ends after an error that no timing avoids, once what follows has had time to show. */
 struct run_ending {
-    bool at_error;  /* at once, at any */
-    uint64_t after; /* a bit for each kind of finding, unless only clocks show it */
+    bool at_once;   /* what follows is of no interest */
+    uint64_t after; /* these errors end it too: a bit for each kind of finding */
 };
 
 struct checker {
