@@ -61,7 +61,7 @@ struct sim_options {
     bool every_step;    /* run.every_step: skip nothing where the run repeats itself */
     bool skips_eagerly; /* for tests: try to skip from the first step on, whether it pays or not */
     bool runs_past_errors; /* for as long as it takes, since some of them may be allowed */
-    bool ends_at_error;    /* if it fails for certain, that is all that is asked */
+    bool ends_at_error;    /* a trial: that it fails, or runs very long, is all that is asked */
     bool hangs_only;       /* a clean nominal run in which nobody had a choice is answer enough */
     bool ignores_loss;    /* run.ignore_lost_data: the data means nothing, so none counts as lost */
     bool lists_calls;     /* report.dataflow: account for a call of each core */

@@ -100,6 +100,7 @@ struct machine *machine_create(struct arena *arena, const struct machine_spec *s
         .with_data = spec->with_data,
         .list_accesses = spec->list_accesses,
         .skips_eagerly = options->skips_eagerly,
+        .is_trial = options->ends_at_error,
     };
     machine_add_actor(machine, &machine->controller.actor, CONTROLLER);
     machine->controller.end = program_dispatch(spec->program, 0).end;

@@ -121,6 +121,7 @@ struct core_environment {
      * steers costs its time in one step. Time and actions are the same either way. */
     bool with_data;
     bool list_accesses;
+    bool is_trial;      /* give up on a long computation sooner */
     bool every_step;    /* work out anew what has been worked out before */
     bool skips_eagerly; /* remember it from the first action on */
 };

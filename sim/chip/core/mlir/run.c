@@ -6,6 +6,8 @@
 #ifndef STEP_LIMIT /* the parsers' fuzzers cannot wait for so many */
 #define STEP_LIMIT (1 << 28)
 #endif
+/* Many of the edits that are tried as mends leave a core with nothing to do but loop. */
+enum { TRIAL_SHARE = 64 };
 /* Turns of a loop with no action, after which a core whose state still changes is taken to spin. */
 enum { PATIENT_CALLS = 4096 };
 
@@ -167,7 +169,8 @@ static void interpret(struct mlir_core *core)
 {
     const struct core_insn *next = core->next, *code = core->code, *passed_spin = NULL;
     struct core_value *registers = core->registers;
-    for (uint32_t steps = STEP_LIMIT; steps; steps--) {
+    uint32_t limit = core->environment.is_trial ? STEP_LIMIT / TRIAL_SHARE : STEP_LIMIT;
+    for (uint32_t steps = limit; steps; steps--) {
         const struct core_insn *insn = next++;
         struct core_value *result = &registers[insn->result], *a = &registers[insn->a];
         const struct core_value *b;
@@ -233,7 +236,7 @@ static void interpret(struct mlir_core *core)
                 return;
         }
     }
-    stop_at(core, next, (struct core_stop){.reason = CORE_STOP_STEP_LIMIT, .bytes = STEP_LIMIT});
+    stop_at(core, next, (struct core_stop){.reason = CORE_STOP_STEP_LIMIT, .bytes = limit});
 }
 
 /* A core whose state still changes may get to an action by itself, so it is given a while. */
