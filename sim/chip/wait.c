@@ -234,7 +234,7 @@ static void wait_on_lock(const struct machine *machine, const struct actor *acto
             add_blocker(wait, machine_actor(machine, contest->turns[contest->next]), ENDLESS);
         return;
     }
-    wait->work = machine->actors.count / 4; /* looking at four takes as long as one step */
+    wait->work = machine->actors.count / 16; /* looking at so many takes as long as one step */
     add_feeders(machine, actor, wait);
     if (wait->op.kind == LOCK_TAKE_EQUAL && lock->value > wait->op.value)
         VEC_FOR (other, machine->actors)

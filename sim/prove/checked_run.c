@@ -9,13 +9,16 @@
 
 enum {
     DEFAULT_WORK = 100000000, /* for each dispatch: a few seconds */
+    WORK_PER_INSN = 100,      /* more, so that a long sequence is not too long for that alone */
     RUN_WORK = 1500,          /* making and freeing a machine */
     SETUP_WORK = 8,           /* for each write of its configuration */
 };
 
 static uint64_t work_limit(const struct run *run)
 {
-    return run->plan.options.max_steps ? run->plan.options.max_steps : DEFAULT_WORK;
+    return run->plan.options.max_steps
+               ? run->plan.options.max_steps
+               : DEFAULT_WORK + WORK_PER_INSN * run->plan.program->sequence.count;
 }
 
 /* True if the dispatch has finished. */

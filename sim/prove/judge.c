@@ -320,7 +320,8 @@ static void judge_every_timing(struct judgement *judgement, bool tries_more_disp
         for (size_t arg = 0; arg < G_N_ELEMENTS(nominal->plan.host_shared); arg++)
             nominal->plan.host_shared[arg] =
                 machine->seen.host_written[arg] && machine->seen.host_read[arg];
-    if (!rules_out_hangs(nominal))
+    if (!rules_out_hangs(nominal) ||
+        memchr(nominal->plan.host_shared, true, sizeof nominal->plan.host_shared))
         runs_ahead_drop(nominal->plan.ahead);
     struct run_plan bare = with_slack(proof_plan(nominal, false), 0);
     bare.lazy = false;
