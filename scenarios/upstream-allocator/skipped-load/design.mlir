@@ -14,13 +14,13 @@ module {
       aie.end
     }
     aie.runtime_sequence(%input: memref<16xi32>, %output: memref<1xi32>) {
-      aiex.npu.load_pdi {device_ref = @main}
+      aiex.npu.load_pdi {device_ref = @main, id = 1 : i32}
       %t0 = aiex.dma_configure_task(%shim0, MM2S, 0) {
         aie.dma_bd(%input : memref<16xi32> offset = 0 len = 4)
         aie.end
       }
       aiex.dma_start_task(%t0)
-      aiex.npu.load_pdi {device_ref = @main}
+      aiex.npu.load_pdi {device_ref = @main, id = 1 : i32}
       %t1 = aiex.dma_configure_task(%shim0, MM2S, 0) {
         aie.dma_bd(%input : memref<16xi32> offset = 1 len = 4)
         aie.end

@@ -14,14 +14,14 @@ module {
       aie.end
     }
     aie.runtime_sequence(%input: memref<16xi32>, %output: memref<1xi32>) {
-      aiex.npu.load_pdi {device_ref = @main}
+      aiex.npu.load_pdi {device_ref = @main, id = 1 : i32}
       %t0 = aiex.dma_configure_task(%shim0, MM2S, 1) {
         aie.dma_bd(%input : memref<16xi32> offset = 0 len = 4)
         aie.end
       } {issue_token = true}
       aiex.dma_start_task(%t0)
-      aiex.npu.load_pdi {device_ref = @empty}
-      aiex.npu.load_pdi {device_ref = @main}
+      aiex.npu.load_pdi {device_ref = @empty, id = 2 : i32}
+      aiex.npu.load_pdi {device_ref = @main, id = 1 : i32}
       aiex.dma_await_task(%t0)
     }
   }
