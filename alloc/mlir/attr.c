@@ -139,28 +139,28 @@ static unsigned rank_of(const struct ir *ir, const struct ir_op *op, const struc
     return ir_parent(op) == ir->module ? 1 : op->kind == IR_GLOBAL ? 2 : 3;
 }
 
-struct ir_op *ir_symbol(const struct ir *ir, const struct ir_op *from, const char *text)
+struct ir_op *ir_symbol(const struct ir *ir, const struct ir_op *from, const char *name)
 {
-    struct name *name =
-        text && ir->symbols ? names_find(&ir->symbols->names, text, strlen(text)) : NULL;
-    if (!name)
+    struct name *entry =
+        name && ir->symbols ? names_find(&ir->symbols->names, name, strlen(name)) : NULL;
+    if (!entry)
         return NULL;
-    struct filing_key here = {name, from->kind == IR_DEVICE ? from : ir_ancestor(from, IR_DEVICE)};
+    struct filing_key here = {entry, from->kind == IR_DEVICE ? from : ir_ancestor(from, IR_DEVICE)};
     struct name *file = ir->symbols->filed.count
                             ? names_find(&ir->symbols->filed, (const char *)&here, sizeof here)
                             : NULL;
     struct ir_op *best = NULL;
     uint64_t best_score = UINT32_MAX;
-    for (struct name *list = name; list; list = list == name ? file : NULL)
+    for (struct name *list = entry; list; list = list == entry ? file : NULL)
         for (struct bearer **link = (struct bearer **)&list->meaning, *bearer; (bearer = *link);) {
             const struct ir_op *device = ir_ancestor(bearer->op, IR_DEVICE);
             if (device && device != here.device) {
                 *link = bearer->next;
-                file_bearer(ir, bearer, (struct filing_key){name, device});
+                file_bearer(ir, bearer, (struct filing_key){entry, device});
                 continue;
             }
             link = &bearer->next;
-            uint64_t score = (uint64_t)rank_of(ir, bearer->op, name) << 32 | bearer->age;
+            uint64_t score = (uint64_t)rank_of(ir, bearer->op, entry) << 32 | bearer->age;
             if (score > best_score &&
                 (device == here.device || ir_parent(bearer->op) == ir->module)) {
                 best = bearer->op;
