@@ -77,7 +77,7 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
         return (struct sim_result){0};
     struct judgement judgement = judge_design(plan);
     if (!options->nominal || options->races)
-        follow_objects(judgement.nominal, &judgement.evidence);
+        follow_objects(judgement.nominal, judgement.followed, &judgement.evidence);
     if (wants_dataflow(options) && !options->terse)
         judgement.nominal->dataflow.calls =
             follow_calls(judgement.nominal, choice.core, choice.call);

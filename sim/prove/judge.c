@@ -330,6 +330,8 @@ static void judge_every_timing(struct judgement *judgement, bool tries_more_disp
     if (tries_bare && !checker_has_error(&nominal->checker))
         run_ahead(&bare);
     judgement->changes = rest_changes(&nominal->arena, &nominal->before, &nominal->after);
+    if (!nominal->plan.options.brief)
+        judgement->followed = follow_early(nominal);
     struct proof proof = prove(nominal);
     judgement->evidence = proof.evidence;
     judgement->obstacle = proof.obstacle;

@@ -2,10 +2,11 @@
 #ifndef AIESIM_SIM_PROVE_JUDGE_H
 #define AIESIM_SIM_PROVE_JUDGE_H
 
-#include "sim/prove/evidence.h"
+#include "sim/prove/dataflow/follow.h"
 
 struct judgement {
-    struct run *nominal; /* the caller frees it */
+    struct run *nominal;          /* the caller frees it */
+    struct followed_run followed; /* for follow_objects */
     struct evidence evidence;
     struct run_summary runs;
     unsigned obstacle;           /* why not every timing is covered, or 0 */

@@ -11,9 +11,9 @@ enum {
     LONG_WORK = 10000000, /* for a suspicion: all of the 4096 GEMM, in a few hundred MiB */
 };
 
-static struct run *run_with_history(const struct run *nominal, struct data_history *history,
-                                    uint64_t work)
+static struct followed_run follow(const struct run *nominal, uint64_t work)
 {
+    struct data_history *history = g_new0(struct data_history, 1);
     struct run_plan plan = nominal->plan;
     plan.history = history;
     plan.observer = NULL;
@@ -24,7 +24,32 @@ static struct run *run_with_history(const struct run *nominal, struct data_histo
     plan.options.progress = NULL;
     struct run *run = run_execute(&plan);
     history_close(history);
-    return run;
+    return (struct followed_run){run, history, work};
+}
+
+static void followed_free(struct followed_run followed)
+{
+    if (followed.run)
+        history_free(followed.history);
+    g_free(followed.history);
+    run_free(followed.run);
+}
+
+static bool is_wanted(const struct run *nominal)
+{
+    return nominal->plan.keeps_account && !nominal->plan.options.ignores_loss;
+}
+
+static uint64_t work_needed(const struct run *nominal)
+{
+    return nominal->machine->seen.novelty.latest + LAP_WORK;
+}
+
+struct followed_run follow_early(const struct run *nominal)
+{
+    return nominal->finished && is_wanted(nominal)
+               ? follow(nominal, MIN(work_needed(nominal), USUAL_WORK))
+               : (struct followed_run){0};
 }
 
 static bool needs_history(enum fact_kind kind)
@@ -61,12 +86,11 @@ static bool stops_only_at_loads(const struct run *run)
     return run->checker.unmodelled.count && !run->plan.program->gaps.count;
 }
 
-void follow_objects(const struct run *nominal, struct evidence *evidence)
+void follow_objects(const struct run *nominal, struct followed_run early, struct evidence *evidence)
 {
     const struct machine *machine = nominal->machine;
     bool is_suspect = stops_only_at_loads(nominal), is_explained = machine->has_unknowns;
-    if (!(nominal->finished || is_suspect) || !nominal->plan.keeps_account ||
-        nominal->plan.options.ignores_loss)
+    if (!(nominal->finished || is_suspect) || !is_wanted(nominal))
         return;
     for (size_t arg = 0; arg < machine->program->args.count; arg++)
         if (machine->program->args.items[arg].bytes && !nominal->dataflow.args[arg].is_counted)
@@ -77,10 +101,14 @@ void follow_objects(const struct run *nominal, struct evidence *evidence)
         is_suspect |= cause->fact.kind == FACT_UNWRITTEN_READ;
     }
     bool knows_cores = !is_explained && !machine->seen.machine_code_cores;
-    uint64_t needed = machine->seen.novelty.latest + LAP_WORK,
+    uint64_t needed = work_needed(nominal),
              work = is_suspect && knows_cores ? LONG_WORK : MIN(needed, USUAL_WORK);
-    g_autofree struct data_history *history = g_new0(struct data_history, 1);
-    struct run *run = run_with_history(nominal, history, work);
+    if (early.work != work) {
+        followed_free(early);
+        early = follow(nominal, work);
+    }
+    const struct run *run = early.run;
+    struct data_history *history = early.history;
     bool has_seen_all = run->finished || work >= needed;
     if (!has_seen_all)
         assumptions_add(&evidence->assumptions, ASSUME_OPENING_IS_TYPICAL);
@@ -95,17 +123,15 @@ void follow_objects(const struct run *nominal, struct evidence *evidence)
             lead_with(evidence, fact);
             break;
         }
-    history_free(history);
-    run_free(run);
+    followed_free(early);
 }
 
 struct call_accounts follow_calls(const struct run *nominal, actor_id core, uint64_t call)
 {
-    g_autofree struct data_history *history = g_new0(struct data_history, 1);
-    struct run *run = run_with_history(nominal, history, LONG_WORK);
-    struct call_accounts accounts = account_for_calls(history, core, call, nominal->plan.arena);
-    accounts.is_cut_short = run->machine->work >= LONG_WORK;
-    history_free(history);
-    run_free(run);
+    struct followed_run followed = follow(nominal, LONG_WORK);
+    struct call_accounts accounts =
+        account_for_calls(followed.history, core, call, nominal->plan.arena);
+    accounts.is_cut_short = followed.run->machine->work >= LONG_WORK;
+    followed_free(followed);
     return accounts;
 }
