@@ -2,6 +2,7 @@
 #ifndef AIESIM_MODEL_GRID_H
 #define AIESIM_MODEL_GRID_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { GRID_DIMENSIONS = 6 };
@@ -14,6 +15,10 @@ struct grid {
         uint64_t count, step;
     } of[GRID_DIMENSIONS];
 };
+
+/* Keeps the largest step first, and makes one dimension of two that follow on without a gap. False
+ * if there is no room. */
+bool grid_add_dimension(struct grid *grid, uint64_t count, uint64_t step);
 
 static inline uint64_t grid_size(const struct grid *grid)
 {

@@ -72,17 +72,6 @@ struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t l
     return row;
 }
 
-static void add_dimension(struct grid *box, uint64_t count, uint64_t step)
-{
-    if (count == 1)
-        return;
-    unsigned at = box->dimensions++;
-    for (; at > 0 && box->of[at - 1].step < step; at--)
-        box->of[at] = box->of[at - 1];
-    box->of[at].count = count;
-    box->of[at].step = step;
-}
-
 /* Splits a range of words within one turn of dimension `d` into a ragged head, whole rows and a
  * ragged tail. */
 static unsigned split(const struct pattern *pattern, unsigned d, uint64_t base, uint64_t from,
@@ -107,9 +96,9 @@ static unsigned split(const struct pattern *pattern, unsigned d, uint64_t base, 
     if (first < end) {
         struct grid *box = &boxes[count++];
         *box = (struct grid){.base = base + first * step};
-        add_dimension(box, end - first, step);
+        grid_add_dimension(box, end - first, step);
         for (unsigned inner = d; inner-- > 0;)
-            add_dimension(box, pattern->of[inner].wrap, pattern->of[inner].step);
+            grid_add_dimension(box, pattern->of[inner].wrap, pattern->of[inner].step);
     }
     if (to % row)
         count += split(pattern, d - 1, base + end * step, 0, to % row, boxes + count);

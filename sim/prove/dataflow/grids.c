@@ -12,32 +12,10 @@ enum {
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Keeps the largest step first, and makes one dimension of two that follow on without a gap. */
-static bool add_dimension(struct grid *grid, uint64_t count, uint64_t step)
-{
-    if (count == 1)
-        return true;
-    for (unsigned d = 0; d < grid->dimensions; d++) {
-        uint64_t own_count = grid->of[d].count, own_step = grid->of[d].step;
-        if (own_count * own_step == step || count * step == own_step) {
-            memmove(grid->of + d, grid->of + d + 1, (--grid->dimensions - d) * sizeof *grid->of);
-            return add_dimension(grid, own_count * count, MIN(own_step, step));
-        }
-    }
-    if (grid->dimensions == GRID_DIMENSIONS)
-        return false;
-    unsigned at = grid->dimensions++;
-    for (; at > 0 && grid->of[at - 1].step < step; at--)
-        grid->of[at] = grid->of[at - 1];
-    grid->of[at].count = count;
-    grid->of[at].step = step;
-    return true;
-}
-
 struct grid grid_of_range(uint64_t first, uint64_t count)
 {
     struct grid grid = {.base = first};
-    add_dimension(&grid, count, 1);
+    grid_add_dimension(&grid, count, 1);
     return grid;
 }
 
@@ -45,7 +23,7 @@ struct grid grid_scaled(struct grid grid, uint64_t factor)
 {
     struct grid scaled = grid_of_range(grid.base * factor, factor);
     for (unsigned d = grid.dimensions; d-- > 0;)
-        add_dimension(&scaled, grid.of[d].count, grid.of[d].step * factor);
+        grid_add_dimension(&scaled, grid.of[d].count, grid.of[d].step * factor);
     return scaled;
 }
 
@@ -53,12 +31,8 @@ void grids_add_pattern(struct arena *arena, struct used_grids *grids, const stru
                        uint64_t words, struct uses uses)
 {
     struct grid boxes[MAX_BOXES];
-    for (unsigned i = pattern_boxes(pattern, 0, words, boxes); i-- > 0;) {
-        struct grid grid = {.base = boxes[i].base};
-        for (unsigned d = 0; d < boxes[i].dimensions; d++)
-            add_dimension(&grid, boxes[i].of[d].count, boxes[i].of[d].step);
-        *VEC_ADD(arena, *grids) = (struct used_grid){grid, uses};
-    }
+    for (unsigned i = pattern_boxes(pattern, 0, words, boxes); i-- > 0;)
+        *VEC_ADD(arena, *grids) = (struct used_grid){boxes[i], uses};
 }
 
 static int compare_shapes(const struct grid *a, const struct grid *b)
@@ -135,7 +109,7 @@ static size_t join_from(struct used_grid *first, size_t count)
         spaced++;
     struct grid joined = first->grid;
     /* One dimension stays free, for a smaller unit. */
-    if (!add_dimension(&joined, spaced, step) || joined.dimensions == GRID_DIMENSIONS)
+    if (!grid_add_dimension(&joined, spaced, step) || joined.dimensions == GRID_DIMENSIONS)
         return 1;
     /* Any two are evenly spaced, and the second may belong with those that follow. */
     if (spaced == 2 && count > 2 && joined.dimensions > first->grid.dimensions)

@@ -16,10 +16,7 @@ struct used_grid {
     struct uses uses;
 };
 
-struct used_grids {
-    struct used_grid *items;
-    size_t count, capacity;
-};
+NAMED_VEC(used_grids, struct used_grid);
 
 struct grid grid_of_range(uint64_t first, uint64_t count);
 bool grids_equal(const struct grid *a, const struct grid *b);

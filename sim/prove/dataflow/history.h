@@ -139,10 +139,7 @@ void holdings_check(struct data_history *history, const struct data_place *place
                     const struct origin *origin);
 
 /* trail.c */
-struct word_list {
-    uint64_t *items; /* addresses, in order */
-    size_t count, capacity;
-};
+NAMED_VEC(word_list, uint64_t); /* addresses, in order */
 
 /* Where words come from, or go to, through any number of channels. */
 struct data_trail {

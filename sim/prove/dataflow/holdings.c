@@ -19,10 +19,7 @@ static const char *fifo_of(struct data_history *history, lock_id lock)
 
 static struct lock_tally *tally_of(struct stream_history *core, lock_id lock)
 {
-    VEC_FOR (tally, core->tallies)
-        if (tally->lock == lock)
-            return tally;
-    return NULL;
+    return VEC_FIND(tally, core->tallies, tally->lock == lock);
 }
 
 static void add_to_tally(struct data_history *history, struct stream_history *core,

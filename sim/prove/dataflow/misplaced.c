@@ -40,7 +40,7 @@ static bool check_bd(struct data_history *history, const struct data_place *bd,
     grids_fold(&grids);
     if (!grids_flatten(scratch, &grids, end))
         return false;
-    struct fact_detail detail = DETAIL(bd->actor, .missed = {bd});
+    struct fact_detail detail = DETAIL(bd->actor, .missed = {.place = bd});
     VEC_FOR (range, grids) {
         uint64_t from = MAX(range->grid.base, first),
                  to = MIN(range->grid.base + grid_size(&range->grid), end);

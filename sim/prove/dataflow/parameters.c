@@ -71,10 +71,7 @@ static bool check_buffer(struct data_history *history, const struct memory_histo
 
 static bool has_parameters(const struct memory_history *memory, const struct named_buffer *buffer)
 {
-    VEC_FOR (write, memory->parameters)
-        if (4 * write->word - buffer->address < buffer->bytes)
-            return true;
-    return false;
+    return VEC_ANY(write, memory->parameters, 4 * write->word - buffer->address < buffer->bytes);
 }
 
 void check_parameters(struct data_history *history)

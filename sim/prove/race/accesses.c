@@ -198,10 +198,7 @@ static uint64_t distinct_bytes(const struct footprint *footprint)
 {
     /* Padding, and steps that come back to the same words, make the length an overcount. */
     uint64_t bytes = footprint->last_byte + 1 - footprint->first_byte;
-    for (unsigned d = 0; d < footprint->pattern.dimensions; d++)
-        if (footprint->pattern.of[d].before || footprint->pattern.of[d].after)
-            return 1;
-    return MIN(bytes, footprint->pattern.length * 4);
+    return pattern_is_padded(&footprint->pattern) ? 1 : MIN(bytes, footprint->pattern.length * 4);
 }
 
 static G_GNUC_NO_INLINE void check_written(struct races *races, const struct footprint *footprint)
