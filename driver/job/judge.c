@@ -48,14 +48,18 @@ static bool is_used_by_dma(const struct program *program, lock_id lock, bool rel
     return false;
 }
 
-/* Where channels hand a buffer to each other, their tile is meant to work without a core. */
+/* Where channels release locks only for each other, their tile is meant to work without a core. */
 static bool is_relay(const struct program *program, struct tile tile)
 {
-    for (unsigned index = 0; index < MAX_LOCKS; index++)
-        if (is_used_by_dma(program, tile_lock(tile, index), true) &&
-            is_used_by_dma(program, tile_lock(tile, index), false))
-            return true;
-    return false;
+    bool hands_over = false;
+    for (unsigned index = 0; index < MAX_LOCKS; index++) {
+        if (!is_used_by_dma(program, tile_lock(tile, index), true))
+            continue;
+        if (!is_used_by_dma(program, tile_lock(tile, index), false))
+            return false;
+        hands_over = true;
+    }
+    return hands_over;
 }
 
 /* IREE and AIR save MLIR whose cores are built apart. A wait that a core would end proves nothing.
