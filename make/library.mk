@@ -8,6 +8,8 @@ PYTHON_FOLDER ?= /usr/bin
 PYTHON_ENVIRONMENT = PATH="$(PYTHON_FOLDER):$$PATH" PYTHONPATH=$(abspath build/python)
 
 $(BUILD)/obj/driver/job/script.o: python/aiesim/iron.py
+# Link-time optimisation, which some distributions turn on, loses what its assembly includes.
+$(BUILD)/obj/driver/job/script.o: override CFLAGS += -fno-lto
 
 $(SHARED_LIBRARY): $(SHARED_OBJECTS) lib/exports.map
 	@echo "LD $@"
