@@ -26,8 +26,8 @@ lint-python:
 
 # One struct, union or enum tag names one type in the whole product.
 lint-tags:
-	@! grep -rhoE '\b(struct|union|enum) \w+ \{' $(filter-out tests/%,$(CODE)) | cut -d' ' -f2 | \
-		sort | uniq -d | sed 's/$$/ names more than one type/' | grep .
+	@! grep -rhoE '\b(struct|union|enum) \w+ \{( *[^ \\]|$$)' $(filter-out tests/%,$(CODE)) | \
+		cut -d' ' -f2 | sort | uniq -d | sed 's/$$/ names more than one type/' | grep .
 
 # A folder includes only itself and the folders listed for it.
 BELOW_model :=

@@ -146,7 +146,7 @@ static void rewrite(struct mlir_parser *p, struct ir_op *op)
         }
         break;
     case IR_MEMCPY_ND: /* the innermost stride used to be implied */
-        if ((attr = ir_get(op, KEY_strides))->count == 3) {
+        if ((attr = ir_get(op, KEY_strides)) && attr->count == 3) {
             struct ir_attr strides = ir_list(p->ir, 4);
             memcpy(strides.items, attr->items, 3 * sizeof *strides.items);
             strides.items[3] = IR_INT(1);
@@ -154,7 +154,7 @@ static void rewrite(struct mlir_parser *p, struct ir_op *op)
         }
         break;
     case IR_CONSTANT:
-        if ((attr = ir_get(op, KEY_value))->kind == ATTR_INT)
+        if ((attr = ir_get(op, KEY_value)) && attr->kind == ATTR_INT)
             ir_set_int(p->ir, op, KEY_value, ir_wrap(op->results->type, attr->integer));
         break;
     case IR_BUFFER:
