@@ -113,7 +113,7 @@ TEST(an_argument_that_does_the_work_of_its_idle_twin_is_an_error)
     write_sum();
     CHECK_EXAMPLES(
         {SUM(""), 0, "ok: every"},
-        {SUM("s/(%C/(%A/"), 1, "d.mlir:19:1: error: lost-data: A[0:16] is both read and written"},
+        {SUM("s/(%C/(%A/"), 0, "d.mlir:19:1: warning: lost-data: A[0:16] is both read and written"},
         {SUM("s/(%B/(%A/"), 1, "is read by two fills, while nothing touches arg1 (B)"},
         {SUM("18s/(%B/(%A/"), 1,
          "d.mlir:18:1: error: lost-data: this transfer seems meant for arg1"},

@@ -58,8 +58,7 @@ void check_wrong_part(struct checker *checker, struct misuse misuse)
         }
 }
 
-/* Whether an untouched argument has the very type of this one, and no other could be meant. A
- * design that keeps the three arguments of older host code to work in place has two dummies. */
+/* Whether an untouched argument has the very type of this one, and no other could be meant. */
 static bool find_only_twin(const struct checker *checker, struct misuse *misuse)
 {
     const struct program *program = checker->machine->program;
@@ -73,16 +72,6 @@ static bool find_only_twin(const struct checker *checker, struct misuse *misuse)
     return twins == 1;
 }
 
-/* If not, what is both read and written may be scratch space, or state. */
-static bool has_results_only_in_place(const struct checker *checker, const struct misuse *misuse)
-{
-    for (size_t arg = 0; arg < checker->machine->program->args.count; arg++)
-        if (VEC_ANY(part, misuse->accounts[arg].parts,
-                    part->writes > (arg == misuse->arg ? part->reads : 0)))
-            return false;
-    return true;
-}
-
 /* Inputs usually come first. */
 static void report_wrong_argument(struct checker *checker, struct misuse *misuse, bool is_plain)
 {
@@ -92,6 +81,7 @@ static void report_wrong_argument(struct checker *checker, struct misuse *misuse
         report_misuse(checker, FACT_WRONG_ARGUMENT, misuse);
 }
 
+/* To work in place may be meant, whatever the other arguments are. */
 void check_overwritten_input(struct checker *checker, struct misuse misuse)
 {
     misuse.part = first_part(misuse.account, PART_IN_PLACE);
@@ -100,10 +90,7 @@ void check_overwritten_input(struct checker *checker, struct misuse misuse)
     find_transfers(checker, &misuse, true);
     misuse.other = misuse.blamed;
     find_transfers(checker, &misuse, false);
-    const struct host_data *data = checker->machine->options->data;
-    bool expects_results = data && data[misuse.arg].expect;
-    report_wrong_argument(checker, &misuse,
-                          !expects_results && has_results_only_in_place(checker, &misuse));
+    report_wrong_argument(checker, &misuse, false);
 }
 
 /* Two cores may each need the whole of an argument, but one core does not need it twice. */
