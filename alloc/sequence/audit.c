@@ -206,12 +206,15 @@ static bool learn_leftover(struct audit *audit, const struct audit_tile *tile, u
     return news;
 }
 
-enum audit_result audit_finish(struct audit *audit)
+enum audit_result audit_finish(struct audit *audit, bool is_whole)
 {
+    /* After a clash the walk is void, and so is whatever then stopped it. */
+    if (!is_whole && (!audit->clash || audit->walks == MAX_WALKS))
+        return AUDIT_REFUSED;
     struct lowering *lowering = audit->lowering;
     size_t silenced = audit->silenced.count;
     bool again = audit->clash;
-    for (size_t i = 0; i < tile_slots(lowering->device); i++)
+    for (size_t i = 0; is_whole && i < tile_slots(lowering->device); i++)
         for (unsigned slot = 0; audit->tiles[i] && slot < TILE_CHANNELS; slot++) {
             if (!withhold_spare_tokens(audit, audit->tiles[i], slot))
                 return AUDIT_REFUSED;

@@ -23,7 +23,7 @@ bool audit_insn(struct audit *audit, const struct insn *insn);
 
 /* AUDIT_AGAIN: it has learnt something, and is ready for another walk over the steps. */
 enum audit_result { AUDIT_PASSED, AUDIT_REFUSED, AUDIT_AGAIN };
-enum audit_result audit_finish(struct audit *audit);
+enum audit_result audit_finish(struct audit *audit, bool is_whole);
 
 /* The error for a push behind a chain that never ends; returns false. */
 bool refuse_behind_loop(struct lowering *lowering, struct dma_channel channel,

@@ -52,7 +52,7 @@ static bool walk_until_sound(struct lowering *lowering)
     lowering->audit = audit_new(lowering);
     for (;;) {
         sequence->reported = arena_copy(lowering->arena, reported, channels);
-        enum audit_result result = walk(lowering) ? audit_finish(lowering->audit) : AUDIT_REFUSED;
+        enum audit_result result = audit_finish(lowering->audit, walk(lowering));
         if (result != AUDIT_AGAIN)
             return result == AUDIT_PASSED;
         lowering->findings->list.count = findings;
