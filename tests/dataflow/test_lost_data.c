@@ -62,7 +62,7 @@ SCRATCH_TEST(arguments_are_judged_by_their_counts)
         {WITH("s/(%C.\\(.*\\)8x8/(%A[\\18x16/", ""), 0, "while nothing touches arg1 (C)"}, );
 }
 
-TEST(an_account_that_is_left_out_is_named)
+SCRATCH_TEST(an_account_that_is_left_out_is_named)
 {
     CHECK_EXAMPLES({WITH("s/8x16x/1024x256x/; s/8x8x/65536x/; s/.2, 2, 4, 8..64, 8, 16, 1./[1, 1, "
                          "1024, 128][0, 0, 256, 2]/; "
@@ -71,7 +71,7 @@ TEST(an_account_that_is_left_out_is_named)
                     0, "too scattered to count"});
 }
 
-TEST(fills_that_add_up_to_an_argument_must_cover_it)
+SCRATCH_TEST(fills_that_add_up_to_an_argument_must_cover_it)
 {
     CHECK_EXAMPLES(
         {WITH("s/.64, 8, 16, 1./[64, 4, 16, 1]/", ""), 1,
@@ -107,7 +107,7 @@ static void write_sum(void)
                      "c") "aiex.npu.dma_wait {symbol = @c} aiex.npu.dma_wait {symbol = @c} } }\n");
 }
 
-TEST(an_argument_that_does_the_work_of_its_idle_twin_is_an_error)
+SCRATCH_TEST(an_argument_that_does_the_work_of_its_idle_twin_is_an_error)
 {
 #define SUM(edit) "sed -e '" edit "' sum.mlir >d.mlir; aiesim d.mlir --no-mends"
     write_sum();
@@ -124,7 +124,7 @@ TEST(an_argument_that_does_the_work_of_its_idle_twin_is_an_error)
         {SUM("s/(%C/(%A/; s/%C: memref<16xi32>/&, %D: memref<16xi32>/"), 0, "ok: 1 warning"}, );
 }
 
-TEST(a_parameter_with_the_wrong_index_is_an_error)
+SCRATCH_TEST(a_parameter_with_the_wrong_index_is_an_error)
 {
 #define PRESET "/aie.buffer/s/$/ = dense<1>/; s/memref<2xi32>/memref<4xi32>/; "
     CHECK_EXAMPLES(
@@ -136,7 +136,7 @@ TEST(a_parameter_with_the_wrong_index_is_an_error)
         {WITH(PRESET "/@gain, 1/{p; s/1/2/}", ""), 0, "ok: every"}, );
 }
 
-TEST(a_pattern_as_long_as_its_buffer_must_cover_it)
+SCRATCH_TEST(a_pattern_as_long_as_its_buffer_must_cover_it)
 {
 #define SHUFFLED(stride)                                                                     \
     WITH("s/{%core}/{%core dimensionsFromStream [<size = 4, stride = 1>, <size = 8, stride " \
@@ -260,7 +260,7 @@ static void write_padder(void)
 
 #define PADDER(edit) "sed -e '" edit "' pad.mlir >d.mlir; aiesim d.mlir --no-mends"
 
-TEST(objects_must_not_drift_apart)
+SCRATCH_TEST(objects_must_not_drift_apart)
 {
     write_padder();
     CHECK_EXAMPLES({PADDER(""), 0, "ok: every"},
@@ -271,14 +271,14 @@ TEST(objects_must_not_drift_apart)
                    {PADDER("14s/len = 16/len = 8/; s/48/96/g"), 0, "ok: "}, );
 }
 
-TEST(a_declared_lock_guards_the_buffer_of_its_bd)
+SCRATCH_TEST(a_declared_lock_guards_the_buffer_of_its_bd)
 {
     write_padder();
     CHECK_EXAMPLES({PADDER("21{h; d}; 22G; s/36/12/g; s/48/16/g"), 1,
                     "d.mlir:21:1: error: data-race: core 0,2 releases @x here, and then still"});
 }
 
-TEST(a_late_use_is_found_however_long_the_run_before_it)
+SCRATCH_TEST(a_late_use_is_found_however_long_the_run_before_it)
 {
 #define EPILOGUE(rounds, elements)                                                              \
     WITH("s/9223372036854775807/" rounds "/; s/8x16x/2x" elements "x/; s/8x8x/" elements "x/; " \
