@@ -34,7 +34,9 @@ void finding_note(struct findings *findings, struct finding *finding, const stru
     va_start(args, format);
     struct note note = {arena_vprintf(findings->arena, format, args), origin};
     va_end(args);
-    *VEC_ADD(findings->arena, finding->notes) = note;
+    if (origin ||
+        !VEC_ANY(said, finding->notes, !said->origin && strcmp(said->message, note.message) == 0))
+        *VEC_ADD(findings->arena, finding->notes) = note;
 }
 
 void findings_assume(struct findings *findings, const char *format, ...)

@@ -126,6 +126,7 @@ struct finding *findings_add(struct findings *findings, enum finding_kind kind,
 struct finding *findings_vadd(struct findings *findings, enum finding_kind kind,
                               enum severity severity, const struct origin *origin,
                               const char *format, va_list args) G_GNUC_PRINTF(5, 0);
+/* A note with no place is made once, however often it is asked for. */
 void finding_note(struct findings *findings, struct finding *finding, const struct origin *origin,
                   const char *format, ...) G_GNUC_PRINTF(4, 5);
 /* Lists an assumption, once however often it is made. */

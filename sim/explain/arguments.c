@@ -110,9 +110,6 @@ void tell_wrong_argument(const struct story *story)
              misuse->part->writes ? "both read and written" : "read by two fills",
              name_host_buffer(story, misuse->gap_arg));
     note_other(story);
-    if (story->fact->severity == SEVERITY_ERROR)
-        NOTE(story, buffer_of(story, misuse->gap_arg)->origin,
-             "that argument has the same type; if it is only a dummy, drop it or make it small");
 }
 
 void tell_wrong_part(const struct story *story)

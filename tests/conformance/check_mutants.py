@@ -24,7 +24,7 @@ MOST_DESCRIPTORS = 5000  # larger designs repeat the smaller ones, and cost most
 MOST_LINES = 1200
 TRIES = 6  # at finding a line that allows a kind of mistake
 TARGETS = {"errors": 95, "first": 75, "named": 92, "undone": 80}  # in percent
-# Three mutants in a hundred drain into an input. That is also how a sound design works in place, so it is a warning.
+# A transfer that names the wrong argument can read just like a sound design with a dummy, so it is only a warning.
 FLOORS = {"errors": 94, "first": 88, "named": 92, "undone": 92}
 CONFIRMED = "a run with that change"
 

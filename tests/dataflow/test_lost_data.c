@@ -107,14 +107,14 @@ static void write_sum(void)
                      "c") "aiex.npu.dma_wait {symbol = @c} aiex.npu.dma_wait {symbol = @c} } }\n");
 }
 
-SCRATCH_TEST(an_argument_that_does_the_work_of_its_idle_twin_is_an_error)
+SCRATCH_TEST(an_idle_twin_may_be_a_dummy_but_one_that_lacks_a_part_is_an_error)
 {
 #define SUM(edit) "sed -e '" edit "' sum.mlir >d.mlir; aiesim d.mlir --no-mends"
     write_sum();
     CHECK_EXAMPLES(
         {SUM(""), 0, "ok: every"},
         {SUM("s/(%C/(%A/"), 0, "d.mlir:19:1: warning: lost-data: A[0:16] is both read and written"},
-        {SUM("s/(%B/(%A/"), 1, "is read by two fills, while nothing touches arg1 (B)"},
+        {SUM("s/(%B/(%A/"), 0, "is read by two fills, while nothing touches arg1 (B)"},
         {SUM("18s/(%B/(%A/"), 1,
          "d.mlir:18:1: error: lost-data: this transfer seems meant for arg1"},
         {SUM("20s/(%C/(%B/"), 1, "B[8:16] is written once, while C[8:16] is never written"},

@@ -30,6 +30,19 @@ static void finding_append(GString *out, struct finding *finding, bool colour)
                    &(struct findings){.list = {&finding, 1, 1}});
 }
 
+TEST(a_note_with_no_place_is_made_once)
+{
+    struct arena arena = {0};
+    struct findings findings = {.arena = &arena};
+    struct finding *finding = full_finding(&findings);
+    for (int round = 0; round < 2; round++)
+        for (int lock = 4; lock < 6; lock++)
+            finding_note(&findings, finding, NULL, "lock %d starts at 0", lock);
+    assert_int_equal(finding->notes.count, 3);
+    assert_string_equal(finding->notes.items[2].message, "lock 5 starts at 0");
+    arena_free(&arena);
+}
+
 SCRATCH_TEST(text_has_every_part_in_order)
 {
     put_file("design.py", "import aie\n    rt.drain(out)\n");

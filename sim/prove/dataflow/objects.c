@@ -63,21 +63,6 @@ const struct actor *sender_to(const struct channel *receiver)
                                 : NULL;
 }
 
-const struct actor *first_core_after(const struct channel *sender)
-{
-    const struct actor *actor = &sender->actor;
-    for (unsigned hops = 0; actor && actor->kind == ACTOR_CHANNEL && hops < 2 * LONGEST_RELAY;
-         hops++) {
-        const struct channel *channel = as_channel(actor);
-        const struct lock *ready = channel->transfer ? channel->transfer->release : NULL;
-        if (channel->sends)
-            actor = channel->net.taps.count ? channel->net.taps.items[0]->sink : NULL;
-        else
-            actor = ready ? ready->taker : NULL;
-    }
-    return actor && actor->kind == ACTOR_CORE ? actor : NULL;
-}
-
 uint64_t words_still_due(const struct channel *channel)
 {
     uint64_t words = chain_words_left(channel);

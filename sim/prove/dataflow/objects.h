@@ -17,8 +17,6 @@ uint64_t object_words(const struct machine *machine, const struct channel *chann
 bool lock_counts_data(const struct machine *machine, const struct lock *lock);
 /* Who sends to the channel; of several, the last. NULL if nobody does. */
 const struct actor *sender_to(const struct channel *receiver);
-/* The core that a sender's latest BD leads to; of several, one. NULL if there is none. */
-const struct actor *first_core_after(const struct channel *sender);
 /* Of the tasks that a channel has, or ENDLESS. */
 uint64_t words_still_due(const struct channel *channel);
 

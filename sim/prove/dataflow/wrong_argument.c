@@ -58,30 +58,24 @@ void check_wrong_part(struct checker *checker, struct misuse misuse)
         }
 }
 
-/* Whether an untouched argument has the very type of this one, and no other could be meant. */
-static bool find_only_twin(const struct checker *checker, struct misuse *misuse)
+/* Of the untouched arguments, one of this very type is the likeliest to be meant. */
+static void prefer_twin(const struct checker *checker, struct misuse *misuse)
 {
     const struct program *program = checker->machine->program;
-    unsigned twins = 0;
     for (size_t arg = 0; arg < program->args.count; arg++)
         if (could_be_confused(program, arg, misuse->arg) &&
-            misuse->accounts[arg].bytes_idle == misuse->accounts[arg].bytes) {
+            misuse->accounts[arg].bytes_idle == misuse->accounts[arg].bytes)
             misuse->gap_arg = arg;
-            twins++;
-        }
-    return twins == 1;
 }
 
-/* Inputs usually come first. */
-static void report_wrong_argument(struct checker *checker, struct misuse *misuse, bool is_plain)
+/* Never an error: the untouched argument may be a dummy that the host code needs. */
+static void report_wrong_argument(struct checker *checker, struct misuse *misuse)
 {
-    is_plain &= find_only_twin(checker, misuse);
-    blame_by_side(misuse, misuse->gap_arg < misuse->arg);
-    if (is_plain || misuse->severity == SEVERITY_WARNING)
+    blame_by_side(misuse, misuse->gap_arg < misuse->arg); /* inputs usually come first */
+    if (misuse->severity == SEVERITY_WARNING)
         report_misuse(checker, FACT_WRONG_ARGUMENT, misuse);
 }
 
-/* To work in place may be meant, whatever the other arguments are. */
 void check_overwritten_input(struct checker *checker, struct misuse misuse)
 {
     misuse.part = first_part(misuse.account, PART_IN_PLACE);
@@ -90,10 +84,10 @@ void check_overwritten_input(struct checker *checker, struct misuse misuse)
     find_transfers(checker, &misuse, true);
     misuse.other = misuse.blamed;
     find_transfers(checker, &misuse, false);
-    report_wrong_argument(checker, &misuse, false);
+    prefer_twin(checker, &misuse);
+    report_wrong_argument(checker, &misuse);
 }
 
-/* Two cores may each need the whole of an argument, but one core does not need it twice. */
 void check_doubled_input(struct checker *checker, struct misuse misuse)
 {
     const struct argument_account *account = misuse.account;
@@ -101,10 +95,8 @@ void check_doubled_input(struct checker *checker, struct misuse misuse)
     if (!misuse.part || !find_unused_argument(checker, &misuse, account->bytes))
         return;
     find_transfers(checker, &misuse, true);
-    find_only_twin(checker, &misuse);
-    const struct channel *first = misuse.other->channel, *last = misuse.blamed->channel;
-    if (first != last && misuse.accounts[misuse.gap_arg].bytes == account->bytes)
-        report_wrong_argument(checker, &misuse,
-                              first_core_after(first) &&
-                                  first_core_after(first) == first_core_after(last));
+    prefer_twin(checker, &misuse);
+    if (misuse.other->channel != misuse.blamed->channel &&
+        misuse.accounts[misuse.gap_arg].bytes == account->bytes)
+        report_wrong_argument(checker, &misuse);
 }
