@@ -251,11 +251,28 @@ static bool follows_from(const struct cause *cause, const struct cause *first)
             first->showing.kind != FINDING_OUT_OF_BOUNDS);
 }
 
-static void fold_consequences(const struct evidence *evidence)
+static bool can_lead_to(const struct cause *cause, const struct fact *hang)
 {
-    const struct cause *first = NULL;
-    VEC_FOR (cause, evidence->causes)
-        first = !first && cause->ruling.severity == SEVERITY_ERROR ? cause : first;
+    return cause->ruling.severity == SEVERITY_ERROR &&
+           !finding_kind_is(cause->showing.kind, KIND_SYMPTOM) &&
+           cause->fact.dispatch == hang->dispatch && cause->fact.insn <= hang->insn;
+}
+
+/* Causes are in the order in which runs met them, so a rare hang can precede its own reason. */
+static const struct cause *leading_error(const struct evidence *evidence)
+{
+    const struct cause *first =
+        VEC_FIND(cause, evidence->causes, cause->ruling.severity == SEVERITY_ERROR);
+    if (!first || first->fact.kind != FACT_DEADLOCK || first->ruling.nominal ||
+        !first->ruling.some_timings)
+        return first;
+    const struct cause *reason =
+        VEC_FIND(cause, evidence->causes, can_lead_to(cause, &first->fact));
+    return reason ? reason : first;
+}
+
+static void fold_consequences(const struct evidence *evidence, const struct cause *first)
+{
     VEC_FOR (cause, evidence->causes)
         if (first && cause != first && cause->ruling.severity <= SEVERITY_WARNING &&
             follows_from(cause, first))
@@ -267,11 +284,15 @@ void explain_judgement(const struct judgement *judgement, struct findings *findi
     VEC_FOR (gap, judgement->nominal->plan.program->gaps)
         findings_add(findings, FINDING_UNMODELLED, SEVERITY_UNDECIDED, gap->origin, "%s",
                      gap->message);
+    const struct cause *first = leading_error(&judgement->evidence);
+    if (first)
+        *VEC_ADD(findings->arena, findings->list) = complete(judgement, first, findings->arena);
     for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
         VEC_FOR (cause, judgement->evidence.causes)
-            if (cause->ruling.severity == severity)
+            if (cause != first && cause->ruling.severity == severity)
+
                 *VEC_ADD(findings->arena, findings->list) =
                     complete(judgement, cause, findings->arena);
-    fold_consequences(&judgement->evidence);
+    fold_consequences(&judgement->evidence, first);
     warn_of_watchdog(judgement->nominal, findings);
 }

@@ -59,3 +59,13 @@ TEST(a_consequence_is_told_with_its_cause)
         {"aiesim scenarios/await-out-of-order.ini", 0, "race: 1 error; every"},
         {"aiesim scenarios/await-out-of-order.ini --allow bad-token", 0, "error: bd-reuse"});
 }
+
+TEST(a_rare_hang_comes_after_the_dropped_push_behind_it)
+{
+    g_auto(ran) run = run_shell(
+        "aiesim tests/cli/rare_drop.mlir --json --strict --dispatches 1 "
+        "--set compile.allocator=safe --set compile.enforce_queue_depth=false "
+        "--set compile.reclaim_bds=true --set run.ignore_lost_data=true --set 'arg0.init=iota 1'");
+    assert_string_equal(json_text_at(run.json, "findings.0.kind"), "dropped-push");
+    assert_string_equal(json_text_at(run.json, "findings.1.kind"), "deadlock");
+}
