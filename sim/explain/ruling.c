@@ -290,7 +290,6 @@ void explain_judgement(const struct judgement *judgement, struct findings *findi
     for (enum severity severity = SEVERITY_ERROR; severity <= SEVERITY_NOTE; severity++)
         VEC_FOR (cause, judgement->evidence.causes)
             if (cause != first && cause->ruling.severity == severity)
-
                 *VEC_ADD(findings->arena, findings->list) =
                     complete(judgement, cause, findings->arena);
     fold_consequences(&judgement->evidence, first);

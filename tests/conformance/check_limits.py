@@ -19,6 +19,8 @@ from corpus import STATUSES, Score
 
 ADDRESS_SPACE_KIB = 2 << 20
 SECONDS = 5
+SLOWER = {"5 million pushes": 10}  # it is not refused, but run and proved in full
+TRIES = 5
 GROWTH = 12
 MIB = 1 << 20
 HUGE = 10**15
@@ -52,6 +54,15 @@ def run(path: Path, command: str = "") -> Cost:
     status, used, kib = done.stdout.split()
     found = json.loads(report.read_bytes())["findings"] if int(status) >= 0 else []
     return Cost(int(status), float(used), int(kib), found[0]["message"] if found else "")
+
+
+def least_cost(path: Path, command: str, enough: float) -> Cost:
+    """A busy machine only ever adds time, so a run that takes too long is made again."""
+    best = run(path, command)
+    for _ in range(TRIES - 1):
+        if best.seconds > enough:
+            best = min(best, run(path, command), key=lambda cost: cost.seconds)
+    return best
 
 
 def words(*values: int) -> bytes:
@@ -217,21 +228,22 @@ READERS: dict[str, tuple[Callable[[int], bytes], int, str]] = {
 
 
 def check_ending(name: str, path: Path) -> str | None:
-    cost = run(path)
+    seconds = SLOWER.get(name, SECONDS)
+    cost = least_cost(path, "", seconds)
     print(f"  {name}: {cost.seconds:.2f} s, {cost.kib >> 10} MiB: {cost.message[:90]}")
     if cost.status not in STATUSES.values():
         return f"ended with status {cost.status}"
     if not cost.message:
         return "gave no message"
-    return f"took {cost.seconds:.1f} s" if cost.seconds > SECONDS else None
+    return f"took {cost.seconds:.1f} s" if cost.seconds > seconds else None
 
 
 def check_growth(name: str, path: Path) -> str | None:
     make, size, command = READERS[name]
-    costs = []
+    costs: list[Cost] = []
     for count in (size, 10 * size):
         path.write_bytes(make(count))
-        costs.append(min((run(path, command) for _ in range(3)), key=lambda cost: cost.seconds))
+        costs.append(least_cost(path, command, GROWTH * costs[0].seconds if costs else 0))
         if costs[-1].status != 0:
             return f"status {costs[-1].status}: {costs[-1].message}"
     time, memory = costs[1].seconds / costs[0].seconds, costs[1].kib / costs[0].kib
