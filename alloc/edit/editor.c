@@ -300,3 +300,18 @@ struct edit_list list_edits(struct arena *arena, const struct source_file *sourc
         }
     return ranked;
 }
+
+struct count_guesses guesses_for(const struct editor *editor, int64_t count)
+{
+    const struct count_guess all[] = {{rebalanced(editor, count, true), OFF_BALANCE},
+                                      {rebalanced(editor, count, false), OFF_BALANCE},
+                                      {count + 1, MERE_SLIP},
+                                      {count - 1, MERE_SLIP},
+                                      {count * 2, MERE_SLIP},
+                                      {count / 2, MERE_SLIP}};
+    struct count_guesses guesses = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
+        if (all[i].number)
+            guesses.items[guesses.count++] = all[i];
+    return guesses;
+}

@@ -80,6 +80,15 @@ struct edit *propose_erasing_double(struct editor *editor, const struct ir_op *o
                                     const char *noun);
 /* `count`, scaled up or down by the error's balance; 0 where that gives no whole number. */
 int64_t rebalanced(const struct editor *editor, int64_t count, bool up);
+/* What a mistyped count may have been meant to be. None is 0. */
+struct count_guesses {
+    struct count_guess {
+        int64_t number;
+        enum oddness oddness;
+    } items[6];
+    size_t count;
+};
+struct count_guesses guesses_for(const struct editor *editor, int64_t count);
 /* Where an attribute is written, which for a task is below its BDs. */
 const struct origin *attribute_origin(struct editor *editor, const struct ir_op *op,
                                       enum ir_key key);

@@ -151,25 +151,19 @@ static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum
     if (count <= 0 || count >= INT32_MAX)
         return;
     const char *name = TEXT(editor, "@%s", ir_get_string(fifo, KEY_sym_name));
-    int64_t counts[] = {rebalanced(editor, count, true),
-                        rebalanced(editor, count, false),
-                        count + 1,
-                        count - 1,
-                        count * 2,
-                        count / 2};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        struct edit *edit = counts[i]
-                                ? propose_number(editor, fifo, i < 2 ? OFF_BALANCE : MERE_SLIP, key,
-                                                 counts[i], name, property)
-                                : NULL;
+    struct count_guesses guesses = guesses_for(editor, count);
+    for (size_t i = 0; i < guesses.count; i++) {
+        struct count_guess guess = guesses.items[i];
+        struct edit *edit =
+            propose_number(editor, fifo, guess.oddness, key, guess.number, name, property);
         if (!edit || !origin_is_python(fifo->origin))
             continue;
         bool repeats = key == KEY_repeat_count;
         edit->cure =
             repeats == origin_is_high_level(fifo->origin)
-                ? TEXT(editor, "give it %s_count=%ld", repeats ? "repeat" : "iter", counts[i])
+                ? TEXT(editor, "give it %s_count=%ld", repeats ? "repeat" : "iter", guess.number)
                 : TEXT(editor, "call set_%s_count(%ld) on it", repeats ? "repeat" : "iter",
-                       counts[i]);
+                       guess.number);
     }
 }
 

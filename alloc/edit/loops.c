@@ -89,16 +89,10 @@ static void propose_parameter(struct editor *editor, const struct ir_op *write, 
     int64_t value = ir_get_int(write, KEY_value, -1);
     if (!site_of(write)->is_named || value < 0 || value > INT32_MAX)
         return;
-    int64_t values[] = {rebalanced(editor, value, true),
-                        rebalanced(editor, value, false),
-                        value + 1,
-                        value - 1,
-                        value * 2,
-                        value / 2};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        if (values[i])
-            propose_number(editor, write, i < 2 ? OFF_BALANCE : MERE_SLIP, KEY_value, values[i],
-                           subject, "a value");
+    struct count_guesses guesses = guesses_for(editor, value);
+    for (size_t i = 0; i < guesses.count; i++)
+        propose_number(editor, write, guesses.items[i].oddness, KEY_value, guesses.items[i].number,
+                       subject, "a value");
 }
 
 void propose_loop_edits(struct editor *editor)

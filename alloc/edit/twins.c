@@ -1,10 +1,6 @@
 /* Cores that differ only in the names and data that they work on. */
 #include "alloc/edit/editor.h"
-
-static uint64_t mix(uint64_t hash, int64_t number)
-{
-    return (hash ^ (uint64_t)number) * UINT64_C(0x100000001b3); /* FNV-1a */
-}
+#include "model/rng.h"
 
 struct op_list *accesses_of(struct editor *editor, const struct ir_op *core,
                             const struct ir_op *fifo)
@@ -26,11 +22,13 @@ static uint64_t outline(struct editor *editor, struct ir_op *core)
     uint64_t hash = 0;
     for (struct ir_op *op = core; (op = ir_walk(core, op));) {
         int64_t bound = 0;
-        hash = mix(mix(hash, op->kind), site_of(op)->number - site_of(ir_parent(op))->number);
+        int64_t place = site_of(op)->number - site_of(ir_parent(op))->number;
+        hash = hash_mix(hash_mix(hash, op->kind), (uint64_t)place);
         if (op->kind == IR_FOR && ir_fold(ir_operand(op, 1), &bound))
-            hash = mix(hash, bound);
+            hash = hash_mix(hash, (uint64_t)bound);
         else if (op->kind == IR_FIFO_ACQUIRE || op->kind == IR_FIFO_RELEASE)
-            hash = mix(mix(hash, ir_get_int(op, KEY_size, 0)), fifo_mark(editor, core, op));
+            hash = hash_mix(hash_mix(hash, (uint64_t)ir_get_int(op, KEY_size, 0)),
+                            (uint64_t)fifo_mark(editor, core, op));
     }
     return hash;
 }

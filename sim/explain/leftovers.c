@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 enum { MOST_OTHER_FIFOS = 2 };
+enum { LONGEST_RELAY = 8 }; /* tiles that pass objects on untouched */
 
 static const char *name_fifo(const struct story *story, const struct fifo_account *fifo)
 {

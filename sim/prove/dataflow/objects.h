@@ -7,8 +7,6 @@
 
 struct checker;
 
-enum { LONGEST_RELAY = 8 }; /* tiles that pass objects on untouched */
-
 /* objects.c. These hold at any moment, unless a lazy run has skipped. */
 struct fifo_accounts fifo_accounts(const struct machine *machine, struct arena *arena);
 /* The words that the channel's BDs move for one buffer; 0 if it has loaded none. */

@@ -68,16 +68,17 @@ static void prefer_twin(const struct checker *checker, struct misuse *misuse)
             misuse->gap_arg = arg;
 }
 
-/* Never an error: the untouched argument may be a dummy that the host code needs. */
 static void report_wrong_argument(struct checker *checker, struct misuse *misuse)
 {
     blame_by_side(misuse, misuse->gap_arg < misuse->arg); /* inputs usually come first */
-    if (misuse->severity == SEVERITY_WARNING)
-        report_misuse(checker, FACT_WRONG_ARGUMENT, misuse);
+    report_misuse(checker, FACT_WRONG_ARGUMENT, misuse);
 }
 
+/* Like the next, never an error: the untouched argument may be a dummy that host code needs. */
 void check_overwritten_input(struct checker *checker, struct misuse misuse)
 {
+    if (misuse.severity == SEVERITY_ERROR)
+        return;
     misuse.part = first_part(misuse.account, PART_IN_PLACE);
     if (!misuse.part || !find_unused_argument(checker, &misuse, misuse.account->bytes_written))
         return;
@@ -90,6 +91,8 @@ void check_overwritten_input(struct checker *checker, struct misuse misuse)
 
 void check_doubled_input(struct checker *checker, struct misuse misuse)
 {
+    if (misuse.severity == SEVERITY_ERROR)
+        return;
     const struct argument_account *account = misuse.account;
     misuse.part = account->parts.count == 1 ? first_part(account, PART_REREAD) : NULL;
     if (!misuse.part || !find_unused_argument(checker, &misuse, account->bytes))
