@@ -20,7 +20,9 @@ static struct insn_list without_enables(const struct assembly *assembly, const s
             continue;
         }
         if (mode)
-            *mode |= write->value > (CONTROL_RESET | 1);
+            *mode |=
+                (write->value &
+                 ~(address_spec(assembly_npu(assembly), write->address)->control_reset | 1)) != 0;
         *VEC_ADD(assembly->arena, writes) = *write;
     }
     return writes;

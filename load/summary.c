@@ -54,11 +54,12 @@ static void note_shim_push(struct summary_walk *walk, unsigned column, struct re
         const struct shim_bd *bd = &walk->bds[column][chain.next];
         uint64_t bytes = 4 * (uint64_t)bd_get(walk->shim, bd->words, BD_LENGTH);
         summary->unwritten_pushes += !bd->written;
-        summary->shim_bytes[queue.direction] += bytes * (field_get(QUEUE_REPEAT, value) + 1);
+        summary->shim_bytes[queue.direction] +=
+            bytes * (field_get(walk->shim->queue_repeat, value) + 1);
         if (bd->patch && queue.direction == MM2S) {
             uint64_t *end = &summary->sent_end[bd->patch->patch.arg];
             uint64_t moves = MIN(bd_get(walk->shim, bd->words, BD_ITERATION_WRAP),
-                                 field_get(QUEUE_REPEAT, value));
+                                 field_get(walk->shim->queue_repeat, value));
             uint64_t step = 4 * (bd_get(walk->shim, bd->words, BD_ITERATION_STEP) + UINT64_C(1));
             *end = MAX(*end, bd->patch->patch.offset + moves * step + bytes);
         }
@@ -90,19 +91,21 @@ static uint32_t note_bd(struct summary_walk *walk, struct tile tile, struct reg 
 static void note_register(struct summary_walk *walk, struct tile tile, struct reg reg,
                           uint32_t value, uint32_t mask)
 {
+    const struct tile_spec *spec = device_tile(walk->device, tile.row);
     if (reg.kind == REG_QUEUE) {
         walk->summary->pushes++;
         if (tile.row == 0)
             note_shim_push(walk, tile.col, reg, value & mask);
     } else if (reg.kind == REG_MUX || reg.kind == REG_DEMUX) {
         note_mux(walk, tile.col, reg.kind == REG_MUX ? MM2S : S2MM, value & mask);
-    } else if (reg.kind == REG_MASTER && mask & PORT_ENABLE) {
+    } else if (reg.kind == REG_MASTER && mask & spec->port_enable) {
         uint32_t *masters = &walk->masters[tile_index(tile)];
-        *masters = (*masters & ~(1U << reg.index)) | field_get(PORT_ENABLE, value) << reg.index;
-    } else if (reg.kind == REG_CORE_CONTROL && mask & CORE_ENABLE) {
+        *masters = (*masters & ~(1U << reg.index)) | field_get(spec->port_enable, value)
+                                                         << reg.index;
+    } else if (reg.kind == REG_CORE_CONTROL && mask & spec->core_enable) {
         uint64_t bit = UINT64_C(1) << tile_index(tile);
         walk->summary->cores =
-            value & CORE_ENABLE ? walk->summary->cores | bit : walk->summary->cores & ~bit;
+            value & spec->core_enable ? walk->summary->cores | bit : walk->summary->cores & ~bit;
     }
 }
 

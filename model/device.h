@@ -4,7 +4,7 @@
 
 #include "model/generation.h"
 
-/* The widths of QUEUE_REPEAT and LOCK_VALUE, which all generations share. */
+/* The widths of queue_repeat and lock_value, which all generations share. */
 enum { MAX_REPEAT = 255, LOCK_MAX = 63 };
 
 struct tile {

@@ -53,6 +53,16 @@ struct bd_place {
     uint32_t mask; /* 0: the tile has no such field */
 };
 
+/* What one bit of a channel's status register says. */
+/* clang-format off */
+enum status_flag {
+    NO_FLAG, FLAG_RUNNING, FLAG_OVERFLOW,
+    FLAG_STALLED_ACQUIRE, FLAG_STALLED_RELEASE, FLAG_STALLED_STREAM, FLAG_STALLED_TOKEN,
+    FLAG_ERROR_LOCK, FLAG_ERROR_MEMORY, FLAG_ERROR_BD_UNAVAILABLE, FLAG_ERROR_BD_INVALID,
+    FLAG_ERROR_LENGTH, STATUS_FLAGS,
+};
+/* clang-format on */
+
 struct tile_spec {
     enum tile_kind kind;
     const char *name;
@@ -61,10 +71,24 @@ struct tile_spec {
     uint8_t neighbour_channels; /* so many, from 0, also reach the tiles to the west and east */
     bool splits_bds;            /* even channels have the low half, and odd ones the high */
     uint32_t memory_bytes;
-    uint32_t queue_bd; /* the field of a queue register that names a task's first BD */
     struct bd_place bd[BD_FIELD_COUNT];
     const struct reg_block *registers; /* model/registers.h; ends with a zeroed block */
     const struct port_map *ports;      /* model/ports.h */
+
+    /* The fields of the other registers, as masks. */
+    uint32_t queue_bd, queue_token, queue_repeat; /* runs, minus 1 */
+    uint32_t control_reset;        /* a shim has no reset: there it pauses memory traffic */
+    uint32_t control_pause_stream; /* shim only */
+    uint32_t control_out_of_order, control_compression, control_finish_on_tlast;
+    uint32_t control_controller_id;
+    uint32_t status_state, status_queue_size, status_bd, status_flags[STATUS_FLAGS];
+    uint32_t count_pop_words, count_pop_bd, count_pop_last, count_pop_valid;
+    uint32_t lock_value;
+    uint32_t port_enable, port_packet, master_drop_header;
+    uint32_t master_slave;                   /* circuit mode */
+    uint32_t master_arbiter, master_selects; /* packet mode; a bit for each select value */
+    uint32_t slot_enable, slot_id, slot_mask, slot_arbiter, slot_select, merge_enable;
+    uint32_t core_enable, core_reset, core_done;
 };
 
 struct device {

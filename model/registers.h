@@ -1,5 +1,4 @@
-/* The register map: what an address means, and the fields of everything but a BD.
- * Fields are from AMD's AIE-ML register reference (AM025), and every generation shares them. */
+/* The register map: what an address means, and the words that registers and packets hold. */
 #ifndef AIESIM_MODEL_REGISTERS_H
 #define AIESIM_MODEL_REGISTERS_H
 
@@ -78,9 +77,14 @@ static inline uint32_t reg_address(const struct device *device, struct tile tile
     return tile_address(tile, reg_offset(device_tile(device, tile.row), reg));
 }
 
+static inline const struct tile_spec *address_spec(const struct device *device, uint32_t address)
+{
+    return device_tile(device, address_tile(address).row);
+}
+
 static inline struct reg reg_at(const struct device *device, uint32_t address)
 {
-    return reg_decode(device_tile(device, address_tile(address).row), address_offset(address));
+    return reg_decode(address_spec(device, address), address_offset(address));
 }
 
 /* A field is named by its mask. */
@@ -97,76 +101,49 @@ static inline uint32_t field_put(uint32_t mask, uint32_t value)
     return (value << __builtin_ctz(mask)) & mask;
 }
 
-#define CONTROL_RESET BIT(1)        /* a shim has no reset: there it pauses memory traffic */
-#define CONTROL_PAUSE_STREAM BIT(2) /* shim only */
-#define CONTROL_OUT_OF_ORDER BIT(3)
-#define CONTROL_COMPRESSION BIT(4)
-#define CONTROL_CONTROLLER_ID BITS(15, 8)
-#define CONTROL_FINISH_ON_TLAST BITS(17, 16)
-#define CONTROL_MODES (BITS(4, 1) | CONTROL_FINISH_ON_TLAST) /* all that changes how it runs */
+/* All that changes how a channel runs. */
+static inline uint32_t control_modes(const struct tile_spec *tile)
+{
+    return tile->control_reset | tile->control_pause_stream | tile->control_out_of_order |
+           tile->control_compression | tile->control_finish_on_tlast;
+}
 
-#define QUEUE_REPEAT BITS(23, 16) /* runs, minus 1 */
-#define QUEUE_TOKEN BIT(31)
-
-#define STATUS_STATE BITS(1, 0)
-#define STATUS_STALLED_ACQUIRE BIT(2)
-#define STATUS_STALLED_RELEASE BIT(3)
-#define STATUS_STALLED_STREAM BIT(4)
-#define STATUS_STALLED_TOKEN BIT(5)
-#define STATUS_ERROR_LOCK BIT(8)
-#define STATUS_ERROR_MEMORY BIT(9)
-#define STATUS_ERROR_BD_UNAVAILABLE BIT(10)
-#define STATUS_ERROR_BD_INVALID BIT(11)
-#define STATUS_ERROR_LENGTH BIT(12)
-#define STATUS_OVERFLOW BIT(18)
-#define STATUS_RUNNING BIT(19)
-#define STATUS_QUEUE_SIZE BITS(22, 20)
-#define STATUS_BD BITS(29, 24)
 /* What aie-rt polls for an idle channel (dma/xaie_dma_aieml.c). */
-#define STATUS_BUSY (STATUS_QUEUE_SIZE | STATUS_RUNNING | BITS(5, 2))
+static inline uint32_t status_busy(const struct tile_spec *tile)
+{
+    const uint32_t *flags = tile->status_flags;
+    return tile->status_queue_size | flags[FLAG_RUNNING] | flags[FLAG_STALLED_ACQUIRE] |
+           flags[FLAG_STALLED_RELEASE] | flags[FLAG_STALLED_STREAM] | flags[FLAG_STALLED_TOKEN];
+}
 
 /* The bit that a poll for room tests: the depth of a queue is a power of two. */
 static inline uint32_t status_queue_full(const struct tile_spec *tile)
 {
-    return field_put(STATUS_QUEUE_SIZE, tile->queue_depth);
+    return field_put(tile->status_queue_size, tile->queue_depth);
+}
+
+/* The bits that are clear when at most `most` tasks wait, which is one less than a power of two. */
+static inline uint32_t status_queue_beyond(const struct tile_spec *tile, unsigned most)
+{
+    return field_put(tile->status_queue_size, ~most);
 }
 
 enum status_state { STATUS_IS_IDLE, STATUS_IS_STARTING, STATUS_IS_RUNNING };
 
-/* `flags` holds the bits for stalls, errors and overflow. */
-static inline uint32_t status_word(enum status_state state, unsigned queued, unsigned bd,
-                                   uint32_t flags)
+static inline uint32_t status_word(const struct tile_spec *tile, enum status_state state,
+                                   unsigned queued, unsigned bd, enum status_flag stall,
+                                   enum status_flag error, bool overflowed)
 {
-    return flags | field_put(STATUS_STATE, state) | field_put(STATUS_QUEUE_SIZE, queued) |
-           field_put(STATUS_BD, bd) | (state != STATUS_IS_IDLE || queued ? STATUS_RUNNING : 0);
+    const uint32_t *flags = tile->status_flags;
+    return field_put(tile->status_state, state) | field_put(tile->status_queue_size, queued) |
+           field_put(tile->status_bd, bd) | flags[stall] | flags[error] |
+           (overflowed ? flags[FLAG_OVERFLOW] : 0) |
+           (state != STATUS_IS_IDLE || queued ? flags[FLAG_RUNNING] : 0);
 }
 
-#define COUNT_POP_WORDS BITS(17, 0)
-#define COUNT_POP_BD BITS(29, 24)
-#define COUNT_POP_LAST BIT(30)
-#define COUNT_POP_VALID BIT(31)
-
-#define LOCK_VALUE BITS(5, 0)
 /* In the word offset of a read, as aie-rt makes it (locks/xaie_locks_aieml.c). */
 #define LOCK_REQUEST_VALUE BITS(6, 0)
 #define LOCK_REQUEST_ACQUIRE BIT(7)
-
-#define PORT_ENABLE BIT(31)
-#define PORT_PACKET BIT(30)
-#define MASTER_DROP_HEADER BIT(7)
-#define MASTER_SLAVE BITS(4, 0)   /* circuit mode */
-#define MASTER_ARBITER BITS(2, 0) /* packet mode */
-#define MASTER_SELECTS BITS(6, 3) /* packet mode: a bit for each select value */
-#define SLOT_ID BITS(28, 24)
-#define SLOT_MASK BITS(20, 16)
-#define SLOT_ENABLE BIT(8)
-#define SLOT_SELECT BITS(5, 4)
-#define SLOT_ARBITER BITS(2, 0)
-#define MERGE_ENABLE BIT(0)
-
-#define CORE_ENABLE BIT(0)
-#define CORE_RESET BIT(1)
-#define CORE_DONE BIT(20)
 
 /* A packet header (AM020, table 2). */
 #define HEADER_ID BITS(4, 0)

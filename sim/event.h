@@ -24,7 +24,7 @@ enum event_kind {
     EV_MOVE,          /* span; value: words that actor sent or received; other: the sender */
     EV_BD_END,        /* bd */
     EV_RESET,         /* other: a channel, whose tasks are gone, or a core */
-    EV_CHANNEL_ERROR, /* bd; value: its STATUS_ERROR_* bit. The channel has stopped */
+    EV_CHANNEL_ERROR, /* bd; value: its FLAG_ERROR_*. The channel has stopped */
     EV_TOKEN,         /* a token of channel `actor` reaches the controller; task */
     EV_TOKEN_TAKEN,   /* other: channel; task: the token's */
     EV_ACQUIRE,       /* lock; value: what was taken; old: the lock's value before */

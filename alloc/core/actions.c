@@ -100,7 +100,7 @@ static void translate_queue_use(struct translator *t, const struct ir_op *op)
     struct core_node *bd = attribute(t, ir_get(op, KEY_bd_id), 0);
     struct core_node *repeat = attribute(t, ir_get(op, KEY_repeat_count), 0);
     bd = queue_field(t, bd, spec->queue_bd, "bd_id");
-    repeat = queue_field(t, repeat, QUEUE_REPEAT, "repeat_count");
+    repeat = queue_field(t, repeat, spec->queue_repeat, "repeat_count");
     act(t, (struct core_node){DO_WRITE, .in = {address, wide(t, DO_OR, bd, repeat)}});
 }
 

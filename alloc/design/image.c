@@ -61,7 +61,7 @@ static bool set_lock(struct image_builder *builder, const struct ir_op *op)
                         "a lock counts from 0 to %d, so it cannot start at %" PRId64, LOCK_MAX,
                         value);
     add_write(builder, op, ir_op_tile(op), (struct reg){REG_LOCK, .index = (uint32_t)id},
-              (uint32_t)value);
+              field_put(spec->lock_value, (uint32_t)value));
     return true;
 }
 
@@ -84,9 +84,10 @@ static void start_channel(struct image_builder *builder, const struct ir_op *pro
     const struct ir_op *head = first_bd(start);
     struct reg reg = {REG_CONTROL, (enum direction)ir_get_int(start, KEY_direction, 0),
                       (uint32_t)ir_get_int(start, KEY_channel, 0), 0};
+    const struct tile_spec *spec = device_tile(builder->ir->device, tile.row);
     bool is_out_of_order = ir_get_flag(start, KEY_out_of_order);
     if (is_out_of_order)
-        add_write(builder, start, tile, reg, CONTROL_OUT_OF_ORDER);
+        add_write(builder, start, tile, reg, spec->control_out_of_order);
     reg.kind = REG_PAD_VALUE;
     if (ir_get_flag(start, KEY_pad_value))
         add_write(builder, start, tile, reg, (uint32_t)ir_get_int(start, KEY_pad_value, 0));
@@ -95,9 +96,9 @@ static void start_channel(struct image_builder *builder, const struct ir_op *pro
     reg.kind = REG_QUEUE;
     uint32_t first = is_out_of_order ? 0 : (uint32_t)ir_get_int(head, KEY_bd_id, 0);
     add_write(builder, start, tile, reg,
-              field_put(device_tile(builder->ir->device, tile.row)->queue_bd, first) |
-                  field_put(QUEUE_REPEAT, (uint32_t)ir_get_int(start, KEY_repeat_count, 0)) |
-                  (tile.row == 0 && reg.direction == S2MM ? QUEUE_TOKEN : 0));
+              field_put(spec->queue_bd, first) |
+                  field_put(spec->queue_repeat, (uint32_t)ir_get_int(start, KEY_repeat_count, 0)) |
+                  (tile.row == 0 && reg.direction == S2MM ? spec->queue_token : 0));
 }
 
 static bool load_program(struct image_builder *builder, const struct ir_op *program)

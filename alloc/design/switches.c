@@ -36,7 +36,8 @@ static bool find_port(const struct switchbox *box, const struct ir_op *op, enum 
 static void write_port(const struct switchbox *box, const struct ir_op *op, enum reg_kind kind,
                        uint32_t index, uint32_t value)
 {
-    add_write(box->builder, op, box->tile, (struct reg){kind, .index = index}, PORT_ENABLE | value);
+    add_write(box->builder, op, box->tile, (struct reg){kind, .index = index},
+              box->spec->port_enable | value);
 }
 
 static bool claim_master(const struct switchbox *box, const struct ir_op *op, struct port port,
@@ -68,7 +69,7 @@ static bool connect(const struct switchbox *box, const struct ir_op *op)
     if (box->state->rules[slave])
         return refuse_mixed_slave(box, op);
     box->state->circuits[slave]++;
-    write_port(box, op, REG_MASTER, master, slave);
+    write_port(box, op, REG_MASTER, master, field_put(box->spec->master_slave, slave));
     write_port(box, op, REG_SLAVE, slave, 0);
     return true;
 }
@@ -111,8 +112,10 @@ static bool set_master(const struct switchbox *box, const struct ir_op *op)
         selects |= 1U << select;
     }
     write_port(box, op, REG_MASTER, master,
-               PORT_PACKET | (keeps_header(op, box->tile, port) ? 0 : MASTER_DROP_HEADER) |
-                   field_put(MASTER_ARBITER, arbiter) | field_put(MASTER_SELECTS, selects));
+               box->spec->port_packet |
+                   (keeps_header(op, box->tile, port) ? 0 : box->spec->master_drop_header) |
+                   field_put(box->spec->master_arbiter, arbiter) |
+                   field_put(box->spec->master_selects, selects));
     return true;
 }
 
@@ -124,7 +127,7 @@ static bool set_rules(const struct switchbox *box, const struct ir_op *op)
     if (box->state->rules[slave] || box->state->circuits[slave])
         return refuse_mixed_slave(box, op);
     box->state->rules[slave] = op;
-    write_port(box, op, REG_SLAVE, slave, PORT_PACKET);
+    write_port(box, op, REG_SLAVE, slave, box->spec->port_packet);
     IR_FOR_OPS (rule, ir_body(op)) {
         if (rule->kind != IR_RULE)
             continue;
@@ -134,9 +137,11 @@ static bool set_rules(const struct switchbox *box, const struct ir_op *op)
             return false;
         add_write(box->builder, rule, box->tile,
                   (struct reg){REG_SLOT, .index = slave, .word = slot++},
-                  SLOT_ENABLE | field_put(SLOT_ID, (uint32_t)ir_get_int(rule, KEY_value, 0)) |
-                      field_put(SLOT_MASK, (uint32_t)ir_get_int(rule, KEY_mask, 0)) |
-                      field_put(SLOT_SELECT, select) | field_put(SLOT_ARBITER, arbiter));
+                  box->spec->slot_enable |
+                      field_put(box->spec->slot_id, (uint32_t)ir_get_int(rule, KEY_value, 0)) |
+                      field_put(box->spec->slot_mask, (uint32_t)ir_get_int(rule, KEY_mask, 0)) |
+                      field_put(box->spec->slot_select, select) |
+                      field_put(box->spec->slot_arbiter, arbiter));
     }
     return true;
 }

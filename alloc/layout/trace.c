@@ -220,11 +220,11 @@ static bool start_drain(struct tracing *tracing)
                     (struct reg){REG_BD, .index = last_bd, .word = shim->bd[BD_ADDRESS].word}));
     struct ir_op *control = write_exit(
         tracing, reg_offset(shim, (struct reg){REG_CONTROL, S2MM, tracing->channel, 0}),
-        field_put(CONTROL_CONTROLLER_ID, (uint32_t)controller_id(ir, tracing->shim->op)));
+        field_put(shim->control_controller_id, (uint32_t)controller_id(ir, tracing->shim->op)));
     control->kind = IR_MASKWRITE32;
-    ir_set_int(ir, control, KEY_mask, CONTROL_CONTROLLER_ID);
+    ir_set_int(ir, control, KEY_mask, shim->control_controller_id);
     write_exit(tracing, reg_offset(shim, (struct reg){REG_QUEUE, S2MM, tracing->channel, 0}),
-               QUEUE_TOKEN | field_put(shim->queue_bd, last_bd));
+               shim->queue_token | field_put(shim->queue_bd, last_bd));
     return aim_at_host(tracing, patch, bytes);
 }
 

@@ -194,7 +194,8 @@ static void note_raw(struct allocator_state *allocator, const struct step *step)
         allocator->loaded = step->opaque ? NULL : program_image(sequence->program, insn->value);
         allocator->opaque_load = allocator->loaded ? NULL : step;
     } else if (step_polls(sequence, step, &channel)) {
-        queue_drain(&channel_progress(allocator, channel)->queue, poll_bound(insn));
+        queue_drain(&channel_progress(allocator, channel)->queue,
+                    poll_bound(allocator->lowering->device, insn));
     }
 }
 

@@ -99,9 +99,10 @@ static bool audit_write(struct audit *audit, const struct insn *insn,
     unsigned slot = write->reg.direction * MAX_CHANNELS + write->reg.index;
     if (kind == REG_QUEUE)
         return audit_push(audit, tile, slot, write->value, insn->origin);
-    if (write->stores.mask & CONTROL_OUT_OF_ORDER)
-        tile->channels[slot].out_of_order = write->value & CONTROL_OUT_OF_ORDER;
-    if (write->value & write->stores.mask & CONTROL_RESET && tile->spec->kind != TILE_SHIM)
+    if (write->stores.mask & tile->spec->control_out_of_order)
+        tile->channels[slot].out_of_order = write->value & tile->spec->control_out_of_order;
+    if (write->value & write->stores.mask & tile->spec->control_reset &&
+        tile->spec->kind != TILE_SHIM)
         stop_channel(&tile->channels[slot], insn->origin);
     return true;
 }

@@ -35,7 +35,7 @@ static void finish_through(struct audit_channel *channel, uint32_t push)
 void audit_poll(struct audit *audit, struct dma_channel on, const struct insn *poll)
 {
     struct audit_channel *channel = audit_channel(audit, on);
-    uint32_t left = poll_bound(poll);
+    uint32_t left = poll_bound(audit->lowering->device, poll);
     if (!left) {
         finish_through(channel, channel->pushed);
         channel->static_pushes = 0;
@@ -74,7 +74,7 @@ bool catch_up(struct audit *audit, struct audit_tile *tile, unsigned slot, enum 
         EXPLAIN(lowering, origin,
                 "poll until %s is idle: the dispatch before this one may have left work on it",
                 channel_text(lowering->device, on).text);
-        emit_poll(audit, on, STATUS_BUSY, FOR_BD_RECLAIM, origin);
+        emit_poll(audit, on, status_busy(tile->spec), FOR_BD_RECLAIM, origin);
         return true;
     }
     /* Raw writes to a chain that never ends are the user's way of setting it up each time. */
@@ -168,7 +168,7 @@ bool audit_push(struct audit *audit, struct audit_tile *tile, unsigned slot, uin
     if (chain.endless && !channel->out_of_order) {
         channel->endless = chain.bds;
         channel->endless_origin = origin;
-    } else if (command & QUEUE_TOKEN) {
+    } else if (command & tile->spec->queue_token) {
         *VEC_ADD(lowering->arena, channel->tokens) =
             (struct audit_token){channel->pushed, current_step(lowering)};
         channel->sure_tokens++;

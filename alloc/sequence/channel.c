@@ -105,12 +105,13 @@ bool poll_channel(const struct device *device, const struct insn *insn, struct d
     return reg.kind == REG_STATUS;
 }
 
-unsigned poll_bound(const struct insn *poll)
+unsigned poll_bound(const struct device *device, const struct insn *poll)
 {
-    if ((poll->mask & STATUS_BUSY) == STATUS_BUSY && !(poll->value & STATUS_BUSY))
+    const struct tile_spec *spec = address_spec(device, poll->address);
+    if ((poll->mask & status_busy(spec)) == status_busy(spec) && !(poll->value & status_busy(spec)))
         return 0;
     /* The largest queue size that satisfies the poll has every untested bit set. */
-    return field_get(STATUS_QUEUE_SIZE, poll->value | ~poll->mask) + 1;
+    return field_get(spec->status_queue_size, poll->value | ~poll->mask) + 1;
 }
 
 struct insn status_poll(const struct device *device, struct dma_channel channel, uint32_t mask,

@@ -84,7 +84,7 @@ bool sync_channel(const struct device *device, const struct insn *insn,
 bool poll_channel(const struct device *device, const struct insn *insn,
                   struct dma_channel *channel);
 /* How many pushes can be unfinished once that poll has returned; the running one counts. */
-unsigned poll_bound(const struct insn *poll);
+unsigned poll_bound(const struct device *device, const struct insn *poll);
 struct insn status_poll(const struct device *device, struct dma_channel channel, uint32_t mask,
                         enum insertion why, const struct origin *origin);
 

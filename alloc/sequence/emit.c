@@ -1,8 +1,6 @@
 /* The instructions for each step, once its BDs have ids. */
 #include "alloc/sequence/audit.h"
 
-#define CONTROL_ID_WRITTEN BITS(12, 8)
-
 bool emit_insn(struct lowering *lowering, const struct insn *insn)
 {
     if (lowering->audit && !audit_insn(lowering->audit, insn))
@@ -86,7 +84,8 @@ static bool emit_mode(struct lowering *lowering, const struct dma_task *task)
 {
     return !task->out_of_order ||
            emit_masked(lowering, channel_register(lowering->device, task->channel, REG_CONTROL),
-                       CONTROL_OUT_OF_ORDER, 1, task->origin);
+                       channel_tile(lowering->device, task->channel)->control_out_of_order, 1,
+                       task->origin);
 }
 
 static bool emit_guard(struct lowering *lowering, struct step *step)
@@ -117,9 +116,12 @@ static bool emit_controller_id(struct lowering *lowering, const struct step *ste
     struct tile tile = step->channel.tile;
     unsigned id = ids ? ids[tile_slot(lowering->device, tile)]
                       : default_controller_id(lowering->device, tile.row) + 1;
+    /* mlir-aie writes only as many bits of the field as a packet id has. */
+    uint32_t written =
+        field_put(device_tile(lowering->device, tile.row)->control_controller_id, HEADER_ID);
     return !id ||
            emit_masked(lowering, channel_register(lowering->device, step->channel, REG_CONTROL),
-                       CONTROL_ID_WRITTEN, id - 1, step->origin);
+                       written, id - 1, step->origin);
 }
 
 static bool emit_push(struct lowering *lowering, struct step *step, unsigned head)
@@ -127,12 +129,12 @@ static bool emit_push(struct lowering *lowering, struct step *step, unsigned hea
     if (!emit_guard(lowering, step) || (step->token && !emit_controller_id(lowering, step)))
         return false;
     const struct tile_spec *spec = device_tile(lowering->device, step->channel.tile.row);
-    uint32_t command = field_put(spec->queue_bd, head) | (step->token ? QUEUE_TOKEN : 0);
+    uint32_t command = field_put(spec->queue_bd, head) | (step->token ? spec->queue_token : 0);
     struct insn push = {.address = channel_register(lowering->device, step->channel, REG_QUEUE),
                         .origin = step->origin};
     if (!step->has_parameter) {
         push.op = OP_WRITE;
-        push.value = command | field_put(QUEUE_REPEAT, step->repeat);
+        push.value = command | field_put(spec->queue_repeat, step->repeat);
     } else if (head % 4) {
         return refuse_design(lowering->findings, step->origin,
                              "a push with a repeat parameter clears the low two bits of its BD "
@@ -166,15 +168,16 @@ static bool emit_await(struct lowering *lowering, const struct step *step)
 static bool emit_reset(struct lowering *lowering, const struct step *step)
 {
     uint32_t control = channel_register(lowering->device, step->channel, REG_CONTROL);
-    return emit_masked(lowering, control, CONTROL_RESET, 1, step->origin) &&
-           emit_masked(lowering, control, CONTROL_RESET, 0, step->origin);
+    uint32_t reset = channel_tile(lowering->device, step->channel)->control_reset;
+    return emit_masked(lowering, control, reset, 1, step->origin) &&
+           emit_masked(lowering, control, reset, 0, step->origin);
 }
 
 static void credit_queues(struct lowering *lowering, const struct step *step)
 {
     struct dma_channel channel;
     const struct insn *poll = step_polls(lowering->sequence, step, &channel);
-    if (poll && poll_makes_room(poll, queue_depth(lowering->device, channel)))
+    if (poll && poll_makes_room(lowering->device, poll))
         queue_make_room(&lowering->queues[channel_number(lowering->device, channel)],
                         queue_depth(lowering->device, channel));
     else if (step_awaits(lowering->sequence, step, &channel))

@@ -119,11 +119,12 @@ static void follow_raw(struct analysis *analysis, const struct step *step, struc
         completion_await(&path->completion);
         return;
     }
-    unsigned depth = queue_depth(analysis->sequence->program->device, channel);
-    if (!poll_makes_room(poll, depth))
+    const struct device *device = analysis->sequence->program->device;
+    unsigned depth = queue_depth(device, channel);
+    if (!poll_makes_room(device, poll))
         return;
     queue_make_room(&path->queue, depth);
-    if (poll_bound(poll))
+    if (poll_bound(device, poll))
         completion_room(&path->completion, depth);
     else
         completion_idle(&path->completion);

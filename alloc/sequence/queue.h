@@ -71,9 +71,9 @@ bool step_awaits(const struct sequence *sequence, const struct step *step,
 const struct insn *step_polls(const struct sequence *sequence, const struct step *step,
                               struct dma_channel *channel);
 
-static inline bool poll_makes_room(const struct insn *poll, unsigned depth)
+static inline bool poll_makes_room(const struct device *device, const struct insn *poll)
 {
-    return poll_bound(poll) <= depth;
+    return poll_bound(device, poll) <= address_spec(device, poll->address)->queue_depth;
 }
 
 /* For a push behind `outstanding` others: marks it guarded, or else warns, once a channel. */

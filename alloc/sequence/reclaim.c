@@ -45,12 +45,12 @@ static uint32_t choose_victim(struct allocator_state *allocator, struct id_gener
 }
 
 /* A poll tests bits, so the bound on the queue is the largest 2^k - 1 below `behind`. */
-static uint32_t mask_that_proves(uint32_t behind)
+static uint32_t mask_that_proves(const struct tile_spec *spec, uint32_t behind)
 {
     if (!behind)
-        return STATUS_BUSY;
+        return status_busy(spec);
     uint32_t bound = behind >= 4 ? 3 : behind >= 2 ? 1 : 0;
-    return STATUS_QUEUE_SIZE & ~field_put(STATUS_QUEUE_SIZE, bound);
+    return status_queue_beyond(spec, bound);
 }
 
 /* Unless each is to be explained, a tile's polls are folded into its first. */
@@ -63,11 +63,12 @@ static void remark(struct allocator_state *allocator, const struct dma_task *vic
         (*latest)->repeats++;
         return;
     }
-    *latest = findings_add(lowering->findings, FINDING_COMPILE, SEVERITY_NOTE, poll->origin,
-                           "no BD is free, so a poll waits until %s %s, and takes back %s",
-                           channel_text(lowering->device, victim->channel).text,
-                           poll_bound(poll) ? "has moved on in its queue" : "is idle",
-                           bds_text(task_bds(victim)).text);
+    *latest =
+        findings_add(lowering->findings, FINDING_COMPILE, SEVERITY_NOTE, poll->origin,
+                     "no BD is free, so a poll waits until %s %s, and takes back %s",
+                     channel_text(lowering->device, victim->channel).text,
+                     poll_bound(lowering->device, poll) ? "has moved on in its queue" : "is idle",
+                     bds_text(task_bds(victim)).text);
     finding_note(lowering->findings, *latest, victim->origin, "it waits for %s",
                  task_text(victim).text);
 }
@@ -77,11 +78,11 @@ static void poll_for(struct allocator_state *allocator, uint32_t victim,
 {
     struct lowering *lowering = allocator->lowering;
     struct dma_channel channel = task_at(lowering, victim)->channel;
-    struct insn poll =
-        status_poll(lowering->device, channel, mask_that_proves(pushes_behind(allocator, victim)),
-                    FOR_BD_RECLAIM, task->origin);
+    uint32_t mask =
+        mask_that_proves(channel_tile(lowering->device, channel), pushes_behind(allocator, victim));
+    struct insn poll = status_poll(lowering->device, channel, mask, FOR_BD_RECLAIM, task->origin);
     remark(allocator, task_at(lowering, victim), &poll);
-    queue_drain(task_queue(allocator, victim), poll_bound(&poll));
+    queue_drain(task_queue(allocator, victim), poll_bound(lowering->device, &poll));
     queue_make_room(&lowering->queues[channel_number(lowering->device, channel)],
                     queue_depth(lowering->device, channel));
     emit_insn(lowering, &poll); /* a poll is never refused */

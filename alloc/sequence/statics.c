@@ -21,7 +21,7 @@ static void record_write(struct static_tile *tile, const struct tile_spec *spec,
     struct static_channel *channel =
         &tile->channels[write->reg.direction * MAX_CHANNELS + write->reg.index];
     if (write->reg.kind == REG_CONTROL) {
-        channel->out_of_order |= (write->value & CONTROL_OUT_OF_ORDER) != 0;
+        channel->out_of_order |= (write->value & spec->control_out_of_order) != 0;
         return;
     }
     struct bd_chain chain =

@@ -2,32 +2,34 @@
 
 #include "model/registers.h"
 
-static void paint_status(struct report_printer *printer, uint32_t word)
+static void paint_status(struct report_printer *printer, const struct tile_spec *spec,
+                         uint32_t word)
 {
     static const char *const states[] = {"idle", "starting", "running", "running"};
     static const struct {
-        uint32_t bit;
+        enum status_flag flag;
         const char *meaning;
     } flags[] = {
-        {STATUS_STALLED_ACQUIRE, "waits to acquire"},
-        {STATUS_STALLED_RELEASE, "waits to release"},
-        {STATUS_STALLED_STREAM, "waits for its stream"},
-        {STATUS_STALLED_TOKEN, "token FIFO full"},
-        {STATUS_ERROR_LOCK, "lock error"},
-        {STATUS_ERROR_MEMORY, "memory error"},
-        {STATUS_ERROR_BD_UNAVAILABLE, "BD unavailable"},
-        {STATUS_ERROR_BD_INVALID, "BD invalid"},
-        {STATUS_ERROR_LENGTH, "length error"},
-        {STATUS_OVERFLOW, "queue overflow"},
+        {FLAG_STALLED_ACQUIRE, "waits to acquire"},
+        {FLAG_STALLED_RELEASE, "waits to release"},
+        {FLAG_STALLED_STREAM, "waits for its stream"},
+        {FLAG_STALLED_TOKEN, "token FIFO full"},
+        {FLAG_ERROR_LOCK, "lock error"},
+        {FLAG_ERROR_MEMORY, "memory error"},
+        {FLAG_ERROR_BD_UNAVAILABLE, "BD unavailable"},
+        {FLAG_ERROR_BD_INVALID, "BD invalid"},
+        {FLAG_ERROR_LENGTH, "length error"},
+        {FLAG_OVERFLOW, "queue overflow"},
     };
-    uint32_t state = field_get(STATUS_STATE, word), queued = field_get(STATUS_QUEUE_SIZE, word);
+    uint32_t state = field_get(spec->status_state, word),
+             queued = field_get(spec->status_queue_size, word);
     paint(printer, NULL, "0x%08X  %s", word, states[state]);
     if (state != STATUS_IS_IDLE)
-        paint(printer, NULL, " BD %u", field_get(STATUS_BD, word));
+        paint(printer, NULL, " BD %u", field_get(spec->status_bd, word));
     if (queued)
         paint(printer, NULL, ", %u queued", queued);
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-        if (word & flags[i].bit)
+        if (word & spec->status_flags[flags[i].flag])
             paint(printer, NULL, ", %s", flags[i].meaning);
 }
 
@@ -49,7 +51,7 @@ void paint_state(struct report_printer *printer, const struct job *job)
     VEC_FOR (reg, job->result.state) {
         paint(printer, NULL, "  0x%08X  %-17s ", reg->address, owner_text(job, reg).text);
         if (reg->channel != NO_ACTOR)
-            paint_status(printer, reg->value);
+            paint_status(printer, address_spec(job->program.device, reg->address), reg->value);
         else
             paint(printer, NULL, "%10u", reg->value);
         if (reg->name)

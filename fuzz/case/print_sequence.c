@@ -13,10 +13,9 @@ uint32_t end_register(const struct fuzz_case *c, unsigned end, enum reg_kind kin
 }
 
 /* The running task is not in the queue, whose size a poll can bound by 0, 1 or 3. */
-static uint32_t poll_mask(unsigned unfinished)
+static uint32_t poll_mask(const struct tile_spec *spec, unsigned unfinished)
 {
-    return unfinished ? STATUS_QUEUE_SIZE & ~field_put(STATUS_QUEUE_SIZE, unfinished - 1)
-                      : STATUS_BUSY;
+    return unfinished ? status_queue_beyond(spec, unfinished - 1) : status_busy(spec);
 }
 
 static struct op_operands operands_of(const struct case_printer *printer, const struct case_op *op)
@@ -25,8 +24,9 @@ static struct op_operands operands_of(const struct case_printer *printer, const 
     if (op->kind == DO_CONFIGURE || op->kind == DO_START)
         return transfer_operands(printer, op);
     if (op->kind == DO_POLL)
-        return (struct op_operands){
-            {end_register(c, op->subject, REG_STATUS), 0, poll_mask(op->count)}, 3};
+        return (struct op_operands){{end_register(c, op->subject, REG_STATUS), 0,
+                                     poll_mask(end_spec(c, op->subject), op->count)},
+                                    3};
     if (op->kind != DO_SYNC || op->flags & SYNC_BY_NAME)
         return (struct op_operands){0};
     const struct case_end *at = end_at(c, op->subject);

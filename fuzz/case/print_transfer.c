@@ -11,8 +11,10 @@ struct op_operands transfer_operands(const struct case_printer *printer, const s
         return (struct op_operands){{4 * bd_access(c, &printer->layout, op->subject, 0).offset}, 1};
     if (!(op->flags & START_BY_WRITE))
         return (struct op_operands){{transfer->id, start_runs(c, op) - 1}, 2};
-    uint32_t command = transfer->id | field_put(QUEUE_REPEAT, start_runs(c, op) - 1) |
-                       (start_has_token(c, op) ? QUEUE_TOKEN : 0);
+    const struct tile_spec *spec = end_spec(c, transfer->end);
+    uint32_t command = field_put(spec->queue_bd, transfer->id) |
+                       field_put(spec->queue_repeat, start_runs(c, op) - 1) |
+                       (start_has_token(c, op) ? spec->queue_token : 0);
     return (struct op_operands){{end_register(c, transfer->end, REG_QUEUE), command}, 2};
 }
 

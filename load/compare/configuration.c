@@ -79,7 +79,9 @@ static struct lock_setting *read_locks(const struct configuration_match *match,
         struct tile tile = address_tile(insn->address);
         if (reg.kind == REG_LOCK && insn_stores(insn).count && device_has_tile(match->device, tile))
             locks[tile_lock(tile, reg.index)] = (struct lock_setting){
-                (uint8_t)field_get(LOCK_VALUE, *insn_stores(insn).words), .origin = insn->origin};
+                (uint8_t)field_get(device_tile(match->device, tile.row)->lock_value,
+                                   *insn_stores(insn).words),
+                .origin = insn->origin};
     }
     return locks;
 }

@@ -33,8 +33,8 @@ static void read_push(struct push_reader *reader, const struct insn *insn, struc
     struct tile tile = address_tile(insn->address);
     const struct tile_spec *spec = device_tile(reader->pushes->device, tile.row);
     struct pushed_bd *bds = bds_of(reader, tile), copies[MAX_BDS];
-    struct pushed_task task = {.runs = (uint16_t)(field_get(QUEUE_REPEAT, command) + 1),
-                               .token = command & QUEUE_TOKEN,
+    struct pushed_task task = {.runs = (uint16_t)(field_get(spec->queue_repeat, command) + 1),
+                               .token = command & spec->queue_token,
                                .origin = insn->origin};
     struct bd_chain chain = bd_chain_from(spec, field_get(spec->queue_bd, command));
     while (bd_chain_goes_on(&chain)) {

@@ -65,29 +65,33 @@ static void store(struct route_tracer *tracer, const struct insn *insn, uint32_t
 }
 
 /* The first slot that matches an id decides where it goes. */
-static uint32_t ids_for_master(const uint32_t *slots, uint32_t master)
+static uint32_t ids_for_master(const struct tile_spec *spec, const uint32_t *slots, uint32_t master)
 {
     uint32_t ids = 0;
     for (uint32_t id = 0; id <= HEADER_ID; id++)
         for (const uint32_t *slot = slots; slot < slots + SLOTS; slot++) {
-            if (!(*slot & SLOT_ENABLE) ||
-                (id ^ field_get(SLOT_ID, *slot)) & field_get(SLOT_MASK, *slot))
+            if (!(*slot & spec->slot_enable) ||
+                (id ^ field_get(spec->slot_id, *slot)) & field_get(spec->slot_mask, *slot))
                 continue;
-            if (field_get(SLOT_ARBITER, *slot) == field_get(MASTER_ARBITER, master))
-                ids |= (field_get(MASTER_SELECTS, master) >> field_get(SLOT_SELECT, *slot) & 1)
+            if (field_get(spec->slot_arbiter, *slot) == field_get(spec->master_arbiter, master))
+                ids |= (field_get(spec->master_selects, master) >>
+                            field_get(spec->slot_select, *slot) &
+                        1)
                        << id;
             break;
         }
     return ids;
 }
 
-static uint32_t ids_passed(const struct switch_registers *box, unsigned slave, uint32_t master)
+static uint32_t ids_passed(const struct tile_spec *spec, const struct switch_registers *box,
+                           unsigned slave, uint32_t master)
 {
-    if (!(master & box->slaves[slave] & PORT_ENABLE) || (master ^ box->slaves[slave]) & PORT_PACKET)
+    if (!(master & box->slaves[slave] & spec->port_enable) ||
+        (master ^ box->slaves[slave]) & spec->port_packet)
         return 0;
-    if (master & PORT_PACKET)
-        return ids_for_master(box->slots[slave], master);
-    return field_get(MASTER_SLAVE, master) == slave ? ALL_IDS : 0;
+    if (master & spec->port_packet)
+        return ids_for_master(spec, box->slots[slave], master);
+    return field_get(spec->master_slave, master) == slave ? ALL_IDS : 0;
 }
 
 /* A South port that a shim's mux joins to a channel, as that channel. */
@@ -117,7 +121,7 @@ static void follow(struct route_tracer *tracer, struct flow_end in, uint32_t ids
     ids &= ~box->seen[slave];
     box->seen[slave] |= ids;
     for (unsigned master = 0; ids && master < MAX_PORTS; master++) {
-        uint32_t passed = ids & ids_passed(box, (unsigned)slave, box->masters[master]);
+        uint32_t passed = ids & ids_passed(spec, box, (unsigned)slave, box->masters[master]);
         if (!passed)
             continue;
         struct flow_end out = {in.tile,
@@ -135,7 +139,7 @@ static void follow_from(struct route_tracer *tracer, struct tile tile)
     const struct tile_spec *spec = device_tile(tracer->device, tile.row);
     const struct switch_registers *box = tracer->switches[tile_index(tile)];
     for (unsigned slave = 0; slave < MAX_PORTS; slave++) {
-        if (!(box->slaves[slave] & PORT_ENABLE))
+        if (!(box->slaves[slave] & spec->port_enable))
             continue;
         struct port port = port_at(spec, SLAVE, slave);
         tracer->source = (struct flow_end){tile, port_past_mux(spec, box, MM2S, port)};

@@ -119,7 +119,8 @@ void loaded_array_write(struct loaded_array *array, const struct insn *insn, boo
     if (reg.kind == REG_BD && stores.count)
         write_bd(array, tile, reg, stores, in_sequence);
     else if (reg.kind == REG_CORE_CONTROL && stores.count)
-        tile->is_enabled |= (*stores.words & stores.mask & CORE_ENABLE) != 0;
+        tile->is_enabled |=
+            (*stores.words & stores.mask & device_tile(device, at.row)->core_enable) != 0;
     else if (reg.kind == REG_CASCADE_CONTROL && stores.count)
         tile->cascade_control = *stores.words;
     else if (reg.kind == REG_DATA_MEMORY && is_late)

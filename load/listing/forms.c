@@ -1,5 +1,7 @@
 #include "load/listing/forms.h"
 
+#include <glib.h>
+
 #define ALL UINT32_MAX
 #define BY_TILE 0 /* form_on() fills it in */
 #define BYTE(n) BITS(8 * (n) + 7, 8 * (n))
@@ -10,10 +12,12 @@
 
 /* clang-format off */
 #define FIELDS(...) .fields = (const struct field[]){__VA_ARGS__, {0}}
-#define NUMBER(text, mask)  {text, {AT_VALUE, mask}, .style = STYLE_NUMBER}
-#define NEEDED(text, mask)  {text, {AT_VALUE, mask}, .required = true}
-#define SHOWN(text, mask)   {text, {AT_VALUE, mask}, .always = true}
-#define FLAG(text, mask)    {text, {AT_VALUE, mask}, .style = STYLE_FLAG}
+#define VALUE(mask)         {AT_VALUE, mask}
+#define OF(name)            VALUE(BY_TILE), .in_tile = offsetof(struct tile_spec, name)
+#define NUMBER(text, at)    {text, at, .style = STYLE_NUMBER}
+#define NEEDED(text, at)    {text, at, .required = true}
+#define SHOWN(text, at)     {text, at, .always = true}
+#define FLAG(text, at)      {text, at, .style = STYLE_FLAG}
 #define SECOND(text, mask)  {text, {AT_MASK, mask}, .style = STYLE_NUMBER}
 #define BARE(text, word)    {text, {word, ALL}, STYLE_BARE, .required = true}
 #define MASK                {"mask", {AT_MASK, ALL}, STYLE_HEX, .enable = {AT_EXTRA, 1}}
@@ -28,25 +32,25 @@ const struct form forms[] = {
     {"bd", OP_BLOCK_WRITE, PLACE_INDEX, REG_BD, .tiles = ANY},
     {"patch", OP_PATCH, PLACE_INDEX, REG_BD, SHIM, FIELDS(BUFFER)},
     {"push", OP_WRITE, PLACE_CHANNEL, REG_QUEUE, ANY, FIELDS(
-        NEEDED("bd", BY_TILE), NUMBER("repeat", QUEUE_REPEAT), FLAG("token", QUEUE_TOKEN), OR_WHOLE)},
+        NEEDED("bd", OF(queue_bd)), NUMBER("repeat", OF(queue_repeat)), FLAG("token", OF(queue_token)), OR_WHOLE)},
     {"sync", OP_SYNC, PLACE_CHANNEL, REG_UNKNOWN, ANY, FIELDS(RANGE), ONE_TILE},
     {"control", OP_WRITE, PLACE_CHANNEL, REG_CONTROL, ANY, FIELDS(
-        NUMBER("controller_id", CONTROL_CONTROLLER_ID), FLAG("reset", CONTROL_RESET),
-        FLAG("pause_stream", CONTROL_PAUSE_STREAM), FLAG("out_of_order", CONTROL_OUT_OF_ORDER),
-        FLAG("compression", CONTROL_COMPRESSION),
-        NUMBER("finish_on_tlast", CONTROL_FINISH_ON_TLAST), OR_WHOLE)},
+        NUMBER("controller_id", OF(control_controller_id)), FLAG("reset", OF(control_reset)),
+        FLAG("pause_stream", OF(control_pause_stream)), FLAG("out_of_order", OF(control_out_of_order)),
+        FLAG("compression", OF(control_compression)),
+        NUMBER("finish_on_tlast", OF(control_finish_on_tlast)), OR_WHOLE)},
     {"poll", OP_MASK_POLL, PLACE_CHANNEL, REG_STATUS, ANY, FIELDS(
-        {"idle", {AT_MASK, ALL}, STYLE_CHOICE, .choice = STATUS_BUSY},
-        {"space", {AT_MASK, ALL}, STYLE_CHOICE, .choice = BY_TILE},
+        {"idle", {AT_MASK, ALL}, .style = STYLE_CHOICE},
+        {"space", {AT_MASK, ALL}, .style = STYLE_CHOICE},
         {"value", {AT_VALUE, ALL}, .style = STYLE_HEX},
         {"mask", {AT_MASK, ALL}, STYLE_HEX, .required = true})},
-    {"lock", OP_WRITE, PLACE_INDEX, REG_LOCK, ANY, FIELDS(NEEDED("value", LOCK_VALUE), MASK)},
+    {"lock", OP_WRITE, PLACE_INDEX, REG_LOCK, ANY, FIELDS(NEEDED("value", OF(lock_value)), MASK)},
     {"assert-queue", OP_ASSERT, PLACE_CHANNEL, REG_STATUS, ANY,
-        FIELDS(NEEDED("tasks", STATUS_QUEUE_SIZE)), {{[AT_MASK] = STATUS_QUEUE_SIZE}}},
+        FIELDS(NEEDED("tasks", OF(status_queue_size)))},
     {"assert-overflow", OP_ASSERT, PLACE_CHANNEL, REG_STATUS, ANY,
-        FIELDS(NEEDED("flag", STATUS_OVERFLOW)), {{[AT_MASK] = STATUS_OVERFLOW}}},
+        FIELDS(NEEDED("flag", OF(status_flags[FLAG_OVERFLOW])))},
     {"assert-lock", OP_ASSERT, PLACE_INDEX, REG_LOCK, ANY,
-        FIELDS(NEEDED("value", LOCK_VALUE)), {{[AT_MASK] = LOCK_VALUE}}},
+        FIELDS(NEEDED("value", OF(lock_value)))},
     {"acquire", OP_MASK_POLL, PLACE_INDEX, REG_LOCK_REQUEST, ANY, FIELDS(LOCK_OPERAND),
         {{[AT_VALUE] = 1, [AT_MASK] = 1, [AT_REG_WORD] = LOCK_REQUEST_ACQUIRE}}},
     {"release", OP_MASK_POLL, PLACE_INDEX, REG_LOCK_REQUEST, ANY, FIELDS(LOCK_OPERAND),
@@ -55,35 +59,35 @@ const struct form forms[] = {
         {"word", {AT_REG_WORD, BD_WORDS - 1}, .required = true},
         {"value", {AT_VALUE, ALL}, STYLE_HEX, .required = true}, MASK)},
     {"master", OP_WRITE, PLACE_MASTER, REG_MASTER, ANY, FIELDS(
-        FLAG("enable", PORT_ENABLE), FLAG("packet", PORT_PACKET),
-        {"from", {AT_VALUE, MASTER_SLAVE}, STYLE_SLAVE, .always = true, .mode = CIRCUIT_MODE},
-        {"arbiter", {AT_VALUE, MASTER_ARBITER}, .always = true, .mode = PACKET_MODE},
-        {"selects", {AT_VALUE, MASTER_SELECTS}, STYLE_HEX, .mode = PACKET_MODE},
-        FLAG("drop_header", MASTER_DROP_HEADER), OR_WHOLE)},
+        FLAG("enable", OF(port_enable)), FLAG("packet", OF(port_packet)),
+        {"from", OF(master_slave), .style = STYLE_SLAVE, .always = true, .mode = CIRCUIT_MODE},
+        {"arbiter", OF(master_arbiter), .always = true, .mode = PACKET_MODE},
+        {"selects", OF(master_selects), .style = STYLE_HEX, .mode = PACKET_MODE},
+        FLAG("drop_header", OF(master_drop_header)), OR_WHOLE)},
     {"slave", OP_WRITE, PLACE_SLAVE, REG_SLAVE, ANY, FIELDS(
-        FLAG("enable", PORT_ENABLE), FLAG("packet", PORT_PACKET), OR_WHOLE)},
+        FLAG("enable", OF(port_enable)), FLAG("packet", OF(port_packet)), OR_WHOLE)},
     {"slot", OP_WRITE, PLACE_SLAVE, REG_SLOT, ANY, FIELDS(
-        {"rule", {AT_REG_WORD, SLOTS - 1}, .always = true}, FLAG("enable", SLOT_ENABLE),
-        SHOWN("id", SLOT_ID), {"id_mask", {AT_VALUE, SLOT_MASK}, STYLE_HEX, .always = true},
-        SHOWN("arbiter", SLOT_ARBITER), SHOWN("select", SLOT_SELECT), OR_WHOLE)},
+        {"rule", {AT_REG_WORD, SLOTS - 1}, .always = true}, FLAG("enable", OF(slot_enable)),
+        SHOWN("id", OF(slot_id)), {"id_mask", OF(slot_mask), .style = STYLE_HEX, .always = true},
+        SHOWN("arbiter", OF(slot_arbiter)), SHOWN("select", OF(slot_select)), OR_WHOLE)},
     {"mux", OP_WRITE, PLACE_TILE, REG_MUX, SHIM, FIELDS(
-        NUMBER("mm2s0", BY_TILE), NUMBER("mm2s1", BY_TILE), OR_WHOLE)},
+        NUMBER("mm2s0", VALUE(BY_TILE)), NUMBER("mm2s1", VALUE(BY_TILE)), OR_WHOLE)},
     {"demux", OP_WRITE, PLACE_TILE, REG_DEMUX, SHIM, FIELDS(
-        NUMBER("s2mm0", BY_TILE), NUMBER("s2mm1", BY_TILE), OR_WHOLE)},
+        NUMBER("s2mm0", VALUE(BY_TILE)), NUMBER("s2mm1", VALUE(BY_TILE)), OR_WHOLE)},
     {"core-control", OP_WRITE, PLACE_TILE, REG_CORE_CONTROL, CORE, FIELDS(
-        FLAG("enable", CORE_ENABLE), FLAG("reset", CORE_RESET), OR_WHOLE)},
+        FLAG("enable", OF(core_enable)), FLAG("reset", OF(core_reset)), OR_WHOLE)},
 
-    {"merge-sync", OP_MERGE_SYNC, FIELDS(NEEDED("tokens", BYTE(0)), SECOND("columns", BYTE(0)))},
-    {"load-pdi", OP_LOAD_PDI, FIELDS(NEEDED("id", BITS(15, 0)), SECOND("size", ALL),
+    {"merge-sync", OP_MERGE_SYNC, FIELDS(NEEDED("tokens", VALUE(BYTE(0))), SECOND("columns", BYTE(0)))},
+    {"load-pdi", OP_LOAD_PDI, FIELDS(NEEDED("id", VALUE(BITS(15, 0))), SECOND("size", ALL),
         {"address", {AT_ADDRESS, ALL}, .style = STYLE_HEX})},
-    {"scratchpad", OP_CREATE_SCRATCHPAD, FIELDS(NEEDED("bytes", ALL), SECOND("usage", BYTE(0)))},
+    {"scratchpad", OP_CREATE_SCRATCHPAD, FIELDS(NEEDED("bytes", VALUE(ALL)), SECOND("usage", BYTE(0)))},
     {"update", OP_UPDATE, FIELDS(BARE("address", AT_ADDRESS),
         {"index", {AT_MASK, BYTE(0)}, .required = true}, SECOND("function", BYTE(1)),
-        NEEDED("operand", ALL))},
-    {"preempt", OP_PREEMPT, FIELDS(SHOWN("level", BYTE(0)))},
-    {"delay", OP_DELAY, FIELDS(NEEDED("cycles", ALL))},
-    {"nothing", OP_NOTHING, FIELDS(SHOWN("code", ALL), SECOND("id", ALL))},
-    {"unknown", OP_UNKNOWN, FIELDS(SHOWN("code", ALL))},
+        NEEDED("operand", VALUE(ALL)))},
+    {"preempt", OP_PREEMPT, FIELDS(SHOWN("level", VALUE(BYTE(0))))},
+    {"delay", OP_DELAY, FIELDS(NEEDED("cycles", VALUE(ALL)))},
+    {"nothing", OP_NOTHING, FIELDS(SHOWN("code", VALUE(ALL)), SECOND("id", ALL))},
+    {"unknown", OP_UNKNOWN, FIELDS(SHOWN("code", VALUE(ALL)))},
 
     {"write", OP_WRITE, FIELDS(BARE("address", AT_ADDRESS), BARE("value", AT_VALUE))},
     {"maskwrite", OP_MASK_WRITE, FIELDS(
@@ -93,8 +97,8 @@ const struct form forms[] = {
         BARE("address", AT_ADDRESS), BARE("value", AT_VALUE), BARE("mask", AT_MASK))},
     {"blockwrite", OP_BLOCK_WRITE, .place = PLACE_NONE},
     {"patch-at", OP_PATCH, FIELDS(BARE("address", AT_ADDRESS), BUFFER)},
-    {"sync-at", OP_SYNC, FIELDS(SHOWN("column", BYTE(0)), SHOWN("row", BYTE(1)),
-        SHOWN("direction", BYTE(2)), SHOWN("channel", BYTE(3)), RANGE), ONE_TILE},
+    {"sync-at", OP_SYNC, FIELDS(SHOWN("column", VALUE(BYTE(0))), SHOWN("row", VALUE(BYTE(1))),
+        SHOWN("direction", VALUE(BYTE(2))), SHOWN("channel", VALUE(BYTE(3))), RANGE), ONE_TILE},
     {0},
 };
 /* clang-format on */
@@ -148,14 +152,16 @@ const struct form *form_on(const struct tile_spec *tile, const struct form *form
         room->form.preset.words[AT_REG_WORD] = tile->bd[BD_ADDRESS].word;
     for (size_t i = 0; (room->fields[i] = form->fields[i]).name; i++) {
         struct field *field = &room->fields[i];
-        if (field->at.mask == BY_TILE)
-            field->at.mask =
-                form->reg == REG_QUEUE
-                    ? tile->queue_bd
-                    : tile->ports->shim_dma[form->reg == REG_MUX ? MM2S : S2MM][i].mux_field;
-        if (field->style == STYLE_CHOICE && field->choice == BY_TILE)
-            field->choice = status_queue_full(tile);
+        if (field->in_tile)
+            field->at.mask = G_STRUCT_MEMBER(const uint32_t, tile, field->in_tile);
+        else if (field->at.mask == BY_TILE)
+            field->at.mask = tile->ports->shim_dma[form->reg == REG_MUX ? MM2S : S2MM][i].mux_field;
+        if (field->style == STYLE_CHOICE) /* a poll's idle, then its space */
+            field->choice = i == 0 ? status_busy(tile) : status_queue_full(tile);
+        field->packet_bit = tile->port_packet;
     }
+    if (form->op == OP_ASSERT)
+        room->form.preset.words[AT_MASK] = room->fields->at.mask;
     return &room->form;
 }
 

@@ -38,7 +38,9 @@ struct field {
     bool required;      /* implies `always` */
     struct bits enable; /* a flag that giving this field sets, unless the flag is given too */
     uint32_t choice;
+    size_t in_tile; /* if not 0, the offset of its mask in a tile_spec */
     enum { ANY_MODE, CIRCUIT_MODE, PACKET_MODE } mode;
+    uint32_t packet_bit; /* tells the two apart */
 };
 
 /* What follows the verb. */

@@ -94,7 +94,8 @@ static bool take_port(struct step_parser *parser, enum port_side side, uint64_t 
         port.bundle++;
     if (port.bundle == BUNDLE_COUNT || !take_char(parser, ':')) {
         *parser = before;
-        return g_ascii_isdigit(*name.text) ? take_number(parser, "the port", 0, MASTER_SLAVE, index)
+        uint32_t most = field_get(parser->tile->master_slave, UINT32_MAX);
+        return g_ascii_isdigit(*name.text) ? take_number(parser, "the port", 0, most, index)
                                            : expected(parser, "a port such as DMA:0 or South:1");
     }
     if (!take_number(parser, "the port", 0, MAX_PORTS, index))

@@ -35,7 +35,7 @@ static struct printed_step step_of(const struct device *device, const struct ins
 static bool in_mode(const struct field *field, const struct step_operands *operands)
 {
     return field->mode == ANY_MODE ||
-           (field->mode == PACKET_MODE) == !!(operands->words[AT_VALUE] & PORT_PACKET);
+           (field->mode == PACKET_MODE) == !!(operands->words[AT_VALUE] & field->packet_bit);
 }
 
 /* The bits that differ from the preset and that no field would print. */

@@ -53,14 +53,15 @@ static void route_tokens(struct setup_reader *builder, struct tile tile)
 {
     struct arena *arena = builder->findings->arena;
     unsigned id = default_controller_id(builder->device, tile.row);
+    uint32_t id_field = device_tile(builder->device, tile.row)->control_controller_id;
     for (enum direction direction = S2MM; direction <= MM2S; direction++)
         for (unsigned i = 0; i < device_tile(builder->device, tile.row)->channels; i++)
             *VEC_ADD(arena, builder->image->config) = (struct insn){
                 .op = OP_MASK_WRITE,
                 .address =
                     reg_address(builder->device, tile, (struct reg){REG_CONTROL, direction, i, 0}),
-                .value = field_put(CONTROL_CONTROLLER_ID, id),
-                .mask = CONTROL_CONTROLLER_ID,
+                .value = field_put(id_field, id),
+                .mask = id_field,
                 .origin = builder->origin,
             };
     *VEC_ADD(arena, builder->image->flows) = (struct direct_flow){

@@ -46,6 +46,21 @@
     X(AXCACHE,           AT(5, 27, 24), ABSENT,        ABSENT) \
     X(AXQOS,             AT(5, 23, 20), ABSENT,        ABSENT)
 
+#define FIELDS /* AM025 */ \
+    .queue_repeat = BITS(23, 16), .queue_token = BIT(31), \
+    .control_reset = BIT(1), .control_pause_stream = BIT(2), .control_out_of_order = BIT(3), \
+    .control_compression = BIT(4), .control_controller_id = BITS(15, 8), .control_finish_on_tlast = BITS(17, 16), \
+    .status_state = BITS(1, 0), .status_queue_size = BITS(22, 20), .status_bd = BITS(29, 24), \
+    .status_flags = {[FLAG_STALLED_ACQUIRE] = BIT(2), [FLAG_STALLED_RELEASE] = BIT(3), \
+        [FLAG_STALLED_STREAM] = BIT(4), [FLAG_STALLED_TOKEN] = BIT(5), [FLAG_ERROR_LOCK] = BIT(8), \
+        [FLAG_ERROR_MEMORY] = BIT(9), [FLAG_ERROR_BD_UNAVAILABLE] = BIT(10), [FLAG_ERROR_BD_INVALID] = BIT(11), \
+        [FLAG_ERROR_LENGTH] = BIT(12), [FLAG_OVERFLOW] = BIT(18), [FLAG_RUNNING] = BIT(19)}, \
+    .count_pop_words = BITS(17, 0), .count_pop_bd = BITS(29, 24), .count_pop_last = BIT(30), .count_pop_valid = BIT(31), \
+    .lock_value = BITS(5, 0), .port_enable = BIT(31), .port_packet = BIT(30), .master_drop_header = BIT(7), \
+    .master_slave = BITS(4, 0), .master_arbiter = BITS(2, 0), .master_selects = BITS(6, 3), \
+    .slot_id = BITS(28, 24), .slot_mask = BITS(20, 16), .slot_enable = BIT(8), .slot_select = BITS(5, 4), \
+    .slot_arbiter = BITS(2, 0), .merge_enable = BIT(0), .core_enable = BIT(0), .core_reset = BIT(1), .core_done = BIT(20)
+
 /* In the order of AM025's switch registers. The mux fields are of Mux_Config and Demux_Config. */
 static const struct port_map /* core, DMA, FIFO, south, west, north, east */
     shim_ports = {{{{0},    {0},    {1, 1}, {2, 6}, {8, 4},  {12, 6}, {18, 4}, [BUNDLE_CONTROL] = {0, 1}},
@@ -132,13 +147,13 @@ static const struct reg_block core_blocks[] = {
 /* Counts are from AM020, chapters 2, 3 and 5; the depth of a queue is from AM025. */
 static const struct tile_spec
     shim = {TILE_SHIM, "shim", .channels = 2, .bds = 16, .bd_words = 8, .locks = 16, .dimensions = 3,
-            .queue_depth = 4, .queue_bd = BITS(3, 0), .bd = {BD_LAYOUT(SHIM_PLACE)}, shim_blocks, &shim_ports},
+            .queue_depth = 4, .queue_bd = BITS(3, 0), .bd = {BD_LAYOUT(SHIM_PLACE)}, shim_blocks, &shim_ports, FIELDS},
     mem  = {TILE_MEM, "mem", .channels = 6, .bds = 48, .bd_words = 8, .locks = 64, .dimensions = 4,
             .banks = 8, .memory_bytes = 512 << 10, .neighbour_channels = 4, .splits_bds = true,
-            .queue_depth = 4, .queue_bd = BITS(5, 0), .bd = {BD_LAYOUT(MEM_PLACE)}, mem_blocks, &mem_ports},
+            .queue_depth = 4, .queue_bd = BITS(5, 0), .bd = {BD_LAYOUT(MEM_PLACE)}, mem_blocks, &mem_ports, FIELDS},
     core = {TILE_CORE, "core", .channels = 2, .bds = 16, .bd_words = 6, .locks = 16, .dimensions = 3,
             .banks = 4, .memory_bytes = 64 << 10,
-            .queue_depth = 4, .queue_bd = BITS(3, 0), .bd = {BD_LAYOUT(CORE_PLACE)}, core_blocks, &core_ports};
+            .queue_depth = 4, .queue_bd = BITS(3, 0), .bd = {BD_LAYOUT(CORE_PLACE)}, core_blocks, &core_ports, FIELDS};
 
 /* Devices and controller ids are mlir-aie's. "npu" and "ipu" are Phoenix under its early names,
  * with all five columns; its streams count them from the partition's first. */

@@ -19,7 +19,7 @@ bool chain_is_loaded(const struct channel *channel)
 /* The BDs of the present run that are not loaded yet. */
 static struct bd_chain rest_of_run(const struct channel *channel)
 {
-    if (channel->actor.phase == PHASE_LOAD && !(channel->control & CONTROL_OUT_OF_ORDER))
+    if (channel->actor.phase == PHASE_LOAD && !channel->out_of_order)
         return chain_from(channel, channel->bd);
     if (chain_is_loaded(channel) && channel->transfer->chains)
         return chain_from(channel, channel->transfer->next);
@@ -41,7 +41,7 @@ static bool is_running(const struct channel *channel)
 const struct task *chain_needs(const struct channel *channel, unsigned bd)
 {
     /* In out-of-order mode the senders pick the BDs. */
-    if (!is_running(channel) || (channel->control & CONTROL_OUT_OF_ORDER))
+    if (!is_running(channel) || channel->out_of_order)
         return NULL;
     if (rest_of_task(channel) >> bd & 1)
         return &channel->task;
@@ -85,7 +85,7 @@ bool chain_may_release(const struct machine *machine, const struct channel *chan
         return false;
     if (chain_is_loaded(channel) && channel->transfer->release == lock)
         return true;
-    uint64_t bds = channel->control & CONTROL_OUT_OF_ORDER ? UINT64_MAX : rest_of_task(channel);
+    uint64_t bds = channel->out_of_order ? UINT64_MAX : rest_of_task(channel);
     for (unsigned i = 0; i < channel->queued; i++)
         bds |= chain_from(channel, channel->queue[i].bd).bds;
     return chain_releases(machine, channel, bds, lock);

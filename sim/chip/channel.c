@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    FINISH_WITH_COUNTS = 3, /* the mode of CONTROL_FINISH_ON_TLAST that fills the pop register */
+    FINISH_WITH_COUNTS = 3, /* the mode of finish-on-TLAST that fills the pop register */
     MAX_COUNTS = 1024,      /* the real depth is not known; this bounds a run that never pops */
 };
 
@@ -38,11 +38,12 @@ static void begin_task(struct machine *machine, struct channel *channel)
 static struct task make_task(struct machine *machine, const struct actor *writer,
                              const struct channel *channel, uint32_t value)
 {
+    const struct tile_spec *spec = channel->tile->spec;
     return (struct task){
         .number = machine->tasks_pushed++,
-        .runs = (uint16_t)(field_get(QUEUE_REPEAT, value) + 1),
-        .bd = (uint8_t)field_get(channel->tile->spec->queue_bd, value),
-        .token = (value & QUEUE_TOKEN) != 0,
+        .runs = (uint16_t)(field_get(spec->queue_repeat, value) + 1),
+        .bd = (uint8_t)field_get(spec->queue_bd, value),
+        .token = (value & spec->queue_token) != 0,
         .from_sequence = !machine->configuring && writer->kind == ACTOR_CONTROLLER,
         .dispatch = machine->controller.dispatch,
         .insn = machine->controller.pc,
@@ -56,7 +57,8 @@ void channel_push(struct machine *machine, struct actor *writer, struct channel 
                   uint32_t value)
 {
     struct task task = make_task(machine, writer, channel, value);
-    bool in_reset = channel->tile->kind != TILE_SHIM && (channel->control & CONTROL_RESET);
+    bool in_reset =
+        channel->tile->kind != TILE_SHIM && (channel->control & channel->tile->spec->control_reset);
     bool dropped = in_reset || channel->queued == channel_queue_size(machine, channel);
     task.bd_origin = task.bd < channel->tile->spec->bds ? channel->tile->bd_origins[task.bd] : NULL;
     machine->totals.pushes += task.from_sequence;
@@ -94,17 +96,21 @@ void channel_reset(struct machine *machine, struct channel *channel)
 
 static bool is_paused(const struct channel *channel)
 {
-    return channel->tile->kind == TILE_SHIM &&
-           (channel->control & (CONTROL_RESET | CONTROL_PAUSE_STREAM));
+    const struct tile_spec *spec = channel->tile->spec;
+    return spec->kind == TILE_SHIM &&
+           (channel->control & (spec->control_reset | spec->control_pause_stream));
 }
 
 void channel_control(struct machine *machine, struct actor *writer, struct channel *channel,
                      uint32_t value)
 {
+    const struct tile_spec *spec = channel->tile->spec;
     uint32_t changed = channel->control ^ value;
     bool was_paused = is_paused(channel);
     channel->control = value;
-    if (changed & (CONTROL_OUT_OF_ORDER | CONTROL_FINISH_ON_TLAST | CONTROL_COMPRESSION)) {
+    channel->out_of_order = value & spec->control_out_of_order;
+    if (changed &
+        (spec->control_out_of_order | spec->control_finish_on_tlast | spec->control_compression)) {
         machine->routes_stale = true;
         for (unsigned bd = 0; bd < channel->tile->spec->bds; bd++)
             descriptor_forget(channel->tile, bd);
@@ -112,7 +118,7 @@ void channel_control(struct machine *machine, struct actor *writer, struct chann
     if (is_paused(channel) != was_paused) {
         actor_reach(&channel->actor, writer->time);
         actor_set_hold(machine, &channel->actor, was_paused ? ENDLESS : channel->actor.steps);
-    } else if (channel->tile->kind != TILE_SHIM && (changed & value & CONTROL_RESET)) {
+    } else if (channel->tile->kind != TILE_SHIM && (changed & value & spec->control_reset)) {
         channel_reset(machine, channel);
         EMIT(machine, EV_RESET, writer, .other = channel->actor.id,
              .origin = machine->write_origin);
@@ -127,36 +133,37 @@ unsigned channel_tokens_coming(const struct channel *channel)
     return count;
 }
 
-static uint32_t stall_bits(const struct channel *channel)
+static enum status_flag stall_of(const struct channel *channel)
 {
     switch (channel->actor.phase) {
     case PHASE_ACT:
-        return channel->actor.parked ? STATUS_STALLED_ACQUIRE : 0;
+        return channel->actor.parked ? FLAG_STALLED_ACQUIRE : NO_FLAG;
     case PHASE_MOVE:
         return (channel->sends ? stream_room(&channel->net)
                                : tap_level(&channel->tap) + channel->tap.net->offer)
-                   ? 0
-                   : STATUS_STALLED_STREAM;
+                   ? NO_FLAG
+                   : FLAG_STALLED_STREAM;
     case PHASE_RELEASE:
-        return STATUS_STALLED_RELEASE;
+        return FLAG_STALLED_RELEASE;
     case PHASE_TOKEN:
-        return STATUS_STALLED_TOKEN;
+        return FLAG_STALLED_TOKEN;
     default:
-        return 0;
+        return NO_FLAG;
     }
 }
 
 uint32_t channel_status(const struct channel *channel)
 {
-    uint32_t flags = channel->error | (channel->overflowed ? STATUS_OVERFLOW : 0);
+    const struct tile_spec *spec = channel->tile->spec;
     if (!channel_busy(channel))
-        return status_word(STATUS_IS_IDLE, channel->queued, channel->bd, flags);
-    return status_word(channel->starting ? STATUS_IS_STARTING : STATUS_IS_RUNNING,
-                       MIN(channel->queued, channel->tile->spec->queue_depth), channel->bd,
-                       flags | stall_bits(channel));
+        return status_word(spec, STATUS_IS_IDLE, channel->queued, channel->bd, NO_FLAG,
+                           channel->error, channel->overflowed);
+    return status_word(spec, channel->starting ? STATUS_IS_STARTING : STATUS_IS_RUNNING,
+                       MIN(channel->queued, spec->queue_depth), channel->bd, stall_of(channel),
+                       channel->error, channel->overflowed);
 }
 
-static void stop(struct machine *machine, struct channel *channel, uint32_t error)
+static void stop(struct machine *machine, struct channel *channel, enum status_flag error)
 {
     channel->error = error;
     channel->actor.phase = PHASE_STOPPED;
@@ -164,7 +171,7 @@ static void stop(struct machine *machine, struct channel *channel, uint32_t erro
     EMIT(machine, EV_CHANNEL_ERROR, &channel->actor, .bd = channel->bd, .value = error,
          .task = channel->task.number, .origin = channel->transfer->origin);
     bool is_unwritten =
-        error == STATUS_ERROR_BD_INVALID && !(channel->tile->bds_written >> channel->bd & 1);
+        error == FLAG_ERROR_BD_INVALID && !(channel->tile->bds_written >> channel->bd & 1);
     if (is_unwritten && (!machine->image || machine->has_unknowns)) {
         UNMODELLED(machine, UNMODELLED_UNWRITTEN_BD, channel->task.origin, channel->actor.id,
                    .value = channel->bd);
@@ -308,14 +315,17 @@ static bool release(struct machine *machine, struct channel *channel)
 
 static void count_words(struct machine *machine, struct channel *channel)
 {
-    if (field_get(CONTROL_FINISH_ON_TLAST, channel->control) != FINISH_WITH_COUNTS ||
+    const struct tile_spec *spec = channel->tile->spec;
+    if (field_get(spec->control_finish_on_tlast, channel->control) != FINISH_WITH_COUNTS ||
         channel->counts.count == MAX_COUNTS)
         return;
     ASSUME(machine, ASSUME_COUNT_FIFO_HAS_ROOM);
     bool last = !channel->transfer->chains && !channel->runs_left;
     *VEC_ADD(machine->arena, channel->counts) =
-        COUNT_POP_VALID | (last ? COUNT_POP_LAST : 0) | field_put(COUNT_POP_BD, channel->bd) |
-        field_put(COUNT_POP_WORDS, (uint32_t)(channel->transfer->length - channel->actor.left));
+        spec->count_pop_valid | (last ? spec->count_pop_last : 0) |
+        field_put(spec->count_pop_bd, channel->bd) |
+        field_put(spec->count_pop_words,
+                  (uint32_t)(channel->transfer->length - channel->actor.left));
 }
 
 /* False if the BD is not over after all. */
@@ -336,10 +346,10 @@ static G_GNUC_NO_INLINE bool finish_framed(struct machine *machine, struct chann
         load(machine, channel);
         return false;
     }
-    if (!(channel->control & CONTROL_FINISH_ON_TLAST))
+    if (!(channel->control & channel->tile->spec->control_finish_on_tlast))
         return true;
     if (channel->transfer->length && (!packet || packet->end != tap->taken)) {
-        stop(machine, channel, STATUS_ERROR_LENGTH);
+        stop(machine, channel, FLAG_ERROR_LENGTH);
         return false;
     }
     count_words(machine, channel);
@@ -362,7 +372,7 @@ bool channel_step(struct machine *machine, struct channel *channel)
         return false;
     switch (actor->phase) {
     case PHASE_LOAD:
-        if (G_UNLIKELY(channel->control & CONTROL_OUT_OF_ORDER) && !channel->sends)
+        if (G_UNLIKELY(channel->out_of_order) && !channel->sends)
             await_header(machine, channel);
         else
             load(machine, channel);
@@ -381,7 +391,7 @@ bool channel_step(struct machine *machine, struct channel *channel)
 bool channel_run(struct machine *machine, struct channel *channel, ticks horizon)
 {
     struct actor *actor = &channel->actor;
-    if (G_UNLIKELY(actor->hold != ENDLESS || channel->control & CONTROL_OUT_OF_ORDER))
+    if (G_UNLIKELY(actor->hold != ENDLESS || channel->out_of_order))
         return channel_step(machine, channel);
     if (actor->phase == PHASE_LOAD) {
         load(machine, channel);

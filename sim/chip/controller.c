@@ -60,7 +60,7 @@ struct lock *controller_lock(const struct machine *machine, struct lock_op *op)
     if (!tile || reg.kind != (insn->op == OP_MASK_POLL ? REG_LOCK_REQUEST : REG_LOCK))
         return NULL;
     if (reg.kind == REG_LOCK)
-        *op = (struct lock_op){LOCK_SET, (int32_t)field_get(LOCK_VALUE, insn->value)};
+        *op = (struct lock_op){LOCK_SET, (int32_t)field_get(tile->spec->lock_value, insn->value)};
     else if (reg.word & LOCK_REQUEST_ACQUIRE)
         *op = lock_acquire_op(lock_operand(reg.word));
     else

@@ -98,14 +98,16 @@ void controller_take_any_tokens(struct machine *machine, uint32_t wanted)
 /* Only a push lengthens a queue or starts a channel, so such a poll stays true once it is true. */
 bool poll_is_steady(const struct machine *machine, const struct insn *insn)
 {
-    uint32_t size_bits = field_get(STATUS_QUEUE_SIZE, insn->mask);
+    const struct tile_spec *spec = address_spec(machine->program->device, insn->address);
+    bool until_idle = insn->mask & spec->status_flags[FLAG_RUNNING];
+    uint32_t size_bits = field_get(spec->status_queue_size, insn->mask);
     /* It must test each bit of the size from some bit up to the highest that can be set. */
-    unsigned depth =
-        device_tile(machine->program->device, address_tile(insn->address).row)->queue_depth;
-    bool bounds_queue = size_bits == 0 || size_bits + (size_bits & -size_bits) == 2 * depth;
-    uint32_t allowed = insn->mask & STATUS_RUNNING ? STATUS_BUSY | STATUS_STATE : STATUS_QUEUE_SIZE;
+    bool bounds_queue =
+        size_bits == 0 || size_bits + (size_bits & -size_bits) == 2U * spec->queue_depth;
+    uint32_t allowed =
+        until_idle ? status_busy(spec) | spec->status_state : spec->status_queue_size;
     return target_kind(machine, insn) == REG_STATUS && insn->value == 0 &&
-           !(insn->mask & ~allowed) && (bounds_queue || (insn->mask & STATUS_RUNNING));
+           !(insn->mask & ~allowed) && (bounds_queue || until_idle);
 }
 
 void controller_try_poll(struct machine *machine, const struct insn *insn)

@@ -68,7 +68,7 @@ static struct lock *decode_lock(struct machine *machine, const struct channel *c
     if (lock)
         decide_openness(machine, tile, lock, field);
     else
-        transfer->error = STATUS_ERROR_LOCK;
+        transfer->error = FLAG_ERROR_LOCK;
     return lock;
 }
 
@@ -130,17 +130,17 @@ static void decode_tile_access(struct machine *machine, const struct channel *ch
     const uint32_t *bd = channel->tile->bds[transfer->bd];
     struct pattern *pattern = &transfer->pattern;
     *pattern = pattern_decode(spec, bd, bd_get(spec, bd, BD_ADDRESS), channel->sends);
-    if (!channel->sends && channel->control & CONTROL_FINISH_ON_TLAST && pattern->length)
+    if (!channel->sends && channel->control & spec->control_finish_on_tlast && pattern->length)
         cut_at_end_of_memory(machine, channel, pattern);
     struct tile ignored;
     if (pattern->length &&
         (!descriptor_window(machine, channel, pattern->base, &ignored) ||
          !descriptor_window(machine, channel,
                             MAX(pattern->base, pattern_last(pattern, pattern->length)), &ignored)))
-        transfer->error = STATUS_ERROR_MEMORY;
+        transfer->error = FLAG_ERROR_MEMORY;
     else if (!channel->sends && !machine->with_data)
         payload_forget(machine, channel, transfer);
-    if (bd_get(spec, bd, BD_COMPRESSION) && (channel->control & CONTROL_COMPRESSION)) {
+    if (bd_get(spec, bd, BD_COMPRESSION) && (channel->control & spec->control_compression)) {
         UNMODELLED(machine, UNMODELLED_COMPRESSION, transfer->origin, .actor = channel->actor.id);
         machine->halted = true;
     }
@@ -168,7 +168,7 @@ static void decode(struct machine *machine, struct channel *channel, struct tran
     transfer->length = (uint32_t)MIN(transfer->pattern.length + transfer->has_header, UINT32_MAX);
     transfer->has_last = !bd_get(spec, bd, BD_NO_TLAST);
     transfer->next = (uint8_t)bd_get(spec, bd, BD_NEXT);
-    transfer->chains = bd_get(spec, bd, BD_USE_NEXT) && !(channel->control & CONTROL_OUT_OF_ORDER);
+    transfer->chains = bd_get(spec, bd, BD_USE_NEXT) && !channel->out_of_order;
     transfer->iterates =
         bd_get(spec, bd, BD_ITERATION_WRAP) || bd_get(spec, bd, BD_ITERATION_CURRENT);
     machine->slowest_pace = MAX(machine->slowest_pace, transfer->pace);
@@ -198,7 +198,7 @@ const struct transfer *descriptor_decode(struct machine *machine, struct channel
 {
     struct tile_state *tile = channel->tile;
     if (!channel_reaches_bd(tile->spec, channel->number, bd)) {
-        channel->spare = (struct transfer){.bd = (uint8_t)bd, .error = STATUS_ERROR_BD_UNAVAILABLE};
+        channel->spare = (struct transfer){.bd = (uint8_t)bd, .error = FLAG_ERROR_BD_UNAVAILABLE};
         channel->spare.origin = bd < tile->spec->bds ? tile->bd_origins[bd] : NULL;
         return &channel->spare;
     }
@@ -218,7 +218,7 @@ const struct transfer *descriptor_decode(struct machine *machine, struct channel
     if (bd_get(tile->spec, tile->bds[bd], BD_VALID))
         decode(machine, channel, transfer);
     else
-        transfer->error = STATUS_ERROR_BD_INVALID;
+        transfer->error = FLAG_ERROR_BD_INVALID;
     return transfer;
 }
 

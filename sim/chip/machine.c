@@ -222,11 +222,12 @@ static void reset_tile(struct machine *machine, struct tile_state *tile)
         if (tile->channels[i]) {
             channel_reset(machine, tile->channels[i]);
             tile->channels[i]->control = tile->channels[i]->pad_value = 0;
+            tile->channels[i]->out_of_order = false;
         }
     if (tile->processor) {
         actor_abandon(machine, &tile->processor->actor);
         tile->processor->core = NULL;
-        tile->processor->control = 0;
+        tile->processor->enabled = tile->processor->in_reset = false;
     }
     for (unsigned i = 0; i < spec->bds; i++)
         descriptor_forget(tile, i);

@@ -95,10 +95,13 @@ static void write_memory(struct machine *machine, struct actor *writer, struct t
             descriptor_forget(tile, bd);
 }
 
-static void write_switch(struct machine *machine, uint32_t *target, uint32_t value)
+static void write_switch(struct machine *machine, struct tile_state *tile, struct reg reg,
+                         uint32_t value)
 {
+    uint32_t *target = switch_register(routes_switch(machine, tile), reg);
     machine->routes_stale |= *target != value;
-    if (*target != value && (*target & PORT_ENABLE) && !machine->configuring)
+    bool is_port = reg.kind == REG_MASTER || reg.kind == REG_SLAVE;
+    if (*target != value && is_port && (*target & tile->spec->port_enable) && !machine->configuring)
         INTERFERES(machine, INTERFERENCE_ROUTE_CHANGE);
     *target = value;
 }
@@ -133,14 +136,16 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
         processor_control(machine, writer, processor_at(machine, tile), value);
         break;
     case REG_STATUS:
-        channel_of(machine, tile, reg)->overflowed &= !(value & STATUS_OVERFLOW);
+        channel_of(machine, tile, reg)->overflowed &=
+            !(value & tile->spec->status_flags[FLAG_OVERFLOW]);
         break;
     case REG_PAD_VALUE:
         if (machine->program->device->generation->quirks.has_pad_value)
             channel_of(machine, tile, reg)->pad_value = value;
         break;
     case REG_LOCK:
-        lock_set(machine, writer, &tile->locks[reg.index], (int32_t)field_get(LOCK_VALUE, value));
+        lock_set(machine, writer, &tile->locks[reg.index],
+                 (int32_t)field_get(tile->spec->lock_value, value));
         break;
     case REG_DATA_MEMORY:
         write_memory(machine, writer, tile, reg.index * 4, &value, 1);
@@ -150,7 +155,7 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
     case REG_SLOT:
     case REG_MUX:
     case REG_DEMUX:
-        write_switch(machine, switch_register(routes_switch(machine, tile), reg), value);
+        write_switch(machine, tile, reg, value);
         break;
     case REG_PROGRAM_MEMORY:
         /* Machine code is run only where the sequence loads no other program. */
@@ -159,7 +164,7 @@ void mmio_write(struct machine *machine, struct actor *writer, uint32_t address,
             refuse_write(machine, address & ~0x3FFFU, UNMODELLED_WRITE_PROGRAM);
         break;
     case REG_MERGE:
-        if (reg.word == 2 && (value & MERGE_ENABLE))
+        if (reg.word == 2 && (value & tile->spec->merge_enable))
             refuse_write(machine, address, UNMODELLED_WRITE_MERGE);
         break;
     case REG_TILE_CONTROL:
@@ -209,11 +214,14 @@ static uint32_t read_channel(const struct channel *channel, struct reg reg)
     }
 }
 
-static bool read_core(const struct processor *processor, struct reg reg, uint32_t *value)
+static bool read_core(const struct tile_state *tile, struct reg reg, uint32_t *value)
 {
+    const struct processor *processor = tile->processor;
     bool is_done = reg.kind == REG_CORE_STATUS && processor->actor.phase == PHASE_STOPPED;
-    *value = processor->control | (is_done ? CORE_DONE : 0);
-    return reg.kind == REG_CORE_CONTROL || processor->core || !(processor->control & CORE_ENABLE);
+    *value = (processor->enabled ? tile->spec->core_enable : 0) |
+             (processor->in_reset ? tile->spec->core_reset : 0) |
+             (is_done ? tile->spec->core_done : 0);
+    return reg.kind == REG_CORE_CONTROL || processor->core || !processor->enabled;
 }
 
 /* A channel, core or switch that has not been used yet reads as zeros. */
@@ -234,13 +242,13 @@ bool mmio_read(const struct machine *machine, uint32_t address, uint32_t *value)
         *value = tile->bds[reg.index][reg.word];
         return true;
     case REG_LOCK:
-        *value = (uint32_t)tile->locks[reg.index].value;
+        *value = field_put(tile->spec->lock_value, (uint32_t)tile->locks[reg.index].value);
         return !tile->locks[reg.index].open;
     case REG_DATA_MEMORY:
         return read_memory(machine, tile->at, reg.index * 4, value);
     case REG_CORE_CONTROL:
     case REG_CORE_STATUS:
-        return !tile->processor || read_core(tile->processor, reg, value);
+        return !tile->processor || read_core(tile, reg, value);
     default: {
         const uint32_t *source = switch_register(
             tile->switch_state ? tile->switch_state : (struct switch_state *)&unused_switch, reg);

@@ -21,7 +21,7 @@ struct processor *processor_at(struct machine *machine, struct tile_state *tile)
 
 static bool is_enabled(const struct processor *processor)
 {
-    return (processor->control & (CORE_ENABLE | CORE_RESET)) == CORE_ENABLE;
+    return processor->enabled && !processor->in_reset;
 }
 
 static void start(struct machine *machine, struct processor *processor, ticks time)
@@ -66,7 +66,8 @@ void processor_install(struct machine *machine, const struct image_core *source)
         INTERFERES(machine, INTERFERENCE_FLAG);
     processor->action = NULL;
     processor->unanswered = NULL;
-    processor->control = source->dormant ? 0 : CORE_ENABLE;
+    processor->enabled = !source->dormant;
+    processor->in_reset = false;
     if (!source->dormant)
         start(machine, processor, machine->controller.actor.time);
 }
@@ -75,8 +76,10 @@ void processor_control(struct machine *machine, struct actor *writer, struct pro
                        uint32_t value)
 {
     bool was_enabled = is_enabled(processor);
-    bool resets = (value & ~processor->control & CORE_RESET) != 0;
-    processor->control = value & (CORE_ENABLE | CORE_RESET);
+    const struct tile_spec *spec = machine->program->device->generation->tiles[TILE_CORE];
+    bool resets = value & spec->core_reset && !processor->in_reset;
+    processor->enabled = value & spec->core_enable;
+    processor->in_reset = value & spec->core_reset;
     if (resets && processor->core) {
         actor_abandon(machine, &processor->actor);
         processor->core->ops->restart(processor->core);
@@ -103,7 +106,7 @@ static bool is_unknown(const struct machine *machine, int col, int row)
     const struct tile_state *tile =
         machine->tiles[tile_index((struct tile){(uint8_t)col, (uint8_t)row})];
     return tile && tile->processor && !tile->processor->core &&
-           (tile->processor->control & CORE_ENABLE || tile->processor->source);
+           (tile->processor->enabled || tile->processor->source);
 }
 
 /* A core reaches its own tile and those to its west, north and south. */

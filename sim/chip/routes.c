@@ -170,7 +170,7 @@ static void follow_master(struct net_builder *builder, struct tile_state *tile, 
     struct tile_state *next =
         device_has_tile(machine->program->device, at) ? machine->tiles[tile_index(at)] : NULL;
     int slave = next && next->switch_state ? port_index(next->spec, SLAVE, port) : -1;
-    if (slave >= 0 && (next->switch_state->slaves[slave] & PORT_ENABLE))
+    if (slave >= 0 && (next->switch_state->slaves[slave] & next->spec->port_enable))
         follow_slave(builder, next, (unsigned)slave, path);
     else
         add_tap(builder, loose_tap(machine, tile->at, false), path);
@@ -180,16 +180,17 @@ static void follow_slave(struct net_builder *builder, struct tile_state *tile, u
                          struct route_cost path)
 {
     const struct switch_state *state = tile->switch_state;
+    const struct tile_spec *spec = tile->spec;
     path.capacity += slave_words(&builder->machine->timing);
-    if (state->slaves[slave] & PORT_PACKET) {
+    if (state->slaves[slave] & spec->port_packet) {
         add_tap(builder, &junction_at(builder->machine, tile, slave)->in, path);
         return;
     }
     bool leads_on = false;
     for (unsigned master = 0; master < MAX_PORTS; master++) {
         uint32_t value = state->masters[master];
-        if ((value & (PORT_ENABLE | PORT_PACKET)) == PORT_ENABLE &&
-            field_get(MASTER_SLAVE, value) == slave) {
+        if ((value & (spec->port_enable | spec->port_packet)) == spec->port_enable &&
+            field_get(spec->master_slave, value) == slave) {
             builder->fork = MIN(builder->fork, path.capacity);
             follow_master(builder, tile, master, path);
             leads_on = true;
@@ -220,21 +221,22 @@ static void add_outlet(struct machine *machine, struct junction *junction, struc
 static void compile_slots(struct machine *machine, struct tile_state *tile, unsigned slave)
 {
     struct switch_state *state = tile->switch_state;
+    const struct tile_spec *spec = tile->spec;
     struct junction *junction = junction_at(machine, tile, slave);
     for (unsigned i = 0; i < SLOTS; i++) {
         uint32_t slot = state->slots[slave][i];
-        if (!(slot & SLOT_ENABLE))
+        if (!(slot & spec->slot_enable))
             continue;
-        struct rule *rule =
-            add_rule(machine, junction, field_get(SLOT_MASK, slot), field_get(SLOT_ID, slot));
+        struct rule *rule = add_rule(machine, junction, field_get(spec->slot_mask, slot),
+                                     field_get(spec->slot_id, slot));
         for (unsigned master = 0; master < MAX_PORTS; master++) {
             uint32_t value = state->masters[master];
-            if ((value & PORT_ENABLE) && (value & PORT_PACKET) &&
-                field_get(MASTER_ARBITER, value) == field_get(SLOT_ARBITER, slot) &&
-                (field_get(MASTER_SELECTS, value) >> field_get(SLOT_SELECT, slot) & 1))
-                add_outlet(
-                    machine, junction, rule,
-                    (struct outlet){state->master_nets[master], (value & MASTER_DROP_HEADER) != 0});
+            if ((value & spec->port_enable) && (value & spec->port_packet) &&
+                field_get(spec->master_arbiter, value) == field_get(spec->slot_arbiter, slot) &&
+                (field_get(spec->master_selects, value) >> field_get(spec->slot_select, slot) & 1))
+                add_outlet(machine, junction, rule,
+                           (struct outlet){state->master_nets[master],
+                                           (value & spec->master_drop_header) != 0});
         }
     }
 }
@@ -242,18 +244,19 @@ static void compile_slots(struct machine *machine, struct tile_state *tile, unsi
 static void compile_switch(struct machine *machine, struct tile_state *tile)
 {
     struct switch_state *state = tile->switch_state;
+    const struct tile_spec *spec = tile->spec;
     for (unsigned master = 0; master < MAX_PORTS; master++) {
         uint32_t value = state->masters[master];
-        if (!(value & PORT_ENABLE) || !(value & PORT_PACKET))
+        if (!(value & spec->port_enable) || !(value & spec->port_packet))
             continue;
         struct net *net = net_in(machine, &state->master_nets[master], tile->at);
-        net->arbiter = arbiter_at(machine, tile, field_get(MASTER_ARBITER, value) % ARBITERS);
+        net->arbiter = arbiter_at(machine, tile, field_get(spec->master_arbiter, value) % ARBITERS);
         follow_master(&(struct net_builder){machine, net, 0}, tile, master, (struct route_cost){0});
     }
     for (unsigned slave = 0; slave < MAX_PORTS; slave++) {
-        if (!(state->slaves[slave] & PORT_ENABLE))
+        if (!(state->slaves[slave] & spec->port_enable))
             continue;
-        if (state->slaves[slave] & PORT_PACKET)
+        if (state->slaves[slave] & spec->port_packet)
             compile_slots(machine, tile, slave);
         struct net *net =
             source_at(machine, tile, local_port(tile, port_at(tile->spec, SLAVE, slave), MM2S));
@@ -372,7 +375,8 @@ static void describe_sink(const struct machine *machine, struct net *net, struct
         return;
     const struct channel *channel = as_channel(tap->sink);
     bool is_shim = channel->tile->kind == TILE_SHIM;
-    tap->ends_at_last = (channel->control & (CONTROL_OUT_OF_ORDER | CONTROL_FINISH_ON_TLAST)) != 0;
+    tap->ends_at_last =
+        channel->out_of_order || channel->control & channel->tile->spec->control_finish_on_tlast;
     tap->intake_size = is_shim || tap->ends_at_last ? 0 : (uint32_t)machine->timing.intake_words;
     net->to_host |= is_shim;
 }

@@ -73,7 +73,8 @@ bool token_send(struct machine *machine, struct channel *channel)
     double depth = machine->timing.token_depth;
     if (depth >= 1 && (double)(channel->tokens.count - channel->tokens_taken) >= depth)
         return false;
-    unsigned id = field_get(HEADER_ID, field_get(CONTROL_CONTROLLER_ID, channel->control));
+    unsigned id = field_get(
+        HEADER_ID, field_get(channel->tile->spec->control_controller_id, channel->control));
     struct journey journey = journey_of(machine, channel, id);
     struct token *token = VEC_ADD(machine->arena, channel->tokens);
     *token = (struct token){.task = channel->task, .packet_id = id, .fate = TOKEN_LOST};

@@ -16,15 +16,15 @@ static const char *why_stopped(const struct story *story, const struct channel *
     const struct pattern *pattern = &channel->transfer->pattern;
     uint64_t bds = channel_bds(channel->tile->spec, channel->number);
     switch (channel->error) {
-    case STATUS_ERROR_BD_INVALID:
+    case FLAG_ERROR_BD_INVALID:
         return channel->tile->bds_written >> channel->bd & 1 ? "its valid bit is clear"
                                                              : "nothing has written it";
-    case STATUS_ERROR_BD_UNAVAILABLE:
+    case FLAG_ERROR_BD_UNAVAILABLE:
         return TEXT(story, "this channel can only use BDs %d to %d", __builtin_ctzll(bds),
                     63 - __builtin_clzll(bds));
-    case STATUS_ERROR_LOCK:
+    case FLAG_ERROR_LOCK:
         return "it names a lock that this channel cannot reach";
-    case STATUS_ERROR_LENGTH:
+    case FLAG_ERROR_LENGTH:
         return TEXT(story, "it finishes on TLAST, and the packet is longer than its %s",
                     name_count(story, pattern->length, "word"));
     default:
@@ -113,7 +113,10 @@ void tell_assertion(const struct story *story)
         reg.kind == REG_LOCK
             ? name_lock(story, tile_lock(tile, reg.index))
             : TEXT(story, "the %s of %s",
-                   insn->mask == STATUS_OVERFLOW ? "overflow flag" : "fill of the queue",
+                   insn->mask == address_spec(story->machine->program->device, insn->address)
+                                     ->status_flags[FLAG_OVERFLOW]
+                       ? "overflow flag"
+                       : "fill of the queue",
                    name_actor_id(story, channel_actor(tile, reg.direction, reg.index)));
     uint32_t found = field_get(insn->mask, story->detail->reading);
     if (is_guess(story))

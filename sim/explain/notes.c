@@ -39,7 +39,9 @@ void note_lock(const struct story *story, const struct lock *lock)
         last_write(machine, machine->controller.pc, lock_address(machine, lock->id));
     if (set && set->op == OP_WRITE && !points_at(story, set->origin))
         NOTE(story, set->origin, "the sequence sets %s to %u here, whatever it held",
-             name_lock(story, lock->id), field_get(LOCK_VALUE, set->value));
+             name_lock(story, lock->id),
+             field_get(address_spec(machine->program->device, set->address)->lock_value,
+                       set->value));
 }
 
 void note_releases(const struct story *story, const struct lock *lock)
@@ -93,11 +95,11 @@ void note_pause(const struct story *story, const struct actor *actor)
                          ? (struct reg){.kind = REG_CORE_CONTROL}
                          : (struct reg){REG_CONTROL, channel->sends, channel->number, 0};
     uint32_t address = reg_address(machine->program->device, actor_tile(actor->id), reg);
+    uint32_t modes = actor->kind == ACTOR_CORE ? UINT32_MAX : control_modes(channel->tile->spec);
     for (size_t i = machine->controller.pc; i-- > 0;) {
         const struct insn *insn = &machine->program->sequence.items[i];
         if (insn->address == address &&
-            (insn->op == OP_WRITE ||
-             (insn->op == OP_MASK_WRITE && (insn->mask & ~CONTROL_CONTROLLER_ID)))) {
+            (insn->op == OP_WRITE || (insn->op == OP_MASK_WRITE && insn->mask & modes))) {
             NOTE(story, insn->origin, "this write to its control register stops it");
             return;
         }
@@ -191,7 +193,7 @@ void note_oddities(const struct story *story, const struct actor *actor, const s
     const struct channel *channel = as_channel(actor);
     note_reset(story, channel);
     const struct direct_flow *flow = channel->sends ? NULL : flow_of(story->machine, channel);
-    if (flow && flow->keeps_header && !(channel->control & CONTROL_OUT_OF_ORDER))
+    if (flow && flow->keeps_header && !channel->out_of_order)
         NOTE(story, flow->origin,
              "this flow keeps its header, so %s gets one more word with each packet",
              name_briefly(story, actor));

@@ -121,7 +121,8 @@ static uint64_t hash_memory(uint64_t hash, const struct memory *memory)
 
 static uint64_t hash_tasks(uint64_t hash, const struct channel *channel)
 {
-    hash = hash_mix(hash, (uint64_t)channel->control << 32 | channel->error | channel->overflowed);
+    hash = hash_mix(hash,
+                    (uint64_t)channel->control << 32 | channel->error << 1 | channel->overflowed);
     for (unsigned i = !channel_busy(channel); i <= channel->queued; i++) {
         const struct task *task = i ? &channel->queue[i - 1] : &channel->task;
         hash = hash_mix(hash, (uint64_t)task->runs << 16 | (uint64_t)task->bd << 8 | task->token);

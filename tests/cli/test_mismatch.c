@@ -1,6 +1,7 @@
 /* Files that disagree are found, and what was not run is said. */
 #include "model/ports.h"
 #include "tests/load/fixture.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/command.h"
 #include "tests/support/npu.h"
 

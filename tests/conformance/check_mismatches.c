@@ -4,6 +4,7 @@
 #include "model/bd.h"
 #include "model/rng.h"
 #include "tests/load/moved_words.h"
+#include "tests/support/aie2_fields.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 #include "tests/load/moved_words.h"
 
 #include "model/bd.h"
+#include "tests/support/aie2_fields.h"
 
 #include <string.h>
 

@@ -33,6 +33,22 @@
     X(BURST,             AT(4,  4,  3), ABSENT,        ABSENT)        \
     X(AXCACHE,           AT(4,  8,  5), ABSENT,        ABSENT)
 
+/* No field lies where it does on AIE2. */
+#define FIELDS \
+    .queue_repeat = BITS(31, 24), .queue_token = BIT(0), \
+    .control_reset = BIT(30), .control_pause_stream = BIT(29), .control_out_of_order = BIT(28), \
+    .control_compression = BIT(27), .control_controller_id = BITS(7, 0), .control_finish_on_tlast = BITS(25, 24), \
+    .status_state = BITS(31, 30), .status_queue_size = BITS(4, 2), .status_bd = BITS(13, 8), \
+    .status_flags = {[FLAG_STALLED_ACQUIRE] = BIT(29), [FLAG_STALLED_RELEASE] = BIT(28), \
+        [FLAG_STALLED_STREAM] = BIT(27), [FLAG_STALLED_TOKEN] = BIT(26), [FLAG_ERROR_LOCK] = BIT(25), \
+        [FLAG_ERROR_MEMORY] = BIT(24), [FLAG_ERROR_BD_UNAVAILABLE] = BIT(23), [FLAG_ERROR_BD_INVALID] = BIT(22), \
+        [FLAG_ERROR_LENGTH] = BIT(21), [FLAG_OVERFLOW] = BIT(1), [FLAG_RUNNING] = BIT(0)}, \
+    .count_pop_words = BITS(31, 14), .count_pop_bd = BITS(7, 2), .count_pop_last = BIT(1), .count_pop_valid = BIT(0), \
+    .lock_value = BITS(13, 8), .port_enable = BIT(0), .port_packet = BIT(1), .master_drop_header = BIT(2), \
+    .master_slave = BITS(28, 24), .master_arbiter = BITS(18, 16), .master_selects = BITS(23, 20), \
+    .slot_id = BITS(4, 0), .slot_mask = BITS(13, 9), .slot_enable = BIT(31), .slot_select = BITS(17, 16), \
+    .slot_arbiter = BITS(22, 20), .merge_enable = BIT(9), .core_enable = BIT(5), .core_reset = BIT(4), .core_done = BIT(3)
+
 static const struct port_map /* core, DMA, FIFO, south, west, north, east */
     shim_ports = {{{{0},     {0},     {0}, {0, 6}, {6, 4}, {10, 6}, {16, 4}, [BUNDLE_CONTROL] = {20, 1}},
                    {{0},     {0},     {0}, {0, 8}, {8, 4}, {12, 4}, {16, 4}, [BUNDLE_CONTROL] = {20, 1}}},
@@ -48,6 +64,7 @@ static const struct port_map /* core, DMA, FIFO, south, west, north, east */
     {REG_BD, S2MM, base, bds, 64, bd_words}, \
     CHANNELS(S2MM, channels, (base) + 0x1000, (base) + 0x1100), \
     CHANNELS(MM2S, channels, (base) + 0x1200, (base) + 0x1300), \
+    {REG_COUNT_POP, S2MM, (base) + 0x1400, channels, 4, 1}, \
     {REG_LOCK, S2MM, (base) + 0x2000, locks, 4, 1}
 static const struct reg_block
     shim_blocks[] = {DMA(0x9000, 2, 8, 8, 16), ONE(REG_MUX, 0x100), ONE(REG_DEMUX, 0x200), SWITCH(0x20000, 21, 21), {0}},
@@ -57,13 +74,13 @@ static const struct reg_block
 
 static const struct tile_spec
     shim = {TILE_SHIM, "shim", .channels = 2, .bds = 8, .bd_words = 8, .locks = 16, .dimensions = 3,
-            .queue_depth = 2, .queue_bd = BITS(6, 4), .bd = {BD_LAYOUT(SHIM_PLACE)}, shim_blocks, &shim_ports},
+            .queue_depth = 2, .queue_bd = BITS(6, 4), .bd = {BD_LAYOUT(SHIM_PLACE)}, shim_blocks, &shim_ports, FIELDS},
     mem  = {TILE_MEM, "mem", .channels = 4, .bds = 32, .bd_words = 7, .locks = 32, .dimensions = 3,
             .banks = 4, .memory_bytes = 256 << 10, .neighbour_channels = 4,
-            .queue_depth = 2, .queue_bd = BITS(8, 4), .bd = {BD_LAYOUT(MEM_PLACE)}, mem_blocks, &mem_ports},
+            .queue_depth = 2, .queue_bd = BITS(8, 4), .bd = {BD_LAYOUT(MEM_PLACE)}, mem_blocks, &mem_ports, FIELDS},
     core = {TILE_CORE, "core", .channels = 2, .bds = 16, .bd_words = 7, .locks = 16, .dimensions = 3,
             .banks = 2, .memory_bytes = 32 << 10,
-            .queue_depth = 4, .queue_bd = BITS(7, 4), .bd = {BD_LAYOUT(CORE_PLACE)}, core_blocks, &core_ports};
+            .queue_depth = 4, .queue_bd = BITS(7, 4), .bd = {BD_LAYOUT(CORE_PLACE)}, core_blocks, &core_ports, FIELDS};
 /* clang-format on */
 
 #define AS_ON_NPU2(name, clock, npu1, npu2, meaning) npu2,

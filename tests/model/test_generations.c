@@ -29,7 +29,9 @@ static void check_bd_fields(const struct tile_spec *tile)
     }
     assert_true(bd_field_max(tile, BD_NEXT) >= tile->bds - 1U);
     assert_true(field_get(tile->queue_bd, UINT32_MAX) >= tile->bds - 1U);
-    assert_int_equal(tile->queue_bd & (QUEUE_REPEAT | QUEUE_TOKEN), 0);
+    assert_int_equal(tile->queue_bd & (tile->queue_repeat | tile->queue_token), 0);
+    assert_int_equal(field_get(tile->queue_repeat, UINT32_MAX), MAX_REPEAT);
+    assert_int_equal(field_get(tile->lock_value, UINT32_MAX), LOCK_MAX);
 }
 
 static void check_tile(const struct tile_spec *tile)
@@ -218,5 +220,76 @@ TEST(its_switches_and_windows_are_decoded_from_its_description)
     if (job_judge(&job) != VERDICT_OK)
         fail_msg("%s", job.findings.list.items[0]->message);
     assert_int_equal(job.result.totals.shim_s2mm_bytes, 256);
+    job_free(&job);
+}
+
+/* Each scenario passes only if the chip reads and writes the fields where the description puts
+ * them. The steps' own words are checked against numbers, so that the two cannot be wrong alike. */
+static void judge_steps(struct job *job, const char *steps, enum verdict verdict)
+{
+    g_autofree char *text =
+        g_strconcat("[design]\ndevice = npu9\n[run]\ndispatches = 1\n[sequence]\n", steps, NULL);
+    job_init(job);
+    open_or_fail(job, "s.ini", text);
+    if (job_judge(job) != verdict)
+        fail_msg("%s", job->findings.list.count ? job->findings.list.items[0]->message : "ok");
+}
+
+TEST(its_queues_locks_and_status_have_their_own_fields)
+{
+    struct job job;
+    judge_steps(&job,
+                "lock mem 0,1 0 value=2\n"
+                "bd mem 0,1 5 address=0x10000 acquire_lock=32 acquire_value=-1\n"
+                "push mem 0,1 MM2S 0 bd=5 repeat=2\n"
+                "push mem 0,1 MM2S 0 bd=5\n"
+                "delay cycles=1000\n"
+                "assert-lock mem 0,1 0 value=0\n"
+                "assert-queue mem 0,1 MM2S 0 tasks=1\n"
+                "maskpoll 0x151300 0xA0000505 0xFFFFFFFF\n" /* running BD 5, at its lock */
+                "write 0x152000 0x300\n"
+                "poll mem 0,1 MM2S 0 idle\n"
+                "assert-lock mem 0,1 0 value=1\n",
+                VERDICT_OK);
+    const struct insn *steps = job.program.sequence.items;
+    assert_int_equal(steps[0].value, 2 << 8);
+    assert_int_equal(steps[2].value, 2 << 24 | 5 << 4);
+    assert_int_equal(steps[9].mask, 0x3C00001D);
+    job_free(&job);
+}
+
+TEST(its_channels_and_cores_have_their_own_controls)
+{
+    struct job job;
+    judge_steps(&job,
+                "core-control core 0,3 reset\n"
+                "maskpoll 0x338000 0x10 0xFFFFFFFF\n"
+                "write 0x151200 0x40000000\n" /* in reset */
+                "bd mem 0,1 5 address=0x10000\n"
+                "push mem 0,1 MM2S 0 bd=5\n",
+                VERDICT_FAULT);
+    assert_int_equal(job.findings.list.items[0]->kind, FINDING_DROPPED_PUSH);
+    job_free(&job);
+}
+
+/* A packet of four words passes a rule and loses its header. It ends a longer BD, whose count the
+ * controller then pops. */
+TEST(its_packet_switches_and_counts_have_their_own_fields)
+{
+    struct job job;
+    judge_steps(&job,
+                "slave core 0,3 DMA:0 enable packet\n"
+                "slot core 0,3 DMA:0 rule=1 enable id=6 id_mask=0x1E arbiter=3 select=2\n"
+                "master core 0,3 DMA:0 enable packet arbiter=3 selects=4 drop_header\n"
+                "control core 0,3 S2MM 0 finish_on_tlast=3\n"
+                "bd core 0,3 1 length=4 packet_id=7\n"
+                "bd core 0,3 2 address=64 length=16\n"
+                "push core 0,3 S2MM 0 bd=2\npush core 0,3 MM2S 0 bd=1\n"
+                "poll core 0,3 S2MM 0 idle\n"
+                "maskpoll 0x371400 0x1000B 0xFFFFFFFF\n",
+                VERDICT_OK);
+    const struct insn *steps = job.program.sequence.items;
+    assert_int_equal(steps[1].value, 1U << 31 | 3 << 20 | 2 << 16 | 0x1E << 9 | 6);
+    assert_int_equal(steps[2].value, 4 << 20 | 3 << 16 | 7);
     job_free(&job);
 }

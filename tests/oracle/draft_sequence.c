@@ -1,5 +1,6 @@
 /* Writes a draft's sequence: in each round, every job's tasks, and then some waits. */
 #include "tests/oracle/draft.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/npu.h"
 
 #include <string.h>

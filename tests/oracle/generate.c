@@ -2,6 +2,7 @@
 #include "tests/oracle/draft.h"
 
 #include "tests/oracle/draft_buffers.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/npu.h"
 
 /* The words that cross a route in each round. */

@@ -1,6 +1,7 @@
 /* Designs in which two or three senders feed one reader in rounds. Sound ones are proved without
  * going through their orders, so each condition of that proof has a mistake here that breaks it. */
 #include "tests/oracle/draft.h"
+#include "tests/support/aie2_fields.h"
 
 #define MEM TILE(0, 1)
 #define DRAIN RECEIVER(TILE(0, 0), 0)

@@ -1,5 +1,6 @@
 /* The plain model's DMA channels: load, acquire, one word at a time, release, follow the chain. */
 #include "tests/oracle/plain_parts.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/npu.h"
 
 #include <string.h>

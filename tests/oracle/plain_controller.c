@@ -1,5 +1,6 @@
 /* The plain model's controller. Each instruction is one step. */
 #include "tests/oracle/plain_parts.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/npu.h"
 
 #include <assert.h>

@@ -1,5 +1,6 @@
 /* Reads the plain model's wires and junctions out of switch settings and direct flows. */
 #include "tests/oracle/plain_parts.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/npu.h"
 
 #include <assert.h>

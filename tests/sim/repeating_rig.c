@@ -2,6 +2,7 @@
 
 #include "model/bd.h"
 #include "tests/oracle/generate.h"
+#include "tests/support/aie2_fields.h"
 
 /* The oracle's designs leave this column of every NPU nearly always free. */
 enum { SIDE = 3, SIDE_BD = 4, SIDE_LOCK = 8, SIDE_ADDRESS = 4096 };

@@ -3,6 +3,7 @@
 #define AIESIM_TESTS_SUPPORT_RIG_H
 
 #include "sim/sim.h"
+#include "tests/support/aie2_fields.h"
 
 #define TILE(col, row) ((struct tile){(uint8_t)(col), (uint8_t)(row)})
 #define SENDER(tile, number) channel_actor(tile, MM2S, number)

@@ -154,23 +154,24 @@ static void draw_drop(struct view *view, struct box line, struct box last_slot, 
     text_left(ui, &line, FACE_TEXT, INK_TEXT, ": the queue was full");
 }
 
-static void draw_status(struct ui *ui, struct box line, const struct channel_state *state)
+static void draw_status(struct ui *ui, struct box line, const struct tile_spec *spec,
+                        const struct channel_state *state)
 {
     static const struct {
-        uint32_t mask;
+        enum status_flag flag;
         colour ink;
         const char *name;
     } bits[] = {
-        {STATUS_RUNNING, INK_TEXT, "running"},
-        {STATUS_STALLED_ACQUIRE, INK_VIOLET, "lock stall"},
-        {STATUS_STALLED_STREAM, INK_ORANGE, "stream stall"},
-        {STATUS_STALLED_TOKEN, INK_CYAN, "token stall"},
-        {STATUS_OVERFLOW, INK_RED, "overflow"},
-        {STATUS_ERROR_LOCK, INK_RED, "lock out of reach"},
-        {STATUS_ERROR_MEMORY, INK_RED, "memory out of reach"},
-        {STATUS_ERROR_BD_UNAVAILABLE, INK_RED, "BD out of reach"},
-        {STATUS_ERROR_BD_INVALID, INK_RED, "invalid BD"},
-        {STATUS_ERROR_LENGTH, INK_RED, "length exceeded"},
+        {FLAG_RUNNING, INK_TEXT, "running"},
+        {FLAG_STALLED_ACQUIRE, INK_VIOLET, "lock stall"},
+        {FLAG_STALLED_STREAM, INK_ORANGE, "stream stall"},
+        {FLAG_STALLED_TOKEN, INK_CYAN, "token stall"},
+        {FLAG_OVERFLOW, INK_RED, "overflow"},
+        {FLAG_ERROR_LOCK, INK_RED, "lock out of reach"},
+        {FLAG_ERROR_MEMORY, INK_RED, "memory out of reach"},
+        {FLAG_ERROR_BD_UNAVAILABLE, INK_RED, "BD out of reach"},
+        {FLAG_ERROR_BD_INVALID, INK_RED, "invalid BD"},
+        {FLAG_ERROR_LENGTH, INK_RED, "length exceeded"},
     };
     text_right(ui, &line, FACE_SMALL, state->tokens ? INK_CYAN : INK_FAINT,
                ui_format(ui, " %zu token%s", state->tokens, plural(state->tokens)));
@@ -178,7 +179,7 @@ static void draw_status(struct ui *ui, struct box line, const struct channel_sta
         draw_diamond(&ui->canvas, box_centre(cut_right(&line, 10)), 9, INK_CYAN);
     text_left(ui, &line, FACE_SMALL, INK_DIM, ui_format(ui, "status 0x%08X", state->status));
     for (size_t bit = 0; bit < G_N_ELEMENTS(bits); bit++)
-        if (state->status & bits[bit].mask) {
+        if (state->status & spec->status_flags[bits[bit].flag]) {
             cut_left(&line, 9);
             text_left(ui, &line, FACE_SMALL, bits[bit].ink, bits[bit].name);
         }
@@ -206,7 +207,7 @@ static void draw_channel(struct view *view, struct box room, actor_id actor,
     draw_running(view, line, actor, &state, bds);
     if (state.dropped)
         draw_drop(view, cut_top(&room, DROP_LINE), last_slot, actor, &state);
-    draw_status(ui, cut_top(&room, STATUS_LINE), &state);
+    draw_status(ui, cut_top(&room, STATUS_LINE), view_tile_spec(view, actor_tile(actor)), &state);
 }
 
 static void draw_card(struct view *view, struct box box, actor_id actor, const struct bd_state *bds)

@@ -206,8 +206,10 @@ static void set_lock(struct sequence_reader *reader, const struct ir_op *op, str
     } else if (read_tile(reader, op, lock->results, &tile)) {
         struct reg reg = {.kind = REG_LOCK, .index = (uint32_t)ir_get_int(lock, KEY_lockID, 0)};
         add(reader, op,
-            (struct insn){
-                .op = OP_WRITE, .address = reg_address(reader->device, tile, reg), .value = count});
+            (struct insn){.op = OP_WRITE,
+                          .address = reg_address(reader->device, tile, reg),
+                          .value =
+                              field_put(device_tile(reader->device, tile.row)->lock_value, count)});
     }
 }
 
@@ -274,11 +276,12 @@ static void read_core_reset(struct sequence_reader *reader, const struct ir_op *
         read_error(reader, op, "%s has no core", tile_text(reader->device, tile).text);
         return;
     }
+    uint32_t reset = device_tile(reader->device, tile.row)->core_reset;
     struct insn pulse = {
         .op = OP_MASK_WRITE,
         .address = reg_address(reader->device, tile, (struct reg){.kind = REG_CORE_CONTROL}),
-        .value = CORE_RESET,
-        .mask = CORE_RESET,
+        .value = reset,
+        .mask = reset,
     };
     add(reader, op, pulse);
     pulse.value = 0;

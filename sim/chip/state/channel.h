@@ -20,7 +20,7 @@ struct transfer {
     int32_t release_value;
     uint32_t length; /* with its header */
     uint32_t pace;
-    uint32_t error; /* STATUS_ERROR_*, or 0 */
+    enum status_flag error;
     uint8_t bd, next;
     bool chains, iterates, has_header, has_last, inspects_words;
     uint8_t out_of_order_id;
@@ -74,12 +74,14 @@ struct channel {
     struct tile_state *tile;
     uint8_t queued, number;
     bool sends, awaits_header, overflowed;
+    bool out_of_order; /* that bit of `control`, which every step asks for */
     uint32_t control;
     uint64_t longest_static; /* of the BDs that it has run for no task of the sequence */
     uint64_t runs_left;      /* after this one */
     struct tap tap;
     struct net net;
-    uint32_t error, pad_value;
+    enum status_flag error;
+    uint32_t pad_value;
     uint32_t tokens_asked, headers;
     struct task task, queue[MAX_QUEUE_DEPTH + 1];
     VEC(struct token) tokens;

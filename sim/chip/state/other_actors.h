@@ -24,7 +24,8 @@ struct processor {
         const struct lock *unanswered;
     );
     /* clang-format on */
-    uint32_t control, action_cost;
+    bool enabled, in_reset; /* its control register */
+    uint32_t action_cost;
     bool has_called; /* a kernel whose code is not run */
     ticks news;      /* when a task last ended during its poll */
     struct net stream_out, cascade_out;

@@ -59,7 +59,7 @@ struct sample {
     };
     union {
         uint32_t moved;  /* ACTIVITY_MOVING: words, in this sample */
-        uint32_t error;  /* ACTIVITY_ERROR: a STATUS_ERROR_* bit */
+        uint32_t error;  /* ACTIVITY_ERROR: a FLAG_ERROR_* */
         uint32_t kernel; /* ACTIVITY_COMPUTING; may be NO_KERNEL */
         struct {
             uint16_t subject; /* a wait: the lock, or the other actor or NO_ACTOR */

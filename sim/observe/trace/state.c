@@ -47,19 +47,19 @@ size_t tokens_at(const struct actor_history *channel, uint64_t cycle)
     return arrived - MIN(arrived, SERIES_UNTIL(channel->tokens, taken, cycle));
 }
 
-static uint32_t status_of(const struct channel_state *state)
+static uint32_t status_of(const struct tile_spec *spec, const struct channel_state *state)
 {
-    static const uint32_t stalls[ACTIVITY_COUNT] = {
-        [ACTIVITY_LOCK] = STATUS_STALLED_ACQUIRE,       [ACTIVITY_STARVED] = STATUS_STALLED_STREAM,
-        [ACTIVITY_PUSHED_BACK] = STATUS_STALLED_STREAM, [ACTIVITY_ARBITER] = STATUS_STALLED_STREAM,
-        [ACTIVITY_TOKEN_FIFO] = STATUS_STALLED_TOKEN,
+    static const enum status_flag stalls[ACTIVITY_COUNT] = {
+        [ACTIVITY_LOCK] = FLAG_STALLED_ACQUIRE,       [ACTIVITY_STARVED] = FLAG_STALLED_STREAM,
+        [ACTIVITY_PUSHED_BACK] = FLAG_STALLED_STREAM, [ACTIVITY_ARBITER] = FLAG_STALLED_STREAM,
+        [ACTIVITY_TOKEN_FIFO] = FLAG_STALLED_TOKEN,
     };
     const struct sample *sample = &state->sample;
-    uint32_t flags = stalls[sample->activity] | (state->dropped ? STATUS_OVERFLOW : 0) |
-                     (sample->activity == ACTIVITY_ERROR ? sample->error : 0);
     enum status_state progress = sample->run ? STATUS_IS_RUNNING : STATUS_IS_STARTING;
-    return status_word(state->running ? progress : STATUS_IS_IDLE, (unsigned)state->queued_count,
-                       sample->bd, flags);
+    return status_word(spec, state->running ? progress : STATUS_IS_IDLE,
+                       (unsigned)state->queued_count, sample->bd, stalls[sample->activity],
+                       sample->activity == ACTIVITY_ERROR ? sample->error : NO_FLAG,
+                       state->dropped);
 }
 
 struct channel_state channel_at(const struct recording *recording, actor_id channel, uint64_t cycle)
@@ -81,7 +81,7 @@ struct channel_state channel_at(const struct recording *recording, actor_id chan
     if (state.dropped_count)
         state.dropped = SERIES_AT(history->dropped, state.dropped_count - 1);
     state.tokens = tokens_at(history, cycle);
-    state.status = status_of(&state);
+    state.status = status_of(history->tile, &state);
     return state;
 }
 

@@ -10,7 +10,10 @@ static const struct insn *configuring_write(const struct machine *machine, uint3
 int lock_initial_value(const struct machine *machine, const struct lock *lock)
 {
     const struct insn *write = configuring_write(machine, lock_address(machine, lock->id));
-    return write && write->op == OP_WRITE ? (int)field_get(LOCK_VALUE, write->value) : 0;
+    return write && write->op == OP_WRITE
+               ? (int)field_get(address_spec(machine->program->device, write->address)->lock_value,
+                                write->value)
+               : 0;
 }
 
 const struct direct_flow *flow_of(const struct machine *machine, const struct channel *channel)

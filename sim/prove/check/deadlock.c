@@ -149,7 +149,7 @@ static enum deadlock_cause cause_on_route(const struct machine *machine, struct 
 static enum deadlock_cause cause_at_core(struct deadlock *deadlock,
                                          const struct processor *processor)
 {
-    deadlock->is_guess = !processor->core && (processor->control & CORE_ENABLE);
+    deadlock->is_guess = !processor->core && processor->enabled;
     return !processor->core                          ? CAUSE_CORE_UNKNOWN
            : processor->actor.phase != PHASE_STOPPED ? CAUSE_CORE_OFF
                                                      : CAUSE_CORE_ENDED;

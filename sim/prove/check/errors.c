@@ -28,8 +28,7 @@ const struct origin *origin_of_actor(const struct machine *machine, const struct
 
 static void report_stopped_channel(struct checker *checker, const struct channel *channel)
 {
-    bool leaves_memory =
-        channel->error == STATUS_ERROR_MEMORY || channel->error == STATUS_ERROR_LENGTH;
+    bool leaves_memory = channel->error == FLAG_ERROR_MEMORY || channel->error == FLAG_ERROR_LENGTH;
     const struct origin *origin =
         channel->transfer->origin ? channel->transfer->origin : channel->task.origin;
     checker_add(checker,

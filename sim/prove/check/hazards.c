@@ -147,11 +147,11 @@ static void judge_write(const struct pending_write *write, const struct tile_sta
             if (tile->channels[i] && channel_busy(tile->channels[i]))
                 check_bd_user(write, tile->channels[i], reg.index);
     } else if (reg.kind == REG_CORE_CONTROL && tile->processor) {
-        if ((value & (CORE_ENABLE | CORE_RESET)) != CORE_ENABLE)
+        if (!(value & tile->spec->core_enable) || value & tile->spec->core_reset)
             check_at_rest(write, &tile->processor->actor);
     } else if (channel && reg.kind == REG_QUEUE) {
         check_push(write, channel);
-    } else if (channel && ((value ^ channel->control) & CONTROL_MODES)) {
+    } else if (channel && ((value ^ channel->control) & control_modes(tile->spec))) {
         check_at_rest(write, &channel->actor);
     }
 }

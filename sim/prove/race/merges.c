@@ -15,11 +15,6 @@ static bool same_bytes(const struct machine *machine, const struct sent_packet *
            !machine->seen.host_written[a->arg];
 }
 
-static bool is_out_of_order(const struct channel *channel)
-{
-    return channel->control & CONTROL_OUT_OF_ORDER;
-}
-
 /* The author has meant one order if the sequence starts both, or each place has locks of its own.
  * Otherwise packets may be meant to be taken as they come. */
 static void report_swap(struct races *races, const struct channel *receiver,
@@ -41,7 +36,7 @@ void merges_check_landing(struct traffic_log *traffic)
 {
     FOR_EACH_CHANNEL (channel, traffic->races->machine) {
         const struct actor_traffic *log = traffic->actors[channel->actor.index];
-        for (size_t i = 1; log && !is_out_of_order(channel) && i < log->arrivals.count; i++) {
+        for (size_t i = 1; log && !channel->out_of_order && i < log->arrivals.count; i++) {
             const struct arrival *first = &log->arrivals.items[i - 1], *second = first + 1;
             struct knowledge early = first->packet->sender;
             /* By its header, a packet can be told apart wherever it lands. */
@@ -110,9 +105,9 @@ static bool can_swap(const struct machine *machine, const struct channel *channe
 {
     if (a->acquires || channel->tap.net->taps.count > 1)
         return false;
-    return is_out_of_order(channel) ? land_apart(a, b)
-                                    : a->is_free_when_ready && !a->keeps_header && !a->releases &&
-                                          same_bytes(machine, a->packet, b->packet);
+    return channel->out_of_order ? land_apart(a, b)
+                                 : a->is_free_when_ready && !a->keeps_header && !a->releases &&
+                                       same_bytes(machine, a->packet, b->packet);
 }
 
 static bool order_is_hidden(struct races *races, const struct channel *channel,

@@ -258,8 +258,9 @@ static void on_poll(struct races *races, const struct actor *controller, const s
     }
     const struct channel *channel = tile_channel(tile, reg);
     uint64_t pushed = channel->tasks_begun + channel->queued;
-    uint64_t unfinished =
-        insn->mask & STATUS_RUNNING ? 0 : field_get(STATUS_QUEUE_SIZE, ~insn->mask) + 1;
+    uint64_t unfinished = insn->mask & tile->spec->status_flags[FLAG_RUNNING]
+                              ? 0
+                              : field_get(tile->spec->status_queue_size, ~insn->mask) + 1;
     const struct stamps *ends = &races_history(races, &channel->actor)->task_ends;
     if (pushed <= unfinished || ends->first == ends->end)
         return;

@@ -128,7 +128,7 @@ static void on_receive(struct traffic_log *traffic, const struct channel *channe
         log->has_acquired = false;
         if (!channel->awaits_header &&
             (!arrival->transfer || arrival->transfer->serial != channel->transfer->serial ||
-             !(channel->control & CONTROL_OUT_OF_ORDER)))
+             !channel->out_of_order))
             note_bytes(traffic, channel, arrival);
     }
 }

@@ -1,6 +1,7 @@
 /* What a device's static ops come to in its image, and which of them are refused. */
 #include "alloc/compile.h"
 #include "model/bd.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/npu.h"
 #include "tests/support/test.h"
 

@@ -1,6 +1,7 @@
 #include "tests/alloc/sequence/notation.h"
 
 #include "alloc/sequence/channel.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/test.h"
 
 #include <inttypes.h>

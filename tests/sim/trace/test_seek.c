@@ -2,6 +2,7 @@
 #include "model/rng.h"
 #include "sim/observe/trace/summary.h"
 #include "tests/sim/trace/recorded.h"
+#include "tests/support/aie2_fields.h"
 #include "tests/support/test.h"
 
 #include <inttypes.h>
