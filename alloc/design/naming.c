@@ -9,14 +9,14 @@ struct channel_name {
     const char *name;
     bool is_sure; /* a link's buffers bear the name of only one of its fifos */
     bool is_broadcast;
-    actor_id source;
+    actor_id actor, source;
 };
 
 struct naming {
     struct image_builder *builder;
     struct arena *arena;
     struct name_table stems; /* each means its fifo's name */
-    struct channel_name *channels;
+    VEC(struct channel_name) channels;
 };
 
 static size_t without_suffix(const char *name, size_t length, const char *suffix)
@@ -106,12 +106,19 @@ static void name_lock(struct naming *naming, const struct ir_op *op)
                                 !ir_get(op, KEY_fifoName)};
 }
 
+static struct channel_name *find_channel(const struct naming *naming, actor_id actor)
+{
+    return VEC_FIND(use, naming->channels, use->actor == actor);
+}
+
 static struct channel_name *note_channel(struct naming *naming, struct tile tile,
                                          const struct ir_op *op)
 {
     actor_id actor = channel_actor(tile, (enum direction)ir_get_int(op, KEY_direction, 0),
                                    (unsigned)ir_get_int(op, KEY_channel, 0));
-    struct channel_name *use = &naming->channels[actor];
+    struct channel_name *use = find_channel(naming, actor);
+    use = use ? use : VEC_ADD(naming->arena, naming->channels);
+    use->actor = actor;
     use->op = op;
     use->source = actor_direction(actor) == S2MM
                       ? circuit_source(naming->builder, actor, &use->is_broadcast)
@@ -148,21 +155,24 @@ static void note_allocation(struct naming *naming, const struct ir_op *op)
     use->is_sure = true;
 }
 
+static int compare_actors(const void *a, const void *b)
+{
+    return ((const struct channel_name *)a)->actor - ((const struct channel_name *)b)->actor;
+}
+
 /* Both ends of a circuit carry one fifo. */
 static void name_channels(struct naming *naming)
 {
-    for (struct channel_name *use = naming->channels; use < naming->channels + FAR_END_BIT; use++) {
-        struct channel_name *source =
-            use->op && use->source != NO_ACTOR ? &naming->channels[use->source] : use;
-        if (source->is_sure != use->is_sure)
+    VEC_SORT(naming->channels, compare_actors);
+    VEC_FOR (use, naming->channels) {
+        struct channel_name *source = find_channel(naming, use->source);
+        if (source && source->is_sure != use->is_sure)
             source->name = use->name = source->is_sure ? source->name : use->name;
     }
-    for (unsigned actor = 0; actor < FAR_END_BIT; actor++) {
-        const struct channel_name *use = &naming->channels[actor];
-        if (use->op && use->name)
+    VEC_FOR (use, naming->channels)
+        if (use->name)
             *VEC_ADD(naming->arena, naming->builder->image->channels) =
-                (struct named_channel){(actor_id)actor, use->name, use->op->origin};
-    }
+                (struct named_channel){use->actor, use->name, use->op->origin};
 }
 
 static void list_lock_uses(struct image_builder *builder)
@@ -190,8 +200,7 @@ static void list_lock_uses(struct image_builder *builder)
 
 void add_names(struct image_builder *builder)
 {
-    g_autofree struct channel_name *channels = g_new0(struct channel_name, FAR_END_BIT);
-    struct naming naming = {builder, builder->ir->arena, .channels = channels};
+    struct naming naming = {.builder = builder, .arena = builder->ir->arena};
     IR_FOR_OPS (op, ir_body(builder->device)) {
         if (op->kind == IR_SHIM_ALLOCATION && (uint64_t)ir_get_int(op, KEY_channel, 0) <
                                                   device_tile(builder->ir->device, 0)->channels)

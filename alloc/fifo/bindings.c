@@ -68,7 +68,7 @@ static void bind_task(struct plan *plan, struct ir_op *task)
     if (!end || end->bundle != BUNDLE_DMA || plan_tile_kind(plan, end->at) == TILE_SHIM)
         return;
     task->kind = IR_CONFIGURE_TASK;
-    plan->ir->created[IR_CONFIGURE_TASK] = true;
+    plan->ir->created[IR_CONFIGURE_TASK]++;
     task->operands = arena_copy(plan->ir->arena, (const void *)&end->tile, sizeof end->tile);
     task->operand_count = 1;
     ir_unset(task, KEY_symbol);

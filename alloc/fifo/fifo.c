@@ -109,6 +109,8 @@ static bool verify(struct plan *plan)
 
 bool lower_fifos(struct ir *ir, struct ir_op *device)
 {
+    if (!ir_created(ir, IR_FIFO, IR_ROUTE) && !ir->given[KEY_endpoint])
+        return true;
     struct plan plan = {.ir = ir, .device = device};
     op_list declarations = {0};
     gather(&plan, &declarations);

@@ -29,9 +29,7 @@ static bool is_written_out(const struct ir *ir, const struct ir_op *op)
 
 void expand_loads(struct ir *ir)
 {
-    if (ir->options->instructions ||
-        !(ir->created[IR_LOAD_PDI] || ir->created[IR_CONFIGURE] || ir->created[IR_WRITE_CONFIG] ||
-          ir->created[IR_WRITE_TEARDOWN]))
+    if (ir->options->instructions || !ir_created(ir, IR_LOAD_PDI, IR_WRITE_TEARDOWN))
         return;
     const struct ir_op *holder = NULL;
     for (struct ir_op *op = ir->module; (op = ir_walk(ir->module, op));) {

@@ -302,8 +302,7 @@ static bool inline_writes(struct ir *ir, const struct ir_op *device, struct ir_o
 
 bool lower_traces(struct ir *ir, struct ir_op *device)
 {
-    if (!ir->created[IR_TRACE] && !ir->created[IR_TRACE_CONFIG] &&
-        !ir->created[IR_TRACE_HOST_CONFIG] && !ir->created[IR_TRACE_START_CONFIG])
+    if (!ir_created(ir, IR_TRACE, IR_TRACE_START_CONFIG))
         return true;
     struct tracing tracing = {.ir = ir, .device = device};
     op_list spent = {0};

@@ -46,10 +46,7 @@ static struct ir_op *first_op_from(const struct ir_region *region, const struct 
 
 struct ir_op *ir_walk(const struct ir_op *root, const struct ir_op *op)
 {
-    /* Ops lie in memory nearly in this order, but not so nearly that the processor sees it. */
-    enum { AHEAD = 4096, CACHE_LINE = 64, BYTES_PER_OP = 4 * CACHE_LINE };
-    for (size_t line = AHEAD; line < AHEAD + BYTES_PER_OP; line += CACHE_LINE)
-        __builtin_prefetch((const char *)op + line);
+    ir_look_ahead(op);
     struct ir_op *next = op->region_count ? first_op_from(op->regions, op->regions->first) : NULL;
     for (; !next && op != root; op = op->block->region->op)
         next = op->next ? op->next : first_op_from(op->block->region, op->block->next);
@@ -125,7 +122,7 @@ struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *o
                                                         regions * sizeof *op->regions);
     op->kind = kind;
     if (kind < IR_KIND_COUNT) /* the parser has passing kinds of its own */
-        ir->created[kind] = true;
+        ir->created[kind]++;
     op->origin = origin;
     op->operand_count = (uint16_t)operands;
     op->result_count = (uint16_t)results;
@@ -140,6 +137,14 @@ struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *o
     for (unsigned i = 0; i < regions; i++)
         op->regions[i].op = op;
     return op;
+}
+
+size_t ir_created(const struct ir *ir, enum ir_kind first, enum ir_kind last)
+{
+    size_t count = 0;
+    while (first <= last)
+        count += ir->created[first++];
+    return count;
 }
 
 struct ir_op *ir_copy(struct ir *ir, const struct ir_op *op)
@@ -185,7 +190,8 @@ void ir_link_block(struct ir_region *region, struct ir_block *block)
 
 struct ir_block *ir_add_block(struct ir *ir, struct ir_region *region, unsigned args)
 {
-    struct ir_block *block = arena_alloc(ir->arena, sizeof *block + args * sizeof *block->args);
+    struct ir_block *block =
+        arena_alloc(ir_op_arena(ir), sizeof *block + args * sizeof *block->args);
     block->args = (struct ir_value *)(block + 1);
     block->arg_count = args;
     for (unsigned i = 0; i < args; i++) {

@@ -124,16 +124,19 @@ struct ir {
     const struct device *device; /* of the aie.device being worked on */
     struct ir_op *module;
     uint32_t value_count;
-    bool created[IR_KIND_COUNT]; /* some op began as that kind; if none did, a walk can be saved */
-    bool given[KEY_COUNT];       /* the same for an attribute */
+    uint32_t created[IR_KIND_COUNT]; /* ops that began as that kind; if none did, a walk is saved */
+    bool given[KEY_COUNT];           /* some op has had that attribute */
     struct symbol_table *symbols;
-    struct arena *op_arena; /* for ops and their attributes, which no Program needs; or NULL */
+    struct arena *op_arena; /* for ops, blocks and attributes, which no Program needs; or NULL */
 };
 
 static inline struct arena *ir_op_arena(const struct ir *ir)
 {
     return ir->op_arena ? ir->op_arena : ir->arena;
 }
+
+/* The ops that began as a kind from `first` to `last`. */
+size_t ir_created(const struct ir *ir, enum ir_kind first, enum ir_kind last);
 
 /* Both loops allow the current item to be erased. An op inserted just after it is not visited. */
 #define IR_FOR_OPS(op, in_block)                                  \
@@ -172,6 +175,15 @@ static inline struct ir_block *ir_body(const struct ir_op *op)
 static inline struct ir_op *ir_parent(const struct ir_op *op)
 {
     return op->block ? op->block->region->op : NULL;
+}
+
+/* For a walk. Ops lie in memory nearly in its order, but not so nearly that the processor sees it.
+ */
+static inline void ir_look_ahead(const struct ir_op *op)
+{
+    enum { AHEAD = 4096, CACHE_LINE = 64, BYTES_PER_OP = 4 * CACHE_LINE };
+    for (size_t line = AHEAD; line < AHEAD + BYTES_PER_OP; line += CACHE_LINE)
+        __builtin_prefetch((const char *)op + line);
 }
 
 struct ir_op *ir_ancestor(const struct ir_op *op, enum ir_kind kind);    /* or NULL */

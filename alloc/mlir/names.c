@@ -11,7 +11,7 @@ static uint64_t mix(uint64_t hash, const char *text, size_t size)
 }
 
 /* The last piece may overlap the one before it. */
-static uint32_t hash_text(const char *text, size_t length)
+static inline uint32_t hash_text(const char *text, size_t length)
 {
     uint64_t hash = length;
     if (length >= 8) {
@@ -26,54 +26,50 @@ static uint32_t hash_text(const char *text, size_t length)
     return (uint32_t)hash;
 }
 
-static inline struct name *find(const struct name_table *table, const char *text, size_t length,
-                                uint32_t hash)
+/* The slot of that name, or the empty one where it belongs. */
+static inline struct name_slot *find(const struct name_table *table, const char *text,
+                                     size_t length, uint32_t hash)
 {
-    struct name *name = table->count ? table->buckets[hash & (table->capacity - 1)] : NULL;
-    while (name &&
-           (name->hash != hash || name->length != length || memcmp(name->text, text, length) != 0))
-        name = name->next;
-    return name;
-}
-
-static void link_name(struct name_table *table, struct name *name)
-{
-    struct name **bucket = &table->buckets[name->hash & (table->capacity - 1)];
-    name->next = *bucket;
-    *bucket = name;
+    for (uint32_t at = hash;; at++) {
+        struct name_slot *slot = &table->slots[at & (table->capacity - 1)];
+        if (!slot->name || (slot->hash == hash && slot->name->length == length &&
+                            memcmp(slot->name->text, text, length) == 0))
+            return slot;
+    }
 }
 
 G_GNUC_NO_INLINE static void grow(struct arena *arena, struct name_table *table)
 {
     struct name_table old = *table;
     table->capacity = old.capacity ? 4 * old.capacity : 64;
-    table->buckets = ARENA_ARRAY(arena, struct name *, table->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++)
-        for (struct name *name = old.buckets[i], *next; name; name = next) {
-            next = name->next;
-            link_name(table, name);
-        }
+    table->slots = ARENA_ARRAY(arena, struct name_slot, table->capacity);
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        uint32_t at = old.slots[i].hash;
+        while (old.slots[i].name && table->slots[at & (table->capacity - 1)].name)
+            at++;
+        if (old.slots[i].name)
+            table->slots[at & (table->capacity - 1)] = old.slots[i];
+    }
 }
 
 struct name *names_find(const struct name_table *table, const char *text, size_t length)
 {
-    return find(table, text, length, hash_text(text, length));
+    return table->count ? find(table, text, length, hash_text(text, length))->name : NULL;
 }
 
 struct name *names_intern(struct arena *arena, struct name_table *table, const char *text,
                           size_t length)
 {
-    uint32_t hash = hash_text(text, length);
-    struct name *name = find(table, text, length, hash);
-    if (name)
-        return name;
-    if (table->count == table->capacity)
+    if (table->count == table->capacity / 4 * 3)
         grow(arena, table);
-    name = arena_alloc(arena, sizeof *name + length + 1);
-    name->hash = hash;
-    name->length = (uint32_t)length;
-    memcpy(name->text, text, length);
-    link_name(table, name);
-    table->count++;
-    return name;
+    uint32_t hash = hash_text(text, length);
+    struct name_slot *slot = find(table, text, length, hash);
+    if (!slot->name) {
+        *slot =
+            (struct name_slot){hash, arena_alloc(arena, offsetof(struct name, text) + length + 1)};
+        slot->name->length = (uint32_t)length;
+        memcpy(slot->name->text, text, length);
+        table->count++;
+    }
+    return slot->name;
 }

@@ -5,15 +5,17 @@
 #include "model/arena.h"
 
 struct name {
-    struct name *next;
     void *meaning; /* the caller's; NULL at first */
-    uint32_t hash, length;
+    uint32_t length;
     char text[];
 };
 
 /* A zeroed table is empty. */
 struct name_table {
-    struct name **buckets;
+    struct name_slot {
+        uint32_t hash; /* here, so that a search reads no name but the one that it finds */
+        struct name *name;
+    } * slots;
     uint32_t count, capacity;
 };
 

@@ -20,7 +20,8 @@ static void reserve_instructions(struct lowering *lowering)
             count += 2 * (size_t)task_at(lowering, step->task)->bd_count;
         count += step_pushes(step) ? 2U + step->token : step->kind != STEP_FREE;
     }
-    *lowering->out = (struct insn_list){ARENA_ARRAY(lowering->arena, struct insn, count), 0, count};
+    lowering->out->count = 0;
+    RESERVE(lowering->arena, *lowering->out, count);
 }
 
 static bool walk(struct lowering *lowering)

@@ -56,6 +56,10 @@ static bool read_steps(struct sequence_reader *reader, struct sequence *sequence
     sequence->home = program_image(ir->program, (uint32_t)ir_get_int(device, KEY_id, 0));
     sequence->controller_ids = ARENA_ARRAY(ir->arena, uint8_t, tile_slots(reader->device));
     list_dma_ops(ir, sequence);
+    /* A long sequence is mostly written out, and growing its lists would triple their memory. */
+    RESERVE(ir->arena, sequence->tasks,
+            ir_created(ir, IR_CONFIGURE_TASK, IR_CONFIGURE_TASK_FOR) + ir->created[IR_MEMCPY_ND]);
+    RESERVE(ir->arena, sequence->steps, ir_created(ir, IR_CONFIGURE_TASK, IR_UPDATE_SCRATCHPAD));
     reader->sequence = sequence;
     reader->work = 0;
     reader->pools = NULL;

@@ -7,6 +7,11 @@
 
 enum { MAX_SEQUENCE_STEPS = 1 << 21 };
 
+/* Gives an empty VEC room for `most` items. */
+#define RESERVE(arena, vec, most) \
+    ((vec).capacity = (most),     \
+     (vec).items = arena_alloc(arena, (vec).capacity * sizeof *(vec).items))
+
 /* Not an actor_id, since Versal parts have more tiles than that can name. */
 struct dma_channel {
     struct tile tile;

@@ -25,10 +25,23 @@ static void parse_length(struct mlir_parser *p, struct draft *draft, enum ir_key
         parse_types(p, draft);
 }
 
+/* BDs repeat a few patterns, so each spelling of a list of constants is read once, and shared. */
 static void parse_list(struct mlir_parser *p, enum ir_key key)
 {
     expect(p, '=');
+    const char *text = p->cursor.at;
+    size_t length = strspn(text, "[0123456789, ");
+    struct name *known =
+        text[length] == ']' ? names_intern(&p->scratch, &p->lists, text, length) : NULL;
+    if (known && known->meaning) {
+        push_attr(p, key, *(struct ir_attr *)known->meaning);
+        advance(p, length + 1);
+        return;
+    }
     parse_keyed_value(p, key);
+    if (known)
+        known->meaning =
+            arena_copy(&p->scratch, &p->attrs.items[p->attrs.count - 1], sizeof(struct ir_attr));
 }
 
 /* Most of a long file is BDs, so their usual clauses are read without a format. */
@@ -132,7 +145,7 @@ static bool accept_trace_setting(struct mlir_parser *p)
         p->cursor = start;
         return false;
     }
-    enum ir_key key = find_key(p, word);
+    enum ir_key key = find_key(word);
     struct ir_attr value = parse_trace_value(p);
     if (key != KEY_NONE && key != KEY_sym_name)
         push_attr(p, key, value);

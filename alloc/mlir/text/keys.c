@@ -3,11 +3,11 @@
 
 struct key_name {
     const char *text;
-    uint16_t length, key;
+    enum ir_key key;
 };
 
-#define SPELT(text, key) {text, sizeof(text) - 1, KEY_##key},
-#define PLAIN(key) {#key, sizeof(#key) - 1, KEY_##key},
+#define SPELT(text, key) {text, KEY_##key},
+#define PLAIN(key) {#key, KEY_##key},
 
 /* clang-format off */
 static const struct key_name key_names[] = {
@@ -73,16 +73,20 @@ static const char *const enum_words[KEY_COUNT] = {
 };
 /* clang-format on */
 
-enum ir_key find_key(struct mlir_parser *p, struct slice text)
+static void *index_keys(void *table)
 {
-    static const struct key_name unknown = {"", 0, KEY_NONE};
-    struct name *name = names_intern(&p->scratch, &p->keys, text.text, text.length);
-    for (size_t i = 0; !name->meaning && i < G_N_ELEMENTS(key_names); i++)
-        if (key_names[i].length == text.length && strcmp(key_names[i].text, name->text) == 0)
-            name->meaning = (void *)&key_names[i];
-    if (!name->meaning)
-        name->meaning = (void *)&unknown;
-    return ((const struct key_name *)name->meaning)->key;
+    static struct arena arena;
+    for (const struct key_name *at = key_names; at < key_names + G_N_ELEMENTS(key_names); at++)
+        names_intern(&arena, table, at->text, strlen(at->text))->meaning = (void *)at;
+    return table;
+}
+
+enum ir_key find_key(struct slice text)
+{
+    static struct name_table table;
+    static GOnce once = G_ONCE_INIT;
+    const struct name *name = names_find(g_once(&once, index_keys, &table), text.text, text.length);
+    return name ? ((const struct key_name *)name->meaning)->key : KEY_NONE;
 }
 
 /* The place of an attribute's word among `words`, or its number if that is one of theirs. */

@@ -97,7 +97,7 @@ static void parse_field(struct mlir_parser *p, bool is_first)
         parse_keyed_value(p, KEY_mode);
         return;
     }
-    enum ir_key key = find_key(p, scan_word(p));
+    enum ir_key key = find_key(scan_word(p));
     if (peek(p) == '=' && key == KEY_NONE)
         fail_at(p, origin_at(p, start), "this field is not one that the aie dialect has");
     if (accept(p, '=')) {
@@ -234,8 +234,7 @@ void parse_dictionary(struct mlir_parser *p, bool is_checked)
     while (!accept(p, '}')) {
         struct cursor start = p->cursor;
         const char *quoted = peek(p) == '"' ? scan_string(p) : NULL;
-        enum ir_key key =
-            find_key(p, quoted ? (struct slice){quoted, strlen(quoted)} : scan_word(p));
+        enum ir_key key = find_key(quoted ? (struct slice){quoted, strlen(quoted)} : scan_word(p));
         if (!accept(p, '=')) {
             if (key != KEY_NONE)
                 push_attr(p, key, is_checked ? conform_attr(p, start, key, IR_INT(1)) : IR_INT(1));

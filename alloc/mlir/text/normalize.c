@@ -235,6 +235,7 @@ static void normalize_op(struct mlir_parser *p, struct ir_op *op)
 static void normalize_block(struct mlir_parser *p, struct ir_block *block)
 {
     for (struct ir_op *op = block->first, *next; op; op = next) {
+        ir_look_ahead(op);
         normalize_op(p, op);
         next = op->next;
         if (op->kind == IR_MODULE || op->kind >= IR_KIND_COUNT)

@@ -254,7 +254,7 @@ void parse_region(struct mlir_parser *p, const struct draft *draft)
     enter_nesting(p);
     p->region = ++p->region_count;
     if (peek(p) != '^' && (peek(p) != '}' || p->arguments.count > draft->arguments))
-        start_block(p, &region, ARENA_NEW(p->ir->arena, struct ir_block), draft->arguments);
+        start_block(p, &region, ARENA_NEW(ir_op_arena(p->ir), struct ir_block), draft->arguments);
     while (!accept(p, '}')) {
         if (!peek(p))
             fail_at(p, draft->origin, "the file ends before the '}' that closes this %s",

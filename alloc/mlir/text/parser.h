@@ -84,7 +84,7 @@ struct mlir_parser {
     unsigned depth;
     struct ir_block *block;
 
-    struct name_table names, op_names, keys, type_texts, aliases, early_names, files, functions;
+    struct name_table names, op_names, lists, type_texts, aliases, early_names, files, functions;
     struct name_table resources; /* each means the cursor at its string */
     struct name_binding *bindings, *spare_bindings;
     uint32_t region, region_count;
@@ -149,7 +149,6 @@ void enter_nesting(struct mlir_parser *p);
 void skip_space(struct mlir_parser *p);
 void expect_text(struct mlir_parser *p, const char *text);
 #define ACCEPT(p, literal) accept_text(p, literal, sizeof(literal) - 1)
-struct slice peek_word(const struct mlir_parser *p);
 struct slice scan_word(struct mlir_parser *p);
 struct slice scan_name(struct mlir_parser *p); /* with its sigil */
 const char *scan_string(struct mlir_parser *p);
@@ -201,6 +200,15 @@ extern const bool word_parts[256];
 static inline bool is_word_part(char c)
 {
     return word_parts[(unsigned char)c];
+}
+
+static inline struct slice peek_word(const struct mlir_parser *p)
+{
+    const char *start = p->cursor.at, *end = start;
+    if (is_letter(*start))
+        while (is_word_part(*end))
+            end++;
+    return (struct slice){start, (size_t)(end - start)};
 }
 
 /* A word must be whole: "to" is not taken from "token". */
@@ -267,7 +275,7 @@ struct ir_attr pop_items(struct mlir_parser *p, size_t first, enum attr_kind kin
 const struct alias *find_alias(struct mlir_parser *p);
 
 /* keys.c */
-enum ir_key find_key(struct mlir_parser *p, struct slice text);
+enum ir_key find_key(struct slice text);
 /* Turns enum words into numbers and single items into lists; refuses what the key cannot hold. */
 struct ir_attr conform_attr(struct mlir_parser *p, struct cursor where, enum ir_key key,
                             struct ir_attr attr);

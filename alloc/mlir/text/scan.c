@@ -81,15 +81,6 @@ void expect_text(struct mlir_parser *p, const char *text)
         fail_expecting(p, arena_printf(&p->scratch, "'%s'", text));
 }
 
-struct slice peek_word(const struct mlir_parser *p)
-{
-    const char *start = p->cursor.at, *end = start;
-    if (is_letter(*start))
-        while (is_word_part(*end))
-            end++;
-    return (struct slice){start, (size_t)(end - start)};
-}
-
 struct slice scan_word(struct mlir_parser *p)
 {
     struct slice word = peek_word(p);
@@ -202,7 +193,10 @@ static void skip_group(struct mlir_parser *p, char closer)
     while (!accept(p, closer)) {
         if (!peek(p) || strchr(")]}", peek(p)))
             fail_at(p, origin_at(p, start), "this '%c' is never closed", *start.at);
-        skip_token(p);
+        if (is_digit(peek(p))) /* initial values are long lists of numbers */
+            advance(p, strspn(p->cursor.at, "0123456789, "));
+        else
+            skip_token(p);
     }
     p->depth--;
 }

@@ -128,7 +128,7 @@ struct ir_block *parse_label(struct mlir_parser *p)
     struct name_binding *binding = name->meaning;
     if (!binding || binding->region != p->region) {
         binding = bind(p, name);
-        binding->block = ARENA_NEW(p->ir->arena, struct ir_block);
+        binding->block = ARENA_NEW(ir_op_arena(p->ir), struct ir_block);
         binding->first_use = where;
     }
     return binding->block;

@@ -151,11 +151,11 @@ static const struct op_syntax plain = {""}, binary = {"V,V{overflow X}{exact}", 
 
 struct op_name {
     const char *text;
-    uint16_t length, kind;
+    uint16_t kind;
     const struct op_syntax *syntax; /* if not that of its kind */
 };
 
-#define AS(text, kind, syntax) {text, sizeof(text) - 1, kind, syntax},
+#define AS(text, kind, syntax) {text, kind, syntax},
 #define OP(text, kind) AS(text, kind, NULL)
 #define CANONICAL(id, text) OP(text, IR_##id)
 
@@ -196,28 +196,39 @@ static const struct op_syntax *syntax_of(unsigned kind)
                                                     : &plain;
 }
 
-static struct op_spec *new_spec(struct mlir_parser *p, const struct name *name)
+static struct op_spec *new_spec(struct arena *arena, const struct op_name *op)
 {
-    struct op_spec *spec = ARENA_NEW(&p->scratch, struct op_spec);
-    const char *text = name->text;
-    if (g_str_has_prefix(text, "aiex.ipu."))
-        text = arena_printf(&p->scratch, "aiex.npu.%s", text + strlen("aiex.ipu."));
-    const struct op_name *known = op_names, *end = op_names + G_N_ELEMENTS(op_names);
-    while (known < end && (known->length != name->length || strcmp(known->text, text) != 0))
-        known++;
-    spec->name = name->text;
-    spec->kind = known < end ? known->kind : IR_UNKNOWN;
-    spec->syntax = known < end && known->syntax ? known->syntax : syntax_of(spec->kind);
-    spec->is_aie = g_str_has_prefix(text, "aie") && spec->kind != IR_UNKNOWN &&
+    struct op_spec *spec = ARENA_NEW(arena, struct op_spec);
+    spec->name = op->text;
+    spec->kind = op->kind;
+    spec->syntax = op->syntax ? op->syntax : syntax_of(op->kind);
+    spec->is_aie = g_str_has_prefix(op->text, "aie") && op->kind != IR_UNKNOWN &&
                    spec->syntax->parse != parse_trace_item;
     derive_shape(spec);
     return spec;
 }
 
+static void *index_ops(void *table)
+{
+    static struct arena arena;
+    for (const struct op_name *op = op_names; op < op_names + G_N_ELEMENTS(op_names); op++)
+        names_intern(&arena, table, op->text, strlen(op->text))->meaning = new_spec(&arena, op);
+    return table;
+}
+
 const struct op_spec *find_op(struct mlir_parser *p, struct slice text)
 {
-    struct name *name = names_intern(p->ir->arena, &p->op_names, text.text, text.length);
-    if (!name->meaning)
-        name->meaning = new_spec(p, name);
-    return name->meaning;
+    static struct name_table table;
+    static GOnce once = G_ONCE_INIT;
+    struct name *name = names_find(g_once(&once, index_ops, &table), text.text, text.length);
+    if (!name)
+        name = names_intern(p->ir->arena, &p->op_names, text.text, text.length);
+    if (name->meaning)
+        return name->meaning;
+    struct op_name op = {name->text, IR_UNKNOWN, NULL};
+    if (g_str_has_prefix(op.text, "aiex.ipu.")) {
+        const char *newer = arena_printf(&p->scratch, "aiex.npu.%s", op.text + strlen("aiex.ipu."));
+        op.kind = (uint16_t)find_op(p, (struct slice){newer, text.length})->kind;
+    }
+    return name->meaning = new_spec(&p->scratch, &op);
 }

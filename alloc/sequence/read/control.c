@@ -106,6 +106,7 @@ static void read_leaf(struct sequence_reader *reader, const struct ir_op *op)
 static bool read_op(struct sequence_reader *reader, const struct ir_op *op)
 {
     size_t first = reader->sequence->steps.count;
+    ir_look_ahead(op);
     reader->saw_runtime = false;
     switch (op->kind) {
     case IR_FOR:
