@@ -64,6 +64,19 @@ void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_s
     })
 #define VEC_ANY(item, vec, condition) (VEC_FIND(item, vec, condition) != NULL)
 
+/* Stops at the first item that fails the condition. */
+#define VEC_ALL(item, vec, condition) (!VEC_ANY(item, vec, !(condition)))
+
+/* The same two, over the numbers from 0 to before `end`. */
+#define ANY_BELOW(index, end, condition)                            \
+    ({                                                              \
+        bool holds_ = false;                                        \
+        for (unsigned index = 0; !holds_ && index < (end); index++) \
+            holds_ = (condition);                                   \
+        holds_;                                                     \
+    })
+#define ALL_BELOW(index, end, condition) (!ANY_BELOW(index, end, !(condition)))
+
 /* Drops the items that fail the condition, and keeps the order of the rest. */
 #define VEC_KEEP(item, vec, condition)        \
     do {                                      \
