@@ -74,14 +74,13 @@ static void list_files(struct job *job)
 /* Findings quote the scripts that the MLIR's locations name. */
 static bool is_named_in_mlir(const struct input_file *mlir, const char *output)
 {
-    static const char ending[] = ".py\":";
     if (!mlir || !g_file_test(output, G_FILE_TEST_EXISTS))
         return false;
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (const char *text = mlir->source.text, *end; (end = strstr(text, ending));
-         text = end + strlen(ending)) {
-        const char *quote = memrchr(text, '"', (size_t)(end - text));
-        char *name = quote ? g_strndup(quote + 1, (size_t)(end - quote - 1) + strlen(".py")) : NULL;
+    for (const char *quote = strchr(mlir->source.text, '"'), *end;
+         quote && (end = strchr(quote + 1, '"')); quote = end) {
+        bool is_script = end[1] == ':' && end - quote > 3 && strncmp(end - 3, ".py", 3) == 0;
+        char *name = is_script ? g_strndup(quote + 1, (size_t)(end - quote - 1)) : NULL;
         if (!name || !g_hash_table_add(seen, name))
             continue;
         g_autofree char *path = script_path(mlir->source.path, name);
