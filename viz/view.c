@@ -9,7 +9,7 @@
 enum { LEAST_SPAN = 20, SECONDS_TO_CROSS = 10 };
 #define FALL_SECONDS 0.6
 
-actor_id finding_culprit(const struct finding *finding)
+actor_id finding_actor(const struct finding *finding)
 {
     if (!finding)
         return NO_ACTOR;
@@ -230,7 +230,7 @@ void view_show_finding(struct view *view, const struct finding *finding)
     view_show_witness(view, finding_has_witness(finding));
     for (size_t link = 0; link < finding->chain.count; link++)
         view_select(view, finding->chain.items[link].actor);
-    view_select(view, finding_culprit(finding));
+    view_select(view, finding_actor(finding));
     view_show_origin(view, finding->origin);
 }
 

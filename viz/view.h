@@ -89,8 +89,8 @@ void view_fit(struct view *view);
 
 /* The finding, once it has happened in the run being shown; else NULL. */
 const struct finding *view_evident_finding(const struct view *view);
-/* The actor to blame for it, or NO_ACTOR. */
-actor_id finding_culprit(const struct finding *finding);
+/* The actor at which it shows, or NO_ACTOR. That is its culprit, unless it has `shown_at`. */
+actor_id finding_actor(const struct finding *finding);
 /* The actor's place in a finding's wait chain, from 1; or 0. */
 size_t finding_link(const struct finding *finding, actor_id actor);
 /* The controller's instruction at the cursor, or NULL. */

@@ -74,6 +74,18 @@ const char *origin_text(struct view *view, const struct origin *origin)
     return arena_strdup(&view->ui.arena, without_folder(text->str));
 }
 
+const char *line_text(struct view *view, const struct origin *origin)
+{
+    struct origin place = session_place(view->session, origin);
+    const struct source_lines *lines =
+        place.line && place.file->text ? session_lines(view->session, place.file) : NULL;
+    if (!lines || place.line > lines->starts.count)
+        return origin_text(view, origin);
+    const char *code = lines->starts.items[place.line - 1];
+    code += strspn(code, " \t");
+    return ui_format(&view->ui, "line %u: %.*s", place.line, (int)strcspn(code, "\r\n"), code);
+}
+
 static const char *with_subject(struct view *view, const struct sample *sample, const char *words)
 {
     if (sample->subject >= ACTOR_LIMIT)

@@ -18,6 +18,8 @@ const char *lock_meaning(struct view *view, lock_id lock, bool one);
 const char *insn_text(struct view *view, const struct insn *insn);
 /* "aie.mlir:37", with no folder. */
 const char *origin_text(struct view *view, const struct origin *origin);
+/* "line 37: aiex.dma_start_task(%a)"; where the file has no such text, as origin_text. */
+const char *line_text(struct view *view, const struct origin *origin);
 const char *sample_text(struct view *view, actor_id actor, const struct sample *sample);
 /* "1,800 cycles (1.00 µs)" */
 const char *duration_text(struct view *view, uint64_t cycles);

@@ -71,11 +71,11 @@ TEST(no_text_overlaps_in_any_example)
     assert_true(checked > 10);
 }
 
-TEST(following_waiters_leads_from_the_controller_to_the_culprit)
+TEST(following_waiters_leads_from_the_controller_to_the_symptom)
 {
     struct stage *stage = stage_open(BROADCAST, 1920, 1080);
     const struct finding *finding = stage->view.finding;
-    assert_int_equal(stage->view.actor, finding_culprit(finding));
+    assert_int_equal(stage->view.actor, finding_actor(finding));
     assert_true(finding->chain.count > 3);
     stage_type(stage, "c");
     for (size_t link = 1; link < finding->chain.count; link++) {
@@ -86,8 +86,26 @@ TEST(following_waiters_leads_from_the_controller_to_the_culprit)
     assert_int_equal(stage->view.actor, finding->chain.items[1].actor);
     stage_click(stage, stage_find(stage, "starved by"));
     assert_int_equal(stage->view.actor, finding->chain.items[2].actor);
-    stage_click(stage, stage_find(stage, "Culprit"));
-    assert_int_equal(stage->view.actor, finding_culprit(finding));
+    stage_click(stage, stage_find(stage, "Symptom"));
+    assert_int_equal(stage->view.actor, finding_actor(finding));
+    stage_close(stage);
+}
+
+TEST(the_culprit_is_the_line_that_the_command_blames)
+{
+    struct stage *stage = stage_open("scenarios/lock-starts-empty/scenario.ini", 1920, 1080);
+    struct point culprit = stage_find(stage, "Culprit"), symptom = stage_find(stage, "Symptom");
+    assert_true(stage_find(stage, "line 7: %room = aie.lock").y == culprit.y);
+    assert_true(culprit.y < symptom.y);
+    assert_true(stage_shows(stage, "SYMPTOM") && !stage_shows(stage, "CULPRIT"));
+    stage_type(stage, "c");
+    assert_int_not_equal(stage->view.origin->line, 7);
+    stage_click(stage, culprit);
+    assert_int_equal(stage->view.origin->line, 7);
+    stage_close(stage);
+
+    stage = stage_open(DROPPED, 1920, 1080);
+    assert_true(stage_shows(stage, "CULPRIT") && !stage_shows(stage, "Symptom"));
     stage_close(stage);
 }
 

@@ -74,7 +74,7 @@ static void draw_seat_background(struct view *view, actor_id actor, struct box s
 {
     const struct finding *finding = view_evident_finding(view);
     struct canvas *canvas = &view->ui.canvas;
-    if (finding && actor == finding_culprit(finding))
+    if (finding && actor == finding_actor(finding))
         draw_rounded(canvas, seat, 3, faded(finding_ink(finding), 0.38));
     else if (finding_link(finding, actor))
         draw_rounded(canvas, seat, 3, faded(INK_RED, 0.13));
@@ -132,7 +132,7 @@ static void draw_tile(struct view *view, const struct floorplan *plan, struct ti
     struct ui *ui = &view->ui;
     struct box box = plan->tiles[tile.col][tile.row];
     const struct finding *finding = view_evident_finding(view);
-    bool blamed = is_on(finding_culprit(finding), tile), chosen = tile_equal(tile, view->tile);
+    bool blamed = is_on(finding_actor(finding), tile), chosen = tile_equal(tile, view->tile);
     ui_hit(ui, (struct hit){box, .click = click_tile, .value = tile_index(tile)});
     draw_rounded(&ui->canvas, box, 5, INK_CARD);
     draw_outline(&ui->canvas, box, 5, blamed ? 2 : 1,
@@ -144,10 +144,11 @@ static void draw_tile(struct view *view, const struct floorplan *plan, struct ti
     if (plan->style != STYLE_SYMBOLS) {
         header = box_inset(header, 7, 0);
         text_left(ui, &header, FACE_SMALL_BOLD, ink, tile_title(view, tile));
+        const char *tag = blamed && finding->shown_at ? "SYMPTOM" : "CULPRIT";
         bool has_room = (plan->style == STYLE_ROOMY || !floorplan_shows(plan, core_actor(tile))) &&
-                        header.w > text_width(ui, FACE_SMALL_BOLD, "CULPRIT");
+                        header.w > text_width(ui, FACE_SMALL_BOLD, tag);
         if (blamed && has_room && finding->severity == SEVERITY_ERROR)
-            text_right(ui, &header, FACE_SMALL_BOLD, INK_RED, "CULPRIT");
+            text_right(ui, &header, FACE_SMALL_BOLD, INK_RED, tag);
     } else {
         text_centred(ui, header, FACE_SMALL, ink, ui_format(ui, "%u,%u", tile.col, tile.row));
     }

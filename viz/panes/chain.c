@@ -120,7 +120,7 @@ void draw_chain(struct view *view, struct floorplan *plan, const struct finding 
     for (size_t link = 1; link < count; link++)
         draw_wait(&drawing, link - 1, link);
     size_t again =
-        finding_link(finding, awaited_at(view->recording, finding_culprit(finding), view->cursor));
+        finding_link(finding, awaited_at(view->recording, finding_actor(finding), view->cursor));
     if (again)
         draw_wait(&drawing, count - 1, again - 1);
     /* Where markers would cover each other, the one nearer to the culprit is drawn. */

@@ -41,20 +41,32 @@ static void draw_statement(struct view *view, struct box *room, const struct fin
                      ui_format(ui, "and %u more like it", finding->repeats));
 }
 
+static void draw_blame(struct ui *ui, struct box *room, colour ink, const char *role,
+                       const char *text, struct hit hit)
+{
+    cut_top(room, GAP);
+    hit.box = cut_top(room, 24);
+    draw_rounded(&ui->canvas, hit.box, 4, faded(ink, 0.14));
+    ui_hit(ui, hit);
+    struct box line = box_inset(hit.box, 8, 0);
+    text_left(ui, &line, FACE_BOLD, ink, role);
+    text_left(ui, &line, FACE_TEXT, INK_BRIGHT, text);
+}
+
+/* Where the line to change is not the one that fails, the actor only suffers from it. */
 static void draw_culprit(struct view *view, struct box *room, const struct finding *finding)
 {
-    struct ui *ui = &view->ui;
-    actor_id culprit = finding_culprit(finding);
-    if (culprit >= ACTOR_LIMIT)
-        return;
-    cut_top(room, GAP);
-    struct box line = cut_top(room, 24);
-    draw_rounded(&ui->canvas, line, 4, faded(finding_ink(finding), 0.14));
-    ui_hit(ui, select_hit(line, culprit));
-    line = box_inset(line, 8, 0);
-    text_left(ui, &line, FACE_BOLD, finding_ink(finding),
-              finding->severity == SEVERITY_ERROR ? "Culprit  " : "Concerns  ");
-    text_left(ui, &line, FACE_TEXT, INK_BRIGHT, actor_title(view, culprit));
+    const char *role = finding->severity == SEVERITY_ERROR ? "Culprit  " : "Concerns  ";
+    colour ink = finding_ink(finding);
+    if (finding->shown_at) {
+        draw_blame(&view->ui, room, ink, role, line_text(view, finding->origin),
+                   origin_hit(*room, finding->origin));
+        role = "Symptom  ";
+        ink = INK_DIM;
+    }
+    actor_id actor = finding_actor(finding);
+    if (actor < ACTOR_LIMIT)
+        draw_blame(&view->ui, room, ink, role, actor_title(view, actor), select_hit(*room, actor));
 }
 
 static void draw_link(struct view *view, struct box *room, const struct finding *finding,

@@ -75,7 +75,7 @@ static void choose_sides(struct floorplan *plan, const struct recording *recordi
 static bool has_seat(const struct floorplan *plan, const struct view *view, actor_id actor)
 {
     if (finding_link(view->finding, actor) || finding_link(view->finding, actor | FAR_END_BIT) ||
-        actor == finding_culprit(view->finding))
+        actor == finding_actor(view->finding))
         return true;
     return view->recording->actors[actor] && (!plan->chain_only || actor == view->actor);
 }

@@ -216,7 +216,7 @@ static void draw_card(struct view *view, struct box box, actor_id actor, const s
     const struct finding *finding = view_evident_finding(view);
     ui_hit(ui, select_hit(box, actor));
     draw_rounded(&ui->canvas, box, 5, INK_CARD);
-    if (actor == finding_culprit(finding))
+    if (actor == finding_actor(finding))
         draw_outline(&ui->canvas, box, 5, 1, finding_ink(finding));
     else if (actor == view->actor)
         draw_outline(&ui->canvas, box, 5, 1, INK_ACCENT);

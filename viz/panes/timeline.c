@@ -169,7 +169,7 @@ static void draw_row_label(struct view *view, struct box label, actor_id actor)
     struct ui *ui = &view->ui;
     const struct finding *finding = view_evident_finding(view);
     size_t link = finding_link(finding, actor);
-    bool blamed = actor == finding_culprit(finding);
+    bool blamed = actor == finding_actor(finding);
     struct hit hit = select_hit(label, actor);
     const char *name = actor_name(view, actor);
     ui_row(ui, hit,
