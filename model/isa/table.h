@@ -52,7 +52,7 @@ struct bundle_format {
     uint8_t slot_at[SLOT_KINDS];
 };
 
-/* The forms that real programs use come first. */
+/* The instructions that real programs use come first. */
 struct isa_slot {
     const struct isa_form *forms;
     size_t count;
@@ -87,6 +87,18 @@ struct isa {
     {mask, match, syntax, ISA_##op, latency, AT_NO_ADDRESS, 0, {__VA_ARGS__}}
 #define PLAIN(mask, match, syntax, ...) \
     {mask, match, syntax, ISA_NOTHING, 0, AT_NO_ADDRESS, 0, {__VA_ARGS__}}
+
+/* One way of addressing, for an instruction that has several. Its syntax is `name`, a ".2d" or
+ * ".3d", `rest` and the address. The pointer and offset are $0 and $1, and its own operands follow. */
+#define MODE(mask, match, walk, address, addressing, pointer, offset, name, rest, op, latency, bytes, ...) \
+    ACCESS(mask, match, name walk rest address, op, latency, addressing, bytes, pointer, offset, __VA_ARGS__)
+/* Those whose offset is a register, with its code from bit `low` and the pointer's above that. */
+#define INDEXED(low, mask, match, ...) \
+    MODE(mask, match, "", "[$0, $1]", OFFSET, REG(PTR, P, (low) + 3, 3), REG(B, DJ, low, 3), __VA_ARGS__)
+#define STEPPED(low, mask, match, match_2d, match_3d, ...) \
+    MODE(mask, match, "", "[$0], $1", POST, REG(PTR, P, (low) + 3, 3), REG(B, M, low, 3), __VA_ARGS__), \
+    MODE(mask, match_2d, ".2d", "[$0], $1", WALK_2D, REG(PTR, P, (low) + 3, 3), REG(B, D, low, 3), __VA_ARGS__), \
+    MODE((mask) | 4 << (low), match_3d, ".3d", "[$0], $1", WALK_3D, REG(PTR, P, (low) + 3, 3), REG(B, D3, low, 2), __VA_ARGS__)
 /* clang-format on */
 
 #endif
