@@ -6,6 +6,8 @@
 #include "model/device.h"
 #include "model/origin.h"
 
+#include <string.h>
+
 enum opcode {
     OP_WRITE,             /* address, value */
     OP_BLOCK_WRITE,       /* address, block */
@@ -85,6 +87,28 @@ static inline struct stores insn_stores(const struct insn *insn)
 static inline bool insn_is_drivers(const struct insn *insn)
 {
     return insn->insertion >= FOR_NEXT_KERNEL;
+}
+
+/* An encoding is a list of these, ended by an empty one: the low bytes of a member, and where. */
+struct insn_part {
+    uint8_t member, size, at;
+};
+#define INSN_PART(member, size, word, byte)                      \
+    {                                                            \
+        offsetof(struct insn, member), size, 4 * (word) + (byte) \
+    }
+
+static inline void insn_pack(const struct insn *insn, const struct insn_part *part, uint32_t *words)
+{
+    for (; part->size; part++)
+        memcpy((char *)words + part->at, (const char *)insn + part->member, part->size);
+}
+
+static inline void insn_unpack(struct insn *insn, const struct insn_part *part,
+                               const uint32_t *words)
+{
+    for (; part->size; part++)
+        memcpy((char *)insn + part->member, (const char *)words + part->at, part->size);
 }
 
 NAMED_VEC(insn_list, struct insn);

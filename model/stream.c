@@ -36,10 +36,10 @@ enum { HEADER_WORDS = 4, FIRST_BIASED_ARG = 5, MERGE_SYNC_TAG = 17 };
 
 static const uint32_t version_halves[] = {[STREAM_0_1] = 0x0100, [STREAM_1_0] = 0x0001};
 
-/* Word positions in an op. 0 stands for a field that it lacks. */
 struct layout {
     uint8_t words; /* at least */
-    uint8_t size, address, operand;
+    uint8_t size;  /* the word that holds the op's size, or 0 */
+    struct insn_part parts[7];
 };
 
 struct op_format {
@@ -48,29 +48,37 @@ struct op_format {
 };
 
 /* clang-format off */
-#define BOTH(...) {{__VA_ARGS__}, {__VA_ARGS__}}
+#define IN(words, size, ...) {words, size, {__VA_ARGS__}}
+#define BOTH(...) {IN(__VA_ARGS__), IN(__VA_ARGS__)}
+#define WORD(member, word) INSN_PART(member, 4, word, 0)
+#define BYTE(member, word, byte) INSN_PART(member, 1, word, byte)
+#define CODE BYTE(value, 0, 0)
+#define MASKED {IN(7, 6, WORD(address, 2), WORD(value, 4), WORD(mask, 5)), \
+                IN(4, 0, WORD(address, 1), WORD(value, 2), WORD(mask, 3))}
 static const struct op_format op_formats[CODE_COUNT] = {
-    [CODE_WRITE]             = {OP_WRITE,             {{6, 5, 2, 4}, {3, 0, 1, 2}}},
-    [CODE_BLOCK_WRITE]       = {OP_BLOCK_WRITE,       {{4, 3, 2, 4}, {3, 2, 1, 3}}},
-    [CODE_MASK_WRITE]        = {OP_MASK_WRITE,        {{7, 6, 2, 4}, {4, 0, 1, 2}}},
-    [CODE_MASK_POLL]         = {OP_MASK_POLL,         {{7, 6, 2, 4}, {4, 0, 1, 2}}},
-    [CODE_BUSY_POLL]         = {OP_MASK_POLL,         {{7, 6, 2, 4}, {4, 0, 1, 2}}},
-    [CODE_PATCH]             = {OP_PATCH,             {{12, 1, 6, 8}, {6, 1, 2, 3}}},
-    [CODE_SYNC]              = {OP_SYNC,              BOTH(4, 1, 0, 2)},
-    [CODE_MERGE_SYNC]        = {OP_MERGE_SYNC,        BOTH(4, 1, 0, 2)},
-    [CODE_PREEMPT]           = {OP_PREEMPT,           BOTH(1, 0, 0, 0)},
-    [CODE_LOAD_PDI]          = {OP_LOAD_PDI,          BOTH(4, 0, 2, 1)},
-    [CODE_CREATE_SCRATCHPAD] = {OP_CREATE_SCRATCHPAD, BOTH(4, 0, 0, 1)},
-    [CODE_UPDATE]            = {OP_UPDATE,            BOTH(3, 0, 2, 1)},
-    [CODE_NOOP]              = {OP_NOTHING,           BOTH(1, 0, 0, 0)},
-    [CODE_PROGRAM_LOAD_MARK] = {OP_NOTHING,           BOTH(2, 0, 0, 1)},
-    [CODE_READ_REGISTERS]    = {OP_NOTHING,           BOTH(4, 1, 0, 0)},
-    [CODE_TIMER]             = {OP_NOTHING,           BOTH(3, 1, 0, 2)},
-    [CODE_MARKER]            = {OP_NOTHING,           BOTH(3, 1, 0, 2)},
-    [CODE_UPDATE_TABLE]      = {OP_UNKNOWN,           BOTH(2, 0, 0, 0)},
-    [CODE_UPDATE_SCRATCHPAD] = {OP_UNKNOWN,           BOTH(1, 0, 0, 0)},
+    [CODE_WRITE]             = {OP_WRITE,       {IN(6, 5, WORD(address, 2), WORD(value, 4)), IN(3, 0, WORD(address, 1), WORD(value, 2))}},
+    [CODE_BLOCK_WRITE]       = {OP_BLOCK_WRITE, {IN(4, 3, WORD(address, 2)), IN(3, 2, WORD(address, 1))}},
+    [CODE_MASK_WRITE]        = {OP_MASK_WRITE,  MASKED},
+    [CODE_MASK_POLL]         = {OP_MASK_POLL,   MASKED},
+    [CODE_BUSY_POLL]         = {OP_MASK_POLL,   MASKED},
+    [CODE_PATCH]             = {OP_PATCH,       {IN(12, 1, WORD(address, 6), WORD(patch.arg, 8), INSN_PART(patch.offset, 8, 10, 0)),
+                                                 IN(6, 1, WORD(address, 2), BYTE(patch.arg, 3, 0), INSN_PART(patch.offset, 8, 4, 0))}},
+    [CODE_SYNC]              = {OP_SYNC,        BOTH(4, 1, BYTE(sync.direction, 2, 0), BYTE(sync.first.row, 2, 1), BYTE(sync.first.col, 2, 2),
+                                                     BYTE(sync.rows, 3, 1), BYTE(sync.columns, 3, 2), BYTE(sync.channel, 3, 3))},
+    [CODE_MERGE_SYNC]        = {OP_MERGE_SYNC,  BOTH(4, 1, BYTE(value, 2, 0), BYTE(mask, 2, 1))},
+    [CODE_PREEMPT]           = {OP_PREEMPT,     BOTH(1, 0, BYTE(value, 0, 1))},
+    [CODE_LOAD_PDI]          = {OP_LOAD_PDI,    BOTH(4, 0, INSN_PART(value, 2, 0, 2), WORD(mask, 1), WORD(address, 2))},
+    [CODE_CREATE_SCRATCHPAD] = {OP_CREATE_SCRATCHPAD, BOTH(4, 0, BYTE(mask, 0, 1), WORD(value, 1))},
+    [CODE_UPDATE]            = {OP_UPDATE,      BOTH(3, 0, BYTE(update.index, 0, 1), BYTE(update.function, 0, 2), WORD(update.operand, 1), WORD(address, 2))},
+    [CODE_NOOP]              = {OP_NOTHING,     BOTH(1, 0, CODE)},
+    [CODE_PROGRAM_LOAD_MARK] = {OP_NOTHING,     BOTH(2, 0, CODE, WORD(mask, 1))},
+    [CODE_READ_REGISTERS]    = {OP_NOTHING,     BOTH(4, 1, CODE)},
+    [CODE_TIMER]             = {OP_NOTHING,     BOTH(3, 1, CODE, WORD(mask, 2))},
+    [CODE_MARKER]            = {OP_NOTHING,     BOTH(3, 1, CODE, WORD(mask, 2))},
+    [CODE_UPDATE_TABLE]      = {OP_UNKNOWN,     BOTH(2, 0, CODE)},
+    [CODE_UPDATE_SCRATCHPAD] = {OP_UNKNOWN,     BOTH(1, 0, CODE)},
 };
-static const struct op_format custom_format = {OP_UNKNOWN, BOTH(2, 1, 0, 0)};
+static const struct op_format custom_format = {OP_UNKNOWN, BOTH(2, 1, CODE)};
 /* clang-format on */
 
 /* NULL for an op whose length cannot be known. */
@@ -89,12 +97,6 @@ static uint8_t byte_of(uint32_t word, unsigned index)
 static uint32_t word_of(uint32_t byte0, uint32_t byte1, uint32_t byte2, uint32_t byte3)
 {
     return byte0 | byte1 << 8 | byte2 << 16 | byte3 << 24;
-}
-
-/* Where a patch's offset lies after its argument: version 0.1 gives the argument two words. */
-static unsigned patch_offset_word(enum stream_version version)
-{
-    return version == STREAM_0_1 ? 2 : 1;
 }
 
 struct origin word_origin(const struct word_span *span, size_t word)
@@ -131,72 +133,23 @@ bool is_stream_header(uint32_t first_word)
            claimed_generation(first_word) && byte_of(first_word, 3) != 0;
 }
 
-static void decode_patch(const uint32_t *operands, struct stream_format format, struct insn *insn)
+static bool is_biased(const struct insn *insn, struct stream_format format)
 {
-    const uint32_t *offset = operands + patch_offset_word(format.version);
-    insn->patch.arg = format.version == STREAM_0_1 ? operands[0] : byte_of(operands[0], 0);
-    insn->patch.offset = (uint64_t)offset[1] << 32 | offset[0];
-    if (!format.unbiased && insn->patch.arg >= FIRST_BIASED_ARG && insn->patch.offset >= HOST_BIAS)
-        insn->patch.offset -= HOST_BIAS;
+    return insn->op == OP_PATCH && !format.unbiased && insn->patch.arg >= FIRST_BIASED_ARG;
 }
 
 static void decode_op(const uint32_t *op, size_t length, const struct op_format *op_format,
                       struct stream_format format, struct insn *insn)
 {
-    struct layout layout = op_format->in[format.version];
-    const uint32_t *operands = op + layout.operand;
+    const struct layout *layout = &op_format->in[format.version];
     insn->op = (uint8_t)op_format->op;
-    insn->address = layout.address ? op[layout.address] : 0;
-    switch (op_format->op) {
-    case OP_MASK_WRITE:
-    case OP_MASK_POLL:
-        insn->mask = operands[1];
-        /* fall through */
-    case OP_WRITE:
-        insn->value = operands[0];
-        break;
-    case OP_BLOCK_WRITE:
-        insn->block.words = operands;
-        insn->block.count = (uint32_t)(length - layout.operand);
+    insn_unpack(insn, layout->parts, op);
+    if (is_biased(insn, format) && insn->patch.offset >= HOST_BIAS)
+        insn->patch.offset -= HOST_BIAS;
+    if (insn->op == OP_BLOCK_WRITE) {
+        insn->block.words = op + layout->words;
+        insn->block.count = (uint32_t)(length - layout->words);
         insn->names_tile = format.version == STREAM_0_1 && op[1] != 0;
-        break;
-    case OP_SYNC:
-        insn->sync.direction = byte_of(operands[0], 0);
-        insn->sync.first = (struct tile){byte_of(operands[0], 2), byte_of(operands[0], 1)};
-        insn->sync.rows = byte_of(operands[1], 1);
-        insn->sync.columns = byte_of(operands[1], 2);
-        insn->sync.channel = byte_of(operands[1], 3);
-        break;
-    case OP_MERGE_SYNC:
-        insn->value = byte_of(operands[0], 0);
-        insn->mask = byte_of(operands[0], 1);
-        break;
-    case OP_PATCH:
-        decode_patch(operands, format, insn);
-        break;
-    case OP_LOAD_PDI:
-        insn->value = op[0] >> 16;
-        insn->mask = operands[0];
-        break;
-    case OP_CREATE_SCRATCHPAD:
-        insn->value = operands[0];
-        insn->mask = byte_of(op[0], 1);
-        break;
-    case OP_UPDATE:
-        insn->update.index = byte_of(op[0], 1);
-        insn->update.function = byte_of(op[0], 2);
-        insn->update.operand = operands[0];
-        break;
-    case OP_PREEMPT:
-        insn->value = byte_of(op[0], 1);
-        break;
-    case OP_DELAY:
-    case OP_ASSERT:
-    case OP_NOTHING:
-    case OP_UNKNOWN:
-        insn->value = byte_of(op[0], 0);
-        insn->mask = layout.operand ? operands[0] : 0;
-        break;
     }
 }
 
@@ -254,10 +207,10 @@ bool stream_decode(const struct word_span *span, bool unbiased, struct stream *s
         if (!op_format)
             return refuse_word(findings, span, at, "op %zu has the unknown code %u", i,
                                byte_of(op[0], 0));
-        struct layout layout = op_format->in[format.version];
+        const struct layout *layout = &op_format->in[format.version];
         uint32_t bytes =
-            layout.size && layout.size < end - at ? op[layout.size] : 4U * layout.words;
-        if (bytes % 4 || bytes / 4 < layout.words)
+            layout->size && layout->size < end - at ? op[layout->size] : 4U * layout->words;
+        if (bytes % 4 || bytes / 4 < layout->words)
             return refuse_word(findings, span, at, "op %zu (code %u) cannot be %u bytes long", i,
                                byte_of(op[0], 0), bytes);
         if (bytes / 4 > end - at)
@@ -304,72 +257,23 @@ static size_t encoded_words(const struct insn *insn, enum stream_version version
     return format_of(code_of(insn))->in[version].words + data;
 }
 
-static void encode_patch(const struct insn *insn, struct stream_format format, uint32_t *operands)
-{
-    bool biased = !format.unbiased && insn->patch.arg >= FIRST_BIASED_ARG;
-    uint64_t offset = insn->patch.offset + (biased ? HOST_BIAS : 0);
-    operands[0] = insn->patch.arg;
-    memcpy(operands + patch_offset_word(format.version), &offset, sizeof offset);
-}
-
 /* `op` is zeroed, and `length` words long. */
-static void encode_op(const struct insn *insn, struct stream_format format, uint32_t *op,
-                      size_t length)
+static void encode_op(struct insn insn, struct stream_format format, uint32_t *op, size_t length)
 {
-    op[0] = code_of(insn);
-    struct layout layout = format_of(op[0])->in[format.version];
-    uint32_t *operands = op + layout.operand;
-    if (layout.size)
-        op[layout.size] = (uint32_t)(4 * length);
-    if (layout.address)
-        op[layout.address] = insn->address;
-    switch ((enum opcode)insn->op) {
-    case OP_MASK_WRITE:
-    case OP_MASK_POLL:
-        operands[1] = insn->mask;
-        /* fall through */
-    case OP_WRITE:
-        operands[0] = insn->value;
-        break;
-    case OP_BLOCK_WRITE:
-        if (insn->names_tile && format.version == STREAM_0_1)
-            op[1] = word_of(address_tile(insn->address).col, address_tile(insn->address).row, 0, 0);
-        if (insn->block.count)
-            memcpy(operands, insn->block.words, sizeof(uint32_t) * insn->block.count);
-        break;
-    case OP_SYNC:
-        operands[0] = word_of(insn->sync.direction, insn->sync.first.row, insn->sync.first.col, 0);
-        operands[1] = word_of(0, insn->sync.rows, insn->sync.columns, insn->sync.channel);
-        break;
-    case OP_MERGE_SYNC:
-        operands[0] = word_of(insn->value, insn->mask, 0, MERGE_SYNC_TAG);
-        break;
-    case OP_PATCH:
-        encode_patch(insn, format, operands);
-        break;
-    case OP_LOAD_PDI:
-        op[0] |= insn->value << 16;
-        operands[0] = insn->mask;
-        break;
-    case OP_CREATE_SCRATCHPAD:
-        op[0] |= insn->mask << 8;
-        operands[0] = insn->value;
-        break;
-    case OP_UPDATE:
-        op[0] |= word_of(0, insn->update.index, insn->update.function, 0);
-        operands[0] = insn->update.operand;
-        break;
-    case OP_PREEMPT:
-        op[0] |= insn->value << 8;
-        break;
-    case OP_DELAY:
-    case OP_ASSERT:
-    case OP_NOTHING:
-    case OP_UNKNOWN:
-        if (layout.operand)
-            operands[0] = insn->mask;
-        break;
-    }
+    uint32_t code = code_of(&insn);
+    const struct layout *layout = &format_of(code)->in[format.version];
+    if (is_biased(&insn, format))
+        insn.patch.offset += HOST_BIAS;
+    insn_pack(&insn, layout->parts, op);
+    op[0] = (op[0] & ~0xFFU) | code;
+    if (layout->size)
+        op[layout->size] = (uint32_t)(4 * length);
+    if (insn.op == OP_MERGE_SYNC)
+        op[2] |= word_of(0, 0, 0, MERGE_SYNC_TAG);
+    if (insn.op == OP_BLOCK_WRITE && insn.names_tile && format.version == STREAM_0_1)
+        op[1] = word_of(address_tile(insn.address).col, address_tile(insn.address).row, 0, 0);
+    if (insn.op == OP_BLOCK_WRITE && insn.block.count)
+        memcpy(op + layout->words, insn.block.words, sizeof(uint32_t) * insn.block.count);
 }
 
 struct word_span stream_encode(struct arena *arena, const struct device *device,
@@ -387,7 +291,7 @@ struct word_span stream_encode(struct arena *arena, const struct device *device,
     uint32_t *op = words + HEADER_WORDS;
     VEC_FOR (insn, *insns) {
         size_t length = encoded_words(insn, format.version);
-        encode_op(insn, format, op, length);
+        encode_op(*insn, format, op, length);
         op += length;
     }
     return (struct word_span){.words = words, .count = count};

@@ -165,56 +165,36 @@ const struct form *form_on(const struct tile_spec *tile, const struct form *form
     return &room->form;
 }
 
-uint32_t sync_operand(struct tile tile, uint32_t direction, uint32_t channel)
+/* clang-format off */
+static const struct insn_part *parts_of(enum opcode op)
 {
-    return tile.col | (uint32_t)tile.row << 8 | direction << 16 | channel << 24;
+    static const struct insn_part
+        patch[] = {INSN_PART(patch.offset, 8, AT_VALUE, 0), INSN_PART(patch.arg, 4, AT_EXTRA, 0), {0}},
+        sync[] = {INSN_PART(sync.first, 2, AT_VALUE, 0), INSN_PART(sync.direction, 1, AT_VALUE, 2),
+                  INSN_PART(sync.channel, 1, AT_VALUE, 3), INSN_PART(sync.columns, 1, AT_MASK, 0),
+                  INSN_PART(sync.rows, 1, AT_MASK, 1), {0}},
+        update[] = {INSN_PART(update.operand, 4, AT_VALUE, 0), INSN_PART(update.index, 1, AT_MASK, 0),
+                    INSN_PART(update.function, 1, AT_MASK, 1), {0}},
+        others[] = {INSN_PART(value, 4, AT_VALUE, 0), INSN_PART(mask, 4, AT_MASK, 0), {0}};
+    return op == OP_PATCH ? patch : op == OP_SYNC ? sync : op == OP_UPDATE ? update : others;
 }
+/* clang-format on */
 
 struct step_operands operands_of(const struct insn *insn)
 {
-    struct step_operands out = {{[AT_ADDRESS] = insn->address}};
-    uint32_t *words = out.words;
-    if (insn->op == OP_PATCH) {
-        words[AT_VALUE] = (uint32_t)insn->patch.offset;
-        words[AT_VALUE + 1] = (uint32_t)(insn->patch.offset >> 32);
-        words[AT_EXTRA] = insn->patch.arg;
-    } else if (insn->op == OP_SYNC) {
-        words[AT_VALUE] = sync_operand(insn->sync.first, insn->sync.direction, insn->sync.channel);
-        words[AT_MASK] = insn->sync.columns | (uint32_t)insn->sync.rows << 8;
-    } else if (insn->op == OP_UPDATE) {
-        words[AT_VALUE] = insn->update.operand;
-        words[AT_MASK] = insn->update.index | (uint32_t)insn->update.function << 8;
-    } else {
-        words[AT_VALUE] = insn->value;
-        words[AT_MASK] = insn->op == OP_WRITE ? 0 : insn->mask;
-        words[AT_EXTRA] = insn->op == OP_MASK_WRITE;
-    }
+    struct step_operands out = {
+        {[AT_ADDRESS] = insn->address, [AT_EXTRA] = insn->op == OP_MASK_WRITE}};
+    insn_pack(insn, parts_of(insn->op), out.words);
+    if (insn->op == OP_WRITE)
+        out.words[AT_MASK] = 0;
     return out;
 }
 
 struct insn insn_of(enum opcode op, const struct step_operands *operands)
 {
-    const uint32_t *words = operands->words;
-    const uint8_t *first = (const uint8_t *)&words[AT_VALUE];
-    const uint8_t *second = (const uint8_t *)&words[AT_MASK];
-    struct insn insn = {(uint8_t)op, .address = words[AT_ADDRESS]};
-    if (op == OP_PATCH) {
-        insn.patch.offset = (uint64_t)words[AT_VALUE + 1] << 32 | words[AT_VALUE];
-        insn.patch.arg = words[AT_EXTRA];
-    } else if (op == OP_SYNC) {
-        insn.sync.first = (struct tile){first[0], first[1]};
-        insn.sync.direction = first[2];
-        insn.sync.channel = first[3];
-        insn.sync.columns = second[0];
-        insn.sync.rows = second[1];
-    } else if (op == OP_UPDATE) {
-        insn.update.operand = words[AT_VALUE];
-        insn.update.index = second[0];
-        insn.update.function = second[1];
-    } else {
-        insn.op = op == OP_WRITE && words[AT_EXTRA] ? OP_MASK_WRITE : insn.op;
-        insn.value = words[AT_VALUE];
-        insn.mask = words[AT_MASK];
-    }
+    bool is_masked = op == OP_WRITE && operands->words[AT_EXTRA];
+    struct insn insn = {is_masked ? OP_MASK_WRITE : (uint8_t)op,
+                        .address = operands->words[AT_ADDRESS]};
+    insn_unpack(&insn, parts_of(op), operands->words);
     return insn;
 }

@@ -70,7 +70,5 @@ const struct form *form_on(const struct tile_spec *tile, const struct form *form
 
 struct step_operands operands_of(const struct insn *insn);
 struct insn insn_of(enum opcode op, const struct step_operands *operands);
-/* The operand that holds a sync's channel. */
-uint32_t sync_operand(struct tile tile, uint32_t direction, uint32_t channel);
 
 #endif

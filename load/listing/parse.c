@@ -295,8 +295,10 @@ static bool take_placed(struct step_parser *parser, const struct form *form, str
     if (!take_register(parser, form, &reg) || !take_fields(parser, form->fields, &operands))
         return false;
     if (form->op == OP_SYNC) {
-        operands.words[AT_VALUE] = sync_operand(tile, reg.direction, reg.index);
         *insn = insn_of(OP_SYNC, &operands);
+        insn->sync.first = tile;
+        insn->sync.direction = (uint8_t)reg.direction;
+        insn->sync.channel = (uint8_t)reg.index;
         return true;
     }
     reg.word = form->op == OP_BLOCK_WRITE ? 0 : operands.words[AT_REG_WORD];
