@@ -24,12 +24,11 @@ static void append_section(GString *out, enum section_id id)
 /* The keys of a section, commented out, with their meanings. */
 static void append_keys(GString *out, enum section_id id, bool only_options)
 {
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
-        if (key.section != id || (only_options && !key.option))
+    FOR_EACH_KEY (key) {
+        if (key->section != id || (only_options && !key->option))
             continue;
-        g_autofree char *line = g_strdup_printf("%s = %s", key.name, key.form);
-        g_string_append_printf(out, "; %-36s ; %s\n", line, key.help);
+        g_autofree char *line = g_strdup_printf("%s = %s", key->name, key->form);
+        g_string_append_printf(out, "; %-36s ; %s\n", line, key->help);
     }
 }
 

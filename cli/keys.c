@@ -6,32 +6,31 @@
 
 #include <string.h>
 
-static double default_on(const struct generation *generation,
-                         const struct timing_parameter *parameter)
+static double default_on(const struct generation *generation, size_t offset)
 {
     struct timing timing = generation->timing->defaults;
-    return *timing_value(&timing, parameter);
+    return *timing_value(&timing, offset);
 }
 
-static void append_defaults(GString *text, const struct timing_parameter *parameter)
+static void append_defaults(GString *text, size_t offset)
 {
-    double oldest = default_on(generations[0], parameter);
+    double oldest = default_on(generations[0], offset);
     bool differ = false;
     FOR_EACH_GENERATION (generation)
-        differ |= default_on(generation, parameter) != oldest;
+        differ |= default_on(generation, offset) != oldest;
     if (!differ)
         g_string_append_printf(text, " (%.10g", oldest);
     for (size_t i = 0; differ && generations[i]; i++)
         g_string_append_printf(text, "%s%s %.10g", i ? ", " : " (", generations[i]->name,
-                               default_on(generations[i], parameter));
+                               default_on(generations[i], offset));
     g_string_append_c(text, ')');
 }
 
 static char *meaning_of(const struct key *key)
 {
     GString *text = g_string_new(key->help);
-    if (key->parameter)
-        append_defaults(text, key->parameter);
+    if (key->type == KEY_TIMING)
+        append_defaults(text, key->offset);
     if (key_repeats(key))
         g_string_append(text, "; may be repeated");
     if (key->option)
@@ -45,19 +44,18 @@ static void append_section(GString *out, enum section_id id, bool markdown)
         out, markdown ? "\n## [%s]\n\n%c%s.\n" : "[%s]  %c%s\n", sections[id].name,
         markdown ? g_ascii_toupper(*sections[id].help) : *sections[id].help, sections[id].help + 1);
     const char *heading = "\n| Key | Value | Meaning |\n|---|---|---|\n";
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
-        if (key.section != id)
+    FOR_EACH_KEY (key) {
+        if (key->section != id)
             continue;
-        g_autofree char *meaning = meaning_of(&key);
-        g_autoptr(GString) form = g_string_new(key.form);
+        g_autofree char *meaning = meaning_of(key);
+        g_autoptr(GString) form = g_string_new(key->form);
         if (markdown) {
             g_string_replace(form, "|", "\\|", 0);
-            g_string_append_printf(out, "%s| `%s` | `%s` | %s |\n", heading, key.name, form->str,
+            g_string_append_printf(out, "%s| `%s` | `%s` | %s |\n", heading, key->name, form->str,
                                    meaning);
             heading = "";
         } else {
-            g_string_printf(form, "%s = %s", key.name, key.form);
+            g_string_printf(form, "%s = %s", key->name, key->form);
             help_row(out, form->str, meaning);
         }
     }
@@ -80,12 +78,11 @@ static void print_keys(bool markdown)
 static json_t *keys_json(void)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
-        g_autofree char *meaning = meaning_of(&key);
+    FOR_EACH_KEY (key) {
+        g_autofree char *meaning = meaning_of(key);
         json_array_append_new(list,
-                              json_pack("{ss ss ss ss}", "section", sections[key.section].name,
-                                        "key", key.name, "value", key.form, "meaning", meaning));
+                              json_pack("{ss ss ss ss}", "section", sections[key->section].name,
+                                        "key", key->name, "value", key->form, "meaning", meaning));
     }
     return json_pack("{so}", "keys", list);
 }

@@ -20,18 +20,16 @@ static bool is_negation(const struct key *key)
     return g_str_has_prefix(key->option, "no-");
 }
 
-/* NULL if no key has that option. `value` is NULL for a switch. */
+/* Where no key has that option, as for --set, its value is the setting. A switch has no value. */
 static const char *option_setting(struct arena *arena, const char *option, const char *value)
 {
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
-        if (key.option && strcmp(key.option, option) == 0)
-            return arena_printf(arena, "%s.%s=%s", sections[key.section].name, key.name,
-                                value               ? value
-                                : is_negation(&key) ? "false"
-                                                    : "true");
-    }
-    return NULL;
+    FOR_EACH_KEY (key)
+        if (g_strcmp0(key->option, option) == 0)
+            return arena_printf(arena, "%s.%s=%s", sections[key->section].name, key->name,
+                                value              ? value
+                                : is_negation(key) ? "false"
+                                                   : "true");
+    return arena_strdup(arena, value);
 }
 
 static gboolean take_setting(const char *option, const char *value, void *context,
@@ -39,11 +37,11 @@ static gboolean take_setting(const char *option, const char *value, void *contex
 {
     struct option_parser *parser = context;
     struct arena *arena = parser->findings->arena;
-    const char *setting = option_setting(arena, option + strlen("--"), value);
     if (strcmp(option, "--kernels") == 0)
         parser->request->kernel_library = arena_strdup(arena, value);
     else
-        *VEC_ADD(arena, parser->request->settings) = setting ? setting : arena_strdup(arena, value);
+        *VEC_ADD(arena, parser->request->settings) =
+            option_setting(arena, option + strlen("--"), value);
     return TRUE;
 }
 
@@ -79,13 +77,11 @@ static void list_options(struct option_parser *parser)
     struct arena *arena = parser->findings->arena;
     for (const GOptionEntry *own = parser->usage->options; own && own->long_name; own++)
         *VEC_ADD(arena, parser->options) = *own;
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
-        if (key.option && parser->usage->offers & group_of(&key))
-            add_setting_option(parser, key.option, key.type == KEY_FLAG ? NULL : key.form,
-                               is_negation(&key) ? arena_printf(arena, "do not %s", key.help)
-                                                 : key.help);
-    }
+    FOR_EACH_KEY (key)
+        if (key->option && parser->usage->offers & group_of(key))
+            add_setting_option(parser, key->option, key->type == KEY_FLAG ? NULL : key->form,
+                               is_negation(key) ? arena_printf(arena, "do not %s", key->help)
+                                                : key->help);
     if (parser->usage->offers & OPTIONS_RUN)
         add_setting_option(parser, "kernels", "LIB.so",
                            "call its C functions in place of the external kernels");

@@ -78,8 +78,8 @@ static const char *key_named(struct aiesim_job *job, const char *name, struct ke
                    ? name
                    : NULL;
     struct guess guess = {.typed = g_strdelimit(arena_strdup(arena, name), "_", '-')};
-    for (size_t i = 0; i < key_count(); i++) {
-        *key = key_at(i);
+    FOR_EACH_KEY (known) {
+        *key = *known;
         if (!key->option)
             continue;
         /* A value says yes or no by itself, so --no-mends is "mends". */

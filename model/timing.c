@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-#define AS_ROW(name, clock, npu1, npu2, meaning) \
-    {#name, meaning, offsetof(struct timing, name), BY_##clock},
-const struct timing_parameter timing_parameters[] = {TIMING_PARAMETERS(AS_ROW)};
-const size_t timing_parameter_count = sizeof timing_parameters / sizeof *timing_parameters;
-
 /* Between steps, the nearest one's ratio holds. */
 static double array_cycles_per_firmware_cycle(const struct timing_spec *spec, double mhz)
 {
@@ -25,8 +20,8 @@ struct timing timing_at_clock(const struct generation *generation, double mhz)
         [BY_FIRMWARE] = array_cycles_per_firmware_cycle(generation->timing, mhz) /
                         array_cycles_per_firmware_cycle(generation->timing, timing.clock_mhz),
         [BY_HOST] = mhz / timing.clock_mhz};
-    for (size_t i = 0; i < timing_parameter_count; i++)
-        *timing_value(&timing, &timing_parameters[i]) *= scales[timing_parameters[i].clock];
+#define SCALE(name, clock, npu1, npu2, meaning) timing.name *= scales[BY_##clock];
+    TIMING_PARAMETERS(SCALE)
     timing.clock_mhz = mhz;
     return timing;
 }

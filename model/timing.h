@@ -64,15 +64,6 @@ struct timing {
     TIMING_PARAMETERS(TIMING_MEMBER)
 };
 
-struct timing_parameter {
-    const char *name, *meaning;
-    size_t offset; /* in struct timing */
-    enum timing_clock clock;
-};
-
-extern const struct timing_parameter timing_parameters[];
-extern const size_t timing_parameter_count;
-
 enum power_mode { POWER_PERFORMANCE, POWER_TURBO, POWER_BALANCED, POWER_SAVER, POWER_MODES };
 
 struct timing_spec {
@@ -87,9 +78,9 @@ struct timing_spec {
  * array cycles. */
 struct timing timing_at_clock(const struct generation *generation, double mhz);
 
-static inline double *timing_value(struct timing *timing, const struct timing_parameter *parameter)
+static inline double *timing_value(struct timing *timing, size_t offset)
 {
-    return (double *)((char *)timing + parameter->offset);
+    return (double *)((char *)timing + offset);
 }
 
 /* In cycles. That is later than any run ends, so a longer computation is as good as endless. */

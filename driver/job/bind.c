@@ -274,11 +274,11 @@ static struct timing timing_for(const struct settings *settings,
 {
     double mhz = generation->timing->power_mode_mhz[settings->power_mode];
     VEC_FOR (setting, settings->timing)
-        if (setting->parameter->offset == offsetof(struct timing, clock_mhz))
+        if (setting->offset == offsetof(struct timing, clock_mhz))
             mhz = setting->value;
     struct timing timing = timing_at_clock(generation, mhz);
     VEC_FOR (setting, settings->timing)
-        *timing_value(&timing, setting->parameter) = setting->value;
+        *timing_value(&timing, setting->offset) = setting->value;
     return timing;
 }
 

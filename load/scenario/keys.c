@@ -29,12 +29,13 @@ const struct section sections[SECTION_COUNT] = {
 #define KEY(section_, name_, type_, offset_, form_, ...) \
     {.section = SECTION_##section_, .name = name_, .type = KEY_##type_, .offset = offset_, .form = form_, .help = __VA_ARGS__}
 #define FLAG(section, name, member, ...) KEY(section, name, FLAG, AT(member), "true|false", __VA_ARGS__)
+#define TIMING_KEY(name, clock, npu1, npu2, meaning) KEY(TIMING, #name, TIMING, offsetof(struct timing, name), "N", meaning),
 
 #define CYCLES_LIMIT 1e12
 #define HOST_BYTES_LIMIT 0x1p48
 #define CONTENTS_FORM "iota [FIRST [STEP]] | fill N | random [SEED] | file PATH"
 
-static const struct key keys_before_timing[] = {
+const struct key setting_keys[] = {
     KEY(SCENARIO, "format", FORMAT, 0, "N", "the version of this file format; 1 if left out", .least = 1, .most = 1e6),
 
     KEY(DESIGN, "mlir",     PATH, AT(mlir),     "PATH", "the design, at any stage of lowering"),
@@ -95,9 +96,8 @@ static const struct key keys_before_timing[] = {
     FLAG(RUN, "terse", run.terse, "skip replays and margins, which cost further runs"),
 
     KEY(TIMING, "power_mode", CHOICE, AT(power_mode), "performance|turbo|balanced|powersaver", "sets the clock, as xrt-smi's mode of that name does"),
-};
+    TIMING_PARAMETERS(TIMING_KEY)
 
-static const struct key keys_after_timing[] = {
     KEY(REPORT, "allow", ALLOW, 0, "KIND[@FILE:LINE]|[KIND]@FIFO", "report such findings, but pass", .option = "allow"),
     KEY(REPORT, "deny", CHOICE, AT(denied), "warnings", "let a warning fail the run", .least = 1, .option = "deny"),
     FLAG(REPORT, "mends", mends, "rerun with small edits to find one that mends the first error", .option = "no-mends"),
@@ -120,6 +120,7 @@ static const struct key keys_after_timing[] = {
     KEY(FAR_END, "stall", COUNT,   FAR(stall), "CYCLES",  "a pause after each block", .most = CYCLES_LIMIT),
     KEY(FAR_END, "after", CHANNEL, FAR(after), "CHANNEL", "each block waits for one block at that channel's far end"),
     KEY(FAR_END, "ahead", COUNT,   FAR(ahead), "BLOCKS",  "blocks that need not wait for 'after'", .most = HOST_BYTES_LIMIT),
+    {0},
 };
 /* clang-format on */
 
@@ -134,7 +135,7 @@ struct element_type element_type_at(int choice)
 }
 
 /* A parameter's range follows from its unit, which ends its name. Rates are divided by. */
-static struct key timing_key(const struct timing_parameter *parameter)
+static void give_timing_range(struct key *key)
 {
     static const struct {
         const char *ending;
@@ -154,34 +155,17 @@ static struct key timing_key(const struct timing_parameter *parameter)
         {"", 0, 1e9},
     };
     size_t unit = 0;
-    while (!g_str_has_suffix(parameter->name, ranges[unit].ending))
+    while (!g_str_has_suffix(key->name, ranges[unit].ending))
         unit++;
-    return (struct key)KEY(TIMING, parameter->name, TIMING, 0, "N", parameter->meaning,
-                           .least = ranges[unit].least, .most = ranges[unit].most,
-                           .parameter = parameter);
+    key->least = ranges[unit].least;
+    key->most = ranges[unit].most;
 }
 
-size_t key_count(void)
-{
-    return G_N_ELEMENTS(keys_before_timing) + timing_parameter_count +
-           G_N_ELEMENTS(keys_after_timing);
-}
-
-struct key key_at(size_t index)
-{
-    if (index < G_N_ELEMENTS(keys_before_timing))
-        return keys_before_timing[index];
-    index -= G_N_ELEMENTS(keys_before_timing);
-    return index < timing_parameter_count ? timing_key(&timing_parameters[index])
-                                          : keys_after_timing[index - timing_parameter_count];
-}
-
-static bool names_far_end(const char *name, unsigned *index)
+bool names_far_end(const char *name, unsigned *index)
 {
     actor_id actor = NO_ACTOR;
     const char *rest = actor_parse(name, &actor);
-    actor &= (actor_id)~FAR_END_BIT;
-    *index = actor;
+    *index = actor &= (actor_id)~FAR_END_BIT;
     return rest && !*rest && actor_kind(actor) == ACTOR_CHANNEL;
 }
 
@@ -219,13 +203,11 @@ static bool refuse_key(enum section_id section, const char *name, const struct o
 {
     struct guess guess = {.typed = name};
     const char *elsewhere = NULL;
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
-        if (key.section == section)
-            guess_consider(findings->arena, &guess, key.name);
-        else if (same_name(key.name, name))
-            elsewhere = sections[key.section].name;
-    }
+    FOR_EACH_KEY (key)
+        if (key->section == section)
+            guess_consider(findings->arena, &guess, key->name);
+        else if (same_name(key->name, name))
+            elsewhere = sections[key->section].name;
     return refuse_input(findings, origin, "[%s] has no key '%s'%s", sections[section].name, name,
                         elsewhere && !guess.best
                             ? arena_printf(findings->arena, "; it belongs in [%s]", elsewhere)
@@ -235,10 +217,12 @@ static bool refuse_key(enum section_id section, const char *name, const struct o
 bool key_find(enum section_id section, const char *name, struct key *key,
               const struct origin *origin, struct findings *findings)
 {
-    for (size_t i = 0; i < key_count(); i++) {
-        *key = key_at(i);
-        if (key->section == section && (key_is_pattern(key) || same_name(key->name, name)))
+    FOR_EACH_KEY (known)
+        if (known->section == section && (key_is_pattern(known) || same_name(known->name, name))) {
+            *key = *known;
+            if (key->type == KEY_TIMING)
+                give_timing_range(key);
             return true;
-    }
+        }
     return refuse_key(section, name, origin, findings);
 }

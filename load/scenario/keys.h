@@ -55,19 +55,18 @@ struct key {
     enum section_id section;
     enum key_type type;
     const char *name;
-    size_t offset;    /* in struct settings, arg_settings or far_end, by section */
+    size_t offset;    /* in struct settings, arg_settings, timing or far_end, by section */
     const char *form; /* what a value looks like; for a choice, the choices between bars */
     const char *help;
-    double least, most;
+    double least, most; /* key_find fills in those of a timing */
     const char *option; /* its short form, --OPTION. A flag's "no-" form sets it to false */
-    const struct timing_parameter *parameter;
 };
 
 extern const struct section sections[SECTION_COUNT];
 
-/* The keys in the order of their sections. */
-size_t key_count(void);
-struct key key_at(size_t index);
+/* In the order of their sections; the last has no name. */
+extern const struct key setting_keys[];
+#define FOR_EACH_KEY(each) for (const struct key *each = setting_keys; each->name; each++)
 
 static inline bool key_repeats(const struct key *key)
 {
@@ -86,7 +85,8 @@ struct section_name {
     unsigned index; /* the argument, or the channel's actor */
 };
 
-/* As "arg3" does. */
+/* As "shim 0,0 MM2S 0" does, with or without "far end of"; and as "arg3" does. */
+bool names_far_end(const char *name, unsigned *index);
 bool names_argument(const char *name, unsigned *index);
 
 /* Both refuse an unknown name, and suggest the nearest. */

@@ -56,10 +56,7 @@ struct compile_options settings_compile_options(struct arena *arena,
     /* The last value given for a fifo is the one that counts. */
     for (size_t i = settings->depths.count; i-- > 0;) {
         const struct named_setting *depth = &settings->depths.items[i];
-        bool superseded = false;
-        VEC_FOR (later, options.fifo_depths)
-            superseded |= strcmp(later->name, depth->name) == 0;
-        if (!superseded)
+        if (!VEC_ANY(later, options.fifo_depths, strcmp(later->name, depth->name) == 0))
             *VEC_ADD(arena, options.fifo_depths) =
                 (struct named_value){depth->name + (*depth->name == '@'), depth->value};
     }
@@ -105,25 +102,27 @@ static bool store_choice(const struct given_setting *given, int *choice)
 {
     const char **choices = split_words(given->arena, given->key.form, "|");
     struct guess guess = {.typed = given->value};
-    for (int i = 0; choices[i]; i++) {
-        if (same_name(choices[i], given->value)) {
+    for (int i = 0; choices[i]; i++)
+        if (guess_is(given->arena, &guess, choices[i])) {
             *choice = i + (int)given->key.least;
             return true;
         }
-        guess_consider(given->arena, &guess, choices[i]);
-    }
     return refuse_value(given, given->key.form, guess.best ? guess_text(given->arena, &guess) : "");
+}
+
+static bool find_kind(struct arena *arena, struct guess *guess, enum finding_kind *kind)
+{
+    for (*kind = 0; *kind < FINDING_KIND_COUNT; ++*kind)
+        if (guess_is(arena, guess, finding_kind_name(*kind)))
+            return true;
+    return false;
 }
 
 static bool take_kind(const struct given_setting *given, const char *name, enum finding_kind *kind)
 {
     struct guess guess = {.typed = name};
-    for (*kind = 0; *kind < FINDING_KIND_COUNT; ++*kind) {
-        if (same_name(finding_kind_name(*kind), name))
-            return true;
-        guess_consider(given->arena, &guess, finding_kind_name(*kind));
-    }
-    return refuse_input(given->findings, given->origin, "'%s' is not a kind of finding%s", name,
+    return find_kind(given->arena, &guess, kind) ||
+           refuse_input(given->findings, given->origin, "'%s' is not a kind of finding%s", name,
                         guess_text(given->arena, &guess));
 }
 
@@ -144,12 +143,8 @@ static bool store_kinds(const struct given_setting *given, uint32_t *kinds)
 static bool looks_like_a_kind(const struct given_setting *given, const char *name)
 {
     struct guess guess = {.typed = name};
-    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
-        if (same_name(finding_kind_name(kind), name))
-            return true;
-        guess_consider(given->arena, &guess, finding_kind_name(kind));
-    }
-    return *guess_text(given->arena, &guess) || strchr(name, '-');
+    return find_kind(given->arena, &guess, &(enum finding_kind){0}) ||
+           *guess_text(given->arena, &guess) || strchr(name, '-');
 }
 
 static bool store_allowance(const struct given_setting *given)
@@ -202,10 +197,10 @@ static bool store_hold(const struct given_setting *given)
 
 static bool store_channel(const struct given_setting *given, actor_id *channel)
 {
-    const char *rest = actor_parse(given->value, channel);
-    *channel &= (actor_id)~FAR_END_BIT;
-    return (rest && !*rest && actor_kind(*channel) == ACTOR_CHANNEL) ||
-           refuse_value(given, "a channel, like 'shim 0,0 MM2S 0'", "");
+    unsigned index;
+    bool is_channel = names_far_end(given->value, &index);
+    *channel = (actor_id)index;
+    return is_channel || refuse_value(given, "a channel, like 'shim 0,0 MM2S 0'", "");
 }
 
 static bool take_operand(const char *word, struct contents *contents, double *real, int64_t *whole)
@@ -310,11 +305,9 @@ static bool store_whole(const struct given_setting *given, void *field)
 
 static bool store_timing(const struct given_setting *given)
 {
-    struct timing_setting setting = {.parameter = given->key.parameter};
-    if (!take_real(given, &setting.value))
-        return false;
-    *VEC_ADD(given->arena, given->settings->timing) = setting;
-    return true;
+    struct timing_setting *setting = VEC_ADD(given->arena, given->settings->timing);
+    setting->offset = given->key.offset;
+    return take_real(given, &setting->value);
 }
 
 static struct arg_settings *argument(const struct given_setting *given)

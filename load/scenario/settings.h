@@ -32,7 +32,7 @@ struct parameter_setting {
 };
 
 struct timing_setting {
-    const struct timing_parameter *parameter;
+    size_t offset; /* in struct timing */
     double value;
 };
 

@@ -22,7 +22,7 @@ struct steps_reader {
     const struct origin *origin;
     size_t line;
     uint32_t *times_read; /* by line */
-    GHashTable *tasks;    /* from a name in lower case to its newest task's number, plus 1 */
+    GHashTable *tasks;    /* from a name in lower case to its newest task's number */
     struct loop loops[MAX_LOOP_DEPTH];
     unsigned depth;
     bool stands_alone;
@@ -113,14 +113,6 @@ static bool read_bd(struct steps_reader *reader, const char ***word, struct dma_
                    device_tile(reader->sequence.program->device, task->channel.tile.row), bd);
 }
 
-static const char *task_key(struct steps_reader *reader, const char *name)
-{
-    char *key = arena_strdup(reader->arena, name);
-    for (char *letter = key; *letter; letter++)
-        *letter = g_ascii_tolower(*letter);
-    return key;
-}
-
 /* configure = "configure" NAME CHANNEL bd { "then" bd } */
 static bool read_configure(struct steps_reader *reader, const char *text)
 {
@@ -151,13 +143,14 @@ static bool read_configure(struct steps_reader *reader, const char *text)
     task.bd_count = (uint32_t)bds.count;
     uint32_t *number = ARENA_NEW(reader->arena, uint32_t);
     *number = sequence_configure(&reader->sequence, &task);
-    g_hash_table_insert(reader->tasks, (void *)task_key(reader, name), number);
+    g_hash_table_insert(reader->tasks, g_ascii_strdown(name, -1), number);
     return true;
 }
 
 static const uint32_t *find_task(struct steps_reader *reader, const char *name)
 {
-    const uint32_t *number = g_hash_table_lookup(reader->tasks, task_key(reader, name));
+    g_autofree char *key = g_ascii_strdown(name, -1);
+    const uint32_t *number = g_hash_table_lookup(reader->tasks, key);
     if (number)
         return number;
     struct guess guess = {.typed = name};
@@ -289,7 +282,7 @@ static bool read_steps(struct steps_reader *reader, const struct text_settings *
 static bool lower_steps(const struct settings *settings, struct program *program, bool stands_alone,
                         struct findings *findings)
 {
-    g_autoptr(GHashTable) tasks = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) tasks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct steps_reader reader = {
         .findings = findings,
         .arena = findings->arena,

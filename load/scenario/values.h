@@ -31,6 +31,13 @@ struct guess {
 };
 
 void guess_consider(struct arena *arena, struct guess *guess, const char *name);
+/* The same, and whether that is the name that was typed. */
+static inline bool guess_is(struct arena *arena, struct guess *guess, const char *name)
+{
+    guess_consider(arena, guess, name);
+    return same_name(name, guess->typed);
+}
+
 /* "; did you mean 'x'?", or failing that the choices if they are few, or "". */
 const char *guess_text(struct arena *arena, const struct guess *guess);
 

@@ -57,7 +57,7 @@ bool rig_replays(struct rig *rig, const struct finding *finding)
         if (!settings_assign(&settings, *assignment, &findings))
             return false;
     VEC_FOR (setting, settings.timing)
-        *timing_value(&settings.run.timing, setting->parameter) = setting->value;
+        *timing_value(&settings.run.timing, setting->offset) = setting->value;
     settings.run.holds = settings.holds.items;
     settings.run.hold_count = settings.holds.count;
     settings.run.nominal = true;

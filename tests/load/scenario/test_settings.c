@@ -213,13 +213,19 @@ TEST(a_copy_is_independent)
 
 TEST(every_timing_default_is_within_its_range)
 {
-    for (size_t i = 0; i < key_count(); i++) {
-        struct key key = key_at(i);
+    size_t checked = 0;
+    FOR_EACH_KEY (listed) {
+        struct key key;
+        if (listed->type != KEY_TIMING)
+            continue;
+        assert_true(key_find(SECTION_TIMING, listed->name, &key, NULL, NULL));
         FOR_EACH_GENERATION (generation) {
             struct timing timing = generation->timing->defaults;
-            const double *value = key.parameter ? timing_value(&timing, key.parameter) : NULL;
-            if (value && (*value < key.least || *value > key.most))
+            double value = *timing_value(&timing, key.offset);
+            if (value < key.least || value > key.most)
                 fail_msg("timing.%s cannot be set to its default", key.name);
         }
+        checked++;
     }
+    assert_int_equal(checked, sizeof(struct timing) / sizeof(double));
 }
