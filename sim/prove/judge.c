@@ -86,12 +86,21 @@ static unsigned samples_due(const struct judgement *judgement, uint64_t spent, b
     return spent < SAMPLE_WORK && !options->brief && !is_settled ? MOST_SAMPLES : LEAST_SAMPLES;
 }
 
+/* A reset races with what it can catch moving, and no run tries each word at which it might. */
+static bool has_race(const struct judgement *judgement)
+{
+    return judgement->obstacle == OBSTACLE_STOPPED_IN_MOTION ||
+           VEC_ANY(cause, judgement->evidence.causes,
+                   cause->showing.elsewhere == SEVERITY_ERROR && cause->showing.avoidable);
+}
+
 static void sample(struct judgement *judgement)
 {
     struct run_plan plan = proof_plan(judgement->nominal, true);
     plan.lazy = false;
     plan.ending.at_once = true;
-    if (run_has_certain_error(judgement->nominal) && !judgement->evidence.some_run_passed)
+    if (run_has_certain_error(judgement->nominal) && !judgement->evidence.some_run_passed &&
+        !has_race(judgement))
         judgement->evidence.some_run_passed = some_timing_passes(plan);
     plan.options.races = true;
     /* A sample looks for races, so it can cost a hundred times the nominal run. */
@@ -124,8 +133,7 @@ static void summarise(struct judgement *judgement)
     runs->some_run_passed =
         judgement->evidence.some_run_passed ||
         (!checker_has_error(&nominal->checker) && !nominal->machine->has_unknowns);
-    VEC_FOR (cause, judgement->evidence.causes)
-        runs->has_race |= cause->showing.elsewhere == SEVERITY_ERROR && cause->showing.avoidable;
+    runs->has_race = has_race(judgement);
 }
 
 static void add_nominal(struct judgement *judgement)

@@ -9,7 +9,9 @@ bool nominal_speaks(struct showing showing, struct run_summary runs)
 
 static bool error_is_certain(struct showing showing, struct run_summary runs)
 {
-    bool no_timing_passes = !runs.some_run_passed && (runs.complete || runs.nominal_fails);
+    /* Where timing is seen to matter, runs that all fail say too little of those not tried. */
+    bool no_timing_passes =
+        !runs.some_run_passed && (runs.complete || (runs.nominal_fails && !runs.has_race));
     if (!nominal_speaks(showing, runs))
         return no_timing_passes && !showing.avoidable;
     /* What the nominal run alone shows is the consequence of a race, or a matter of data. */

@@ -33,7 +33,7 @@ struct run_summary {
     unsigned orders;      /* of turns, each with its lazy run */
     bool some_run_passed; /* without an error that its timing could not have avoided */
     bool nominal_fails;   /* with such an error */
-    bool has_race;        /* a proof or sample has an error that it could have avoided */
+    bool has_race;        /* a run could have avoided an error, or a reset has caught motion */
     bool has_fault;       /* some cause is ruled an error at every timing */
     bool is_explained;    /* some other cause stands as an error, or has been left open */
 };

@@ -186,3 +186,13 @@ TEST(an_error_that_one_order_in_thousands_avoids_is_a_race)
     expect_agreement(2034140, SAMPLED_RIGHT);
     expect_agreement(3009267, SAMPLED_RIGHT);
 }
+
+TEST(beside_a_race_no_error_is_certain_without_a_proof)
+{
+    expect_agreement(4030735, SAMPLED_RIGHT);
+}
+
+TEST(a_reset_may_come_in_the_middle_of_a_transfer)
+{
+    expect_agreement(4056114, SAMPLED_RIGHT);
+}
