@@ -226,7 +226,7 @@ static void load(struct machine *machine, struct channel *channel)
 {
     struct actor *actor = &channel->actor;
     const struct transfer *transfer =
-        channel->bd < channel->tile->spec->bds ? channel->tile->transfers[channel->bd] : NULL;
+        channel->bd < channel->bd_count ? channel->transfers[channel->bd] : NULL;
     if (G_UNLIKELY(!transfer || transfer->reader != channel))
         transfer = descriptor_decode(machine, channel, channel->bd);
     channel->transfer = transfer;

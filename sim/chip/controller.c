@@ -137,7 +137,7 @@ static bool pass_lock(struct machine *machine)
     if (!lock)
         return true;
     if (op.kind == LOCK_SET) {
-        if (!has_turn(lock->contest, CONTROLLER))
+        if (!has_turn(lock_contest(machine, lock), CONTROLLER))
             lock_park(lock, actor);
         return !actor->parked;
     }

@@ -158,7 +158,7 @@ static void decode(struct machine *machine, struct channel *channel, struct tran
         transfer->acquire = decode_lock(machine, channel, transfer, BD_ACQUIRE_LOCK);
         transfer->acquire_op = lock_acquire_op(lock_operand(bd_get(spec, bd, BD_ACQUIRE_VALUE)));
     }
-    transfer->release_value = lock_operand(bd_get(spec, bd, BD_RELEASE_VALUE));
+    transfer->release_value = (int16_t)lock_operand(bd_get(spec, bd, BD_RELEASE_VALUE));
     if (transfer->release_value)
         transfer->release = decode_lock(machine, channel, transfer, BD_RELEASE_LOCK);
     transfer->has_header = channel->sends && bd_get(spec, bd, BD_PACKET);
@@ -182,7 +182,7 @@ static struct transfer *vacate(struct machine *machine, struct tile_state *tile,
 {
     struct transfer **slot = &tile->transfers[bd];
     if (!*slot)
-        return *slot = ARENA_NEW(machine->arena, struct transfer);
+        return *slot = alloc_on_line(machine->arena, sizeof **slot);
     for (unsigned i = 0; i < G_N_ELEMENTS(tile->channels); i++) {
         struct channel *channel = tile->channels[i];
         if (channel && channel->transfer == *slot && channel->actor.phase != PHASE_LOAD) {

@@ -37,8 +37,8 @@ static void wake_parked(struct machine *machine, struct lock *lock)
     lock->parked = NULL;
 }
 
-static G_GNUC_NO_INLINE void note_user(struct machine *machine, struct lock *lock,
-                                       struct actor **user, struct actor *actor)
+static void note_user(struct machine *machine, struct lock *lock, struct actor **user,
+                      struct actor *actor)
 {
     EMIT(machine, EV_LOCK_USER, actor, .lock = lock->id);
     if (!lock->listed)
@@ -60,23 +60,52 @@ void contest_take_turn(struct machine *machine, struct contest *contest, uint16_
                       party < FIRST_JUNCTION ? machine_actor(machine, party)->time : 0};
 }
 
-/* A wait for an exact value, a contest or an unknown partner. */
-static G_GNUC_NO_INLINE bool acquire_unusually(struct machine *machine, struct actor *actor,
-                                               struct lock *lock, struct lock_op op)
+static G_GNUC_NO_INLINE bool report_use(struct machine *machine, const struct actor *actor,
+                                        const struct lock *lock, enum event_kind kind,
+                                        int32_t before)
 {
-    if (lock->open)
-        return true;
-    lock->contested |= op.kind == LOCK_TAKE_EQUAL;
-    if (!lock_allows(lock->value, op) || !has_turn(lock->contest, actor->id)) {
+    EMIT(machine, kind, actor, .lock = lock->id, .old = (uint32_t)before,
+         .value = kind == EV_ACQUIRE ? before - lock->value : lock->value - before);
+    return true;
+}
+
+static inline bool take_units(struct machine *machine, struct actor *actor, struct lock *lock,
+                              int32_t units)
+{
+    if (lock->value < units) {
         lock_park(lock, actor);
         return false;
     }
-    int before = lock->value, taken = op.kind == LOCK_TAKE ? op.value : 0;
-    lock->value -= taken;
+    lock->value -= units;
+    bool needs_last = lock->value < lock->last_added;
+    actor_reach(actor,
+                (needs_last ? lock->changed : lock->changed_before) + machine->cost.lock_wake);
+    return !WANTED(machine, EV_ACQUIRE) ||
+           report_use(machine, actor, lock, EV_ACQUIRE, lock->value + units);
+}
+
+/* A new taker, a wait for an exact value, a contest or an unknown partner. */
+static G_GNUC_NO_INLINE bool acquire_unusually(struct machine *machine, struct actor *actor,
+                                               struct lock *lock, struct lock_op op)
+{
+    if (lock->taker != actor)
+        note_user(machine, lock, &lock->taker, actor);
+    if (lock->open)
+        return true;
+    lock->contested |= op.kind == LOCK_TAKE_EQUAL;
+    struct contest *contest = lock_contest(machine, lock);
+    if (!lock->contested && !contest)
+        return take_units(machine, actor, lock, op.value);
+    if (!lock_allows(lock->value, op) || !has_turn(contest, actor->id)) {
+        lock_park(lock, actor);
+        return false;
+    }
+    int before = lock->value;
+    lock->value -= op.kind == LOCK_TAKE ? op.value : 0;
     actor_reach(actor, lock->changed + machine->cost.lock_wake);
-    EMIT(machine, EV_ACQUIRE, actor, .lock = lock->id, .value = taken, .old = (uint32_t)before);
-    if (lock->contest)
-        contest_take_turn(machine, lock->contest, actor->id, op, before);
+    report_use(machine, actor, lock, EV_ACQUIRE, before);
+    if (contest)
+        contest_take_turn(machine, contest, actor->id, op, before);
     wake_parked(machine, lock);
     return true;
 }
@@ -84,24 +113,14 @@ static G_GNUC_NO_INLINE bool acquire_unusually(struct machine *machine, struct a
 bool lock_acquire(struct machine *machine, struct actor *actor, struct lock *lock,
                   struct lock_op op)
 {
-    if (G_UNLIKELY(lock->taker != actor))
-        note_user(machine, lock, &lock->taker, actor);
-    if (G_UNLIKELY(op.kind != LOCK_TAKE || lock->contested || lock->open || lock->contest))
+    if (G_UNLIKELY(lock->taker != actor || op.kind != LOCK_TAKE || lock->contested || lock->open ||
+                   lock->contest))
         return acquire_unusually(machine, actor, lock, op);
-    if (lock->value < op.value) {
-        lock_park(lock, actor);
-        return false;
-    }
-    lock->value -= op.value;
-    bool needs_last = lock->value < lock->last_added;
-    actor_reach(actor,
-                (needs_last ? lock->changed : lock->changed_before) + machine->cost.lock_wake);
-    EMIT(machine, EV_ACQUIRE, actor, .lock = lock->id, .value = op.value,
-         .old = (uint32_t)(lock->value + op.value));
-    return true;
+    return take_units(machine, actor, lock, op.value);
 }
 
-static void change(struct machine *machine, struct actor *actor, struct lock *lock, int32_t value)
+static inline void change(struct machine *machine, struct actor *actor, struct lock *lock,
+                          int32_t value)
 {
     lock->last_added = (int16_t)(value - lock->value);
     lock->value = value;
@@ -110,40 +129,52 @@ static void change(struct machine *machine, struct actor *actor, struct lock *lo
     wake_parked(machine, lock);
 }
 
-static G_GNUC_NO_INLINE int32_t clamp(struct machine *machine, struct actor *actor,
-                                      struct lock *lock, int64_t value)
+static int32_t clamp(struct machine *machine, struct actor *actor, struct lock *lock, int64_t value)
 {
     if (lock_tile(lock->id).row >= NPU_MAX_ROWS) /* a far end's credit has no limit */
         return (int32_t)MIN(value, INT32_MAX / 2);
-    NOTIFY(machine, NOTICE_LOCK_RANGE, .actor = actor,
-           .range = {lock, (int)CLAMP(value, INT32_MIN, INT32_MAX)});
+    if ((uint64_t)value > LOCK_MAX)
+        NOTIFY(machine, NOTICE_LOCK_RANGE, .actor = actor,
+               .range = {lock, (int)CLAMP(value, INT32_MIN, INT32_MAX)});
     return (int32_t)CLAMP(value, 0, LOCK_MAX);
+}
+
+static inline bool add_units(struct machine *machine, struct actor *actor, struct lock *lock,
+                             int32_t units, int32_t sum)
+{
+    int32_t before = lock->value;
+    lock->given += (uint64_t)units;
+    change(machine, actor, lock, sum);
+    return !WANTED(machine, EV_RELEASE) || report_use(machine, actor, lock, EV_RELEASE, before);
+}
+
+/* A new feeder, a sum out of range, a contest or an unknown partner. */
+static G_GNUC_NO_INLINE bool release_unusually(struct machine *machine, struct actor *actor,
+                                               struct lock *lock, int32_t value)
+{
+    if (lock->feeder != actor)
+        note_user(machine, lock, &lock->feeder, actor);
+    if (lock->open)
+        return true;
+    lock->contested |= value < 0;
+    struct contest *contest = lock_contest(machine, lock);
+    if (!has_turn(contest, actor->id)) {
+        lock_park(lock, actor);
+        return false;
+    }
+    if (contest)
+        contest_take_turn(machine, contest, actor->id, (struct lock_op){LOCK_ADD, value},
+                          lock->value);
+    return add_units(machine, actor, lock, value,
+                     clamp(machine, actor, lock, (int64_t)lock->value + value));
 }
 
 bool lock_release(struct machine *machine, struct actor *actor, struct lock *lock, int32_t value)
 {
-    if (G_UNLIKELY(lock->feeder != actor))
-        note_user(machine, lock, &lock->feeder, actor);
-    int32_t before = lock->value;
-    if (G_UNLIKELY(value < 0 || lock->open || lock->contest)) {
-        if (lock->open)
-            return true;
-        lock->contested |= value < 0;
-        if (!has_turn(lock->contest, actor->id)) {
-            lock_park(lock, actor);
-            return false;
-        }
-        if (lock->contest)
-            contest_take_turn(machine, lock->contest, actor->id, (struct lock_op){LOCK_ADD, value},
-                              before);
-    }
-    lock->given += (uint64_t)value;
-    int64_t sum = (int64_t)before + value;
-    change(machine, actor, lock,
-           G_LIKELY((uint64_t)sum <= LOCK_MAX) ? (int32_t)sum : clamp(machine, actor, lock, sum));
-    EMIT(machine, EV_RELEASE, actor, .lock = lock->id, .value = lock->value - before,
-         .old = (uint32_t)before);
-    return true;
+    if (G_UNLIKELY(lock->feeder != actor || value < 0 || value > LOCK_MAX - lock->value ||
+                   lock->open || lock->contest))
+        return release_unusually(machine, actor, lock, value);
+    return add_units(machine, actor, lock, value, lock->value + value);
 }
 
 void lock_set(struct machine *machine, struct actor *actor, struct lock *lock, int32_t value)
@@ -152,10 +183,10 @@ void lock_set(struct machine *machine, struct actor *actor, struct lock *lock, i
     if (!machine->configuring) {
         lock->contested = true;
         if (lock->contest)
-            contest_take_turn(machine, lock->contest, actor->id, (struct lock_op){LOCK_SET, value},
-                              before);
+            contest_take_turn(machine, lock_contest(machine, lock), actor->id,
+                              (struct lock_op){LOCK_SET, value}, before);
     }
-    lock->set_to = value;
+    lock->set_to = (int16_t)value;
     change(machine, actor, lock, value);
     EMIT(machine, EV_LOCK_SET, actor, .lock = lock->id, .value = value, .old = (uint32_t)before,
          .origin = machine->write_origin);

@@ -188,13 +188,15 @@ struct tile_state *machine_tile(struct machine *machine, struct tile at)
     tile->at = at;
     const struct tile_spec *spec = tile->spec = device_tile(machine->program->device, at.row);
     tile->kind = spec->kind;
-    tile->locks = ARENA_ARRAY(machine->arena, struct lock, spec->locks);
+    tile->locks = machine->locks[tile_index(at)] =
+        alloc_on_line(machine->arena, spec->locks * sizeof *tile->locks);
     tile->bds = arena_alloc(machine->arena, sizeof *tile->bds * spec->bds);
     tile->transfers = ARENA_ARRAY(machine->arena, struct transfer *, spec->bds);
     tile->bd_origins = ARENA_ARRAY(machine->arena, const struct origin *, spec->bds);
     for (unsigned i = 0; i < spec->locks; i++) {
         tile->locks[i].id = tile_lock(at, i);
-        tile->locks[i].contest = machine_contest(machine, tile->locks[i].id);
+        const struct contest *contest = machine_contest(machine, tile->locks[i].id);
+        tile->locks[i].contest = contest ? (uint16_t)(contest - machine->contests + 1) : 0;
     }
     return tile;
 }
@@ -205,9 +207,11 @@ struct channel *machine_channel(struct machine *machine, struct tile_state *tile
     struct channel **slot = &tile->channels[direction * MAX_CHANNELS + number];
     if (*slot)
         return *slot;
-    struct channel *channel = *slot = ARENA_NEW(machine->arena, struct channel);
+    struct channel *channel = *slot = alloc_on_line(machine->arena, sizeof *channel);
     machine_add_actor(machine, &channel->actor, channel_actor(tile->at, direction, number));
     channel->tile = tile;
+    channel->transfers = tile->transfers;
+    channel->bd_count = (uint8_t)tile->spec->bds;
     channel->number = (uint8_t)number;
     channel->sends = direction == MM2S;
     channel->net = (struct net){.source = &channel->actor, .tile = tile->at};

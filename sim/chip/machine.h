@@ -86,6 +86,7 @@ struct machine {
     );
     /* clang-format on */
 
+    struct lock *locks[TILE_LIMIT]; /* each tile's, with no way round through the tile */
     struct tile_state *tiles[TILE_LIMIT];
     struct controller controller;
     VEC(struct actor *) actors;
@@ -129,6 +130,11 @@ struct machine {
     unsigned observer_count;
     struct observer observers[MAX_OBSERVERS];
 };
+
+static inline struct contest *lock_contest(const struct machine *machine, const struct lock *lock)
+{
+    return lock->contest ? &machine->contests[lock->contest - 1] : NULL;
+}
 
 /* Everything lives in the arena. Attach observers, then boot. */
 struct machine *machine_create(struct arena *arena, const struct machine_spec *spec);

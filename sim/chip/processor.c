@@ -5,7 +5,8 @@ struct processor *processor_at(struct machine *machine, struct tile_state *tile)
 {
     if (tile->processor)
         return tile->processor;
-    struct processor *processor = tile->processor = ARENA_NEW(machine->arena, struct processor);
+    struct processor *processor = tile->processor =
+        alloc_on_line(machine->arena, sizeof *processor);
     struct actor *actor = &processor->actor;
     machine_add_actor(machine, actor, core_actor(tile->at));
     actor->inspects_words = true;

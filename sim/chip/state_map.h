@@ -22,6 +22,15 @@
         } __attribute__((aligned(8))) name; \
     }
 
+/* A step waits longer for the cache than it computes. So the records that steps use begin on a line
+ * of it, with the members that they use first. */
+static inline void *alloc_on_line(struct arena *arena, size_t size)
+{
+    enum { LINE_BYTES = 64 };
+    char *bytes = arena_alloc(arena, size + LINE_BYTES - 8);
+    return bytes + -(uintptr_t)bytes % LINE_BYTES;
+}
+
 /* Once a time is long past even its distance does not matter, unless `*pinned` is set. */
 struct time_word {
     uint64_t *time;

@@ -16,8 +16,8 @@ void machine_hand_on_buffers(struct machine *machine, struct dispatch dispatch);
 
 static inline struct lock *machine_use_lock(struct machine *machine, lock_id id)
 {
-    struct tile_state *tile = machine->tiles[id / MAX_LOCKS];
-    return &(tile ? tile : machine_tile(machine, lock_tile(id)))->locks[lock_index(id)];
+    struct lock *locks = machine->locks[id / MAX_LOCKS];
+    return &(locks ? locks : machine_tile(machine, lock_tile(id))->locks)[lock_index(id)];
 }
 
 static inline void machine_notify(struct machine *machine, const struct notice *notice)

@@ -222,7 +222,7 @@ static void wait_on_lock(const struct machine *machine, const struct actor *acto
                          struct wait *wait)
 {
     struct lock *lock = wait->lock;
-    const struct contest *contest = lock->contest;
+    const struct contest *contest = lock_contest(machine, lock);
     bool allowed = lock->open || lock_allows(lock->value, wait->op);
     bool has_the_turn = lock->open || has_turn(contest, actor->id);
     if (allowed && has_the_turn)

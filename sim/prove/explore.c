@@ -99,9 +99,8 @@ static void log_waiters(const struct machine *machine, struct turn_log *log)
         struct lock_op op;
         const struct lock *lock = wait_lock(machine, machine->actors.items[i], &op);
         if (lock && lock->contest)
-            *VEC_ADD(machine->arena, log->turns) =
-                (struct turn){(uint16_t)(lock->contest - machine->contests),
-                              machine->actors.items[i]->id, op, 0, 0};
+            *VEC_ADD(machine->arena, log->turns) = (struct turn){
+                (uint16_t)(lock->contest - 1), machine->actors.items[i]->id, op, 0, 0};
     }
     VEC_FOR (net, machine->nets) {
         const struct arbiter *arbiter = (*net)->arbiter;

@@ -58,7 +58,7 @@ static ticks action_time(const struct machine *machine, const struct actor *acto
     const struct lock *lock = wait_lock(machine, actor, &op);
     if (lock ? lock->open || !lock_allows(lock->value, op) : action != NULL)
         return NO_BOUND;
-    next->turn = lock && lock->contest ? lock->contest->next : 0;
+    next->turn = lock && lock->contest ? lock_contest(machine, lock)->next : 0;
     return machine->cost.lock_wake + (action ? 0 : machine->cost.next_bd);
 }
 
@@ -146,8 +146,8 @@ static void meet(struct lazy *lazy, const struct actor *actor, struct deadline *
         tell_met(lazy, actor);
     } else if (actor->phase == PHASE_MOVE) {
         pass_words(lazy, actor->in->net, deadline->position);
-    } else if (lock && !has_turn(lock->contest, actor->id)) {
-        take_turn(lazy, lock->contest);
+    } else if (lock && !has_turn(lock_contest(lazy->machine, lock), actor->id)) {
+        take_turn(lazy, lock_contest(lazy->machine, lock));
     } else if (lazy_force(lazy, actor, 1)) {
         tell_met(lazy, actor);
     }

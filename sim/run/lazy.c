@@ -11,7 +11,7 @@ enum {
     LONG_WAIT = 12, /* turns: one object passes a link in fewer, and repeats nothing */
 };
 
-static bool force(struct lazy *lazy, struct actor *actor, uint64_t words);
+static inline bool force(struct lazy *lazy, struct actor *actor, uint64_t words);
 
 /* A sink that lacks room for all the words will have to get further anyway. Taking it there first
  * lets them go in one piece. It may fail for want of those same words, which does no harm. */
@@ -26,7 +26,7 @@ static void make_room(struct lazy *lazy, const struct net *net, uint64_t words)
     }
 }
 
-static bool send(struct lazy *lazy, struct actor *actor, uint64_t words)
+static G_GNUC_NO_INLINE bool send(struct lazy *lazy, struct actor *actor, uint64_t words)
 {
     struct net *net = actor->out;
     words = MIN(MIN(words, LONGEST_DEMAND), net->offer);
@@ -56,7 +56,7 @@ static void check_turn_order(struct lazy *lazy, const struct lock *lock)
             channel->actor.phase == PHASE_RELEASE && channel->transfer->release == lock;
 }
 
-static bool step_controller(struct lazy *lazy, struct actor *actor)
+static G_GNUC_NO_INLINE bool step_controller(struct lazy *lazy, struct actor *actor)
 {
     struct machine *machine = lazy->machine;
     if (actor->phase != PHASE_ACT)
@@ -66,7 +66,7 @@ static bool step_controller(struct lazy *lazy, struct actor *actor)
         return false;
     struct lock_op op;
     const struct lock *lock = machine->contest_count ? controller_lock(machine, &op) : NULL;
-    bool has_the_turn = !lock || has_turn(lock->contest, CONTROLLER);
+    bool has_the_turn = !lock || has_turn(lock_contest(machine, lock), CONTROLLER);
     if (lock && lock->contest && has_the_turn)
         check_turn_order(lazy, lock);
     enum opcode code = controller_insn(machine)->op;
@@ -77,13 +77,14 @@ static bool step_controller(struct lazy *lazy, struct actor *actor)
     return lazy->pauses || actor_step(machine, actor);
 }
 
-static bool step(struct lazy *lazy, struct actor *actor, uint64_t words)
+static inline bool step(struct lazy *lazy, struct actor *actor, uint64_t words)
 {
-    if (G_UNLIKELY(actor->kind == ACTOR_CONTROLLER))
-        return step_controller(lazy, actor);
-    if (actor->phase != PHASE_MOVE)
-        return actor_step(lazy->machine, actor);
-    return actor->out ? send(lazy, actor, words) : receive(lazy->machine, actor, words);
+    bool moved = G_UNLIKELY(actor->kind == ACTOR_CONTROLLER) ? step_controller(lazy, actor)
+                 : actor->phase != PHASE_MOVE                ? actor_step(lazy->machine, actor)
+                 : actor->out                                ? send(lazy, actor, words)
+                                                             : receive(lazy->machine, actor, words);
+    lazy->steps += moved;
+    return moved;
 }
 
 /* Called each time round a loop in which the actor waits. What the next turns do depends on nothing
@@ -157,35 +158,43 @@ static uint64_t moment(const struct lazy *lazy)
     return lazy->steps + lazy->searches;
 }
 
-static bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
+static bool has_work_left(struct lazy *lazy)
+{
+    return lazy->machine->work++ < lazy->work_limit && !lazy->machine->halted;
+}
+
+/* After a step that it could not take. */
+static G_GNUC_NO_INLINE bool force_with_help(struct lazy *lazy, struct actor *actor, uint64_t words,
+                                             uint64_t own_steps)
 {
     struct machine *machine = lazy->machine;
-    if (actor->visited || actor->stuck_at == moment(lazy))
-        return false;
     if (G_UNLIKELY(is_cancelled(machine->options)))
         machine->halted = true;
-    actor->visited = true;
-    uint64_t own_steps = actor->steps;
     uint64_t number = 0;
-    bool moved = false;
-    for (unsigned turn = 0; !moved && machine->work++ < lazy->work_limit && !machine->halted;
-         turn++) {
-        go_round(lazy, actor, words, turn, &number);
-        if (step(lazy, actor, words)) {
-            lazy->steps++;
-            moved = true;
-            break;
-        }
+    for (unsigned turn = 1;; turn++) {
         if (actor->kind == ACTOR_CONTROLLER)
             lazy->waited[machine->controller.pc] = true;
         /* A blocker that failed may still have moved others, who may have ended the wait. */
         uint64_t steps = lazy->steps;
         if (!help(lazy, actor, words) && lazy->steps == steps) {
             actor->stuck_at = moment(lazy);
-            break;
+            return false;
         }
-        moved = actor->steps != own_steps;
+        if (actor->steps != own_steps || !has_work_left(lazy))
+            return actor->steps != own_steps;
+        go_round(lazy, actor, words, turn, &number);
+        if (step(lazy, actor, words))
+            return true;
     }
+}
+
+static inline bool force(struct lazy *lazy, struct actor *actor, uint64_t words)
+{
+    if (actor->visited || actor->stuck_at == moment(lazy) || !has_work_left(lazy))
+        return false;
+    actor->visited = true;
+    uint64_t own_steps = actor->steps;
+    bool moved = step(lazy, actor, words) || force_with_help(lazy, actor, words, own_steps);
     actor->visited = false;
     return moved;
 }

@@ -74,18 +74,18 @@ struct core_action {
         int32_t value;
     );
     /* clang-format on */
-    uint32_t address, mask;
     uint64_t cycles; /* computed since the last action */
     /* They are a count of its own work: no stand-in for a kernel, and nothing whose time depends on
      * data. */
     bool is_timed;
-    const struct origin *origin;
     uint16_t pc; /* of machine code; else 0 */
 
     /* What was touched since the last action; listed only if the environment asks. */
-    const struct core_access *accesses;
     uint32_t access_count;
+    const struct core_access *accesses;
 
+    const struct origin *origin;
+    uint32_t address, mask;
     bool cascade;
     uint8_t words;
     uint32_t *data; /* up to CORE_TRANSFER_WORDS, with an entry of `known` each */

@@ -34,21 +34,21 @@ struct actor {
         bool visited;        /* by a walk along a wait chain that is in progress */
         bool inspects_words; /* they must be looked at, not just counted */
         bool shares_lock;    /* with other waiters, so the moment of its acquire matters */
+        uint8_t kind;        /* enum actor_kind */
         uint32_t chunk;      /* words that are sent when the timer fires */
         float host_load;     /* what each byte of its transfer costs host memory */
     );
     PART(clocks, ticks time;);
     PART(counts, uint64_t steps, words;);
     /* clang-format on */
-    uint64_t left; /* words of the present transfer */
-    uint64_t hold; /* it takes no step past this one */
+    uint64_t hold;     /* it takes no step past this one */
+    uint64_t attempts; /* at any step but the moving of words, the end of a transfer included */
     struct actor *next_awake, *next_parked;
+    uint64_t left;   /* words of the present transfer */
     struct net *out; /* where it is sending, or */
     struct tap *in;  /* where it is receiving */
-    uint8_t kind;    /* enum actor_kind */
     actor_id id;
-    uint16_t index;    /* in the machine's list */
-    uint64_t attempts; /* at any step but the moving of words, the end of a transfer included */
+    uint16_t index; /* in the machine's list */
 
     /* For whoever runs the machine. The chip does not look at these. */
     ticks due;

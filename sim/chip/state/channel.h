@@ -17,16 +17,16 @@ struct transfer {
     /* clang-format on */
     struct lock *acquire, *release;
     struct lock_op acquire_op;
-    int32_t release_value;
     uint32_t length; /* with its header */
     uint32_t pace;
     enum status_flag error;
+    int arg; /* a shim's host buffer, or -1 */
+    int16_t release_value;
     uint8_t bd, next;
-    bool chains, iterates, has_header, has_last, inspects_words;
+    bool chains, iterates, has_header, inspects_words, has_last;
     uint8_t out_of_order_id;
     uint8_t dram_channels; /* a shim's: a bit for each that it touches */
     uint32_t header;
-    int arg;              /* a shim's host buffer, or -1 */
     uint64_t safe_words;  /* the words before the first that is out of bounds */
     float lone_host_load; /* `host_load`, with its DRAM channels to itself */
     struct pattern pattern;
@@ -72,25 +72,25 @@ struct channel {
     PART(setup, uint32_t tasks_begun, tasks_ended;);
     /* clang-format on */
     struct tile_state *tile;
-    uint8_t queued, number;
+    struct transfer *const *transfers; /* its tile's, of which there are `bd_count` */
+    uint8_t bd_count, queued, number;
     bool sends, awaits_header, overflowed;
     bool out_of_order; /* that bit of `control`, which every step asks for */
-    uint32_t control;
-    uint64_t longest_static; /* of the BDs that it has run for no task of the sequence */
-    uint64_t runs_left;      /* after this one */
+    uint32_t control, headers;
+    uint64_t runs_left; /* after this one */
     struct tap tap;
-    struct net net;
+    uint64_t longest_static; /* of the BDs that it has run for no task of the sequence */
     enum status_flag error;
-    uint32_t pad_value;
-    uint32_t tokens_asked, headers;
+    uint32_t pad_value, tokens_asked;
+    uint32_t killed; /* `tasks_begun` when a reset or a PDI load last took a task */
+    const struct origin *killed_at;
+    struct far_actor *far;
+    struct net net;
     struct task task, queue[MAX_QUEUE_DEPTH + 1];
     VEC(struct token) tokens;
     size_t tokens_taken;
     VEC(uint32_t) counts;  /* finish-on-TLAST results, for the pop register */
     struct transfer spare; /* a running BD moves here when its registers are read again */
-    struct far_actor *far;
-    uint32_t killed; /* `tasks_begun` when a reset or a PDI load last took a task */
-    const struct origin *killed_at;
     struct taken_token last_taken;
 };
 

@@ -37,13 +37,13 @@ struct lock {
     PART(setup,
         struct actor *taker, *feeder; /* the last to acquire it, and to release it */
         lock_id id;
+        uint16_t contest; /* its place among the machine's, from 1; or 0 */
+        int16_t set_to;   /* by the configuration, or by the latest write */
         bool open;   /* its other side is unknown, and taken to be willing */
         bool listed; /* among the machine's used locks */
     );
     PART(counts, uint64_t given;); /* units released */
     /* clang-format on */
-    struct contest *contest;
-    int32_t set_to; /* by the configuration, or by the latest write */
 };
 
 static inline bool has_turn(const struct contest *contest, uint16_t party)

@@ -57,9 +57,9 @@ struct net {
     bool has_bare_branch; /* some tap has no FIFO of its own */
     bool has_trunk;       /* some taps share FIFOs */
     bool framed;          /* it keeps packets */
-    bool to_host, is_trace;
     struct actor *source;
     VEC(struct tap *) taps;
+    bool to_host, is_trace;
     VEC(struct packet) packets;
     struct arbiter *arbiter;
     VEC(struct junction *) feeders;

@@ -15,8 +15,6 @@ struct loaded_core {
 struct processor {
     struct actor actor;
     struct core *core; /* NULL if unknown */
-    const struct image_core *source;
-    VEC(struct loaded_core) loaded;
     /* clang-format off */
     PART(repeats,
         struct core_action *action;
@@ -28,6 +26,8 @@ struct processor {
     uint32_t action_cost;
     bool has_called; /* a kernel whose code is not run */
     ticks news;      /* when a task last ended during its poll */
+    const struct image_core *source;
+    VEC(struct loaded_core) loaded;
     struct net stream_out, cascade_out;
     struct tap stream_in, cascade_in;
 };

@@ -326,7 +326,8 @@ static struct footprint *footprint_of_range(struct races *races, const struct ac
                            .pattern = {first / 4, last / 4 - first / 4 + 1, 1, {{.step = 1}}}});
 }
 
-void access_by_core(struct races *races, const struct actor *core, const struct core_access *access)
+static void access_by_core(struct races *races, const struct actor *core,
+                           const struct core_access *access)
 {
     if (!access->bytes)
         return;
@@ -345,6 +346,13 @@ void access_by_core(struct races *races, const struct actor *core, const struct 
     cached->footprint->origin = access->origin;
     perform(races, (struct footprint_pass){cached->footprint, 0, cached->footprint->pattern.length,
                                            core->steps});
+}
+
+void accesses_by_core(struct races *races, const struct actor *core,
+                      const struct core_action *action)
+{
+    for (uint32_t i = 0; i < action->access_count; i++)
+        access_by_core(races, core, &action->accesses[i]);
 }
 
 void access_by_writer(struct races *races, const struct actor *writer, uint32_t address,

@@ -9,14 +9,6 @@ enum {
     MOST_RELEASES = 2 * LOCK_MAX, /* a lock cannot hold the units of more */
 };
 
-struct actor_order *races_history(struct races *races, const struct actor *actor)
-{
-    while (G_UNLIKELY(races->actors.count <= actor->index))
-        *VEC_ADD(races->machine->arena, races->actors) = NULL;
-    struct actor_order **slot = &races->actors.items[actor->index];
-    return *slot ? *slot : (*slot = ARENA_NEW(races->machine->arena, struct actor_order));
-}
-
 bool races_put_off(struct races *races, const struct actor *actor)
 {
     return clock_of(&races->clocks, actor)->slot < 0 &&
@@ -41,7 +33,7 @@ static unsigned lock_count(const struct races *races, lock_id id)
                               : MAX_LOCKS;
 }
 
-static struct lock_order *lock_history(struct races *races, lock_id id)
+static inline struct lock_order *lock_history(struct races *races, lock_id id)
 {
     struct lock_order **tile = &races->locks[id / MAX_LOCKS];
     if (G_UNLIKELY(!*tile))
@@ -58,7 +50,8 @@ static void forget_units(struct lock_order *history)
 
 /* Units are taken in the order that they were given, so an acquire follows the releases that bring
  * the supply up to what has been taken. */
-static void on_acquire(struct races *races, const struct actor *actor, const struct event *event)
+static G_GNUC_NO_INLINE void on_acquire(struct races *races, const struct actor *actor,
+                                        const struct event *event)
 {
     struct clocks *clocks = &races->clocks;
     struct vector_clock *clock = clock_of(clocks, actor);
@@ -100,7 +93,8 @@ static G_GNUC_NO_INLINE void report_overflow(struct races *races, const struct a
                 DETAIL(feeder, .lock = {lock, taker, 0}));
 }
 
-static void on_release(struct races *races, const struct actor *actor, const struct event *event)
+static G_GNUC_NO_INLINE void on_release(struct races *races, const struct actor *actor,
+                                        const struct event *event)
 {
     struct clocks *clocks = &races->clocks;
     const struct vector_clock *clock = clock_of(clocks, actor);
@@ -283,9 +277,9 @@ static void on_image(struct races *races, const struct image *image, bool loses_
         for (unsigned i = 0;
              races->locks[tile] && i < lock_count(races, (lock_id)(tile * MAX_LOCKS)); i++)
             forget_units(&races->locks[tile][i]);
-    VEC_FOR (history, races->actors)
-        if (*history)
-            (*history)->pushes.first = (*history)->pushes.end;
+    for (size_t i = 0; i < races->machine->actors.count; i++)
+        if (races->actors[i])
+            races->actors[i]->pushes.first = races->actors[i]->pushes.end;
     VEC_FOR (insn, image->config)
         note_writes(races, insn, 0);
     VEC_FOR (actor, races->machine->actors)
@@ -363,8 +357,7 @@ static void on_event(void *context, const struct event *event)
     } else if (event->kind == EV_RELEASE) {
         on_release(races, actor, event);
     } else if (event->kind == EV_COMPUTE) {
-        for (uint32_t i = 0; i < event->core_action->access_count; i++)
-            access_by_core(races, actor, &event->core_action->accesses[i]);
+        accesses_by_core(races, actor, event->core_action);
     } else if (event->kind != EV_MOVE) {
         on_rare_event(races, actor, event);
     } else if (races->clocks.width) {

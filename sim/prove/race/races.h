@@ -33,7 +33,7 @@ struct races {
     struct clocks clocks;
     struct footprints footprints;
     struct lock_order *locks[TILE_LIMIT];
-    VEC(struct actor_order *) actors;
+    struct actor_order *actors[ACTOR_LIMIT];
     struct suspects *more_suspects; /* gains those whom the present suspects leave unordered */
     const bool *host_written;
     bool only_early_reads;
@@ -56,7 +56,12 @@ void races_map(void *context, struct state_map *map);
 void races_learn_in_time(void *context, const struct actor *actor);
 void races_free(struct races *races);
 
-struct actor_order *races_history(struct races *races, const struct actor *actor);
+static inline struct actor_order *races_history(struct races *races, const struct actor *actor)
+{
+    struct actor_order **slot = &races->actors[actor->index];
+    return *slot ? *slot : (*slot = ARENA_NEW(races->machine->arena, struct actor_order));
+}
+
 /* Like clocks_known, but also by way of the tokens that the controller has taken. That is how most
  * host transfers are ordered, and it needs no suspects. */
 uint64_t races_known(struct races *races, const struct actor *actor, const struct actor *other);
@@ -90,8 +95,9 @@ void sweep_if_crowded(struct races *races);
  * where it stopped: with suspects, perhaps at a word that later knowledge could put in order. */
 uint64_t access_by_channel(struct races *races, const struct channel *channel, uint64_t from,
                            uint64_t to, uint64_t step);
-void access_by_core(struct races *races, const struct actor *core,
-                    const struct core_access *access);
+/* Those on its way to the action. */
+void accesses_by_core(struct races *races, const struct actor *core,
+                      const struct core_action *action);
 /* A register write that may be to memory. Step 0 is before everything. */
 void access_by_writer(struct races *races, const struct actor *writer, uint32_t address,
                       uint32_t words, uint64_t step, const struct origin *origin);

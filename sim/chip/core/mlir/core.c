@@ -30,7 +30,7 @@ static struct core_action *next_action(struct core *base)
 {
     struct mlir_core *core = (struct mlir_core *)base;
     struct core_replay *replay = &core->replay;
-    struct core_path *path = replay->point ? replay->point->paths : NULL;
+    struct core_path *path = replay->point && replay->point->path.to ? &replay->point->path : NULL;
     while (path && !path_applies(path))
         path = path->other;
     if (!path)
@@ -163,7 +163,7 @@ struct core *mlir_core_create(const struct core_environment *environment,
     static const struct core_ops ops = {
         restart, next_action, mlir_core_fingerprint, mlir_core_map, ask, outer_loop, false};
     struct arena *arena = environment->arena;
-    struct mlir_core *core = ARENA_NEW(arena, struct mlir_core);
+    struct mlir_core *core = alloc_on_line(arena, sizeof *core);
     core->base.ops = &ops;
     core->environment = *environment;
     core->program = program;

@@ -73,7 +73,7 @@ static struct core_point *current_point(struct mlir_core *core)
         point = point->same_hash;
     if (point)
         return point;
-    point = arena_alloc(arena, sizeof *point + pause->value_count * sizeof *point->values);
+    point = alloc_on_line(arena, sizeof *point + pause->value_count * sizeof *point->values);
     point->next = core->next;
     for (uint32_t i = 0; i < pause->value_count; i++)
         point->values[i] = core->registers[pause->registers[i]];
@@ -100,7 +100,11 @@ static uint64_t reload_bit(const struct mlir_core *core, const int64_t *count)
 static void add_path(struct mlir_core *core, struct core_point *from)
 {
     struct arena *arena = core->environment.arena;
-    struct core_path *path = arena_copy(arena, &core->replay.path, sizeof *path);
+    /* The first path found is most often the one that stays in its loop. */
+    struct core_path *path = &from->path;
+    while (path->to)
+        path = path->other ? path->other : (path->other = alloc_on_line(arena, sizeof *path));
+    *path = core->replay.path;
     path->to = core->replay.point;
     path->reloads = 0;
     for (const struct counter_use *use = path->uses; use < path->uses + path->use_count; use++)
@@ -109,11 +113,6 @@ static void add_path(struct mlir_core *core, struct core_point *from)
     path->action = core->action;
     path->action.accesses =
         arena_copy(arena, core->accesses, core->action.access_count * sizeof *core->accesses);
-    /* The first path found is most often the one that stays in its loop. */
-    struct core_path **last = &from->paths;
-    while (*last)
-        last = &(*last)->other;
-    *last = path;
 }
 
 static bool is_worth_remembering(struct mlir_core *core)

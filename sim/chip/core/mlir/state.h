@@ -20,16 +20,16 @@ struct counter_use {
 /* A remembered run from one action to the next, which depended on no memory. */
 struct core_path {
     struct core_point *to;
-    struct core_path *other; /* from the same point, for other counts */
-    uint64_t reloads;        /* a bit for each counter that it sets or finds run out */
+    uint64_t reloads; /* a bit for each counter that it sets or finds run out */
     unsigned use_count;
-    struct counter_use uses[PATH_COUNTERS];
     struct core_action action;
+    struct core_path *other; /* from the same point, for other counts */
+    struct counter_use uses[PATH_COUNTERS];
 };
 
 /* A core at an action, but for its loop counters. */
 struct core_point {
-    struct core_path *paths;
+    struct core_path path; /* the first that was found; none if it leads to NULL */
     const struct core_insn *next;
     struct core_point *same_hash;
     struct core_value values[]; /* of the pause's registers */
