@@ -252,7 +252,7 @@ static inline uint64_t perform(struct races *races, struct footprint_pass access
     const struct vector_clock *clock = clock_of(&races->clocks, footprint->actor);
     VEC_FOR (item, footprint->rivals) {
         const struct footprint *rival = *item;
-        uint64_t known = clocks_known(&races->clocks, clock, rival->actor);
+        uint64_t known = clocks_known(&races->clocks, clock, rival->actor_index);
         if (G_UNLIKELY(rival->last_step > known) && rival->actor != footprint->actor && access.step)
             access = up_to(access, examine(races, access, rival));
     }

@@ -90,12 +90,12 @@ static inline void clocks_learn(struct clocks *clocks, struct vector_clock *cloc
         clocks_learn_suspects(clocks, clock, stamp, step);
 }
 
-/* The last step of `other` that is certainly before the clock's present. */
+/* The last step of the actor with index `other` that is certainly before the clock's present. */
 static inline uint64_t clocks_known(const struct clocks *clocks, const struct vector_clock *clock,
-                                    const struct actor *other)
+                                    size_t other)
 {
-    uint64_t step = clock->direct[other->index];
-    int slot = G_UNLIKELY(clocks->width) ? clocks->of.items[other->index].slot : -1;
+    uint64_t step = clock->direct[other];
+    int slot = G_UNLIKELY(clocks->width) ? clocks->of.items[other].slot : -1;
     return slot < 0 ? step : MAX(step, clock->suspects[slot]);
 }
 

@@ -56,7 +56,7 @@ static int compare(const void *left, const void *right)
     ORDER(a->width_class, b->width_class);
     ORDER(a->first_byte, b->first_byte);
     ORDER(a->last_byte, b->last_byte);
-    ORDER(a->actor->index, b->actor->index);
+    ORDER(a->actor_index, b->actor_index);
     ORDER(a->kind, b->kind);
     ORDER(a->sparse, b->sparse);
     ORDER(a->is_flag, b->is_flag);
@@ -102,7 +102,6 @@ static void find_rivals_in(struct footprints *footprints, struct footprint *foot
     struct footprint start = {.first_byte =
                                   footprint->first_byte - MIN(footprint->first_byte, widest),
                               .width_class = width_class,
-                              .actor = &machine->controller.actor,
                               .kind = readers ? ACCESS_READ : ACCESS_WRITE};
     for (GTreeNode *node = g_tree_lower_bound(footprints->tree, &start); node;
          node = g_tree_node_next(node)) {
@@ -134,11 +133,13 @@ struct footprint *footprints_find(struct footprints *footprints, struct footprin
     }
     uint64_t width = model.last_byte - model.first_byte + 1;
     model.width_class = (g_bit_storage(width) - 1) / 4;
+    model.actor_index = model.actor->index;
     *footprints->work += TREE_WORK;
     struct footprint *footprint = g_tree_lookup(footprints->tree, &model);
     if (footprint)
         return footprint;
-    footprint = arena_copy(footprints->machine->arena, &model, sizeof model);
+    footprint = alloc_on_line(footprints->machine->arena, sizeof model);
+    *footprint = model;
     uint64_t work = *footprints->work;
     find_rivals(footprints, footprint, false);
     if (model.kind != ACCESS_READ)

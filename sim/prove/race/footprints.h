@@ -21,22 +21,23 @@ const struct named_buffer *buffer_at_word(const struct machine *machine,
                                           uint64_t word); /* or NULL */
 
 struct footprint {
-    /* What makes it this one. */
-    uint64_t first_byte, last_byte;
+    uint64_t last_step;   /* of the latest word touched; 0 if there is none */
+    uint64_t first_step;  /* the step before word 0 of the latest pass */
+    uint64_t earlier_end; /* the last step of the pass before */
     const struct actor *actor;
+    const struct origin *origin;
+    uint16_t actor_index;
+    bool touched, is_dropped;
+    bool at_once;                   /* in one step, not word by word */
+    VEC(struct footprint *) rivals; /* they overlap it, and not both only read */
+
+    /* With its actor, what makes it this one. */
+    uint64_t first_byte, last_byte;
     unsigned width_class;
     enum access_kind kind;
     bool sparse;  /* some of it may be untouched */
     bool is_flag; /* a core waits for a write to it */
-    bool at_once; /* in one step, not word by word */
     struct pattern pattern;
-
-    const struct origin *origin;
-    uint64_t last_step;   /* of the latest word touched; 0 if there is none */
-    uint64_t first_step;  /* the step before word 0 of the latest pass */
-    uint64_t earlier_end; /* the last step of the pass before */
-    bool touched, is_dropped;
-    VEC(struct footprint *) rivals; /* they overlap it, and not both only read */
 };
 
 /* Footprints of like width are searched together, so one wide one does not widen every search. */

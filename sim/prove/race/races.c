@@ -105,12 +105,12 @@ static G_GNUC_NO_INLINE void on_release(struct races *races, const struct actor 
     for (struct stamps *acquires = &history->acquires; acquires->first < acquires->end;
          acquires->first++) {
         const struct stamp *stamp = stamp_at(clocks, acquires, acquires->first);
-        const struct actor *taker = races->machine->actors.items[stamp->who];
-        uint64_t known = taker == actor ? ENDLESS : clocks_known(clocks, clock, taker);
+        uint64_t known =
+            stamp->who == actor->index ? ENDLESS : clocks_known(clocks, clock, stamp->who);
         if (stamp->step > known) {
             if (G_LIKELY(event->old + (uint64_t)event->value + history->units_unknown <= LOCK_MAX))
                 break;
-            report_overflow(races, actor, event, taker, known);
+            report_overflow(races, actor, event, races->machine->actors.items[stamp->who], known);
         }
         history->units_unknown -= stamp->mark;
         races->units_unknown -= stamp->mark * (event->lock + 1U);
@@ -235,7 +235,7 @@ uint64_t races_known(struct races *races, const struct actor *actor, const struc
     if (after > awaited->first)
         clock->direct[other->index] =
             MAX(clock->direct[other->index], stamp_at(&races->clocks, awaited, after - 1)->step);
-    return clocks_known(&races->clocks, clock, other);
+    return clocks_known(&races->clocks, clock, other->index);
 }
 
 static void on_poll(struct races *races, const struct actor *controller, const struct insn *insn)

@@ -231,7 +231,9 @@ static void note_transition(struct skip_memo *memo, struct transition *transitio
     memo->since_last = 0;
 }
 
-static void end_transition(struct skip_memo *memo, struct known_state *to, ticks now, uint64_t work)
+/* NULL if the stretch was none. */
+static struct transition *end_transition(struct skip_memo *memo, struct known_state *to, ticks now,
+                                         uint64_t work)
 {
     struct transition *transition = NULL;
     if (memo->from && to) {
@@ -242,11 +244,11 @@ static void end_transition(struct skip_memo *memo, struct known_state *to, ticks
     }
     if (!transition) {
         memo->streak++;
-        return;
+        return NULL;
     }
-    note_transition(memo, transition, memo->since_last - 1);
     transition->laps = transition->streak == memo->streak ? transition->laps + 1 : 1;
     transition->streak = memo->streak;
+    return transition;
 }
 
 static void begin_transition(struct skip_memo *memo, struct known_state *from, ticks now,
@@ -311,21 +313,25 @@ static uint64_t follow_cycles(struct skip_memo *memo, struct known_state *start,
     size_t bytes = memo->map.countdowns.count * sizeof *memo->left;
     uint64_t work = 0, lap_work = 0;
     uintptr_t lap = 0;
+    unsigned length = 0;
     bool has_run_twice = true;
     memcpy(memo->lap_left, memo->left, bytes);
     const struct known_state *state = start;
-    for (const struct transition *transition;
-         (transition = transition_from(state, memo->lap_left)) &&
-         transition->streak == memo->streak && lap_work < budget;) {
+    for (struct transition *transition; (transition = transition_from(state, memo->lap_left)) &&
+                                        transition->streak == memo->streak && lap_work < budget;) {
         count_down(transition, memo->lap_left);
         lap_work += transition->work;
         lap += (uintptr_t)transition;
         has_run_twice &= transition->laps > 1;
+        length++;
         state = transition->to;
         if (state != start)
             continue;
         if (!has_run_twice && lap != start->lap)
             break;
+        if (!work) /* a little sooner than this lap began, in case that would have done */
+            note_transition(memo, transition,
+                            (memo->since_last - MIN(memo->since_last, length)) * 3 / 4);
         memcpy(memo->left, memo->lap_left, bytes);
         work = lap_work;
         start->lap = lap;
@@ -334,7 +340,8 @@ static uint64_t follow_cycles(struct skip_memo *memo, struct known_state *start,
     return work;
 }
 
-/* New steps mostly come in the same places, and a checkpoint among them is wasted. */
+/* New steps mostly come in the same places, and a checkpoint among them is wasted. So is one that
+ * is in no lap, where only laps are skipped. */
 static bool is_worth_taking(struct skip_memo *memo)
 {
     memo->since_last++;
@@ -354,7 +361,9 @@ bool skipper_take(struct skipper *skipper, ticks *now, ticks until, uint64_t wor
         start_memo(skipper);
     struct skip_memo *memo = skipper->memo;
     struct known_state *state = find_state(memo, *now);
-    end_transition(memo, state, *now, machine->work);
+    struct transition *ended = end_transition(memo, state, *now, machine->work);
+    if (ended && !skipper->whole_cycles)
+        note_transition(memo, ended, memo->since_last - 1);
     for (size_t i = 0; i < memo->map.countdowns.count; i++)
         memo->left[i] = *memo->map.countdowns.items[i].count;
     uint64_t budget = work - MIN(work, machine->work);
