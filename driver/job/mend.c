@@ -62,7 +62,8 @@ static enum rerun_outcome run_edited(struct mend_search *search, const struct ed
     options.terse = true;
     options.ends_at_error = edit != NULL;
     enum rerun_outcome outcome = RERUN_PASSES;
-    for (int is_full = 0; is_full < 2 && outcome != RERUN_FAILS; is_full++) {
+    for (int is_full = !edit && !search->error->nominal; is_full < 2 && outcome != RERUN_FAILS;
+         is_full++) {
         options.nominal = !is_full;
         options.races = search->error->kind == FINDING_DATA_RACE;
         struct sim_result result = simulate(&program, &options, NULL, findings);
@@ -109,11 +110,16 @@ static bool shows_error_unedited(struct mend_search *search)
 }
 
 /* Reruns use the MLIR alone, or failing that the given instructions too. If the fault lies in
- * other inputs, any edit would seem to mend it. */
+ * other inputs, any edit would seem to mend it. To see that costs as much as the verdict did, and
+ * so does the mend. */
 static bool reruns_show_error(struct mend_search *search)
 {
     const struct job *job = search->job;
-    if ((job->compiled_here && !job->inputs.binaries.count) || shows_error_unedited(search))
+    if (job->compiled_here && !job->inputs.binaries.count)
+        return true;
+    if (2 * job->result.effort / STEPS_A_UNIT > search->most_work)
+        return false;
+    if (shows_error_unedited(search))
         return true;
     search->instructions = &job->program.sequence;
     return !job->compiled_here && !job->program.dispatches.count &&

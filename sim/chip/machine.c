@@ -193,10 +193,12 @@ struct tile_state *machine_tile(struct machine *machine, struct tile at)
     tile->bds = arena_alloc(machine->arena, sizeof *tile->bds * spec->bds);
     tile->transfers = ARENA_ARRAY(machine->arena, struct transfer *, spec->bds);
     tile->bd_origins = ARENA_ARRAY(machine->arena, const struct origin *, spec->bds);
-    for (unsigned i = 0; i < spec->locks; i++) {
+    for (unsigned i = 0; i < spec->locks; i++)
         tile->locks[i].id = tile_lock(at, i);
-        const struct contest *contest = machine_contest(machine, tile->locks[i].id);
-        tile->locks[i].contest = contest ? (uint16_t)(contest - machine->contests + 1) : 0;
+    for (size_t i = machine->contest_count; i > 0; i--) {
+        uint32_t index = machine->contests[i - 1].resource - tile_lock(at, 0);
+        if (index < spec->locks)
+            tile->locks[index].contest = (uint16_t)i;
     }
     return tile;
 }

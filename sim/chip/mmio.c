@@ -277,28 +277,35 @@ static void mask_write(struct machine *machine, uint32_t address, uint32_t value
         memory_mark(tile_memory(&machine->memories, tile->at), (uint64_t)reg.index * 4, 4, false);
 }
 
+bool mmio_is_in_one_memory(const struct machine *machine, uint32_t address, uint32_t words)
+{
+    struct reg first, last;
+    const struct tile_state *tile = mmio_decode(machine, address, &first);
+    return tile && (first.kind == REG_DATA_MEMORY || first.kind == REG_PROGRAM_MEMORY) &&
+           mmio_decode(machine, address + 4 * (words - 1), &last) == tile &&
+           last.kind == first.kind && last.index - first.index == words - 1;
+}
+
 /* Nearly every block is one BD, or lies in one memory, and needs decoding only once. False if this
  * one does not. */
 static bool store_at_once(struct machine *machine, uint32_t address, struct stores stores)
 {
     struct actor *writer = &machine->controller.actor;
     struct tile_state *tile = mmio_use_tile(machine, address);
-    struct reg reg, last;
+    struct reg reg;
     if (!mmio_decode(machine, address, &reg) || tile->at.col >= machine->program->device->columns)
         return false;
     if (reg.kind == REG_BD && stores.count <= tile->spec->bd_words - reg.word) {
         write_bd(machine, writer, tile, reg, stores);
         return true;
     }
-    if (stores.mask != UINT32_MAX ||
-        mmio_decode(machine, address + 4 * (stores.count - 1), &last) != tile ||
-        last.kind != reg.kind || last.index - reg.index != stores.count - 1)
+    if (stores.mask != UINT32_MAX || !mmio_is_in_one_memory(machine, address, stores.count))
         return false;
     if (reg.kind == REG_DATA_MEMORY)
         write_memory(machine, writer, tile, reg.index * 4, stores.words, stores.count);
-    else if (reg.kind == REG_PROGRAM_MEMORY) /* whose words are not kept */
+    else /* a program's words are not kept */
         mmio_write(machine, writer, address, stores.words[0]);
-    return reg.kind == REG_DATA_MEMORY || reg.kind == REG_PROGRAM_MEMORY;
+    return true;
 }
 
 void mmio_store(struct machine *machine, uint32_t address, struct stores stores)

@@ -35,6 +35,7 @@ static inline const struct core *actor_core(const struct actor *actor)
 /* mmio.c */
 const struct tile_state *mmio_decode(const struct machine *machine, uint32_t address,
                                      struct reg *reg);
+bool mmio_is_in_one_memory(const struct machine *machine, uint32_t address, uint32_t words);
 /* False if the value is not known. */
 bool mmio_read(const struct machine *machine, uint32_t address, uint32_t *value);
 

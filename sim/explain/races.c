@@ -33,11 +33,16 @@ static bool is_bare_task(const struct actor *actor)
            !channel->transfer->acquire;
 }
 
+static bool is_shared(const struct lock *lock)
+{
+    return lock && (lock->contested || lock->contest);
+}
+
 static bool shares_its_locks(const struct actor *actor)
 {
     const struct transfer *transfer =
         actor->kind == ACTOR_CHANNEL ? as_channel(actor)->transfer : NULL;
-    return transfer && (actor->shares_lock || (transfer->release && transfer->release->contested));
+    return transfer && (is_shared(transfer->acquire) || is_shared(transfer->release));
 }
 
 static const char *advice(const struct story *story, const struct footprint *a,
@@ -61,10 +66,12 @@ static const char *advice(const struct story *story, const struct footprint *a,
             "let them use different bytes",
             "give the one transfer wait=True and finish() its TaskGroup before the other, or let "
             "them use different bytes");
-    if (buffer && buffer->fifo && (shares_its_locks(a->actor) || shares_its_locks(b->actor)))
+    story->finding->is_explained =
+        buffer && buffer->fifo && (shares_its_locks(a->actor) || shares_its_locks(b->actor));
+    if (story->finding->is_explained)
         return "the parts of this join or split share one pair of locks, as older compilers "
-               "lowered "
-               "it, so one part can use another's turn; rebuild with a newer mlir-aie, which gives "
+               "lowered it, so one part can use another's turn; rebuild with a newer mlir-aie, "
+               "which gives "
                "each its own";
     if (buffer && buffer->fifo)
         return "touch an object only between its acquire and its release, and leave the fifo's "

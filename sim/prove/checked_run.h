@@ -14,6 +14,7 @@ struct run_plan {
     bool may_read_early; /* and that could hide a data race */
     /* It looks only for data races in which a read comes first, and lets no bound order them. */
     bool only_early_reads;
+    const struct hold *only_race; /* or NULL. Races of others than its two actors are not judged */
     struct run_ending ending;
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
     bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */

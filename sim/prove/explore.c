@@ -242,6 +242,9 @@ static bool judge_run(struct explorer *explorer, struct run *run)
         evidence_add_facts(evidence, run, FACT_PACKETS_SWAP);
         give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
         explorer->stopped = true;
+    } else if (explorer->result->only_if_unique && checker_has_error(&run->checker)) {
+        evidence_add(evidence, run);
+        explorer->stopped = true;
     } else {
         find_early_reads(explorer, run->plan.contests, run->plan.contest_count);
         evidence_add(evidence, run);

@@ -8,7 +8,7 @@
 
 struct exploration {
     struct evidence *evidence; /* gets the lazy run of each order */
-    bool only_if_unique;       /* stop at the second order */
+    bool only_if_unique;       /* stop at the second order, or at an error */
 
     unsigned orders;
     uint64_t work;

@@ -171,6 +171,8 @@ void check_next_instruction(struct checker *checker)
         check_pdi_load(checker);
     uint32_t scratch[2];
     struct stores stores = controller_stores(machine, scratch);
+    if (stores.count > BD_WORDS && mmio_is_in_one_memory(machine, insn->address, stores.count))
+        return;
     struct pending_write write = {checker, &machine->controller.actor, insn->origin, true};
     const struct tile_state *tile = NULL;
     struct reg reg;
