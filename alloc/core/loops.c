@@ -1,7 +1,6 @@
 /* Finds the loops of a graph: which are counted, and which could spin for ever. */
 #include "alloc/core/graph.h"
-
-enum { FOREVER_TRIPS = (1 << 24) - 1 };
+#include "alloc/mlir/ir.h"
 
 static uint64_t released_by(const struct graph *graph, const struct core_node *action)
 {

@@ -2,8 +2,6 @@
  * parameters that may decide that. */
 #include "alloc/edit/editor.h"
 
-enum { MOST_COUNTED_TRIPS = 1 << 24 }; /* a loop with more is meant to be endless */
-
 static bool is_visible(const struct ir_op *op)
 {
     return op->kind == IR_FIFO_ACQUIRE || op->kind == IR_FIFO_RELEASE || op->kind == IR_USE_LOCK ||
@@ -30,11 +28,11 @@ static int64_t read_trips(const struct ir_op *loop, int64_t bounds[3])
             (i != 1 && bounds[i] > INT32_MAX))
             return -1;
     int64_t trips = bounds[2] > 0 ? ir_loop_trips(bounds) : -1;
-    return trips < MOST_COUNTED_TRIPS ? trips : -1;
+    return trips < FOREVER_TRIPS ? trips : -1;
 }
 
-/* ENDLESS_TRIPS is the bound that IRON gives a core's outer loop. */
-#define ENDLESS_TRIPS INT64_MAX
+/* The bound that IRON gives a core's outer loop. */
+#define IRON_FOREVER INT64_MAX
 
 static void propose_trips(struct editor *editor, struct ir_op *loop, int64_t trips,
                           enum oddness oddness)
@@ -45,7 +43,7 @@ static void propose_trips(struct editor *editor, struct ir_op *loop, int64_t tri
     if (!edit)
         return;
     edit->sets_trips = true;
-    bool is_endless = trips == ENDLESS_TRIPS;
+    bool is_endless = trips == IRON_FOREVER;
     int64_t bound = is_endless ? trips : bounds[0] + trips * bounds[2];
     add_change(editor, edit, loop, NULL,
                (struct ir_change){CHANGE_CONSTANT, .slot = 1, .attr = IR_INT(bound)});
@@ -66,12 +64,12 @@ static void propose_for_loop(struct editor *editor, struct ir_op *loop, const st
     VEC_FOR (peer, *peers)
         alike += read_trips(*peer, bounds) == trips;
     VEC_FOR (peer, *peers)
-        if (party_of(*peer) != party_of(loop) && read_trips(*peer, bounds) < MOST_COUNTED_TRIPS)
+        if (party_of(*peer) != party_of(loop))
             propose_trips(editor, loop, read_trips(*peer, bounds),
                           2 * alike < peers->count ? UNLIKE_PEERS : MERE_SLIP);
     bool ends_core = party_of(loop)->kind == IR_CORE && !ir_ancestor(loop, IR_FOR);
     if (ends_core && editor->error->dispatch) {
-        propose_trips(editor, loop, ENDLESS_TRIPS, UNLIKE_PEERS);
+        propose_trips(editor, loop, IRON_FOREVER, UNLIKE_PEERS);
         return;
     }
     propose_trips(editor, loop, rebalanced(editor, trips, true), OFF_BALANCE);
@@ -80,7 +78,7 @@ static void propose_for_loop(struct editor *editor, struct ir_op *loop, const st
     for (size_t i = 0; i < G_N_ELEMENTS(slips); i++) /* counts are mostly even */
         propose_trips(editor, loop, slips[i], trips % 2 && i < 2 ? OFF_BALANCE : MERE_SLIP);
     if (ends_core)
-        propose_trips(editor, loop, ENDLESS_TRIPS, FAR_FETCHED);
+        propose_trips(editor, loop, IRON_FOREVER, FAR_FETCHED);
 }
 
 /* Only one that the error names is known to steer a core. */

@@ -1,8 +1,6 @@
 /* Static counts of a core's accesses. Only the ops around the accesses are looked at. */
 #include "alloc/fifo/loops.h"
 
-/* A for with this many trips is meant to run for ever. */
-#define ENDLESS_TRIPS ((INT64_C(1) << 24) - 2)
 enum { MAX_EVENTS = 4096, MAX_ROUNDS = 256, MAX_STEPS = 1 << 20 };
 
 /* Consecutive accesses of one endpoint. */
@@ -56,7 +54,7 @@ bool is_endless_while(const struct ir_op *op)
 
 bool is_endless_loop(const struct ir_op *op)
 {
-    return is_endless_while(op) || count_trips(op) >= ENDLESS_TRIPS;
+    return is_endless_while(op) || count_trips(op) >= FOREVER_TRIPS;
 }
 
 int64_t count_runs(const struct ir_op *op)
@@ -67,7 +65,7 @@ int64_t count_runs(const struct ir_op *op)
         if (op->kind == IR_CORE || op->kind == IR_SEQUENCE)
             return runs < COUNT_CEILING ? runs : UNKNOWN_COUNT;
         int64_t trips = count_trips(op);
-        if (trips == UNKNOWN_COUNT || trips >= ENDLESS_TRIPS)
+        if (trips == UNKNOWN_COUNT || trips >= FOREVER_TRIPS)
             break;
         runs = count_times(runs, trips);
     }

@@ -298,6 +298,8 @@ static inline bool ir_fold(struct ir_value *value, int64_t *number)
 {
     return ir_fold_with(value, NULL, number);
 }
+/* A loop with this many trips is meant to run for ever: IRON once wrote 0xFFFFFF for that. */
+enum { FOREVER_TRIPS = (1 << 24) - 2 };
 /* Of an scf.for, from its lower bound, upper bound and positive step. */
 int64_t ir_loop_trips(const int64_t bounds[3]);
 
