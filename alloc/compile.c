@@ -1,21 +1,13 @@
 /* Runs the passes in order. Each leaves alone what is lowered already, so any stage is accepted. */
 #include "alloc/compile.h"
 
-#include "alloc/core/compile.h"
-#include "alloc/core/frames.h"
-#include "alloc/design/design.h"
 #include "alloc/edit/apply.h"
-#include "alloc/fifo/fifo.h"
-#include "alloc/layout/layout.h"
-#include "alloc/mlir/parse.h"
-#include "alloc/sequence/sequence.h"
+#include "alloc/passes.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { MAX_DEVICES = 1024 };
-
-typedef bool device_pass(struct ir *ir, struct ir_op *device);
 
 static device_pass *const lowering[] = {
     convert_byte_offsets,
@@ -55,7 +47,7 @@ static bool has_depth_named(const struct ir_op *op, const char *name)
 {
     const char *fifo = op->kind == IR_POOL ? ir_get_string(op, KEY_fifoName) : NULL;
     if (!fifo && (op->kind == IR_FIFO || op->kind == IR_POOL))
-        fifo = ir_get_string(op, KEY_sym_name);
+        fifo = ir_sym_name(op);
     return fifo && g_pattern_match_simple(name, fifo);
 }
 
@@ -63,10 +55,7 @@ static bool has_depth_named(const struct ir_op *op, const char *name)
 static bool check_depths(struct ir *ir)
 {
     VEC_FOR (depth, ir->options->fifo_depths) {
-        const struct ir_op *op = ir->module;
-        while (op && !has_depth_named(op, depth->name))
-            op = ir_walk(ir->module, op);
-        if (!op)
+        if (!IR_ANY_WITHIN(op, ir->module, has_depth_named(op, depth->name)))
             return refuse_input(ir->findings, NULL,
                                 "a depth is set for @%s, but the design has no such objectFIFO",
                                 depth->name);
@@ -77,9 +66,8 @@ static bool check_depths(struct ir *ir)
 static bool compile_device(struct ir *ir, struct ir_op *device)
 {
     select_device(ir, device);
-    for (size_t i = 0; i < G_N_ELEMENTS(lowering); i++)
-        if (!lowering[i](ir, device))
-            return false;
+    if (!ALL_BELOW(i, G_N_ELEMENTS(lowering), lowering[i](ir, device)))
+        return false;
     struct image *image = VEC_ADD(ir->arena, ir->program->images);
     image->origin = device->origin;
     return build_image(ir, device, image) && cores_compile(ir, device, image);
@@ -154,8 +142,8 @@ static bool compile_module(struct ir *ir, const struct source_file *source)
         !number_parameters(ir, entry.sequence))
         return false;
     expand_loads(ir);
-    IR_FOR_OPS (op, ir_body(ir->module))
-        if (op->kind == IR_DEVICE && !compile_device(ir, op))
+    IR_FOR_KIND (op, ir->module, IR_DEVICE)
+        if (!compile_device(ir, op))
             return false;
     select_device(ir, entry.device);
     program->device = ir->device;

@@ -1,9 +1,7 @@
 #include "fuzz/campaign.h"
 
+#include "fuzz/finds.h"
 #include "fuzz/shrink.h"
-#include "fuzz/steering.h"
-
-#include <string.h>
 
 /* The known causes change only between rounds, so no thread depends on another's pace. A round is
  * as long as all before it, within these bounds: short ones steer sooner, and long ones leave the
@@ -27,7 +25,6 @@ struct campaign_crew {
     chore *chore;
     atomic_uint_fast64_t next;
     uint64_t end;
-    atomic_uint_fast64_t cases_run;
     GMutex mutex;
     GCond worker_left;
     unsigned working;
@@ -38,7 +35,6 @@ struct campaign_crew {
 struct campaign_worker {
     struct campaign_crew *crew;
     struct arena arena;
-    struct campaign_tally tally;
     struct find *find; /* being shrunk */
 };
 
@@ -60,17 +56,6 @@ static void count_trial(struct campaign_tally *tally, const struct fuzz_case *c,
     tally->precautions.polls += trial->precautions.polls;
     tally->precautions.needless_polls += trial->precautions.needless_polls;
     tally->precautions.needless_warnings += trial->precautions.needless_warnings;
-}
-
-/* A tally is nothing but counters. */
-static void add_tally(struct campaign_tally *sum, const struct campaign_tally *part)
-{
-    uint64_t sums[sizeof *sum / sizeof(uint64_t)], parts[G_N_ELEMENTS(sums)];
-    memcpy(sums, sum, sizeof sums);
-    memcpy(parts, part, sizeof parts);
-    for (size_t i = 0; i < G_N_ELEMENTS(sums); i++)
-        sums[i] += parts[i];
-    memcpy(sum, sums, sizeof sums);
 }
 
 static void swap_arenas(struct arena *a, struct arena *b)
@@ -113,16 +98,14 @@ static void run_case(struct campaign_worker *worker, uint64_t number)
     find.trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);
     if (find.trial.external.interrupted)
         return;
-    crew->cases_run++;
-    count_trial(&worker->tally, &find.smallest, &find.trial);
-    if (find.trial.outcome == OUTCOME_REFUSED || find.trial.outcome == OUTCOME_UNDECIDED) {
-        g_mutex_lock(&crew->mutex);
+    g_mutex_lock(&crew->mutex);
+    count_trial(&campaign->tally, &find.smallest, &find.trial);
+    if (find.trial.outcome == OUTCOME_REFUSED || find.trial.outcome == OUTCOME_UNDECIDED)
         count_reason(&campaign->arena,
                      find.trial.outcome == OUTCOME_REFUSED ? &campaign->refusals
                                                            : &campaign->doubts,
                      find.trial.message, find.index);
-        g_mutex_unlock(&crew->mutex);
-    }
+    g_mutex_unlock(&crew->mutex);
     if (find.trial.is_find)
         keep_failure(worker, &find);
 }
@@ -162,7 +145,6 @@ static void *work(void *context)
         crew->chore(&worker, number);
     arena_free(&worker.arena);
     g_mutex_lock(&crew->mutex);
-    add_tally(&crew->campaign->tally, &worker.tally);
     crew->working--;
     g_cond_signal(&crew->worker_left);
     g_mutex_unlock(&crew->mutex);
@@ -185,7 +167,7 @@ static void share_out(struct campaign_crew *crew, chore *each, uint64_t first, u
             g_cond_wait_until(&crew->worker_left, &crew->mutex, g_get_monotonic_time() + TICK_US);
         campaign->elapsed = (double)(g_get_monotonic_time() - crew->began) / G_USEC_PER_SEC;
         if (campaign->on_tick)
-            campaign->on_tick(campaign, crew->cases_run, campaign->context);
+            campaign->on_tick(campaign, campaign->tally.cases, campaign->context);
     } while (crew->working);
     g_mutex_unlock(&crew->mutex);
     for (unsigned i = 0; i < count; i++)
@@ -198,12 +180,10 @@ static bool pick_failures(struct campaign_crew *crew)
 {
     size_t kept = crew->shrinking.count = 0;
     VEC_FOR (failure, crew->failures) {
-        bool must_wait = false;
-        VEC_FOR (picked, crew->shrinking)
-            must_wait |= fail_alike(&(*picked)->trial, &(*failure)->trial);
         if (is_explained(&crew->campaign->finds, *failure))
             find_free(*failure);
-        else if (must_wait)
+        else if (VEC_ANY(picked, crew->shrinking,
+                         fail_alike(&(*picked)->trial, &(*failure)->trial)))
             crew->failures.items[kept++] = *failure;
         else
             *VEC_ADD(&crew->campaign->arena, crew->shrinking) = *failure;

@@ -1,4 +1,5 @@
-#include "fuzz/edits.h"
+/* The ways to make a case simpler. */
+#include "fuzz/shrink.h"
 
 /* A region's end goes only with its beginning, and a copy's two halves only together. */
 void remove_ops(struct fuzz_case *c, unsigned first, unsigned count)
@@ -20,14 +21,6 @@ void remove_ops(struct fuzz_case *c, unsigned first, unsigned count)
 }
 
 #define SIMPLIFY(field, value) ((field) != (value) && ((field) = (value), true))
-
-static bool has_core(const struct fuzz_case *c)
-{
-    for (unsigned stream = 0; stream < CASE_STREAMS; stream++)
-        if (c->streams[stream].route == ROUTE_CORE)
-            return true;
-    return false;
-}
 
 bool simplify_option(struct fuzz_case *c, unsigned option)
 {
@@ -84,7 +77,7 @@ static void make_flow(struct fuzz_case *c, unsigned number)
     leave_partner(c, number);
     c->streams[number].route = ROUTE_FLOW;
     c->streams[number].burst = 1;
-    c->slow_cores &= has_core(c);
+    c->slow_cores &= ANY_BELOW(stream, CASE_STREAMS, c->streams[stream].route == ROUTE_CORE);
 }
 
 bool remove_stream(struct fuzz_case *c, unsigned number)
@@ -153,10 +146,7 @@ static void renumber_end(struct fuzz_case *c, unsigned from, unsigned to)
 
 static bool has_cycle(const struct fuzz_case *c, unsigned end)
 {
-    for (unsigned number = 0; number < c->transfer_count; number++)
-        if (c->transfers[number].end == end && c->transfers[number].cyclic)
-            return true;
-    return false;
+    return ANY_BELOW(i, c->transfer_count, c->transfers[i].end == end && c->transfers[i].cyclic);
 }
 
 /* Sends need no wait at the end, so they shrink further than receives do. */
@@ -219,10 +209,8 @@ static bool make_task(struct transfer_spec *transfer)
 
 static bool has_flagged_start(const struct fuzz_case *c, unsigned number)
 {
-    for (const struct case_op *op = c->ops; op < c->ops + c->op_count; op++)
-        if (op->kind == DO_START && op->subject == number && op->flags)
-            return true;
-    return false;
+    return ANY_BELOW(i, c->op_count,
+                     c->ops[i].kind == DO_START && c->ops[i].subject == number && c->ops[i].flags);
 }
 
 bool simplify_transfer(struct fuzz_case *c, unsigned place)
@@ -280,10 +268,9 @@ bool simplify_op(struct fuzz_case *c, unsigned place)
     if (op->kind == DO_RELOAD)
         return SIMPLIFY(op->kind, DO_LOAD);
     /* A plain sync says less about a cause than an await does. */
-    if (op->kind == DO_AWAIT)
-        *op = (struct case_op){.kind = DO_SYNC, .subject = c->transfers[op->subject].end};
-    else
+    if (op->kind != DO_AWAIT)
         return false;
+    *op = (struct case_op){.kind = DO_SYNC, .subject = c->transfers[op->subject].end};
     return true;
 }
 

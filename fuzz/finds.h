@@ -31,4 +31,9 @@ bool is_explained(const struct find_list *finds, const struct find *failure);
 void add_find(struct arena *arena, struct find_list *finds, struct find *find);
 size_t count_reported(const struct find_list *finds);
 
+/* A random case that lacks a trait of each known cause, since a cause hides what lies behind it.
+ * If a trial `is_costly`, the case is most often small, and has a trait chosen evenly from all. */
+void draw_steered_case(struct fuzz_case *c, uint64_t seed, feature_set barred,
+                       const struct find_list *finds, bool is_costly);
+
 #endif

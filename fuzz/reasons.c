@@ -8,10 +8,9 @@
 static bool varies(const char *word, size_t length)
 {
     static const char *const tiles[] = {"shim", "mem", "core"};
-    for (size_t i = 0; i < G_N_ELEMENTS(tiles); i++)
-        if (strlen(tiles[i]) == length && memcmp(word, tiles[i], length) == 0)
-            return true;
-    return strcspn(word, "0123456789%@/") < length;
+    return ANY_BELOW(i, G_N_ELEMENTS(tiles),
+                     strlen(tiles[i]) == length && memcmp(word, tiles[i], length) == 0) ||
+           strcspn(word, "0123456789%@/") < length;
 }
 
 uint64_t reason_key(const char *message)

@@ -46,11 +46,6 @@ static void append_compile_settings(GString *out, const struct fuzz_case *c,
             g_string_append_printf(out, "\n[arg%u]\nvalue = %u\n", arg++, op->count);
 }
 
-static bool writes_to_host(const struct case_bytes *bytes)
-{
-    return bytes->output && memcmp(bytes->output, bytes->zeros, bytes->output_bytes) != 0;
-}
-
 static GString *scenario_text(const struct fuzz_campaign *campaign, const struct find *find,
                               struct arena *arena)
 {
@@ -70,7 +65,9 @@ static GString *scenario_text(const struct fuzz_campaign *campaign, const struct
         out, "\n[run]\nstrict = true\nignore_lost_data = true\ndispatches = %u\n", c->dispatches);
     if (c->slow_cores)
         g_string_append_printf(out, "\n[kernels]\nslow_kernel = %d\n", SLOW_KERNEL_CYCLES);
-    if (writes_to_host(&trial->bytes) || find->trial.kind == FINDING_WRONG_DATA)
+    const struct case_bytes *bytes = &trial->bytes;
+    if ((bytes->output && memcmp(bytes->output, bytes->zeros, bytes->output_bytes) != 0) ||
+        find->trial.kind == FINDING_WRONG_DATA)
         g_string_append(
             out, "\n[arg0]\ninit = iota 1\n\n[arg1]\ninit = fill 0\nexpect = file expected.bin\n");
     return out;

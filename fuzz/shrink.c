@@ -2,7 +2,6 @@
 
 #include "fuzz/case/contract.h"
 #include "fuzz/case/traits.h"
-#include "fuzz/edits.h"
 
 #include <glib.h>
 #include <string.h>
@@ -87,11 +86,6 @@ static bool remove_stretches(struct shrinker *shrinker)
     return progress;
 }
 
-static bool go_together(const struct fuzz_case *c, unsigned first, unsigned second)
-{
-    return c->ops[first].kind <= DO_START && c->ops[second].kind == c->ops[first].kind;
-}
-
 /* A transfer can often go only with the one that it feeds, or with one that keeps the ids alike. */
 static bool remove_pairs(struct shrinker *shrinker)
 {
@@ -103,7 +97,8 @@ static bool remove_pairs(struct shrinker *shrinker)
             if (first >= candidate.op_count || candidate.op_count == best->op_count)
                 continue;
             remove_ops(&candidate, first, 1);
-            if (go_together(best, first, second) && try_case(shrinker, &candidate))
+            if (best->ops[first].kind <= DO_START &&
+                best->ops[second].kind == best->ops[first].kind && try_case(shrinker, &candidate))
                 return true;
         }
     return false;

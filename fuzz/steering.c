@@ -1,4 +1,5 @@
-#include "fuzz/steering.h"
+/* Which case a campaign tries next. */
+#include "fuzz/finds.h"
 
 enum {
     /* Other causes may need all the traits of a known one, so one case in this many returns to one.

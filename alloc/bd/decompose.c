@@ -1,4 +1,5 @@
-#include "alloc/bd/decompose.h"
+/* Breaks up a pattern that no BD can hold, as mlir-aie's aie-decompose-large-dma-bd does. */
+#include "alloc/bd/pattern.h"
 
 #include <string.h>
 
@@ -41,14 +42,6 @@ static bool factor(const struct access_pattern *pattern, unsigned d, struct piec
     return false;
 }
 
-static bool has_long_stride(const struct access_pattern *pattern)
-{
-    for (unsigned d = 0; d < DIMENSIONS; d++)
-        if (pattern_step(pattern, d) > bd_field_max(pattern->tile, BD_D0_STEP))
-            return true;
-    return false;
-}
-
 static bool cut_outermost(const struct access_pattern *pattern, struct pieces *pieces)
 {
     unsigned d = ITERATION;
@@ -58,7 +51,9 @@ static bool cut_outermost(const struct access_pattern *pattern, struct pieces *p
     if (d == 0)
         chunk = chunk * 32 / pattern->bits;
     /* What does not fit is then a stride, or a size further in. */
-    if (pieces->cuts_to_slices && d && (pattern->sizes[d] <= chunk || has_long_stride(pattern)))
+    uint32_t longest = bd_field_max(pattern->tile, BD_D0_STEP);
+    bool has_long_stride = ANY_BELOW(i, DIMENSIONS, pattern_step(pattern, i) > longest);
+    if (pieces->cuts_to_slices && d && (pattern->sizes[d] <= chunk || has_long_stride))
         chunk = 1;
     if (chunk < 1 || pattern->sizes[d] <= chunk)
         return false;

@@ -111,13 +111,13 @@ static bool encode_iteration(const struct bd_encoder *bd, const struct bd_spec *
     int64_t size = spec->is_static ? 1 : spec->pattern.sizes[ITERATION];
     if (given && size > 1)
         return ir_error(bd->ir, bd->op, "a BD has a fourth dimension or an iteration, not both");
-    size = ir_attr_int(ir_field(given, KEY_size), size);
-    int64_t stride = ir_attr_int(ir_field(given, KEY_stride), spec->pattern.strides[ITERATION]);
+    size = ir_field_int(given, KEY_size, size);
+    int64_t stride = ir_field_int(given, KEY_stride, spec->pattern.strides[ITERATION]);
     return size == 1 || (!spec->is_static && !stride) ||
            (check_whole_words(bd, &spec->pattern, "iteration stride", stride) &&
             put(bd, BD_ITERATION_WRAP, CLAMP(size, 0, PATTERN_HUGE) - 1) &&
             put(bd, BD_ITERATION_STEP, pattern_words(&spec->pattern, stride) - (stride != 0)) &&
-            put(bd, BD_ITERATION_CURRENT, ir_attr_int(ir_field(given, KEY_current), 0)));
+            put(bd, BD_ITERATION_CURRENT, ir_field_int(given, KEY_current, 0)));
 }
 
 static int64_t padding(const struct bd_spec *spec, unsigned dimension, bool after)
@@ -125,7 +125,7 @@ static int64_t padding(const struct bd_spec *spec, unsigned dimension, bool afte
     const struct ir_attr *pads = ir_get(spec->op, KEY_pad_dimensions);
     const struct ir_attr *pad = ir_item(pads, ir_count(pads) - 1 - dimension);
     return pattern_multiply(
-        ir_attr_int(ir_field(pad, after ? KEY_const_pad_after : KEY_const_pad_before), 0), 1);
+        ir_field_int(pad, after ? KEY_const_pad_after : KEY_const_pad_before, 0), 1);
 }
 
 int64_t padded_elements(const struct bd_spec *spec, unsigned dimensions)
@@ -139,7 +139,7 @@ int64_t padded_elements(const struct bd_spec *spec, unsigned dimensions)
 
 static bool encode_padding(const struct bd_encoder *bd, const struct bd_spec *spec)
 {
-    unsigned count = ir_count(ir_get(bd->op, KEY_pad_dimensions));
+    unsigned count = ir_get_count(bd->op, KEY_pad_dimensions);
     if (count && bd->tile->kind != TILE_MEM)
         return ir_error(bd->ir, bd->op, "only a mem tile can pad");
     if (count > spec->dimensions || (spec->is_static && count && count < spec->dimensions))
@@ -199,7 +199,7 @@ bool encode_bd(struct ir *ir, const struct bd_spec *spec, uint32_t words[BD_WORD
            (!spec->packet ||
             (put(&bd, BD_PACKET, 1) &&
              put(&bd, BD_PACKET_ID,
-                 ir_attr_int(ir_field(spec->packet, KEY_pkt_id), spec->is_static ? 0 : -1)) &&
-             put(&bd, BD_PACKET_TYPE, ir_attr_int(ir_field(spec->packet, KEY_pkt_type), 0)))) &&
+                 ir_field_int(spec->packet, KEY_pkt_id, spec->is_static ? 0 : -1)) &&
+             put(&bd, BD_PACKET_TYPE, ir_field_int(spec->packet, KEY_pkt_type, 0)))) &&
            encode_bd_options(ir, spec->op, bd.tile, words);
 }

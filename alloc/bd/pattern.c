@@ -108,10 +108,7 @@ static bool dimension_fits(const struct access_pattern *pattern, unsigned d, str
 
 bool pattern_fits(const struct access_pattern *pattern, struct short_text *why)
 {
-    for (unsigned d = 0; d < DIMENSIONS; d++)
-        if (!dimension_fits(pattern, d, why))
-            return false;
-    return true;
+    return ALL_BELOW(d, DIMENSIONS, dimension_fits(pattern, d, why));
 }
 
 void pattern_flatten(struct access_pattern *pattern)

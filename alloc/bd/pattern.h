@@ -42,4 +42,25 @@ void pattern_flatten(struct access_pattern *pattern);
 /* Moves the outermost walk to dimension 2, which has no wrap, so that added length continues it. */
 void pattern_open_end(struct access_pattern *pattern);
 
+/* ---- decompose.c: breaks up a pattern that no BD can hold ---- */
+/* Of one BD of the source; far more than any design has. */
+enum { MAX_SOURCE_DIMENSIONS = 16, MAX_PIECES = 4096 };
+
+struct dimension {
+    int64_t size, stride;
+};
+
+/* Patterns that fit, and that walk the same elements in the same order. Set `arena` and `limit`. */
+struct pieces {
+    struct arena *arena;
+    size_t limit;
+    VEC(struct access_pattern) list;
+    uint32_t work;       /* steps that the search took */
+    bool cuts_to_slices; /* a dimension may be cut into single indices */
+};
+
+/* `outer` are the dimensions past the fourth, innermost first. False if there is no way. */
+bool pattern_decompose(const struct access_pattern *pattern, const struct dimension *outer,
+                       unsigned outer_count, struct pieces *pieces);
+
 #endif

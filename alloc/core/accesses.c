@@ -106,8 +106,8 @@ static void use_variable(struct translator *t, const struct ir_op *op, unsigned 
         t->variables =
             arena_copy(t->arena, t->variables, t->variable_count * sizeof(struct core_node *));
         t->variables[variable] = operand(t, op, 0);
-    } else if (op->result_count) {
-        bind_value(t, op->results, (struct value_binding){.value = t->variables[variable]});
+    } else {
+        yields(t, op, t->variables[variable]);
     }
 }
 
@@ -120,9 +120,7 @@ void translate_access(struct translator *t, const struct ir_op *op)
     } else if (op->kind == IR_STORE) {
         store(t, indexed(t, op, 1), operand(t, op, 0));
     } else if (op->kind == IR_LOAD) {
-        struct core_node *value = load(t, indexed(t, op, 0));
-        if (op->result_count)
-            bind_value(t, op->results, (struct value_binding){.value = value});
+        yields(t, op, load(t, indexed(t, op, 0)));
     } else {
         struct element from = first_element(t, op->operands[0]),
                        to = first_element(t, op->operands[1]);
@@ -157,27 +155,34 @@ void touch_memref(struct translator *t, struct ir_value *memref, unsigned mode)
     touch(t, first, mode, wide(t, DO_MULTIPLY, extent, element_bytes(t, type)));
 }
 
-bool translate_vector_access(struct translator *t, const struct ir_op *op)
+const struct ir_type *vector_access(const struct ir_op *op, bool *writes)
 {
     const char *name = ir_op_name(op);
-    bool is_read = !strcmp(name, "vector.load") || !strcmp(name, "vector.transfer_read");
-    bool is_write = !strcmp(name, "vector.store") || !strcmp(name, "vector.transfer_write");
-    if (!(is_read && op->result_count) && !is_write)
+    bool reads = !strcmp(name, "vector.load") || !strcmp(name, "vector.transfer_read");
+    *writes = !strcmp(name, "vector.store") || !strcmp(name, "vector.transfer_write");
+    if ((!(reads && op->result_count) && !*writes) || op->operand_count <= *writes)
+        return NULL;
+    const struct ir_type *type = ir_operand(op, *writes)->type;
+    if (type->kind != TYPE_MEMREF || op->operand_count < *writes + 1 + type->rank)
+        return NULL;
+    return *writes ? ir_operand(op, 0)->type : op->results->type;
+}
+
+bool translate_vector_access(struct translator *t, const struct ir_op *op)
+{
+    bool is_write;
+    const struct ir_type *vector = vector_access(op, &is_write);
+    if (!vector)
         return false;
-    const struct ir_type *type =
-        op->operand_count > is_write ? ir_operand(op, is_write)->type : &ir_other;
-    if (type->kind != TYPE_MEMREF || op->operand_count < is_write + 1 + type->rank)
-        return false;
-    const struct ir_type *vector = is_write ? ir_operand(op, 0)->type : op->results->type;
     unsigned mode = is_write ? TOUCH_WRITE : TOUCH_READ;
     struct element element = indexed(t, op, is_write);
     /* A transfer may be masked, permuted or cut short; only a row of elements is taken as exact. */
     bool is_row = vector->kind == TYPE_VECTOR && vector->rank && vector->elements > 0 &&
                   vector->shape[vector->rank - 1] == vector->elements;
-    bool is_transfer = strstr(name, "transfer");
-    if (is_row && (!is_transfer || type->rank == 1))
+    bool is_transfer = IR_NAMED(op, "vector.transfer");
+    if (is_row && (!is_transfer || element.type->rank == 1))
         touch(t, element, mode | (is_transfer ? TOUCH_PERHAPS : 0),
-              wide(t, DO_MULTIPLY, constant(t, vector->elements), element_bytes(t, type)));
+              wide(t, DO_MULTIPLY, constant(t, vector->elements), element_bytes(t, element.type)));
     else
         touch_memref(t, op->operands[is_write], mode | TOUCH_PERHAPS);
     return true;

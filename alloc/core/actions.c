@@ -24,21 +24,17 @@ struct core_node *lock_constant(struct translator *t, struct tile tile, int64_t 
     check_reach(t, tile, "lock", name);
     lock_id lock =
         tile_lock(tile, (unsigned)index % t->ir->device->generation->tiles[TILE_CORE]->locks);
-    bool is_listed = t->is_refused;
-    VEC_FOR (listed, t->graph->locks)
-        is_listed |= *listed == lock;
-    if (!is_listed)
+    if (!t->is_refused && !VEC_ANY(listed, t->graph->locks, *listed == lock))
         *VEC_ADD(t->arena, t->graph->locks) = lock;
     return constant(t, lock);
 }
 
 struct core_node *bind_lock(struct translator *t, const struct ir_op *lock)
 {
-    return lock_constant(t, ir_op_tile(lock), ir_get_int(lock, KEY_lockID, 0),
-                         ir_get_string(lock, KEY_sym_name));
+    return lock_constant(t, ir_op_tile(lock), ir_get_int(lock, KEY_lockID, 0), ir_sym_name(lock));
 }
 
-static void translate_use_lock(struct translator *t, const struct ir_op *op)
+void translate_use_lock(struct translator *t, const struct ir_op *op)
 {
     int64_t action = ir_get_int(op, KEY_action, 0);
     if (action != LOCK_RELEASE && !ir_get_int(op, KEY_blocking, 1))
@@ -49,13 +45,11 @@ static void translate_use_lock(struct translator *t, const struct ir_op *op)
                               .in = {operand(t, op, 0), attribute(t, ir_get(op, KEY_value), 1)}});
 }
 
-static void translate_transfer(struct translator *t, const struct ir_op *op)
+void translate_transfer(struct translator *t, const struct ir_op *op)
 {
     bool is_cascade = op->kind == IR_PUT_CASCADE || op->kind == IR_GET_CASCADE;
     bool is_put = op->kind == IR_PUT_CASCADE || op->kind == IR_PUT_STREAM;
-    const struct ir_type *type = is_put             ? ir_operand(op, !is_cascade)->type
-                                 : op->result_count ? op->results->type
-                                                    : &ir_other;
+    const struct ir_type *type = (is_put ? ir_operand(op, !is_cascade) : op->results)->type;
     uint64_t words =
         is_cascade ? CASCADE_WORDS : CLAMP((ir_type_bytes(type) + 3) / 4, 1, STREAM_WORDS);
     uint8_t bits = (uint8_t)scalar_bits(type);
@@ -66,9 +60,7 @@ static void translate_transfer(struct translator *t, const struct ir_op *op)
     if (is_put || !bits)
         bind_unknown_results(t, op, "a value too wide to be tracked");
     else
-        bind_value(t, op->results,
-                   (struct value_binding){
-                       .value = append(t, (struct core_node){DO_RECEIVE, .bits = bits})});
+        yields(t, op, append(t, (struct core_node){DO_RECEIVE, .bits = bits}));
 }
 
 static struct core_node *queue_field(struct translator *t, struct core_node *value, uint32_t field,
@@ -81,7 +73,7 @@ static struct core_node *queue_field(struct translator *t, struct core_node *val
     return wide(t, DO_MULTIPLY, wide(t, DO_AND, value, most), constant(t, field_put(field, 1)));
 }
 
-static void translate_queue_use(struct translator *t, const struct ir_op *op)
+void translate_queue_use(struct translator *t, const struct ir_op *op)
 {
     struct reg reg = {op->kind == IR_CORE_PUSH ? REG_QUEUE : REG_STATUS,
                       ir_get_int(op, KEY_direction, 0) ? MM2S : S2MM,
@@ -102,14 +94,4 @@ static void translate_queue_use(struct translator *t, const struct ir_op *op)
     bd = queue_field(t, bd, spec->queue_bd, "bd_id");
     repeat = queue_field(t, repeat, spec->queue_repeat, "repeat_count");
     act(t, (struct core_node){DO_WRITE, .in = {address, wide(t, DO_OR, bd, repeat)}});
-}
-
-void translate_action(struct translator *t, const struct ir_op *op)
-{
-    if (op->kind == IR_USE_LOCK)
-        translate_use_lock(t, op);
-    else if (op->kind == IR_CORE_PUSH || op->kind == IR_CORE_POLL)
-        translate_queue_use(t, op);
-    else
-        translate_transfer(t, op);
 }

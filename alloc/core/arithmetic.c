@@ -3,25 +3,12 @@
 
 #include <string.h>
 
-static bool is_float(const struct ir_type *type)
-{
-    return type->kind == TYPE_BFLOAT ||
-           (type->kind == TYPE_FLOAT && (type->bits == 16 || type->bits == 32 || type->bits == 64));
-}
-
-unsigned scalar_bits(const struct ir_type *type)
-{
-    if (type->kind == TYPE_INDEX)
-        return 64;
-    return (type->kind == TYPE_INTEGER || is_float(type)) && type->bits <= 64 ? type->bits : 0;
-}
-
 static enum number_format format_of(const struct ir_type *type, enum number_format integer)
 {
     return is_float(type) ? float_format(type->bits, type->kind == TYPE_BFLOAT) : integer;
 }
 
-static bool yields(struct translator *t, const struct ir_op *op, struct core_node *value)
+bool yields(struct translator *t, const struct ir_op *op, struct core_node *value)
 {
     bind_value(t, op->results, (struct value_binding){.value = value});
     return true;
@@ -38,7 +25,7 @@ static bool translate_constant(struct translator *t, const struct ir_op *op, uns
 {
     const struct ir_attr *attr = ir_get(op, KEY_value);
     const struct ir_type *type = op->results->type;
-    if (!attr || !(attr->kind == ATTR_INT || (attr->kind == ATTR_FLOAT && is_float(type))))
+    if (attr->kind != ATTR_INT && !(attr->kind == ATTR_FLOAT && is_float(type)))
         return false;
     uint64_t number = attr->kind == ATTR_INT ? (uint64_t)attr->integer
                                              : float_bits(format_of(type, AS_SIGNED), attr->real);

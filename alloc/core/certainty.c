@@ -22,16 +22,12 @@ static unsigned control_certainty(const struct graph *graph, const struct block 
     return certainty;
 }
 
-static bool may_be_undefined(const struct core_node *node)
-{
-    if (node->op >= DO_DIVIDE && node->op <= DO_DIVIDE_DOWN)
-        return !is_constant(node->in[1]) || node->in[1]->number == 0;
-    return node->op >= DO_FLOAT_MIN && node->op <= DO_CONVERT;
-}
-
 static unsigned node_certainty(const struct core_node *node)
 {
-    unsigned certainty = may_be_undefined(node) ? PARAMETER : ALWAYS_KNOWN;
+    bool may_be_undefined = node->op >= DO_DIVIDE && node->op <= DO_DIVIDE_DOWN
+                                ? !is_constant(node->in[1]) || node->in[1]->number == 0
+                                : node->op >= DO_FLOAT_MIN && node->op <= DO_CONVERT;
+    unsigned certainty = may_be_undefined ? PARAMETER : ALWAYS_KNOWN;
     if (node->op == DO_UNKNOWN || node->op == DO_RECEIVE || node->op == DO_FORGET)
         return DATA;
     if (node->op == DO_LOAD) {

@@ -1,19 +1,8 @@
-#include "alloc/core/compile.h"
+/* The bodies of a device's cores to core programs. */
 #include "alloc/core/translate.h"
+#include "alloc/passes.h"
 
 enum { WORK_LIMIT = 1 << 27, VIEW_LIMIT = 64 };
-
-static struct group *group_named(struct translator *t, const char *name)
-{
-    const struct ir_op *buffer = name ? ir_symbol(t->ir, t->device, name) : NULL;
-    return buffer && buffer->kind == IR_BUFFER && ir_parent(buffer) == t->device ? buffer->mark
-                                                                                 : NULL;
-}
-
-static bool is_view(const struct ir_op *op)
-{
-    return op && op->kind >= IR_SUBVIEW && op->kind <= IR_MEMREF_CAST;
-}
 
 /* Notes who besides the cores uses each buffer. Returns whether the sequence polls. */
 static bool note_users(struct translator *t, const struct ir_op *root)
@@ -24,15 +13,16 @@ static bool note_users(struct translator *t, const struct ir_op *root)
         if (op->kind == IR_DMA_BD || op->kind == IR_START_CHAIN || op->kind == IR_START_CHAIN_FOR) {
             for (unsigned i = 0; i < op->operand_count; i++) {
                 const struct ir_op *buffer = ir_operand(op, i)->op;
-                for (int views = 0; views < VIEW_LIMIT && is_view(buffer); views++)
+                for (int views = 0; views < VIEW_LIMIT && buffer && buffer->kind >= IR_SUBVIEW;
+                     views++)
                     buffer = ir_operand(buffer, 0)->op;
                 if (buffer && buffer->kind == IR_BUFFER && ir_parent(buffer) == t->device)
                     ((struct group *)buffer->mark)->is_moved = true;
             }
         } else if (root->kind == IR_SEQUENCE) {
-            struct group *group = group_named(t, ir_get_string(op, KEY_buffer));
-            if (group)
-                group->is_set_by_sequence = true;
+            const struct ir_op *buffer = ir_get_symbol(t->ir, op, KEY_buffer);
+            if (buffer && buffer->kind == IR_BUFFER && ir_parent(buffer) == t->device)
+                ((struct group *)buffer->mark)->is_set_by_sequence = true;
         }
     }
     return polls;
@@ -41,19 +31,17 @@ static bool note_users(struct translator *t, const struct ir_op *root)
 /* Marks each buffer's op with a group of its own. */
 static void index_device(struct translator *t)
 {
-    const struct ir_block *body = ir_body(t->device);
-    IR_FOR_OPS (op, body)
-        if (op->kind == IR_BUFFER) {
-            struct group *group = op->mark = group_create(t);
-            group->is_initialised = ir_get(op, KEY_initial_value) != NULL;
-        }
+    IR_FOR_KIND (op, t->device, IR_BUFFER) {
+        struct group *group = op->mark = group_create(t);
+        group->is_initialised = ir_get(op, KEY_initial_value) != NULL;
+    }
     bool polls = false;
-    IR_FOR_OPS (op, body)
+    IR_FOR_OPS (op, ir_body(t->device))
         if (op->kind == IR_MEM || op->kind == IR_SEQUENCE || op->kind == IR_BD_CHAIN)
             polls |= note_users(t, op);
     /* The controller may be waiting for a word that a core stores. */
-    IR_FOR_OPS (op, body)
-        if (polls && op->kind == IR_BUFFER)
+    IR_FOR_KIND (op, t->device, IR_BUFFER)
+        if (polls)
             ((struct group *)op->mark)->steers = !((struct group *)op->mark)->is_moved;
 }
 
@@ -64,19 +52,13 @@ static bool has_code(const struct ir_op *core)
     return !ir_get(core, KEY_elf_file) || (body && body->first && body->first->kind != IR_END);
 }
 
-static bool tile_has_locks(const struct ir_op *device, struct tile tile)
-{
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_LOCK && tile_equal(ir_op_tile(op), tile))
-            return true;
-    return false;
-}
-
 /* A body that leaves all of its tile's locks alone most likely leaves them to its kernels, and then
  * it is not known when those touch their buffers. */
 static void doubt_kernel_accesses(const struct graph *graph, const struct ir_op *device)
 {
-    if (!graph->may_hide_locks || graph->locks.count || !tile_has_locks(device, graph->tile))
+    if (!graph->may_hide_locks || graph->locks.count ||
+        !IR_ANY_OP(op, ir_body(device),
+                   op->kind == IR_LOCK && tile_equal(ir_op_tile(op), graph->tile)))
         return;
     VEC_FOR (block, graph->blocks)
         FOR_NODES (node, *block)
@@ -114,15 +96,17 @@ static void finish_graphs(struct ir *ir, struct graph *graphs, size_t count, str
     }
 }
 
+static bool loads_buffer(const struct ir_op *op)
+{
+    return (op->kind == IR_LOAD || op->kind == IR_COPY) && !ir_operand_op(op, 0, IR_ALLOC);
+}
+
 /* Only a load lets one core's code depend on what another's does. */
 static bool cores_load_buffers(const struct ir_op *device)
 {
-    IR_FOR_OPS (root, ir_body(device))
-        for (const struct ir_op *op = root; op && (root->kind == IR_CORE || root->kind == IR_FUNC);
-             op = ir_walk(root, op))
-            if ((op->kind == IR_LOAD || op->kind == IR_COPY) && !ir_operand_op(op, 0, IR_ALLOC))
-                return true;
-    return false;
+    return IR_ANY_OP(code, ir_body(device),
+                     (code->kind == IR_CORE || code->kind == IR_FUNC) &&
+                         IR_ANY_WITHIN(op, code, loads_buffer(op)));
 }
 
 /* Cores that are independent are finished one by one, each in the memory of the last. */
@@ -132,8 +116,8 @@ static void compile_all(struct translator *t, int64_t *budget, struct image *ima
     size_t count = 0;
     bool are_independent = !cores_load_buffers(t->device);
     index_device(t);
-    IR_FOR_OPS (op, ir_body(t->device)) {
-        if (op->kind != IR_CORE || !has_code(op))
+    IR_FOR_KIND (op, t->device, IR_CORE) {
+        if (!has_code(op))
             continue;
         t->graph = &graphs[count++];
         *t->graph = (struct graph){t->arena, .budget = budget};
@@ -151,10 +135,9 @@ static void compile_all(struct translator *t, int64_t *budget, struct image *ima
 
 bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
 {
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_CORE)
-            *VEC_ADD(ir->arena, image->cores) =
-                (struct image_core){ir_op_tile(op), .origin = op->origin};
+    IR_FOR_KIND (op, device, IR_CORE)
+        *VEC_ADD(ir->arena, image->cores) =
+            (struct image_core){ir_op_tile(op), .origin = op->origin};
     if (!image->cores.count || !ir->device->is_npu)
         return true;
 

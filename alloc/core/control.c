@@ -1,16 +1,6 @@
 /* Structured and unstructured control flow, to blocks and phis. */
 #include "alloc/core/translate.h"
 
-static bool has_dynamic_size(const struct ir_type *type, unsigned dimension)
-{
-    return type->shape[dimension] == IR_DYNAMIC;
-}
-
-static bool has_dynamic_stride(const struct ir_type *type, unsigned dimension)
-{
-    return type->strides && type->strides[dimension] == IR_DYNAMIC;
-}
-
 static unsigned memref_rank(const struct ir_type *type)
 {
     return type->kind == TYPE_MEMREF ? type->rank : 0;
@@ -34,9 +24,9 @@ static struct value_binding add_phis(struct translator *t, struct block *block,
     binding.group = group_create(t);
     set_rank(t, &binding, type->rank);
     for (unsigned i = 0; i < type->rank; i++) {
-        if (has_dynamic_size(type, i))
+        if (type->shape[i] == IR_DYNAMIC)
             binding.sizes[i] = add_phi(t, block);
-        if (has_dynamic_stride(type, i))
+        if (type->strides && type->strides[i] == IR_DYNAMIC)
             binding.strides[i] = add_phi(t, block);
     }
     return binding;
@@ -297,7 +287,7 @@ static void translate_choice(struct translator *t, const struct ir_op *op,
     }
     for (unsigned i = 0;
          (op->kind == IR_SWITCH || op->kind == IR_INDEX_SWITCH) && i < ir_count(cases); i++) {
-        uint64_t number = (uint64_t)ir_attr_int(ir_item(cases, i), 0);
+        uint64_t number = (uint64_t)ir_item_int(cases, i, 0);
         struct core_node *label =
             constant(t, sign_extend(number, scalar_bits(ir_operand(op, 0)->type)));
         struct block *otherwise = branch(t, compare(t, ORDER_EQUAL, operand(t, op, 0), label));

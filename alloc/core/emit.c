@@ -1,5 +1,5 @@
 /* Lays a sliced graph out as a core program. */
-#include "alloc/core/pauses.h"
+#include "alloc/core/graph.h"
 
 enum { THREADED_JUMPS = 8 };
 

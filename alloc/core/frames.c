@@ -1,10 +1,11 @@
-#include "alloc/core/frames.h"
+/* Faults in the use of a core's memory that the source alone shows. They are errors of the design,
+ * which can still be run. */
+#include "alloc/core/translate.h"
 
-#include "alloc/layout/layout.h"
+#include "alloc/passes.h"
 #include "model/iron_words.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { LEAST_VECTOR_BYTES = 16, MOST_DEPTH = 8 /* of the arithmetic of an index */ };
 
@@ -20,8 +21,8 @@ static bool first_value(struct ir_value *value, const struct ir_op *stepped, uns
     int64_t a, b, end;
     if (ir_fold(value, number))
         return true;
-    const struct ir_op *op = is_loop_index(value) ? value->block->region->op : value->op;
-    if (!op || op->operand_count < 2 || depth == MOST_DEPTH ||
+    const struct ir_op *op = ir_definer(value);
+    if ((!value->op && !is_loop_index(value)) || op->operand_count < 2 || depth == MOST_DEPTH ||
         !first_value(ir_operand(op, 0), stepped, depth + 1, &a) ||
         !first_value(ir_operand(op, 1), stepped, depth + 1, &b))
         return false;
@@ -74,15 +75,12 @@ static void report_misaligned(struct ir *ir, const struct ir_op *access, const s
 /* False if it has reported the access. */
 static bool check_vector_access(struct ir *ir, const struct ir_op *op)
 {
-    bool stores = strcmp(ir_op_name(op), "vector.store") == 0;
-    if (!stores && (strcmp(ir_op_name(op), "vector.load") != 0 || !op->result_count))
+    bool stores;
+    const struct ir_type *vector = vector_access(op, &stores);
+    if (!vector || IR_NAMED(op, "vector.transfer") || ir_operand(op, stores)->type->strides ||
+        !is_unconditional(op))
         return true;
-    const struct ir_type *type = op->operand_count > stores ? ir_operand(op, stores)->type : NULL;
-    if (!type || type->kind != TYPE_MEMREF || type->strides ||
-        op->operand_count < stores + 1 + type->rank || !is_unconditional(op))
-        return true;
-    uint64_t width = MIN(ir_type_bytes(stores ? ir_operand(op, 0)->type : op->results->type),
-                         ir->device->generation->vector_bytes);
+    uint64_t width = MIN(ir_type_bytes(vector), ir->device->generation->vector_bytes);
     if (width < LEAST_VECTOR_BYTES || width & (width - 1))
         return true;
     const struct ir_op *buffer = ir_operand_op(op, stores, IR_BUFFER);
@@ -100,10 +98,9 @@ static bool check_vector_access(struct ir *ir, const struct ir_op *op)
 
 bool check_vector_alignment(struct ir *ir, struct ir_op *device)
 {
-    IR_FOR_OPS (core, ir_body(device))
-        for (const struct ir_op *op = core; op && core->kind == IR_CORE; op = ir_walk(core, op))
-            if (op->kind == IR_UNKNOWN && !check_vector_access(ir, op))
-                return true;
+    IR_FOR_KIND (core, device, IR_CORE)
+        if (IR_ANY_WITHIN(op, core, op->kind == IR_UNKNOWN && !check_vector_access(ir, op)))
+            break;
     return true;
 }
 
@@ -115,12 +112,11 @@ static void report_overflow(struct ir *ir, const struct ir_op *core, const struc
                      "the arrays of this core need %" PRIu64 " bytes of stack, and it has %" PRId64,
                      frame, stack);
     finding_note(ir->findings, finding, core->origin, "its stack_size is set here");
-    IR_FOR_OPS (op, ir_body(ir_parent(core)))
-        if (op->kind == IR_BUFFER && tile_equal(ir_op_tile(op), ir_op_tile(core)) &&
-            (uint64_t)ir_get_int(op, KEY_address, INT64_MAX) < frame &&
-            ir_get_string(op, KEY_sym_name)) {
+    IR_FOR_KIND (op, ir_parent(core), IR_BUFFER)
+        if (tile_equal(ir_op_tile(op), ir_op_tile(core)) &&
+            (uint64_t)ir_get_int(op, KEY_address, INT64_MAX) < frame && ir_sym_name(op)) {
             finding_note(ir->findings, finding, op->origin, "the stack grows into @%s",
-                         ir_get_string(op, KEY_sym_name));
+                         ir_sym_name(op));
             break;
         }
     finding->hint =
@@ -135,7 +131,7 @@ static bool check_stack(struct ir *ir, const struct ir_op *core)
     uint64_t frame = 0, most = 0;
     for (const struct ir_op *op = core; op; op = ir_walk(core, op)) {
         /* A scalar lives in a register. */
-        if (op->kind != IR_ALLOC || !op->result_count || op->results->type->elements <= 1)
+        if (op->kind != IR_ALLOC || op->results->type->elements <= 1)
             continue;
         uint64_t bytes = MIN(ir_type_bytes(op->results->type), UINT32_MAX);
         frame += bytes;
@@ -150,8 +146,8 @@ static bool check_stack(struct ir *ir, const struct ir_op *core)
 
 bool check_stacks(struct ir *ir, struct ir_op *device)
 {
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_CORE && !check_stack(ir, op))
+    IR_FOR_KIND (op, device, IR_CORE)
+        if (!check_stack(ir, op))
             break;
     return true;
 }
@@ -161,7 +157,7 @@ bool check_parameter_indices(struct ir *ir, struct ir_op *device)
     for (const struct ir_op *op = device;
          ir->created[IR_RTP_WRITE] && (op = ir_walk(device, op));) {
         const struct ir_op *buffer =
-            op->kind == IR_RTP_WRITE ? ir_symbol(ir, op, ir_get_string(op, KEY_buffer)) : NULL;
+            op->kind == IR_RTP_WRITE ? ir_get_symbol(ir, op, KEY_buffer) : NULL;
         if (!buffer || buffer->kind != IR_BUFFER)
             continue;
         uint64_t words = (ir_type_bytes(buffer->results->type) + 3) / 4;

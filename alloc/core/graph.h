@@ -156,4 +156,9 @@ void summarise_regions(struct graph *graph);
 void slice_graphs(struct graph *graphs, size_t count);
 const struct core_program *emit_program(struct graph *graph, struct arena *arena);
 
+/* Returns a pause for each block that acts, by its order. `by_register` lists the `count` values
+ * of the lean code, from FIRST_REGISTER on. NULL if the budget does not allow it. */
+const struct core_pause **find_pauses(struct graph *graph, struct core_node *const *by_register,
+                                      size_t count, struct arena *arena);
+
 #endif

@@ -118,7 +118,7 @@ void translate_call(struct translator *t, const struct ir_op *op)
 {
     const char *name = ir_get_string(op, KEY_callee);
     struct ir_op *function = ir_symbol(t->ir, t->device, name);
-    if (function && function->kind == IR_FUNC && function->region_count && ir_body(function)) {
+    if (function && function->kind == IR_FUNC && ir_body(function)) {
         for (const struct call *call = t->calls; call; call = call->caller)
             if (call->function == function) {
                 stop(t, "calls @%s from within itself, which is not modelled", name);
@@ -145,23 +145,8 @@ static bool may_act(const struct ir_op *op)
 {
     if (op->kind != IR_UNKNOWN)
         return op->kind == IR_CALL || (op->kind < IR_FUNC && op->kind != IR_EVENT);
-    const char *name = ir_op_name(op);
-    return g_str_has_prefix(name, "aie.") || g_str_has_prefix(name, "aiex.") ||
-           g_str_has_prefix(name, "air.") || g_str_has_prefix(name, "amdaie.") ||
-           strstr(name, ".call") || g_str_has_prefix(name, "xllvm.") ||
-           !strcmp(name, "llvm.inline_asm");
-}
-
-static bool is_defined_inside(const struct ir_value *value, const struct ir_op *root)
-{
-    return ir_is_inside(value->op ? value->op : value->block->region->op, root);
-}
-
-static bool only_looks_at_its_memref(const struct ir_op *op)
-{
-    const char *name = ir_op_name(op);
-    return !strcmp(name, "memref.dealloc") || !strcmp(name, "memref.dim") ||
-           g_str_has_prefix(name, "memref.extract_");
+    return IR_NAMED(op, "aie.", "aiex.", "air.", "amdaie.", "xllvm.", "llvm.inline_asm") ||
+           strstr(ir_op_name(op), ".call");
 }
 
 static bool translate_dimension(struct translator *t, const struct ir_op *op)
@@ -173,10 +158,8 @@ static bool translate_dimension(struct translator *t, const struct ir_op *op)
     struct core_node *dimension = operand(t, op, 1);
     if (!is_constant(dimension) || (uint64_t)dimension->number >= type->rank)
         return false;
-    bind_value(t, op->results,
-               (struct value_binding){.value = memref_size(t, binding_of(t, op->operands[0]), type,
-                                                           (unsigned)dimension->number)});
-    return true;
+    return yields(
+        t, op, memref_size(t, binding_of(t, op->operands[0]), type, (unsigned)dimension->number));
 }
 
 void translate_opaque(struct translator *t, const struct ir_op *op)
@@ -192,8 +175,9 @@ void translate_opaque(struct translator *t, const struct ir_op *op)
                  part == op ? "" : arena_printf(t->arena, " with %s inside", ir_op_name(part)));
             break;
         }
-        for (unsigned i = 0; i < part->operand_count && !only_looks_at_its_memref(part); i++)
-            if (part == op || !is_defined_inside(ir_operand(part, i), op))
+        bool only_looks = IR_NAMED(part, "memref.dealloc", "memref.dim", "memref.extract_");
+        for (unsigned i = 0; i < part->operand_count && !only_looks; i++)
+            if (part == op || !ir_is_inside(ir_definer(ir_operand(part, i)), op))
                 touch_memref(t, part->operands[i], TOUCH_KERNEL | TOUCH_PERHAPS);
     }
     t->uncharged_ops += op->kind != IR_CONSTANT;

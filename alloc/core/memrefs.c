@@ -25,7 +25,7 @@ static struct value_binding add_buffer(struct translator *t, struct core_buffer 
 struct value_binding bind_buffer(struct translator *t, const struct ir_op *op)
 {
     struct core_buffer buffer = {
-        .name = ir_get_string(op, KEY_sym_name),
+        .name = ir_sym_name(op),
         .tile = ir_op_tile(op),
         .address = (uint32_t)ir_get_int(op, KEY_address, 0),
         .bytes = (uint32_t)MIN(ir_type_bytes(op->results->type), UINT32_MAX),
@@ -54,7 +54,7 @@ static struct value_binding bind_private(struct translator *t, const struct ir_t
         const uint32_t *contents = ir_dense_words(t->ir, initial->dense, type, &words);
         buffer.initial = words * UINT64_C(4) >= bytes ? contents : NULL;
     }
-    buffer.name = global ? ir_get_string(global, KEY_sym_name) : NULL;
+    buffer.name = global ? ir_sym_name(global) : NULL;
     group->is_initialised = buffer.initial != NULL;
     return add_buffer(t, buffer, group);
 }

@@ -1,4 +1,5 @@
-#include "alloc/core/pauses.h"
+/* Finds the registers that can still steer a core at each of its actions. */
+#include "alloc/core/graph.h"
 
 struct liveness {
     struct core_node *const *by_register;

@@ -26,10 +26,7 @@ struct linear {
 
 static bool is_flat(const struct linear *value)
 {
-    for (unsigned i = 0; i < LOOP_LIMIT; i++)
-        if (value->slopes[i])
-            return false;
-    return true;
+    return !ANY_BELOW(i, LOOP_LIMIT, value->slopes[i]);
 }
 
 static void add_slopes(struct linear *sum, const struct linear *term, int64_t factor)
@@ -219,14 +216,9 @@ static bool is_observed(const struct core_node *node)
     return node->op == DO_CHARGE || node->op == DO_TOUCH;
 }
 
-static bool is_write(const struct core_node *node)
-{
-    return node->op == DO_STORE || node->op == DO_FORGET;
-}
-
 static bool is_observed_or_write(const struct core_node *node)
 {
-    return is_observed(node) || is_write(node);
+    return is_observed(node) || node->op == DO_STORE || node->op == DO_FORGET;
 }
 
 static void sum_up(struct region_summary *summary, bool (*counts)(const struct core_node *node))

@@ -115,38 +115,23 @@ struct core_node *attribute(struct translator *t, const struct ir_attr *attr, in
 
 static void dispatch(struct translator *t, const struct ir_op *op, const struct exits *exits)
 {
-    switch (op->kind) {
-    case IR_USE_LOCK:
-    case IR_PUT_STREAM:
-    case IR_GET_STREAM:
-    case IR_PUT_CASCADE:
-    case IR_GET_CASCADE:
-    case IR_CORE_PUSH:
-    case IR_CORE_POLL:
-        translate_action(t, op);
-        break;
-    case IR_CALL:
-        translate_call(t, op);
-        break;
-    case IR_LOAD:
-    case IR_STORE:
-    case IR_COPY:
-        translate_access(t, op);
-        break;
-    case IR_EVENT:
-    case IR_ASSERT:
-    case IR_TILE:
-    case IR_BUFFER:
-    case IR_LOCK:
-        break;
-    default:
-        if (op->kind == IR_END || (op->kind >= IR_RETURN && op->kind <= IR_SWITCH))
-            translate_control(t, op, exits);
-        else if (op->kind >= IR_GET_GLOBAL && op->kind <= IR_MEMREF_CAST)
-            translate_view(t, op);
-        else if (!translate_arithmetic(t, op))
-            translate_opaque(t, op);
-    }
+    static op_translator *const translators[IR_KIND_COUNT] = {
+        [IR_USE_LOCK] = translate_use_lock,
+        [IR_PUT_STREAM... IR_GET_CASCADE] = translate_transfer,
+        [IR_CORE_PUSH... IR_CORE_POLL] = translate_queue_use,
+        [IR_CALL] = translate_call,
+        [IR_GET_GLOBAL... IR_ALLOC] = translate_view,
+        [IR_LOAD... IR_COPY] = translate_access,
+        [IR_SUBVIEW... IR_MEMREF_CAST] = translate_view,
+    };
+    bool does_nothing = op->kind == IR_EVENT || op->kind == IR_ASSERT || op->kind == IR_TILE ||
+                        op->kind == IR_BUFFER || op->kind == IR_LOCK;
+    if (translators[op->kind])
+        translators[op->kind](t, op);
+    else if (op->kind == IR_END || (op->kind >= IR_RETURN && op->kind <= IR_SWITCH))
+        translate_control(t, op, exits);
+    else if (!does_nothing && !translate_arithmetic(t, op))
+        translate_opaque(t, op);
 }
 
 void translate_op(struct translator *t, const struct ir_op *op, const struct exits *exits)
@@ -166,8 +151,7 @@ static unsigned find_variables(struct translator *t, const struct ir_op *core)
 {
     uint16_t count = 0;
     for (const struct ir_op *op = core; op; op = ir_walk(core, op)) {
-        const struct ir_type *type =
-            op->kind == IR_ALLOC && op->result_count ? op->results->type : NULL;
+        const struct ir_type *type = op->kind == IR_ALLOC ? op->results->type : NULL;
         if (type && type->elements == 1 && type->element && scalar_bits(type->element) &&
             count < VARIABLE_LIMIT)
             g_hash_table_insert(t->variable_of, op->results, GUINT_TO_POINTER(++count));

@@ -66,11 +66,14 @@ struct translator {
     bool has_guessed_op; /* among those: one whose work is not known */
 };
 
+typedef void op_translator(struct translator *t, const struct ir_op *op);
+
 /* translate.c */
 void translate_core(struct translator *t, const struct ir_op *core);
 void translate_op(struct translator *t, const struct ir_op *op, const struct exits *exits);
 const struct value_binding *binding_of(struct translator *t, struct ir_value *value);
 void bind_value(struct translator *t, const struct ir_value *value, struct value_binding binding);
+bool yields(struct translator *t, const struct ir_op *op, struct core_node *value); /* true */
 struct core_node *operand(struct translator *t, const struct ir_op *op, unsigned index);
 struct core_node *attribute(struct translator *t, const struct ir_attr *attr, int64_t fallback);
 struct core_node *constant(struct translator *t, int64_t number);
@@ -95,7 +98,6 @@ void close_loop(struct translator *t, struct core_node *index, struct block *exi
 /* arithmetic.c. Each is false if the op is not one that it can compute. */
 bool translate_arithmetic(struct translator *t, const struct ir_op *op);
 bool translate_float(struct translator *t, const struct ir_op *op);
-unsigned scalar_bits(const struct ir_type *type); /* 0 unless a register can hold the type */
 
 /* memrefs.c */
 struct group *group_create(struct translator *t);
@@ -117,6 +119,8 @@ void translate_view(struct translator *t, const struct ir_op *op);
 
 /* accesses.c */
 void translate_access(struct translator *t, const struct ir_op *op);
+/* The vector that the op loads or stores, or NULL. Its memref is operand `writes`. */
+const struct ir_type *vector_access(const struct ir_op *op, bool *writes);
 bool translate_vector_access(struct translator *t, const struct ir_op *op);
 void touch_memref(struct translator *t, struct ir_value *memref, unsigned mode);
 
@@ -125,11 +129,10 @@ void check_reach(struct translator *t, struct tile tile, const char *what, const
 struct core_node *lock_constant(struct translator *t, struct tile tile, int64_t index,
                                 const char *name);
 struct core_node *bind_lock(struct translator *t, const struct ir_op *lock);
-void translate_action(struct translator *t, const struct ir_op *op);
+op_translator translate_use_lock, translate_transfer, translate_queue_use;
 
 /* kernels.c */
-void translate_call(struct translator *t, const struct ir_op *op);
-void translate_opaque(struct translator *t, const struct ir_op *op);
+op_translator translate_call, translate_opaque;
 void bind_unknown_results(struct translator *t, const struct ir_op *op, const char *what);
 
 /* stand_ins.c */

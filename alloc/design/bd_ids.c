@@ -1,9 +1,9 @@
 /* Ids for the BDs of static programs: pinned ones, then shared tags, then the lowest free. */
-#include "alloc/design/design.h"
 #include "alloc/design/programs.h"
+#include "alloc/layout/build.h"
+#include "alloc/passes.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 struct static_bd {
     struct ir_op *op;
@@ -46,7 +46,6 @@ static void collect_program(struct numbering *numbering, struct ir_op *program)
 {
     struct ir *ir = numbering->ir;
     struct tile tile = ir_op_tile(program);
-    mark_chains(program);
     IR_FOR_BLOCKS (block, program->regions) {
         struct ir_op *op = ir_first(block, IR_DMA_BD);
         if (op)
@@ -82,16 +81,13 @@ static void reserve_task_ids(struct numbering *numbering, const struct ir_op *se
 {
     for (const struct ir_op *op = sequence; op; op = ir_walk(sequence, op))
         if (op->kind == IR_DMA_BD && ir_parent(op)->kind == IR_CONFIGURE_TASK)
-            numbering->taken[tile_slot(numbering->ir->device, ir_op_tile(ir_parent(op)))] |=
+            numbering->taken[op_slot(numbering->ir, ir_parent(op))] |=
                 id_bit(ir_get_int(op, KEY_bd_id, -1));
 }
 
-static int compare_tags(const void *left, const void *right)
+static int64_t by_tag(const void *bd)
 {
-    const struct static_bd *a = *(struct static_bd *const *)left,
-                           *b = *(struct static_bd *const *)right;
-    return tag_of(a) != tag_of(b) ? (tag_of(a) > tag_of(b)) - (tag_of(a) < tag_of(b))
-                                  : (a > b) - (a < b);
+    return tag_of(bd);
 }
 
 static bool refuse_unequal_pins(struct numbering *numbering, const struct static_bd *bd)
@@ -128,10 +124,9 @@ static bool number_shared_tags(struct numbering *numbering)
     VEC_FOR (bd, numbering->bds)
         if (tag_of(bd) >= 0)
             *VEC_ADD(numbering->ir->arena, numbering->tagged) = bd;
-    struct static_bd **tagged = numbering->tagged.items;
+    struct static_bd **tagged = numbering->tagged.items =
+        SORTED(numbering->ir->arena, numbering->tagged, by_tag);
     size_t count = numbering->tagged.count;
-    if (count)
-        qsort((void *)tagged, count, sizeof *tagged, compare_tags);
     for (size_t first = 0, end; first < count; first = end) {
         for (end = first + 1; end < count && tag_of(tagged[end]) == tag_of(tagged[first]);)
             end++;
@@ -221,9 +216,9 @@ static const struct ir_op *find_start(const struct numbering *numbering,
     VEC_FOR (bd, numbering->bds) {
         const struct ir_op *start = bd->op->mark;
         if (start && bd->spec->kind != TILE_SHIM && tile_equal(bd->tile, tile) &&
-            bd->channel == ir_attr_int(ir_item(ir_get(binding, KEY_channel_indices), index), -1) &&
+            bd->channel == ir_item_int(ir_get(binding, KEY_channel_indices), index, -1) &&
             ir_get_flag(start, KEY_direction) ==
-                (ir_attr_int(ir_item(ir_get(binding, KEY_channel_dirs), index), 0) != 0))
+                (ir_item_int(ir_get(binding, KEY_channel_dirs), index, 0) != 0))
             return start;
     }
     return NULL;
@@ -235,7 +230,7 @@ static void complete_binding(const struct numbering *numbering, struct ir_op *bi
     struct ir *ir = numbering->ir;
     if (ir_get(binding, KEY_head_bd_ids) || ir_get(binding, KEY_repeat_counts))
         return;
-    struct ir_attr heads = ir_list(ir, ir_count(ir_get(binding, KEY_channel_dirs))),
+    struct ir_attr heads = ir_list(ir, ir_get_count(binding, KEY_channel_dirs)),
                    repeats = ir_list(ir, heads.count);
     for (unsigned i = 0; i < heads.count; i++) {
         const struct ir_op *start = find_start(numbering, binding, i);
@@ -250,33 +245,22 @@ static void complete_binding(const struct numbering *numbering, struct ir_op *bi
 
 static bool number_all(struct numbering *numbering)
 {
-    bool has_unnumbered = false;
-    VEC_FOR (bd, numbering->bds)
-        has_unnumbered |= id_of(bd) < 0;
-    IR_FOR_OPS (op, ir_body(numbering->device))
-        if (op->kind == IR_SEQUENCE && has_unnumbered)
+    bool has_unnumbered = VEC_ANY(bd, numbering->bds, id_of(bd) < 0);
+    IR_FOR_KIND (op, numbering->device, IR_SEQUENCE)
+        if (has_unnumbered)
             reserve_task_ids(numbering, op);
-    if (!number_shared_tags(numbering))
-        return false;
-    VEC_FOR (bd, numbering->bds)
-        if (!number_bd(numbering, bd))
-            return false;
-    VEC_FOR (bd, numbering->bds)
-        if (!link_bd(numbering->ir, bd->op, !has_unnumbered))
-            return false;
-    return true;
+    return number_shared_tags(numbering) && VEC_ALL(bd, numbering->bds, number_bd(numbering, bd)) &&
+           VEC_ALL(bd, numbering->bds, link_bd(numbering->ir, bd->op, !has_unnumbered));
 }
 
 bool assign_bd_ids(struct ir *ir, struct ir_op *device)
 {
     struct numbering numbering = {ir, device, .taken = TILE_TABLE(ir, uint64_t)};
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_TILE)
-            reserve_listed_ids(&numbering, op);
+    IR_FOR_KIND (op, device, IR_TILE)
+        reserve_listed_ids(&numbering, op);
     for (enum ir_kind kind = IR_MEM; kind <= IR_SHIM_DMA; kind++)
-        IR_FOR_OPS (op, ir_body(device))
-            if (op->kind == kind)
-                collect_program(&numbering, op);
+        IR_FOR_KIND (op, device, kind)
+            collect_program(&numbering, op);
     if (!take_pinned_ids(&numbering) || !number_all(&numbering))
         return false;
     if (!ir->given[KEY_bd_tag] && !ir->given[KEY_out_of_order_tag] &&
@@ -291,8 +275,5 @@ bool assign_bd_ids(struct ir *ir, struct ir_op *device)
         if (op->kind == IR_REARM_BINDING)
             complete_binding(&numbering, op);
     }
-    VEC_FOR (op, tag_users)
-        if (!resolve_tag(&numbering, *op))
-            return false;
-    return true;
+    return VEC_ALL(op, tag_users, resolve_tag(&numbering, *op));
 }

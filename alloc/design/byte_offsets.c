@@ -1,7 +1,7 @@
 /* Until 19 March 2024 mlir-aie took the offset of a dma_bd in bytes, and since then in elements.
  * The text is the same. The device was called ipu until a month later, so there the numbers decide.
  */
-#include "alloc/design/design.h"
+#include "alloc/passes.h"
 
 #include <string.h>
 
@@ -17,8 +17,7 @@ static double extent(const struct ir_op *bd)
     const struct ir_attr *sizes = ir_get(bd, KEY_sizes), *strides = ir_get(bd, KEY_strides);
     double last = 0;
     for (uint32_t i = 0; i < ir_count(sizes); i++)
-        last += ((double)ir_attr_int(ir_item(sizes, i), 1) - 1) *
-                (double)ir_attr_int(ir_item(strides, i), 0);
+        last += ((double)ir_item_int(sizes, i, 1) - 1) * (double)ir_item_int(strides, i, 0);
     return ir_count(sizes) ? last + 1 : (double)ir_get_int(bd, KEY_len, 0);
 }
 

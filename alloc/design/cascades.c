@@ -35,14 +35,6 @@ static bool configure_cascade(struct image_builder *builder, const struct ir_op 
     return true;
 }
 
-static bool puts_cascade(const struct ir_op *core)
-{
-    const struct ir_op *op = core;
-    while (op && op->kind != IR_PUT_CASCADE)
-        op = ir_walk(core, op);
-    return op != NULL;
-}
-
 bool add_cascades(struct image_builder *builder)
 {
     struct ir *ir = builder->ir;
@@ -50,21 +42,19 @@ bool add_cascades(struct image_builder *builder)
     IR_FOR_OPS (op, ir_body(builder->device)) {
         if ((op->kind == IR_CASCADE_FLOW && !join_cascade(builder, op, ends)) ||
             (op->kind == IR_CONFIGURE_CASCADE &&
-             !configure_cascade(builder, op, &ends[tile_slot(ir->device, ir_op_tile(op))])))
+             !configure_cascade(builder, op, &ends[op_slot(ir, op)])))
             return false;
         if (op->kind == IR_CORE)
-            ends[tile_slot(ir->device, ir_op_tile(op))].is_core = true;
+            ends[op_slot(ir, op)].is_core = true;
     }
-    IR_FOR_OPS (op, ir_body(builder->device)) {
-        if (op->kind != IR_CORE)
-            continue;
+    IR_FOR_KIND (op, builder->device, IR_CORE) {
         struct tile from = ir_op_tile(op);
         struct cascade_ends source = ends[tile_slot(ir->device, from)];
         struct tile to = {(uint8_t)(from.col + source.sends_east),
                           (uint8_t)(from.row - !source.sends_east)};
         if (device_has_tile(ir->device, to) && ends[tile_slot(ir->device, to)].is_core &&
             ends[tile_slot(ir->device, to)].takes_west == source.sends_east &&
-            (source.sends || puts_cascade(op)))
+            (source.sends || IR_ANY_WITHIN(inner, op, inner->kind == IR_PUT_CASCADE)))
             *VEC_ADD(ir->arena, builder->image->cascades) = (struct cascade_link){from, to};
     }
     return true;

@@ -1,41 +1,36 @@
 /* Which of a file's devices and sequences is run. */
-#include "alloc/design/design.h"
+#include "alloc/passes.h"
 
 #include <string.h>
 
 static bool is_named(const struct ir_op *op, const char *name)
 {
-    return name && strcmp(ir_get_string(op, KEY_sym_name), name + (*name == '@')) == 0;
+    return name && strcmp(ir_sym_name(op), name + (*name == '@')) == 0;
 }
 
 static struct ir_op *find_named(const struct ir_op *parent, enum ir_kind kind, const char *name)
 {
-    IR_FOR_OPS (op, ir_body(parent))
-        if (op->kind == kind && is_named(op, name))
+    IR_FOR_KIND (op, parent, kind)
+        if (is_named(op, name))
             return op;
     return NULL;
 }
 
-static const char *list_names(struct ir *ir, const struct ir_op *parent, enum ir_kind kind,
-                              unsigned *count)
+static const char *list_names(struct ir *ir, const struct ir_op *parent, enum ir_kind kind)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    *count = 0;
-    IR_FOR_OPS (op, ir_body(parent))
-        if (op->kind == kind)
-            g_string_append_printf(names, "%s@%s", (*count)++ ? ", " : "",
-                                   ir_get_string(op, KEY_sym_name));
-    return *count ? arena_strdup(ir->arena, names->str) : "none";
+    IR_FOR_KIND (op, parent, kind)
+        g_string_append_printf(names, "%s@%s", names->len ? ", " : "", ir_sym_name(op));
+    return names->len ? arena_strdup(ir->arena, names->str) : "none";
 }
 
 static bool refuse_name(struct ir *ir, const struct ir_op *parent, enum ir_kind kind,
                         const char *name)
 {
-    unsigned count;
     return refuse_input(ir->findings, parent->origin,
                         "there is no %s @%s here; the choices are: %s",
                         kind == IR_DEVICE ? "device" : "sequence", name + (*name == '@'),
-                        list_names(ir, parent, kind, &count));
+                        list_names(ir, parent, kind));
 }
 
 static void state_guess(struct ir *ir, const struct ir_op *op)
@@ -48,11 +43,10 @@ static void state_guess(struct ir *ir, const struct ir_op *op)
     if (count > 1 && ir->options->is_listed && ir->options->instructions)
         refuse_input(ir->findings, op->origin,
                      "say with --sequence A,B which of %s each file of instructions is for",
-                     list_names(ir, ir_parent(op), op->kind, &count));
+                     list_names(ir, ir_parent(op), op->kind));
     else if (count > 1)
         findings_assume(ir->findings, "the %s to run is @%s, of %s; design.%s chooses another",
-                        noun, ir_get_string(op, KEY_sym_name),
-                        list_names(ir, ir_parent(op), op->kind, &count), noun);
+                        noun, ir_sym_name(op), list_names(ir, ir_parent(op), op->kind), noun);
 }
 
 /* The device with the sequence that was asked for, else @main, else one that loads others. */
@@ -66,35 +60,32 @@ static int merit(const struct ir *ir, const struct ir_op *device)
            4 * (find_named(device, IR_SEQUENCE, ir->options->sequence) != NULL);
 }
 
+static unsigned count_holders(const struct ir *ir, const char *sequence)
+{
+    unsigned holders = 0;
+    IR_FOR_KIND (op, ir->module, IR_DEVICE)
+        holders += find_named(op, IR_SEQUENCE, sequence) != NULL;
+    return holders;
+}
+
 static struct ir_op *likeliest_device(struct ir *ir)
 {
     struct ir_op *best = ir_first(ir_body(ir->module), IR_DEVICE);
     int best_merit = 0;
-    IR_FOR_OPS (op, ir_body(ir->module))
-        if (op->kind == IR_DEVICE && merit(ir, op) > best_merit)
+    IR_FOR_KIND (op, ir->module, IR_DEVICE)
+        if (merit(ir, op) > best_merit)
             best_merit = merit(ir, best = op);
-    unsigned holders = 0;
-    IR_FOR_OPS (op, ir_body(ir->module))
-        holders += op->kind == IR_DEVICE && find_named(op, IR_SEQUENCE, ir->options->sequence);
-    if (!is_named(best, "main") && holders != 1)
+    if (!is_named(best, "main") && count_holders(ir, ir->options->sequence) != 1)
         state_guess(ir, best);
     return best;
-}
-
-/* Where each device has one sequence, they often all have the same name. */
-static bool names_only_a_device(const struct ir *ir, const char *name)
-{
-    IR_FOR_OPS (op, ir_body(ir->module))
-        if (op->kind == IR_DEVICE && find_named(op, IR_SEQUENCE, name))
-            return false;
-    return find_named(ir->module, IR_DEVICE, name);
 }
 
 bool choose_entry_point(struct ir *ir, struct entry_point *entry)
 {
     const char *device = ir->options->device, *sequence = ir->options->sequence;
     size_t findings = ir->findings->list.count;
-    if (!device && names_only_a_device(ir, sequence)) {
+    /* Where each device has one sequence, they often all have the same name. */
+    if (!device && !count_holders(ir, sequence) && find_named(ir->module, IR_DEVICE, sequence)) {
         device = sequence;
         sequence = NULL;
     }

@@ -68,11 +68,9 @@ static bool is_routed(const struct image_builder *builder, const struct direct_f
         return false;
     if (!source->rules[slave])
         return source->circuits[slave] > 0;
-    IR_FOR_OPS (rule, ir_body(source->rules[slave]))
-        if (((flow->packet_id ^ ir_get_int(rule, KEY_value, 0)) & ir_get_int(rule, KEY_mask, 0)) ==
-            0)
-            return true;
-    return false;
+    return IR_ANY_OP(
+        rule, ir_body(source->rules[slave]),
+        ((flow->packet_id ^ ir_get_int(rule, KEY_value, 0)) & ir_get_int(rule, KEY_mask, 0)) == 0);
 }
 
 /* For each master port of a tile, 1 more than the index of the last flow that ends there. */
@@ -114,14 +112,10 @@ static bool add_packet_flows(struct image_builder *builder, const struct ir_op *
     struct direct_flow flow = {.is_packet = true, .packet_id = (uint8_t)id, .origin = op->origin};
     if (id < 0 || id > HEADER_ID)
         return ir_error(builder->ir, op, "a packet id is 0 to %u, not %" PRId64, HEADER_ID, id);
-    IR_FOR_OPS (source, ir_body(op)) {
-        if (source->kind != IR_PACKET_SOURCE)
-            continue;
+    IR_FOR_KIND (source, op, IR_PACKET_SOURCE) {
         if (!read_end(builder, source, SLAVE, &flow.from))
             return false;
-        IR_FOR_OPS (dest, ir_body(op)) {
-            if (dest->kind != IR_PACKET_DEST)
-                continue;
+        IR_FOR_KIND (dest, op, IR_PACKET_DEST) {
             if (!read_end(builder, dest, MASTER, &flow.to))
                 return false;
             flow.keeps_header = keeps_header(op, flow.to.tile, flow.to.port);

@@ -1,6 +1,6 @@
 /* The writes that set up memories, locks, BDs and queues, in the order that mlir-aie makes them. */
 #include "alloc/design/builder.h"
-#include "alloc/design/design.h"
+#include "alloc/passes.h"
 
 #include <inttypes.h>
 
@@ -27,14 +27,9 @@ static void add_block_write(struct image_builder *builder, const struct ir_op *o
 static bool fill_buffer(struct image_builder *builder, const struct ir_op *op)
 {
     struct ir *ir = builder->ir;
-    const struct tile_spec *spec = op_tile_spec(ir, op);
     const struct ir_attr *initial = ir_get(op, KEY_initial_value);
     int64_t address = ir_get_int(op, KEY_address, 0);
     uint64_t bytes = ir_type_bytes(op->results->type);
-    if (address < 0 || (uint64_t)address + bytes > spec->memory_bytes)
-        return ir_error(
-            ir, op, "%" PRIu64 " bytes at address %" PRId64 " do not fit in the %u of a %s tile",
-            bytes, address, spec->memory_bytes, spec->name);
     if (!initial || !bytes)
         return true;
     if (address % 4 != 0)
@@ -51,17 +46,13 @@ static bool fill_buffer(struct image_builder *builder, const struct ir_op *op)
 
 static bool set_lock(struct image_builder *builder, const struct ir_op *op)
 {
-    const struct tile_spec *spec = op_tile_spec(builder->ir, op);
     int64_t id = ir_get_int(op, KEY_lockID, -1), value = ir_get_int(op, KEY_init, 0);
-    if (id < 0 || id >= spec->locks)
-        return ir_error(builder->ir, op, "a %s tile has locks 0 to %u, not %" PRId64, spec->name,
-                        spec->locks - 1, id);
     if (value < 0 || value > LOCK_MAX)
         return ir_error(builder->ir, op,
                         "a lock counts from 0 to %d, so it cannot start at %" PRId64, LOCK_MAX,
                         value);
     add_write(builder, op, ir_op_tile(op), (struct reg){REG_LOCK, .index = (uint32_t)id},
-              field_put(spec->lock_value, (uint32_t)value));
+              field_put(op_tile_spec(builder->ir, op)->lock_value, (uint32_t)value));
     return true;
 }
 
@@ -119,13 +110,13 @@ bool build_image(struct ir *ir, struct ir_op *device, struct image *image)
     static const enum ir_kind order[] = {IR_LOCK, IR_BUFFER, IR_MEM, IR_MEMTILE_DMA, IR_SHIM_DMA};
     struct image_builder builder = {ir, device, image,
                                     .switches = TILE_TABLE(ir, struct switch_setup *)};
-    image->name = ir_get_string(device, KEY_sym_name);
+    image->name = ir_sym_name(device);
     image->pdi_id = (uint32_t)ir_get_int(device, KEY_id, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
-        IR_FOR_OPS (op, ir_body(device))
-            if (op->kind == order[i] && !(op->kind == IR_LOCK     ? set_lock
-                                          : op->kind == IR_BUFFER ? fill_buffer
-                                                                  : load_program)(&builder, op))
+        IR_FOR_KIND (op, device, order[i])
+            if (!(op->kind == IR_LOCK     ? set_lock
+                  : op->kind == IR_BUFFER ? fill_buffer
+                                          : load_program)(&builder, op))
                 return false;
     if (!configure_switches(&builder) || !add_direct_flows(&builder) || !add_cascades(&builder))
         return false;

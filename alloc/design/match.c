@@ -2,7 +2,7 @@
  *
  * Versions differ in BD ids, polls and controller writes, but agree on the order of what they do to
  * each register. So instructions are sorted into lanes by target, and paired within a lane. */
-#include "alloc/design/design.h"
+#include "alloc/passes.h"
 #include "model/bd.h"
 
 struct target_lane {
@@ -26,10 +26,7 @@ static struct target_lane *lane_of(struct arena *arena, const struct device *dev
                               (uint32_t)insn->sync.direction << 8 | insn->sync.channel);
     else if (reg.kind == REG_BD) /* all of a tile's BDs are one lane */
         key[1] = tile_address(address_tile(insn->address), 0xFFFFFU - reg.word);
-    struct name *name = names_intern(arena, lanes, (const char *)key, sizeof key);
-    if (!name->meaning)
-        name->meaning = ARENA_NEW(arena, struct target_lane);
-    return name->meaning;
+    return NAMED_OBJECT(arena, lanes, key, struct target_lane);
 }
 
 /* Where the lanes differ in length, pairing stops at the first instruction that differs. */

@@ -58,17 +58,17 @@ static struct name *find_stem(struct naming *naming, const char *name, size_t le
 static const char *fifo_of(struct naming *naming, const struct ir_op *op, size_t stem)
 {
     const char *fifo = ir_get_string(op, KEY_fifoName);
-    return fifo || !stem ? fifo : find_stem(naming, ir_get_string(op, KEY_sym_name), stem)->meaning;
+    return fifo || !stem ? fifo : find_stem(naming, ir_sym_name(op), stem)->meaning;
 }
 
 static size_t buffer_stem(const struct ir_op *buffer)
 {
-    return stem_length(ir_get_string(buffer, KEY_sym_name), "_buff", "__buf");
+    return stem_length(ir_sym_name(buffer), "_buff", "__buf");
 }
 
 static const char *own_name(const struct ir_op *op)
 {
-    const char *name = ir_get_string(op, KEY_sym_name);
+    const char *name = ir_sym_name(op);
     return name ? name : op->results->name;
 }
 
@@ -90,7 +90,7 @@ static lock_id id_of(const struct ir_op *lock)
 
 static void name_lock(struct naming *naming, const struct ir_op *op)
 {
-    const char *name = ir_get_string(op, KEY_sym_name);
+    const char *name = ir_sym_name(op);
     size_t free_stem = stem_length(name, "_prod_lock", "__prodlock"),
            full_stem = stem_length(name, "_cons_lock", "__conslock");
     int64_t counts = free_stem   ? COUNTS_FREE_OBJECTS
@@ -135,7 +135,7 @@ static void note_start(struct naming *naming, struct tile tile, const struct ir_
         use->name = ir_get_string(start, KEY_fifoName);
         use->is_sure = true;
     } else if (length && !use->is_sure) {
-        struct name *stem = find_stem(naming, ir_get_string(buffer, KEY_sym_name), length);
+        struct name *stem = find_stem(naming, ir_sym_name(buffer), length);
         size_t fifo = without_consumer(stem->text, length);
         /* Only the consumers of a broadcast are numbered. */
         if (fifo < length && use->is_broadcast)
@@ -149,7 +149,7 @@ static void note_start(struct naming *naming, struct tile tile, const struct ir_
 static void note_allocation(struct naming *naming, const struct ir_op *op)
 {
     struct channel_name *use = note_channel(naming, ir_op_tile(op), op);
-    const char *name = ir_get_string(op, KEY_sym_name);
+    const char *name = ir_sym_name(op);
     use->name =
         arena_strndup(naming->arena, name, without_suffix(name, strlen(name), "_shim_alloc"));
     use->is_sure = true;

@@ -1,13 +1,13 @@
 /* Checks the channels and chains of static DMA programs. */
 #include "alloc/design/programs.h"
 
-#include "alloc/design/design.h"
+#include "alloc/passes.h"
 
 #include <inttypes.h>
 
 enum { MAX_BLOCKS = 4096 };
 
-void mark_chains(struct ir_op *program)
+static void mark_chains(struct ir_op *program)
 {
     IR_FOR_BLOCKS (block, program->regions)
         IR_FOR_OPS (op, block)
@@ -78,14 +78,6 @@ static bool verify_program(struct ir *ir, struct ir_op *program)
     return true;
 }
 
-/* Its channel matters only if a sequence uses it. */
-static bool verify_allocation(struct ir *ir, const struct ir_op *op)
-{
-    return op_tile_spec(ir, op)->kind == TILE_SHIM ||
-           ir_error(ir, op, "@%s must be on a shim tile, in row 0",
-                    ir_get_string(op, KEY_sym_name));
-}
-
 static bool verify_core(struct ir *ir, const struct ir_op *core, const struct ir_op **cores)
 {
     struct tile tile = ir_op_tile(core);
@@ -93,19 +85,21 @@ static bool verify_core(struct ir *ir, const struct ir_op *core, const struct ir
     if (op_tile_spec(ir, core)->kind != TILE_CORE)
         return ir_error(ir, core, "tile %u,%u has no core", tile.col, tile.row);
     cores[tile_slot(ir->device, tile)] = core;
-    if (!earlier)
-        return true;
-    ir_error(ir, core, "tile %u,%u is given a second core", tile.col, tile.row);
-    return ir_note(ir, earlier, "its first is here");
+    return !earlier ||
+           ir_error(ir, core, "tile %u,%u is given a second core", tile.col, tile.row) ||
+           ir_note(ir, earlier, "its first is here");
 }
 
 bool verify_programs(struct ir *ir, struct ir_op *device)
 {
     const struct ir_op **cores = TILE_TABLE(ir, const struct ir_op *);
-    IR_FOR_OPS (op, ir_body(device))
+    IR_FOR_OPS (op, ir_body(device)) {
+        /* An allocation's channel matters only if a sequence uses it. */
+        if (op->kind == IR_SHIM_ALLOCATION && op_tile_spec(ir, op)->kind != TILE_SHIM)
+            return ir_error(ir, op, "@%s must be on a shim tile, in row 0", ir_sym_name(op));
         if ((is_dma_program(op) && !verify_program(ir, op)) ||
-            (op->kind == IR_SHIM_ALLOCATION && !verify_allocation(ir, op)) ||
             (op->kind == IR_CORE && !verify_core(ir, op, cores)))
             return false;
+    }
     return true;
 }

@@ -20,7 +20,7 @@ struct bd_spec static_bd_spec(const struct ir *ir, const struct ir_op *program,
         .buffer = buffer->op,
         .pattern = {.offset = ir_get_int(op, KEY_offset, 0),
                     .bits = buffer->type->bits,
-                    .tile = device_tile(ir->device, ir_op_tile(program).row)},
+                    .tile = op_tile_spec(ir, program)},
         .dimensions = ir_count(sizes),
         .length = ir_get_int(op, KEY_len, buffer->type->elements),
         .packet = ir_get(op, KEY_packet),
@@ -28,8 +28,8 @@ struct bd_spec static_bd_spec(const struct ir *ir, const struct ir_op *program,
         .next = start && ir_get_flag(start, KEY_out_of_order) ? NULL : ir_get(op, KEY_next_bd_id),
     };
     for (unsigned d = 0; d < MIN(spec.dimensions, DIMENSIONS); d++) {
-        spec.pattern.sizes[d] = ir_attr_int(ir_item(sizes, spec.dimensions - 1 - d), 0);
-        spec.pattern.strides[d] = ir_attr_int(ir_item(strides, ir_count(strides) - 1 - d), 0);
+        spec.pattern.sizes[d] = ir_item_int(sizes, spec.dimensions - 1 - d, 0);
+        spec.pattern.strides[d] = ir_item_int(strides, ir_count(strides) - 1 - d, 0);
     }
     IR_FOR_OPS (use, op->block)
         if (use->kind == IR_USE_LOCK)
@@ -42,9 +42,8 @@ static bool verify_number(struct ir *ir, const struct ir_op *op, const struct ir
                           enum ir_key key)
 {
     int64_t number = 0;
-    for (uint32_t i = 0; i < attr->count; i++)
-        if (!verify_number(ir, op, &attr->items[i], key))
-            return false;
+    if (!ALL_BELOW(i, attr->count, verify_number(ir, op, &attr->items[i], key)))
+        return false;
     if (attr->kind == ATTR_VALUE && !ir_attr_fold(attr, &number))
         return ir_error(ir, op, "'%s' must be a constant in a static program", ir_key_name(key));
     number = ir_attr_int(attr, 0);
@@ -93,7 +92,7 @@ static bool verify_dimensions(struct ir *ir, const struct bd_spec *bd)
                         "these sizes and strides reach element %.0f of a buffer that has %" PRId64,
                         last, elements);
     int64_t sent = padded_elements(bd, bd->dimensions);
-    return !ir_count(ir_get(bd->op, KEY_pad_dimensions)) || sent <= bd->length ||
+    return !ir_get_count(bd->op, KEY_pad_dimensions) || sent <= bd->length ||
            ir_error(ir, bd->op,
                     "with its padding this BD sends %" PRId64
                     " elements, but its length is %" PRId64,

@@ -1,23 +1,18 @@
 /* What must hold of a device before anything is lowered. */
-#include "alloc/design/design.h"
 #include "alloc/design/programs.h"
+#include "alloc/passes.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static bool uses_column(const struct ir_op *device, int64_t column)
-{
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_TILE && ir_get_int(op, KEY_col, 0) == column)
-            return true;
-    return false;
-}
 
 bool select_device(struct ir *ir, const struct ir_op *device)
 {
     const char *word = ir_get_string(device, KEY_device);
     /* Until June 2025, npu1 had a fifth column. */
-    ir->device = device_find(strcmp(word, "npu1") == 0 && uses_column(device, 4) ? "npu" : word);
+    bool is_wide =
+        strcmp(word, "npu1") == 0 &&
+        IR_ANY_OP(op, ir_body(device), op->kind == IR_TILE && ir_get_int(op, KEY_col, 0) == 4);
+    ir->device = device_find(is_wide ? "npu" : word);
     return ir->device ||
            refuse_input(ir->findings, device->origin,
                         "'%s' is not a device that aiesim models; it knows npu1, npu2 and their "
@@ -26,50 +21,21 @@ bool select_device(struct ir *ir, const struct ir_op *device)
 }
 
 /* The kind of op that must be directly around an op; IR_UNKNOWN if there is no one such kind. */
-static enum ir_kind required_parent(enum ir_kind kind)
-{
-    switch (kind) {
-    case IR_CORE:
-    case IR_MEM:
-    case IR_MEMTILE_DMA:
-    case IR_SHIM_DMA:
-    case IR_FLOW:
-    case IR_PACKET_FLOW:
-    case IR_SWITCHBOX:
-    case IR_SHIM_MUX:
-    case IR_CASCADE_FLOW:
-    case IR_CONFIGURE_CASCADE:
-    case IR_SHIM_ALLOCATION:
-    case IR_FIFO:
-    case IR_FIFO_LINK:
-    case IR_FIFO_ALLOCATE:
-    case IR_FIFO_EXTERNAL:
-    case IR_POOL:
-    case IR_CORE_ENDPOINT:
-    case IR_DMA_ENDPOINT:
-    case IR_ROUTE_ENDPOINT:
-    case IR_ROUTE:
-    case IR_REARM_BINDING:
-    case IR_SEQUENCE:
-    case IR_BD_CHAIN:
-    case IR_TRACE:
-    case IR_TRACE_CONFIG:
-        return IR_DEVICE;
-    case IR_PACKET_SOURCE:
-    case IR_PACKET_DEST:
-        return IR_PACKET_FLOW;
-    case IR_AMSEL:
-    case IR_MASTERSET:
-    case IR_PACKET_RULES:
-        return IR_SWITCHBOX;
-    case IR_RULE:
-        return IR_PACKET_RULES;
-    case IR_SEGMENT:
-        return IR_POOL;
-    default:
-        return IR_UNKNOWN;
-    }
-}
+static const uint8_t required_parents[IR_KIND_COUNT] = {
+    [IR_CORE] = IR_DEVICE,
+    [IR_MEM... IR_SHIM_DMA] = IR_DEVICE,
+    [IR_FLOW... IR_PACKET_FLOW] = IR_DEVICE,
+    [IR_PACKET_SOURCE... IR_PACKET_DEST] = IR_PACKET_FLOW,
+    [IR_SWITCHBOX... IR_SHIM_MUX] = IR_DEVICE,
+    [IR_AMSEL... IR_PACKET_RULES] = IR_SWITCHBOX,
+    [IR_RULE] = IR_PACKET_RULES,
+    [IR_CASCADE_FLOW... IR_FIFO_EXTERNAL] = IR_DEVICE,
+    [IR_POOL] = IR_DEVICE,
+    [IR_SEGMENT] = IR_POOL,
+    [IR_CORE_ENDPOINT... IR_SEQUENCE] = IR_DEVICE,
+    [IR_BD_CHAIN] = IR_DEVICE,
+    [IR_TRACE... IR_TRACE_CONFIG] = IR_DEVICE,
+};
 
 static bool is_plain(const struct ir_op *op)
 {
@@ -80,7 +46,7 @@ static bool is_plain(const struct ir_op *op)
 /* Ops in cores, functions and sequences are left to those who compile them. */
 static bool may_hold(const struct ir_op *parent, const struct ir_op *op)
 {
-    enum ir_kind required = required_parent(op->kind);
+    enum ir_kind required = required_parents[op->kind];
     if (required != IR_UNKNOWN)
         return parent->kind == required;
     if (op->kind == IR_DMA_START)
@@ -91,9 +57,7 @@ static bool may_hold(const struct ir_op *parent, const struct ir_op *op)
     case IR_DEVICE:
         return is_plain(op) || (op->kind >= IR_TILE && op->kind <= IR_LOCK) ||
                op->kind == IR_FUNC || op->kind == IR_PARAMETER || op->kind == IR_EVENT;
-    case IR_MEM:
-    case IR_MEMTILE_DMA:
-    case IR_SHIM_DMA:
+    case IR_MEM ... IR_SHIM_DMA:
         return is_plain(op) || op->kind == IR_USE_LOCK || op->kind == IR_DMA_BD ||
                op->kind == IR_NEXT_BD || op->kind == IR_END || op->kind == IR_BR;
     case IR_PACKET_FLOW:
@@ -107,41 +71,20 @@ static bool may_hold(const struct ir_op *parent, const struct ir_op *op)
     }
 }
 
-static bool is_retired(const char *name)
+static bool is_of_the_array(const struct ir_op *op)
 {
-    static const char *const prefixes[] = {"aie.objectfifo.register_process",
-                                           "aiex.token",
-                                           "aiex.useToken",
-                                           "aiex.memcpy",
-                                           "aiex.herd",
-                                           "aiex.place",
-                                           "aiex.route",
-                                           "aiex.cert."};
-    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-        if (g_str_has_prefix(name, prefixes[i]))
-            return true;
-    return false;
-}
-
-static bool could_matter(const struct ir_op *unknown)
-{
-    for (const struct ir_op *op = unknown; op; op = ir_walk(unknown, op)) {
-        const char *name = ir_op_name(op);
-        if ((g_str_has_prefix(name, "aie.") && strcmp(name, "aie.plio") != 0) ||
-            g_str_has_prefix(name, "aiex.") || g_str_has_prefix(name, "amdaie."))
-            return true;
-    }
-    return false;
+    return IR_NAMED(op, "aie.", "aiex.", "amdaie.") && strcmp(ir_op_name(op), "aie.plio") != 0;
 }
 
 static bool verify_unknown(struct ir *ir, const struct ir_op *op)
 {
     const char *name = ir_op_name(op);
-    if (is_retired(name))
+    if (IR_NAMED(op, "aie.objectfifo.register_process", "aiex.token", "aiex.useToken",
+                 "aiex.memcpy", "aiex.herd", "aiex.place", "aiex.route", "aiex.cert."))
         return ir_error(ir, op, "%s has no meaning on an NPU", name);
     bool is_code =
         ir_ancestor(op, IR_CORE) || ir_ancestor(op, IR_FUNC) || ir_ancestor(op, IR_SEQUENCE);
-    if (is_code || !could_matter(op))
+    if (is_code || !IR_ANY_WITHIN(inner, op, is_of_the_array(inner)))
         return true;
     if (ir->options->for_output)
         return ir_error(
@@ -161,12 +104,11 @@ static bool verify_coordinate(struct ir *ir, const struct ir_op *op, enum ir_key
 
 static bool verify_symbol(struct ir *ir, const struct ir_op *op)
 {
-    const char *name = ir_get_string(op, KEY_sym_name);
+    const char *name = ir_sym_name(op);
     const struct ir_op *last = name && op->kind != IR_LOCK ? ir_symbol(ir, op, name) : NULL;
-    if (!last || last == op || last->kind != op->kind)
-        return true;
-    ir_error(ir, last, "@%s is defined twice", name);
-    return ir_note(ir, op, "it is also defined here");
+    return !last || last == op || last->kind != op->kind ||
+           ir_error(ir, last, "@%s is defined twice", name) ||
+           ir_note(ir, op, "it is also defined here");
 }
 
 static bool verify_op(struct ir *ir, const struct ir_op *device, const struct ir_op *op)
@@ -185,8 +127,5 @@ static bool verify_op(struct ir *ir, const struct ir_op *device, const struct ir
 
 bool verify_structure(struct ir *ir, struct ir_op *device)
 {
-    for (struct ir_op *op = ir_walk(device, device); op; op = ir_walk(device, op))
-        if (!verify_op(ir, device, op))
-            return false;
-    return true;
+    return !IR_ANY_WITHIN(op, device, op != device && !verify_op(ir, device, op));
 }

@@ -1,8 +1,6 @@
 /* Switchboxes and shim muxes, as register writes. */
 #include "alloc/design/builder.h"
 
-#include <inttypes.h>
-
 struct switchbox {
     struct image_builder *builder;
     struct tile tile;
@@ -47,11 +45,10 @@ static bool claim_master(const struct switchbox *box, const struct ir_op *op, st
         return false;
     const struct ir_op *earlier = box->state->masters[*index];
     box->state->masters[*index] = op;
-    if (!earlier)
-        return true;
-    ir_error(box->builder->ir, op, "%s : %u of this switch is driven twice",
-             bundle_name(port.bundle), port.channel);
-    return ir_note(box->builder->ir, earlier, "it is first driven here");
+    return !earlier ||
+           ir_error(box->builder->ir, op, "%s : %u of this switch is driven twice",
+                    bundle_name(port.bundle), port.channel) ||
+           ir_note(box->builder->ir, earlier, "it is first driven here");
 }
 
 static bool refuse_mixed_slave(const struct switchbox *box, const struct ir_op *op)
@@ -128,9 +125,7 @@ static bool set_rules(const struct switchbox *box, const struct ir_op *op)
         return refuse_mixed_slave(box, op);
     box->state->rules[slave] = op;
     write_port(box, op, REG_SLAVE, slave, box->spec->port_packet);
-    IR_FOR_OPS (rule, ir_body(op)) {
-        if (rule->kind != IR_RULE)
-            continue;
+    IR_FOR_KIND (rule, op, IR_RULE) {
         if (slot == SLOTS)
             return ir_error(box->builder->ir, rule, "a source port has room for %d rules", SLOTS);
         if (!read_amsel(box, rule, 0, &arbiter, &select))
@@ -190,8 +185,8 @@ static bool configure_switch(struct image_builder *builder, const struct ir_op *
 bool configure_switches(struct image_builder *builder)
 {
     for (enum ir_kind kind = IR_SWITCHBOX; kind <= IR_SHIM_MUX; kind++)
-        IR_FOR_OPS (op, ir_body(builder->device))
-            if (op->kind == kind && !configure_switch(builder, op))
+        IR_FOR_KIND (op, builder->device, kind)
+            if (!configure_switch(builder, op))
                 return false;
     return true;
 }

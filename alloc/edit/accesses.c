@@ -17,8 +17,7 @@ static int64_t count_of(const struct ir_op *access)
 
 static const struct op_list *accesses_like(struct editor *editor, const struct ir_op *op)
 {
-    return accesses_of(editor, party_of(op),
-                       ir_symbol(editor->ir, op, ir_get_string(op, KEY_symbol)));
+    return accesses_of(editor, party_of(op), ir_get_symbol(editor->ir, op, KEY_symbol));
 }
 
 static struct fifo_access read_access(struct editor *editor, struct ir_op *op)
@@ -81,14 +80,6 @@ static void propose_counts(struct editor *editor, const struct fifo_access *acce
                           acquires && is_idle && count < size ? OFF_BALANCE : FAR_FETCHED);
 }
 
-/* The op of `block` that is `op` or holds it; or NULL. */
-static const struct ir_op *within(const struct ir_block *block, const struct ir_op *op)
-{
-    while (op && op->block != block)
-        op = ir_parent(op);
-    return op;
-}
-
 static void propose_move(struct editor *editor, const struct fifo_access *access,
                          enum oddness oddness, const struct ir_op *anchor, bool after,
                          const char *fault, const char *cure)
@@ -105,8 +96,9 @@ static void propose_move(struct editor *editor, const struct fifo_access *access
 static void propose_later_release(struct editor *editor, const struct fifo_access *release)
 {
     const struct ir_op *user =
-        release->counterpart ? within(release->op->block, site_of(release->counterpart)->last_user)
-                             : NULL;
+        release->counterpart
+            ? ir_within(release->op->block, site_of(release->counterpart)->last_user)
+            : NULL;
     if (user && user->next && site_of(user)->number > site_of(release->op)->number)
         propose_move(editor, release, UNLIKE_PEERS, user, true,
                      "comes before the last use of its object", "move it after that use");
@@ -114,18 +106,9 @@ static void propose_later_release(struct editor *editor, const struct fifo_acces
 
 static bool is_used_only_in(const struct ir_op *acquire, const struct ir_op *loop)
 {
-    const struct ir_op *around = ir_parent(acquire);
-    for (const struct ir_op *op = around; (op = ir_walk(around, op));)
-        for (unsigned i = 0; i < op->operand_count; i++)
-            if (ir_operand(op, i)->op == acquire && !ir_is_inside(op, loop))
-                return false;
-    return true;
-}
-
-static bool lacks_access_like(const struct ir_block *block, const struct fifo_access *access)
-{
-    return !VEC_ANY(peer, *access->all,
-                    (*peer)->block == block && (*peer)->kind == access->op->kind);
+    return !IR_ANY_WITHIN(op, ir_parent(acquire),
+                          ANY_BELOW(i, op->operand_count, ir_operand(op, i)->op == acquire) &&
+                              !ir_is_inside(op, loop));
 }
 
 /* An access belongs in the block of its counterpart, if either of them is alone. */
@@ -133,16 +116,17 @@ static void propose_other_loop(struct editor *editor, const struct fifo_access *
 {
     const struct ir_op *op = access->op, *other = access->counterpart;
     if (!other ||
-        (access->acquired && access->released && !lacks_access_like(other->block, access)))
+        (access->acquired && access->released &&
+         VEC_ANY(peer, *access->all, (*peer)->block == other->block && (*peer)->kind == op->kind)))
         return;
     bool releases = op->kind == IR_FIFO_RELEASE;
-    const struct ir_op *inner = ir_parent(other), *around = within(other->block, op);
+    const struct ir_op *inner = ir_parent(other), *around = ir_within(other->block, op);
     if (around && around != op)
         propose_move(editor, access, OFF_BALANCE, around, releases,
                      releases ? "is inside a loop, and its acquire is not"
                               : "is inside a loop, and its release is not",
                      releases ? "move it after the loop" : "move it before the loop");
-    else if (inner->kind == IR_FOR && within(op->block, inner) &&
+    else if (inner->kind == IR_FOR && ir_within(op->block, inner) &&
              (releases || is_used_only_in(op, inner)))
         propose_move(editor, access, UNLIKE_PEERS,
                      releases ? other->block->last : other->block->first, false,
@@ -154,7 +138,7 @@ static void propose_other_loop(struct editor *editor, const struct fifo_access *
 static void propose_release_of(struct editor *editor, const struct fifo_access *acquire,
                                int64_t count)
 {
-    const struct ir_op *op = acquire->op, *user = within(op->block, site_of(op)->last_user);
+    const struct ir_op *op = acquire->op, *user = ir_within(op->block, site_of(op)->last_user);
     struct edit *edit = propose(editor, op, OFF_BALANCE);
     if (!edit)
         return;
@@ -215,7 +199,7 @@ static void propose_other_fifos(struct editor *editor, const struct fifo_access 
 {
     const struct ir_op *op = access->op;
     FOR_KIND (fifo, editor, IR_FIFO) {
-        const char *name = ir_get_string(fifo, KEY_sym_name);
+        const char *name = ir_sym_name(fifo);
         const struct ir_attr *type = ir_get(fifo, KEY_elem_type);
         const struct op_list *others = accesses_of(editor, party_of(op), fifo);
         if (!is_end_of(fifo, op) || others == access->all ||

@@ -1,40 +1,16 @@
 /* Indexes a design, and ranks the edits that are proposed for it. */
 #include "alloc/edit/editor.h"
 
-#include "alloc/mlir/parse.h"
+#include "alloc/passes.h"
 
 #include <string.h>
-
-struct group_key {
-    const char *topic;
-    const void *a, *b;
-    int64_t number;
-};
-
-static guint hash_key(gconstpointer pointer)
-{
-    const struct group_key *key = pointer;
-    return ((g_str_hash(key->topic) * 31 + g_direct_hash(key->a)) * 31 + g_direct_hash(key->b)) *
-               31 +
-           g_int64_hash(&key->number);
-}
-
-static gboolean keys_equal(gconstpointer first, gconstpointer second)
-{
-    const struct group_key *x = first, *y = second;
-    return x->a == y->a && x->b == y->b && x->number == y->number && !strcmp(x->topic, y->topic);
-}
 
 struct op_list *group(struct editor *editor, const char *topic, const void *a, const void *b,
                       int64_t number)
 {
-    struct group_key key = {topic, a, b, number};
-    struct op_list *list = g_hash_table_lookup(editor->groups, &key);
-    if (!list) {
-        list = ARENA_NEW(editor->ir->arena, struct op_list);
-        g_hash_table_insert(editor->groups, arena_copy(editor->ir->arena, &key, sizeof key), list);
-    }
-    return list;
+    const uint64_t key[] = {g_quark_from_static_string(topic), (uintptr_t)a, (uintptr_t)b,
+                            (uint64_t)number};
+    return NAMED_OBJECT(editor->ir->arena, &editor->groups, key, struct op_list);
 }
 
 void group_add(struct editor *editor, struct op_list *list, struct ir_op *op)
@@ -89,7 +65,7 @@ void set_operand(struct editor *editor, struct edit *edit, const struct ir_op *o
                  const struct ir_value *value)
 {
     uint32_t argument = value->op ? 0 : (uint32_t)(value - value->block->args);
-    add_change(editor, edit, op, value->op ? value->op : value->block->region->op,
+    add_change(editor, edit, op, ir_definer(value),
                (struct ir_change){CHANGE_OPERAND, .slot = slot, .argument = argument});
 }
 
@@ -107,17 +83,27 @@ struct edit *propose_number(struct editor *editor, const struct ir_op *op, enum 
     return edit;
 }
 
+void propose_operand(struct editor *editor, const struct ir_op *op, enum oddness oddness,
+                     unsigned slot, const struct ir_value *other)
+{
+    struct edit *edit = propose(editor, op, oddness);
+    if (!edit)
+        return;
+    set_operand(editor, edit, op, slot, other);
+    edit->fault = TEXT(editor, "this names %s in place of %s",
+                       value_name(editor, ir_operand(op, slot)), value_name(editor, other));
+    edit->cure = TEXT(editor, "name %s", value_name(editor, other));
+}
+
 static bool attrs_equal(const struct ir_attr *a, const struct ir_attr *b)
 {
     int64_t x, y;
     if (ir_attr_fold(a, &x) && ir_attr_fold(b, &y))
         return x == y;
-    bool equal = b && a->kind == b->kind && a->count == b->count &&
-                 g_strcmp0(ir_attr_string(a), ir_attr_string(b)) == 0 &&
-                 ir_attr_value(a) == ir_attr_value(b);
-    for (uint32_t i = 0; equal && i < a->count; i++)
-        equal = attrs_equal(&a->items[i], &b->items[i]);
-    return equal;
+    return b && a->kind == b->kind && a->count == b->count &&
+           g_strcmp0(ir_attr_string(a), ir_attr_string(b)) == 0 &&
+           ir_attr_value(a) == ir_attr_value(b) &&
+           ALL_BELOW(i, a->count, attrs_equal(&a->items[i], &b->items[i]));
 }
 
 struct edit *propose_erasing_double(struct editor *editor, const struct ir_op *op, const char *noun)
@@ -125,10 +111,10 @@ struct edit *propose_erasing_double(struct editor *editor, const struct ir_op *o
     const struct ir_op *before = op->prev;
     while (before && before->kind == IR_CONSTANT)
         before = before->prev;
-    bool same = before && before->kind == op->kind && before->attr_count == op->attr_count &&
-                (!op->operand_count || ir_operand(op, 0) == ir_operand(before, 0));
-    for (unsigned i = 0; same && i < op->attr_count; i++)
-        same = attrs_equal(&op->attrs[i], ir_get(before, op->attrs[i].key));
+    bool same =
+        before && before->kind == op->kind && before->attr_count == op->attr_count &&
+        (!op->operand_count || ir_operand(op, 0) == ir_operand(before, 0)) &&
+        ALL_BELOW(i, op->attr_count, attrs_equal(&op->attrs[i], ir_get(before, op->attrs[i].key)));
     struct edit *edit = same ? propose(editor, op, UNLIKE_PEERS) : NULL;
     if (!edit)
         return NULL;
@@ -196,7 +182,7 @@ static struct ir_op *find_party(struct ir *ir, struct ir_op *op)
     struct ir_op *parent = ir_parent(op);
     if (op->kind == IR_CONFIGURE_TASK_FOR || op->kind == IR_DMA_WAIT || op->kind == IR_MEMCPY_ND) {
         enum ir_key key = op->kind == IR_MEMCPY_ND ? KEY_metadata : KEY_symbol;
-        struct ir_op *channel = ir_symbol(ir, op, ir_get_string(op, key));
+        struct ir_op *channel = ir_get_symbol(ir, op, key);
         return channel ? channel : op;
     }
     if (op->kind >= IR_START_TASK && op->kind <= IR_FREE_TASK && ir_operand(op, 0)->op)
@@ -275,15 +261,14 @@ static void read_errors(struct editor *editor, const struct findings *findings)
 struct edit_list list_edits(struct arena *arena, const struct source_file *source,
                             const struct findings *findings)
 {
-    static void (*const proposers[])(struct editor *) = {
+    static proposer *const proposers[] = {
         propose_access_edits, propose_task_edits, propose_name_edits,     propose_lock_edits,
         propose_route_edits,  propose_loop_edits, propose_transfer_edits, propose_fifo_edits};
     struct ir ir = {.arena = arena, .findings = &(struct findings){.arena = arena}};
     struct edit_list ranked = {0};
     if (!mlir_parse(&ir, source))
         return ranked;
-    g_autoptr(GHashTable) groups = g_hash_table_new(hash_key, keys_equal);
-    struct editor editor = {.ir = &ir, .groups = groups};
+    struct editor editor = {.ir = &ir};
     index_ops(&editor);
     read_errors(&editor, findings);
     find_twins(&editor);
@@ -312,6 +297,6 @@ struct count_guesses guesses_for(const struct editor *editor, int64_t count)
     struct count_guesses guesses = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(all); i++)
         if (all[i].number)
-            guesses.items[guesses.count++] = all[i];
+            *VEC_ADD(editor->ir->arena, guesses) = all[i];
     return guesses;
 }

@@ -35,7 +35,7 @@ struct editor {
     struct ir *ir;
     const struct finding *error; /* the first, or the first that has a balance */
     struct op_list ops, of_kind[IR_KIND_COUNT];
-    GHashTable *groups;
+    struct name_table groups;
     struct edit_list edits;
     unsigned ranked[RANKS];
 };
@@ -75,19 +75,20 @@ void set_operand(struct editor *editor, struct edit *edit, const struct ir_op *o
 struct edit *propose_number(struct editor *editor, const struct ir_op *op, enum oddness oddness,
                             enum ir_key key, int64_t number, const char *subject,
                             const char *property);
+/* Makes operand `slot` the other value. */
+void propose_operand(struct editor *editor, const struct ir_op *op, enum oddness oddness,
+                     unsigned slot, const struct ir_value *other);
 /* For an op that repeats the one before it. */
 struct edit *propose_erasing_double(struct editor *editor, const struct ir_op *op,
                                     const char *noun);
 /* `count`, scaled up or down by the error's balance; 0 where that gives no whole number. */
 int64_t rebalanced(const struct editor *editor, int64_t count, bool up);
 /* What a mistyped count may have been meant to be. None is 0. */
-struct count_guesses {
-    struct count_guess {
-        int64_t number;
-        enum oddness oddness;
-    } items[6];
-    size_t count;
+struct count_guess {
+    int64_t number;
+    enum oddness oddness;
 };
+NAMED_VEC(count_guesses, struct count_guess);
 struct count_guesses guesses_for(const struct editor *editor, int64_t count);
 /* Where an attribute is written, which for a task is below its BDs. */
 const struct origin *attribute_origin(struct editor *editor, const struct ir_op *op,
@@ -111,13 +112,8 @@ bool is_drain(const struct ir_op *channel); /* a fifo or a shim allocation */
 int64_t object_elements(const struct ir_op *fifo); /* or 0 */
 bool is_shim(const struct ir_value *tile);
 
-void propose_access_edits(struct editor *editor);
-void propose_fifo_edits(struct editor *editor);
-void propose_lock_edits(struct editor *editor);
-void propose_loop_edits(struct editor *editor);
-void propose_name_edits(struct editor *editor);
-void propose_route_edits(struct editor *editor);
-void propose_task_edits(struct editor *editor);
-void propose_transfer_edits(struct editor *editor);
+typedef void proposer(struct editor *editor);
+proposer propose_access_edits, propose_fifo_edits, propose_lock_edits, propose_loop_edits,
+    propose_name_edits, propose_route_edits, propose_task_edits, propose_transfer_edits;
 
 #endif

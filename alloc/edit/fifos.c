@@ -18,7 +18,7 @@ static void propose_offsets(struct editor *editor, const struct ir_op *link, enu
     for (uint32_t i = 0; i < count; i++) {
         const char *name = ir_attr_string(ir_item(fifos, i));
         right[i + 1] = right[i] + object_elements(ir_symbol(editor->ir, link, name));
-        differs |= ir_attr_int(ir_item(offsets, i), -1) != right[i];
+        differs |= ir_item_int(offsets, i, -1) != right[i];
     }
     struct edit *edit = count > 1 && differs ? propose(editor, link, UNLIKE_PEERS) : NULL;
     if (!edit)
@@ -62,13 +62,12 @@ static void propose_linked_fifos(struct editor *editor, const struct ir_op *link
                                 : NULL;
         if (!edit)
             continue;
-        const char *name = ir_get_string(fifo, KEY_sym_name);
+        const char *name = ir_sym_name(fifo);
         struct ir_attr names = *ir_get(link, side);
         names.items = arena_copy(editor->ir->arena, names.items, names.count * sizeof *names.items);
         names.items[index] = IR_STRING(name);
         set_attribute(editor, edit, link, side, names);
-        edit->fault =
-            TEXT(editor, "this links @%s in place of @%s", ir_get_string(own, KEY_sym_name), name);
+        edit->fault = TEXT(editor, "this links @%s in place of @%s", ir_sym_name(own), name);
         edit->cure = TEXT(editor, "link @%s", name);
     }
 }
@@ -79,14 +78,14 @@ static void propose_link_edits(struct editor *editor)
                                            {KEY_fifoOuts, KEY_dst_offsets}};
     FOR_KIND (link, editor, IR_FIFO_LINK)
         for (size_t side = 0; side < 2; side++)
-            for (uint32_t i = 0; i < ir_count(ir_get(link, sides[side][0])); i++)
+            for (uint32_t i = 0; i < ir_get_count(link, sides[side][0]); i++)
                 group_add(
                     editor,
                     links_of(editor, linked_fifo(editor, link, sides[side][0], i), sides[side][0]),
                     link);
     FOR_KIND (link, editor, IR_FIFO_LINK)
         for (size_t side = 0; side < 2; side++) {
-            for (uint32_t i = 0; i < ir_count(ir_get(link, sides[side][0])); i++)
+            for (uint32_t i = 0; i < ir_get_count(link, sides[side][0]); i++)
                 propose_linked_fifos(editor, link, sides[side][0], i);
             propose_offsets(editor, link, sides[side][0], sides[side][1]);
         }
@@ -131,7 +130,7 @@ static void propose_depth(struct editor *editor, const struct ir_op *fifo, unsig
     /* IRON makes one number of equal depths, and the compiler then sizes each end by itself. */
     depths[end] += is_iron && are_equal;
     set_attribute(editor, edit, fifo, KEY_depth, number_list(editor, depths, fifo->operand_count));
-    const char *name = ir_get_string(fifo, KEY_sym_name);
+    const char *name = ir_sym_name(fifo);
     const char *place =
         TEXT(editor, "its %s %s", end ? "consumer" : "producer",
              origin_is_python(tile->origin) ? TEXT(editor, "of line %u", tile->origin->user->line)
@@ -150,20 +149,19 @@ static void propose_counts(struct editor *editor, const struct ir_op *fifo, enum
     int64_t count = ir_get_int(fifo, key, 0);
     if (count <= 0 || count >= INT32_MAX)
         return;
-    const char *name = TEXT(editor, "@%s", ir_get_string(fifo, KEY_sym_name));
+    const char *name = TEXT(editor, "@%s", ir_sym_name(fifo));
     struct count_guesses guesses = guesses_for(editor, count);
-    for (size_t i = 0; i < guesses.count; i++) {
-        struct count_guess guess = guesses.items[i];
+    VEC_FOR (guess, guesses) {
         struct edit *edit =
-            propose_number(editor, fifo, guess.oddness, key, guess.number, name, property);
+            propose_number(editor, fifo, guess->oddness, key, guess->number, name, property);
         if (!edit || !origin_is_python(fifo->origin))
             continue;
         bool repeats = key == KEY_repeat_count;
         edit->cure =
             repeats == origin_is_high_level(fifo->origin)
-                ? TEXT(editor, "give it %s_count=%ld", repeats ? "repeat" : "iter", guess.number)
+                ? TEXT(editor, "give it %s_count=%ld", repeats ? "repeat" : "iter", guess->number)
                 : TEXT(editor, "call set_%s_count(%ld) on it", repeats ? "repeat" : "iter",
-                       guess.number);
+                       guess->number);
     }
 }
 
@@ -178,7 +176,7 @@ void propose_fifo_edits(struct editor *editor)
     for (size_t i = 0; i < G_N_ELEMENTS(more); i++)
         VEC_FOR (full, editor->error->full_fifos) {
             FOR_KIND (fifo, editor, IR_FIFO)
-                if (g_strcmp0(ir_get_string(fifo, KEY_sym_name), full->name) == 0)
+                if (g_strcmp0(ir_sym_name(fifo), full->name) == 0)
                     for (unsigned end = fifo->operand_count; end-- > 0;)
                         propose_depth(editor, fifo, end, full->objects, more[i],
                                       i < 2 ? OFF_BALANCE : MERE_SLIP);

@@ -37,7 +37,7 @@ static struct op_list *settings_of(struct editor *editor, const struct ir_op *lo
 
 static const char *lock_name(struct editor *editor, const struct ir_op *lock)
 {
-    const char *name = ir_get_string(lock, KEY_sym_name);
+    const char *name = ir_sym_name(lock);
     return name ? TEXT(editor, "@%s", name) : value_name(editor, lock->results);
 }
 
@@ -54,17 +54,12 @@ static bool is_lacking(struct editor *editor, const struct ir_op *use, const str
     return own < site_of(party_of(use))->most_alike;
 }
 
-static bool are_near(const struct ir_op *lock, const struct ir_op *other)
-{
-    return ir_operand(lock, 0) == ir_operand(other, 0);
-}
-
 static void propose_other_locks(struct editor *editor, const struct ir_op *use)
 {
     const struct ir_op *own = lock_of(use);
     size_t alike = uses(editor, party_of(use), own, releases(use))->count;
     FOR_KIND (lock, editor, IR_LOCK) {
-        if (lock == own || !are_near(lock, own))
+        if (lock == own || ir_operand(lock, 0) != ir_operand(own, 0))
             continue;
         size_t theirs = uses(editor, party_of(use), lock, releases(use))->count;
         bool is_stray = alike == 1 ? uses(editor, NULL, own, releases(use))->count > 1 ||
@@ -167,10 +162,9 @@ static void propose_missing_uses(struct editor *editor, const struct ir_op *use)
 
 static bool is_work(const struct ir_op *op)
 {
-    for (const struct ir_op *inner = op; op->region_count && (inner = ir_walk(op, inner));)
-        if (inner->kind == IR_USE_LOCK || inner->kind == IR_FIFO_ACQUIRE)
-            return false;
-    return op->kind == IR_CALL || op->kind == IR_STORE || op->kind == IR_LOAD || op->region_count;
+    return (op->kind == IR_CALL || op->kind == IR_STORE || op->kind == IR_LOAD ||
+            op->region_count) &&
+           !IR_ANY_WITHIN(inner, op, inner->kind == IR_USE_LOCK || inner->kind == IR_FIFO_ACQUIRE);
 }
 
 /* Work stands between acquires and releases. Any that follows a release, with no acquire before

@@ -88,9 +88,8 @@ static void propose_parameter(struct editor *editor, const struct ir_op *write, 
     if (!site_of(write)->is_named || value < 0 || value > INT32_MAX)
         return;
     struct count_guesses guesses = guesses_for(editor, value);
-    for (size_t i = 0; i < guesses.count; i++)
-        propose_number(editor, write, guesses.items[i].oddness, KEY_value, guesses.items[i].number,
-                       subject, "a value");
+    VEC_FOR (guess, guesses)
+        propose_number(editor, write, guess->oddness, KEY_value, guess->number, subject, "a value");
 }
 
 void propose_loop_edits(struct editor *editor)

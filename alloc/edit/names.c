@@ -45,16 +45,10 @@ static void propose_storage(struct editor *editor, const struct ir_op *op, unsig
                             const struct ir_value *other)
 {
     const struct ir_value *own = ir_operand(op, slot);
-    if (other == own || !ir_type_equal(own->type, other->type))
-        return;
-    enum oddness oddness = (own->op ? buffer_oddness : argument_oddness)(editor, op, own, other);
-    struct edit *edit = propose(editor, op, oddness);
-    if (!edit)
-        return;
-    set_operand(editor, edit, op, slot, other);
-    edit->fault = TEXT(editor, "this names %s in place of %s", value_name(editor, own),
-                       value_name(editor, other));
-    edit->cure = TEXT(editor, "name %s", value_name(editor, other));
+    if (other != own && ir_type_equal(own->type, other->type))
+        propose_operand(editor, op,
+                        (own->op ? buffer_oddness : argument_oddness)(editor, op, own, other), slot,
+                        other);
 }
 
 static void propose_other_storage(struct editor *editor, const struct ir_op *op, unsigned slot)
@@ -105,9 +99,8 @@ bool is_drain(const struct ir_op *channel)
 static bool suits_order(struct editor *editor, const struct ir_op *op, const struct ir_op *channel)
 {
     const struct op_list *alike = on_channel(editor, party_of(op), false);
-    bool is_last = true;
-    for (size_t i = 0; i < MIN(alike->count, MOST_PEERS); i++)
-        is_last &= (uintptr_t)moved_by(alike->items[i]) <= (uintptr_t)moved_by(op);
+    bool is_last = ALL_BELOW(i, MIN(alike->count, MOST_PEERS),
+                             (uintptr_t)moved_by(alike->items[i]) <= (uintptr_t)moved_by(op));
     return is_last == (is_drain(channel) == is_drain(party_of(op))
                            ? site_of(channel)->number > site_of(party_of(op))->number
                            : is_drain(channel));
@@ -141,7 +134,7 @@ static void propose_other_channels(struct editor *editor, const struct ir_op *op
         struct edit *edit = propose(editor, op, channel_oddness(editor, op, *channel));
         if (!edit)
             continue;
-        const char *name = ir_get_string(*channel, KEY_sym_name);
+        const char *name = ir_sym_name(*channel);
         set_attribute(editor, edit, op, key, IR_STRING(name));
         edit->fault =
             TEXT(editor, "this %s names @%s in place of @%s",
@@ -153,7 +146,7 @@ static void propose_other_channels(struct editor *editor, const struct ir_op *op
 static struct op_list *writes_beside(struct editor *editor, const struct ir_op *write,
                                      int64_t index)
 {
-    const struct ir_op *buffer = ir_symbol(editor->ir, write, ir_get_string(write, KEY_buffer));
+    const struct ir_op *buffer = ir_get_symbol(editor->ir, write, KEY_buffer);
     return group(editor, "parameters", buffer, NULL, index);
 }
 
@@ -178,13 +171,11 @@ static void propose_parameter_indices(struct editor *editor)
 static struct op_list host_channels(struct editor *editor)
 {
     struct op_list channels = {0};
-    VEC_FOR (op, editor->ops) {
-        bool at_shim = (*op)->kind == IR_SHIM_ALLOCATION;
-        for (unsigned i = 0; (*op)->kind == IR_FIFO && i < (*op)->operand_count; i++)
-            at_shim |= is_shim(ir_operand(*op, i));
-        if (at_shim)
+    VEC_FOR (op, editor->ops)
+        if ((*op)->kind == IR_SHIM_ALLOCATION ||
+            ((*op)->kind == IR_FIFO &&
+             ANY_BELOW(i, (*op)->operand_count, is_shim(ir_operand(*op, i)))))
             group_add(editor, &channels, *op);
-    }
     return channels;
 }
 

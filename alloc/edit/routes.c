@@ -12,45 +12,26 @@ struct channel_mention {
 
 NAMED_VEC(channel_mentions, struct channel_mention);
 
-static void mention(struct editor *editor, struct channel_mentions *all, struct channel_mention one)
-{
-    *VEC_ADD(editor->ir->arena, *all) = one;
-}
-
 static void find_mentions(struct editor *editor, struct channel_mentions *all, struct ir_op *op)
 {
+    struct arena *arena = editor->ir->arena;
     bool sends = ir_get_int(op, KEY_direction, 0) == MM2S;
-    switch (op->kind) {
-    case IR_FLOW:
-        if (ir_get_int(op, KEY_source_bundle, 0) == BUNDLE_DMA)
-            mention(
-                editor, all,
-                (struct channel_mention){op, KEY_source_channel, ir_operand(op, 0), true, true});
-        if (ir_get_int(op, KEY_dest_bundle, 0) == BUNDLE_DMA)
-            mention(editor, all,
-                    (struct channel_mention){op, KEY_dest_channel, ir_operand(op, 1), false, true});
-        break;
-    case IR_PACKET_SOURCE:
-    case IR_PACKET_DEST:
-        if (ir_get_int(op, KEY_bundle, 0) == BUNDLE_DMA)
-            mention(editor, all,
-                    (struct channel_mention){op, KEY_channel, ir_operand(op, 0),
-                                             op->kind == IR_PACKET_SOURCE, true});
-        break;
-    case IR_DMA_START:
-        if (ir_get(op, KEY_channel) && ir_parent(op)->operand_count)
-            mention(editor, all,
-                    (struct channel_mention){op, KEY_channel, ir_operand(ir_parent(op), 0), sends,
-                                             false});
-        break;
-    case IR_SHIM_ALLOCATION:
-    case IR_CONFIGURE_TASK:
-        mention(editor, all,
-                (struct channel_mention){op, KEY_channel, ir_operand(op, 0), sends, false});
-        break;
-    default:
-        break;
-    }
+    if (op->kind == IR_FLOW && ir_get_int(op, KEY_source_bundle, 0) == BUNDLE_DMA)
+        *VEC_ADD(arena, *all) =
+            (struct channel_mention){op, KEY_source_channel, ir_operand(op, 0), true, true};
+    if (op->kind == IR_FLOW && ir_get_int(op, KEY_dest_bundle, 0) == BUNDLE_DMA)
+        *VEC_ADD(arena, *all) =
+            (struct channel_mention){op, KEY_dest_channel, ir_operand(op, 1), false, true};
+    if ((op->kind == IR_PACKET_SOURCE || op->kind == IR_PACKET_DEST) &&
+        ir_get_int(op, KEY_bundle, 0) == BUNDLE_DMA)
+        *VEC_ADD(arena, *all) = (struct channel_mention){op, KEY_channel, ir_operand(op, 0),
+                                                         op->kind == IR_PACKET_SOURCE, true};
+    if (op->kind == IR_DMA_START && ir_get(op, KEY_channel) && ir_parent(op)->operand_count)
+        *VEC_ADD(arena, *all) =
+            (struct channel_mention){op, KEY_channel, ir_operand(ir_parent(op), 0), sends, false};
+    if (op->kind == IR_SHIM_ALLOCATION || op->kind == IR_CONFIGURE_TASK)
+        *VEC_ADD(arena, *all) =
+            (struct channel_mention){op, KEY_channel, ir_operand(op, 0), sends, false};
 }
 
 static struct op_list *mentions_of(struct editor *editor, const struct channel_mention *like,
@@ -70,16 +51,10 @@ static void propose_tiles(struct editor *editor, const struct channel_mention *r
         return;
     VEC_FOR (user, *all) {
         const struct op_list *users = mentions_of(editor, user, own, false);
-        if (user->sends != route->sends || user->tile == route->tile || !users->count ||
-            users->items[0] != user->op || mentions_of(editor, user, own, true)->count)
-            continue;
-        struct edit *edit = propose(editor, route->op, UNLIKE_PEERS);
-        if (!edit)
-            return;
-        set_operand(editor, edit, route->op, route->key == KEY_dest_channel, user->tile);
-        edit->fault = TEXT(editor, "this names %s in place of %s", value_name(editor, route->tile),
-                           value_name(editor, user->tile));
-        edit->cure = TEXT(editor, "name %s", value_name(editor, user->tile));
+        if (user->sends == route->sends && user->tile != route->tile && users->count &&
+            users->items[0] == user->op && !mentions_of(editor, user, own, true)->count)
+            propose_operand(editor, route->op, UNLIKE_PEERS, route->key == KEY_dest_channel,
+                            user->tile);
     }
 }
 
@@ -100,7 +75,7 @@ static void propose_channels(struct editor *editor, const struct channel_mention
         struct edit *edit = propose(editor, one->op, oddness);
         if (!edit)
             continue;
-        const char *direction = one->sends ? "MM2S" : "S2MM";
+        const char *direction = direction_name(one->sends ? MM2S : S2MM);
         set_attribute(editor, edit, one->op, one->key, IR_INT(other));
         edit->fault = TEXT(editor, "this names %s %ld of %s, but the %s is on %s %ld", direction,
                            own, value_name(editor, one->tile), one->is_route ? "transfer" : "flow",
@@ -113,9 +88,8 @@ enum { NO_PACKET = -1 };
 
 static int64_t packet_id(const struct ir_op *op)
 {
-    return op->kind == IR_PACKET_FLOW
-               ? ir_get_int(op, KEY_id, NO_PACKET)
-               : ir_attr_int(ir_field(ir_get(op, KEY_packet), KEY_pkt_id), NO_PACKET);
+    return op->kind == IR_PACKET_FLOW ? ir_get_int(op, KEY_id, NO_PACKET)
+                                      : ir_field_int(ir_get(op, KEY_packet), KEY_pkt_id, NO_PACKET);
 }
 
 static struct op_list *with_id(struct editor *editor, int64_t id, bool flows)
@@ -141,7 +115,7 @@ static void propose_packet_ids(struct editor *editor, const struct ir_op *op)
                 : NULL;
         if (!edit)
             continue;
-        int64_t type = ir_attr_int(ir_field(ir_get(op, KEY_packet), KEY_pkt_type), 0);
+        int64_t type = ir_field_int(ir_get(op, KEY_packet), KEY_pkt_type, 0);
         set_attribute(editor, edit, op, is_flow ? KEY_id : KEY_packet,
                       is_flow ? IR_INT(id)
                               : ir_pair(editor->ir, KEY_pkt_type, type, KEY_pkt_id, id));

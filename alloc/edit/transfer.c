@@ -68,13 +68,6 @@ bool counts_twice(const struct written_transfer *transfer)
            shape->sizes[0] == shape->repeats + 1;
 }
 
-static const char *amount_text(struct editor *editor, const struct written_transfer *transfer,
-                               int64_t elements, bool in_objects)
-{
-    return in_objects ? count_text(editor, elements / transfer->object, "object")
-                      : count_text(editor, elements, "element");
-}
-
 static void word_edit(struct editor *editor, struct edit *edit,
                       const struct written_transfer *transfer, const struct transfer_shape *changed)
 {
@@ -83,15 +76,16 @@ static void word_edit(struct editor *editor, struct edit *edit,
             needed = changed->length * runs_of(transfer, changed);
     bool whole =
         transfer->object && moved % transfer->object == 0 && needed % transfer->object == 0;
-    const char *fifo = transfer->object ? TEXT(editor, " of @%s",
-                                               ir_get_string(party_of(transfer->op), KEY_sym_name))
-                                        : "";
+    const char *fifo =
+        transfer->object ? TEXT(editor, " of @%s", ir_sym_name(party_of(transfer->op))) : "";
     const char *sizes = list_text(editor, changed->sizes, transfer->rank),
                *strides = list_text(editor, changed->strides, transfer->rank);
-    edit->fault = moved == needed ? "the sizes of this transfer do not fit its length"
-                                  : TEXT(editor, "this transfer moves %s%s, and should move %ld",
-                                         amount_text(editor, transfer, moved, whole), fifo,
-                                         whole ? needed / transfer->object : needed);
+    edit->fault = moved == needed
+                      ? "the sizes of this transfer do not fit its length"
+                      : TEXT(editor, "this transfer moves %s%s, and should move %ld",
+                             whole ? count_text(editor, moved / transfer->object, "object")
+                                   : count_text(editor, moved, "element"),
+                             fifo, whole ? needed / transfer->object : needed);
     bool is_python = origin_is_python(transfer->op->origin);
     if (changed->offset != old->offset) {
         edit->fault = TEXT(editor, "this transfer starts at element %ld, and should start at %ld",
@@ -136,7 +130,7 @@ static void change_shape(struct editor *editor, struct edit *edit,
     const struct ir_op *op = transfer->op;
     if (changed->repeats != transfer->shape.repeats)
         set_attribute(editor, edit, transfer->task, KEY_repeat_count, IR_INT(changed->repeats));
-    if (ir_count(ir_get(op, KEY_sizes))) {
+    if (ir_get_count(op, KEY_sizes)) {
         set_attribute(editor, edit, op, KEY_sizes,
                       number_list(editor, changed->sizes, transfer->rank));
         set_attribute(editor, edit, op, KEY_strides,

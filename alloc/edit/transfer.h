@@ -2,9 +2,9 @@
 #ifndef AIESIM_ALLOC_EDIT_TRANSFER_H
 #define AIESIM_ALLOC_EDIT_TRANSFER_H
 
+#include "alloc/bd/pattern.h"
 #include "alloc/edit/editor.h"
 
-enum { DIMENSIONS = 4 };
 enum { ON_CHANNEL, ON_BUFFER, ANYWHERE, PEER_GROUPS };
 
 /* In elements. A transfer without dimensions has one. */

@@ -53,7 +53,7 @@ static void propose_amounts(struct editor *editor, const struct written_transfer
     int64_t length = shape->length, count = runs_of(transfer, shape), object = transfer->object;
     int64_t steps = transfer->first
                         ? shape->sizes[0]
-                        : ir_attr_int(ir_field(ir_get(transfer->op, KEY_iteration), KEY_size), 1);
+                        : ir_field_int(ir_get(transfer->op, KEY_iteration), KEY_size, 1);
     int64_t covered = size_product(shape, transfer->first, transfer->rank);
     if (covered != length) {
         propose_length(editor, transfer, covered, UNLIKE_PEERS);
@@ -93,9 +93,7 @@ static void propose_dimension(struct editor *editor, const struct written_transf
         if (stride && shape->strides[i] > stride && shape->strides[i] % stride == 0)
             propose_size(editor, transfer, own, shape->strides[i] / stride, MERE_SLIP);
     }
-    bool tiles = stride < 2;
-    for (unsigned i = 0; i < count; i++)
-        tiles |= strides[i] == stride;
+    bool tiles = stride < 2 || ANY_BELOW(i, count, strides[i] == stride);
     strides[count++] = stride * 2;
     strides[count++] = stride / 2;
     for (unsigned i = 0; i < count && own + 1 < transfer->rank; i++) {
@@ -178,7 +176,7 @@ static void set_offset(struct editor *editor, struct edit *edit, const struct ir
 {
     int64_t offsets[DIMENSIONS] = {0, 0, 0, offset};
     for (unsigned k = 0; k + 1 < DIMENSIONS; k++)
-        offsets[k] = ir_attr_int(ir_item(ir_get(op, KEY_offsets), k), 0);
+        offsets[k] = ir_item_int(ir_get(op, KEY_offsets), k, 0);
     if (op->kind == IR_MEMCPY_ND)
         set_attribute(editor, edit, op, KEY_offsets, number_list(editor, offsets, DIMENSIONS));
     else

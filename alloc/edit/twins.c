@@ -11,7 +11,7 @@ struct op_list *accesses_of(struct editor *editor, const struct ir_op *core,
 /* A fifo counts as the place where the core first names it. */
 static int64_t fifo_mark(struct editor *editor, const struct ir_op *core, struct ir_op *access)
 {
-    const struct ir_op *fifo = ir_symbol(editor->ir, access, ir_get_string(access, KEY_symbol));
+    const struct ir_op *fifo = ir_get_symbol(editor->ir, access, KEY_symbol);
     struct op_list *accesses = accesses_of(editor, core, fifo);
     group_add(editor, accesses, access);
     return site_of(accesses->items[0])->number - site_of(core)->number;

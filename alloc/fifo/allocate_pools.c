@@ -94,37 +94,22 @@ static void allocate_locks(struct allocation *allocation, struct pool *pool)
     }
 }
 
-static int64_t larger_objects_first(const void *pool)
-{
-    return -(int64_t)ir_type_bytes(((const struct pool *)pool)->type);
-}
-
 /* Mem tiles serve their largest objects first, so that it is small ones that spill. */
-static struct pool **order_pools(struct plan *plan)
+static int64_t by_urgency(const void *item)
 {
-    struct pool **order = ARENA_ARRAY(plan->ir->arena, struct pool *, plan->pools.count);
-    size_t count = 0;
-    VEC_FOR (pool, plan->pools)
-        if (plan_tile_kind(plan, (*pool)->at) == TILE_MEM)
-            order[count++] = *pool;
-    sort_by_key((void *)order, count, larger_objects_first);
-    VEC_FOR (pool, plan->pools)
-        if (plan_tile_kind(plan, (*pool)->at) != TILE_MEM)
-            order[count++] = *pool;
-    return order;
+    const struct pool *pool = item;
+    return pool->kind == TILE_MEM ? -(int64_t)ir_type_bytes(pool->type) : 0;
 }
 
 void allocate_pools(struct plan *plan)
 {
-    struct allocation allocation = {
-        plan, ARENA_ARRAY(plan->ir->arena, struct tile_load, tile_slots(plan->ir->device))};
-    IR_FOR_OPS (op, ir_body(plan->device))
-        if (op->kind == IR_BUFFER)
-            use_of(&allocation, ir_op_tile(op))->bytes += ir_type_bytes(op->results->type);
-    struct pool **order = order_pools(plan);
+    struct allocation allocation = {plan, TILE_TABLE(plan->ir, struct tile_load)};
+    IR_FOR_KIND (op, plan->device, IR_BUFFER)
+        use_of(&allocation, ir_op_tile(op))->bytes += ir_type_bytes(op->results->type);
+    struct pool **order = SORTED(plan->ir->arena, plan->pools, by_urgency);
     for (size_t i = 0; i < plan->pools.count; i++) {
         /* On a shim, a pool that names no buffers leaves its transfers to the sequence. */
-        if (!order[i]->buffers && plan_tile_kind(plan, order[i]->at) == TILE_SHIM)
+        if (!order[i]->buffers && order[i]->kind == TILE_SHIM)
             order[i]->depth = 0;
         else if (!order[i]->buffers)
             allocate_buffers(&allocation, order[i]);

@@ -19,7 +19,7 @@ static void allocate_shim_channel(struct plan *plan, const struct endpoint *end)
     if (op && ir_get(op, KEY_fifoName) && end->op->kind == IR_FIFO)
         return; /* the sequence gets the first of a fifo's shim ends */
     if (!op || op->kind != IR_SHIM_ALLOCATION) {
-        op = make_on(ir, IR_SHIM_ALLOCATION, end->op->origin, end->tile, 0);
+        op = IR_MAKE(ir, IR_SHIM_ALLOCATION, end->op->origin, 0, end->tile);
         ir_set(ir, ir_append(ir_body(plan->device), op), KEY_sym_name, IR_STRING(name));
         name_channel(ir, op, end);
     }
@@ -31,7 +31,7 @@ static void allocate_shim_channel(struct plan *plan, const struct endpoint *end)
 static const struct endpoint *named_endpoint(const struct plan *plan, const struct ir_op *op,
                                              enum ir_key key)
 {
-    const struct ir_op *target = ir_symbol(plan->ir, op, ir_get_string(op, key));
+    const struct ir_op *target = ir_get_symbol(plan->ir, op, key);
     return target && target->kind == IR_ROUTE_ENDPOINT && ir_parent(target) == plan->device
                ? target->mark
                : NULL;
@@ -98,7 +98,7 @@ static struct rearm gather_rearm(struct plan *plan, const char *fifo)
         *VEC_ADD(arena, rearm.channels) = IR_INT(end->channel);
     }
     VEC_FOR (pool, plan->pools) {
-        if (strcmp((*pool)->name, fifo) != 0 || plan_tile_kind(plan, (*pool)->at) == TILE_SHIM)
+        if (strcmp((*pool)->name, fifo) != 0 || (*pool)->kind == TILE_SHIM)
             continue;
         for (size_t i = 0; i < 2 * (*pool)->segments.count; i++) {
             struct ir_value *lock = (*pool)->segments.items[i / 2].locks[i % 2];
@@ -142,12 +142,10 @@ static bool bind_reset(struct plan *plan, struct ir_op *reset)
 bool bind_sequences(struct plan *plan)
 {
     bool has_route_endpoints = ir_first(ir_body(plan->device), IR_ROUTE_ENDPOINT) != NULL;
-    VEC_FOR (start, plan->starts)
-        if (!bind_start(plan, *start))
-            return false;
-    VEC_FOR (reset, plan->resets)
-        if (plan->pools.count + plan->endpoints.count && !bind_reset(plan, *reset))
-            return false;
+    if (!VEC_ALL(start, plan->starts, bind_start(plan, *start)) ||
+        (plan->pools.count + plan->endpoints.count &&
+         !VEC_ALL(reset, plan->resets, bind_reset(plan, *reset))))
+        return false;
     for (size_t i = 0; has_route_endpoints && i < plan->named_tasks.count; i++)
         bind_task(plan, plan->named_tasks.items[i]);
     VEC_FOR (end, plan->endpoints)

@@ -32,10 +32,8 @@ static void reserve(struct channel_assignment *assignment, const struct ir_op *o
 static bool has_spilled(const struct endpoint *end)
 {
     struct tile tile;
-    for (int64_t i = 0; i < end->pool->depth; i++)
-        if (ir_tile(end->pool->buffers[i], &tile) && !tile_equal(tile, end->at))
-            return true;
-    return false;
+    return ANY_BELOW(i, end->pool->depth,
+                     ir_tile(end->pool->buffers[i], &tile) && !tile_equal(tile, end->at));
 }
 
 static enum urgency urgency_of(const struct plan *plan, const struct endpoint *end)
@@ -46,10 +44,7 @@ static enum urgency urgency_of(const struct plan *plan, const struct endpoint *e
         return PINNED;
     if (end->kind == END_BARE)
         return plan_tile_kind(plan, end->at) == TILE_SHIM ? ORDINARY : HAND_PROGRAMMED;
-    VEC_FOR (other, end->turns)
-        if (has_spilled(*other))
-            return SPILLED;
-    return has_spilled(end) ? SPILLED : ORDINARY;
+    return has_spilled(end) || VEC_ANY(other, end->turns, has_spilled(*other)) ? SPILLED : ORDINARY;
 }
 
 static void take(struct channel_assignment *assignment, struct endpoint *end, int64_t channel)
@@ -138,13 +133,11 @@ bool assign_channels(struct plan *plan)
     struct arena *arena = plan->ir->arena;
     if (!plan->endpoints.count)
         return true;
-    struct channel_assignment assignment = {
-        plan, ARENA_ARRAY(arena, struct tile_channels, tile_slots(plan->ir->device))};
+    struct channel_assignment assignment = {plan, TILE_TABLE(plan->ir, struct tile_channels)};
     VEC_FOR (start, plan->starts)
         reserve(&assignment, *start, ir_op_tile(ir_parent(*start)));
-    IR_FOR_OPS (op, ir_body(plan->device))
-        if (op->kind == IR_SHIM_ALLOCATION)
-            reserve(&assignment, op, ir_op_tile(op));
+    IR_FOR_KIND (op, plan->device, IR_SHIM_ALLOCATION)
+        reserve(&assignment, op, ir_op_tile(op));
     enum urgency *urgencies = ARENA_ARRAY(arena, enum urgency, plan->endpoints.count);
     for (size_t i = 0; i < plan->endpoints.count; i++)
         urgencies[i] = urgency_of(plan, plan->endpoints.items[i]);

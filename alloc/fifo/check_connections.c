@@ -30,10 +30,8 @@ static const char *describe_segment(struct plan *plan, const struct pool *pool, 
 
 static bool is_in_host_memory(const struct pool *pool)
 {
-    for (int64_t i = 0; pool->buffers && i < pool->depth; i++)
-        if (pool->buffers[i]->op->kind == IR_EXTERNAL_BUFFER)
-            return true;
-    return false;
+    return pool->buffers &&
+           ANY_BELOW(i, pool->depth, pool->buffers[i]->op->kind == IR_EXTERNAL_BUFFER);
 }
 
 static bool check_segment(struct plan *plan, const struct pool *pool, size_t index,
@@ -64,10 +62,7 @@ static bool check_segment(struct plan *plan, const struct pool *pool, size_t ind
 static bool check_actors(struct plan *plan, const struct pool *pool)
 {
     const struct workers *workers = find_workers(plan, pool);
-    for (size_t i = 0; i < pool->segments.count; i++)
-        if (!check_segment(plan, pool, i, &workers[i]))
-            return false;
-    return true;
+    return ALL_BELOW(i, pool->segments.count, check_segment(plan, pool, i, &workers[i]));
 }
 
 static bool check_dispatch_route(struct plan *plan, const struct endpoint *dealer,
@@ -80,19 +75,16 @@ static bool check_dispatch_route(struct plan *plan, const struct endpoint *deale
     if (!route->is_packet)
         return ir_error(plan->ir, route->op,
                         "@%s dispatches by packet header, and this route has none", dealer->name);
-    VEC_FOR (turn, dealer->dispatch)
-        if (*turn == route->destinations.items[0])
-            return true;
-    return ir_error(plan->ir, route->op, "this route leads to @%s, which never gets a turn",
+    return VEC_ANY(turn, dealer->dispatch, *turn == route->destinations.items[0]) ||
+           ir_error(plan->ir, route->op, "this route leads to @%s, which never gets a turn",
                     route->destinations.items[0]->name) ||
            ir_note(plan->ir, dealer->op, "the turns of @%s are listed here", dealer->name);
 }
 
 static bool check_dispatch(struct plan *plan, const struct endpoint *dealer)
 {
-    VEC_FOR (route, dealer->routes)
-        if (!check_dispatch_route(plan, dealer, *route))
-            return false;
+    if (!VEC_ALL(route, dealer->routes, check_dispatch_route(plan, dealer, *route)))
+        return false;
     VEC_FOR (turn, dealer->dispatch)
         if (!route_between(dealer, *turn))
             return ir_error(plan->ir, dealer->op, "@%s has a turn for @%s, but no route to it",
@@ -145,16 +137,9 @@ static bool check_fan_in(struct plan *plan, const struct route *route)
 
 bool check_connections(struct plan *plan)
 {
-    VEC_FOR (pool, plan->pools)
-        if (!check_actors(plan, *pool))
-            return false;
-    VEC_FOR (end, plan->endpoints)
-        if (!check_routed(plan, *end))
-            return false;
-    VEC_FOR (route, plan->routes)
-        if (!check_fan_in(plan, *route))
-            return false;
-    return true;
+    return VEC_ALL(pool, plan->pools, check_actors(plan, *pool)) &&
+           VEC_ALL(end, plan->endpoints, check_routed(plan, *end)) &&
+           VEC_ALL(route, plan->routes, check_fan_in(plan, *route));
 }
 
 /* A header names one whole buffer of the receiver, so all ends need the same buffers. */

@@ -1,12 +1,10 @@
 /* Checks each core's acquires and releases against one another, and against the far end. */
-#include "alloc/fifo/loops.h"
+#include "alloc/fifo/plan.h"
 
-static const struct ir_op *first_of_kind(const struct endpoint *end, enum ir_kind kind)
+static const struct ir_op *first_acquire(const struct endpoint *end)
 {
-    VEC_FOR (op, end->accesses)
-        if ((*op)->kind == kind)
-            return *op;
-    return NULL;
+    struct ir_op **acquire = VEC_FIND(op, end->accesses, (*op)->kind == IR_FIFO_ACQUIRE);
+    return acquire ? *acquire : NULL;
 }
 
 static const struct ir_op *loop_around(const struct ir_op *op)
@@ -81,8 +79,7 @@ static struct releases count_releases(const struct endpoint *end)
 /* Marks the latest error; returns false. */
 static bool claim_hang(struct plan *plan)
 {
-    const struct findings *findings = plan->ir->findings;
-    findings->list.items[findings->list.count - 1]->code = COMPILE_CERTAIN_HANG;
+    ir_latest_finding(plan->ir)->code = COMPILE_CERTAIN_HANG;
     return false;
 }
 
@@ -115,9 +112,8 @@ static bool check_budget(struct plan *plan, const struct endpoint *end)
     if (releases.objects > budget)
         return refuse_excess(plan, end, dma, releases);
     int64_t possible = releases.objects + (end->drains ? pool->depth : 0);
-    if (budget <= possible || !releases.are_all || !first_of_kind(end, IR_FIFO_ACQUIRE) ||
-        dma->selects || pool->initial || dma->drains == end->drains ||
-        !pool_needs_locks(plan, pool))
+    if (budget <= possible || !releases.are_all || !first_acquire(end) || dma->selects ||
+        pool->initial || dma->drains == end->drains || !pool_needs_locks(plan, pool))
         return true;
     return ir_error(plan->ir, dma->op,
                     "the DMA of @%s is set to %s %ld objects (%ld passes over %ld buffers), but "
@@ -131,15 +127,13 @@ static bool check_budget(struct plan *plan, const struct endpoint *end)
 
 static bool is_certain_to_end(const struct ir_op *core)
 {
-    for (const struct ir_op *op = core; (op = ir_walk(core, op));)
-        if (op->kind == IR_WHILE || is_endless_loop(op))
-            return false;
-    return !ir_body(core)->next;
+    return !ir_body(core)->next &&
+           !IR_ANY_WITHIN(op, core, op->kind == IR_WHILE || is_endless_loop(op));
 }
 
 static bool check_held_at_end(struct plan *plan, const struct endpoint *end)
 {
-    const struct ir_op *acquire = first_of_kind(end, IR_FIFO_ACQUIRE);
+    const struct ir_op *acquire = first_acquire(end);
     int64_t held = acquire ? held_at_end(end) : 0;
     if (held <= 0 || !pool_needs_locks(plan, end->pool) || !is_certain_to_end(end->core))
         return true;
@@ -194,8 +188,7 @@ bool check_cores(struct plan *plan)
     static bool (*const checks[])(struct plan *, const struct endpoint *) = {
         check_over_release, check_budget, check_held_at_end, check_advances};
     for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
-        VEC_FOR (end, plan->endpoints)
-            if ((*end)->kind == END_CORE && !checks[i](plan, *end))
-                return false;
+        if (!VEC_ALL(end, plan->endpoints, (*end)->kind != END_CORE || checks[i](plan, *end)))
+            return false;
     return true;
 }

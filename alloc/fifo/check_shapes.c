@@ -3,7 +3,7 @@
 
 static int64_t field_of(const struct ir_attr *list, size_t index, enum ir_key key)
 {
-    return ir_attr_int(ir_field(ir_item(list, index), key), -1);
+    return ir_field_int(ir_item(list, index), key, -1);
 }
 
 static bool check_pool(struct plan *plan, const struct pool *pool)
@@ -24,8 +24,7 @@ static bool check_pool(struct plan *plan, const struct pool *pool)
 
     for (size_t i = 0; i < ir_count(pool->initial); i++) {
         const struct ir_attr *object = ir_item(pool->initial, i);
-        if (object->kind != ATTR_DENSE ||
-            (!object->dense->is_splat && object->dense->size != ir_type_bytes(pool->type)))
+        if (!object->dense->is_splat && object->dense->size != ir_type_bytes(pool->type))
             return ir_error(plan->ir, pool->op, "initial value %zu does not fill an object of @%s",
                             i, pool->name);
     }
@@ -74,16 +73,13 @@ static bool check_dma(struct plan *plan, const struct endpoint *end)
         return ir_error(plan->ir, end->op, "@%s receives, and only a sender pads", end->name);
     if (end->pad_value && !end->padding)
         return ir_error(plan->ir, end->op, "@%s has a padValue, but no padDimensions", end->name);
-    for (size_t i = 0; i < segments; i++)
-        if (!check_walk(plan, end, i))
-            return false;
-    return true;
+    return ALL_BELOW(i, segments, check_walk(plan, end, i));
 }
 
 static bool check_core(struct plan *plan, const struct endpoint *end)
 {
     int64_t depth = end->pool->depth;
-    if (plan_tile_kind(plan, end->pool->at) == TILE_SHIM)
+    if (end->pool->kind == TILE_SHIM)
         return ir_error(plan->ir, end->op, "a core cannot reach the objects of a pool on a shim");
     if (end->push && ir_count(ir_field(end->push, KEY_bd_tags)) != depth)
         return ir_error(plan->ir, end->op, "@%s needs a tag to push for each of its %ld buffers",
@@ -128,14 +124,7 @@ bool check_shapes(struct plan *plan)
 {
     static bool (*const checks[])(struct plan *, const struct endpoint *) = {
         [END_CORE] = check_core, [END_DMA] = check_dma, [END_BARE] = check_bare};
-    VEC_FOR (pool, plan->pools)
-        if (!check_pool(plan, *pool))
-            return false;
-    VEC_FOR (end, plan->endpoints)
-        if (!checks[(*end)->kind](plan, *end))
-            return false;
-    VEC_FOR (route, plan->routes)
-        if (!check_route(plan, *route))
-            return false;
-    return true;
+    return VEC_ALL(pool, plan->pools, check_pool(plan, *pool)) &&
+           VEC_ALL(end, plan->endpoints, checks[(*end)->kind](plan, *end)) &&
+           VEC_ALL(route, plan->routes, check_route(plan, *route));
 }

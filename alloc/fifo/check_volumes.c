@@ -1,5 +1,5 @@
 /* A core that waits for each dispatch's parameters must move what one dispatch moves. */
-#include "alloc/fifo/loops.h"
+#include "alloc/fifo/plan.h"
 
 static int64_t count_syncs(const struct ir_op *sequence)
 {
@@ -13,8 +13,8 @@ static int64_t count_syncs(const struct ir_op *sequence)
 static const struct ir_op *syncing_sequence(const struct plan *plan)
 {
     const struct ir_op *found = NULL;
-    IR_FOR_OPS (op, ir_body(plan->device)) {
-        if (op->kind != IR_SEQUENCE || !count_syncs(op))
+    IR_FOR_KIND (op, plan->device, IR_SEQUENCE) {
+        if (!count_syncs(op))
             continue;
         if (found)
             return NULL;
@@ -120,8 +120,5 @@ static bool check_volume(struct plan *plan, const struct endpoint *end)
 
 bool check_dispatch_volumes(struct plan *plan)
 {
-    VEC_FOR (end, plan->endpoints)
-        if ((*end)->accesses.count && !check_volume(plan, *end))
-            return false;
-    return true;
+    return VEC_ALL(end, plan->endpoints, !(*end)->accesses.count || check_volume(plan, *end));
 }

@@ -33,14 +33,6 @@ static struct ir_value *equals(struct op_builder at, struct ir_value *a, int64_t
     return result;
 }
 
-static struct ir_op *build_of_three(struct op_builder at, enum ir_kind kind, unsigned results,
-                                    struct ir_value *const operands[3])
-{
-    struct ir_op *op = ir_create(at.ir, kind, at.next->origin, 3, results, 0);
-    memcpy((void *)op->operands, (const void *)operands, 3 * sizeof *operands);
-    return ir_insert_before(at.next, op);
-}
-
 static struct ir_value *load(struct op_builder at, struct object_counter counter)
 {
     return counter.word ? build_value(at, IR_LOAD, &ir_i32, counter.word, counter.index)
@@ -49,7 +41,8 @@ static struct ir_value *load(struct op_builder at, struct object_counter counter
 
 static void store(struct op_builder at, struct object_counter counter, struct ir_value *value)
 {
-    build_of_three(at, IR_STORE, 0, (struct ir_value *[]){value, counter.word, counter.index});
+    ir_insert_before(
+        at.next, IR_MAKE(at.ir, IR_STORE, at.next->origin, 0, value, counter.word, counter.index));
 }
 
 static void advance(struct op_builder at, struct object_counter counter, int64_t step,
@@ -134,10 +127,11 @@ static void choose_objects(struct op_builder at, const struct rotation *rotation
     for (unsigned k = 0; k < acquire->result_count; k++) {
         struct ir_value *object = pool->buffers[k % pool->depth];
         for (int64_t turn = 1; first && turn < pool->depth; turn++) {
-            struct ir_value *choice[] = {equals(at, first, turn),
-                                         pool->buffers[(turn + k) % pool->depth], object};
-            object = build_of_three(at, IR_SELECT, 1, choice)->results;
-            object->type = choice[2]->type;
+            struct ir_op *choice =
+                IR_MAKE(at.ir, IR_SELECT, at.next->origin, 1, equals(at, first, turn),
+                        pool->buffers[(turn + k) % pool->depth], object);
+            choice->results->type = object->type;
+            object = ir_insert_before(at.next, choice)->results;
         }
         ir_replace(&acquire->results[k],
                    view_part(at, rotation->end, object, acquire->results[k].type));
@@ -169,7 +163,7 @@ static void push_oldest_buffer(struct op_builder at, const struct rotation *rota
     struct ir_value *first = load(at, rotation->first);
     for (uint32_t i = 0; i < tags->count; i++)
         push_if(at, equals(at, first, i), end->drains ? S2MM : MM2S,
-                ir_attr_int(ir_field(end->push, KEY_channel), 0), ir_attr_int(ir_item(tags, i), 0));
+                ir_field_int(end->push, KEY_channel, 0), ir_item_int(tags, i, 0));
 }
 
 /* An out-of-order push takes at most 256 packets, so the core keeps one more push queued. */
@@ -201,7 +195,7 @@ static void release(struct op_builder at, const struct rotation *rotation, int64
         advance(at, rotation->first, size, end->pool->depth);
 }
 
-static void lower_endpoint(struct ir *ir, const struct endpoint *end)
+void lower_accesses(struct ir *ir, const struct endpoint *end)
 {
     const struct endpoint *filler = pool_endpoint(end->pool, END_DMA, false);
     struct rotation rotation = {.end = end};
@@ -223,13 +217,5 @@ static void lower_endpoint(struct ir *ir, const struct endpoint *end)
             release(at, &rotation, size);
         }
         rotation.known_held = held_after_access(*op, rotation.known_held);
-        ir_erase(*op);
     }
-}
-
-void lower_accesses(struct plan *plan)
-{
-    VEC_FOR (end, plan->endpoints)
-        if ((*end)->accesses.count)
-            lower_endpoint(plan->ir, *end);
 }

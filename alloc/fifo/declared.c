@@ -36,7 +36,7 @@ static void read_port(const struct ir_op *op, size_t index, struct fifo_end *end
         end->is_stream = true;
         pin = ir_get(op, KEY_aie_stream_port);
     } else if (port) {
-        end->is_stream = ir_attr_int(ir_field(port, KEY_bundle), BUNDLE_DMA) == BUNDLE_CORE;
+        end->is_stream = ir_field_int(port, KEY_bundle, BUNDLE_DMA) == BUNDLE_CORE;
         pin = ir_field(port, KEY_channel);
     }
     end->channel = MAX(ir_attr_int(pin, UNASSIGNED), UNASSIGNED);
@@ -67,14 +67,14 @@ static void read_settings(struct fifo *fifo)
 {
     const struct ir_op *op = fifo->op;
     const struct ir_attr *transport = ir_get(op, KEY_transport);
-    fifo->name = ir_get_string(op, KEY_sym_name);
+    fifo->name = ir_sym_name(op);
     fifo->lists_depths = ir_get(op, KEY_depth)->kind == ATTR_LIST;
     fifo->repeat = ir_get_int(op, KEY_repeat_count, 0);
     fifo->iterations = ir_get_int(op, KEY_iter_count, 0);
     fifo->initial = unless_empty(ir_get(op, KEY_initValues));
     fifo->padding = unless_empty(ir_get(op, KEY_padDimensions));
     fifo->out_of_order =
-        ir_get_flag(op, KEY_out_of_order) || ir_attr_int(ir_field(transport, KEY_out_of_order), 0);
+        ir_get_flag(op, KEY_out_of_order) || ir_field_int(transport, KEY_out_of_order, 0);
     fifo->core_pushes = is_word(ir_get(op, KEY_release_strategy), "push_queue");
     fifo->wants_shared_memory = is_word(transport, "shared");
     fifo->wants_dma = ir_get_flag(op, KEY_via_DMA) || is_word(transport, "dma") || fifo->repeat ||
@@ -84,7 +84,7 @@ static void read_settings(struct fifo *fifo)
 static bool check_counts(struct plan *plan, const struct fifo *fifo)
 {
     const struct ir_op *op = fifo->op;
-    uint32_t depths = ir_count(ir_get(op, KEY_depth));
+    uint32_t depths = ir_get_count(op, KEY_depth);
     if (fifo->end_count < 2)
         return ir_error(plan->ir, op, "@%s has no consumer", fifo->name);
     if (fifo->lists_depths && depths != fifo->end_count)

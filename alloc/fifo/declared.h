@@ -56,8 +56,8 @@ struct fifo *find_fifo(struct plan *plan, const struct ir_op *user, const char *
 struct fifo_end *fifo_consumer_on(const struct fifo *fifo, struct tile tile); /* or NULL */
 
 /* Makes the link's pool. */
-bool split_link(struct plan *plan, struct fifo_link *link);
+bool split_link(struct plan *plan, struct ir_op *op);
 /* Adds the fifo's pools, endpoints and route to the plan. */
-bool split_fifo(struct plan *plan, struct fifo *fifo);
+bool split_fifo(struct plan *plan, struct ir_op *op);
 
 #endif

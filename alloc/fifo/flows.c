@@ -9,9 +9,8 @@ static uint32_t id_bit(int64_t id)
 static uint32_t find_taken_ids(const struct plan *plan)
 {
     uint32_t taken = 0;
-    IR_FOR_OPS (op, ir_body(plan->device))
-        if (op->kind == IR_PACKET_FLOW)
-            taken |= id_bit(ir_get_int(op, KEY_id, UNASSIGNED));
+    IR_FOR_KIND (op, plan->device, IR_PACKET_FLOW)
+        taken |= id_bit(ir_get_int(op, KEY_id, UNASSIGNED));
     VEC_FOR (route, plan->routes)
         taken |= id_bit((*route)->packet_id);
     return taken;
@@ -88,9 +87,7 @@ static void emit_circuits(struct plan *plan, const struct route *route)
     VEC_FOR (end, route->destinations) {
         if (has_circuit(source, *end))
             continue;
-        struct ir_op *flow = ir_create(ir, IR_FLOW, route->op->origin, 2, 0, 0);
-        flow->operands[0] = source->tile;
-        flow->operands[1] = (*end)->tile;
+        struct ir_op *flow = IR_MAKE(ir, IR_FLOW, route->op->origin, 0, source->tile, (*end)->tile);
         ir_set_int(ir, flow, KEY_source_bundle, source->bundle);
         ir_set_int(ir, flow, KEY_source_channel, source->channel);
         ir_set_int(ir, flow, KEY_dest_bundle, (*end)->bundle);

@@ -87,11 +87,6 @@ bool declare_link(struct plan *plan, struct ir_op *op)
         return false;
     link->meeting = link->outputs.items[0]->ends;
     link->owner = choose_owner(link);
-    VEC_FOR (fifo, link->inputs)
-        if (!check_meeting(plan, link, *fifo))
-            return false;
-    VEC_FOR (fifo, link->outputs)
-        if (!check_meeting(plan, link, *fifo))
-            return false;
-    return true;
+    return VEC_ALL(fifo, link->inputs, check_meeting(plan, link, *fifo)) &&
+           VEC_ALL(fifo, link->outputs, check_meeting(plan, link, *fifo));
 }

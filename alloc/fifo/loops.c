@@ -1,5 +1,5 @@
 /* Static counts of a core's accesses. Only the ops around the accesses are looked at. */
-#include "alloc/fifo/loops.h"
+#include "alloc/fifo/plan.h"
 
 enum { MAX_EVENTS = 4096, MAX_ROUNDS = 256, MAX_STEPS = 1 << 20 };
 
@@ -35,9 +35,8 @@ static bool constant_operand(const struct ir_op *op, unsigned index, int64_t *nu
 static int64_t count_trips(const struct ir_op *op)
 {
     int64_t bounds[3];
-    for (unsigned i = 0; i < 3; i++)
-        if (op->kind != IR_FOR || !constant_operand(op, i, &bounds[i]))
-            return UNKNOWN_COUNT;
+    if (op->kind != IR_FOR || !ALL_BELOW(i, 3, constant_operand(op, i, &bounds[i])))
+        return UNKNOWN_COUNT;
     return bounds[2] > 0 ? MIN(ir_loop_trips(bounds), COUNT_CEILING) : UNKNOWN_COUNT;
 }
 

@@ -6,6 +6,7 @@ struct pool *new_pool(struct plan *plan, struct ir_op *op, struct ir_value *tile
     struct pool *pool = ARENA_NEW(plan->ir->arena, struct pool);
     *pool = (struct pool){.op = op, .origin = op->origin, .tile = tile, .repeat = 1};
     ir_tile(tile, &pool->at);
+    pool->kind = plan_tile_kind(plan, pool->at);
     return pool;
 }
 
@@ -15,7 +16,7 @@ struct endpoint *new_endpoint(struct plan *plan, enum endpoint_kind kind, struct
     struct endpoint *end = ARENA_NEW(plan->ir->arena, struct endpoint);
     *end = (struct endpoint){.kind = kind,
                              .op = op,
-                             .name = ir_get_string(op, KEY_sym_name),
+                             .name = ir_sym_name(op),
                              .tile = tile,
                              .bundle = BUNDLE_DMA,
                              .channel = UNASSIGNED,
@@ -32,9 +33,8 @@ struct route *add_route(struct plan *plan, struct ir_op *op)
         header = ir_get(op, KEY_packet);
     route->op = op;
     route->is_packet = header && ir_attr_int(header, true);
-    route->packet_id =
-        ir_attr_int(ir_field(header, KEY_pkt_id), ir_get_int(op, KEY_packet_id, UNASSIGNED));
-    route->packet_type = ir_attr_int(ir_field(header, KEY_pkt_type), 0);
+    route->packet_id = ir_field_int(header, KEY_pkt_id, ir_get_int(op, KEY_packet_id, UNASSIGNED));
+    route->packet_type = ir_field_int(header, KEY_pkt_type, 0);
     route->keeps_header = ir_get_flag(op, KEY_keep_pkt_header);
     return *VEC_ADD(plan->ir->arena, plan->routes) = route;
 }
@@ -99,8 +99,7 @@ int64_t transfer_elements(const struct endpoint *end)
         const struct ir_attr *dimensions = ir_item(end->dimensions, i);
         int64_t elements = ir_count(dimensions) ? 1 : endpoint_segment(end, i)->size;
         for (size_t d = 0; d < ir_count(dimensions); d++)
-            elements =
-                count_times(elements, ir_attr_int(ir_field(ir_item(dimensions, d), KEY_size), 0));
+            elements = count_times(elements, ir_field_int(ir_item(dimensions, d), KEY_size, 0));
         total = count_plus(total, elements);
     }
     return total;

@@ -22,6 +22,7 @@ struct pool {
     const char *prefix;          /* of the names of its buffers and locks */
     struct ir_value *tile;
     struct tile at;
+    enum tile_kind kind; /* of that tile */
     const struct ir_type *type;
     int64_t depth, repeat;
     const struct ir_attr *initial; /* a list of the objects that start full, or NULL */
@@ -84,7 +85,7 @@ struct plan {
     VEC(struct pool *) pools;
     endpoint_list endpoints;
     VEC(struct route *) routes;
-    op_list accesses, resets, starts, named_tasks;
+    op_list resets, starts, named_tasks;
     int64_t next_tag; /* above every bd_tag in use */
 };
 
@@ -188,6 +189,25 @@ bool assign_channels(struct plan *plan);
 bool emit_flows(struct plan *plan);
 bool bind_sequences(struct plan *plan);
 bool emit_dma_programs(struct plan *plan);
-void lower_accesses(struct plan *plan);
+void lower_accesses(struct ir *ir, const struct endpoint *end);
+
+/* loops.c: what the loops around acquires and releases say about how often they run. */
+enum { UNKNOWN_COUNT = -1 };
+
+bool is_endless_while(const struct ir_op *op);
+/* Such a while, or a for with a bound that no design counts to. */
+bool is_endless_loop(const struct ir_op *op);
+/* How often the op runs in one run of its core or sequence, or UNKNOWN_COUNT. */
+int64_t count_runs(const struct ir_op *op);
+/* How many objects the core holds when it ends, or UNKNOWN_COUNT. */
+int64_t held_at_end(const struct endpoint *end);
+
+/* One pass of the innermost loop around all of an endpoint's accesses, once it has settled. */
+struct period {
+    const struct ir_op *loop;
+    const struct ir_op *first_acquire; /* or NULL */
+    int64_t objects;                   /* that it moves through the pool */
+};
+bool find_period(struct plan *plan, const struct endpoint *end, struct period *period);
 
 #endif

@@ -41,7 +41,7 @@ static struct ir_attr column_of(struct ir *ir, const struct ir_attr *dimensions,
 {
     struct ir_attr list = ir_list(ir, dimensions->count);
     for (size_t i = 0; i < list.count; i++)
-        list.items[i] = IR_INT(ir_attr_int(ir_field(ir_item(dimensions, i), key), 0));
+        list.items[i] = IR_INT(ir_field_int(ir_item(dimensions, i), key, 0));
     return list;
 }
 
@@ -50,9 +50,9 @@ static int64_t padded_length(const struct ir_attr *dimensions, const struct ir_a
     int64_t length = 1;
     for (size_t i = 0; i < padding->count; i++) {
         const struct ir_attr *pad = ir_item(padding, i);
-        length = count_times(length, ir_attr_int(ir_field(ir_item(dimensions, i), KEY_size), 0) +
-                                         ir_attr_int(ir_field(pad, KEY_const_pad_before), 0) +
-                                         ir_attr_int(ir_field(pad, KEY_const_pad_after), 0));
+        length = count_times(length, ir_field_int(ir_item(dimensions, i), KEY_size, 0) +
+                                         ir_field_int(pad, KEY_const_pad_before, 0) +
+                                         ir_field_int(pad, KEY_const_pad_after, 0));
     }
     return length;
 }
@@ -67,7 +67,7 @@ static struct ir_op *make_transfer(struct ir *ir, const struct planned_bd *link)
     const struct segment *segment = endpoint_segment(end, position);
     /* The length of one part of an object comes from the offsets of the link. */
     const struct ir_op *source = end->pool->segments.count > 1 ? end->pool->op : end->op;
-    struct ir_op *bd = make_on(ir, IR_DMA_BD, source->origin, end->pool->buffers[object], 0);
+    struct ir_op *bd = IR_MAKE(ir, IR_DMA_BD, source->origin, 0, end->pool->buffers[object]);
     ir_set_int(ir, bd, KEY_offset, segment->offset + end->pool->is_contiguous * object * elements);
     if (link->hop)
         ir_set(

@@ -1,17 +1,13 @@
 /* Splits each fifo into pools, endpoints and a route. */
 #include "alloc/fifo/declared.h"
 
-/* Enough for the largest acquire, and one more for the DMA to work on meanwhile. */
-static int64_t fitted_depth(const struct fifo *fifo, const struct fifo_end *end)
-{
-    int64_t declared = fifo->ends[0].depth, held = end->largest_acquire;
-    return declared == 0 || held == 0 || (held == 1 && declared == 1) ? declared : held + 1;
-}
-
+/* Unless it is fixed: enough for the largest acquire, and one more for the DMA to work on. */
 static int64_t depth_at(const struct fifo *fifo, const struct fifo_end *end)
 {
-    bool as_declared = end == fifo->ends ? fifo->initial != NULL : fifo->lists_depths;
-    return as_declared ? end->depth : fitted_depth(fifo, end);
+    if (end == fifo->ends ? fifo->initial != NULL : fifo->lists_depths)
+        return end->depth;
+    int64_t declared = fifo->ends[0].depth, held = end->largest_acquire;
+    return declared == 0 || held == 0 || (held == 1 && declared == 1) ? declared : held + 1;
 }
 
 /* The pool of one end, with no segments yet. */
@@ -46,13 +42,13 @@ static bool add_parts(struct plan *plan, const struct fifo_link *link, const fif
 {
     const struct ir_attr *offsets =
         ir_get(link->op, parts == &link->inputs ? KEY_src_offsets : KEY_dst_offsets);
-    int64_t offset = ir_attr_int(ir_item(offsets, 0), 0);
+    int64_t offset = ir_item_int(offsets, 0, 0);
     for (size_t i = 0; i < parts->count; i++) {
         if (!require_range(plan, link->op, "an offset", offset, 0, link->pool->type->elements - 1))
             return false;
         int64_t next = offset + parts->items[i]->ends->type->elements;
         if (offsets)
-            next = ir_attr_int(ir_item(offsets, i + 1), link->pool->type->elements);
+            next = ir_item_int(offsets, i + 1, link->pool->type->elements);
         if (next <= offset)
             return ir_error(plan->ir, link->op, "the offsets of a link must rise");
         add_segment(plan, link->pool, offset, next - offset);
@@ -61,8 +57,9 @@ static bool add_parts(struct plan *plan, const struct fifo_link *link, const fif
     return true;
 }
 
-bool split_link(struct plan *plan, struct fifo_link *link)
+bool split_link(struct plan *plan, struct ir_op *op)
 {
+    struct fifo_link *link = op->mark;
     const struct fifo *owner = link->owner;
     const struct fifo_end *end =
         owner->is_link_output ? owner->ends : fifo_consumer_on(owner, link->meeting->at);
@@ -236,8 +233,9 @@ static void split_over_memory(struct plan *plan, const struct fifo *fifo, struct
             add_endpoint(plan, fifo, fifo->ends[i].core, pool);
 }
 
-bool split_fifo(struct plan *plan, struct fifo *fifo)
+bool split_fifo(struct plan *plan, struct ir_op *op)
 {
+    struct fifo *fifo = op->mark;
     bool owns_link = fifo->link && fifo->link->owner == fifo;
     if (fifo->allocate && (!fifo->link || owns_link) &&
         !both_ends_reach(plan, fifo, ir_op_tile(fifo->allocate)))

@@ -52,10 +52,9 @@ static bool read_segment(struct plan *plan, struct pool *pool, const struct ir_o
 
 static bool read_segments(struct plan *plan, struct pool *pool)
 {
-    if (pool->op->region_count && ir_body(pool->op))
-        IR_FOR_OPS (op, ir_body(pool->op))
-            if (op->kind == IR_SEGMENT && !read_segment(plan, pool, op))
-                return false;
+    IR_FOR_KIND (op, pool->op, IR_SEGMENT)
+        if (!read_segment(plan, pool, op))
+            return false;
     if (!pool->segments.count)
         add_segment(plan, pool, 0, pool->type->elements);
     return true;
@@ -66,7 +65,7 @@ bool read_pool(struct plan *plan, struct ir_op *op)
     if (!require_object_type(plan, op, ir_get(op, KEY_elem_type)))
         return false;
     struct pool *pool = op->mark = new_pool(plan, op, ir_operand(op, 0));
-    const char *symbol = ir_get_string(op, KEY_sym_name), *fifo = ir_get_string(op, KEY_fifoName);
+    const char *symbol = ir_sym_name(op), *fifo = ir_get_string(op, KEY_fifoName);
     size_t suffix = g_str_has_suffix(symbol, "_pool") ? strlen("_pool") : 0;
     pool->name = fifo ? fifo : symbol;
     pool->prefix = arena_strndup(plan->ir->arena, symbol, strlen(symbol) - suffix);
@@ -97,7 +96,7 @@ static bool select_segments(struct plan *plan, struct endpoint *end)
         return ir_error(plan->ir, end->op, "@%s must say which of the pool's segments it works",
                         end->name);
     for (size_t i = 0; i < MAX(ir_count(indices), 1); i++) {
-        int64_t index = indices ? ir_attr_int(ir_item(indices, i), -1) : 0;
+        int64_t index = indices ? ir_item_int(indices, i, -1) : 0;
         if (index < lowest || index >= available)
             return ir_error(plan->ir, end->op,
                             "@%s must list segments of the pool's %ld, each once and in order",
@@ -124,15 +123,6 @@ static bool read_transfers(struct plan *plan, struct endpoint *end)
                          MAX_FIFO_COUNT);
 }
 
-static bool read_bundle(struct plan *plan, struct endpoint *end)
-{
-    int64_t bundle = ir_get_int(end->op, KEY_bundle, BUNDLE_DMA);
-    if (bundle != BUNDLE_DMA && bundle != BUNDLE_CORE && bundle != BUNDLE_PLIO)
-        return ir_error(plan->ir, end->op, "a route ends at DMA, Core or PLIO");
-    end->bundle = (enum bundle)bundle;
-    return true;
-}
-
 bool read_endpoint(struct plan *plan, struct ir_op *op)
 {
     enum endpoint_kind kind = op->kind == IR_CORE_ENDPOINT  ? END_CORE
@@ -144,8 +134,12 @@ bool read_endpoint(struct plan *plan, struct ir_op *op)
     end->fifo = ir_get_string(op, KEY_fifoName);
     end->channel = ir_get_int(op, KEY_channelIndex, UNASSIGNED);
     end->packet = ir_get(op, KEY_packet);
-    if (kind == END_BARE)
-        return read_bundle(plan, end);
+    if (kind == END_BARE) {
+        end->bundle = (enum bundle)ir_get_int(op, KEY_bundle, BUNDLE_DMA);
+        return end->bundle == BUNDLE_DMA || end->bundle == BUNDLE_CORE ||
+               end->bundle == BUNDLE_PLIO ||
+               ir_error(plan->ir, op, "a route ends at DMA, Core or PLIO");
+    }
     struct ir_op *pool = find(plan, op, ir_get(op, KEY_pool), IR_POOL, IR_POOL, "a pool");
     if (!pool)
         return false;
@@ -223,9 +217,8 @@ bool connect_written_routes(struct plan *plan)
             (!read_dispatch(plan, *end) ||
              !read_channels(plan, *end, ir_get((*end)->op, KEY_turns), &(*end)->turns)))
             return false;
-    VEC_FOR (end, plan->endpoints)
-        if ((*end)->turns.count && !check_turns(plan, *end))
-            return false;
+    if (!VEC_ALL(end, plan->endpoints, !(*end)->turns.count || check_turns(plan, *end)))
+        return false;
     VEC_FOR (pool, plan->pools)
         part_objects(plan, *pool);
     return true;

@@ -1,6 +1,6 @@
 /* Gives buffers their addresses: spread over the banks if they fit so, else one after another. */
-#include "alloc/layout/inferred.h"
-#include "alloc/layout/layout.h"
+#include "alloc/layout/build.h"
+#include "alloc/passes.h"
 
 enum { NO_ADDRESS = -1, MAX_BANKS = 8 };
 
@@ -46,16 +46,6 @@ static int64_t by_sequential_order(const void *item)
     return piece->given != NO_ADDRESS ? INT64_MIN + piece->given : -piece->bytes;
 }
 
-static struct piece **sorted(struct ir *ir, const struct tile_layout *memory,
-                             int64_t (*key)(const void *))
-{
-    size_t count = memory->pieces.count;
-    struct piece **order =
-        arena_copy(ir->arena, (const void *)memory->pieces.items, count * sizeof *order);
-    sort_by_key((void *)order, count, key);
-    return order;
-}
-
 struct banks {
     int64_t bytes, count;
     int64_t cursors[MAX_BANKS];
@@ -76,10 +66,7 @@ static bool put_in_bank(struct banks *banks, int64_t bank, struct piece *piece)
 
 static bool put_in_next_bank(struct banks *banks, struct piece *piece)
 {
-    for (int64_t tried = 0; tried < banks->count; tried++)
-        if (put_in_bank(banks, banks->next++ % banks->count, piece))
-            return true;
-    return false;
+    return ANY_BELOW(tried, banks->count, put_in_bank(banks, banks->next++ % banks->count, piece));
 }
 
 static bool spread_over_banks(struct ir *ir, const struct tile_layout *memory)
@@ -88,7 +75,7 @@ static bool spread_over_banks(struct ir *ir, const struct tile_layout *memory)
     banks.bytes = memory->spec->memory_bytes / banks.count;
     for (int64_t bank = 0; bank < banks.count; bank++)
         banks.cursors[bank] = MAX(bank * banks.bytes, memory->stack_bytes);
-    struct piece **order = sorted(ir, memory, by_banked_order);
+    struct piece **order = SORTED(ir->arena, memory->pieces, by_banked_order);
     for (size_t i = 0; i < memory->pieces.count; i++) {
         struct piece *piece = order[i];
         int64_t bank = piece->given != NO_ADDRESS ? piece->given / banks.bytes : piece->bank;
@@ -101,7 +88,8 @@ static bool spread_over_banks(struct ir *ir, const struct tile_layout *memory)
 
 static void lay_in_sequence(struct ir *ir, const struct tile_layout *memory)
 {
-    struct piece **order = sorted(ir, memory, by_sequential_order), **obstacle = order;
+    struct piece **order = SORTED(ir->arena, memory->pieces, by_sequential_order),
+                 **obstacle = order;
     int64_t next = memory->stack_bytes;
     for (size_t i = 0; i < memory->pieces.count; i++) {
         struct piece *piece = order[i];
@@ -128,7 +116,7 @@ static void fill_gaps(struct ir *ir, const struct tile_layout *memory)
 {
     VEC_FOR (piece, memory->pieces)
         (*piece)->given = (*piece)->address = MAX((*piece)->given, (*piece)->seen);
-    struct piece **order = sorted(ir, memory, by_sequential_order);
+    struct piece **order = SORTED(ir->arena, memory->pieces, by_sequential_order);
     size_t fixed = 0;
     while (fixed < memory->pieces.count && order[fixed]->given != NO_ADDRESS)
         fixed++;
@@ -147,7 +135,7 @@ static void fill_gaps(struct ir *ir, const struct tile_layout *memory)
 
 static const char *name_of(const struct piece *piece)
 {
-    const char *name = ir_get_string(piece->op, KEY_sym_name);
+    const char *name = ir_sym_name(piece->op);
     return name ? name : "a buffer";
 }
 
@@ -155,7 +143,7 @@ static bool refuse_overflow(struct ir *ir, const struct tile_layout *memory, int
 {
     enum { LISTED = 6 };
     struct tile tile = ir_op_tile(memory->pieces.items[0]->op);
-    struct piece **order = sorted(ir, memory, by_sequential_order);
+    struct piece **order = SORTED(ir->arena, memory->pieces, by_sequential_order);
     ir_error(ir, memory->tile, "tile (%u, %u) needs %ld bytes for its %sbuffers, but has %u",
              tile.col, tile.row, needed, memory->stack_bytes ? "stack and " : "",
              memory->spec->memory_bytes);
@@ -167,7 +155,7 @@ static bool refuse_overflow(struct ir *ir, const struct tile_layout *memory, int
 /* A design that gives every address itself may overlay its buffers. */
 static bool check_layout(struct ir *ir, const struct tile_layout *memory)
 {
-    struct piece **order = sorted(ir, memory, by_address);
+    struct piece **order = SORTED(ir->arena, memory->pieces, by_address);
     int64_t end = 0;
     for (size_t i = 0; i < memory->pieces.count; i++) {
         const struct piece *piece = order[i];
@@ -209,7 +197,7 @@ static bool lay_out(struct ir *ir, const struct tile_layout *memory)
 static bool add_buffer(struct ir *ir, struct tile_layout *memory, struct ir_op *op)
 {
     enum { CORE_BUS_BYTES = 32, MEM_BUS_BYTES = 4 };
-    const struct tile_spec *spec = device_tile(ir->device, ir_op_tile(op).row);
+    const struct tile_spec *spec = op_tile_spec(ir, op);
     const struct ir_op *tile = ir_operand(op, 0)->op;
     struct piece *piece = ARENA_NEW(ir->arena, struct piece);
     if (spec->kind == TILE_SHIM)
@@ -234,21 +222,16 @@ static bool add_buffer(struct ir *ir, struct tile_layout *memory, struct ir_op *
 
 bool assign_addresses(struct ir *ir, struct ir_op *device)
 {
-    struct tile_layout *memories =
-        ARENA_ARRAY(ir->arena, struct tile_layout, tile_slots(ir->device));
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_BUFFER &&
-            !add_buffer(ir, &memories[tile_slot(ir->device, ir_op_tile(op))], op))
+    struct tile_layout *memories = TILE_TABLE(ir, struct tile_layout);
+    IR_FOR_KIND (op, device, IR_BUFFER)
+        if (!add_buffer(ir, &memories[op_slot(ir, op)], op))
             return false;
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_CORE)
-            memories[tile_slot(ir->device, ir_op_tile(op))].stack_bytes =
-                CLAMP(ir_get_int(op, KEY_stack_size, DEFAULT_STACK_BYTES), 0, INT32_MAX);
+    IR_FOR_KIND (op, device, IR_CORE)
+        memories[op_slot(ir, op)].stack_bytes =
+            CLAMP(ir_get_int(op, KEY_stack_size, DEFAULT_STACK_BYTES), 0, INT32_MAX);
     inferred_places inferred = infer_places(ir, device, IR_BUFFER);
     VEC_FOR (seen, inferred)
         ((struct piece *)seen->op->mark)->seen = seen->place;
-    for (size_t i = 0; i < tile_slots(ir->device); i++)
-        if (memories[i].pieces.count && !lay_out(ir, &memories[i]))
-            return false;
-    return true;
+    return ALL_BELOW(i, tile_slots(ir->device),
+                     !memories[i].pieces.count || lay_out(ir, &memories[i]));
 }

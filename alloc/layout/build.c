@@ -19,23 +19,18 @@ static gint compare_keys(gconstpointer a, gconstpointer b, gpointer context)
     return (first > second) - (first < second);
 }
 
-void sort_by_key(void *pointers, size_t count, int64_t (*key)(const void *item))
+void *sort_by_key(struct arena *arena, const void *pointers, size_t count,
+                  int64_t (*key)(const void *item))
 {
-    g_qsort_with_data(pointers, (gint)count, sizeof(void *), compare_keys, (void *)&key);
-}
-
-struct ir_op *make_on(struct ir *ir, enum ir_kind kind, const struct origin *origin,
-                      struct ir_value *operand, unsigned results)
-{
-    struct ir_op *op = ir_create(ir, kind, origin, 1, results, 0);
-    op->operands[0] = operand;
-    return op;
+    void *copy = arena_copy(arena, pointers, count * sizeof(void *));
+    g_qsort_with_data(copy, (gint)count, sizeof(void *), compare_keys, (void *)&key);
+    return copy;
 }
 
 struct ir_op *make_buffer(struct ir *ir, const struct origin *origin, struct ir_value *tile,
                           const struct ir_type *type, const char *name)
 {
-    struct ir_op *op = make_on(ir, IR_BUFFER, origin, tile, 1);
+    struct ir_op *op = IR_MAKE(ir, IR_BUFFER, origin, 1, tile);
     op->results->type = type;
     ir_set(ir, op, KEY_sym_name, IR_STRING(name));
     return op;
@@ -44,7 +39,7 @@ struct ir_op *make_buffer(struct ir *ir, const struct origin *origin, struct ir_
 struct ir_op *make_lock(struct ir *ir, const struct origin *origin, struct ir_value *tile,
                         int64_t initial, const char *name)
 {
-    struct ir_op *op = make_on(ir, IR_LOCK, origin, tile, 1);
+    struct ir_op *op = IR_MAKE(ir, IR_LOCK, origin, 1, tile);
     ir_set_int(ir, op, KEY_init, initial);
     ir_set(ir, op, KEY_sym_name, IR_STRING(name));
     return op;
@@ -53,7 +48,7 @@ struct ir_op *make_lock(struct ir *ir, const struct origin *origin, struct ir_va
 struct ir_op *make_use_lock(struct ir *ir, const struct origin *origin, struct ir_value *lock,
                             enum lock_action action, int64_t value)
 {
-    struct ir_op *op = make_on(ir, IR_USE_LOCK, origin, lock, 0);
+    struct ir_op *op = IR_MAKE(ir, IR_USE_LOCK, origin, 0, lock);
     ir_set_int(ir, op, KEY_action, action);
     ir_set_int(ir, op, KEY_value, value);
     return op;
@@ -73,7 +68,7 @@ struct ir_op *make_packet_flow(struct ir *ir, const struct origin *origin, int64
 void add_packet_port(struct ir *ir, struct ir_op *flow, enum ir_kind kind, struct ir_value *tile,
                      struct port port)
 {
-    struct ir_op *op = ir_append(ir_body(flow), make_on(ir, kind, flow->origin, tile, 0));
+    struct ir_op *op = ir_append(ir_body(flow), IR_MAKE(ir, kind, flow->origin, 0, tile));
     ir_set_int(ir, op, KEY_bundle, port.bundle);
     ir_set_int(ir, op, KEY_channel, port.channel);
 }

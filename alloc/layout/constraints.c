@@ -94,8 +94,8 @@ static void constrain_by_link(struct ir *ir, const struct ir_op *link)
     struct site *site = input ? site_of(input, 1) : NULL;
     mark_linked(ir, link, KEY_fifoOuts, MM2S);
     if (site) {
-        site->channels[S2MM] += (int)ir_count(ir_get(link, KEY_fifoIns));
-        site->channels[MM2S] += (int)ir_count(ir_get(link, KEY_fifoOuts));
+        site->channels[S2MM] += (int)ir_get_count(link, KEY_fifoIns);
+        site->channels[MM2S] += (int)ir_get_count(link, KEY_fifoOuts);
     }
 }
 
@@ -120,20 +120,17 @@ static void constrain_by_fifo(struct ir *ir, const struct ir_op *fifo)
     add_stream(ir, ends);
 }
 
-static bool uses_memory_of(const struct site *user, const struct site *owner)
-{
-    return VEC_ANY(tie, user->ties,
-                   tie->kind == TIE_BUFFER && tie->is_outgoing && tie->peer == owner);
-}
-
 static void constrain_by_core(struct ir *ir, const struct ir_op *core)
 {
     struct site *site = site_of(core, 0);
     for (const struct ir_op *op = core; is_logical_core(site) && (op = ir_walk(core, op));)
         for (unsigned i = 0; i < op->operand_count; i++) {
             const struct ir_op *buffer = ir_operand_op(op, i, IR_BUFFER);
-            if (buffer && !uses_memory_of(site, site_of(buffer, 0)))
-                add_tie(ir, TIE_BUFFER, site, site_of(buffer, 0));
+            struct site *owner = buffer ? site_of(buffer, 0) : NULL;
+            if (owner &&
+                !VEC_ANY(tie, site->ties,
+                         tie->kind == TIE_BUFFER && tie->is_outgoing && tie->peer == owner))
+                add_tie(ir, TIE_BUFFER, site, owner);
         }
 }
 
@@ -147,12 +144,10 @@ int count_fifo_ties(const struct site *site, enum direction direction)
 
 void find_constraints(struct ir *ir, struct ir_op *device, const site_list *logical)
 {
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_FIFO)
-            op->mark = NULL;
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_FIFO_LINK)
-            constrain_by_link(ir, op);
+    IR_FOR_KIND (op, device, IR_FIFO)
+        op->mark = NULL;
+    IR_FOR_KIND (op, device, IR_FIFO_LINK)
+        constrain_by_link(ir, op);
     IR_FOR_OPS (op, ir_body(device)) {
         if (op->kind == IR_FIFO)
             constrain_by_fifo(ir, op);

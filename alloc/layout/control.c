@@ -1,6 +1,6 @@
 /* Controller ids, and the packet flows that carry tokens out and control packets in. */
 #include "alloc/layout/build.h"
-#include "alloc/layout/layout.h"
+#include "alloc/passes.h"
 
 static const struct port control_port = {BUNDLE_CONTROL, 0},
                          token_exit = {BUNDLE_SOUTH, TOKEN_SOUTH_PORT};
@@ -10,7 +10,7 @@ int64_t controller_id(struct ir *ir, struct ir_op *tile)
     int64_t id = default_controller_id(ir->device, (unsigned)ir_get_int(tile, KEY_row, 0));
     if (!ir_get(tile, KEY_controller_id))
         ir_set(ir, tile, KEY_controller_id, ir_pair(ir, KEY_pkt_type, 0, KEY_pkt_id, id));
-    return ir_attr_int(ir_field(ir_get(tile, KEY_controller_id), KEY_pkt_id), id);
+    return ir_field_int(ir_get(tile, KEY_controller_id), KEY_pkt_id, id);
 }
 
 /* For each tile, whether packets leave its control port already, and whether they reach it. */
@@ -24,7 +24,7 @@ static void note_circuit(struct ir *ir, const struct ir_op *circuit, const struc
                          struct control_use *uses)
 {
     if (ir_get_int(circuit, KEY_source_bundle, 0) == BUNDLE_CONTROL)
-        uses[tile_slot(ir->device, ir_op_tile(at))].sends = true;
+        uses[op_slot(ir, at)].sends = true;
 }
 
 static void note_control_use(struct ir *ir, const struct ir_op *holder, struct control_use *uses)
@@ -106,7 +106,7 @@ static void route_for_sequence(struct ir *ir, struct ir_op *device, const struct
 
 bool add_control_routes(struct ir *ir, struct ir_op *device)
 {
-    struct control_use *uses = ARENA_ARRAY(ir->arena, struct control_use, tile_slots(ir->device));
+    struct control_use *uses = TILE_TABLE(ir, struct control_use);
     IR_FOR_OPS (op, ir_body(device))
         if (op->kind == IR_PACKET_FLOW || op->kind == IR_SWITCHBOX)
             note_control_use(ir, op, uses);

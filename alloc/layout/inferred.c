@@ -1,6 +1,6 @@
 /* Versions of mlir-aie lay a tile out differently, but all write to it in the sequence's order. So
  * the nth word or lock of a tile that the sequence names is the nth that the instructions touch. */
-#include "alloc/layout/inferred.h"
+#include "alloc/layout/build.h"
 
 /* Only so many of each tile are paired. */
 enum { MAX_TOUCHES = 64 };
@@ -24,10 +24,8 @@ static bool is_placed(const struct ir_op *op)
 
 static void add_touch(struct ir *ir, touch_list *list, struct touch touch)
 {
-    VEC_FOR (known, *list)
-        if (known->op == touch.op && known->index == touch.index)
-            return;
-    if (list->count < MAX_TOUCHES)
+    if (list->count < MAX_TOUCHES &&
+        !VEC_ANY(known, *list, known->op == touch.op && known->index == touch.index))
         *VEC_ADD(ir->arena, *list) = touch;
 }
 
@@ -39,7 +37,7 @@ static struct touch touch_of(const struct ir *ir, const struct ir_op *op)
         op->kind != IR_BLOCKWRITE)
         return (struct touch){0};
     return (struct touch){
-        ir_symbol(ir, op, ir_get_string(op, KEY_buffer)),
+        ir_get_symbol(ir, op, KEY_buffer),
         (uint32_t)ir_get_int(op, op->kind == IR_RTP_WRITE ? KEY_index : KEY_address, 0)};
 }
 
@@ -50,7 +48,7 @@ static void read_sequence(struct ir *ir, const struct ir_op *sequence, enum ir_k
         struct touch touch = touch_of(ir, op);
         if (!touch.op || touch.op->kind != kind || ir_parent(touch.op) != ir_parent(sequence))
             continue;
-        struct tile_touches *tile = &tiles[tile_slot(ir->device, ir_op_tile(touch.op))];
+        struct tile_touches *tile = &tiles[op_slot(ir, touch.op)];
         if (op->kind == IR_USE_LOCK || op->kind == IR_DMA_BD)
             tile->is_guessed |= !is_placed(touch.op);
         else
@@ -112,17 +110,14 @@ static bool add_places(struct ir *ir, const struct tile_touches *tile, inferred_
 inferred_places infer_places(struct ir *ir, const struct ir_op *device, enum ir_kind kind)
 {
     inferred_places found = {0};
-    bool has_choices = false, is_known = true;
-    IR_FOR_OPS (op, ir_body(device))
-        has_choices |= op->kind == kind && !is_placed(op);
-    if (!has_choices || !ir->options->instructions)
+    bool is_known = true;
+    if (!ir->options->instructions ||
+        !IR_ANY_OP(op, ir_body(device), op->kind == kind && !is_placed(op)))
         return found;
-    struct tile_touches *tiles =
-        ARENA_ARRAY(ir->arena, struct tile_touches, tile_slots(ir->device));
+    struct tile_touches *tiles = TILE_TABLE(ir, struct tile_touches);
     const char *chosen = ir->options->sequence;
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_SEQUENCE &&
-            (!chosen || !g_strcmp0(chosen, ir_get_string(op, KEY_sym_name))))
+    IR_FOR_KIND (op, device, IR_SEQUENCE)
+        if ((!chosen || !g_strcmp0(chosen, ir_sym_name(op))))
             read_sequence(ir, op, kind, tiles);
     read_instructions(ir, kind == IR_LOCK ? REG_LOCK : REG_DATA_MEMORY, tiles);
     for (size_t i = 0; i < tile_slots(ir->device); i++)

@@ -1,5 +1,5 @@
 /* A configuration that the sequence writes itself, as a load that the firmware cannot skip. */
-#include "alloc/layout/layout.h"
+#include "alloc/passes.h"
 
 /* Its name is one that no file can have. */
 static const char empty_device[] = "(empty)";

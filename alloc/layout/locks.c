@@ -1,11 +1,6 @@
 /* Gives each lock without an id the lowest that its tile has left. */
-#include "alloc/layout/inferred.h"
-#include "alloc/layout/layout.h"
-
-static const struct tile_spec *spec_of(const struct ir *ir, const struct ir_op *lock)
-{
-    return device_tile(ir->device, ir_op_tile(lock).row);
-}
+#include "alloc/layout/build.h"
+#include "alloc/passes.h"
 
 static bool refuse_duplicate(struct ir *ir, const op_list *locks, const struct ir_op *lock)
 {
@@ -22,7 +17,7 @@ static bool refuse_duplicate(struct ir *ir, const op_list *locks, const struct i
 static bool reserve_id(struct ir *ir, const op_list *locks, const struct ir_op *lock,
                        uint64_t *taken)
 {
-    const struct tile_spec *spec = spec_of(ir, lock);
+    const struct tile_spec *spec = op_tile_spec(ir, lock);
     int64_t id = ir_get_int(lock, KEY_lockID, -1);
     if (id < 0 || id >= spec->locks)
         return ir_error(ir, lock, "a %s tile has locks 0 to %u", spec->name, spec->locks - 1U);
@@ -36,9 +31,9 @@ static bool choose_id(struct ir *ir, struct ir_op *lock, uint64_t *taken)
 {
     int id = ~*taken ? __builtin_ctzll(~*taken) : MAX_LOCKS;
     struct tile tile = ir_op_tile(lock);
-    if (id == MAX_LOCKS || id >= spec_of(ir, lock)->locks)
+    if (id == MAX_LOCKS || id >= op_tile_spec(ir, lock)->locks)
         return ir_error(ir, lock, "this needs a lock, and all %u of tile (%u, %u) are taken",
-                        spec_of(ir, lock)->locks, tile.col, tile.row);
+                        op_tile_spec(ir, lock)->locks, tile.col, tile.row);
     *taken |= UINT64_C(1) << id;
     ir_set_int(ir, lock, KEY_lockID, id);
     return true;
@@ -46,25 +41,20 @@ static bool choose_id(struct ir *ir, struct ir_op *lock, uint64_t *taken)
 
 bool assign_lock_ids(struct ir *ir, struct ir_op *device)
 {
-    uint64_t *taken = ARENA_ARRAY(ir->arena, uint64_t, tile_slots(ir->device));
+    uint64_t *taken = TILE_TABLE(ir, uint64_t);
     op_list locks = {0};
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_LOCK)
-            *VEC_ADD(ir->arena, locks) = op;
+    IR_FOR_KIND (op, device, IR_LOCK)
+        *VEC_ADD(ir->arena, locks) = op;
     VEC_FOR (lock, locks)
-        if (ir_get(*lock, KEY_lockID) &&
-            !reserve_id(ir, &locks, *lock, &taken[tile_slot(ir->device, ir_op_tile(*lock))]))
+        if (ir_get(*lock, KEY_lockID) && !reserve_id(ir, &locks, *lock, &taken[op_slot(ir, *lock)]))
             return false;
     inferred_places inferred = infer_places(ir, device, IR_LOCK);
     VEC_FOR (seen, inferred) {
-        uint64_t *ids = &taken[tile_slot(ir->device, ir_op_tile(seen->op))];
+        uint64_t *ids = &taken[op_slot(ir, seen->op)];
         if (!(*ids >> seen->place & 1))
             ir_set_int(ir, seen->op, KEY_lockID, seen->place);
         *ids |= UINT64_C(1) << seen->place;
     }
-    VEC_FOR (lock, locks)
-        if (!ir_get(*lock, KEY_lockID) &&
-            !choose_id(ir, *lock, &taken[tile_slot(ir->device, ir_op_tile(*lock))]))
-            return false;
-    return true;
+    return VEC_ALL(lock, locks,
+                   ir_get(*lock, KEY_lockID) || choose_id(ir, *lock, &taken[op_slot(ir, *lock)]));
 }

@@ -1,6 +1,6 @@
 /* Scratchpad parameters: their places in the table, and how their values reach the cores. */
 #include "alloc/layout/build.h"
-#include "alloc/layout/layout.h"
+#include "alloc/passes.h"
 
 enum { MAX_PARAMETERS = 32 };
 
@@ -57,7 +57,7 @@ static bool refuse_mixture(struct ir *ir, const struct ir_op *declaration, enum 
     return parameter->users[a].count && parameter->users[b].count &&
            !(ir_error(ir, declaration,
                       "@%s serves as %s and as %s, which the host must encode differently",
-                      ir_get_string(declaration, KEY_sym_name), uses[a].what, uses[b].what) ||
+                      ir_sym_name(declaration), uses[a].what, uses[b].what) ||
              ir_note(ir, parameter->users[a].items[0], "the one here") ||
              ir_note(ir, parameter->users[b].items[0], "the other here"));
 }
@@ -66,25 +66,22 @@ static bool refuse_mixture(struct ir *ir, const struct ir_op *declaration, enum 
 static bool settle_encoding(struct ir *ir, struct ir_op *declaration)
 {
     const struct parameter *parameter = declaration->mark;
-    for (enum use_kind kind = 0; kind < USE_KINDS; kind++)
-        if (kind != USE_REPEAT && refuse_mixture(ir, declaration, USE_REPEAT, kind))
-            return false;
-    if (refuse_mixture(ir, declaration, USE_OFFSET, USE_READ))
+    if (ANY_BELOW(kind, USE_KINDS,
+                  kind != USE_REPEAT && refuse_mixture(ir, declaration, USE_REPEAT, kind)) ||
+        refuse_mixture(ir, declaration, USE_OFFSET, USE_READ))
         return false;
     bool is_read = parameter->users[USE_READ].count;
     VEC_FOR (op, parameter->users[USE_LENGTH])
         ir_set_int(ir, *op, KEY_length_core_encoded, is_read);
-    if (!ir_get(declaration, KEY_kind))
-        ir_set(ir, declaration, KEY_kind,
-               IR_STRING(parameter->users[USE_REPEAT].count ? "repeat"
-                         : is_read                          ? "core"
-                                                            : "addr"));
     return true;
 }
 
 /* The generic form gives the kind by its number. */
 static uint8_t shift_of(const struct ir_op *declaration)
 {
+    const struct parameter *parameter = declaration->mark;
+    if (!ir_get(declaration, KEY_kind))
+        return parameter->users[USE_REPEAT].count ? 16 : parameter->users[USE_READ].count ? 2 : 0;
     const char *kind = ir_get_string(declaration, KEY_kind);
     int64_t number = ir_get_int(declaration, KEY_kind, -1);
     return !g_strcmp0(kind, "repeat") || number == 2 ? 16
@@ -126,8 +123,8 @@ static bool place_parameters(struct ir *ir, const op_list *declarations,
                 "order of their declarations; mlir-aie may place them otherwise");
         ir_set_int(ir, *op, KEY_state_table_idx, index);
         if (needs_place)
-            *VEC_ADD(ir->arena, ir->program->parameters) = (struct named_parameter){
-                ir_get_string(*op, KEY_sym_name), (uint8_t)index, .shift = shift_of(*op)};
+            *VEC_ADD(ir->arena, ir->program->parameters) =
+                (struct named_parameter){ir_sym_name(*op), (uint8_t)index, .shift = shift_of(*op)};
         for (enum use_kind kind = 0; kind < USE_KINDS; kind++)
             VEC_FOR (user, parameter->users[kind])
                 ir_set_int(ir, *user, uses[kind].index, index);
@@ -144,16 +141,12 @@ bool number_parameters(struct ir *ir, const struct ir_op *sequence)
             op->mark = ARENA_NEW(ir->arena, struct parameter);
             *VEC_ADD(ir->arena, declarations) = op;
         }
-    bool has_uses = ir->created[IR_READ_PARAMETER];
-    for (enum use_kind kind = 0; kind < USE_READ; kind++)
-        has_uses |= ir->given[uses[kind].name];
-    for (struct ir_op *op = ir->module; has_uses && (op = ir_walk(ir->module, op));)
-        if (!record_uses(ir, op))
-            return false;
-    VEC_FOR (op, declarations)
-        if (!settle_encoding(ir, *op))
-            return false;
-    return place_parameters(ir, &declarations, sequence);
+    bool has_uses =
+        ir->created[IR_READ_PARAMETER] || ANY_BELOW(kind, USE_READ, ir->given[uses[kind].name]);
+    if (has_uses && IR_ANY_WITHIN(op, ir->module, !record_uses(ir, op)))
+        return false;
+    return VEC_ALL(op, declarations, settle_encoding(ir, *op)) &&
+           place_parameters(ir, &declarations, sequence);
 }
 
 /* What a sync has to do in one device. */
@@ -260,18 +253,10 @@ static void lower_sync(const struct delivery *delivery, struct ir_op *sync)
         ir_set_int(ir, update, KEY_func_arg, 0);
     }
     VEC_FOR (lock, delivery->locks) {
-        struct ir_op *set = make_on(ir, IR_SET_LOCK, sync->origin, (*lock)->results, 0);
+        struct ir_op *set = IR_MAKE(ir, IR_SET_LOCK, sync->origin, 0, (*lock)->results);
         ir_set_int(ir, ir_insert_before(sync, set), KEY_value, 1);
     }
     ir_erase(sync);
-}
-
-static bool names_parameter(const struct ir_op *op)
-{
-    for (enum use_kind kind = 0; kind < USE_READ; kind++)
-        if (ir_get(op, uses[kind].name))
-            return true;
-    return false;
 }
 
 /* A sync that nobody wrote comes first, but after any load that would undo what it gives
@@ -288,7 +273,7 @@ static void lower_sequence(const struct delivery *delivery, struct ir_op *sequen
             *VEC_ADD(ir->arena, syncs) = op;
         if (op->kind == IR_LOAD_PDI && ir_parent(op) == sequence && delivery->is_needed)
             last_load = op;
-        is_needed |= delivery->entries && names_parameter(op);
+        is_needed |= delivery->entries && ANY_BELOW(kind, USE_READ, ir_get(op, uses[kind].name));
         has_table |= op->kind == IR_CREATE_SCRATCHPAD;
     }
     is_needed &= !syncs.count && (delivery->is_needed || !has_table);
@@ -306,11 +291,9 @@ bool lower_parameters(struct ir *ir, struct ir_op *device)
     struct delivery delivery = {.ir = ir};
     VEC_FOR (parameter, ir->program->parameters)
         delivery.entries = MAX(delivery.entries, parameter->word + 1);
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_CORE)
-            lower_core(&delivery, op);
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_SEQUENCE)
-            lower_sequence(&delivery, op);
+    IR_FOR_KIND (op, device, IR_CORE)
+        lower_core(&delivery, op);
+    IR_FOR_KIND (op, device, IR_SEQUENCE)
+        lower_sequence(&delivery, op);
     return true;
 }

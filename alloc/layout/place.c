@@ -1,7 +1,7 @@
 /* Places logical tiles where mlir-aie's sequential placer does: cores first, column by column,
  * then each mem tile and shim near the columns that it serves. */
-#include "alloc/layout/layout.h"
 #include "alloc/layout/placer.h"
+#include "alloc/passes.h"
 
 struct spot {
     bool is_open;     /* a core tile that is still to be had */
@@ -90,21 +90,14 @@ static bool suits_fifos(const struct placer *placer, const struct site *site)
         if (open < 0 || !can_afford_far_peers(placer, site, side))
             return false;
     }
-    VEC_FOR (tie, site->ties)
-        if (tie->kind == TIE_FIFO && site_is_fixed(tie->peer) &&
-            !can_afford_far_peers(placer, tie->peer, tie->is_outgoing ? S2MM : MM2S))
-            return false;
-    return true;
+    return VEC_ALL(tie, site->ties,
+                   tie->kind != TIE_FIFO || !site_is_fixed(tie->peer) ||
+                       can_afford_far_peers(placer, tie->peer, tie->is_outgoing ? S2MM : MM2S));
 }
 
 static bool is_fifo_peer(const struct site *site, const struct site *other)
 {
     return VEC_ANY(tie, site->ties, tie->kind == TIE_FIFO && tie->peer == other);
-}
-
-static bool is_claimed_by_stranger(const struct spot *spot, const struct site *site)
-{
-    return VEC_ANY(owner, spot->claims, !is_fifo_peer(site, *owner));
 }
 
 /* Leaves the site on the tile if that will do. */
@@ -115,7 +108,7 @@ static bool try_tile(const struct placer *placer, struct site *site, struct tile
     int col = site->col, row = site->row;
     if (!spot->is_open || (col != ANYWHERE && col != tile.col) ||
         (row != ANYWHERE && row != tile.row) ||
-        (!ignores_claims && is_claimed_by_stranger(spot, site)))
+        (!ignores_claims && !VEC_ALL(owner, spot->claims, is_fifo_peer(site, *owner))))
         return false;
     site->col = tile.col;
     site->row = tile.row;
@@ -143,9 +136,9 @@ static bool try_column(const struct placer *placer, struct site *site, uint8_t c
 static bool choose_core_tile(const struct placer *placer, struct site *site)
 {
     for (int ignores_claims = 0; ignores_claims < 2; ignores_claims++)
-        for (uint8_t col = 0; col < placer->device->columns; col++)
-            if (try_column(placer, site, col, ignores_claims))
-                return true;
+        if (ANY_BELOW(col, placer->device->columns,
+                      try_column(placer, site, (uint8_t)col, ignores_claims)))
+            return true;
     ir_error(placer->ir, site->op, "no free core tile suits this one");
     VEC_FOR (tie, site->ties)
         if (site_is_fixed(tie->peer))
@@ -288,9 +281,7 @@ static bool place_sites(struct ir *ir, const site_list *sites)
         placer.spots[slot].is_open =
             row > device->mem_rows && (!limit || row - device->mem_rows <= limit);
     }
-    struct site **order =
-        arena_copy(ir->arena, (const void *)sites->items, sites->count * sizeof *sites->items);
-    sort_by_key((void *)order, sites->count, rank_of);
+    struct site **order = SORTED(ir->arena, *sites, rank_of);
     for (size_t i = 0; i < sites->count; i++) {
         struct site *site = order[i];
         if (!site_is_fixed(site) &&

@@ -1,7 +1,7 @@
 /* Lowers trace ops: packet flows to one shim, and the writes that start, drain and stop them. */
 #include "alloc/layout/trace.h"
 
-#include "alloc/layout/layout.h"
+#include "alloc/passes.h"
 
 enum { NONE = -1, DRAIN_BURST_BYTES = 64, TIMER_RESET_SHIFT = 8 };
 
@@ -21,9 +21,8 @@ static void read_trace(struct ir *ir, struct ir_op *op)
     struct trace_setup *trace = op->mark = ARENA_NEW(ir->arena, struct trace_setup);
     trace->op = op;
     trace->tile = ir_op_tile(op);
-    trace->unit =
-        find_unit(device_tile_kind(ir->device, trace->tile.row),
-                  packet ? ir_get_string(packet, KEY_type) : ir_get_string(op, KEY_packet_type));
+    trace->unit = find_unit(device_tile_kind(ir->device, trace->tile.row),
+                            packet ? ir_get(packet, KEY_type) : ir_get(op, KEY_packet_type));
     trace->packet_id = packet ? ir_get_int(packet, KEY_id, NONE) : NONE;
 }
 
@@ -64,10 +63,8 @@ static int64_t by_position(const void *item)
 static bool assign_packet_ids(struct tracing *tracing)
 {
     size_t count = tracing->traces.count;
-    struct trace_setup **order =
-        arena_copy(tracing->ir->arena, (const void *)tracing->traces.items, count * sizeof *order);
+    struct trace_setup **order = SORTED(tracing->ir->arena, tracing->traces, by_position);
     uint64_t taken = 1;
-    sort_by_key((void *)order, count, by_position);
     for (size_t i = 0; i < count; i++)
         taken |= order[i]->packet_id == NONE ? 0 : UINT64_C(1) << order[i]->packet_id;
     for (size_t i = 0; i < count; i++) {
@@ -269,8 +266,8 @@ static bool connect_traces(struct tracing *tracing)
                         "a design with traces needs aie.trace.host_config in its first sequence");
     if (!assign_packet_ids(tracing) || !choose_exit(tracing))
         return false;
-    IR_FOR_OPS (op, ir_body(tracing->sequence))
-        tracing->last = op->kind == IR_TRACE_START_CONFIG ? op : tracing->last;
+    IR_FOR_KIND (op, tracing->sequence, IR_TRACE_START_CONFIG)
+        tracing->last = op;
     VEC_FOR (trace, tracing->traces) {
         (*trace)->is_on_exit = tile_equal((*trace)->tile, tracing->exit);
         add_flow(tracing, *trace);

@@ -42,7 +42,7 @@ int event_number(enum trace_unit unit, const char *name);
 int broadcast_event(enum trace_unit unit, int64_t broadcast);
 uint32_t unit_register(enum trace_unit unit, uint32_t offset); /* its offset in the tile */
 /* The unit that a packet type names, else the tile's main one. */
-enum trace_unit find_unit(enum tile_kind tile, const char *packet_type);
+enum trace_unit find_unit(enum tile_kind tile, const struct ir_attr *packet_type);
 /* Fills in the writes. What cannot be encoded is left as 0, with a warning. */
 void encode_trace(struct ir *ir, struct trace_setup *trace);
 

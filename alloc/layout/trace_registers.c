@@ -23,20 +23,11 @@ uint32_t unit_register(enum trace_unit unit, uint32_t offset)
     return (unit == UNIT_MEM_TILE ? 0xB0F00 : 0x3FF00) + offset - PORT_SELECTION;
 }
 
-/* The place of a word among those in `words`, which a NULL ends; or -1. */
-static int find_word(const char *word, const char *const *words)
-{
-    for (int i = 0; word && words[i]; i++)
-        if (g_ascii_strcasecmp(word, words[i]) == 0)
-            return i;
-    return -1;
-}
-
-enum trace_unit find_unit(enum tile_kind tile, const char *packet_type)
+enum trace_unit find_unit(enum tile_kind tile, const struct ir_attr *packet_type)
 {
     if (tile != TILE_CORE)
         return tile == TILE_SHIM ? UNIT_SHIM : UNIT_MEM_TILE;
-    return g_strcmp0(packet_type, "mem") == 0 ? UNIT_MEMORY : UNIT_CORE;
+    return ir_attr_word(packet_type, "core mem") == UNIT_MEMORY ? UNIT_MEMORY : UNIT_CORE;
 }
 
 static int64_t known(const struct encoder *encoder, int64_t number, const char *what)
@@ -45,12 +36,6 @@ static int64_t known(const struct encoder *encoder, int64_t number, const char *
         ir_warn(encoder->ir, encoder->op, "this trace unit has no such %s; 0 is written for it",
                 what);
     return MAX(number, 0);
-}
-
-static int64_t choice_of(const struct encoder *encoder, const struct ir_attr *word,
-                         const char *const *words, const char *what)
-{
-    return known(encoder, find_word(ir_attr_string(word), words), what);
 }
 
 static int64_t event_of(const struct encoder *encoder, const struct ir_attr *event)
@@ -92,19 +77,19 @@ static void set_slot(const struct encoder *encoder, uint32_t offset, unsigned sl
 /* The third combination takes the first two as its inputs, and has no fields for them. */
 static void encode_combination(const struct encoder *encoder)
 {
-    static const char *const logic[] = {"AND", "AND_NOT", "OR", "OR_NOT", NULL};
     unsigned slot = slot_of(encoder, 3);
     if (slot < 2) {
         set_slot(encoder, COMBO_INPUTS, 2 * slot, event_of(encoder, item_of(encoder, 1)));
         set_slot(encoder, COMBO_INPUTS, 2 * slot + 1, event_of(encoder, item_of(encoder, 3)));
     }
-    set_slot(encoder, COMBO_CONTROL, slot, choice_of(encoder, item_of(encoder, 2), logic, "logic"));
+    int logic = ir_attr_word(item_of(encoder, 2), "AND AND_NOT OR OR_NOT");
+    set_slot(encoder, COMBO_CONTROL, slot, known(encoder, logic, "logic"));
 }
 
 static void encode_edge(const struct encoder *encoder)
 {
-    static const char *const triggers[] = {"", "RISING", "FALLING", "BOTH", NULL};
-    int64_t trigger = choice_of(encoder, ir_get(encoder->op, KEY_trigger), triggers, "trigger");
+    int64_t trigger = ir_attr_word(ir_get(encoder->op, KEY_trigger), "NONE RISING FALLING BOTH");
+    trigger = known(encoder, trigger, "trigger");
     set_field(encoder, EDGE_CONTROL, 16 * slot_of(encoder, 2),
               event_of(encoder, ir_get(encoder->op, KEY_event)) | trigger << 9);
 }
@@ -131,7 +116,6 @@ static void encode_packet(const struct encoder *encoder)
 
 static void encode_control(const struct encoder *encoder)
 {
-    static const char *const modes[] = {"Event-Time", "Event-PC", "Execution", NULL};
     enum ir_kind kind = encoder->op->kind;
     if (kind == IR_TRACE_START || kind == IR_TRACE_STOP)
         encode_boundary(encoder, kind == IR_TRACE_START);
@@ -139,44 +123,43 @@ static void encode_control(const struct encoder *encoder)
         encode_packet(encoder);
     else if (kind == IR_TRACE_MODE && encoder->trace->unit == UNIT_CORE)
         set_field(encoder, TRACE_CONTROL, 0,
-                  choice_of(encoder, item_of(encoder, 0), modes, "mode"));
+                  known(encoder, ir_attr_word(item_of(encoder, 0), "Event-Time Event-PC Execution"),
+                        "mode"));
 }
 
 static void encode_port(const struct encoder *encoder)
 {
     const struct ir_op *op = encoder->op;
-    const char *name = ir_get_string(op, KEY_port);
-    bool is_master = g_strcmp0(ir_get_string(op, KEY_direction), "S2MM") == 0;
-    struct port port = {0, (unsigned)ir_get_int(op, KEY_channel, 0)};
-    while (port.bundle < BUNDLE_COUNT && g_strcmp0(name, bundle_name(port.bundle)) != 0)
-        port.bundle++;
+    int bundle = ir_attr_word(ir_get(op, KEY_port), BUNDLE_WORDS);
+    bool is_master = ir_attr_word(ir_get(op, KEY_direction), "S2MM MM2S") == S2MM;
+    struct port port = {(enum bundle)bundle, (unsigned)ir_get_int(op, KEY_channel, 0)};
     const struct tile_spec *spec = device_tile(encoder->ir->device, encoder->trace->tile.row);
-    int index =
-        port.bundle < BUNDLE_COUNT ? port_index(spec, is_master ? MASTER : SLAVE, port) : -1;
+    int index = bundle >= 0 ? port_index(spec, is_master ? MASTER : SLAVE, port) : -1;
     set_slot(encoder, PORT_SELECTION, slot_of(encoder, EVENT_SLOTS),
              known(encoder, index, "port") | (is_master ? PORT_IS_MASTER : 0));
 }
+
+#define FOR_SETTINGS(encoder, kind)                                                    \
+    for ((encoder)->op = ir_first(ir_body((encoder)->trace->op), kind); (encoder)->op; \
+         (encoder)->op = ir_next_of((encoder)->op->next, kind))
 
 static void encode_settings(struct encoder *encoder)
 {
     const struct ir_block *body = ir_body(encoder->trace->op);
     unsigned events = 0;
-    for (encoder->op = body->first; encoder->op; encoder->op = encoder->op->next)
-        if (encoder->op->kind == IR_TRACE_COMBO)
-            encode_combination(encoder);
-    for (encoder->op = body->first; encoder->op; encoder->op = encoder->op->next)
-        if (encoder->op->kind == IR_TRACE_EDGE)
-            encode_edge(encoder);
+    FOR_SETTINGS (encoder, IR_TRACE_COMBO)
+        encode_combination(encoder);
+    FOR_SETTINGS (encoder, IR_TRACE_EDGE)
+        encode_edge(encoder);
     encoder->op = encoder->trace->op;
     if (!ir_first(body, IR_TRACE_PACKET))
         encode_packet(encoder);
     for (encoder->op = body->first; encoder->op; encoder->op = encoder->op->next)
         encode_control(encoder);
-    for (encoder->op = body->first; encoder->op; encoder->op = encoder->op->next)
-        if (encoder->op->kind == IR_TRACE_PORT)
-            encode_port(encoder);
-    for (encoder->op = body->first; encoder->op; encoder->op = encoder->op->next)
-        if (encoder->op->kind == IR_TRACE_EVENT && events < EVENT_SLOTS)
+    FOR_SETTINGS (encoder, IR_TRACE_PORT)
+        encode_port(encoder);
+    FOR_SETTINGS (encoder, IR_TRACE_EVENT)
+        if (events < EVENT_SLOTS)
             set_slot(encoder, TRACE_EVENTS, events++, event_of(encoder, item_of(encoder, 0)));
 }
 
@@ -244,7 +227,6 @@ void encode_trace(struct ir *ir, struct trace_setup *trace)
     struct encoder encoder = {ir, trace, NULL};
     if (trace->op->kind == IR_TRACE)
         encode_settings(&encoder);
-    for (encoder.op = ir_body(trace->op)->first; encoder.op; encoder.op = encoder.op->next)
-        if (encoder.op->kind == IR_TRACE_REG)
-            encode_register(&encoder);
+    FOR_SETTINGS (&encoder, IR_TRACE_REG)
+        encode_register(&encoder);
 }

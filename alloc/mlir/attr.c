@@ -60,6 +60,22 @@ struct ir_value *ir_attr_value(const struct ir_attr *attr)
     return attr && attr->kind == ATTR_VALUE ? ir_resolve(attr->value) : NULL;
 }
 
+int ir_attr_word(const struct ir_attr *attr, const char *words)
+{
+    const char *word = ir_attr_string(attr);
+    word = !word ? "" : g_ascii_strcasecmp(word, "Ctrl") == 0 ? "TileControl" : word;
+    size_t length = strlen(word);
+    for (int index = 0; attr && *words; index++) {
+        const char *end = strchrnul(words, ' ');
+        if (attr->kind == ATTR_INT
+                ? attr->integer == index
+                : (size_t)(end - words) == length && g_ascii_strncasecmp(words, word, length) == 0)
+            return index;
+        words = end + (*end != 0);
+    }
+    return -1;
+}
+
 const uint32_t *ir_dense_words(struct ir *ir, const struct ir_dense *dense,
                                const struct ir_type *type, uint32_t *count)
 {
@@ -133,8 +149,7 @@ static void file_bearer(const struct ir *ir, struct bearer *bearer, struct filin
 /* The highest rank wins, and then the newest. Older files repeat a fifo's name on a global. */
 static unsigned rank_of(const struct ir *ir, const struct ir_op *op, const struct name *name)
 {
-    if (!op->block || op->kind == IR_SEGMENT ||
-        g_strcmp0(ir_get_string(op, KEY_sym_name), name->text) != 0)
+    if (!op->block || op->kind == IR_SEGMENT || g_strcmp0(ir_sym_name(op), name->text) != 0)
         return 0;
     return ir_parent(op) == ir->module ? 1 : op->kind == IR_GLOBAL ? 2 : 3;
 }

@@ -70,12 +70,10 @@ static bool fold_within(struct ir_value *value, const struct ir_known *known, in
         return attr->kind == ATTR_INT && ir_attr_fold(attr, number);
     }
     int64_t operands[3] = {0};
-    if (!is_integer_op(op))
-        return false;
-    for (unsigned i = 0; i < op->operand_count; i++)
-        if (!fold_within(op->operands[i], known, &operands[i], steps))
-            return false;
-    return ir_evaluate(op, operands, number);
+    return is_integer_op(op) &&
+           ALL_BELOW(i, op->operand_count,
+                     fold_within(op->operands[i], known, &operands[i], steps)) &&
+           ir_evaluate(op, operands, number);
 }
 
 bool ir_fold_with(struct ir_value *value, const struct ir_known *known, int64_t *number)

@@ -1,6 +1,8 @@
 /* Creating, linking, walking and reporting on ops. */
 #include "alloc/mlir/ir.h"
 
+#include <string.h>
+
 const struct ir_type ir_other = {.kind = TYPE_OTHER};
 const struct ir_type ir_index = {.kind = TYPE_INDEX, .bits = 64};
 const struct ir_type ir_i1 = {.kind = TYPE_INTEGER, .bits = 1};
@@ -15,6 +17,13 @@ struct ir_op *ir_ancestor(const struct ir_op *op, enum ir_kind kind)
     return parent;
 }
 
+struct ir_op *ir_within(const struct ir_block *block, const struct ir_op *op)
+{
+    while (op && op->block != block)
+        op = ir_parent(op);
+    return (struct ir_op *)op;
+}
+
 bool ir_is_inside(const struct ir_op *op, const struct ir_op *ancestor)
 {
     while (op && op != ancestor)
@@ -22,12 +31,11 @@ bool ir_is_inside(const struct ir_op *op, const struct ir_op *ancestor)
     return op != NULL;
 }
 
-struct ir_op *ir_first(const struct ir_block *block, enum ir_kind kind)
+struct ir_op *ir_next_of(struct ir_op *from, enum ir_kind kind)
 {
-    struct ir_op *op = block->first;
-    while (op && op->kind != kind)
-        op = op->next;
-    return op;
+    while (from && from->kind != kind)
+        from = from->next;
+    return from;
 }
 
 /* The first op in `block` or after it, in that region or a later one of the same op. */
@@ -60,6 +68,12 @@ const char *ir_op_name(const struct ir_op *op)
     return op->kind == IR_UNKNOWN ? ir_get_string(op, KEY_name) : names[op->kind];
 }
 
+bool ir_has_prefix(const struct ir_op *op, const char *const *prefixes)
+{
+    return *prefixes &&
+           (g_str_has_prefix(ir_op_name(op), *prefixes) || ir_has_prefix(op, prefixes + 1));
+}
+
 bool ir_tile(struct ir_value *value, struct tile *tile)
 {
     const struct ir_op *op = ir_resolve(value)->op;
@@ -83,13 +97,21 @@ struct tile ir_op_tile(const struct ir_op *op)
 
 bool ir_type_equal(const struct ir_type *a, const struct ir_type *b)
 {
-    if (a->kind != b->kind || a->bits != b->bits || a->is_unsigned != b->is_unsigned ||
-        a->rank != b->rank)
-        return false;
-    for (uint32_t i = 0; i < a->rank; i++)
-        if (a->shape[i] != b->shape[i])
-            return false;
-    return !a->element || ir_type_equal(a->element, b->element);
+    return a->kind == b->kind && a->bits == b->bits && a->is_unsigned == b->is_unsigned &&
+           a->rank == b->rank && ALL_BELOW(i, a->rank, a->shape[i] == b->shape[i]) &&
+           (!a->element || ir_type_equal(a->element, b->element));
+}
+
+bool is_float(const struct ir_type *type)
+{
+    return type->kind == TYPE_BFLOAT ||
+           (type->kind == TYPE_FLOAT && (type->bits == 16 || type->bits == 32 || type->bits == 64));
+}
+
+unsigned scalar_bits(const struct ir_type *type)
+{
+    bool is_number = type->kind == TYPE_INDEX || type->kind == TYPE_INTEGER || is_float(type);
+    return is_number && type->bits <= 64 ? type->bits : 0;
 }
 
 struct element_type ir_element_type(const struct ir_type *type)
@@ -139,6 +161,17 @@ struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *o
     return op;
 }
 
+struct ir_op *ir_create_on(struct ir *ir, enum ir_kind kind, const struct origin *origin,
+                           unsigned results, struct ir_value *const *operands)
+{
+    unsigned count = 0;
+    while (operands[count])
+        count++;
+    struct ir_op *op = ir_create(ir, kind, origin, count, results, 0);
+    memcpy((void *)op->operands, (const void *)operands, count * sizeof *operands);
+    return op;
+}
+
 size_t ir_created(const struct ir *ir, enum ir_kind first, enum ir_kind last)
 {
     size_t count = 0;
@@ -170,8 +203,8 @@ struct ir_op *ir_constant(struct ir *ir, const struct origin *origin, const stru
 struct ir_value *ir_tile_value(struct ir *ir, struct ir_op *device, struct tile tile)
 {
     struct tile found;
-    IR_FOR_OPS (op, ir_body(device))
-        if (op->kind == IR_TILE && ir_tile(op->results, &found) && tile_equal(found, tile))
+    IR_FOR_KIND (op, device, IR_TILE)
+        if (ir_tile(op->results, &found) && tile_equal(found, tile))
             return op->results;
     struct ir_op *op = ir_prepend(ir_body(device), ir_create(ir, IR_TILE, device->origin, 0, 1, 0));
     ir_set_int(ir, op, KEY_col, tile.col);
@@ -251,37 +284,14 @@ void ir_erase(struct ir_op *op)
     op->prev = op->next = NULL;
 }
 
-#define FORMAT_MESSAGE(message, format)                           \
-    va_list args;                                                 \
-    va_start(args, format);                                       \
-    const char *message = arena_vprintf(ir->arena, format, args); \
-    va_end(args)
-
-bool ir_error(struct ir *ir, const struct ir_op *op, const char *format, ...)
-{
-    FORMAT_MESSAGE(message, format);
-    return refuse_design(ir->findings, op->origin, "%s", message);
-}
-
-void ir_warn(struct ir *ir, const struct ir_op *op, const char *format, ...)
-{
-    FORMAT_MESSAGE(message, format);
-    findings_add(ir->findings, FINDING_COMPILE, SEVERITY_WARNING, op->origin, "%s", message);
-}
-
 bool ir_note(struct ir *ir, const struct ir_op *op, const char *format, ...)
 {
-    FORMAT_MESSAGE(message, format);
-    struct findings *findings = ir->findings;
-    finding_note(findings, findings->list.items[findings->list.count - 1], op->origin, "%s",
-                 message);
+    va_list args;
+    va_start(args, format);
+    finding_note(ir->findings, ir_latest_finding(ir), op->origin, "%s",
+                 arena_vprintf(ir->arena, format, args));
+    va_end(args);
     return false;
-}
-
-void ir_gap(struct ir *ir, const struct ir_op *op, const char *format, ...)
-{
-    FORMAT_MESSAGE(message, format);
-    *VEC_ADD(ir->arena, ir->program->gaps) = (struct gap){message, op->origin};
 }
 
 struct ir_value *build_constant(struct op_builder at, const struct ir_type *type, int64_t number)
@@ -292,10 +302,7 @@ struct ir_value *build_constant(struct op_builder at, const struct ir_type *type
 struct ir_value *build_value(struct op_builder at, enum ir_kind kind, const struct ir_type *type,
                              struct ir_value *first, struct ir_value *second)
 {
-    struct ir_op *op = ir_create(at.ir, kind, at.next->origin, second ? 2 : 1, 1, 0);
-    op->operands[0] = first;
-    if (second)
-        op->operands[1] = second;
+    struct ir_op *op = IR_MAKE(at.ir, kind, at.next->origin, 1, first, second);
     op->results->type = type;
     return ir_insert_before(at.next, op)->results;
 }

@@ -138,12 +138,30 @@ static inline struct arena *ir_op_arena(const struct ir *ir)
 /* The ops that began as a kind from `first` to `last`. */
 size_t ir_created(const struct ir *ir, enum ir_kind first, enum ir_kind last);
 
-/* Both loops allow the current item to be erased. An op inserted just after it is not visited. */
+/* These loops allow the current item to be erased. An op inserted just after it is not visited. */
 #define IR_FOR_OPS(op, in_block)                                  \
     for (struct ir_op *op = (in_block)->first, *op##_next = NULL; \
          op && ((op##_next = op->next), true); op = op##_next)
+#define IR_FOR_KIND(op, parent, kind)                                           \
+    for (struct ir_op *op = ir_first(ir_body(parent), kind), *op##_next = NULL; \
+         op && ((op##_next = op->next), true); op = ir_next_of(op##_next, kind))
 #define IR_FOR_BLOCKS(block, in_region) \
     for (struct ir_block *block = (in_region)->first; block; block = block->next)
+
+/* As VEC_ANY and VEC_ALL: over the ops of a block, and over `root` and all that is inside it. */
+#define IR_SEARCH(op, first, next, condition)       \
+    ({                                              \
+        struct ir_op *op = (struct ir_op *)(first); \
+        while (op && !(condition))                  \
+            op = (next);                            \
+        op != NULL;                                 \
+    })
+#define IR_ANY_OP(op, block, condition) IR_SEARCH(op, (block)->first, op->next, condition)
+#define IR_ALL_OPS(op, block, condition) (!IR_ANY_OP(op, block, !(condition)))
+#define IR_ANY_WITHIN(op, root, condition) IR_SEARCH(op, root, ir_walk(root, op), condition)
+
+/* A table with an item for each tile_slot. */
+#define TILE_TABLE(ir, type) ARENA_ARRAY((ir)->arena, type, tile_slots((ir)->device))
 
 /* ---- Reading ---- */
 
@@ -172,6 +190,12 @@ static inline struct ir_block *ir_body(const struct ir_op *op)
     return op->regions[0].first;
 }
 
+/* The op whose result it is, or whose block's argument. */
+static inline struct ir_op *ir_definer(const struct ir_value *value)
+{
+    return value->op ? value->op : value->block->region->op;
+}
+
 static inline struct ir_op *ir_parent(const struct ir_op *op)
 {
     return op->block ? op->block->region->op : NULL;
@@ -186,12 +210,18 @@ static inline void ir_look_ahead(const struct ir_op *op)
         __builtin_prefetch((const char *)op + line);
 }
 
-struct ir_op *ir_ancestor(const struct ir_op *op, enum ir_kind kind);    /* or NULL */
-struct ir_op *ir_first(const struct ir_block *block, enum ir_kind kind); /* or NULL */
+struct ir_op *ir_ancestor(const struct ir_op *op, enum ir_kind kind); /* or NULL */
+struct ir_op *ir_next_of(struct ir_op *from, enum ir_kind kind);      /* it, a later one or NULL */
+#define ir_first(block, kind) ir_next_of((block)->first, kind)
+/* The op of `block` that is `op` or holds it; or NULL. */
+struct ir_op *ir_within(const struct ir_block *block, const struct ir_op *op);
 bool ir_is_inside(const struct ir_op *op, const struct ir_op *ancestor); /* or is it */
 /* The op after `op` among all those inside `root`, parents first; start with op = root. */
 struct ir_op *ir_walk(const struct ir_op *root, const struct ir_op *op);
 const char *ir_op_name(const struct ir_op *op);
+/* Whether its name starts with one of the prefixes. */
+#define IR_NAMED(op, ...) ir_has_prefix(op, (const char *const[]){__VA_ARGS__, NULL})
+bool ir_has_prefix(const struct ir_op *op, const char *const *prefixes);
 const char *ir_key_name(enum ir_key key);
 
 /* The op with that sym_name in the device around `from` (or `from` itself), else in the module. */
@@ -200,8 +230,12 @@ struct ir_op *ir_symbol(const struct ir *ir, const struct ir_op *from, const cha
 bool ir_tile(struct ir_value *value, struct tile *tile);
 /* The same for an op's first operand, where the design is placed and verified. */
 struct tile ir_op_tile(const struct ir_op *op);
+#define op_slot(ir, op) tile_slot((ir)->device, ir_op_tile(op))
+#define op_tile_spec(ir, op) device_tile((ir)->device, ir_op_tile(op).row)
 
 bool ir_type_equal(const struct ir_type *a, const struct ir_type *b);
+bool is_float(const struct ir_type *type);        /* of a format that aiesim computes with */
+unsigned scalar_bits(const struct ir_type *type); /* 0 unless a register can hold the type */
 /* Rounded up; 0 where the shape or the element is not known. */
 uint64_t ir_type_bytes(const struct ir_type *type);
 struct element_type ir_element_type(const struct ir_type *type);
@@ -227,6 +261,8 @@ const struct ir_attr *ir_item(const struct ir_attr *list, size_t index);
 bool ir_attr_fold(const struct ir_attr *attr, int64_t *number);
 const char *ir_attr_string(const struct ir_attr *attr);
 struct ir_value *ir_attr_value(const struct ir_attr *attr);
+/* The place of its word among `words`, or its number if that is one of theirs; else -1. */
+int ir_attr_word(const struct ir_attr *attr, const char *words);
 
 static inline uint32_t ir_count(const struct ir_attr *list)
 {
@@ -255,6 +291,12 @@ static inline const char *ir_get_string(const struct ir_op *op, enum ir_key key)
 {
     return ir_attr_string(ir_get(op, key));
 }
+
+#define ir_sym_name(op) ir_get_string(op, KEY_sym_name)
+#define ir_get_symbol(ir, op, key) ir_symbol(ir, op, ir_get_string(op, key))
+#define ir_get_count(op, key) ir_count(ir_get(op, key))
+#define ir_field_int(dictionary, key, fallback) ir_attr_int(ir_field(dictionary, key), fallback)
+#define ir_item_int(list, index, fallback) ir_attr_int(ir_item(list, index), fallback)
 
 /* The contents of a `type` that starts as `dense`, padded to whole words. */
 const uint32_t *ir_dense_words(struct ir *ir, const struct ir_dense *dense,
@@ -308,6 +350,11 @@ int64_t ir_loop_trips(const int64_t bounds[3]);
 /* A loose op. Its results have type index, and its regions no block, until you say otherwise. */
 struct ir_op *ir_create(struct ir *ir, enum ir_kind kind, const struct origin *origin,
                         unsigned operands, unsigned results, unsigned regions);
+/* The same with no regions, on the operands that are listed. */
+#define IR_MAKE(ir, kind, origin, results, ...) \
+    ir_create_on(ir, kind, origin, results, (struct ir_value *[]){__VA_ARGS__, NULL})
+struct ir_op *ir_create_on(struct ir *ir, enum ir_kind kind, const struct origin *origin,
+                           unsigned results, struct ir_value *const *operands);
 /* A loose op with the same operands and attributes, and as many regions, which are empty. */
 struct ir_op *ir_copy(struct ir *ir, const struct ir_op *op);
 void ir_init_value(struct ir *ir, struct ir_value *value, const struct ir_type *type);
@@ -347,11 +394,15 @@ static inline void ir_replace(struct ir_value *value, struct ir_value *replaceme
 /* ---- Reporting ---- */
 
 /* An error of kind compile at the op; returns false. */
-bool ir_error(struct ir *ir, const struct ir_op *op, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void ir_warn(struct ir *ir, const struct ir_op *op, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define ir_error(ir, op, ...) refuse_design((ir)->findings, (op)->origin, __VA_ARGS__)
+#define ir_warn(ir, op, ...) \
+    findings_add((ir)->findings, FINDING_COMPILE, SEVERITY_WARNING, (op)->origin, __VA_ARGS__)
+#define ir_latest_finding(ir) ((ir)->findings->list.items[(ir)->findings->list.count - 1])
 /* A note on the latest finding; returns false. */
 bool ir_note(struct ir *ir, const struct ir_op *op, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Something that is not modelled and could matter. */
-void ir_gap(struct ir *ir, const struct ir_op *op, const char *format, ...) G_GNUC_PRINTF(3, 4);
+#define ir_gap(ir, op, ...)                       \
+    (*VEC_ADD((ir)->arena, (ir)->program->gaps) = \
+         (struct gap){arena_printf((ir)->arena, __VA_ARGS__), (op)->origin})
 
 #endif

@@ -24,4 +24,11 @@ struct name *names_find(const struct name_table *table, const char *text, size_t
 struct name *names_intern(struct arena *arena, struct name_table *table, const char *text,
                           size_t length);
 
+/* What the bytes of `key` stand for in the table: an object that starts as zeros. */
+#define NAMED_OBJECT(arena, table, key, type)                                                  \
+    ({                                                                                         \
+        struct name *name_ = names_intern(arena, table, (const char *)&(key), sizeof(key));    \
+        (type *)(name_->meaning ? name_->meaning : (name_->meaning = ARENA_NEW(arena, type))); \
+    })
+
 #endif

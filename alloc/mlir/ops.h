@@ -17,6 +17,7 @@
 #ifndef AIESIM_ALLOC_MLIR_OPS_H
 #define AIESIM_ALLOC_MLIR_OPS_H
 
+#define BUNDLE_WORDS "Core DMA FIFO South West North East PLIO NOC Trace TileControl"
 enum lock_action { LOCK_ACQUIRE, LOCK_RELEASE, LOCK_ACQUIRE_AT_LEAST };
 enum fifo_port { PORT_PRODUCE, PORT_CONSUME };
 enum logical_kind { LOGICAL_CORE, LOGICAL_MEM, LOGICAL_SHIM_NOC, LOGICAL_SHIM_PL };

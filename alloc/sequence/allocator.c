@@ -5,15 +5,11 @@
 
 struct allocator_state *allocator_new(struct lowering *lowering)
 {
-    struct allocator_state *allocator = ARENA_NEW(lowering->arena, struct allocator_state);
-    *allocator = (struct allocator_state){
-        .lowering = lowering,
-        .tiles = ARENA_ARRAY(lowering->arena, struct tile_ids *, tile_slots(lowering->device)),
-        .tasks =
-            ARENA_ARRAY(lowering->arena, struct task_progress, lowering->sequence->tasks.count),
-        .loads = 1,
-    };
-    return allocator;
+    struct allocator_state allocator = {.lowering = lowering, .loads = 1};
+    allocator.tiles = ARENA_ARRAY(lowering->arena, struct tile_ids *, tile_slots(lowering->device));
+    allocator.tasks =
+        ARENA_ARRAY(lowering->arena, struct task_progress, lowering->sequence->tasks.count);
+    return arena_copy(lowering->arena, &allocator, sizeof allocator);
 }
 
 static struct push_mark note_push(struct allocator_state *allocator, const struct step *step)

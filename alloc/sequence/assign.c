@@ -28,10 +28,9 @@ static struct finding *earlier_warning(struct allocator_state *allocator, const 
 {
     if (allocator->reuse_warnings.count >= SEPARATE_REUSE_WARNINGS)
         return channel->reuse_warning;
-    VEC_FOR (warning, allocator->reuse_warnings)
-        if (bd->origin && (*warning)->origin == bd->origin)
-            return *warning;
-    return NULL;
+    struct finding **same =
+        VEC_FIND(item, allocator->reuse_warnings, (*item)->origin == bd->origin);
+    return same && bd->origin ? *same : NULL;
 }
 
 static struct finding *warn_of_reuse(struct allocator_state *allocator, const struct task_bd *bd,
@@ -172,9 +171,9 @@ bool assign_ids(struct allocator_state *allocator, uint32_t number)
             return false;
         pinned += task->bds[i].pinned;
     }
-    for (uint32_t i = 0; i < task->bd_count; i++)
-        if (!task->bds[i].pinned && !take_lowest(allocator, number, &task->bds[i]))
-            return false;
+    if (!ALL_BELOW(i, task->bd_count,
+                   task->bds[i].pinned || take_lowest(allocator, number, &task->bds[i])))
+        return false;
     if (lowering->sequence->options.reclaim_bds)
         *VEC_ADD(lowering->arena, generator_for(allocator, task)->holders) = number;
     EXPLAIN(lowering, task->origin, "%s on %s gets %s: %s", task_text(task).text,

@@ -139,11 +139,9 @@ static bool catch_up_on_bd(struct audit *audit, struct audit_tile *tile, unsigne
 {
     const struct tile_constraints *constraints =
         audit->constraints[tile_slot(audit->lowering->device, tile->tile)];
-    for (unsigned slot = 0; constraints && slot < TILE_CHANNELS; slot++)
-        if (constraints->leftovers[slot].bds & bd_bit(id) &&
-            !catch_up(audit, tile, slot, REG_BD, origin))
-            return false;
-    return true;
+    return !constraints || ALL_BELOW(slot, TILE_CHANNELS,
+                                     !(constraints->leftovers[slot].bds & bd_bit(id)) ||
+                                         catch_up(audit, tile, slot, REG_BD, origin));
 }
 
 static bool begin_write(struct audit *audit, struct audit_tile *tile, const struct insn *insn,

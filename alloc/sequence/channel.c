@@ -1,8 +1,6 @@
 #include "alloc/sequence/channel.h"
 #include "model/iron_words.h"
 
-#include <stdio.h>
-
 bd_ids reachable_bds(const struct device *device, struct dma_channel channel)
 {
     return channel_bds(channel_tile(device, channel), channel.index);

@@ -1,18 +1,7 @@
 #include "alloc/sequence/completion.h"
 
 #include <string.h>
-
-enum { FRESH_IDENTITY = MAX_TASK_VARIABLES + 1 };
-
-static bool has_bit(const uint8_t *bits, unsigned index)
-{
-    return bits[index / 8] >> index % 8 & 1;
-}
-
-static void set_bit(uint8_t *bits, unsigned index)
-{
-    bits[index / 8] |= (uint8_t)(1U << index % 8);
-}
+#include <sys/param.h>
 
 void completion_normalise(struct completion *state, unsigned variables)
 {
@@ -23,19 +12,14 @@ void completion_normalise(struct completion *state, unsigned variables)
         uint8_t old = state->identities[i];
         if (old && !names[old])
             names[old] = ++used;
-        if (old && has_bit(state->forgotten, old))
-            set_bit(forgotten, names[old]);
+        if (old && isset(state->forgotten, old))
+            setbit(forgotten, names[old]);
         state->identities[i] = names[old];
     }
     for (unsigned i = 0; i < state->unfinished.count; i++)
         state->owners[i] = names[state->owners[i]];
     memcpy(state->forgotten, forgotten, sizeof forgotten);
     queue_forget_totals(&state->unfinished);
-}
-
-void completion_configure(struct completion *state, unsigned variable)
-{
-    state->identities[variable] = FRESH_IDENTITY;
 }
 
 static void drop_owners(struct completion *state, uint32_t count)
@@ -59,7 +43,7 @@ static void keep_newest(struct completion *state, unsigned limit, bool proved)
     uint32_t dropped = queue_keep_newest(&state->unfinished, limit);
     for (uint32_t i = 0; i < dropped && !proved; i++)
         if (state->owners[i])
-            set_bit(state->forgotten, state->owners[i]);
+            setbit(state->forgotten, state->owners[i]);
     drop_owners(state, dropped);
     if (drains)
         prove_forgotten(state);
@@ -76,7 +60,7 @@ void completion_push_unknown(struct completion *state, unsigned depth, unsigned 
 {
     for (unsigned i = 0; i < variables; i++)
         if (state->identities[i])
-            set_bit(state->forgotten, state->identities[i]);
+            setbit(state->forgotten, state->identities[i]);
     state->unfinished.lost_track = true;
     state->unfinished.tokenless = 0;
     completion_push(state, depth, 0, false);
@@ -108,6 +92,6 @@ void completion_idle(struct completion *state)
 bool completion_proves(const struct completion *state, unsigned variable)
 {
     uint8_t owner = state->identities[variable];
-    return owner && !has_bit(state->forgotten, owner) &&
+    return owner && !isset(state->forgotten, owner) &&
            !memchr(state->owners, owner, state->unfinished.count);
 }

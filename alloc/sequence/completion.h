@@ -4,7 +4,7 @@
 
 #include "alloc/sequence/queue.h"
 
-enum { MAX_TASK_VARIABLES = 254 };
+enum { MAX_TASK_VARIABLES = 254, FRESH_IDENTITY /* of a configure that has just run */ };
 
 /* Each execution of a configure has an identity, from 1. Equal states have equal bytes. */
 struct completion {
@@ -20,7 +20,6 @@ struct completion {
 
 /* Renumbers identities in order of appearance, so that a loop reaches a fixed point. */
 void completion_normalise(struct completion *state, unsigned variables);
-void completion_configure(struct completion *state, unsigned variable);
 void completion_push(struct completion *state, unsigned depth, unsigned owner, bool token);
 /* A push in a region whose paths are not followed, which may be of any task so far. */
 void completion_push_unknown(struct completion *state, unsigned depth, unsigned variables);

@@ -74,18 +74,7 @@ static bool emit_bd(struct lowering *lowering, const struct dma_task *task, stru
 
 static bool emit_bds(struct lowering *lowering, const struct dma_task *task)
 {
-    for (uint32_t i = 0; i < task->bd_count; i++)
-        if (!emit_bd(lowering, task, &task->bds[i]))
-            return false;
-    return true;
-}
-
-static bool emit_mode(struct lowering *lowering, const struct dma_task *task)
-{
-    return !task->out_of_order ||
-           emit_masked(lowering, channel_register(lowering->device, task->channel, REG_CONTROL),
-                       channel_tile(lowering->device, task->channel)->control_out_of_order, 1,
-                       task->origin);
+    return ALL_BELOW(i, task->bd_count, emit_bd(lowering, task, &task->bds[i]));
 }
 
 static bool emit_guard(struct lowering *lowering, struct step *step)
@@ -149,12 +138,6 @@ static bool emit_push(struct lowering *lowering, struct step *step, unsigned hea
     return emit_insn(lowering, &push);
 }
 
-/* An await of a task that is started again and again names no one start. */
-static void note_start(struct dma_task *task, const struct step *step)
-{
-    task->started_at = task->starts_emitted++ ? NULL : step->origin;
-}
-
 static bool emit_await(struct lowering *lowering, const struct step *step)
 {
     struct dma_channel channel = step->channel;
@@ -186,16 +169,21 @@ static void credit_queues(struct lowering *lowering, const struct step *step)
 
 bool emit_step(struct lowering *lowering, struct step *step)
 {
+    struct dma_task *task = step->kind <= STEP_COPY ? task_at(lowering, step->task) : NULL;
     switch (step->kind) {
     case STEP_CONFIGURE:
-        return emit_mode(lowering, task_at(lowering, step->task)) &&
-               emit_bds(lowering, task_at(lowering, step->task));
+        return (!task->out_of_order ||
+                emit_masked(lowering,
+                            channel_register(lowering->device, task->channel, REG_CONTROL),
+                            channel_tile(lowering->device, task->channel)->control_out_of_order, 1,
+                            task->origin)) &&
+               emit_bds(lowering, task);
     case STEP_COPY:
-        return emit_bds(lowering, task_at(lowering, step->task)) &&
-               emit_push(lowering, step, task_at(lowering, step->task)->bds[0].id);
+        return emit_bds(lowering, task) && emit_push(lowering, step, task->bds[0].id);
     case STEP_START:
-        note_start(task_at(lowering, step->task), step);
-        return emit_push(lowering, step, task_at(lowering, step->task)->bds[0].id);
+        /* An await of a task that is started again and again names no one start. */
+        task->started_at = task->starts_emitted++ ? NULL : step->origin;
+        return emit_push(lowering, step, task->bds[0].id);
     case STEP_PUSH:
         return emit_push(lowering, step, step->bd);
     case STEP_AWAIT:

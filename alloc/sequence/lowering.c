@@ -64,13 +64,15 @@ static bool walk_until_sound(struct lowering *lowering)
 
 bool lower_steps(struct sequence *sequence)
 {
-    struct statics statics;
-    statics_init(&statics, sequence);
+    struct arena *arena = sequence->findings->arena;
+    struct statics statics = {
+        sequence->program, arena,
+        ARENA_ARRAY(arena, struct static_tile **, sequence->program->images.count)};
     struct lowering lowering = {
         .sequence = sequence,
         .device = sequence->program->device,
         .findings = sequence->findings,
-        .arena = sequence->findings->arena,
+        .arena = arena,
         .statics = &statics,
         .out = &sequence->program->sequence,
     };

@@ -30,11 +30,6 @@ struct analysis {
     for (struct path_state *path = (struct path_state *)(void *)(set)->data; \
          (set)->len && path < (struct path_state *)(void *)(set)->data + (set)->len; path++)
 
-static GArray *no_paths(void)
-{
-    return g_array_new(false, false, sizeof(struct path_state));
-}
-
 static bool add_path(struct analysis *analysis, GArray *set, const struct path_state *added)
 {
     FOR_PATHS (path, set)
@@ -140,7 +135,7 @@ static void follow_step(struct analysis *analysis, struct step *step, struct pat
             !completion_proves(&path->completion, analysis->variable_of[step->task]))
             warn_of_free(analysis, step);
     } else if (step->kind == STEP_CONFIGURE) {
-        completion_configure(&path->completion, analysis->variable_of[step->task]);
+        identities[analysis->variable_of[step->task]] = FRESH_IDENTITY;
     } else if (step->kind == STEP_MOVE) {
         struct move move = analysis->outline->moves.items[step->detail];
         identities[analysis->variable_of[move.to]] = identities[analysis->variable_of[move.from]];
@@ -264,7 +259,7 @@ static bool analyse_channel(struct outline *outline, const struct step *first,
         .outline = outline, .sequence = sequence, .channel = first->channel};
     analysis.variable_of = variable_of;
     analysis.tracks_completion = number_variables(&analysis);
-    g_autoptr(GArray) set = no_paths();
+    g_autoptr(GArray) set = g_array_new(false, false, sizeof(struct path_state));
     add_path(&analysis, set, &(struct path_state){0});
     follow(&analysis, 0, (uint32_t)sequence->steps.count, set);
     return analysis.work < MAX_WORK ||

@@ -7,8 +7,8 @@
 struct pool_allocator {
     struct lowering *lowering;
     struct id_stack *stacks;
-    bd_ids *copy_ids;   /* by tile_slot */
-    uint32_t **excused; /* by tile_slot, then id: 1 + the task whose free had a warning */
+    bd_ids *copy_ids;             /* by tile_slot */
+    uint32_t (*excused)[MAX_BDS]; /* by tile_slot, then id: 1 + the task whose free had a warning */
 };
 
 struct id_stack *id_stack(struct arena *arena, struct id_stack **list, struct tile tile,
@@ -41,7 +41,7 @@ struct pool_allocator *pool_allocator_new(struct lowering *lowering)
     struct pool_allocator *pool = ARENA_NEW(lowering->arena, struct pool_allocator);
     pool->lowering = lowering;
     pool->copy_ids = ARENA_ARRAY(lowering->arena, bd_ids, tiles);
-    pool->excused = ARENA_ARRAY(lowering->arena, uint32_t *, tiles);
+    pool->excused = arena_alloc(lowering->arena, tiles * sizeof *pool->excused);
     VEC_FOR (step, lowering->sequence->steps)
         if (step->kind == STEP_COPY)
             pool->copy_ids[tile_slot(lowering->device, step->channel.tile)] |=
@@ -58,20 +58,12 @@ static struct id_stack *stack_for(struct pool_allocator *pool, struct dma_channe
                     reachable_bds(lowering->device, channel), held);
 }
 
-static uint32_t *excused_tasks(struct pool_allocator *pool, struct tile tile)
-{
-    uint32_t **tasks = &pool->excused[tile_slot(pool->lowering->device, tile)];
-    if (!*tasks)
-        *tasks = ARENA_ARRAY(pool->lowering->arena, uint32_t, MAX_BDS);
-    return *tasks;
-}
-
 static bool pop_id(struct pool_allocator *pool, uint32_t number, struct task_bd *bd, bd_ids taken)
 {
     struct lowering *lowering = pool->lowering;
     const struct dma_task *task = task_at(lowering, number);
     struct id_stack *stack = stack_for(pool, task->channel);
-    const uint32_t *excused = excused_tasks(pool, task->channel.tile);
+    const uint32_t *excused = pool->excused[tile_slot(lowering->device, task->channel.tile)];
     for (size_t place = stack->ids.count; place--;) {
         uint8_t id = stack->ids.items[place];
         if (lowering->audit &&
@@ -111,7 +103,7 @@ static void give_back(struct pool_allocator *pool, const struct step *step)
         audit_free(lowering->audit, step->task);
     for (uint32_t i = 0; i < task->bd_count && stack->ids.count < MAX_BDS; i++) {
         *VEC_ADD(lowering->arena, stack->ids) = task->bds[i].id;
-        excused_tasks(pool, task->channel.tile)[task->bds[i].id] =
+        pool->excused[tile_slot(lowering->device, task->channel.tile)][task->bds[i].id] =
             step->unproven ? step->task + 1 : 0;
     }
     EXPLAIN(lowering, step->origin, "%s releases %s: it is freed into the run-time pool",

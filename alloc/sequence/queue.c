@@ -67,17 +67,11 @@ const struct insn *step_polls(const struct sequence *sequence, const struct step
     return poll_channel(sequence->program->device, insn, channel) ? insn : NULL;
 }
 
-/* Whether pushes that may find this queue full get a poll. */
-static bool queue_is_enforced(const struct sequence *sequence, struct dma_channel channel)
-{
-    return sequence->options.enforce_queue_depth &&
-           channel_can_be_polled(sequence->program->device, channel);
-}
-
 void guard_push(struct sequence *sequence, struct step *push, uint32_t outstanding)
 {
     const struct device *device = sequence->program->device;
-    push->guarded = queue_is_enforced(sequence, push->channel);
+    push->guarded =
+        sequence->options.enforce_queue_depth && channel_can_be_polled(device, push->channel);
     bool *reported = &sequence->reported[channel_number(device, push->channel)];
     if (push->guarded || *reported)
         return;

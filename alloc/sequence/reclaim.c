@@ -2,11 +2,6 @@
 #include "alloc/sequence/allocator.h"
 #include "alloc/sequence/audit.h"
 
-static void drop_released(const struct allocator_state *allocator, struct id_generator *generator)
-{
-    VEC_KEEP(number, generator->holders, !allocator->tasks[*number].released);
-}
-
 static bool is_candidate(const struct allocator_state *allocator, uint32_t number, bd_ids wanted)
 {
     const struct dma_task *task = task_at(allocator->lowering, number);
@@ -92,7 +87,7 @@ bool reclaim_for(struct allocator_state *allocator, const struct dma_task *task)
 {
     struct lowering *lowering = allocator->lowering;
     struct id_generator *generator = generator_for(allocator, task);
-    drop_released(allocator, generator);
+    VEC_KEEP(holder, generator->holders, !allocator->tasks[*holder].released);
     uint32_t number =
         choose_victim(allocator, generator, reachable_bds(lowering->device, task->channel));
     if (number == NO_TASK)

@@ -1,4 +1,5 @@
-#include "alloc/sequence/sequence.h"
+/* Compiles a runtime sequence of lowered IR. */
+#include "alloc/passes.h"
 
 #include "alloc/sequence/read/reader.h"
 
@@ -36,16 +37,13 @@ static void bind_arguments(struct sequence_reader *reader)
 /* The starts that were written as aie.dma keep its {loop} attribute. */
 static void list_dma_ops(struct ir *ir, struct sequence *sequence)
 {
-    IR_FOR_OPS (device, ir_body(ir->module)) {
-        if (device->kind != IR_DEVICE)
-            continue;
+    IR_FOR_KIND (device, ir->module, IR_DEVICE)
         IR_FOR_OPS (program, ir_body(device))
             if (program->kind >= IR_MEM && program->kind <= IR_SHIM_DMA)
                 IR_FOR_BLOCKS (block, program->regions)
                     if (block->last && block->last->kind == IR_DMA_START &&
                         ir_get(block->last, KEY_loop))
                         *VEC_ADD(ir->arena, sequence->dma_ops) = block->last->origin;
-    }
 }
 
 static bool read_steps(struct sequence_reader *reader, struct sequence *sequence)
@@ -135,11 +133,10 @@ bool sequence_compile(struct ir *ir, struct ir_op *sequence_op, struct insn_list
                                  .contents = (const uint8_t *)reader.packets.items};
     bool lowered = expand_slices(reader.sequence) && sequence_lower(reader.sequence);
     *out = ir->program->sequence;
-    if (!lowered)
-        return false;
-    return channel_can_be_polled(reader.device, (struct dma_channel){0}) ||
-           ir_error(ir, sequence_op,
-                    "no instructions can be written for %s: the registers of its "
-                    "shim are not known",
-                    reader.device->name);
+    return lowered &&
+           (channel_can_be_polled(reader.device, (struct dma_channel){0}) ||
+            ir_error(
+                ir, sequence_op,
+                "no instructions can be written for %s: the registers of its shim are not known",
+                reader.device->name));
 }

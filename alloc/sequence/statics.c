@@ -1,15 +1,5 @@
 #include "alloc/sequence/statics.h"
 
-void statics_init(struct statics *statics, const struct sequence *sequence)
-{
-    struct arena *arena = sequence->findings->arena;
-    *statics = (struct statics){
-        .program = sequence->program,
-        .arena = arena,
-        .tiles = ARENA_ARRAY(arena, struct static_tile **, sequence->program->images.count),
-    };
-}
-
 static void record_write(struct static_tile *tile, const struct tile_spec *spec,
                          const struct channel_write *write, const struct origin *origin)
 {

@@ -24,7 +24,6 @@ struct statics {
     struct static_tile ***tiles; /* by image, then by tile_slot */
 };
 
-void statics_init(struct statics *statics, const struct sequence *sequence);
 /* Never NULL: no image, or a tile without programs, gives an empty one. */
 const struct static_tile *static_tile(struct statics *statics, const struct image *image,
                                       struct tile tile);

@@ -58,10 +58,7 @@ static void drop_unconfirmed_warnings(struct findings *findings)
 
 void drop_doubts_behind_error(struct findings *findings)
 {
-    bool has_error = false;
-    VEC_FOR (item, findings->list)
-        has_error |= (*item)->severity == SEVERITY_ERROR && !(*item)->allowed;
-    if (has_error)
+    if (VEC_ANY(item, findings->list, (*item)->severity == SEVERITY_ERROR && !(*item)->allowed))
         drop_unconfirmed_warnings(findings);
 }
 
@@ -214,9 +211,8 @@ static bool moves_data(const struct device *device, const struct image *image)
 /* A bare sequence, with nothing at the other end of its channels, would hang on any poll. */
 static bool is_complete(const struct program *program)
 {
-    bool connected = program->far_ends.count > 0;
-    VEC_FOR (image, program->images)
-        connected |= moves_data(program->device, image);
+    bool connected = program->far_ends.count ||
+                     VEC_ANY(image, program->images, moves_data(program->device, image));
     return connected && program->device->is_npu && !program->gaps.count;
 }
 

@@ -1,4 +1,5 @@
-#include "fuzz/case/bytes.h"
+/* Moves the words of a case from end to end. */
+#include "fuzz/case/access.h"
 
 /* A push, and how many of its words have moved. */
 struct movement {

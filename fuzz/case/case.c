@@ -14,12 +14,25 @@ unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction di
 
 bool channel_is_taken(const struct fuzz_case *c, struct case_end at, enum direction direction)
 {
-    for (const struct case_stream *stream = c->streams; stream < c->streams + CASE_STREAMS;
-         stream++)
-        if (stream->route == ROUTE_LINK && tile_equal(stream->via.tile, at.tile) &&
-            stream->via.channel == at.channel)
-            return true;
-    return find_end(c, at.tile, direction, at.channel) != CASE_ENDS;
+    return ANY_BELOW(i, CASE_STREAMS,
+                     c->streams[i].route == ROUTE_LINK &&
+                         tile_equal(c->streams[i].via.tile, at.tile) &&
+                         c->streams[i].via.channel == at.channel) ||
+           find_end(c, at.tile, direction, at.channel) != CASE_ENDS;
+}
+
+bool tile_has_program(const struct fuzz_case *c, struct tile tile)
+{
+    return ANY_BELOW(end, CASE_ENDS,
+                     end_exists(c, end) && end_at(c, end)->program &&
+                         tile_equal(end_at(c, end)->tile, tile));
+}
+
+bool tile_has_static_bds(const struct fuzz_case *c, struct tile tile)
+{
+    return tile_has_program(c, tile) ||
+           ANY_BELOW(i, CASE_STREAMS,
+                     c->streams[i].route >= ROUTE_LINK && tile_equal(c->streams[i].via.tile, tile));
 }
 
 unsigned end_beside(const struct fuzz_case *c, unsigned end)
@@ -57,10 +70,7 @@ bool needs_factoring(const struct fuzz_case *c, const struct transfer_spec *tran
 
 bool case_has_op(const struct fuzz_case *c, enum case_op_kind kind)
 {
-    for (unsigned i = 0; i < c->op_count; i++)
-        if (c->ops[i].kind == kind)
-            return true;
-    return false;
+    return ANY_BELOW(i, c->op_count, c->ops[i].kind == kind);
 }
 
 static unsigned op_size(const struct fuzz_case *c, const struct case_op *op)

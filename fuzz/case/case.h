@@ -207,6 +207,8 @@ static inline bool start_has_token(const struct fuzz_case *c, const struct case_
 unsigned find_end(const struct fuzz_case *c, struct tile tile, enum direction direction,
                   unsigned channel);
 bool channel_is_taken(const struct fuzz_case *c, struct case_end at, enum direction direction);
+bool tile_has_program(const struct fuzz_case *c, struct tile tile);
+bool tile_has_static_bds(const struct fuzz_case *c, struct tile tile); /* that, or objectFIFOs */
 /* The other end that a sync over two columns waits for, or CASE_ENDS. */
 unsigned end_beside(const struct fuzz_case *c, unsigned end);
 /* A core tile that no other stream uses. */

@@ -3,23 +3,6 @@
 
 #include <glib.h>
 
-static bool tile_has_program(const struct fuzz_case *c, struct tile tile)
-{
-    for (unsigned end = 0; end < CASE_ENDS; end++)
-        if (end_exists(c, end) && end_at(c, end)->program && tile_equal(end_at(c, end)->tile, tile))
-            return true;
-    return false;
-}
-
-static bool tile_has_link(const struct fuzz_case *c, struct tile tile)
-{
-    for (const struct case_stream *stream = c->streams; stream < c->streams + CASE_STREAMS;
-         stream++)
-        if (stream->route == ROUTE_LINK && tile_equal(stream->via.tile, tile))
-            return true;
-    return false;
-}
-
 /* Each row has a channel for every stream. Column 0 is favoured, so that ends share their BDs. */
 static struct case_end draw_end(const struct fuzz_case *c, struct dice *dice, unsigned row,
                                 enum direction direction)
@@ -34,15 +17,10 @@ static struct case_end draw_end(const struct fuzz_case *c, struct dice *dice, un
     return at;
 }
 
-static unsigned draw_row(struct dice *dice)
-{
-    return SOMETIMES(dice, TILES, 2) ? 1 + one_in(dice, 3) : 0;
-}
-
 /* A tile has one static program at most, so that every compiler numbers its BDs alike. */
 static bool may_have_program(const struct fuzz_case *c, struct tile tile)
 {
-    return tile.row && !tile_has_program(c, tile) && !tile_has_link(c, tile);
+    return tile.row && !tile_has_static_bds(c, tile);
 }
 
 /* One end is often an endless static program, which takes or gives all that is asked of it. */
@@ -50,7 +28,8 @@ static void draw_flow(const struct fuzz_case *c, struct dice *dice, unsigned num
                       struct case_stream *stream)
 {
     for (enum direction direction = S2MM; direction <= MM2S; direction++)
-        stream->ends[direction] = draw_end(c, dice, draw_row(dice), direction);
+        stream->ends[direction] =
+            draw_end(c, dice, SOMETIMES(dice, TILES, 2) ? 1 + one_in(dice, 3) : 0, direction);
     bool loops_back = tile_equal(stream->ends[S2MM].tile, stream->ends[MM2S].tile);
     struct case_end *end = &stream->ends[one_in(dice, 3) ? MM2S : S2MM];
     if (loops_back || one_in(dice, 4)) {

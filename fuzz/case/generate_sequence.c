@@ -203,23 +203,18 @@ static bool add_transfer(struct author *author, struct transfer_spec transfer, b
     return false;
 }
 
-/* The end of a stream that has moved less, so that the other's pushes can finish. */
-static unsigned lagging_end(const struct author *author, unsigned end)
-{
-    const struct end_record *ends = author->contract.ends;
-    return ends[end ^ 1].units < ends[end].units ? end ^ 1 : end;
-}
-
 static void add_any_transfer(struct author *author)
 {
     unsigned end = any_end(author);
-    if (one_in(author->dice, 2) || author->contract.ends[end].units == ENDLESS_UNITS)
-        end = lagging_end(author, end);
+    const struct end_record *ends = author->contract.ends;
+    /* Often the end that has moved less, so that the other's pushes can finish. */
+    if ((one_in(author->dice, 2) || ends[end].units == ENDLESS_UNITS) &&
+        ends[end ^ 1].units < ends[end].units)
+        end ^= 1;
     struct transfer_spec transfer = draw_transfer(author->c, author->dice, end);
     transfer.token = one_in(author->dice, author->token_odds) ||
                      (transfer.form == FORM_COPY && end_direction(end) == S2MM);
-    if (author->contract.ends[end].units != ENDLESS_UNITS && has_ids_for(author, &transfer) &&
-        has_room(author, end))
+    if (ends[end].units != ENDLESS_UNITS && has_ids_for(author, &transfer) && has_room(author, end))
         add_transfer(author, transfer,
                      transfer.form == FORM_COPY || !SOMETIMES(author->dice, LATE_STARTS, 4));
 }

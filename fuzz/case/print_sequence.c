@@ -42,10 +42,7 @@ static void print_constants(struct case_printer *printer)
         struct op_operands operands = operands_of(printer, &printer->c->ops[i]);
         for (const uint32_t *value = operands.values; value < operands.values + operands.count;
              value++) {
-            size_t known = 0;
-            while (known < printed.count && printed.items[known] != *value)
-                known++;
-            if (known < printed.count)
+            if (VEC_ANY(known, printed, *known == *value))
                 continue;
             *VEC_ADD(printer->text.arena, printed) = *value;
             bool negative = *value > INT32_MAX;

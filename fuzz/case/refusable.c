@@ -1,4 +1,4 @@
-#include "fuzz/case/refusable.h"
+/* Whether a case gives a compiler any cause to refuse it. */
 
 #include "fuzz/case/contract.h"
 #include "fuzz/case/traits.h"

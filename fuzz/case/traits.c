@@ -12,18 +12,6 @@ struct trait_survey {
     bool has_copy[CASE_COLUMNS], has_task[CASE_COLUMNS]; /* on the shim */
 };
 
-static bool has_static_program(const struct fuzz_case *c, struct tile tile)
-{
-    for (unsigned end = 0; end < CASE_ENDS; end++) {
-        const struct case_stream *stream = &c->streams[end / 2];
-        if (stream->route == ROUTE_FLOW
-                ? end_at(c, end)->program && tile_equal(end_at(c, end)->tile, tile)
-                : stream->route && tile_equal(stream->via.tile, tile))
-            return true;
-    }
-    return false;
-}
-
 static trait_set configure_traits(struct trait_survey *survey, const struct transfer_spec *transfer)
 {
     const struct fuzz_case *c = survey->contract.c;
@@ -39,7 +27,7 @@ static trait_set configure_traits(struct trait_survey *survey, const struct tran
            TRAIT_IF(is_task(transfer) && transfer->id != NO_ID, PIN) |
            TRAIT_IF(tile->splits_bds && at->channel % 2, ODD_CHANNEL) |
            TRAIT_IF(transfer->twin, TWIN) | TRAIT_IF(transfer->cyclic, CYCLE) |
-           TRAIT_IF(tile->kind != TILE_SHIM && has_static_program(c, at->tile), STATIC) |
+           TRAIT_IF(tile->kind != TILE_SHIM && tile_has_static_bds(c, at->tile), STATIC) |
            TRAIT_IF(transfer->iterates && !is_cut, ITERATION) |
            TRAIT_IF(is_cut && !is_copy, CUT_TASK) | TRAIT_IF(is_cut && is_copy, CUT_COPY) |
            TRAIT_IF(needs_factoring(c, transfer), WIDE_PATTERN) |

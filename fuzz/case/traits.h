@@ -68,4 +68,6 @@ trait_set case_traits(const struct fuzz_case *c);
 /* Without the traits that another one implies. */
 trait_set telling_traits(trait_set traits);
 
+bool may_be_refused(const struct fuzz_case *c);
+
 #endif

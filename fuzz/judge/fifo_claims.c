@@ -4,10 +4,8 @@
 
 static const char *claimed_hang(const struct findings *findings)
 {
-    VEC_FOR (item, findings->list)
-        if ((*item)->code == COMPILE_CERTAIN_HANG)
-            return (*item)->message;
-    return NULL;
+    struct finding **claim = VEC_FIND(item, findings->list, (*item)->code == COMPILE_CERTAIN_HANG);
+    return claim ? (*claim)->message : NULL;
 }
 
 static bool always_hangs(const struct findings *findings)

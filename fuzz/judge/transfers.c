@@ -168,10 +168,8 @@ static bool take_task(struct word_cursor *cursor, const struct pushed_task *task
 
 static bool take_tasks(struct word_cursor *cursor, const struct pushed_tasks *tasks)
 {
-    VEC_FOR (task, *tasks)
-        if (!take_task(cursor, task))
-            return false;
-    return cursor->start == cursor->last || differ(cursor, "missing");
+    return VEC_ALL(task, *tasks, take_task(cursor, task)) &&
+           (cursor->start == cursor->last || differ(cursor, "missing"));
 }
 
 const char *find_wrong_word(struct arena *arena, const struct fuzz_case *c,

@@ -2,7 +2,7 @@
 #ifndef AIESIM_FUZZ_JUDGE_TRANSFERS_H
 #define AIESIM_FUZZ_JUDGE_TRANSFERS_H
 
-#include "fuzz/case/bytes.h"
+#include "fuzz/case/access.h"
 #include "model/insn.h"
 
 /* The first word of any end that has another place, packet or lock; or NULL. A compiler may cut

@@ -1,7 +1,6 @@
 #include "fuzz/judge/trial.h"
 
 #include "fuzz/case/print.h"
-#include "fuzz/case/refusable.h"
 #include "fuzz/case/traits.h"
 #include "fuzz/judge/excuses.h"
 #include "fuzz/judge/transfers.h"
@@ -58,10 +57,8 @@ static bool refuse(struct trial_state *state, const char *message)
 static const struct finding *first_of_severity(const struct findings *findings,
                                                enum severity severity)
 {
-    VEC_FOR (item, findings->list)
-        if ((*item)->severity == severity)
-            return *item;
-    return NULL;
+    struct finding **first = VEC_FIND(item, findings->list, (*item)->severity == severity);
+    return first ? *first : NULL;
 }
 
 static bool compile_elsewhere(struct trial_state *state, struct compile_options *options)

@@ -3,7 +3,7 @@
 #define AIESIM_FUZZ_JUDGE_TRIAL_H
 
 #include "alloc/compile.h"
-#include "fuzz/case/bytes.h"
+#include "fuzz/case/access.h"
 #include "fuzz/judge/external.h"
 #include "fuzz/judge/situations.h"
 

@@ -1,5 +1,5 @@
 /* The plain walk of a random body. It shares only the parser with the product's cores. */
-#include "alloc/mlir/parse.h"
+#include "alloc/passes.h"
 #include "tests/core/random_body.h"
 
 #include <string.h>

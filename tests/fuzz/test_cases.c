@@ -2,12 +2,11 @@
 #include "fuzz/campaign.h"
 #include "fuzz/case/contract.h"
 #include "fuzz/case/print.h"
-#include "fuzz/case/refusable.h"
-#include "fuzz/edits.h"
+#include "fuzz/case/traits.h"
+#include "fuzz/finds.h"
 #include "fuzz/judge/excuses.h"
 #include "fuzz/judge/transfers.h"
 #include "fuzz/shrink.h"
-#include "fuzz/steering.h"
 #include "tests/support/test.h"
 
 enum { SEND, RECEIVE };
@@ -221,13 +220,13 @@ TEST(a_warning_excuses_only_its_own_hazard_on_its_own_channel)
 /* The sixth receive is dropped, so the last token comes before the first send is over. */
 TEST(a_reuse_that_only_follows_a_warned_drop_is_excused)
 {
-    static const struct {
-        uint8_t end, units, repeat;
-        bool token;
-    } transfers[] = {{MM2S, 2, 1, false}, {S2MM, 1, 0, false}, {MM2S, 2, 3, false},
-                     {S2MM, 2, 0, true},  {S2MM, 1, 3, false}, {S2MM, 1, 0, false},
-                     {S2MM, 2, 3, false}, {MM2S, 2, 0, false}, {MM2S, 1, 3, false},
-                     {S2MM, 1, 0, true},  {MM2S, 1, 0, false}};
+    static const struct transfer_spec transfers[] = {
+        {MM2S, .units = 2, .repeat = 1}, {S2MM, .units = 1},
+        {MM2S, .units = 2, .repeat = 3}, {S2MM, .units = 2, .token = true},
+        {S2MM, .units = 1, .repeat = 3}, {S2MM, .units = 1},
+        {S2MM, .units = 2, .repeat = 3}, {MM2S, .units = 2},
+        {MM2S, .units = 1, .repeat = 3}, {S2MM, .units = 1, .token = true},
+        {MM2S, FORM_COPY, .units = 1}};
     struct fuzz_case c =
         RELAY(GO(0), GO(1), GO(2), GO(3), GO(4), GO(5), START(5), GO(6), SYNC(S2MM), GO(7), GO(8),
               GO(9), SYNC(S2MM), FREE(8), ON_TRANSFER(DO_RESET, 2), GO(10));
@@ -235,18 +234,13 @@ TEST(a_reuse_that_only_follows_a_warned_drop_is_excused)
                                         .route = ROUTE_FLOW,
                                         .burst = 1,
                                         .partner = NO_STREAM};
-    for (c.transfer_count = 0; c.transfer_count < G_N_ELEMENTS(transfers); c.transfer_count++) {
-        unsigned i = c.transfer_count;
-        c.transfers[i] = (struct transfer_spec){.end = transfers[i].end,
-                                                .bds = 1,
-                                                .units = transfers[i].units,
-                                                .repeat = transfers[i].repeat,
-                                                .id = NO_ID,
-                                                .inbox = NO_STREAM,
-                                                .token = transfers[i].token};
+    c.transfer_count = G_N_ELEMENTS(transfers);
+    for (unsigned i = 0; i < c.transfer_count; i++) {
+        c.transfers[i] = transfers[i];
+        c.transfers[i].bds = 1;
+        c.transfers[i].id = is_task(&transfers[i]) ? NO_ID : 0;
+        c.transfers[i].inbox = NO_STREAM;
     }
-    c.transfers[10].form = FORM_COPY;
-    c.transfers[10].id = 0;
     c.unenforced = true;
     struct arena arena = {0};
     assert_true(keeps_contract(&c));

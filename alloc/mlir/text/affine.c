@@ -16,10 +16,7 @@ static struct ir_value *constant(struct mlir_parser *p, const struct origin *ori
 static struct ir_value *compute(struct mlir_parser *p, const struct origin *origin,
                                 enum ir_kind kind, struct ir_value *a, struct ir_value *b)
 {
-    struct ir_op *op = ir_append(p->block, ir_create(p->ir, kind, origin, 2, 1, 0));
-    op->operands[0] = a;
-    op->operands[1] = b;
-    return op->results;
+    return ir_append(p->block, IR_MAKE(p->ir, kind, origin, 1, a, b))->results;
 }
 
 static struct ir_value *parse_sum(struct mlir_parser *p, const struct affine_scope *scope);

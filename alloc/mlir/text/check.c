@@ -1,15 +1,12 @@
 /* Makes sure of what ops.h promises, so that no pass has to. */
 #include "alloc/mlir/text/parser.h"
 
-static const char *spelling(const struct ir_op *op)
-{
-    return op->mark ? ((const struct op_spec *)op->mark)->name : ir_op_name(op);
-}
-
-#define REQUIRE(condition, format, ...)                                      \
-    do {                                                                     \
-        if (!(condition))                                                    \
-            fail_at(p, op->origin, "%s " format, spelling(op), __VA_ARGS__); \
+#define REQUIRE(condition, format, ...)                                                   \
+    do {                                                                                  \
+        if (!(condition))                                                                 \
+            fail_at(p, op->origin, "%s " format,                                          \
+                    op->mark ? ((const struct op_spec *)op->mark)->name : ir_op_name(op), \
+                    __VA_ARGS__);                                                         \
     } while (0)
 
 /* As soon as the op is read. */
@@ -24,7 +21,7 @@ void check_shape(struct mlir_parser *p, const struct ir_op *op)
     REQUIRE(op->operand_count == operands || (op->operand_count > operands && spec->is_variadic) ||
                 (op->kind == IR_SHIM_ALLOCATION && !op->operand_count && ir_get(op, KEY_col)),
             "takes %u operands, not %u", operands, op->operand_count);
-    unsigned cases = op->kind >= IR_FUNC ? ir_count(ir_get(op, KEY_cases)) : 0;
+    unsigned cases = op->kind >= IR_FUNC ? ir_get_count(op, KEY_cases) : 0;
     unsigned regions = spec->regions + (op->kind == IR_INDEX_SWITCH ? cases : 0);
     REQUIRE(op->region_count == regions || spec->kind == RAW_DMA, "takes %u regions, not %u",
             regions, op->region_count);
@@ -196,22 +193,19 @@ static void check_particulars(struct mlir_parser *p, const struct ir_op *op)
     case IR_FIFO_ACQUIRE:
     case IR_GET_GLOBAL:
     case IR_ALLOC:
-    case IR_SUBVIEW:
-    case IR_REINTERPRET_CAST:
-    case IR_VIEW:
-    case IR_MEMREF_CAST:
+    case IR_SUBVIEW ... IR_MEMREF_CAST:
         for (unsigned i = 0; i < op->result_count; i++)
             check_memref(p, op, op->results[i].type);
         break;
     case IR_MEMCPY_ND:
-        REQUIRE(ir_count(ir_get(op, KEY_offsets)) == 4 && ir_count(ir_get(op, KEY_sizes)) == 4 &&
-                    ir_count(ir_get(op, KEY_strides)) == 4,
+        REQUIRE(ir_get_count(op, KEY_offsets) == 4 && ir_get_count(op, KEY_sizes) == 4 &&
+                    ir_get_count(op, KEY_strides) == 4,
                 "needs %d offsets, sizes and strides", 4);
         break;
     case IR_DMA_BD:
-        REQUIRE(ir_count(ir_get(op, KEY_sizes)) == ir_count(ir_get(op, KEY_strides)),
-                "has %u sizes but %u strides", ir_count(ir_get(op, KEY_sizes)),
-                ir_count(ir_get(op, KEY_strides)));
+        REQUIRE(ir_get_count(op, KEY_sizes) == ir_get_count(op, KEY_strides),
+                "has %u sizes but %u strides", ir_get_count(op, KEY_sizes),
+                ir_get_count(op, KEY_strides));
         break;
     case IR_DMA_START:
         REQUIRE(ir_get(op, KEY_channel) || ir_get(op, KEY_endpoint), "needs a %s", "channel");
@@ -220,9 +214,9 @@ static void check_particulars(struct mlir_parser *p, const struct ir_op *op)
         REQUIRE(ir_get(op, KEY_metadata) || ir_get(op, KEY_channel), "needs a %s", "channel");
         break;
     case IR_REARM_BINDING: {
-        unsigned tiles = ir_count(ir_get(op, KEY_channel_dirs));
-        REQUIRE(tiles == ir_count(ir_get(op, KEY_channel_indices)) &&
-                    op->operand_count == tiles + ir_count(ir_get(op, KEY_lock_inits)),
+        unsigned tiles = ir_get_count(op, KEY_channel_dirs);
+        REQUIRE(tiles == ir_get_count(op, KEY_channel_indices) &&
+                    op->operand_count == tiles + ir_get_count(op, KEY_lock_inits),
                 "needs %s", "a direction and an index for each tile, and a value for each lock");
         for (unsigned i = 0; i < op->operand_count; i++)
             check_operand(p, (struct ir_op *)op, i < tiles ? 'Z' : 'K', i);

@@ -7,13 +7,6 @@ enum { MAX_DENSE_BYTES = 64 << 20 };
 /* They come before the data of a resource. */
 enum { ALIGNMENT_BYTES = 4 };
 
-static bool is_readable(const struct ir_type *element)
-{
-    if (element->kind == TYPE_FLOAT || element->kind == TYPE_BFLOAT)
-        return element->bits == 16 || element->bits == 32 || element->bits == 64;
-    return (element->kind == TYPE_INTEGER || element->kind == TYPE_INDEX) && element->bits <= 64;
-}
-
 static uint64_t parse_element(struct mlir_parser *p, const struct ir_type *type)
 {
     if (ACCEPT(p, "true"))
@@ -52,12 +45,6 @@ static void parse_hex(struct mlir_parser *p, size_t skipped)
     }
 }
 
-static struct slice scan_resource_name(struct mlir_parser *p)
-{
-    const char *quoted = peek(p) == '"' ? scan_string(p) : NULL;
-    return quoted ? (struct slice){quoted, strlen(quoted)} : scan_word(p);
-}
-
 /* The file ends in {-# dialect_resources: { builtin: { name: "0x...", ... } } #-}. */
 static void list_resources(struct mlir_parser *p)
 {
@@ -73,7 +60,7 @@ static void list_resources(struct mlir_parser *p)
             advance(p, 1);
             continue;
         }
-        struct slice name = scan_resource_name(p);
+        struct slice name = scan_key(p);
         if (accept(p, ':') && peek(p) == '"') {
             names_intern(&p->scratch, &p->resources, name.text, name.length)->meaning =
                 arena_copy(&p->scratch, &p->cursor, sizeof p->cursor);
@@ -86,7 +73,7 @@ static void list_resources(struct mlir_parser *p)
 /* Moves from a resource's name to its string. False if the file leaves that out. */
 static bool go_to_resource(struct mlir_parser *p)
 {
-    struct slice text = scan_resource_name(p);
+    struct slice text = scan_key(p);
     if (!p->resources.count)
         list_resources(p);
     const struct name *name = names_find(&p->resources, text.text, text.length);
@@ -117,7 +104,7 @@ struct ir_attr parse_dense(struct mlir_parser *p, bool is_resource)
     p->bytes.count = 0;
     if (is_resource ? go_to_resource(p) : peek(p) == '"') {
         parse_hex(p, is_resource ? ALIGNMENT_BYTES : 0);
-    } else if (!is_resource && is_readable(type->element)) {
+    } else if (!is_resource && scalar_bits(type->element)) {
         parse_elements(p, type->element);
     } else {
         p->cursor = end;

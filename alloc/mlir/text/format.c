@@ -18,11 +18,6 @@ static bool takes_key(char letter)
     return keyed[(unsigned char)letter];
 }
 
-static bool is_item(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
 static bool is_lower(char c)
 {
     return (c >= 'a' && c <= 'z') || c == '_';
@@ -88,10 +83,10 @@ static bool at_item(struct mlir_parser *p, char letter)
  * Returns the rest of the format, or NULL. */
 static const char *enter_group(struct mlir_parser *p, const char *format)
 {
-    if (!is_item(*format) && peek(p) != *format)
+    if (!g_ascii_isupper(*format) && peek(p) != *format)
         return NULL;
     struct cursor start = p->cursor;
-    for (size_t length; format && !is_item(*format) && *format != '}';) {
+    for (size_t length; format && !g_ascii_isupper(*format) && *format != '}';) {
         length = literal_length(format);
         format = *format == ' ' || accept_text(p, format, length) ? format + length : NULL;
     }
@@ -210,7 +205,7 @@ void parse_format(struct mlir_parser *p, struct draft *draft, const char *format
         char letter = *format++;
         if (takes_key(letter)) {
             parse_keyed(p, draft, letter, *keys++);
-        } else if (is_item(letter)) {
+        } else if (g_ascii_isupper(letter)) {
             parse_item(p, draft, letter);
         } else if (letter == '{') {
             const char *rest = enter_group(p, format);

@@ -35,7 +35,7 @@ static struct ir_value *take(struct surplus *surplus)
 
 static int64_t segment(const struct surplus *surplus, enum ir_key key, size_t index)
 {
-    return ir_attr_int(ir_item(draft_attr(surplus->p, surplus->draft, key), index), 0);
+    return ir_item_int(draft_attr(surplus->p, surplus->draft, key), index, 0);
 }
 
 static void take_number(struct surplus *surplus, enum ir_key key)
@@ -152,32 +152,9 @@ static void list_cases(struct mlir_parser *p, const struct draft *draft)
     push_attr(p, KEY_cases, list);
 }
 
-/* A trace's settings are words and a list of items in the custom form, and numbers here. */
-static void spell_trace_settings(struct mlir_parser *p, const struct draft *draft)
+/* The custom form of a trace's setting has these as a list of items. */
+static void list_trace_items(struct mlir_parser *p, const struct draft *draft)
 {
-    static const struct {
-        uint16_t key;
-        const char *words[5];
-    } choices[] = {
-        {KEY_mode, {"Event-Time", "Event-PC", "Execution"}},
-        {KEY_type, {"core", "mem", "shimtile", "memtile"}},
-        {KEY_packet_type, {"core", "mem", "shimtile", "memtile"}},
-        {KEY_logic, {"AND", "AND_NOT", "OR", "OR_NOT"}},
-        {KEY_trigger, {NULL, "RISING", "FALLING", "BOTH"}},
-        {KEY_direction, {"S2MM", "MM2S"}},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        struct ir_attr *attr = draft_attr(p, draft, choices[i].key);
-        uint64_t number = (uint64_t)ir_attr_int(attr, -1);
-        if (number < G_N_ELEMENTS(choices[i].words) && choices[i].words[number])
-            *attr = (struct ir_attr){
-                .key = attr->key, .kind = ATTR_STRING, .string = choices[i].words[number]};
-    }
-    struct ir_attr *port = draft_attr(p, draft, KEY_port);
-    if ((uint64_t)ir_attr_int(port, -1) < BUNDLE_COUNT)
-        *port = (struct ir_attr){.key = KEY_port,
-                                 .kind = ATTR_STRING,
-                                 .string = bundle_name((enum bundle)port->integer)};
 
     const uint16_t listed[] = {
         KEY_slot,  KEY_mode,   KEY_eventA,
@@ -225,7 +202,7 @@ void parse_generic(struct mlir_parser *p, struct draft *draft)
         return;
     conform_attrs(p, draft, start);
     if (draft->spec->kind > IR_TRACE && draft->spec->kind < IR_TRACE_HOST_CONFIG)
-        spell_trace_settings(p, draft);
+        list_trace_items(p, draft);
     if (draft->spec->kind == IR_FIFO_ACQUIRE && !draft_attr(p, draft, KEY_size))
         push_attr(p, KEY_size, IR_INT((int64_t)(p->types.count - draft->types)));
     if (draft->spec->kind == IR_SWITCH)

@@ -57,13 +57,12 @@ static const uint8_t holdings[KEY_COUNT] = {
     ANY(cases), ANY(msg), ANY(constant),
 };
 
-#define BUNDLES "Core DMA FIFO South West North East PLIO NOC Trace TileControl"
 static const char *const enum_words[KEY_COUNT] = {
     [KEY_direction] = "S2MM MM2S",
     [KEY_action] = "Acquire Release AcquireGreaterEqual",
     [KEY_blocking] = "NonBlocking Blocking",
-    [KEY_bundle] = BUNDLES, [KEY_source_bundle] = BUNDLES, [KEY_dest_bundle] = BUNDLES,
-    [KEY_inputDir] = BUNDLES, [KEY_outputDir] = BUNDLES,
+    [KEY_bundle] = BUNDLE_WORDS, [KEY_source_bundle] = BUNDLE_WORDS, [KEY_dest_bundle] = BUNDLE_WORDS,
+    [KEY_inputDir] = BUNDLE_WORDS, [KEY_outputDir] = BUNDLE_WORDS,
     [KEY_port] = "Produce Consume",
     [KEY_drains] = "fills drains",
     [KEY_expand_mode] = "none write32 ctrlpkt",
@@ -89,49 +88,17 @@ enum ir_key find_key(struct slice text)
     return name ? ((const struct key_name *)name->meaning)->key : KEY_NONE;
 }
 
-/* The place of an attribute's word among `words`, or its number if that is one of theirs. */
-static int64_t enum_value(const char *words, struct ir_attr attr)
-{
-    const char *word = attr.kind != ATTR_STRING                       ? ""
-                       : g_ascii_strcasecmp(attr.string, "Ctrl") == 0 ? "TileControl"
-                                                                      : attr.string;
-    size_t length = strlen(word);
-    for (int64_t index = 0; *words; index++) {
-        const char *end = strchrnul(words, ' ');
-        if (attr.kind == ATTR_INT
-                ? attr.integer == index
-                : (size_t)(end - words) == length && (*words | 32) == (*word | 32) &&
-                      g_ascii_strncasecmp(words, word, length) == 0)
-            return index;
-        words = end + (*end != 0);
-    }
-    return -1;
-}
-
 static bool holds(enum holds holding, const struct ir_attr *attr)
 {
-    switch (holding) {
-    case HOLDS_NUMBER:
-        return attr->kind == ATTR_INT;
-    case HOLDS_TEXT:
-        return attr->kind == ATTR_STRING;
-    case HOLDS_NUMBERS:
-    case HOLDS_TEXTS:
-        for (uint32_t i = 0; i < attr->count; i++)
-            if (holding == HOLDS_TEXTS
-                    ? attr->items[i].kind != ATTR_STRING
-                    : attr->items[i].kind != ATTR_INT && attr->items[i].kind != ATTR_VALUE)
-                return false;
-        return attr->kind == ATTR_LIST;
-    case HOLDS_LIST:
-        return attr->kind == ATTR_LIST;
-    case HOLDS_FIELDS:
-        return attr->kind == ATTR_DICT;
-    case HOLDS_TYPE:
-        return attr->kind == ATTR_TYPE;
-    default:
-        return true;
-    }
+    static const uint8_t kinds[] = {ATTR_INT,  ATTR_STRING, ATTR_LIST, ATTR_LIST,
+                                    ATTR_LIST, ATTR_DICT,   ATTR_TYPE};
+    if (holding == HOLDS_ANY || attr->kind != kinds[holding])
+        return holding == HOLDS_ANY;
+    if (holding == HOLDS_TEXTS)
+        return ALL_BELOW(i, attr->count, attr->items[i].kind == ATTR_STRING);
+    return holding != HOLDS_NUMBERS ||
+           ALL_BELOW(i, attr->count,
+                     attr->items[i].kind == ATTR_INT || attr->items[i].kind == ATTR_VALUE);
 }
 
 struct ir_attr conform_attr(struct mlir_parser *p, struct cursor where, enum ir_key key,
@@ -141,7 +108,7 @@ struct ir_attr conform_attr(struct mlir_parser *p, struct cursor where, enum ir_
                                          "a list of names", "a list", "an #aie attribute",
                                          "a type"};
     if (enum_words[key]) {
-        int64_t value = enum_value(enum_words[key], attr);
+        int64_t value = ir_attr_word(&attr, enum_words[key]);
         if (value < 0)
             fail_at(p, origin_at(p, where), "expected one of: %s", enum_words[key]);
         return IR_INT(value);

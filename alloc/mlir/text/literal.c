@@ -221,25 +221,19 @@ struct ir_attr parse_attr(struct mlir_parser *p)
     return attr;
 }
 
-static void skip_entry(struct mlir_parser *p)
-{
-    while (peek(p) != ',' && peek(p) != '}')
-        skip_token(p);
-}
-
 /* Keys that no pass reads are dropped. Unchecked ones belong to other dialects. */
 void parse_dictionary(struct mlir_parser *p, bool is_checked)
 {
     expect(p, '{');
     while (!accept(p, '}')) {
         struct cursor start = p->cursor;
-        const char *quoted = peek(p) == '"' ? scan_string(p) : NULL;
-        enum ir_key key = find_key(quoted ? (struct slice){quoted, strlen(quoted)} : scan_word(p));
+        enum ir_key key = find_key(scan_key(p));
         if (!accept(p, '=')) {
             if (key != KEY_NONE)
                 push_attr(p, key, is_checked ? conform_attr(p, start, key, IR_INT(1)) : IR_INT(1));
         } else if (key == KEY_NONE) {
-            skip_entry(p);
+            while (peek(p) != ',' && peek(p) != '}')
+                skip_token(p);
         } else if (peek(p) == '%') {
             fail_expecting(p, "a constant");
         } else if (is_checked) {

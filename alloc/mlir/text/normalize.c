@@ -27,64 +27,40 @@ static void name_device(struct mlir_parser *p, struct ir_op *op)
 
 static bool holds_instructions(const struct ir_op *function)
 {
-    for (const struct ir_op *op = function; op; op = ir_walk(function, op))
-        if (op->kind > IR_SEQUENCE && op->kind <= IR_RUN)
-            return true;
-    return ir_body(function) && g_strcmp0(ir_get_string(function, KEY_sym_name), "sequence") == 0;
+    return IR_ANY_WITHIN(op, function, op->kind > IR_SEQUENCE && op->kind <= IR_RUN) ||
+           (ir_body(function) && g_strcmp0(ir_sym_name(function), "sequence") == 0);
 }
 
 /* Before there was an op for it, a sequence was a function. */
 static void find_sequence_functions(struct ir_op *device)
 {
     if (!ir_first(ir_body(device), IR_SEQUENCE))
-        IR_FOR_OPS (op, ir_body(device))
-            if (op->kind == IR_FUNC && holds_instructions(op))
+        IR_FOR_KIND (op, device, IR_FUNC)
+            if (holds_instructions(op))
                 op->kind = IR_SEQUENCE;
-}
-
-static struct ir_op *outermost_within(struct ir_op *op, const struct ir_op *container)
-{
-    while (ir_parent(op) != container)
-        op = ir_parent(op);
-    return op;
 }
 
 static void hoist(struct ir_op *op, const struct ir_op *container)
 {
     if (container && ir_parent(op) != container)
-        move_before(outermost_within(op, container), op);
+        move_before(ir_within(ir_body(container), op), op);
 }
 
-enum ending { AS_WRITTEN, ENDS_BARE, ENDS_IN_END, ENDS_IN_YIELD };
+enum ending { ENDS_BARE, AS_WRITTEN, ENDS_IN_END, ENDS_IN_YIELD };
 
-static enum ending ending_of(const struct ir_op *op)
-{
-    switch (op->kind) {
-    case IR_UNKNOWN:
-    case IR_FUNC:
-        return AS_WRITTEN;
-    case IR_CORE:
-    case IR_MEM:
-    case IR_MEMTILE_DMA:
-    case IR_SHIM_DMA:
-    case IR_BD_CHAIN:
-    case IR_CONFIGURE_TASK:
-    case IR_CONFIGURE_TASK_FOR:
-        return ENDS_IN_END;
-    case IR_FOR:
-    case IR_IF:
-    case IR_WHILE:
-    case IR_INDEX_SWITCH:
-    case IR_EXECUTE_REGION:
-        return ENDS_IN_YIELD;
-    default:
-        return ENDS_BARE;
-    }
-}
+static const uint8_t endings[RAW_KIND_END] = {
+    [IR_UNKNOWN] = AS_WRITTEN,
+    [IR_FUNC] = AS_WRITTEN,
+    [IR_CORE] = ENDS_IN_END,
+    [IR_MEM... IR_SHIM_DMA] = ENDS_IN_END,
+    [IR_CONFIGURE_TASK... IR_CONFIGURE_TASK_FOR] = ENDS_IN_END,
+    [IR_BD_CHAIN] = ENDS_IN_END,
+    [IR_FOR... IR_EXECUTE_REGION] = ENDS_IN_YIELD,
+};
 
 static void complete_regions(struct mlir_parser *p, struct ir_op *op)
 {
-    enum ending ending = ending_of(op);
+    enum ending ending = endings[op->kind];
     bool is_one_block =
         ending != ENDS_IN_END && op->kind != IR_EXECUTE_REGION && op->kind != IR_SEQUENCE;
     for (unsigned i = 0; i < op->region_count && ending != AS_WRITTEN; i++) {
@@ -186,9 +162,7 @@ static void dissolve(struct mlir_parser *p, struct ir_op *op)
     case RAW_BROADCAST:
         expand_broadcast(p, op);
         break;
-    case RAW_AFFINE_APPLY:
-    case RAW_AFFINE_MIN:
-    case RAW_AFFINE_MAX:
+    case RAW_AFFINE_APPLY ... RAW_AFFINE_MAX:
         ir_replace(op->results, op->operands[0]);
         break;
     case IR_MODULE:

@@ -1,5 +1,5 @@
 /* Files, regions, blocks and ops. */
-#include "alloc/mlir/parse.h"
+#include "alloc/passes.h"
 
 #include "alloc/mlir/text/parser.h"
 
@@ -107,9 +107,7 @@ static void parse_result_names(struct mlir_parser *p)
         return;
     size_t first = p->arguments.count;
     do {
-        if (peek(p) != '%')
-            fail_expecting(p, "a %name");
-        PUSH(p, arguments, ((struct argument){.name = scan_local_name(p)}));
+        PUSH(p, arguments, ((struct argument){.name = scan_value_name(p)}));
         int64_t count = accept(p, ':') ? scan_integer(p) : 1;
         if (count < 1 || count > MAX_OP_PARTS || p->arguments.count - first > MAX_OP_PARTS)
             FAIL(p, "an op has 1 to %d named results", MAX_OP_PARTS);
@@ -150,7 +148,7 @@ static const struct op_spec *parse_op_name(struct mlir_parser *p)
 
 static void check_new_function(struct mlir_parser *p, struct ir_op *op)
 {
-    const char *text = op->kind == IR_FUNC ? ir_get_string(op, KEY_sym_name) : NULL;
+    const char *text = op->kind == IR_FUNC ? ir_sym_name(op) : NULL;
     if (!text)
         return;
     struct name *name = names_intern(&p->scratch, &p->functions, text, strlen(text));
@@ -200,9 +198,7 @@ void parse_arguments(struct mlir_parser *p)
 {
     expect(p, '(');
     while (!accept(p, ')')) {
-        if (peek(p) != '%')
-            fail_expecting(p, "a %name");
-        struct name *name = scan_local_name(p);
+        struct name *name = scan_value_name(p);
         expect(p, ':');
         PUSH(p, arguments, ((struct argument){name, parse_type(p)}));
         if (peek(p) == '{')
@@ -274,10 +270,8 @@ void parse_region(struct mlir_parser *p, const struct draft *draft)
 /* An alias made of aliases can be far larger than its text. */
 static bool fits_in(const struct ir_attr *attr, size_t *items, unsigned depth)
 {
-    for (uint32_t i = 0; i < attr->count; i++)
-        if (!depth || !(*items)-- || !fits_in(&attr->items[i], items, depth - 1))
-            return false;
-    return true;
+    return ALL_BELOW(i, attr->count,
+                     depth && (*items)-- && fits_in(&attr->items[i], items, depth - 1));
 }
 
 static void parse_alias(struct mlir_parser *p)

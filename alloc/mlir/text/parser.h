@@ -152,6 +152,7 @@ void expect_text(struct mlir_parser *p, const char *text);
 struct slice scan_word(struct mlir_parser *p);
 struct slice scan_name(struct mlir_parser *p); /* with its sigil */
 const char *scan_string(struct mlir_parser *p);
+struct slice scan_key(struct mlir_parser *p); /* a word, or a string */
 const char *scan_symbol(struct mlir_parser *p);
 int64_t scan_any_integer(struct mlir_parser *p);
 bool at_float(const struct mlir_parser *p);
@@ -289,7 +290,7 @@ void resolve_locations(struct mlir_parser *p);
 
 /* scope.c */
 struct name *scan_local_name(struct mlir_parser *p);
-bool is_defined(const struct name *name);
+struct name *scan_value_name(struct mlir_parser *p);
 struct ir_value *use_name(struct mlir_parser *p, struct name *name, struct cursor where);
 struct ir_value *parse_value(struct mlir_parser *p);
 struct ir_value *parse_symbol_use(struct mlir_parser *p);

@@ -36,12 +36,12 @@ void list_segments_as_ops(struct mlir_parser *p, struct ir_op *pool)
 
 static int64_t segment_index(struct mlir_parser *p, const struct ir_op *endpoint, const char *name)
 {
-    const struct ir_op *pool = ir_symbol(p->ir, endpoint, ir_get_string(endpoint, KEY_pool));
+    const struct ir_op *pool = ir_get_symbol(p->ir, endpoint, KEY_pool);
     int64_t index = 0;
     if (name && pool && pool->kind == IR_POOL && ir_body(pool))
         for (const struct ir_op *op = ir_body(pool)->first; op && index < MAX_SEGMENTS;
              op = op->next, index++)
-            if (g_strcmp0(ir_get_string(op, KEY_sym_name), name) == 0)
+            if (g_strcmp0(ir_sym_name(op), name) == 0)
                 return index;
     fail_at(p, endpoint->origin, "pool @%s has no segment @%s", ir_get_string(endpoint, KEY_pool),
             name ? name : "");

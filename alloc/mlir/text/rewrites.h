@@ -4,21 +4,12 @@
 
 #include "alloc/mlir/text/parser.h"
 
-void fold_packet(struct mlir_parser *p, struct ir_op *op);
-void split_dimensions(struct mlir_parser *p, struct ir_op *bd);
-void expand_dmas(struct mlir_parser *p, struct ir_op *container);
-
-void count_with_sign(struct mlir_parser *p, struct ir_op *loop);
-
-void expand_mask(struct mlir_parser *p, struct ir_op *flow);
-void expand_multicast(struct mlir_parser *p, struct ir_op *op);
-void expand_broadcast(struct mlir_parser *p, struct ir_op *op);
-void place_allocation(struct mlir_parser *p, struct ir_op *op);
-
-void resolve_access(struct mlir_parser *p, struct ir_op *op);
-void list_segments_as_ops(struct mlir_parser *p, struct ir_op *pool);
-void number_segments(struct mlir_parser *p, struct ir_op *endpoint);
-void spell_out_packet(struct mlir_parser *p, struct ir_op *route);
+typedef void op_rewrite(struct mlir_parser *p, struct ir_op *op);
+op_rewrite fold_packet, split_dimensions, expand_dmas; /* rewrite_dma.c */
+op_rewrite count_with_sign;                            /* rewrite_loops.c */
+op_rewrite expand_mask, expand_multicast, expand_broadcast,
+    place_allocation; /* rewrite_streams.c */
+op_rewrite resolve_access, list_segments_as_ops, number_segments, spell_out_packet;
 
 static inline void move_before(struct ir_op *anchor, struct ir_op *op)
 {

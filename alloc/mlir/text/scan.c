@@ -132,6 +132,12 @@ const char *scan_string(struct mlir_parser *p)
     return text;
 }
 
+struct slice scan_key(struct mlir_parser *p)
+{
+    const char *quoted = peek(p) == '"' ? scan_string(p) : NULL;
+    return quoted ? (struct slice){quoted, strlen(quoted)} : scan_word(p);
+}
+
 const char *scan_symbol(struct mlir_parser *p)
 {
     if (peek(p) != '@')

@@ -7,9 +7,11 @@ struct name *scan_local_name(struct mlir_parser *p)
     return names_intern(p->ir->arena, &p->names, text.text, text.length);
 }
 
-bool is_defined(const struct name *name)
+struct name *scan_value_name(struct mlir_parser *p)
 {
-    return name->meaning != NULL;
+    if (peek(p) != '%')
+        fail_expecting(p, "a %name");
+    return scan_local_name(p);
 }
 
 static struct name_binding *bind(struct mlir_parser *p, struct name *name)
@@ -173,11 +175,9 @@ static bool depends_on_itself(struct ir_value *value, unsigned depth)
         return false;
     if (depth == 10 * MAX_NESTING)
         return true;
-    for (unsigned i = 0; i < value->op->operand_count; i++)
-        if (depends_on_itself(ir_operand(value->op, i), depth + 1))
-            return true;
-    value->is_acyclic = true;
-    return false;
+    value->is_acyclic = !ANY_BELOW(i, value->op->operand_count,
+                                   depends_on_itself(ir_operand(value->op, i), depth + 1));
+    return !value->is_acyclic;
 }
 
 void check_early_uses(struct mlir_parser *p)

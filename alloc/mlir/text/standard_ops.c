@@ -56,19 +56,12 @@ void parse_condition(struct mlir_parser *p, struct draft *draft)
     parse_yield(p, draft);
 }
 
-static void parse_argument_name(struct mlir_parser *p)
-{
-    if (peek(p) != '%')
-        fail_expecting(p, "a %name");
-    PUSH(p, arguments, ((struct argument){scan_local_name(p), &ir_index}));
-}
-
 /* (%a = %x, %b = %y) */
 static void parse_assignments(struct mlir_parser *p, struct draft *draft)
 {
     expect(p, '(');
     while (!accept(p, ')')) {
-        parse_argument_name(p);
+        PUSH(p, arguments, ((struct argument){scan_value_name(p), &ir_index}));
         PARSE_FORMAT(p, draft, "=V{,}", 0);
     }
 }
@@ -96,7 +89,7 @@ void parse_loop_body(struct mlir_parser *p, struct draft *draft)
 
 void parse_loop_variable(struct mlir_parser *p, struct draft *draft)
 {
-    parse_argument_name(p);
+    PUSH(p, arguments, ((struct argument){scan_value_name(p), &ir_index}));
     PARSE_FORMAT(p, draft, "=", 0);
 }
 

@@ -55,7 +55,7 @@ static void take_value(struct mlir_parser *p)
 {
     struct cursor where = p->cursor;
     struct name *name = scan_local_name(p);
-    if (is_defined(name))
+    if (name->meaning)
         PUSH(p, operands, use_name(p, name, where));
     else
         PUSH(p, arguments, ((struct argument){name, &ir_other}));
@@ -96,11 +96,6 @@ static bool accept_any(struct mlir_parser *p, const char *brackets)
     return peek(p) && strchr(brackets, peek(p)) && accept(p, peek(p));
 }
 
-static bool at_location(const struct mlir_parser *p)
-{
-    return slice_is(peek_word(p), "loc") && p->cursor.at[3] == '(';
-}
-
 static bool starts_line(const struct mlir_parser *p)
 {
     const char *at = p->cursor.at;
@@ -111,7 +106,7 @@ static bool starts_line(const struct mlir_parser *p)
 
 bool at_op_end(struct mlir_parser *p)
 {
-    if (!peek(p) || peek(p) == '}' || at_location(p))
+    if (!peek(p) || peek(p) == '}' || (slice_is(peek_word(p), "loc") && p->cursor.at[3] == '('))
         return true;
     if (starts_line(p))
         return peek(p) == '^' || peek(p) == '#' || at_op(p);

@@ -42,10 +42,9 @@ static bool read_run(struct sequence_reader *reader, const struct ir_op *op)
     const struct ir_op *callee = read_symbol(reader, op, KEY_callee, IR_SEQUENCE);
     if (!callee)
         return false;
-    for (unsigned i = 0; i < reader->depth; i++)
-        if (reader->callers[i] == callee)
-            return read_error(reader, reader->root, "this sequence never ends: @%s runs itself",
-                              ir_get_string(callee, KEY_sym_name));
+    if (ANY_BELOW(i, reader->depth, reader->callers[i] == callee))
+        return read_error(reader, reader->root, "this sequence never ends: @%s runs itself",
+                          ir_sym_name(callee));
     if (reader->depth == MAX_RUN_DEPTH)
         return read_error(reader, op,
                           "sequences run each other more than %d deep, which is the "
@@ -79,26 +78,23 @@ static void read_other(struct sequence_reader *reader, const struct ir_op *op)
 {
     for (unsigned i = 0; i < op->result_count; i++)
         set_value(reader, &op->results[i], (struct value){.kind = VALUE_OPAQUE});
-    if (!op->result_count || op->region_count || op->kind == IR_CALL ||
-        g_str_has_prefix(ir_op_name(op), "aie"))
+    if (!op->result_count || op->region_count || op->kind == IR_CALL || IR_NAMED(op, "aie"))
         read_gap(reader, op, ir_op_name(op));
 }
 
 static void read_leaf(struct sequence_reader *reader, const struct ir_op *op)
 {
-    if (op->kind >= IR_CONSTANT && op->kind <= IR_BITCAST)
-        read_arithmetic(reader, op);
-    else if (op->kind >= IR_CONFIGURE_TASK && op->kind <= IR_START_CHAIN_FOR)
-        read_task_op(reader, op);
-    else if (op->kind == IR_MEMCPY_ND)
-        read_copy(reader, op);
-    else if (op->kind >= IR_SUBVIEW && op->kind <= IR_MEMREF_CAST)
-        read_view(reader, op);
-    else if (op->kind == IR_BD_POOL_POP || op->kind == IR_BD_POOL_PUSH)
-        read_pool_op(reader, op);
-    else if (op->kind == IR_ASSERT || op->kind == IR_ASSERT_FIELD ||
-             op->kind == IR_ASSERT_DIVISIBLE)
-        read_guard(reader, op);
+    static void (*const readers[IR_KIND_COUNT])(struct sequence_reader *, const struct ir_op *) = {
+        [IR_CONFIGURE_TASK... IR_START_CHAIN_FOR] = read_task_op,
+        [IR_BD_POOL_POP... IR_BD_POOL_PUSH] = read_pool_op,
+        [IR_MEMCPY_ND] = read_copy,
+        [IR_ASSERT_FIELD... IR_ASSERT_DIVISIBLE] = read_guard,
+        [IR_ASSERT] = read_guard,
+        [IR_CONSTANT... IR_BITCAST] = read_arithmetic,
+        [IR_SUBVIEW... IR_MEMREF_CAST] = read_view,
+    };
+    if (readers[op->kind])
+        readers[op->kind](reader, op);
     else if (!read_raw_op(reader, op))
         read_other(reader, op);
 }
@@ -121,10 +117,7 @@ static bool read_op(struct sequence_reader *reader, const struct ir_op *op)
         return read_configure(reader, op);
     case IR_RUN:
         return read_run(reader, op);
-    case IR_YIELD:
-    case IR_BR:
-    case IR_COND_BR:
-    case IR_SWITCH:
+    case IR_YIELD ... IR_SWITCH:
     case IR_CONDITION:
     case IR_END:
     case IR_RETURN:
@@ -141,8 +134,5 @@ static bool read_op(struct sequence_reader *reader, const struct ir_op *op)
 
 bool read_block(struct sequence_reader *reader, const struct ir_block *block)
 {
-    for (const struct ir_op *op = block ? block->first : NULL; op; op = op->next)
-        if (!read_op(reader, op) || !spend_work(reader, op, 1))
-            return false;
-    return true;
+    return !block || IR_ALL_OPS(op, block, read_op(reader, op) && spend_work(reader, op, 1));
 }

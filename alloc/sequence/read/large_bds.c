@@ -38,10 +38,8 @@ static int64_t runs_of_pass(struct sequence_reader *reader, const struct bd_spec
 /* A chain cannot stand for pieces that iterate: each run would visit all of them in turn. */
 static bool can_chain(const struct pieces *pieces, const struct tile_spec *tile, int64_t runs)
 {
-    VEC_FOR (piece, pieces->list)
-        if (piece->sizes[ITERATION] > 1)
-            return false;
-    return runs == 1 && pieces->list.count <= tile->bds;
+    return !VEC_ANY(piece, pieces->list, piece->sizes[ITERATION] > 1) && runs == 1 &&
+           pieces->list.count <= tile->bds;
 }
 
 /* Slices need queue polls, which can wait where a chain would not. mlir-aie has preferred them to a

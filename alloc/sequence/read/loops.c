@@ -1,5 +1,5 @@
 /* scf.for and scf.if. Constant ones are run; the others are outlined first, and run later. */
-#include "alloc/sequence/read/outline.h"
+#include "alloc/sequence/read/reader.h"
 
 #include <inttypes.h>
 

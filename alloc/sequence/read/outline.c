@@ -1,6 +1,6 @@
 /* What the first reading notes of run-time control flow, and how the second finds its place there.
  */
-#include "alloc/sequence/read/outline.h"
+#include "alloc/sequence/read/reader.h"
 
 #include "alloc/sequence/queue.h"
 

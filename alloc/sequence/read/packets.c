@@ -10,13 +10,6 @@ static struct tile target_of(const struct ir_op *op)
     return address_tile((uint32_t)ir_get_int(op, KEY_address, 0));
 }
 
-static bool shares_transfer(const struct sequence_reader *reader, const struct ir_op *op,
-                            const struct ir_op *other)
-{
-    return reader->device->generation->quirks.joins_control_packets && other &&
-           other->kind == IR_CONTROL_PACKET && tile_equal(target_of(op), target_of(other));
-}
-
 /* Sends the words from `first` on, and waits until they have left. */
 static void send_packets(struct sequence_reader *reader, const struct ir_op *op, size_t first)
 {
@@ -74,7 +67,7 @@ void read_control_packet(struct sequence_reader *reader, const struct ir_op *op)
 {
     bool reads = ir_get_int(op, KEY_opcode, COMMAND_WRITE) == COMMAND_READ;
     uint32_t words = reads ? read_field(reader, op, KEY_length, 1, MAX_SEQUENCE_STEPS)
-                           : ir_count(ir_get(op, KEY_data));
+                           : ir_get_count(op, KEY_data);
     if (!device_has_tile(reader->device, target_of(op)))
         read_error(reader, op, "%s has no tile %u,%u", reader->device->name, target_of(op).col,
                    target_of(op).row);
@@ -84,7 +77,9 @@ void read_control_packet(struct sequence_reader *reader, const struct ir_op *op)
         uint32_t count = MIN(words - done, WORDS_PER_PACKET);
         add_packet(reader, op, done, count);
         done += count;
-        if (shares_transfer(reader, op, done < words ? op : op->next))
+        const struct ir_op *next = done < words ? op : op->next;
+        if (reader->device->generation->quirks.joins_control_packets && next &&
+            next->kind == IR_CONTROL_PACKET && tile_equal(target_of(op), target_of(next)))
             continue;
         send_packets(reader, op, reader->packets_sent);
         reader->packets_sent = reader->packets.count;

@@ -1,8 +1,6 @@
 /* The ops that stand for one instruction, or for a fixed few. */
 #include "alloc/sequence/read/reader.h"
 
-#include <inttypes.h>
-
 static void add(struct sequence_reader *reader, const struct ir_op *op, struct insn insn)
 {
     insn.origin = op->origin;
@@ -68,7 +66,7 @@ static void read_global_words(struct sequence_reader *reader, const struct ir_op
     const struct ir_op *global = get ? read_symbol(reader, get, KEY_symbol, IR_GLOBAL) : NULL;
     const struct ir_attr *data = global ? ir_get(global, KEY_initial_value) : NULL;
     const struct ir_type *type = ir_operand(op, 0)->type;
-    if (!data || data->kind != ATTR_DENSE || !ir_type_bytes(type))
+    if (!data || !ir_type_bytes(type))
         read_error(reader, op, "a block write needs a memref.global with constant contents");
     else if (spend_work(reader, op, ir_type_bytes(type) / 4))
         insn->block.words = ir_dense_words(reader->ir, data->dense, type, &insn->block.count);
@@ -237,7 +235,7 @@ static void read_reset(struct sequence_reader *reader, const struct ir_op *op)
 
 static uint8_t listed(const struct ir_op *binding, enum ir_key key, uint32_t i)
 {
-    return (uint8_t)ir_attr_int(ir_item(ir_get(binding, key), i), 0);
+    return (uint8_t)ir_item_int(ir_get(binding, key), i, 0);
 }
 
 static struct dma_channel bound_channel(struct sequence_reader *reader, const struct ir_op *op,
@@ -254,8 +252,8 @@ static void read_rearm(struct sequence_reader *reader, const struct ir_op *op)
     const struct ir_op *binding = read_symbol(reader, op, KEY_symbol, IR_REARM_BINDING);
     if (!binding)
         return;
-    uint32_t channels = MIN(ir_count(ir_get(binding, KEY_channel_dirs)), binding->operand_count);
-    if (ir_count(ir_get(binding, KEY_head_bd_ids)) != channels)
+    uint32_t channels = MIN(ir_get_count(binding, KEY_channel_dirs), binding->operand_count);
+    if (ir_get_count(binding, KEY_head_bd_ids) != channels)
         read_error(reader, op, "some channel of this binding has no static BD chain to push again");
     for (uint32_t i = 0; i < channels && !reader->failed; i++)
         reset_channel(reader, op, bound_channel(reader, op, binding, i));
@@ -353,12 +351,9 @@ static void read_preempt(struct sequence_reader *reader, const struct ir_op *op)
 bool read_raw_op(struct sequence_reader *reader, const struct ir_op *op)
 {
     static void (*const readers[IR_KIND_COUNT])(struct sequence_reader *, const struct ir_op *) = {
-        [IR_WRITE32] = read_write,
-        [IR_MASKWRITE32] = read_write,
-        [IR_MASKPOLL] = read_write,
+        [IR_WRITE32... IR_MASKPOLL] = read_write,
         [IR_RTP_WRITE] = read_write,
-        [IR_BLOCKWRITE] = read_block_write,
-        [IR_BLOCKWRITE_VALUES] = read_block_write,
+        [IR_BLOCKWRITE... IR_BLOCKWRITE_VALUES] = read_block_write,
         [IR_SYNC] = read_sync,
         [IR_DMA_WAIT] = read_wait,
         [IR_PUSH_QUEUE] = read_push,

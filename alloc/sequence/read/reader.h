@@ -2,8 +2,8 @@
 #ifndef AIESIM_ALLOC_SEQUENCE_READ_READER_H
 #define AIESIM_ALLOC_SEQUENCE_READ_READER_H
 
-#include "alloc/bd/decompose.h"
 #include "alloc/bd/encode.h"
+#include "alloc/bd/pattern.h"
 #include "alloc/sequence/channel.h"
 #include "alloc/sequence/paths.h"
 
@@ -162,5 +162,22 @@ void read_copy(struct sequence_reader *reader, const struct ir_op *op);
 /* False if the op is not one of these. */
 bool read_raw_op(struct sequence_reader *reader, const struct ir_op *op);
 void add_load(struct sequence_reader *reader, const struct ir_op *op, const struct ir_op *device);
+
+/* ---- outline.c: what the readers of loops, branches and other regions share ---- */
+extern const struct value unknown_number;
+
+/* In the first reading. A scope is named by the index of its step. */
+uint32_t open_outline_scope(struct sequence_reader *reader, enum step_kind kind);
+void close_outline_scope(struct sequence_reader *reader, uint32_t marker, size_t middle);
+uint32_t new_variable(struct sequence_reader *reader);
+struct value make_unknown(struct sequence_reader *reader, struct value value, uint32_t variable);
+bool join_values(struct sequence_reader *reader, const struct ir_op *op, struct value joined,
+                 struct value value);
+
+struct scope enter_scope(struct sequence_reader *reader);
+/* Copies `operands` to `targets`, among which they may be themselves. */
+bool pass_values(struct sequence_reader *reader, const struct ir_op *op,
+                 struct ir_value *const *operands, const struct ir_value *targets, unsigned count,
+                 bool runtime);
 
 #endif

@@ -1,6 +1,6 @@
 /* scf.while, scf.index_switch, scf.execute_region, and bodies of several blocks. Where their path
  * is not a constant, the outline has each block once, and the queue model follows none of them. */
-#include "alloc/sequence/read/outline.h"
+#include "alloc/sequence/read/reader.h"
 
 struct region_run {
     struct sequence_reader *reader;

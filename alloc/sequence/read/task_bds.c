@@ -51,8 +51,8 @@ static bool dimensions_are_idle(const struct bd_spec *spec)
 {
     const struct access_pattern *pattern = &spec->pattern;
     int64_t run = pattern_elements(pattern);
-    return ir_count(ir_get(spec->op, KEY_sizes)) <= DIMENSIONS &&
-           pattern->tile->kind == TILE_SHIM && pattern_is_contiguous(pattern) && run > 0 &&
+    return ir_get_count(spec->op, KEY_sizes) <= DIMENSIONS && pattern->tile->kind == TILE_SHIM &&
+           pattern_is_contiguous(pattern) && run > 0 &&
            (pattern->sizes[ITERATION] == 1 || pattern->strides[ITERATION] == run) &&
            spec->length >= pattern_multiply(run, pattern->sizes[ITERATION]);
 }
@@ -63,9 +63,7 @@ static void read_shape(struct sequence_reader *reader, struct bd_spec *spec)
     struct access_pattern *pattern = &spec->pattern;
     pattern->tile = device_tile(reader->device, spec->tile.row);
     pattern->bits = element_bits(reader, op);
-    uint32_t dimensions = ir_count(ir_get(op, KEY_sizes));
-    if (dimensions != ir_count(ir_get(op, KEY_strides)))
-        read_error(reader, op, "a BD needs as many strides as sizes");
+    uint32_t dimensions = ir_get_count(op, KEY_sizes);
     if (dimensions > MAX_SOURCE_DIMENSIONS)
         read_error(reader, op, "a BD is limited to %d dimensions", MAX_SOURCE_DIMENSIONS);
     read_dimensions(reader, op, KEY_sizes, pattern->sizes);
@@ -135,7 +133,7 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
     spec.buffer = static_op(reader, op->operands[0], IR_BUFFER);
     spec.next = ir_get(op, KEY_next_bd_id);
     read_field(reader, op, KEY_next_bd_id, 0, device_tile(reader->device, spec.tile.row)->bds - 1U);
-    if (ir_count(ir_get(op, KEY_pad_dimensions)) && task->channel.direction != MM2S)
+    if (ir_get_count(op, KEY_pad_dimensions) && task->channel.direction != MM2S)
         return read_error(reader, op, "only an MM2S channel of a mem tile can pad");
     reader->saw_runtime = false;
     read_lock_values(reader, &spec);
@@ -147,7 +145,7 @@ static bool read_bd(struct sequence_reader *reader, const struct ir_block *block
                      !ir_get(op, KEY_pad_dimensions) && !ir_get(op, KEY_iteration) &&
                      !ir_get(op, KEY_length_state_table_idx);
     read_link(reader, block, first_block, op, bd);
-    if (reader->saw_runtime && ir_count(ir_get(op, KEY_pad_dimensions)))
+    if (reader->saw_runtime && ir_get_count(op, KEY_pad_dimensions))
         return read_error(reader, op, "a BD that is built from run-time values cannot pad");
     if (reader->failed || has_placeholders(reader))
         return !reader->failed;

@@ -32,7 +32,7 @@ static bool read_place(struct sequence_reader *reader, const struct ir_op *op,
 static bool configure(struct sequence_reader *reader, const struct ir_op *op,
                       const struct ir_region *blocks, struct value *result)
 {
-    const char *name = op->result_count ? op->results->name : NULL;
+    const char *name = op->results->name;
     struct dma_task task = {
         .token = ir_get_flag(op, KEY_issue_token),
         .out_of_order = ir_get_flag(op, KEY_out_of_order),
@@ -50,8 +50,7 @@ static bool configure(struct sequence_reader *reader, const struct ir_op *op,
         return read_error(reader, op, "only a receiving (S2MM) channel can run out of order");
     *result =
         (struct value){.kind = VALUE_TASK, .index = sequence_configure(reader->sequence, &task)};
-    if (op->result_count)
-        set_value(reader, op->results, *result);
+    set_value(reader, op->results, *result);
     return true;
 }
 
@@ -132,8 +131,6 @@ static bool start_chain(struct sequence_reader *reader, const struct ir_op *op)
 {
     const struct ir_op *chain = read_symbol(reader, op, KEY_callee, IR_BD_CHAIN);
     struct value handle;
-    if (chain && !ir_body(chain))
-        return read_error(reader, chain, "this chain has no aie.dma_bd");
     return chain && pass_arguments(reader, op, op->kind == IR_START_CHAIN, ir_body(chain)) &&
            configure(reader, op, chain->regions, &handle) && start(reader, op, handle);
 }
@@ -141,18 +138,11 @@ static bool start_chain(struct sequence_reader *reader, const struct ir_op *op)
 void read_task_op(struct sequence_reader *reader, const struct ir_op *op)
 {
     struct value handle;
-    if (op->kind == IR_CONFIGURE_TASK || op->kind == IR_CONFIGURE_TASK_FOR) {
+    if (op->kind == IR_CONFIGURE_TASK || op->kind == IR_CONFIGURE_TASK_FOR)
         configure(reader, op, op->regions, &handle);
-        return;
-    }
-    if (op->kind == IR_START_CHAIN || op->kind == IR_START_CHAIN_FOR) {
+    else if (op->kind == IR_START_CHAIN || op->kind == IR_START_CHAIN_FOR)
         start_chain(reader, op);
-        return;
-    }
-    if (op->kind == IR_BD_CHAIN)
-        return;
-    handle = value_of(reader, op->operands[0]);
-    if (handle.kind != VALUE_TASK)
+    else if ((handle = value_of(reader, op->operands[0])).kind != VALUE_TASK)
         read_error(reader, op, "the operand is not a task that the sequence has configured");
     else if (op->kind == IR_START_TASK)
         start(reader, op, handle);
@@ -168,8 +158,8 @@ static struct id_stack *named_pool(struct sequence_reader *reader, const struct 
     read_coordinates(reader, op, &tile);
     int64_t bds = device_tile(reader->device, tile.row)->bds;
     const struct ir_attr *partition = ir_get(op, KEY_partition);
-    int64_t low = CLAMP(ir_attr_int(ir_item(partition, 0), 0), 0, bds);
-    int64_t high = CLAMP(ir_attr_int(ir_item(partition, 1), bds), low, bds);
+    int64_t low = CLAMP(ir_item_int(partition, 0, 0), 0, bds);
+    int64_t high = CLAMP(ir_item_int(partition, 1, bds), low, bds);
     return id_stack(reader->ir->arena, &reader->pools, tile,
                     bd_bit((unsigned)high) - bd_bit((unsigned)low), 0);
 }
@@ -200,6 +190,5 @@ void read_pool_op(struct sequence_reader *reader, const struct ir_op *op)
     struct value id = {.kind = VALUE_NUMBER, .runtime = true, .missing = reader->outlining};
     if (!reader->outlining)
         id.number = pop_id(reader, op, pool);
-    if (op->result_count)
-        set_value(reader, op->results, id);
+    set_value(reader, op->results, id);
 }

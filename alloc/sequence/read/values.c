@@ -7,9 +7,8 @@ enum { MAX_GAPS = 64 };
 
 bool fail_reading(struct sequence_reader *reader)
 {
-    const struct findings *findings = reader->ir->findings;
     if (reader->saw_runtime && !reader->outlining)
-        findings->list.items[findings->list.count - 1]->hint =
+        ir_latest_finding(reader->ir)->hint =
             "this follows from the run-time values given; the host would refuse them";
     reader->failed = true;
     return false;
@@ -199,6 +198,5 @@ void read_view(struct sequence_reader *reader, const struct ir_op *op)
         view.kind = VALUE_OPAQUE;
     else if (shifts)
         view.number = pattern_multiply(view.number + shift, 1);
-    if (op->result_count)
-        set_value(reader, op->results, view);
+    set_value(reader, op->results, view);
 }

@@ -1,5 +1,5 @@
 /* BD tags, as mlir-aie resolves them. Each test bears the id of its row among upstream's cases. */
-#include "alloc/design/design.h"
+#include "alloc/passes.h"
 #include "tests/alloc/mlir/printing.h"
 #include "tests/support/test.h"
 

@@ -174,6 +174,7 @@ TEST(parameters_reach_cores_and_descriptors)
 #define STARTING(settings, name) \
     "aie.runtime_sequence(%out : !m) { aie.trace.host_config {buffer_size = 4096" settings "}\n" \
     "aie.trace.start_config @" #name " }"
+#define GENERIC(op, properties) "\"aie.trace." op "\"() <{" properties "}> : () -> ()\n"
 #define TO_SHIM(channel) "aie.flow(%m, DMA : " #channel ", %s, DMA : " #channel ") "
 
 TEST(traces_become_flows_and_writes)
@@ -192,6 +193,11 @@ TEST(traces_become_flows_and_writes)
         {TRACE(t, "%a", "aie.trace.edge_event<1> event = <\"LOCK_STALL\"> trigger = BOTH\n"
                         "aie.trace.combo_event<1> <\"LOCK_STALL\"> OR <CoreEventAIE2::INSTR_VECTOR>") STARTING("", t),
          "0x00234400 0x251A0000|0x00234404 0x00000200|0x00234408 0x061A0000"},
+        {TRACE(t, "%a", GENERIC("mode", "mode = 1") GENERIC("port", "slot = 1, port = 1, channel = 0, direction = 0")
+                        GENERIC("combo_event", "slot = 1, eventA = \"LOCK_STALL\", logic = 2, eventB = \"INSTR_VECTOR\"")
+                        GENERIC("edge_event", "slot = 1, event = \"LOCK_STALL\", trigger = 3")) STARTING("", t),
+         "0x00234404 0x00000200|0x00234408 0x061A0000|0x002340D0 0x797A0001|0x0023FF00 0x00002100|!warning"},
+        {TRACE(t, "%a", GENERIC("packet", "type = 1")) STARTING("", t), "flow 0,2 Trace 1"},
         {"aie.trace.config @t(%a) packet_type = mem { aie.trace.reg register = \"Trace_Event0\" value = 7\n"
          "aie.trace.reg register = \"Trace_Event0\" field = \"Trace_Event1\" value = \"TRUE\"\n"
          "aie.trace.reg register = \"Other\" value = 1\n}" STARTING("", t), "warning 4|write 0x002140E0 0x00000107|!Trace"},

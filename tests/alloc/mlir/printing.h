@@ -2,7 +2,7 @@
 #ifndef AIESIM_TESTS_ALLOC_MLIR_PRINTING_H
 #define AIESIM_TESTS_ALLOC_MLIR_PRINTING_H
 
-#include "alloc/mlir/parse.h"
+#include "alloc/passes.h"
 
 /* An op reads `name(operands){attributes}^successors[blocks]:types;`, with its attributes in the
  * order of their keys. A value is its name. An attribute that folds is its number. */

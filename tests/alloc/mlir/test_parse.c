@@ -182,10 +182,10 @@ static const struct {
      {"\"aie.trace.start_config\"() <{trace_config = @x}> : () -> ()",
       "\"aiex.dma_channel_reset_for\"() <{objfifo = @x}> : () -> ()",
       "%p = \"aiex.read_scratchpad_parameter\"() <{parameter = @x}> : () -> i32"}},
-    {"{items=[1,A,OR,B]",
+    {"{items=[1,A,2,B]",
      {"\"aie.trace.combo_event\"() <{eventA = #aie.trace_event<\"A\">, eventB = "
       "#aie.trace_event<Core::B>, logic = 2 : i32, slot = 1 : i32}> : () -> ()"}},
-    {"{items=[3] direction=S2MM channel=1 port=DMA",
+    {"{items=[3] direction=0 channel=1 port=1",
      {"\"aie.trace.port\"() <{channel = 1, direction = 0, port = 1, slot = 3}> : () -> ()"}},
     {"scf.for(0,4,1,%n)[scf.yield(%c);]:i32;",
      {"%z = index.constant 0 %f = arith.constant 4 : index\n%r = scf.for %i = %z to %f step %one "
