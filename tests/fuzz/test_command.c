@@ -32,6 +32,7 @@ static void check_replays(json_t *report)
 {
     size_t i;
     json_t *find;
+    assert_true(json_array_size(json_at(report, "finds")) > 0);
     json_array_foreach (json_at(report, "finds"), i, find) {
         if (g_str_equal(json_text_at(find, "kind"), "mismatch")) /* only the case shows it */
             continue;

@@ -53,6 +53,7 @@ SCRATCH_TEST(a_table_beside_the_packets_gives_their_host_addresses)
     put_file("p_meta.json", "{\"ctrl_pkt_patch_info\": [{\"offset\": 4000}]}");
     g_auto(ran) bad = run_shell("aiesim design.mlir i.bin p.bin");
     assert_int_equal(bad.status, 2);
+    assert_contains(bad.err, "p_meta.json");
 }
 
 SCRATCH_TEST(a_parameter_is_given_by_name_and_shifted)

@@ -187,13 +187,9 @@ TEST(large_patterns)
              "block 1D000 7FE 0 0 200000 FFF00002 2000000 0 E000000; patch 1D004 arg1+0; block "
              "1D020 10 2FF4 0 200000 C0800002 2000000 0 2000000; patch 1D024 arg1+12276",
          .flags = SHOW_WORDS},
-        {"moved into the runs",
-         TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 12288 sizes = [3, "
-                       "2, 2048] strides = [10000, 4096, 1]) ") "; start A",
+        {"moved into the runs", LARGE("12288", "3, 2, 2048", "10000, 4096, 1") "; start A",
          .outcome = "ids 0; push 2", .flags = SHOW_PUSHES},
-        {"cut into single indices",
-         TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 4124 sizes = [2, "
-                       "1031, 2] strides = [5000, 3, 1]) "),
+        {"cut into single indices", LARGE("4124", "2, 1031, 2", "5000, 3, 1"),
          .outcome = "ids 0 1 2 3"},
         {"a stride too long", COPY("[0, 0, 0, 0][1, 1, 2, 8][0, 0, 2000000, 1]", ""),
          .outcome = "ids 0 1"},
@@ -391,8 +387,9 @@ TEST(refusals)
          .says = "at least 1"},
         {"a stride of zero", COPY("[0, 0, 0, 0][2, 1, 2, 8][8, 0, 0, 1]", ""), .outcome = "error@1",
          .says = "second stride is 0"},
-        {"a stride too long", COPY("[0, 0, 0, 0][1, 1, 17, 8][0, 0, 2000000, 1]", ""),
-         .outcome = "error@1", .says = "at most 1048576"},
+        {"a stride too long, in more pieces than ids",
+         COPY("[0, 0, 0, 0][1, 1, 17, 8][0, 0, 2000000, 1]", ""), .outcome = "error@1",
+         .says = "at most 1048576"},
         {"part of a word",
          TASK("%t0_0", "aie.dma_bd(%bytes : memref<64x64xi8> offset = 0 len = 6)"),
          .outcome = "error@1 bd", .says = "whole 32-bit words"},
@@ -406,10 +403,8 @@ TEST(refusals)
          TASK("%t0_0", "aie.dma_bd(%bytes : memref<64x64xi8> offset = 0 len = 8 sizes = [2, 4] "
                        "strides = [6, 1])"),
          .outcome = "error@1 bd", .says = "second stride"},
-        {"runs in the length",
-         TASK("%t0_0", "aie.dma_bd(%big : memref<16777216xi32> offset = 0 len = 64 sizes = [4, 1, "
-                       "2, 8] strides = [64, 0, 16, 1]) "),
-         .outcome = "error@1 bd", .says = "the fourth size counts runs"},
+        {"runs in the length", LARGE("64", "4, 1, 2, 8", "64, 0, 16, 1"), .outcome = "error@1 bd",
+         .says = "the fourth size counts runs"},
         {"five dimensions in a chain",
          TASK("%t0_0",
               "aie.dma_bd(%host : memref<64xi32> offset = 0 len = 8 sizes = [2, 2, 2, 2, 2] "
