@@ -8,7 +8,8 @@ enum {
     FIRST_BLOCK = 16 << 10,
     MAPPED_BLOCK = 128 << 10, /* from here on, page faults cost more than asking for all pages */
     HUGE_PAGE = 2 << 20,
-    BLOCK_SIZES = 8, /* the powers of two from FIRST_BLOCK to HUGE_PAGE */
+    BREAK_EVEN = 256 << 10, /* small pages for this much cost as much as one huge page */
+    BLOCK_SIZES = 8,        /* the powers of two from FIRST_BLOCK to HUGE_PAGE */
 #ifdef __SANITIZE_ADDRESS__
     MOST_SPARE_BYTES = 0, /* so that a use after free is seen */
 #else
@@ -27,6 +28,9 @@ struct arena_block {
 struct spare_blocks {
     struct arena_block *by_size[BLOCK_SIZES];
     size_t bytes;
+    size_t mapped; /* in blocks that are less than a huge page, so far */
+    char *uncut;   /* what is left of the huge page that those are cut from */
+    size_t uncut_size;
 };
 
 static void release(struct arena_block *block)
@@ -43,6 +47,8 @@ static void release_spares(void *context)
     for (unsigned i = 0; i < BLOCK_SIZES; i++)
         for (struct arena_block *block; (block = spares->by_size[i]); release(block))
             spares->by_size[i] = block->next;
+    if (spares->uncut_size)
+        munmap(spares->uncut, spares->uncut_size);
     g_free(spares);
 }
 
@@ -60,17 +66,29 @@ static struct arena_block **spare_list(struct spare_blocks *spares, size_t size)
     return &spares->by_size[g_bit_storage(size / FIRST_BLOCK) - 1];
 }
 
-static struct arena_block *new_block(size_t size)
+static void *map_pages(size_t size)
+{
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | (size < HUGE_PAGE ? MAP_POPULATE : 0), -1, 0);
+    if (pages == MAP_FAILED)
+        g_error("out of memory");
+    if (size >= HUGE_PAGE)
+        madvise(pages, size, MADV_HUGEPAGE);
+    return pages;
+}
+
+static void *new_block(struct spare_blocks *spares, size_t size)
 {
     if (size < MAPPED_BLOCK)
         return g_malloc0(size);
-    void *block = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | (size < HUGE_PAGE ? MAP_POPULATE : 0), -1, 0);
-    if (block == MAP_FAILED)
-        g_error("out of memory");
-    if (size >= HUGE_PAGE)
-        madvise(block, size, MADV_HUGEPAGE);
-    return block;
+    if (size >= HUGE_PAGE || (spares->mapped += size) <= BREAK_EVEN)
+        return map_pages(size);
+    if (spares->uncut_size < size) {
+        if (spares->uncut_size)
+            munmap(spares->uncut, spares->uncut_size);
+        spares->uncut = map_pages(spares->uncut_size = HUGE_PAGE);
+    }
+    return spares->uncut + (spares->uncut_size -= size);
 }
 
 /* Puts a zeroed block of at least `size` bytes, its header included, at `link`. */
@@ -85,7 +103,7 @@ static struct arena_block *add_block(struct arena *arena, struct arena_block **l
         spares->bytes -= size;
         memset(block->bytes, 0, block->used);
     } else {
-        block = new_block(size);
+        block = new_block(spares, size);
     }
     *block = (struct arena_block){*link, size, 0};
     arena->total += size;
