@@ -109,7 +109,7 @@ static bool check_budget(struct plan *plan, const struct endpoint *end)
         return true;
     struct releases releases = count_releases(end);
     int64_t budget = dma->iterations * pool->depth;
-    if (releases.objects > budget)
+    if (releases.first && releases.objects > budget)
         return refuse_excess(plan, end, dma, releases);
     int64_t possible = releases.objects + (end->drains ? pool->depth : 0);
     if (budget <= possible || !releases.are_all || !first_acquire(end) || dma->selects ||
