@@ -15,6 +15,16 @@ bool wants_colour(FILE *stream);
  * former is in `script`, which gets a path and no text. The caller frees `*path`. */
 struct origin written_place(const struct origin *origin, struct source_file *script, char **path);
 
+/* "bound by kernel matmul", or why there is no answer. Free it with g_free. */
+char *profile_verdict(const struct job *job);
+/* "read twice", "read once, written once", "never touched". */
+const char *part_uses_text(struct arena *arena, const struct argument_part *part);
+/* "@in to core 0,2 S2MM 0" */
+const char *fifo_title(struct arena *arena, const struct device *device,
+                       const struct fifo_account *fifo);
+/* A sweep's JSON as a table. */
+void sweep_append(GString *out, json_t *sweep, bool csv);
+
 /* Objects with "verdict", "findings" and "assumptions", to which a command may add. */
 json_t *findings_json(const struct findings *findings);
 json_t *job_json(const struct job *job);

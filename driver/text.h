@@ -20,6 +20,20 @@ void json_set_count(json_t *object, const char *key, uint64_t count);
 char *json_line(json_t *object);
 void print_json(json_t *object);
 
+/* An array with a value for each item. */
+#define JSON_LIST(item, vec, value)              \
+    ({                                           \
+        json_t *list_ = json_array();            \
+        VEC_FOR (item, vec)                      \
+            json_array_append_new(list_, value); \
+        list_;                                   \
+    })
+
+static inline json_t *json_actor(const struct device *device, actor_id actor)
+{
+    return actor == NO_ACTOR ? json_null() : json_string(actor_text(device, actor).text);
+}
+
 static inline json_t *json_count(uint64_t count)
 {
     return json_integer((json_int_t)MIN(count, (uint64_t)INT64_MAX));

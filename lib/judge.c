@@ -4,7 +4,6 @@
 #include "driver/job/expect.h"
 #include "driver/job/mend.h"
 #include "driver/report.h"
-#include "driver/report/sweep.h"
 
 _Static_assert((int)AIESIM_FAULT == VERDICT_FAULT && (int)AIESIM_REJECTED == VERDICT_REJECTED &&
                    (int)AIESIM_UNDECIDED == VERDICT_UNDECIDED && (int)AIESIM_RACE == VERDICT_RACE,

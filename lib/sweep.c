@@ -2,7 +2,6 @@
 #include "lib/job.h"
 
 #include "driver/report.h"
-#include "driver/report/profile.h"
 #include "load/scenario/values.h"
 
 #include <string.h>

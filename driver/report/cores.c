@@ -1,7 +1,7 @@
-#include "driver/report/cores.h"
+/* The parts of a report that are about cores and kernels. */
+#include "driver/report/printer.h"
 
 #include "driver/job/core_times.h"
-#include "driver/text.h"
 #include "model/core_code.h"
 
 #include <inttypes.h>
@@ -31,35 +31,36 @@ json_t *cores_json(const struct job *job)
                      json_count(job->least_cycles ? job->least_cycles : job->result.cycles));
 }
 
-static void append_code_time(GString *out, const struct kernel_time *time)
+static void paint_code_time(struct report_printer *printer, const struct kernel_time *time)
 {
     if (time->is_unbounded)
-        g_string_append(out, "a guess: a loop's count depends on data");
+        paint(printer, NULL, "a guess: a loop's count depends on data");
     else if (time->least != time->most)
-        g_string_append_printf(out, "at most; %" PRIu64 " with the quickest data",
-                               (time->least + time->stalls) / time->calls);
+        paint(printer, NULL, "at most; %" PRIu64 " with the quickest data",
+              (time->least + time->stalls) / time->calls);
     else
-        g_string_append(out, "from its code");
+        paint(printer, NULL, "from its code");
     if (time->stalls >= time->calls)
-        g_string_append_printf(out, "; %" PRIu64 " are memory stalls", time->stalls / time->calls);
+        paint(printer, NULL, "; %" PRIu64 " are memory stalls", time->stalls / time->calls);
 }
 
-void kernels_append(GString *out, const struct job *job)
+void paint_kernels(struct report_printer *printer, const struct job *job)
 {
-    g_string_append(out, job->program.kernels.count ? "cycles a call:\n" : "");
+    if (job->program.kernels.count)
+        paint(printer, NULL, "cycles a call:\n");
     for (size_t kernel = 0; kernel < job->program.kernels.count; kernel++) {
         enum cost_source source = cost_source(job, kernel);
-        g_string_append_printf(out, "  %10" PRIu64 "  %s (",
-                               kernel_cost(&job->program, &job->options, kernel),
-                               job->program.kernels.items[kernel]);
+        paint(printer, NULL, "  %10" PRIu64 "  %s (",
+              kernel_cost(&job->program, &job->options, kernel),
+              job->program.kernels.items[kernel]);
         if (source == COST_FROM_CODE)
-            append_code_time(out, &job->program.kernel_times[kernel]);
+            paint_code_time(printer, &job->program.kernel_times[kernel]);
         else
-            g_string_append(
-                out, source == COST_GIVEN
-                         ? "given"
-                         : "the default; give the build's xclbin, or a cost under [kernels]");
-        g_string_append(out, ")\n");
+            paint(printer, NULL,
+                  source == COST_GIVEN
+                      ? "given"
+                      : "the default; give the build's xclbin, or a cost under [kernels]");
+        paint(printer, NULL, ")\n");
     }
 }
 

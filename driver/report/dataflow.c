@@ -1,6 +1,5 @@
-#include "driver/report/dataflow.h"
-
-#include "driver/report.h"
+/* A job's account of where its data goes, for people and for programs. */
+#include "driver/report/printer.h"
 
 #include <inttypes.h>
 
@@ -29,111 +28,96 @@ const char *fifo_title(struct arena *arena, const struct device *device,
                       : arena_printf(arena, "to %s", receiver.text);
 }
 
-struct account_printer {
-    GString *out;
-    const struct program *program;
-    struct arena arena;
-};
-
-static const char *slice_of(struct account_printer *printer, size_t arg, struct grid bytes)
-{
-    return slice_text(&printer->arena, printer->program, arg, bytes);
-}
-
-static void append_argument(struct account_printer *printer, size_t arg,
-                            const struct argument_account *account)
+static void paint_argument(struct report_printer *printer, size_t arg,
+                           const struct argument_account *account)
 {
     if (!account->is_counted)
-        g_string_append_printf(printer->out, "  arg%zu: too scattered to be counted\n", arg);
+        paint(printer, NULL, "  arg%zu: too scattered to be counted\n", arg);
     for (size_t i = 0; i < MIN(account->parts.count, MOST_PARTS); i++) {
         const struct argument_part *part = &account->parts.items[i];
-        g_string_append_printf(printer->out, "  %-38s %s\n", slice_of(printer, arg, part->bytes),
-                               part_uses_text(&printer->arena, part));
+        paint(printer, NULL, "  %-38s %s\n",
+              slice_text(printer->scratch, printer->program, arg, part->bytes),
+              part_uses_text(printer->scratch, part));
     }
     if (account->parts.count > MOST_PARTS)
-        g_string_append_printf(printer->out, "  and %zu more parts of arg%zu\n",
-                               account->parts.count - MOST_PARTS, arg);
+        paint(printer, NULL, "  and %zu more parts of arg%zu\n", account->parts.count - MOST_PARTS,
+              arg);
 }
 
-static void append_fifo(struct account_printer *printer, const struct fifo_account *fifo)
+static void paint_fifo(struct report_printer *printer, const struct fifo_account *fifo)
 {
-    g_string_append_printf(printer->out, "  %-38s %7" PRIu64 " %7" PRIu64 " %7" PRIu64,
-                           fifo_title(&printer->arena, printer->program->device, fifo), fifo->sent,
-                           fifo->taken, fifo->left);
+    paint(printer, NULL, "  %-38s %7" PRIu64 " %7" PRIu64 " %7" PRIu64,
+          fifo_title(printer->scratch, printer->program->device, fifo), fifo->sent, fifo->taken,
+          fifo->left);
     if (fifo->object_bytes)
-        g_string_append_printf(printer->out, " %7" PRIu64, fifo->object_bytes);
+        paint(printer, NULL, " %7" PRIu64, fifo->object_bytes);
     if (fifo->odd_bytes)
-        g_string_append_printf(printer->out, "  and %" PRIu64 " bytes left", fifo->odd_bytes);
-    g_string_append_c(printer->out, '\n');
+        paint(printer, NULL, "  and %" PRIu64 " bytes left", fifo->odd_bytes);
+    paint(printer, NULL, "\n");
 }
 
-static void append_whereabouts(struct account_printer *printer, const char *verb,
-                               const struct call_operand *operand, const struct whereabouts *places)
+static void paint_whereabouts(struct report_printer *printer, const char *verb,
+                              const struct call_operand *operand, const struct whereabouts *places)
 {
-    GString *out = printer->out;
-    g_string_append_printf(out, "    %s @%s", verb, operand->buffer ? operand->buffer->name : "?");
+    paint(printer, NULL, "    %s @%s", verb, operand->buffer ? operand->buffer->name : "?");
     const char *separator = places == &operand->from ? " from " : " for ";
     for (size_t i = 0; i < MIN(places->host.count, MOST_HOST_PARTS); i++, separator = ", ")
-        g_string_append_printf(
-            out, "%s%s", separator,
-            slice_of(printer, places->host.items[i].arg, places->host.items[i].bytes));
+        paint(printer, NULL, "%s%s", separator,
+              slice_text(printer->scratch, printer->program, places->host.items[i].arg,
+                         places->host.items[i].bytes));
     VEC_FOR (calls, places->calls) {
-        g_string_append_printf(out, "%s%s", separator,
-                               actor_text(printer->program->device, calls->core).text);
+        paint(printer, NULL, "%s%s", separator,
+              actor_text(printer->program->device, calls->core).text);
         if (calls->last)
-            g_string_append_printf(out, " call %u", calls->first);
+            paint(printer, NULL, " call %u", calls->first);
         if (calls->last > calls->first)
-            g_string_append_printf(out, " to %u", calls->last);
+            paint(printer, NULL, " to %u", calls->last);
         separator = ", ";
     }
     if (places->host.count > MOST_HOST_PARTS || places->is_cut_short)
-        g_string_append(out, " and more");
-    g_string_append_c(out, '\n');
+        paint(printer, NULL, " and more");
+    paint(printer, NULL, "\n");
 }
 
-static void append_call(struct account_printer *printer, const struct call_account *call)
+static void paint_call(struct report_printer *printer, const struct call_account *call)
 {
-    GString *out = printer->out;
-    g_string_append_printf(out, "  %s, call %" PRIu64 " of %" PRIu64,
-                           actor_text(printer->program->device, call->core).text, call->call,
-                           call->calls);
+    paint(printer, NULL, "  %s, call %" PRIu64 " of %" PRIu64,
+          actor_text(printer->program->device, call->core).text, call->call, call->calls);
     if (call->kernel)
-        g_string_append_printf(out, ": @%s", call->kernel);
+        paint(printer, NULL, ": @%s", call->kernel);
     g_autofree char *path = NULL;
     uint32_t line = written_place(call->origin, &(struct source_file){0}, &path).line;
     if (line)
-        g_string_append_printf(out, " at line %u", line);
-    g_string_append(out, call->call > call->calls ? ": there is no such call\n" : "\n");
+        paint(printer, NULL, " at line %u", line);
+    paint(printer, NULL, call->call > call->calls ? ": there is no such call\n" : "\n");
     VEC_FOR (operand, call->operands) {
         if (operand->takes)
-            append_whereabouts(printer, "takes", operand, &operand->from);
+            paint_whereabouts(printer, "takes", operand, &operand->from);
         if (operand->makes)
-            append_whereabouts(printer, "makes", operand, &operand->to);
+            paint_whereabouts(printer, "makes", operand, &operand->to);
     }
 }
 
-void dataflow_append(GString *out, const struct job *job)
+void paint_dataflow(struct report_printer *printer, const struct job *job)
 {
     const struct dataflow *account = &job->result.dataflow;
-    struct account_printer printer = {out, .program = &job->program};
-    g_string_append(out, job->program.dispatches.count ? "arguments\n"
-                                                       : "arguments, in the first dispatch\n");
+    paint(printer, NULL,
+          job->program.dispatches.count ? "arguments\n" : "arguments, in the first dispatch\n");
     for (size_t arg = 0; account->args && arg < job->program.args.count; arg++)
-        append_argument(&printer, arg, &account->args[arg]);
+        paint_argument(printer, arg, &account->args[arg]);
     if (account->fifos.count)
-        g_string_append_printf(out, "%-40s %7s %7s %7s %7s\n", "objects", "sent", "taken", "left",
-                               "bytes");
+        paint(printer, NULL, "%-40s %7s %7s %7s %7s\n", "objects", "sent", "taken", "left",
+              "bytes");
     VEC_FOR (fifo, account->fifos)
-        append_fifo(&printer, fifo);
+        paint_fifo(printer, fifo);
     if (account->calls.count)
-        g_string_append_printf(out, "calls%s; --call COL,ROW:N shows another\n",
-                               account->calls.is_cut_short ? ", up to the limit of steps" : "");
+        paint(printer, NULL, "calls%s; --call COL,ROW:N shows another\n",
+              account->calls.is_cut_short ? ", up to the limit of steps" : "");
     VEC_FOR (call, account->calls)
-        append_call(&printer, call);
-    arena_free(&printer.arena);
+        paint_call(printer, call);
 }
 
-static json_t *place_json(struct account_printer *printer, size_t arg, struct grid bytes)
+static json_t *place_json(struct report_printer *printer, size_t arg, struct grid bytes)
 {
     json_t *counts = json_array(), *steps = json_array();
     for (unsigned d = 0; d < bytes.dimensions; d++) {
@@ -141,11 +125,11 @@ static json_t *place_json(struct account_printer *printer, size_t arg, struct gr
         json_array_append_new(steps, json_count(bytes.of[d].step));
     }
     return json_pack("{so so so so so}", "arg", json_count(arg), "slice",
-                     json_text(slice_of(printer, arg, bytes)), "offset", json_count(bytes.base),
-                     "sizes", counts, "strides", steps);
+                     json_text(slice_text(printer->scratch, printer->program, arg, bytes)),
+                     "offset", json_count(bytes.base), "sizes", counts, "strides", steps);
 }
 
-static json_t *argument_json(struct account_printer *printer, size_t arg,
+static json_t *argument_json(struct report_printer *printer, size_t arg,
                              const struct argument_account *account)
 {
     json_t *parts = account->is_counted ? json_array() : json_null();
@@ -162,47 +146,38 @@ static json_t *argument_json(struct account_printer *printer, size_t arg,
                      json_count(account->bytes_written), "parts", parts);
 }
 
-static json_t *party_json(const struct account_printer *printer, actor_id actor)
-{
-    return actor == NO_ACTOR ? json_null()
-                             : json_string(actor_text(printer->program->device, actor).text);
-}
-
-static json_t *fifo_json(const struct account_printer *printer, const struct fifo_account *fifo)
+static json_t *fifo_json(const struct report_printer *printer, const struct fifo_account *fifo)
 {
     return json_pack("{so so so so so so so so}", "name", json_text(fifo->name), "sender",
-                     party_json(printer, fifo->sender), "receiver",
-                     party_json(printer, fifo->receiver), "object_bytes",
+                     json_actor(printer->program->device, fifo->sender), "receiver",
+                     json_actor(printer->program->device, fifo->receiver), "object_bytes",
                      json_count(fifo->object_bytes), "sent", json_count(fifo->sent), "taken",
                      json_count(fifo->taken), "left", json_count(fifo->left), "odd_bytes",
                      json_count(fifo->odd_bytes));
 }
 
-static json_t *whereabouts_json(struct account_printer *printer, const struct whereabouts *places)
+static json_t *whereabouts_json(struct report_printer *printer, const struct whereabouts *places)
 {
-    json_t *list = json_array();
-    VEC_FOR (part, places->host)
-        json_array_append_new(list, place_json(printer, part->arg, part->bytes));
+    json_t *list = JSON_LIST(part, places->host, place_json(printer, part->arg, part->bytes));
     VEC_FOR (calls, places->calls)
-        json_array_append_new(
-            list, json_pack("{so so so}", "core", party_json(printer, calls->core), "first_call",
-                            json_count(calls->first), "last_call", json_count(calls->last)));
+        json_array_append_new(list, json_pack("{so so so}", "core",
+                                              json_actor(printer->program->device, calls->core),
+                                              "first_call", json_count(calls->first), "last_call",
+                                              json_count(calls->last)));
     return list;
 }
 
-static json_t *call_json(struct account_printer *printer, const struct call_account *call)
+static json_t *call_json(struct report_printer *printer, const struct call_account *call)
 {
-    json_t *operands = json_array();
-    VEC_FOR (operand, call->operands)
-        json_array_append_new(
-            operands,
-            json_pack("{so so so sb}", "buffer",
-                      json_text(operand->buffer ? operand->buffer->name : NULL), "from",
-                      operand->takes ? whereabouts_json(printer, &operand->from) : json_null(),
-                      "to", operand->makes ? whereabouts_json(printer, &operand->to) : json_null(),
-                      "cut_short", operand->from.is_cut_short || operand->to.is_cut_short));
+    json_t *operands = JSON_LIST(
+        operand, call->operands,
+        json_pack("{so so so sb}", "buffer",
+                  json_text(operand->buffer ? operand->buffer->name : NULL), "from",
+                  operand->takes ? whereabouts_json(printer, &operand->from) : json_null(), "to",
+                  operand->makes ? whereabouts_json(printer, &operand->to) : json_null(),
+                  "cut_short", operand->from.is_cut_short || operand->to.is_cut_short));
     return json_pack(
-        "{so so so so so so}", "core", party_json(printer, call->core), "call",
+        "{so so so so so so}", "core", json_actor(printer->program->device, call->core), "call",
         json_count(call->call), "calls", json_count(call->calls), "kernel", json_text(call->kernel),
         "line", call->origin ? json_count(call->origin->line) : json_null(), "operands", operands);
 }
@@ -210,15 +185,14 @@ static json_t *call_json(struct account_printer *printer, const struct call_acco
 json_t *dataflow_json(const struct job *job)
 {
     const struct dataflow *account = &job->result.dataflow;
-    struct account_printer printer = {.program = &job->program};
-    json_t *args = json_array(), *fifos = json_array(), *calls = json_array();
+    struct arena scratch = {0};
+    struct report_printer printer = {.program = &job->program, &scratch};
+    json_t *args = json_array();
     for (size_t arg = 0; account->args && arg < job->program.args.count; arg++)
         json_array_append_new(args, argument_json(&printer, arg, &account->args[arg]));
-    VEC_FOR (fifo, account->fifos)
-        json_array_append_new(fifos, fifo_json(&printer, fifo));
-    VEC_FOR (call, account->calls)
-        json_array_append_new(calls, call_json(&printer, call));
-    arena_free(&printer.arena);
+    json_t *fifos = JSON_LIST(fifo, account->fifos, fifo_json(&printer, fifo));
+    json_t *calls = JSON_LIST(call, account->calls, call_json(&printer, call));
+    arena_free(&scratch);
     return json_pack("{so so so sb}", "arguments", args, "fifos", fifos, "calls", calls,
                      "calls_cut_short", account->calls.is_cut_short);
 }

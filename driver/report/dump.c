@@ -232,7 +232,7 @@ void dump_json(json_t *object, const struct product *product, enum dump_detail d
     };
     g_autoptr(GString) line = g_string_new(NULL);
     struct sink sink = {.detail = detail, line, product_npu(product)};
-    json_t *streams = json_array(), *configurations = json_array(), *starts = json_array();
+    json_t *streams = json_array(), *configurations = json_array();
     json_object_set_new(object, "file", json_text(product->file->source.path));
     json_object_set_new(object, "format", json_string(formats[product->file->kind]));
     VEC_FOR (stream, product->streams) {
@@ -251,10 +251,9 @@ void dump_json(json_t *object, const struct product *product, enum dump_detail d
         list_insns(&sink, &configuration->writes);
         json_array_append_new(configurations, item);
     }
-    VEC_FOR (start, product->start_columns)
-        json_array_append_new(starts, json_integer(*start));
     json_set_count(object, "column_width", product->columns);
-    json_object_set_new(object, "start_columns", starts);
+    json_object_set_new(object, "start_columns",
+                        JSON_LIST(start, product->start_columns, json_integer(*start)));
     json_object_set_new(object, "streams", streams);
     json_object_set_new(object, "configurations", configurations);
     json_object_set_new(object, "control_packets", packets_json(&sink, &product->packets));

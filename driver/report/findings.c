@@ -14,17 +14,14 @@ void paint(struct report_printer *printer, const char *style, const char *format
     va_start(args, format);
     g_autofree char *text = g_strdup_vprintf(format, args);
     va_end(args);
-    bool styled = style && printer->colour;
+    bool styled = style && printer->colour, ends_line = g_str_has_suffix(format, "\n");
     if (styled)
         g_string_append_printf(printer->out, "\033[%sm", style);
-    append_plain(printer->out, text, strlen(text));
+    append_plain(printer->out, text, strlen(text) - ends_line);
     if (styled)
         g_string_append(printer->out, "\033[0m");
-}
-
-void paint_line_end(struct report_printer *printer)
-{
-    g_string_append_c(printer->out, '\n');
+    if (ends_line)
+        g_string_append_c(printer->out, '\n');
 }
 
 bool wants_colour(FILE *stream)
@@ -34,12 +31,11 @@ bool wants_colour(FILE *stream)
            isatty(fileno(stream));
 }
 
-static void paint_origin(struct report_printer *printer, const char *style,
-                         const struct origin *origin)
+static void paint_origin(struct report_printer *printer, const struct origin *origin)
 {
     g_autoptr(GString) place = g_string_new(NULL);
     origin_append(place, origin);
-    paint(printer, style, "%s", place->str);
+    paint(printer, bold, "%s", place->str);
 }
 
 static const char *find_line(struct report_printer *printer, const char *text, uint32_t line)
@@ -77,17 +73,15 @@ static void print_excerpt(struct report_printer *printer, const char *text, uint
         start = character_start(line, caret - EXCERPT_LEAD);
     size_t end = character_start(line, MIN(length, start + EXCERPT_WIDTH));
     paint(printer, faint, "%5u | ", number);
-    paint(printer, NULL, "%s%.*s%s", cut ? "..." : "", (int)(end - start), line + start,
+    paint(printer, NULL, "%s%.*s%s\n", cut ? "..." : "", (int)(end - start), line + start,
           end < length ? "..." : "");
-    paint_line_end(printer);
     if (!column)
         return;
     int lead = cut ? 3 : 0;
     for (size_t at = start; at < caret; at++)
         lead += character_start(line, at) == at;
     paint(printer, faint, "      | ");
-    paint(printer, green, "%*s^", lead, "");
-    paint_line_end(printer);
+    paint(printer, green, "%*s^\n", lead, "");
 }
 
 struct origin written_place(const struct origin *origin, struct source_file *script, char **path)
@@ -114,14 +108,14 @@ static void print_source(struct report_printer *printer, const struct origin *or
     }
     if (place->file != origin->file) {
         paint(printer, NULL, "  which became ");
-        paint_origin(printer, bold, origin);
-        paint_line_end(printer);
+        paint_origin(printer, origin);
+        paint(printer, NULL, "\n");
     }
     print_excerpt(printer, origin->file->text, origin->line, origin->column);
     if (place->user && place->user->file) {
         paint(printer, NULL, "  written at ");
-        paint_origin(printer, bold, &(struct origin){place->user->file, .line = place->user->line});
-        paint_line_end(printer);
+        paint_origin(printer, &(struct origin){place->user->file, .line = place->user->line});
+        paint(printer, NULL, "\n");
     }
 }
 
@@ -141,7 +135,7 @@ static void print_remark(struct report_printer *printer, const char *label, cons
             g_string_append_printf(where, ", from %s:%u", place.user->file->path, place.user->line);
         paint(printer, faint, " [%s]", where->str);
     }
-    paint_line_end(printer);
+    paint(printer, NULL, "\n");
 }
 
 static void print_replay(struct report_printer *printer, const struct finding *finding)
@@ -166,14 +160,13 @@ static void print_heading(struct report_printer *printer, const struct finding *
                           const struct origin *place)
 {
     static const char *const styles[] = {red, yellow, magenta, cyan};
-    paint_origin(printer, bold, place);
+    paint_origin(printer, place);
     paint(printer, bold, ": ");
     paint(printer, styles[finding->severity], "%s%s: ", finding->allowed ? "allowed " : "",
           severity_name(finding->severity));
     if (finding->kind != FINDING_INPUT)
         paint(printer, bold, "%s: ", finding_kind_name(finding->kind));
-    paint(printer, bold, "%s", finding->message);
-    paint_line_end(printer);
+    paint(printer, bold, "%s\n", finding->message);
 }
 
 static void print_consequences(struct report_printer *printer, const struct findings *findings,
@@ -261,7 +254,7 @@ void paint_findings(struct report_printer *printer, const struct findings *findi
         paint(printer, NULL, "%s", *assumption);
     }
     if (findings->assumptions.count)
-        paint_line_end(printer);
+        paint(printer, NULL, "\n");
 }
 
 void print_findings(FILE *stream, const struct findings *findings)

@@ -3,9 +3,6 @@
 
 #include "driver/job/core_times.h"
 #include "driver/job/expect.h"
-#include "driver/report/dataflow.h"
-#include "driver/report/profile.h"
-#include "driver/report/state.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,10 +12,8 @@ enum { MOST_LISTED = 16 }; /* dispatches, so that the findings stay on the scree
 static void print_inputs(struct report_printer *printer, const struct job *job)
 {
     const struct inputs *inputs = &job->inputs;
-    if (inputs->choice) {
-        paint(printer, faint, "%s", inputs->choice);
-        paint_line_end(printer);
-    }
+    if (inputs->choice)
+        paint(printer, faint, "%s\n", inputs->choice);
     g_autoptr(GString) files = g_string_new(NULL);
     if (job->settings.steps.count)
         g_string_append_printf(files, ", the steps of %s", inputs->scenario->source.path);
@@ -32,7 +27,7 @@ static void print_inputs(struct report_printer *printer, const struct job *job)
     if (cores)
         paint(printer, faint, "; with the machine code of %d core%s", cores,
               plural((uint64_t)cores));
-    paint_line_end(printer);
+    paint(printer, NULL, "\n");
 }
 
 static void print_counts(struct report_printer *printer, const struct findings *findings)
@@ -65,9 +60,8 @@ static void print_list(struct report_printer *printer, const struct job *job)
     for (size_t i = 0; i < job->program.dispatches.count; i++) {
         const struct dispatch *dispatch = &job->program.dispatches.items[i];
         if (i == MOST_LISTED) {
-            paint(printer, faint, "  and %zu more, which --json lists",
+            paint(printer, faint, "  and %zu more, which --json lists\n",
                   job->program.dispatches.count - i);
-            paint_line_end(printer);
             return;
         }
         paint(printer, faint, "  dispatch %zu: %s", i + 1, dispatch->name);
@@ -77,7 +71,7 @@ static void print_list(struct report_printer *printer, const struct job *job)
             paint(printer, faint, " to arg%zu", dispatch->end_arg - 1);
         if (job->result.dispatch_cycles[i])
             paint(printer, faint, "; %" PRIu64 " cycles", job->result.dispatch_cycles[i]);
-        paint_line_end(printer);
+        paint(printer, NULL, "\n");
     }
 }
 
@@ -124,23 +118,13 @@ static void print_verdict(struct report_printer *printer, const struct job *job)
     else if (job->least_cycles)
         paint(printer, NULL, " (at most; %" PRIu64 " cycles with the quickest data)",
               job->least_cycles);
-    paint_line_end(printer);
-}
-
-static void print_section(struct report_printer *printer, const struct job *job,
-                          void (*append)(GString *out, const struct job *job))
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    append(text, job);
-    for (const char *line = text->str; *line; line += strcspn(line, "\n") + 1) {
-        append_plain(printer->out, line, strcspn(line, "\n"));
-        paint_line_end(printer);
-    }
+    paint(printer, NULL, "\n");
 }
 
 void job_append(GString *out, const struct job *job, bool colour)
 {
-    struct report_printer printer = {.out = out, .colour = colour, .command = job->command};
+    struct arena scratch = {0};
+    struct report_printer printer = {out, colour, job->command, .program = &job->program, &scratch};
     if (job->judged)
         print_inputs(&printer, job);
     if (job->result.dispatch_cycles)
@@ -150,15 +134,15 @@ void job_append(GString *out, const struct job *job, bool colour)
         if (job->options.keeps_state)
             paint_state(&printer, job);
         if (job->settings.profile)
-            print_section(&printer, job, profile_append);
+            paint_profile(&printer, job);
         if (wants_dataflow(&job->options))
-            print_section(&printer, job, dataflow_append);
+            paint_dataflow(&printer, job);
         print_verdict(&printer, job);
     }
+    arena_free(&scratch);
     if (!job_is_test(job))
         return;
     g_autofree char *unmet = unmet_expectation(job);
     paint(&printer, unmet ? red : green, "[expect] %s", unmet ? "fails: " : "holds");
-    paint(&printer, NULL, "%s", unmet ? unmet : "");
-    paint_line_end(&printer);
+    paint(&printer, NULL, "%s\n", unmet ? unmet : "");
 }

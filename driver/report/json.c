@@ -1,11 +1,7 @@
 /* The report for programs. docs/commands.md lists the fields. */
-#include "driver/report.h"
+#include "driver/report/printer.h"
 
 #include "driver/job/expect.h"
-#include "driver/report/cores.h"
-#include "driver/report/dataflow.h"
-#include "driver/report/profile.h"
-#include "driver/report/state.h"
 
 static json_t *placed(json_t *object, const struct origin *origin)
 {
@@ -25,19 +21,13 @@ static json_t *remark_json(const char *message, const struct origin *origin)
     return placed(json_pack("{so}", "message", json_text(message)), origin);
 }
 
-static json_t *actor_json(const struct device *device, actor_id actor)
-{
-    return actor == NO_ACTOR ? json_null() : json_string(actor_text(device, actor).text);
-}
-
 static json_t *finding_json(const struct device *device, const struct finding *finding)
 {
-    json_t *notes = json_array(), *chain = json_array(), *replay = json_array();
-    VEC_FOR (note, finding->notes)
-        json_array_append_new(notes, remark_json(note->message, note->origin));
+    json_t *notes = JSON_LIST(note, finding->notes, remark_json(note->message, note->origin));
+    json_t *chain = json_array(), *replay = json_array();
     VEC_FOR (link, finding->chain) {
         json_t *item = remark_json(link->message, link->origin);
-        json_object_set_new(item, "actor", actor_json(device, link->actor));
+        json_object_set_new(item, "actor", json_actor(device, link->actor));
         json_array_append_new(chain, item);
         /* A reader of the notes alone still gets the whole explanation, as the text gives it. */
         if (link->message)
@@ -56,45 +46,30 @@ static json_t *finding_json(const struct device *device, const struct finding *f
         placed(object, finding->origin),
         json_pack("{so so so so so so so so}", "notes", notes, "chain", chain, "hint",
                   json_text(finding->hint), "replay", replay, "repeats",
-                  json_count(finding->repeats), "actor", actor_json(device, finding->actor),
+                  json_count(finding->repeats), "actor", json_actor(device, finding->actor),
                   "dispatch", json_count(finding->dispatch), "cycle", json_count(finding->cycle)));
     return object;
 }
 
-static json_t *index_json(const struct findings *findings, const struct finding *finding)
-{
-    for (size_t i = 0; finding && i < findings->list.count; i++)
-        if (findings->list.items[i] == finding)
-            return json_count(i);
-    return json_null();
-}
-
 static json_t *findings_on(const struct device *device, const struct findings *findings)
 {
-    json_t *list = json_array(), *assumptions = json_array();
+    json_t *list = json_array();
     VEC_FOR (item, findings->list) {
         json_t *object = finding_json(device, *item);
-        json_object_set_new(object, "follows", index_json(findings, (*item)->follows));
+        const struct finding *follows = (*item)->follows;
+        struct finding **cause =
+            follows ? VEC_FIND(other, findings->list, *other == follows) : NULL;
+        json_object_set_new(object, "follows",
+                            cause ? json_integer(cause - findings->list.items) : json_null());
         json_array_append_new(list, object);
     }
-    VEC_FOR (assumption, findings->assumptions)
-        json_array_append_new(assumptions, json_text(*assumption));
     return json_pack("{ss so so}", "verdict", verdict_name(findings_verdict(findings)), "findings",
-                     list, "assumptions", assumptions);
+                     list, "assumptions", JSON_LIST(text, findings->assumptions, json_text(*text)));
 }
 
 json_t *findings_json(const struct findings *findings)
 {
     return findings_on(npu_of(NULL), findings);
-}
-
-static json_t *inputs_json(const struct job *job)
-{
-    json_t *list = json_array();
-    VEC_FOR (file, job->files)
-        json_array_append_new(
-            list, json_pack("{ss so}", "role", file->role, "file", json_text(file->source->path)));
-    return list;
 }
 
 static json_t *totals_json(const struct totals *totals)
@@ -146,7 +121,10 @@ json_t *job_json(const struct job *job)
         json_object_set_new(object, "state", state_json(job));
     if (job->judged && job->settings.profile)
         json_object_set_new(object, "profile", profile_json(job));
-    json_object_set_new(object, "inputs", inputs_json(job));
+    json_object_set_new(
+        object, "inputs",
+        JSON_LIST(file, job->files,
+                  json_pack("{ss so}", "role", file->role, "file", json_text(file->source->path))));
     if (job->inputs.choice)
         json_object_set_new(object, "choice", json_text(job->inputs.choice));
     if (job_is_test(job)) {

@@ -1,9 +1,8 @@
-#include "driver/report/profile.h"
+/* A job's profile, for people and for programs. */
+#include "driver/report/printer.h"
 
 #include "driver/job/core_times.h"
 #include "driver/job/next_limit.h"
-#include "driver/report/cores.h"
-#include "driver/text.h"
 #include "sim/chip/core/core.h"
 
 #include <inttypes.h>
@@ -90,8 +89,8 @@ static bool are_alike(const struct job *job, const char *const *families, size_t
 }
 
 /* One row, with the mean of the actor and of the later ones that are like it. */
-static void append_row(GString *out, const struct job *job, const char *const *families,
-                       size_t first, bool *is_shown)
+static void paint_row(struct report_printer *printer, const struct job *job,
+                      const char *const *families, size_t first, bool *is_shown)
 {
     const struct actor_profile *actors = job->profile.actors.items;
     struct actor_profile sum = actors[first];
@@ -111,17 +110,17 @@ static void append_row(GString *out, const struct job *job, const char *const *f
     g_autoptr(GString) label = g_string_new(actor_text(job->program.device, sum.actor).text);
     if (count > 1)
         g_string_append_printf(label, " and %u more", count - 1);
-    g_string_append_printf(out, "  %-28s", label->str);
+    paint(printer, NULL, "  %-28s", label->str);
     for (enum share share = 0; share < SHARE_COUNT; share++)
-        g_string_append_printf(out, " %6.1f%%", 100 * share_of_run(job, sum.cycles[share]) / count);
+        paint(printer, NULL, " %6.1f%%", 100 * share_of_run(job, sum.cycles[share]) / count);
     if (actor_kind(sum.actor) == ACTOR_CHANNEL)
-        g_string_append_printf(out, " %6.2f %5u", rate_of(job, sum.bytes) / count, sum.most_queued);
+        paint(printer, NULL, " %6.2f %5u", rate_of(job, sum.bytes) / count, sum.most_queued);
     if (sum.name)
-        g_string_append_printf(out, "  @%s", has_one_name ? sum.name : families[first] + 1);
-    g_string_append_c(out, '\n');
+        paint(printer, NULL, "  @%s", has_one_name ? sum.name : families[first] + 1);
+    paint(printer, NULL, "\n");
 }
 
-static void append_actors(GString *out, const struct job *job)
+static void paint_actors(struct report_printer *printer, const struct job *job)
 {
     static const enum actor_kind order[] = {ACTOR_CONTROLLER, ACTOR_CORE, ACTOR_CHANNEL,
                                             ACTOR_CONTROL_PORT, ACTOR_FAR_END};
@@ -132,16 +131,16 @@ static void append_actors(GString *out, const struct job *job)
     bool *is_shown = ARENA_ARRAY(&arena, bool, count);
     for (size_t i = 0; i < count; i++)
         families[i] = profile_family(&arena, profile, &profile->actors.items[i]);
-    g_string_append_printf(out, "%-30s    busy starved  pushed waiting    idle   GB/s queue\n",
-                           "share of the time:");
+    paint(printer, NULL, "%-30s    busy starved  pushed waiting    idle   GB/s queue\n",
+          "share of the time:");
     for (size_t kind = 0; kind < G_N_ELEMENTS(order); kind++)
         for (size_t i = 0; i < count; i++)
             if (!is_shown[i] && actor_kind(profile->actors.items[i].actor) == order[kind])
-                append_row(out, job, families, i, is_shown);
+                paint_row(printer, job, families, i, is_shown);
     arena_free(&arena);
 }
 
-static void append_bds(GString *out, const struct profile *profile)
+static void paint_bds(struct report_printer *printer, const struct profile *profile)
 {
     const char *lead = "most BDs in use: ";
     for (enum tile_kind kind = 0; kind < TILE_KINDS; kind++) {
@@ -152,36 +151,36 @@ static void append_bds(GString *out, const struct profile *profile)
                 most = profile->most_bds[fullest = tile];
         if (!most)
             continue;
-        g_string_append_printf(out, "%s%u of %u on %s", lead, most,
-                               profile->device->generation->tiles[kind]->bds,
-                               tile_text(profile->device, tile_at(fullest)).text);
+        paint(printer, NULL, "%s%u of %u on %s", lead, most,
+              profile->device->generation->tiles[kind]->bds,
+              tile_text(profile->device, tile_at(fullest)).text);
         lead = "; ";
     }
-    g_string_append(out, *lead == ';' ? "\n" : "");
+    if (*lead == ';')
+        paint(printer, NULL, "\n");
 }
 
-static void append_traffic(GString *out, struct traffic traffic)
+static void paint_traffic(struct report_printer *printer, struct traffic traffic)
 {
-    g_string_append_printf(
-        out, "host %s: %" PRIu64 " bytes at %.2f GB/s, %.0f%% of the peak of %.1f\n", traffic.name,
-        traffic.bytes, traffic.rate, 100 * traffic.rate / traffic.peak, traffic.peak);
+    paint(printer, NULL, "host %s: %" PRIu64 " bytes at %.2f GB/s, %.0f%% of the peak of %.1f\n",
+          traffic.name, traffic.bytes, traffic.rate, 100 * traffic.rate / traffic.peak,
+          traffic.peak);
 }
 
-static void append_path(GString *out, const struct job *job)
+static void paint_path(struct report_printer *printer, const struct job *job)
 {
     const struct profile *profile = &job->profile;
     uint64_t rest = profile->ended - profile->begun;
-    g_string_append_printf(out, "critical path, %" PRIu64 " cycles:\n", rest);
+    paint(printer, NULL, "critical path, %" PRIu64 " cycles:\n", rest);
     for (size_t i = 0; i < MIN(profile->lines.count, MOST_LINES); i++) {
         const struct path_line *line = &profile->lines.items[i];
         if (share_of_run(job, line->cycles) < 0.005)
             break;
-        g_string_append_printf(out, "  %5.1f%%  %s\n", 100 * share_of_run(job, line->cycles),
-                               line->text);
+        paint(printer, NULL, "  %5.1f%%  %s\n", 100 * share_of_run(job, line->cycles), line->text);
         rest -= line->cycles;
     }
     if (share_of_run(job, rest) >= 0.0005)
-        g_string_append_printf(out, "  %5.1f%%  the rest\n", 100 * share_of_run(job, rest));
+        paint(printer, NULL, "  %5.1f%%  the rest\n", 100 * share_of_run(job, rest));
 }
 
 static double gain_of(const struct job *job)
@@ -189,34 +188,31 @@ static double gain_of(const struct job *job)
     return (double)*job->result.dispatch_cycles / (double)MAX(job->next_limit->cycles, 1);
 }
 
-void profile_append(GString *out, const struct job *job)
+void paint_profile(struct report_printer *printer, const struct job *job)
 {
     const struct profile *profile = &job->profile;
     g_autofree char *verdict = profile_verdict(job);
     if (job->program.dispatches.count)
-        g_string_append(out, "dispatch 1, the only one that is profiled: ");
+        paint(printer, NULL, "dispatch 1, the only one that is profiled: ");
     if (!profile->culprit) {
-        g_string_append_printf(out, "%s\n", verdict);
+        paint(printer, NULL, "%s\n", verdict);
         return;
     }
-    g_string_append_printf(out, "%s (%s is %.0f%% of the critical path)\n", verdict,
-                           bounds[profile->bound].words,
-                           100 * share_of_run(job, profile->bound_cycles));
+    paint(printer, NULL, "%s (%s is %.0f%% of the critical path)\n", verdict,
+          bounds[profile->bound].words, 100 * share_of_run(job, profile->bound_cycles));
     const struct next_limit *next = job->next_limit;
     if (next)
-        g_string_append_printf(out, "%s: %" PRIu64 " cycles, %.2f times as fast, bound by %s\n",
-                               next->change, next->cycles, gain_of(job),
-                               next->profile.culprit->text);
+        paint(printer, NULL, "%s: %" PRIu64 " cycles, %.2f times as fast, bound by %s\n",
+              next->change, next->cycles, gain_of(job), next->profile.culprit->text);
     if (job->options.timing.dispatch_us > job_array_us(job))
-        g_string_append_printf(out,
-                               "the host's %.0f us around each dispatch outweigh all of this\n",
-                               job->options.timing.dispatch_us);
-    append_path(out, job);
-    kernels_append(out, job);
-    append_actors(out, job);
-    append_bds(out, profile);
-    append_traffic(out, traffic_of(job, MM2S));
-    append_traffic(out, traffic_of(job, S2MM));
+        paint(printer, NULL, "the host's %.0f us around each dispatch outweigh all of this\n",
+              job->options.timing.dispatch_us);
+    paint_path(printer, job);
+    paint_kernels(printer, job);
+    paint_actors(printer, job);
+    paint_bds(printer, profile);
+    paint_traffic(printer, traffic_of(job, MM2S));
+    paint_traffic(printer, traffic_of(job, S2MM));
 }
 
 static json_t *next_json(const struct job *job)
@@ -229,20 +225,16 @@ static json_t *next_json(const struct job *job)
                 : json_null();
 }
 
-static json_t *actors_json(const struct job *job)
+static json_t *shares_json(const struct job *job, const struct actor_profile *actor)
 {
-    json_t *list = json_array();
-    VEC_FOR (actor, job->profile.actors) {
-        json_t *item = json_pack(
-            "{ss so sI sf si}", "actor", actor_text(job->program.device, actor->actor).text, "name",
-            json_text(actor->name), "bytes", (json_int_t)actor->bytes, "gb_per_s",
-            rate_of(job, actor->bytes), "most_queued", (int)actor->most_queued);
-        for (enum share share = 0; share < SHARE_COUNT; share++)
-            json_object_set_new(item, share_names[share],
-                                json_real(share_of_run(job, actor->cycles[share])));
-        json_array_append_new(list, item);
-    }
-    return list;
+    json_t *item =
+        json_pack("{so so sI sf si}", "actor", json_actor(job->program.device, actor->actor),
+                  "name", json_text(actor->name), "bytes", (json_int_t)actor->bytes, "gb_per_s",
+                  rate_of(job, actor->bytes), "most_queued", (int)actor->most_queued);
+    for (enum share share = 0; share < SHARE_COUNT; share++)
+        json_object_set_new(item, share_names[share],
+                            json_real(share_of_run(job, actor->cycles[share])));
+    return item;
 }
 
 static json_t *bds_json(const struct profile *profile)
@@ -261,15 +253,11 @@ static json_t *traffic_json(struct traffic traffic)
                      "peak_gb_per_s", traffic.peak);
 }
 
-static json_t *path_json(const struct job *job)
+static json_t *line_json(const struct job *job, const struct path_line *line)
 {
-    json_t *list = json_array();
-    VEC_FOR (line, job->profile.lines)
-        json_array_append_new(
-            list, json_pack("{ss so so sI sf}", "bound", bounds[line->bound].name, "subject",
-                            json_text(line->subject), "message", json_text(line->text), "cycles",
-                            (json_int_t)line->cycles, "share", share_of_run(job, line->cycles)));
-    return list;
+    return json_pack("{ss so so sI sf}", "bound", bounds[line->bound].name, "subject",
+                     json_text(line->subject), "message", json_text(line->text), "cycles",
+                     (json_int_t)line->cycles, "share", share_of_run(job, line->cycles));
 }
 
 json_t *profile_json(const struct job *job)
@@ -285,8 +273,9 @@ json_t *profile_json(const struct job *job)
     return json_pack("{ss so sf so so so so so so so so}", "bound", bounds[profile->bound].name,
                      "message", json_text(verdict), "share",
                      share_of_run(job, profile->bound_cycles), "next", next_json(job),
-                     "critical_path", path_json(job), "default_kernels", defaults, "kernels",
-                     kernels_json(job), "host_reads", traffic_json(traffic_of(job, MM2S)),
-                     "host_writes", traffic_json(traffic_of(job, S2MM)), "most_bds",
-                     bds_json(profile), "actors", actors_json(job));
+                     "critical_path", JSON_LIST(line, profile->lines, line_json(job, line)),
+                     "default_kernels", defaults, "kernels", kernels_json(job), "host_reads",
+                     traffic_json(traffic_of(job, MM2S)), "host_writes",
+                     traffic_json(traffic_of(job, S2MM)), "most_bds", bds_json(profile), "actors",
+                     JSON_LIST(actor, profile->actors, shares_json(job, actor)));
 }

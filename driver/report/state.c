@@ -1,4 +1,5 @@
-#include "driver/report/state.h"
+/* --state: status words and lock values, to compare with a chip's. */
+#include "driver/report/printer.h"
 
 #include "model/registers.h"
 
@@ -46,8 +47,7 @@ static struct actor_text owner_text(const struct job *job, const struct final_re
 
 void paint_state(struct report_printer *printer, const struct job *job)
 {
-    paint(printer, NULL, "registers where the nominal run ends:");
-    paint_line_end(printer);
+    paint(printer, NULL, "registers where the nominal run ends:\n");
     VEC_FOR (reg, job->result.state) {
         paint(printer, NULL, "  0x%08X  %-17s ", reg->address, owner_text(job, reg).text);
         if (reg->channel != NO_ACTOR)
@@ -56,17 +56,14 @@ void paint_state(struct report_printer *printer, const struct job *job)
             paint(printer, NULL, "%10u", reg->value);
         if (reg->name)
             paint(printer, faint, "  @%s", reg->name);
-        paint_line_end(printer);
+        paint(printer, NULL, "\n");
     }
 }
 
 json_t *state_json(const struct job *job)
 {
-    json_t *list = json_array();
-    VEC_FOR (reg, job->result.state)
-        json_array_append_new(list,
-                              json_pack("{ss so so so}", "register", owner_text(job, reg).text,
-                                        "name", json_text(reg->name), "address",
-                                        json_count(reg->address), "value", json_count(reg->value)));
-    return list;
+    return JSON_LIST(reg, job->result.state,
+                     json_pack("{ss so so so}", "register", owner_text(job, reg).text, "name",
+                               json_text(reg->name), "address", json_count(reg->address), "value",
+                               json_count(reg->value)));
 }

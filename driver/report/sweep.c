@@ -1,6 +1,4 @@
-#include "driver/report/sweep.h"
-
-#include "driver/text.h"
+#include "driver/report.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Each argument as a map of how often its parts are read and written, and each fifo's fill. */
-#include "driver/report/dataflow.h"
+#include "driver/report.h"
 #include "viz/panes/panes.h"
 
 #include <inttypes.h>
