@@ -74,10 +74,7 @@ int aiesim_judge(struct aiesim_job *job)
     int verdict = (int)aiesim_verdict(job);
     if (job->table)
         return verdict;
-    VEC_FOR (each, job->jobs)
-        if (job_status(*each))
-            return verdict ? verdict : VERDICT_FAULT;
-    return 0;
+    return !VEC_ANY(each, job->jobs, job_status(*each)) ? 0 : verdict ? verdict : VERDICT_FAULT;
 }
 
 void aiesim_cancel(struct aiesim_job *job)

@@ -122,11 +122,9 @@ static void drop_repeated_findings(struct findings *findings, size_t first)
     size_t kept = first;
     for (size_t i = first; i < findings->list.count; i++) {
         struct finding *finding = findings->list.items[i];
-        bool is_new = true;
-        for (size_t k = 0; k < first && is_new; k++)
-            is_new = !same_place(findings->list.items[k]->origin, finding->origin) ||
-                     strcmp(findings->list.items[k]->message, finding->message) != 0;
-        if (is_new)
+        if (!ANY_BELOW(k, first,
+                       same_place(findings->list.items[k]->origin, finding->origin) &&
+                           strcmp(findings->list.items[k]->message, finding->message) == 0))
             findings->list.items[kept++] = finding;
     }
     findings->list.count = kept;

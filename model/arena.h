@@ -64,6 +64,13 @@ void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_s
     })
 #define VEC_ANY(item, vec, condition) (VEC_FIND(item, vec, condition) != NULL)
 
+/* Its index, or else the count. */
+#define VEC_INDEX(item, vec, condition)                                 \
+    ({                                                                  \
+        __typeof__(&*(vec).items) at_ = VEC_FIND(item, vec, condition); \
+        at_ ? (size_t)(at_ - (vec).items) : (vec).count;                \
+    })
+
 /* Stops at the first item that fails the condition. */
 #define VEC_ALL(item, vec, condition) (!VEC_ANY(item, vec, !(condition)))
 

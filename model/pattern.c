@@ -43,10 +43,7 @@ struct pattern pattern_decode(const struct tile_spec *tile, const uint32_t *bd, 
 
 bool pattern_is_padded(const struct pattern *pattern)
 {
-    for (unsigned d = 0; d < pattern->dimensions; d++)
-        if (pattern->of[d].before || pattern->of[d].after)
-            return true;
-    return false;
+    return ANY_BELOW(d, pattern->dimensions, pattern->of[d].before || pattern->of[d].after);
 }
 
 struct row pattern_row(const struct pattern *pattern, uint64_t index, uint64_t limit)

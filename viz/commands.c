@@ -67,9 +67,7 @@ static size_t stepped(size_t index, size_t count, int direction)
 static void step_finding(struct view *view, int direction)
 {
     const struct findings *findings = &view->session->job->findings;
-    size_t index = 0;
-    while (index < findings->list.count && findings->list.items[index] != view->finding)
-        index++;
+    size_t index = VEC_INDEX(finding, findings->list, *finding == view->finding);
     if (findings->list.count)
         view_show_finding(view,
                           findings->list.items[stepped(index, findings->list.count, direction)]);
@@ -98,9 +96,7 @@ static void switch_run(struct view *view, int direction G_GNUC_UNUSED)
 
 static void step_selection(struct view *view, int direction)
 {
-    size_t index = 0;
-    while (index < view->rows.count && view->rows.items[index] != view->actor)
-        index++;
+    size_t index = VEC_INDEX(row, view->rows, *row == view->actor);
     if (view->rows.count)
         view_select(view, view->rows.items[stepped(index, view->rows.count, direction)]);
 }

@@ -52,14 +52,11 @@ static bool is_about_fifo(const struct program *program, const struct finding *f
 
 static bool has_fifo(const struct program *program, const char *fifo)
 {
-    bool found = false;
-    VEC_FOR (image, program->images) {
-        VEC_FOR (end, image->channels)
-            found |= is_called(end->name, fifo);
-        VEC_FOR (buffer, image->buffers)
-            found |= is_called(buffer->fifo, fifo);
-    }
-    return found;
+    VEC_FOR (image, program->images)
+        if (VEC_ANY(end, image->channels, is_called(end->name, fifo)) ||
+            VEC_ANY(buffer, image->buffers, is_called(buffer->fifo, fifo)))
+            return true;
+    return false;
 }
 
 static bool allows(const struct program *program, const struct allowance *allowance,

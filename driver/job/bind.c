@@ -13,13 +13,10 @@
 /* The kernel's index; a name spelled exactly wins over one in another letter case. */
 static bool find_kernel(const struct program *program, const char *name, size_t *index)
 {
-    for (*index = 0; *index < program->kernels.count; ++*index)
-        if (strcmp(program->kernels.items[*index], name) == 0)
-            return true;
-    for (*index = 0; *index < program->kernels.count; ++*index)
-        if (same_name(program->kernels.items[*index], name))
-            return true;
-    return false;
+    *index = VEC_INDEX(kernel, program->kernels, strcmp(*kernel, name) == 0);
+    if (*index == program->kernels.count)
+        *index = VEC_INDEX(kernel, program->kernels, same_name(*kernel, name));
+    return *index < program->kernels.count;
 }
 
 static bool refuse_kernel(const struct program *program, const struct named_setting *cost,
@@ -36,13 +33,10 @@ static bool refuse_kernel(const struct program *program, const struct named_sett
 static bool bind_kernels(const struct settings *settings, const struct program *program,
                          struct sim_options *options, struct findings *findings)
 {
-    VEC_FOR (locks, settings->compile.kernel_locks) {
-        size_t index;
-        if (!find_kernel(program, locks->name, &index) ||
-            strcmp(program->kernels.items[index], locks->name) != 0)
+    VEC_FOR (locks, settings->compile.kernel_locks)
+        if (!VEC_ANY(kernel, program->kernels, strcmp(*kernel, locks->name) == 0))
             return refuse_kernel(program, &(struct named_setting){locks->name, 0, locks->origin},
                                  findings);
-    }
     if (!settings->kernels.count)
         return true;
     bool has_default = false;
@@ -249,10 +243,7 @@ static bool bind_far_ends(const struct settings *settings, struct program *progr
     VEC_FOR (end, before.far_ends)
         if (!has_far_end(program, end->channel))
             *VEC_ADD(findings->arena, program->far_ends) = *end;
-    VEC_FOR (end, settings->far_ends)
-        if (!check_far_end(program, end, findings))
-            return false;
-    return true;
+    return VEC_ALL(end, settings->far_ends, check_far_end(program, end, findings));
 }
 
 static bool check_holds(const struct settings *settings, const struct program *program,
@@ -294,10 +285,9 @@ bool bind_settings(const struct settings *settings, struct program *program,
     struct scratchpad *scratchpads =
         ARENA_ARRAY(findings->arena, struct scratchpad, program_dispatch_count(program));
     options->scratchpads = scratchpads;
-    VEC_FOR (given, settings->parameters)
-        if (!bind_parameter(given, program, scratchpads, findings))
-            return false;
-    return check_holds(settings, program, findings) &&
+    return VEC_ALL(given, settings->parameters,
+                   bind_parameter(given, program, scratchpads, findings)) &&
+           check_holds(settings, program, findings) &&
            bind_kernels(settings, program, options, findings) &&
            bind_args(settings, program, options, findings) &&
            bind_far_ends(settings, program, findings);

@@ -18,11 +18,6 @@ static uint32_t kinds_found(const struct findings *findings, enum severity worst
     return kinds;
 }
 
-bool has_finding(const struct findings *findings, enum finding_kind kind)
-{
-    return kinds_found(findings, SEVERITY_ERROR, SEVERITY_WARNING) >> kind & 1;
-}
-
 static char *unmet_kinds(uint32_t wanted, uint32_t found, const char *noun)
 {
     if (wanted == KINDS_GIVEN && found)
@@ -34,20 +29,11 @@ static char *unmet_kinds(uint32_t wanted, uint32_t found, const char *noun)
                    : NULL;
 }
 
-static bool mentions(const struct findings *findings, const char *words)
+static bool mentions(const struct finding *finding, const char *words)
 {
-    VEC_FOR (item, findings->list) {
-        const struct finding *finding = *item;
-        bool found =
-            strstr(finding->message, words) || (finding->hint && strstr(finding->hint, words));
-        VEC_FOR (note, finding->notes)
-            found |= strstr(note->message, words) != NULL;
-        VEC_FOR (link, finding->chain)
-            found |= link->message && strstr(link->message, words);
-        if (found)
-            return true;
-    }
-    return false;
+    return strstr(finding->message, words) || (finding->hint && strstr(finding->hint, words)) ||
+           VEC_ANY(note, finding->notes, strstr(note->message, words)) ||
+           VEC_ANY(link, finding->chain, link->message && strstr(link->message, words));
 }
 
 char *unmet_expectation(const struct job *job)
@@ -64,7 +50,7 @@ char *unmet_expectation(const struct job *job)
     if (expect->coverage && (!job->judged || job->result.coverage != coverage))
         return g_strdup_printf("expected the coverage %s", coverage_name(coverage));
     VEC_FOR (words, expect->mention)
-        if (!mentions(findings, words->text))
+        if (!VEC_ANY(item, findings->list, mentions(*item, words->text)))
             return g_strdup_printf("expected a finding that mentions '%s'", words->text);
     char *unmet = unmet_kinds(expect->findings,
                               kinds_found(findings, SEVERITY_ERROR, SEVERITY_WARNING), "finding");

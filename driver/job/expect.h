@@ -4,8 +4,6 @@
 
 #include "driver/job.h"
 
-bool has_finding(const struct findings *findings, enum finding_kind kind);
-
 static inline bool job_is_test(const struct job *job)
 {
     return job->settled && job->settings.expect.given;

@@ -45,14 +45,6 @@ static bool add_design_files(struct job *job)
     return added;
 }
 
-static bool has_instructions(const struct job *job)
-{
-    VEC_FOR (binary, job->inputs.binaries)
-        if (binary->role == ROLE_INSTRUCTIONS)
-            return true;
-    return job->settings.steps.count > 0;
-}
-
 static void list_file(struct job *job, const struct input_file *file, const char *role)
 {
     if (file)
@@ -152,9 +144,8 @@ static bool check_runs_write_apart(struct job *job, const struct request *reques
 static bool report_idle_setting(struct job *job, const struct request *request, const char *key,
                                 const char *why)
 {
-    bool is_option = false;
-    VEC_FOR (setting, request->settings)
-        is_option |= g_ascii_strncasecmp(*setting, key, strlen(key)) == 0;
+    bool is_option =
+        VEC_ANY(setting, request->settings, g_ascii_strncasecmp(*setting, key, strlen(key)) == 0);
     if (is_option || job->inputs.scenario)
         findings_add(&job->findings, FINDING_INPUT, is_option ? SEVERITY_ERROR : SEVERITY_WARNING,
                      is_option ? NULL : file_origin(&job->arena, job->inputs.scenario),
@@ -195,10 +186,9 @@ static bool check_settings_apply(struct job *job, const struct request *request)
              : NULL,
          bare},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
-        if (rules[i].is_idle && !report_idle_setting(job, request, rules[i].key, rules[i].why))
-            return false;
-    return true;
+    return ALL_BELOW(i, G_N_ELEMENTS(rules),
+                     !rules[i].is_idle ||
+                         report_idle_setting(job, request, rules[i].key, rules[i].why));
 }
 
 static bool open_design(struct job *job, const struct request *request)
@@ -219,7 +209,8 @@ static bool open_design(struct job *job, const struct request *request)
         !check_outputs(job, request->output))
         return false;
     job->mlir = job->inputs.mlir ? &job->inputs.mlir->source : NULL;
-    job->compiled_here = job->mlir && !has_instructions(job);
+    job->compiled_here = job->mlir && !job->settings.steps.count &&
+                         !VEC_ANY(binary, job->inputs.binaries, binary->role == ROLE_INSTRUCTIONS);
     job->settled = true;
     job_report_stage(job, "reading the design");
     if (!check_settings_apply(job, request) || !stand_ins_open(job, request) ||

@@ -27,14 +27,6 @@ static void put_line(struct code_sink *sink, const struct core_binary *binary, u
     fprintf(sink->out, "  0x%04X  %s\n", address, text);
 }
 
-static bool leaves_for_good(const struct isa_bundle *bundle)
-{
-    for (unsigned i = 0; i < bundle->count; i++)
-        if (bundle->instructions[i].op == ISA_JUMP || bundle->instructions[i].op == ISA_RETURN)
-            return true;
-    return false;
-}
-
 /* Chess leaves bytes that are not code between functions, so after a jump and its delay slots the
  * listing goes on where the next jump could land. */
 static void list_bundles(struct code_sink *sink, const struct core_binary *binary,
@@ -54,7 +46,9 @@ static void list_bundles(struct code_sink *sink, const struct core_binary *binar
         at += is_valid ? bundle.size : 1;
         if (!is_valid || (bundles_left && --bundles_left == 0))
             at += -at % ISA_TARGET_ALIGNMENT;
-        else if (leaves_for_good(&bundle))
+        else if (ANY_BELOW(i, bundle.count,
+                           bundle.instructions[i].op == ISA_JUMP ||
+                               bundle.instructions[i].op == ISA_RETURN))
             bundles_left = ISA_DELAY_SLOTS;
     }
 }

@@ -233,10 +233,8 @@ static bool match_task(struct configuration_match *match, const struct pushed_ta
         return differ(match, own->origin, "%s runs %s here, but %s in %s", subject(match),
                       chain_phrase(match->scratch, own), chain_phrase(match->scratch, built),
                       match->name);
-    for (unsigned i = 0; i < own->count; i++)
-        if (!match_bd(match, (const struct pushed_bd *[]){&own->bds[i], &built->bds[i]}))
-            return false;
-    return true;
+    return ALL_BELOW(i, own->count,
+                     match_bd(match, (const struct pushed_bd *[]){&own->bds[i], &built->bds[i]}));
 }
 
 static bool match_channel(struct configuration_match *match, const struct pushed_tasks *own,
@@ -246,10 +244,7 @@ static bool match_channel(struct configuration_match *match, const struct pushed
         return differ(match, own->count ? own->items->origin : match->design->origin,
                       "%s starts with %zu task%s here, but with %zu in %s", subject(match),
                       own->count, plural(own->count), built->count, match->name);
-    for (size_t i = 0; i < own->count; i++)
-        if (!match_task(match, &own->items[i], &built->items[i]))
-            return false;
-    return true;
+    return ALL_BELOW(i, own->count, match_task(match, &own->items[i], &built->items[i]));
 }
 
 static bool match_chains(struct configuration_match *match, const struct image *built)

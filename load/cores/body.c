@@ -189,9 +189,7 @@ static void name_kernel(struct body_match *match, uint16_t kernel)
         uint64_t weight = hash_mix(0, match->count);
         wanted += weight * calls;
         VEC_FOR (made, match->calls) {
-            size_t i = 0;
-            while (i < hashes.count && hashes.items[i].function != made->function)
-                i++;
+            size_t i = VEC_INDEX(hash, hashes, hash->function == made->function);
             if (i == hashes.count)
                 *VEC_ADD(match->environment.arena, hashes) =
                     (struct code_calls){.function = made->function};

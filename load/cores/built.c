@@ -31,10 +31,9 @@ static void add_sequence(const struct core_loader *loader, struct loaded_array *
 
 static bool has_same_layout(const struct loaded_array *a, const struct loaded_array *b)
 {
-    for (unsigned i = 0; i < TILE_LIMIT; i++)
-        if ((a->tiles[i] ? a->tiles[i]->bd_hash : 0) != (b->tiles[i] ? b->tiles[i]->bd_hash : 0))
-            return false;
-    return true;
+    return ALL_BELOW(i, TILE_LIMIT,
+                     (a->tiles[i] ? a->tiles[i]->bd_hash : 0) ==
+                         (b->tiles[i] ? b->tiles[i]->bd_hash : 0));
 }
 
 static bool has_cores_of(const struct config_part *part, const struct image *image)
@@ -115,9 +114,6 @@ struct loaded_array *built_array(struct core_loader *loader, const struct config
         array = built;
     }
     add_elfs(loader, array, !part && loader->has_mlir);
-    bool has_code = false;
     add_sequence(loader, array);
-    for (unsigned i = 0; i < TILE_LIMIT; i++)
-        has_code |= core_binary_has_code(array->binaries.of[i]);
-    return has_code ? array : NULL;
+    return ANY_BELOW(i, TILE_LIMIT, core_binary_has_code(array->binaries.of[i])) ? array : NULL;
 }

@@ -6,14 +6,6 @@
 /* Kernel indices have 16 bits. */
 enum { MOST_KERNELS = 4096 };
 
-static size_t kernel_named(const struct program *program, const char *name)
-{
-    size_t kernel = 0;
-    while (kernel < program->kernels.count && strcmp(program->kernels.items[kernel], name) != 0)
-        kernel++;
-    return kernel;
-}
-
 /* With no symbol, a function is known by its address in the first core that has this program. */
 static const char *name_of(const struct core_loader *loader, const struct planned_core *core,
                            uint32_t function)
@@ -43,7 +35,7 @@ static const struct code_kernel *kernel_of(struct core_loader *loader, struct pl
     if (core->core->code || program->kernels.count >= MOST_KERNELS)
         return NULL;
     const char *name = name_of(loader, core, function);
-    size_t kernel = kernel_named(program, name);
+    size_t kernel = VEC_INDEX(known, program->kernels, strcmp(*known, name) == 0);
     if (kernel == program->kernels.count)
         *VEC_ADD(loader->arena, program->kernels) = name;
     *VEC_ADD(loader->arena, *kernels) = (struct code_kernel){function, (uint16_t)kernel};

@@ -24,9 +24,7 @@ struct loaded_tile *loaded_tile_at(struct loaded_array *array, struct tile tile)
 
 void ranges_add(struct arena *arena, struct code_ranges *ranges, struct code_range range)
 {
-    size_t first = 0;
-    while (first < ranges->count && ranges->items[first].end <= range.first)
-        first++;
+    size_t first = VEC_INDEX(other, *ranges, other->end > range.first);
     size_t end = first;
     for (; end < ranges->count && ranges->items[end].first < range.end; end++)
         range = (struct code_range){MIN(range.first, ranges->items[end].first),

@@ -155,11 +155,9 @@ static bool scan_subfolder(struct folder_scan *scan, const char *name, struct en
 
 static bool belongs_to(const char *name, const char *project, const struct entry_names *neighbours)
 {
-    VEC_FOR (other, *neighbours)
-        if (is_project(*other) && strcmp(*other, project) != 0 &&
-            name_likeness(name, *other) >= name_likeness(name, project))
-            return false;
-    return true;
+    return !VEC_ANY(other, *neighbours,
+                    is_project(*other) && strcmp(*other, project) != 0 &&
+                        name_likeness(name, *other) >= name_likeness(name, project));
 }
 
 /* aiecc leaves the instructions and the xclbin beside its project folder. */

@@ -63,10 +63,7 @@ void core_binaries_write(struct core_binaries *binaries, struct arena *arena,
 
 bool core_binary_has_code(const struct core_binary *binary)
 {
-    for (uint32_t i = 0; binary && i < binary->text_size; i++)
-        if (binary->text[i])
-            return true;
-    return false;
+    return binary && ANY_BELOW(i, binary->text_size, binary->text[i]);
 }
 
 /* How far the first bundles decode. Zeros decode in both, and say nothing. */

@@ -152,9 +152,7 @@ static void draw_success(struct view *view, struct box *room)
     struct ui *ui = &view->ui;
     const struct sim_result *result = &view->session->job->result;
     const struct totals *totals = &result->totals;
-    bool allowed = false;
-    VEC_FOR (finding, view->session->job->findings.list)
-        allowed |= (*finding)->allowed;
+    bool allowed = VEC_ANY(finding, view->session->job->findings.list, (*finding)->allowed);
     text_wrapped(ui, room, FACE_BOLD, INK_GREEN,
                  allowed ? "Passes, with findings that were allowed" : claims[result->coverage]);
     cut_top(room, GAP);

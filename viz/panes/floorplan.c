@@ -13,13 +13,9 @@ enum {
 
 static bool tile_is_used(const struct recording *recording, struct tile tile)
 {
-    for (unsigned slot = 0; slot <= CONTROL_PORT_SLOT; slot++)
-        if (recording->actors[channel_actor(tile, S2MM, 0) + slot])
-            return true;
-    for (unsigned lock = 0; lock < MAX_LOCKS; lock++)
-        if (recording->locks[tile_lock(tile, lock)])
-            return true;
-    return false;
+    return ANY_BELOW(slot, CONTROL_PORT_SLOT + 1,
+                     recording->actors[channel_actor(tile, S2MM, 0) + slot]) ||
+           ANY_BELOW(lock, MAX_LOCKS, recording->locks[tile_lock(tile, lock)]);
 }
 
 static unsigned used_rows(const struct recording *recording, unsigned col)

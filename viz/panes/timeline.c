@@ -232,9 +232,7 @@ void draw_timeline(struct view *view, struct box box)
     draw_header(view, begin_pane(view, PANE_TIMELINE, &box, "Timeline"));
     struct box ruler = cut_top(&box, RULER);
     box.h = floor(box.h / ROW) * ROW;
-    size_t selected = 0;
-    while (selected < view->rows.count && view->rows.items[selected] != view->actor)
-        selected++;
+    size_t selected = VEC_INDEX(row, view->rows, *row == view->actor);
     view->timeline.content = (double)view->rows.count * ROW;
     view->timeline.reveal &= selected < view->rows.count;
     box.w = ui_scroll(ui, &view->timeline, box, (double)selected * ROW, ROW).w;
