@@ -2,7 +2,6 @@
 #include "driver/report/dump.h"
 #include "cli/commands.h"
 #include "driver/report.h"
-#include "driver/report/code.h"
 
 static int dump(const struct request *request, enum dump_detail detail, bool only_code,
                 struct findings *findings)

@@ -1,6 +1,6 @@
 /* aiesim init: a commented scenario that lists a design's kernels and buffers. */
 #include "cli/commands.h"
-#include "driver/job/core_times.h"
+#include "driver/job/stages.h"
 #include "driver/output.h"
 #include "driver/report.h"
 #include "load/scenario/keys.h"

@@ -1,8 +1,7 @@
 /* The calls that judge a job's designs, and report on them as one. */
 #include "lib/job.h"
 
-#include "driver/job/expect.h"
-#include "driver/job/mend.h"
+#include "driver/job/stages.h"
 #include "driver/report.h"
 
 _Static_assert((int)AIESIM_FAULT == VERDICT_FAULT && (int)AIESIM_REJECTED == VERDICT_REJECTED &&

@@ -1,4 +1,5 @@
-#include "driver/job/allow.h"
+/* --allow: findings that are reported, but let the run pass. */
+#include "driver/job/stages.h"
 
 #include <string.h>
 

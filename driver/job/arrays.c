@@ -1,4 +1,5 @@
-#include "driver/job/arrays.h"
+/* Host buffers that are arrays of the library's caller. */
+#include "driver/job/stages.h"
 
 #include "load/scenario/contents.h"
 

@@ -1,6 +1,6 @@
-#include "driver/job/bind.h"
+/* Ties settings to a program: names are checked against it, and defaults come from its device. */
+#include "driver/job/stages.h"
 
-#include "driver/job/stand_ins.h"
 #include "driver/output.h"
 #include "load/scenario/contents.h"
 #include "load/scenario/keys.h"

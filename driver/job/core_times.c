@@ -1,4 +1,5 @@
-#include "driver/job/core_times.h"
+/* What the cores' times rest on. */
+#include "driver/job/stages.h"
 
 #include "load/scenario/values.h"
 #include "model/core_code.h"

@@ -1,4 +1,5 @@
-#include "driver/job/expect.h"
+/* What the user has said about findings in advance: [expect]. */
+#include "driver/job/stages.h"
 
 #include <string.h>
 

@@ -1,15 +1,8 @@
 /* The runs that give an open job its verdict. */
 #include "driver/job.h"
 
-#include "driver/job/allow.h"
-#include "driver/job/arrays.h"
-#include "driver/job/bind.h"
-#include "driver/job/core_times.h"
-#include "driver/job/expect.h"
-#include "driver/job/mend.h"
-#include "driver/job/next_limit.h"
 #include "driver/job/polls.h"
-#include "driver/job/trace.h"
+#include "driver/job/stages.h"
 #include "load/compare/mismatch.h"
 
 /* The compiler's warnings were found first, but must not hide the error. */

@@ -1,10 +1,8 @@
 /* Reruns a faulty design with one small edit after another. The first that mends it names the
  * line to change. */
-#include "driver/job/mend.h"
+#include "driver/job/stages.h"
 
 #include "alloc/edit.h"
-#include "driver/job/allow.h"
-#include "driver/job/bind.h"
 
 /* Work counts instructions, steps and bytes of MLIR, so the search repeats exactly.
  * All of it takes about a second. */

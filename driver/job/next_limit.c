@@ -1,6 +1,6 @@
-#include "driver/job/next_limit.h"
+/* What would bound a design if its present bound were lifted, found by a rerun. */
+#include "driver/job/stages.h"
 
-#include "driver/job/allow.h"
 #include "sim/chip/core/core.h"
 
 enum { AMPLE_BYTES = 4096 }; /* a cycle: more than every shim channel together can ask for */

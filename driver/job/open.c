@@ -1,11 +1,8 @@
 /* From a request to a program that is ready to run. */
 #include "driver/job.h"
 
-#include "driver/job/arrays.h"
 #include "driver/job/polls.h"
-#include "driver/job/script.h"
-#include "driver/job/stand_ins.h"
-#include "driver/job/trace.h"
+#include "driver/job/stages.h"
 #include "driver/output.h"
 #include "driver/text.h"
 

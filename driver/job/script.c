@@ -1,4 +1,5 @@
-#include "driver/job/script.h"
+/* Runs an IRON script in a Python of its own, for the designs that it makes. */
+#include "driver/job/stages.h"
 
 #include "driver/text.h"
 

@@ -1,4 +1,5 @@
-#include "driver/job/stand_ins.h"
+/* Finds the stand-in for each kernel, among the caller's functions or in a shared library. */
+#include "driver/job/stages.h"
 
 #include "load/scenario/values.h"
 

@@ -1,4 +1,5 @@
-#include "driver/job/trace.h"
+/* A run that is also written to a trace file. */
+#include "driver/job/stages.h"
 
 #include "driver/output.h"
 #include "load/listing.h"

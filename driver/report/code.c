@@ -1,4 +1,5 @@
-#include "driver/report/code.h"
+/* The listing of the core programs that a list of writes loads. */
+#include "driver/report/dump.h"
 
 #include "driver/text.h"
 #include "model/isa/binary.h"

@@ -1,7 +1,7 @@
 /* The parts of a report that are about cores and kernels. */
 #include "driver/report/printer.h"
 
-#include "driver/job/core_times.h"
+#include "driver/job/stages.h"
 #include "model/core_code.h"
 
 #include <inttypes.h>

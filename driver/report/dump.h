@@ -18,4 +18,8 @@ void dump_text(FILE *out, const struct product *product, enum dump_detail detail
 /* Adds to `object`. The counts of the entry stream are also at its top level. */
 void dump_json(json_t *object, const struct product *product, enum dump_detail detail);
 
+/* Both list the cores of every configuration and stream of the product. */
+void dump_code_text(FILE *out, const struct product *product);
+json_t *dump_code_json(const struct product *product);
+
 #endif

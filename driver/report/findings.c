@@ -1,7 +1,7 @@
 /* Findings for people: cause, source line, arithmetic, who waits for whom, and the mend. */
 #include "driver/report/printer.h"
 
-#include "driver/job/script.h"
+#include "driver/job/stages.h"
 
 #include <string.h>
 #include <unistd.h>

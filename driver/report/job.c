@@ -1,8 +1,7 @@
 /* A job's report for people: what ran, its findings, and the closing line. */
 #include "driver/report/printer.h"
 
-#include "driver/job/core_times.h"
-#include "driver/job/expect.h"
+#include "driver/job/stages.h"
 
 #include <inttypes.h>
 #include <string.h>

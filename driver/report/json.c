@@ -1,7 +1,7 @@
 /* The report for programs. docs/commands.md lists the fields. */
 #include "driver/report/printer.h"
 
-#include "driver/job/expect.h"
+#include "driver/job/stages.h"
 
 static json_t *placed(json_t *object, const struct origin *origin)
 {

@@ -1,8 +1,7 @@
 /* A job's profile, for people and for programs. */
 #include "driver/report/printer.h"
 
-#include "driver/job/core_times.h"
-#include "driver/job/next_limit.h"
+#include "driver/job/stages.h"
 #include "sim/chip/core/core.h"
 
 #include <inttypes.h>

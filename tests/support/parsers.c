@@ -1,6 +1,5 @@
 #include "tests/support/parsers.h"
 
-#include "driver/report/code.h"
 #include "driver/report/dump.h"
 #include "driver/report/printer.h"
 #include "load/listing.h"
