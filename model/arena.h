@@ -94,11 +94,17 @@ void *vec_grow(struct arena *arena, void *items, size_t *capacity, size_t item_s
         (vec).count = kept_;                  \
     } while (0)
 
+/* For a set of plain values. */
+#define VEC_HAS(vec, value) VEC_ANY(held_, vec, *held_ == (value))
+
 #define VEC_EXTEND(arena, vec, more)        \
     do {                                    \
         VEC_FOR (added_, more)              \
             *VEC_ADD(arena, vec) = *added_; \
     } while (0)
+
+/* For sorting: below 0, 0 or above 0. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 #define VEC_SORT(vec, compare) \
     ((vec).count ? qsort((void *)(vec).items, (vec).count, sizeof *(vec).items, compare) : (void)0)

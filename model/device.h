@@ -4,6 +4,8 @@
 
 #include "model/generation.h"
 
+#include <stdlib.h>
+
 /* The widths of queue_repeat and lock_value, which all generations share. */
 enum { MAX_REPEAT = 255, LOCK_MAX = 63 };
 
@@ -52,6 +54,11 @@ static inline size_t tile_slot(const struct device *device, struct tile tile)
 static inline struct tile tile_in(unsigned col, unsigned row)
 {
     return (struct tile){(uint8_t)col, (uint8_t)row};
+}
+
+static inline int tile_distance(struct tile a, struct tile b)
+{
+    return abs(a.col - b.col) + abs(a.row - b.row);
 }
 
 static inline bool tile_equal(struct tile a, struct tile b)

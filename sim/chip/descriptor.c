@@ -39,11 +39,9 @@ lock_id descriptor_lock(const struct machine *machine, const struct channel *cha
 static bool some_bd_uses(const struct tile_state *tile, unsigned lock, enum bd_field enable,
                          enum bd_field id)
 {
-    for (unsigned bd = 0; bd < tile->spec->bds; bd++)
-        if (bd_get(tile->spec, tile->bds[bd], enable) &&
-            bd_get(tile->spec, tile->bds[bd], id) == lock)
-            return true;
-    return false;
+    return ANY_BELOW(bd, tile->spec->bds,
+                     bd_get(tile->spec, tile->bds[bd], enable) &&
+                         bd_get(tile->spec, tile->bds[bd], id) == lock);
 }
 
 /* A lock is open if nothing known works its other side. */

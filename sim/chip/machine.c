@@ -164,10 +164,8 @@ bool machine_has_contests(const struct machine *machine)
 
 bool machine_turns_left(const struct machine *machine)
 {
-    for (size_t i = 0; i < machine->contest_count; i++)
-        if (machine->contests[i].next < machine->contests[i].count)
-            return true;
-    return false;
+    return ANY_BELOW(i, machine->contest_count,
+                     machine->contests[i].next < machine->contests[i].count);
 }
 
 ticks machine_latest_time(const struct machine *machine)
@@ -298,7 +296,7 @@ void machine_load_image(struct machine *machine, const struct image *image, bool
         if (machine->memories.of[i].size)
             memory_mark(&machine->memories.of[i], 0, machine->memories.of[i].size, false);
     machine->image = image;
-    bool is_known = VEC_ANY(known, machine->seen.images, *known == image);
+    bool is_known = VEC_HAS(machine->seen.images, image);
     machine->seen.is_reloaded = is_known && !loses_memory;
     if (!is_known)
         *VEC_ADD(machine->arena, machine->seen.images) = image;

@@ -27,9 +27,7 @@ bool packet_is_open(const struct net *net)
 void packet_begin(struct machine *machine, struct net *net, struct packet packet)
 {
     if (net->packets.count && net->packets.count == net->packets.capacity) {
-        uint64_t oldest = net->sent;
-        VEC_FOR (tap, net->taps)
-            oldest = MIN(oldest, (*tap)->taken);
+        uint64_t oldest = stream_slowest_position(net);
         size_t gone = 0;
         while (gone < net->packets.count && net->packets.items[gone].end < oldest)
             gone++;
@@ -99,21 +97,14 @@ void junction_wake(struct machine *machine, struct junction *junction)
     machine->awake_junctions = junction;
 }
 
-static void join_queue(struct machine *machine, struct arbiter *arbiter, struct junction *junction)
-{
-    VEC_FOR (waiting, arbiter->waiting)
-        if (*waiting == junction)
-            return;
-    *VEC_ADD(machine->arena, arbiter->waiting) = junction;
-}
-
 static bool may_have(struct machine *machine, struct arbiter *arbiter, struct junction *junction)
 {
     arbiter->contested |= arbiter->user && arbiter->user != junction;
     arbiter->user = junction;
     if (!arbiter->holder && has_turn(arbiter->contest, junction->party))
         return true;
-    join_queue(machine, arbiter, junction);
+    if (!VEC_HAS(arbiter->waiting, junction))
+        *VEC_ADD(machine->arena, arbiter->waiting) = junction;
     return false;
 }
 

@@ -27,6 +27,12 @@ static inline const struct core *actor_core(const struct actor *actor)
     return actor->kind == ACTOR_CORE ? as_processor(actor)->core : NULL;
 }
 
+/* NULL unless there is such an actor, and it is a channel that has loaded a BD. */
+static inline const struct transfer *actor_transfer(const struct actor *actor)
+{
+    return actor && actor->kind == ACTOR_CHANNEL ? as_channel(actor)->transfer : NULL;
+}
+
 #define FOR_EACH_CHANNEL(name, machine)                       \
     VEC_FOR (each_, (machine)->actors)                        \
         for (const struct channel *name = as_channel(*each_); \
@@ -96,8 +102,9 @@ bool token_ready(const struct channel *channel);
 struct arbiter *token_obstacle(const struct machine *machine, const struct channel *channel);
 
 /* stream.c */
-uint64_t stream_room(const struct net *net);       /* with what its sinks can take */
-uint64_t stream_free_space(const struct net *net); /* in FIFOs alone */
+uint64_t stream_room(const struct net *net);             /* with what its sinks can take */
+uint64_t stream_free_space(const struct net *net);       /* in FIFOs alone */
+uint64_t stream_slowest_position(const struct net *net); /* of its taps */
 uint64_t stream_tap_room(const struct tap *tap);
 bool stream_tap_is_full(const struct tap *tap);
 uint64_t stream_available(const struct tap *tap); /* what its sink could take, of the words sent */

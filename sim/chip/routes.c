@@ -211,9 +211,8 @@ static struct rule *add_rule(struct machine *machine, struct junction *junction,
 static void add_outlet(struct machine *machine, struct junction *junction, struct rule *rule,
                        struct outlet outlet)
 {
-    VEC_FOR (known, rule->outlets)
-        if (known->net == outlet.net)
-            return;
+    if (VEC_ANY(known, rule->outlets, known->net == outlet.net))
+        return;
     *VEC_ADD(machine->arena, rule->outlets) = outlet;
     *VEC_ADD(machine->arena, outlet.net->feeders) = junction;
 }
@@ -268,7 +267,7 @@ static void compile_switch(struct machine *machine, struct tile_state *tile)
 
 static struct route_cost path_between(const struct timing *timing, struct tile from, struct tile to)
 {
-    int hops = abs(from.col - to.col) + abs(from.row - to.row);
+    int hops = tile_distance(from, to);
     return (struct route_cost){(uint32_t)(hops * timing->switch_words + timing->last_switch_words),
                                hops * timing->switch_onward + timing->switch_local};
 }
@@ -300,10 +299,7 @@ static void connect_packets(struct machine *machine, const struct direct_flow *f
         path.capacity -= first.capacity;
         connect(machine, out, sink_at(machine, to, flow->to.port), path);
     }
-    struct rule *rule = NULL;
-    VEC_FOR (known, junction->rules)
-        if (known->id == flow->packet_id)
-            rule = known;
+    struct rule *rule = VEC_FIND(known, junction->rules, known->id == flow->packet_id);
     bool drops = !flow->keeps_header && flow->to.port.bundle != BUNDLE_CONTROL;
     add_outlet(machine, junction,
                rule ? rule : add_rule(machine, junction, HEADER_ID, flow->packet_id),
@@ -354,10 +350,9 @@ static void connect_far_end(struct machine *machine, struct far_actor *far)
 
 static void take_apart(struct machine *machine, struct net *net)
 {
-    net->oldest = net->sent;
+    net->oldest = stream_slowest_position(net);
     VEC_FOR (item, net->taps) {
         struct tap *tap = *item;
-        net->oldest = MIN(net->oldest, tap->taken);
         tap->net = &machine->no_net;
         tap->from_trace = tap->from_data = false;
     }

@@ -251,7 +251,7 @@ void stream_deliver(struct machine *machine, struct net *net)
     }
 }
 
-static uint64_t slowest_position(const struct net *net)
+uint64_t stream_slowest_position(const struct net *net)
 {
     uint64_t position = net->sent;
     VEC_FOR (tap, net->taps)
@@ -261,7 +261,7 @@ static uint64_t slowest_position(const struct net *net)
 
 size_t stream_reserve(struct machine *machine, struct net *net, uint64_t words)
 {
-    uint64_t oldest = slowest_position(net), live = net->sent - oldest;
+    uint64_t oldest = stream_slowest_position(net), live = net->sent - oldest;
     if (live && net->sent - net->first + words <= net->data_capacity)
         return net->sent - net->first;
     uint32_t *data = net->data;
@@ -291,8 +291,7 @@ static G_GNUC_NO_INLINE void inspect_sent_words(struct machine *machine, struct 
     machine->work += data ? words / WORDS_PER_STEP : 0;
     if (!net->framed)
         return;
-    const struct transfer *transfer =
-        source->kind == ACTOR_CHANNEL ? as_channel(source)->transfer : NULL;
+    const struct transfer *transfer = actor_transfer(source);
     if (!packet_is_open(net)) {
         bool own_header = transfer && transfer->has_header && source->left == transfer->length;
         machine->seen.steered_by_data |= !own_header;
@@ -319,7 +318,7 @@ static G_GNUC_NO_INLINE void inspect_sent_words(struct machine *machine, struct 
 
 static void note_slack(struct machine *machine, const struct net *net)
 {
-    machine->seen.used_slack |= net->framed || slowest_position(net) < net->sent;
+    machine->seen.used_slack |= net->framed || stream_slowest_position(net) < net->sent;
 }
 
 static inline void send_piece(struct machine *machine, struct net *net, uint64_t words, ticks done)

@@ -86,9 +86,8 @@ static void find_supply(const struct machine *machine, const struct net *net, ui
     }
     struct junction *first = first_in_line(machine, net->arbiter);
     if (first) {
-        bool feeds_us = !first->granted;
-        for (size_t i = 0; !feeds_us && i < first->granted->outlets.count; i++)
-            feeds_us = first->granted->outlets.items[i].net == net;
+        bool feeds_us =
+            !first->granted || VEC_ANY(outlet, first->granted->outlets, outlet->net == net);
         if (!feeds_us)
             wait->arbiter = net->arbiter;
         find_passage(machine, first, feeds_us ? words : ENDLESS, wait);
@@ -173,11 +172,8 @@ static bool wait_may_feed(const struct machine *machine, const struct actor *act
         return chain_may_release(machine, as_channel(actor), lock);
     if (actor->kind == ACTOR_CORE)
         return core_surely(actor_core(actor), CORE_WILL_RELEASE, lock->id);
-    if (actor->kind == ACTOR_FAR_END)
-        VEC_FOR (follower, as_far_actor(actor)->followers)
-            if (&(*follower)->credit == lock)
-                return true;
-    return false;
+    return actor->kind == ACTOR_FAR_END &&
+           VEC_ANY(follower, as_far_actor(actor)->followers, &(*follower)->credit == lock);
 }
 
 /* A control packet can write anything, so a port with packets on their way may end any wait. */
@@ -192,8 +188,7 @@ static void add_control_ports(const struct machine *machine, struct tile at, str
 /* Only a lock's neighbours can release it, and far ends, whose credits lie on no tile. */
 static bool is_within_reach(const struct actor *actor, struct tile owner)
 {
-    struct tile at = actor_tile(actor->id);
-    return abs(at.col - owner.col) + abs(at.row - owner.row) <= 1 || actor->kind == ACTOR_FAR_END;
+    return tile_distance(actor_tile(actor->id), owner) <= 1 || actor->kind == ACTOR_FAR_END;
 }
 
 /* Last come the cores whose code cannot say whether they will release the lock. */
@@ -260,12 +255,10 @@ static void wait_on_token(const struct machine *machine, struct channel *channel
 
 static void add_everyone(const struct machine *machine, struct tile near, struct wait *wait)
 {
-    VEC_FOR (other, machine->actors) {
-        struct tile at = actor_tile((*other)->id);
+    VEC_FOR (other, machine->actors)
         if ((*other)->kind != ACTOR_CONTROLLER &&
-            abs(at.col - near.col) + abs(at.row - near.row) <= 1 && (*other)->phase != PHASE_IDLE)
+            tile_distance(actor_tile((*other)->id), near) <= 1 && (*other)->phase != PHASE_IDLE)
             add_blocker(wait, *other, 1);
-    }
 }
 
 static void wait_on_poll(const struct machine *machine, uint32_t address, bool is_steady,
@@ -361,10 +354,9 @@ static bool leads_to_a_step(const struct machine *machine, const struct actor *a
     seen[actor->index] = true;
     struct wait wait;
     wait_of(machine, actor, 1, &wait);
-    for (unsigned i = 0; i < wait.blocker_count; i++)
-        if (leads_to_a_step(machine, wait.blockers[i].actor, seen))
-            return true;
-    return wait.reason == WAIT_NONE;
+    return ANY_BELOW(i, wait.blocker_count,
+                     leads_to_a_step(machine, wait.blockers[i].actor, seen)) ||
+           wait.reason == WAIT_NONE;
 }
 
 bool wait_can_end(const struct machine *machine, const struct actor *actor)

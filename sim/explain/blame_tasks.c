@@ -82,9 +82,7 @@ static const char *blame_spent_channel(const struct story *story, const struct c
     uint64_t words = channel->actor.words - channel->headers;
     struct count_unit unit = unit_for(story, channel, partner, words, 0);
     const struct transfer *part =
-        partner && partner->kind == ACTOR_CHANNEL && partner->phase == PHASE_MOVE
-            ? as_channel(partner)->transfer
-            : NULL;
+        partner && partner->phase == PHASE_MOVE ? actor_transfer(partner) : NULL;
     if (channel->transfer && channel->transfer->origin != story->finding->origin)
         NOTE(story, channel->transfer->origin, "the last transfer of %s is here",
              name_briefly(story, &channel->actor));

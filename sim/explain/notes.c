@@ -168,9 +168,7 @@ static void note_parameters(const struct story *story, const struct processor *p
         uint32_t offset = address_offset(insn->address);
         bool is_new = insn->op == OP_WRITE && tile_equal(address_tile(insn->address), tile) &&
                       core_surely(processor->core, CORE_STEERED_BY, insn->address);
-        for (unsigned k = 0; k < count; k++)
-            is_new &= shown[k] != offset;
-        if (!is_new)
+        if (!is_new || ANY_BELOW(k, count, shown[k] == offset))
             continue;
         shown[count++] = offset;
         NOTE(story, insn->origin, "the sequence writes %u here, among the parameters that steer %s",
@@ -180,8 +178,7 @@ static void note_parameters(const struct story *story, const struct processor *p
 
 static bool is_static(const struct actor *actor)
 {
-    return actor && actor->kind == ACTOR_CHANNEL && as_channel(actor)->transfer &&
-           !as_channel(actor)->task.from_sequence;
+    return actor_transfer(actor) && !as_channel(actor)->task.from_sequence;
 }
 
 void note_oddities(const struct story *story, const struct actor *actor, const struct actor *next)

@@ -54,8 +54,7 @@ void tell_unwritten_use(const struct story *story)
         NOTE(story, user->origin, "%s loads them here", name_actor(story, user->actor));
     if (buffer && !points_at(story, buffer->origin))
         NOTE(story, buffer->origin, "the buffer is declared here");
-    const struct transfer *transfer =
-        place->actor->kind == ACTOR_CHANNEL ? as_channel(place->actor)->transfer : NULL;
+    const struct transfer *transfer = actor_transfer(place->actor);
     if (transfer && transfer->acquire)
         note_lock(story, transfer->acquire);
     if (use->words < place->words) {

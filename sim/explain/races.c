@@ -28,9 +28,8 @@ static const char *verb(const struct footprint *footprint)
 
 static bool is_bare_task(const struct actor *actor)
 {
-    const struct channel *channel = as_channel(actor);
-    return actor->kind == ACTOR_CHANNEL && channel->task.from_sequence && channel->transfer &&
-           !channel->transfer->acquire;
+    const struct transfer *transfer = actor_transfer(actor);
+    return transfer && as_channel(actor)->task.from_sequence && !transfer->acquire;
 }
 
 static bool is_shared(const struct lock *lock)
@@ -40,8 +39,7 @@ static bool is_shared(const struct lock *lock)
 
 static bool shares_its_locks(const struct actor *actor)
 {
-    const struct transfer *transfer =
-        actor->kind == ACTOR_CHANNEL ? as_channel(actor)->transfer : NULL;
+    const struct transfer *transfer = actor_transfer(actor);
     return transfer && (is_shared(transfer->acquire) || is_shared(transfer->release));
 }
 

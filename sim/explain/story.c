@@ -5,10 +5,7 @@
 
 bool points_at(const struct story *story, const struct origin *origin)
 {
-    VEC_FOR (note, story->finding->notes)
-        if (note->origin == origin)
-            return true;
-    return !origin;
+    return VEC_ANY(note, story->finding->notes, note->origin == origin) || !origin;
 }
 
 void note_unknowns(const struct story *story)

@@ -271,9 +271,8 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
  * all is well, but a finding would give wrong numbers, or might rest on the skip itself. */
 static bool must_go_unabridged(const struct run *run)
 {
-    bool has_doubt = run->doubts_skip;
-    VEC_FOR (fact, run->checker.facts)
-        has_doubt |= fact->severity != SEVERITY_WARNING;
+    bool has_doubt =
+        run->doubts_skip || VEC_ANY(fact, run->checker.facts, fact->severity != SEVERITY_WARNING);
     return run->plan.lazy && run->work_skipped && has_doubt && !run->cut_short;
 }
 

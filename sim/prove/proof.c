@@ -71,10 +71,9 @@ void prove_ahead(const struct run_plan *nominal)
 
 static bool may_have_data_race(const struct proof *proof)
 {
-    VEC_FOR (cause, proof->evidence.causes)
-        if (finding_kind_is(cause->showing.kind, KIND_LOSES_DATA))
-            return true;
-    return proof->obstacle;
+    return VEC_ANY(cause, proof->evidence.causes,
+                   finding_kind_is(cause->showing.kind, KIND_LOSES_DATA)) ||
+           proof->obstacle;
 }
 
 /* With the `strict` proof, this one keeps to the bounds. */
@@ -130,12 +129,10 @@ static bool rests_on_speeds(const struct proof *proof)
         return true;
     if (proof->obstacle && proof->obstacle != OBSTACLE_TOO_MANY_ORDERS)
         return false;
-    VEC_FOR (cause, proof->evidence.causes)
-        if (cause->showing.elsewhere <= SEVERITY_UNDECIDED &&
-            (proof->obstacle ? controller_takes_turns(&cause->fact.replay)
-                             : cause->showing.avoidable || proof->orders > 1))
-            return true;
-    return false;
+    return VEC_ANY(cause, proof->evidence.causes,
+                   cause->showing.elsewhere <= SEVERITY_UNDECIDED &&
+                       (proof->obstacle ? controller_takes_turns(&cause->fact.replay)
+                                        : cause->showing.avoidable || proof->orders > 1));
 }
 
 static bool is_dismissed(const struct evidence *evidence, enum finding_kind kind)

@@ -157,9 +157,6 @@ static uint64_t hash_machine(const struct machine *machine)
 void rest_history_add(struct rest_history *history, const struct machine *machine)
 {
     uint64_t hash = hash_machine(machine);
-    bool is_known = false;
-    VEC_FOR (earlier, history->hashes)
-        is_known |= *earlier == hash;
-    history->repeats = is_known ? history->repeats + 1 : 0;
+    history->repeats = VEC_HAS(history->hashes, hash) ? history->repeats + 1 : 0;
     *VEC_ADD(machine->arena, history->hashes) = hash;
 }

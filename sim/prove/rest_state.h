@@ -22,10 +22,7 @@ struct rest_item {
     uint64_t value;
 };
 
-struct rest_state {
-    struct rest_item *items; /* sorted */
-    size_t count, capacity;
-};
+NAMED_VEC(rest_state, struct rest_item); /* sorted */
 
 struct rest_change {
     enum rest_kind kind;

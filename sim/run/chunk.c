@@ -7,13 +7,9 @@
 
 static bool near_an_end(const struct net *net)
 {
-    if (net->offer <= net->span)
-        return true;
-    if (net->idle_taps < net->taps.count)
-        VEC_FOR (tap, net->taps)
-            if ((*tap)->want && (*tap)->want <= 2 * (uint64_t)net->span)
-                return true;
-    return false;
+    return net->offer <= net->span ||
+           (net->idle_taps < net->taps.count &&
+            VEC_ANY(tap, net->taps, (*tap)->want && (*tap)->want <= 2 * (uint64_t)net->span));
 }
 
 struct pacing {

@@ -230,10 +230,7 @@ static void end_holds(struct timed *timed)
 
 bool timed_holds_left(const struct timed *timed)
 {
-    for (size_t i = 0; i < timed->machine->options->hold_count; i++)
-        if (!timed->hold_ended[i])
-            return true;
-    return false;
+    return ANY_BELOW(i, timed->machine->options->hold_count, !timed->hold_ended[i]);
 }
 
 bool timed_give_way(struct timed *timed)

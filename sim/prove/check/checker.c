@@ -110,10 +110,8 @@ static uint64_t identity_of(const struct unmodelled *what)
 
 static void keep_unmodelled(struct checker *checker, const struct unmodelled *what)
 {
-    VEC_FOR (known, checker->unmodelled)
-        if (identity_of(known) == identity_of(what))
-            return;
-    if (checker->unmodelled.count < MOST_UNMODELLED)
+    if (checker->unmodelled.count < MOST_UNMODELLED &&
+        !VEC_ANY(known, checker->unmodelled, identity_of(known) == identity_of(what)))
         *VEC_ADD(checker->machine->arena, checker->unmodelled) = *what;
 }
 

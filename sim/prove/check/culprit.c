@@ -122,8 +122,7 @@ static const struct origin *loose_end(const struct machine *machine,
 
 static const struct origin *last_bd(const struct actor *actor)
 {
-    const struct channel *channel = actor->kind == ACTOR_CHANNEL ? as_channel(actor) : NULL;
-    return channel && channel->transfer ? channel->transfer->origin : NULL;
+    return actor_transfer(actor) ? actor_transfer(actor)->origin : NULL;
 }
 
 /* A fill that has sent its whole buffer, in whole objects, cannot be too short. */
@@ -136,9 +135,8 @@ static const struct origin *short_or_long_task(const struct machine *machine,
     uint64_t bytes = arg >= 0 && (size_t)arg < machine->program->args.count
                          ? machine->program->args.items[arg].bytes
                          : 0;
-    bool is_complete = bytes == 4 * spent->actor.words && receiver->kind == ACTOR_CHANNEL &&
-                       as_channel(receiver)->transfer &&
-                       receiver->left == as_channel(receiver)->transfer->length;
+    bool is_complete = bytes == 4 * spent->actor.words && actor_transfer(receiver) &&
+                       receiver->left == actor_transfer(receiver)->length;
     return last_bd(is_complete && awaited && awaited->actor.words > awaited->task.words_before
                        ? &awaited->actor
                        : &spent->actor);

@@ -21,8 +21,7 @@ static bool kernel_may_release(const struct machine *machine, const struct chain
 {
     const struct lock *lock = link->wait.lock;
     const struct named_lock *named = image_lock(machine->image, lock->id);
-    const struct transfer *transfer =
-        link->actor->kind == ACTOR_CHANNEL ? as_channel(link->actor)->transfer : NULL;
+    const struct transfer *transfer = actor_transfer(link->actor);
     struct tile owner = lock_tile(lock->id);
     if (lock->feeder || lock->contested || (named && named->fifo) || !is_core_tile(machine, owner))
         return false;
@@ -35,7 +34,7 @@ static bool kernel_may_release(const struct machine *machine, const struct chain
              core_surely(core, CORE_USES_LOCK, transfer->release->id)))
             return false;
         may |= core_may(core, CORE_HIDES_LOCKS, 0) && as_processor(*actor)->has_called &&
-               abs(at.col - owner.col) + abs(at.row - owner.row) <= 1;
+               tile_distance(at, owner) <= 1;
     }
     return may;
 }
@@ -81,10 +80,8 @@ static const struct channel *find_loose_end(const struct machine *machine,
 static bool packet_end_is_awaited(const struct machine *machine, const struct deadlock *deadlock)
 {
     const struct actor *receiver = last_waiter(deadlock);
-    VEC_FOR (net, machine->nets)
-        if ((*net)->arbiter && (*net)->arbiter->waiting.count)
-            return true;
-    return receiver && receiver->in && receiver->in->ends_at_last;
+    return VEC_ANY(net, machine->nets, (*net)->arbiter && (*net)->arbiter->waiting.count) ||
+           (receiver && receiver->in && receiver->in->ends_at_last);
 }
 
 static enum deadlock_cause cause_at_idle_channel(const struct machine *machine,

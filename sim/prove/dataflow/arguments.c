@@ -44,9 +44,8 @@ static struct uses uses_of(const struct host_transfer *transfer)
 
 static int compare_parts(const void *left, const void *right)
 {
-    uint64_t a = ((const struct argument_part *)left)->bytes.base,
-             b = ((const struct argument_part *)right)->bytes.base;
-    return (a > b) - (a < b);
+    const struct argument_part *a = left, *b = right;
+    return COMPARE(a->bytes.base, b->bytes.base);
 }
 
 /* Turns ranges of words into parts of the buffer, which may end within a word. */

@@ -91,9 +91,7 @@ static struct call_account account_for_call(struct data_history *history, const 
 {
     struct call_account account = {core->id, call, .calls = history_of(history, core)->calls};
     VEC_FOR (memory, history->memories) {
-        bool is_reached = false;
-        VEC_FOR (place, (*memory)->places)
-            is_reached |= (*place)->actor == core;
+        bool is_reached = VEC_ANY(place, (*memory)->places, (*place)->actor == core);
         for (size_t i = 0; is_reached && i < (*memory)->touches.count; i++) {
             const struct data_touch *touch = &(*memory)->touches.items[i];
             if (touch->place->actor == core && touch->call > call)

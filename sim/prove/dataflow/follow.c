@@ -80,10 +80,9 @@ static void lead_with(struct evidence *evidence, const struct fact *fact)
 /* All that is undecided is what cores would do with words that they have loaded. */
 static bool stops_only_at_loads(const struct run *run)
 {
-    VEC_FOR (what, run->checker.unmodelled)
-        if (what->kind != UNMODELLED_CORE || what->stop->source != FROM_LOAD)
-            return false;
-    return run->checker.unmodelled.count && !run->plan.program->gaps.count;
+    return run->checker.unmodelled.count && !run->plan.program->gaps.count &&
+           VEC_ALL(what, run->checker.unmodelled,
+                   what->kind == UNMODELLED_CORE && what->stop->source == FROM_LOAD);
 }
 
 void follow_objects(const struct run *nominal, struct followed_run early, struct evidence *evidence)

@@ -10,8 +10,6 @@ enum {
     FEW_GRIDS = 64,      /* or while there are only so many */
 };
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 struct grid grid_of_range(uint64_t first, uint64_t count)
 {
     struct grid grid = {.base = first};
@@ -37,7 +35,7 @@ void grids_add_pattern(struct arena *arena, struct used_grids *grids, const stru
 
 static int compare_shapes(const struct grid *a, const struct grid *b)
 {
-    return a->dimensions != b->dimensions ? ORDER(a->dimensions, b->dimensions)
+    return a->dimensions != b->dimensions ? COMPARE(a->dimensions, b->dimensions)
                                           : memcmp(a->of, b->of, a->dimensions * sizeof *a->of);
 }
 
@@ -50,7 +48,7 @@ static int compare_places(const void *left, const void *right)
 {
     const struct used_grid *a = left, *b = right;
     int order = compare_shapes(&a->grid, &b->grid);
-    return order ? order : ORDER(a->grid.base, b->grid.base);
+    return order ? order : COMPARE(a->grid.base, b->grid.base);
 }
 
 static int compare_uses_first(const void *left, const void *right)
@@ -151,7 +149,7 @@ struct row_edge {
 
 static int compare_edges(const void *left, const void *right)
 {
-    return ORDER(((const struct row_edge *)left)->at, ((const struct row_edge *)right)->at);
+    return COMPARE(((const struct row_edge *)left)->at, ((const struct row_edge *)right)->at);
 }
 
 static struct row_edge *add_edges(struct row_edge *edge, const struct used_grid *used)

@@ -187,10 +187,9 @@ static const struct data_place *place_of_access(struct data_history *history,
 
 static bool is_call(const struct core_action *action)
 {
-    for (uint32_t i = 0; i < action->access_count; i++)
-        if (action->accesses[i].kind != ACCESS_READ || action->accesses[i].bytes > PARAMETER_BYTES)
-            return true;
-    return false;
+    return ANY_BELOW(i, action->access_count,
+                     action->accesses[i].kind != ACCESS_READ ||
+                         action->accesses[i].bytes > PARAMETER_BYTES);
 }
 
 /* Machine code has a stack and data of its own, and loads whole vectors past the ends of what it

@@ -13,9 +13,8 @@ static bool gives_finitely(struct supply_walk *walk, const struct actor *actor);
 /* A core that keeps an object for good, such as its weights, is not held back by that fifo. */
 static bool keeps_for_good(const struct core *core, const struct lock *lock)
 {
-    const struct lock *room =
-        lock->feeder->kind == ACTOR_CHANNEL ? as_channel(lock->feeder)->transfer->acquire : NULL;
-    return room && !core_may(core, CORE_WILL_RELEASE, room->id);
+    const struct transfer *fill = actor_transfer(lock->feeder);
+    return fill && fill->acquire && !core_may(core, CORE_WILL_RELEASE, fill->acquire->id);
 }
 
 static bool core_gives_finitely(struct supply_walk *walk, const struct processor *processor)
@@ -103,11 +102,8 @@ static bool is_in_mid_step(const struct checker *checker, const struct actor *ac
 {
     const struct machine *machine = checker->machine;
     const struct lock *input = actor_core(actor) ? as_processor(actor)->unanswered : NULL;
-    VEC_FOR (before, checker->primed.unanswered)
-        if (*before == input)
-            return false;
-    return input && actor->phase != PHASE_STOPPED && input->feeder &&
-           lock_counts_data(machine, input) && gives_results(machine, actor) &&
+    return input && !VEC_HAS(checker->primed.unanswered, input) && actor->phase != PHASE_STOPPED &&
+           input->feeder && lock_counts_data(machine, input) && gives_results(machine, actor) &&
            is_to_be_used_up(machine, input->feeder, actor);
 }
 
@@ -120,7 +116,6 @@ static bool is_stuck_fill(const struct channel *channel)
 static void report(struct checker *checker, enum fact_kind kind, const struct actor *actor,
                    struct data_left leftover)
 {
-    const struct channel *channel = actor->kind == ACTOR_CHANNEL ? as_channel(actor) : NULL;
     /* A dispatch that has no output may be loading data for the next. */
     bool has_output = kind == FACT_RESULTS_LEFT;
     const struct machine *machine = checker->machine;
@@ -128,13 +123,12 @@ static void report(struct checker *checker, enum fact_kind kind, const struct ac
     VEC_FOR (transfer, checker->host_log.transfers)
         has_output |=
             !transfer->channel->sends && !transfer->is_trace && transfer->arg >= first_arg;
-    checker_add(checker,
-                (struct fact){kind, has_output ? SEVERITY_ERROR : SEVERITY_WARNING,
-                              .is_inherent = true,
-                              .origin = channel && channel->transfer
-                                            ? channel->transfer->origin
-                                            : origin_of_actor(checker->machine, actor)},
-                DETAIL(actor, .leftover = &leftover));
+    checker_add(
+        checker,
+        (struct fact){kind, has_output ? SEVERITY_ERROR : SEVERITY_WARNING, .is_inherent = true,
+                      .origin = actor_transfer(actor) ? actor_transfer(actor)->origin
+                                                      : origin_of_actor(checker->machine, actor)},
+        DETAIL(actor, .leftover = &leftover));
 }
 
 void check_leftovers(struct checker *checker, const struct dataflow *account)

@@ -39,8 +39,7 @@ void words_add_range(struct arena *arena, struct word_list *words, uint64_t firs
 
 static int compare_words(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
 }
 
 static int compare_far_words(const void *left, const void *right)

@@ -90,10 +90,7 @@ static bool has_circle(struct packet_routes *routes)
         g_hash_table_remove_all(waiting);
         VEC_FOR (wait, routes->waits)
             g_hash_table_add(waiting, (void *)wait->held);
-        routes->waits.count = 0;
-        for (size_t i = 0; i < before; i++)
-            if (g_hash_table_contains(waiting, routes->waits.items[i].wanted))
-                routes->waits.items[routes->waits.count++] = routes->waits.items[i];
+        VEC_KEEP(wait, routes->waits, g_hash_table_contains(waiting, wait->wanted));
     }
     return routes->waits.count > 0;
 }

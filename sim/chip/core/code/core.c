@@ -307,13 +307,11 @@ static uint64_t lock_bit(const struct code_core *core, lock_id lock)
 static bool is_steered_by(const struct code_core *core, uint32_t address)
 {
     struct tile tile;
-    VEC_FOR (parameter, core->code->setting->parameters)
-        if (core->code->plan->parameters >> (parameter - core->code->setting->parameters.items) &
-                1 &&
+    return VEC_ANY(
+        parameter, core->code->setting->parameters,
+        core->code->plan->parameters >> (parameter - core->code->setting->parameters.items) & 1 &&
             place_of(core, *parameter, &tile) &&
-            tile_address(tile, *parameter % CORE_WINDOW_BYTES) == address)
-            return true;
-    return false;
+            tile_address(tile, *parameter % CORE_WINDOW_BYTES) == address);
 }
 
 static enum answer ask(const struct core *base, enum core_question question, uint32_t subject)

@@ -138,10 +138,7 @@ static struct scalar guess(struct executor *executor, struct scalar now, struct 
 
 static bool cell_was_missed(const struct code_loop *loop, uint32_t address)
 {
-    for (unsigned i = 0; i < loop->missed.cell_count; i++)
-        if (loop->missed.cells[i] == address)
-            return true;
-    return false;
+    return ANY_BELOW(i, loop->missed.cell_count, loop->missed.cells[i] == address);
 }
 
 static void guess_steps(struct code_loop *loop, struct arm *arm, const struct loop_hint *hint)
