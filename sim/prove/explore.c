@@ -1,6 +1,7 @@
 #include "sim/prove/explore.h"
 
 #include "sim/prove/ahead.h"
+#include "sim/prove/contests.h"
 
 #include <string.h>
 
@@ -13,19 +14,10 @@ enum {
 
 enum { ALL_GROUPS = TILE_LIMIT };
 
-struct contested_resource {
-    uint32_t id;
-    VEC(uint16_t) users;
-    unsigned tile; /* one of its group */
-    bool is_merge; /* an arbiter, or a lock that one actor takes from and others only add to */
-};
-
 struct explorer {
     struct run_plan plan;
     struct exploration *result;
-    struct arena arena;
-    VEC(struct contested_resource) resources;
-    const struct explorer *parent; /* if not NULL, its merges are left free */
+    struct known_contests known;
     struct tile_groups groups;
     unsigned group;  /* the one whose turns are being varied; the others' are left free */
     bool has_groups; /* a run has shown them */
@@ -34,7 +26,6 @@ struct explorer {
     uint64_t hunt_limit; /* the limit for a search that cannot be finished */
     uint64_t owed; /* at least this much work is in diversions that have been seen but not tried */
     bool nominal_passes, is_long;
-    bool learned; /* a run has shown a new contest, user or link, so the search must start again */
     bool stopped;
 };
 
@@ -42,88 +33,6 @@ static void give_up(struct explorer *explorer, unsigned obstacle)
 {
     if (!explorer->result->obstacle)
         explorer->result->obstacle = obstacle;
-}
-
-static struct contested_resource *resource_for(struct explorer *explorer, uint32_t id)
-{
-    VEC_FOR (resource, explorer->resources)
-        if (resource->id == id)
-            return resource;
-    explorer->learned = true;
-    struct contested_resource *resource = VEC_ADD(&explorer->arena, explorer->resources);
-    *resource = (struct contested_resource){.id = id};
-    return resource;
-}
-
-static void learn_contest(struct explorer *explorer, uint32_t id)
-{
-    for (size_t i = 0; explorer->parent && i < explorer->parent->resources.count; i++)
-        if (explorer->parent->resources.items[i].id == id &&
-            explorer->parent->resources.items[i].is_merge)
-            return;
-    resource_for(explorer, id);
-}
-
-static void add_user(struct explorer *explorer, struct contested_resource *resource, uint16_t party)
-{
-    VEC_FOR (user, resource->users)
-        if (*user == party)
-            return;
-    explorer->learned = true;
-    *VEC_ADD(&explorer->arena, resource->users) = party;
-}
-
-static void learn_contests(struct explorer *explorer, const struct machine *machine)
-{
-    for (unsigned i = 0; i < TILE_LIMIT; i++) {
-        const struct tile_state *tile = machine->tiles[i];
-        for (unsigned lock = 0; tile && lock < tile->spec->locks; lock++)
-            if (tile->locks[lock].contested)
-                learn_contest(explorer, tile->locks[lock].id);
-        for (unsigned a = 0;
-             tile && tile->switch_state && a < G_N_ELEMENTS(tile->switch_state->arbiters); a++)
-            if (tile->switch_state->arbiters[a] && tile->switch_state->arbiters[a]->contested)
-                learn_contest(explorer, tile->switch_state->arbiters[a]->resource);
-    }
-}
-
-/* The uses of a run in order, then those that were still waiting at its end. */
-struct turn_log {
-    VEC(struct turn) turns;
-    size_t taken;
-};
-
-static void log_waiters(const struct machine *machine, struct turn_log *log)
-{
-    for (size_t i = 0; i < machine->actors.count; i++) {
-        struct lock_op op;
-        const struct lock *lock = wait_lock(machine, machine->actors.items[i], &op);
-        if (lock && lock->contest)
-            *VEC_ADD(machine->arena, log->turns) = (struct turn){
-                (uint16_t)(lock->contest - 1), machine->actors.items[i]->id, op, 0, 0};
-    }
-    VEC_FOR (net, machine->nets) {
-        const struct arbiter *arbiter = (*net)->arbiter;
-        for (size_t i = 0; arbiter && arbiter->contest && i < arbiter->waiting.count; i++)
-            *VEC_ADD(machine->arena, log->turns) =
-                (struct turn){(uint16_t)(arbiter->contest - machine->contests),
-                              arbiter->waiting.items[i]->party,
-                              {LOCK_ADD, 0},
-                              0,
-                              0};
-    }
-}
-
-static struct turn_log log_of(struct explorer *explorer, const struct machine *machine)
-{
-    struct turn_log log = {0};
-    VEC_EXTEND(machine->arena, log.turns, machine->turns);
-    log.taken = log.turns.count;
-    log_waiters(machine, &log);
-    VEC_FOR (turn, log.turns)
-        add_user(explorer, &explorer->resources.items[turn->contest], turn->party);
-    learn_contests(explorer, machine);
-    return log;
 }
 
 static struct run_plan plan_of(const struct explorer *explorer, const struct contest *contests,
@@ -151,24 +60,6 @@ static struct run *execute(struct explorer *explorer, struct run_plan plan)
     return run;
 }
 
-/* Each resource's turns in a log. */
-static struct contest *split_log(const struct run *run, const struct turn_log *log,
-                                 struct arena *arena)
-{
-    size_t count = run->plan.contest_count;
-    struct contest *contests = ARENA_ARRAY(arena, struct contest, count);
-    for (size_t i = 0; i < log->taken; i++)
-        contests[log->turns.items[i].contest].next++;
-    for (size_t i = 0; i < count; i++)
-        contests[i] = (struct contest){run->plan.contests[i].resource,
-                                       ARENA_ARRAY(arena, uint16_t, contests[i].next), 0, 0};
-    for (size_t i = 0; i < log->taken; i++) {
-        struct contest *contest = &contests[log->turns.items[i].contest];
-        ((uint16_t *)contest->turns)[contest->count++] = log->turns.items[i].party;
-    }
-    return contests;
-}
-
 /* Once some timing has passed, a search that cannot be finished goes on only to find a race, and no
  * longer once it has one. */
 static bool is_in_vain(const struct explorer *explorer)
@@ -187,7 +78,7 @@ static bool out_of_budget(struct explorer *explorer)
         give_up(explorer, OBSTACLE_TOO_MANY_ORDERS);
         explorer->stopped = true;
     }
-    return explorer->stopped || explorer->learned;
+    return explorer->stopped || explorer->known.has_grown;
 }
 
 static struct run_plan early_reads_plan(const struct explorer *explorer,
@@ -223,7 +114,8 @@ static void learn_groups(struct explorer *explorer, struct run *run)
     if (explorer->has_groups ? !fails && run->groups.host_bytes != explorer->groups.host_bytes
                              : fails)
         join_all(&run->groups);
-    explorer->learned |= groups_merge(&explorer->groups, &run->groups) && explorer->has_groups;
+    explorer->known.has_grown |=
+        groups_merge(&explorer->groups, &run->groups) && explorer->has_groups;
     if (!explorer->has_groups)
         explorer->groups.host_bytes = run->groups.host_bytes;
     explorer->has_groups = true;
@@ -238,7 +130,7 @@ static bool judge_run(struct explorer *explorer, struct run *run)
     explorer->result->orders += !is_too_late;
     if (run->out_of_turn) {
         give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
-    } else if (explorer->parent && !run->merges_are_harmless) {
+    } else if (explorer->plan.frees_merges && !run->merges_are_harmless) {
         evidence_add_facts(evidence, run, FACT_PACKETS_SWAP);
         give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
         explorer->stopped = true;
@@ -249,7 +141,7 @@ static bool judge_run(struct explorer *explorer, struct run *run)
         find_early_reads(explorer, run->plan.contests, run->plan.contest_count);
         evidence_add(evidence, run);
     }
-    return run->lazy.controller_gave_way || is_too_late || explorer->parent;
+    return run->lazy.controller_gave_way || is_too_late || explorer->plan.frees_merges;
 }
 
 /* A run that was free to choose has moved more than it had to, so the order is run once more. */
@@ -269,7 +161,7 @@ static bool judge_order(struct explorer *explorer, const struct contest *order, 
 static bool is_in_group(const struct explorer *explorer, size_t contest)
 {
     return explorer->group == ALL_GROUPS ||
-           groups_find(&explorer->groups, explorer->resources.items[contest].tile) ==
+           groups_find(&explorer->groups, explorer->known.resources.items[contest].tile) ==
                explorer->group;
 }
 
@@ -305,7 +197,7 @@ static uint64_t count_diversions(const struct explorer *explorer,
     for (size_t i = 0; i < branch->count; i++)
         if (is_in_group(explorer, i) && branch->order[i].count > branch->bound[i].count)
             count += (branch->order[i].count - branch->bound[i].count) *
-                     (explorer->resources.items[i].users.count - 1);
+                     (explorer->known.resources.items[i].users.count - 1);
     return count;
 }
 
@@ -326,9 +218,9 @@ static bool each_diversion(
         if (!is_in_group(explorer, turn.contest))
             continue;
         for (size_t u = 0; used[turn.contest] >= branch->bound[turn.contest].count &&
-                           u < explorer->resources.items[turn.contest].users.count;
+                           u < explorer->known.resources.items[turn.contest].users.count;
              u++) {
-            uint16_t party = explorer->resources.items[turn.contest].users.items[u];
+            uint16_t party = explorer->known.resources.items[turn.contest].users.items[u];
             if (party == turn.party || (worth && !worth(context, branch, at, party)))
                 continue;
             explorer->owed -= MIN(explorer->owed, cost);
@@ -350,8 +242,8 @@ static struct search_branch start_branch(struct explorer *explorer, const struct
     struct search_branch branch = {.run = execute(explorer, plan_of(explorer, bound, count, false)),
                                    .bound = bound,
                                    .count = count};
-    branch.log = log_of(explorer, branch.run->machine);
-    branch.order = split_log(branch.run, &branch.log, &branch.run->arena);
+    branch.log = contests_log_turns(&explorer->known, branch.run->machine);
+    branch.order = turns_by_contest(branch.run->machine, &branch.log);
     return branch;
 }
 
@@ -359,11 +251,11 @@ static bool search(struct explorer *explorer, const struct search_branch *parent
                    const struct contest *bound)
 {
     struct search_branch branch = start_branch(explorer, bound, parent->count);
-    if (!explorer->learned && !branch.run->out_of_turn)
+    if (!explorer->known.has_grown && !branch.run->out_of_turn)
         judge_order(explorer, branch.order, branch.count);
     bool go_on = each_diversion(explorer, &branch, NULL, NULL, search);
     run_free(branch.run);
-    return go_on && !explorer->learned;
+    return go_on && !explorer->known.has_grown;
 }
 
 /* How far a run gets before it fails for certain: by the sequence, then by the turns taken. */
@@ -382,13 +274,14 @@ static bool climb(struct explorer *explorer, const struct search_branch *parent,
 {
     struct search_branch branch = start_branch(explorer, bound, parent->count);
     bool go_on = true;
-    if (!explorer->learned && !branch.run->out_of_turn && progress(&branch) >= progress(parent)) {
+    if (!explorer->known.has_grown && !branch.run->out_of_turn &&
+        progress(&branch) >= progress(parent)) {
         judge_order(explorer, branch.order, branch.count);
         go_on = !explorer->result->evidence->some_run_passed &&
                 each_diversion(explorer, &branch, NULL, NULL, climb);
     }
     run_free(branch.run);
-    return go_on && !explorer->learned;
+    return go_on && !explorer->known.has_grown;
 }
 
 /* A search that is cut short has seen only orders that resemble each other. If they all fail, that
@@ -432,41 +325,19 @@ static bool proves_impossible(struct explorer *explorer, const struct search_bra
 
 static void explore_all(struct explorer *explorer, const struct machine *seen);
 
-/* False if that is not worth a run: with no packets, a lock with rival takers leaves as many
- * orders. */
-static bool mark_merges(struct explorer *explorer, const struct turn_log *log)
-{
-    uint16_t *takers = ARENA_ARRAY(&explorer->arena, uint16_t, explorer->resources.count);
-    bool has_rivals = false, has_merge = false, has_arbiter = false;
-    VEC_FOR (resource, explorer->resources)
-        resource->is_merge = true;
-    VEC_FOR (turn, log->turns) {
-        uint16_t *taker = &takers[turn->contest];
-        bool takes = turn->op.kind == LOCK_TAKE,
-             is_rival = takes && *taker && *taker != turn->party + 1;
-        explorer->resources.items[turn->contest].is_merge &=
-            takes ? !is_rival : turn->op.kind == LOCK_ADD && turn->op.value >= 0;
-        *taker = takes ? (uint16_t)(turn->party + 1) : *taker;
-        has_rivals |= is_rival;
-    }
-    VEC_FOR (resource, explorer->resources) {
-        has_merge |= resource->is_merge;
-        has_arbiter |= resource->id >= FIRST_ARBITER;
-    }
-    return has_arbiter || (has_merge && !has_rivals);
-}
-
 /* Explores again with the merges left free. True if that shows that their order cannot matter, and
  * so covers every timing. A run with free merges is not the least, so it cannot keep to bounds. */
 static bool try_free_merges(struct explorer *explorer, const struct search_branch *root)
 {
-    if (explorer->parent || explorer->tried_merges || !mark_merges(explorer, &root->log))
+    if (explorer->plan.frees_merges || explorer->tried_merges ||
+        !contests_mark_merges(&explorer->known, &root->log))
         return false;
     explorer->tried_merges = true;
     struct evidence aside = {.arena = explorer->plan.arena};
     struct exploration result = {.evidence =
                                      explorer->plan.bounded ? &aside : explorer->result->evidence};
-    struct explorer free_merges = {.plan = explorer->plan, .result = &result, .parent = explorer};
+    struct explorer free_merges = {
+        .plan = explorer->plan, .result = &result, .known.with_merges = &explorer->known};
     free_merges.plan.frees_merges = free_merges.plan.options.every_step = true;
     free_merges.plan.bounded = false;
     free_merges.plan.options.max_steps = EXPLORE_WORK;
@@ -502,12 +373,12 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
 {
     uint64_t turns[TILE_LIMIT] = {0};
     for (size_t i = 0; i < root->count; i++) {
-        struct contested_resource *resource = &explorer->resources.items[i];
+        struct contested_resource *resource = &explorer->known.resources.items[i];
         resource->tile = groups_tile_of(root->run->machine, resource->id);
         turns[groups_find(&explorer->groups, resource->tile)] += root->order[i].count;
     }
     bool is_last;
-    while (!explorer->learned &&
+    while (!explorer->known.has_grown &&
            (explorer->group = take_next_group(turns, &is_last)) < TILE_LIMIT) {
         uint64_t share = (EXPLORE_WORK - MIN(explorer->work, EXPLORE_WORK)) / (is_last ? 1 : 2);
         explorer->work_limit = explorer->work + share;
@@ -517,14 +388,14 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
         explorer->stopped = false;
         if (each_diversion(explorer, root, &controller_gave_way, could_be_first_difference,
                            proves_impossible) ||
-            explorer->learned)
+            explorer->known.has_grown)
             continue;
         if (explorer->result->only_if_unique)
             give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
         if (explorer->result->only_if_unique || try_free_merges(explorer, root))
             return;
         each_diversion(explorer, root, NULL, NULL, search);
-        if (explorer->parent && explorer->result->obstacle)
+        if (explorer->plan.frees_merges && explorer->result->obstacle)
             return;
         if (explorer->stopped && !explorer->nominal_passes &&
             !explorer->result->evidence->some_run_passed)
@@ -535,7 +406,7 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
 static bool stop_at_diversion(struct explorer *explorer, const struct search_branch *root,
                               const struct contest *bound)
 {
-    if (!proves_impossible(explorer, root, bound) && !explorer->learned)
+    if (!proves_impossible(explorer, root, bound) && !explorer->known.has_grown)
         give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
     return false;
 }
@@ -552,14 +423,14 @@ static bool has_second_order(struct explorer *explorer, const struct search_bran
 
 static void explore_contests(struct explorer *explorer)
 {
-    size_t count = explorer->resources.count;
-    struct contest *free_turns = ARENA_ARRAY(&explorer->arena, struct contest, count);
+    size_t count = explorer->known.resources.count;
+    struct contest *free_turns = ARENA_ARRAY(&explorer->known.arena, struct contest, count);
     for (size_t i = 0; i < count; i++)
-        free_turns[i].resource = explorer->resources.items[i].id;
+        free_turns[i].resource = explorer->known.resources.items[i].id;
     struct search_branch root = start_branch(explorer, free_turns, count);
-    explorer->learned =
-        explorer->resources.count > count; /* the first run is bound to meet new users */
-    if (!explorer->learned &&
+    explorer->known.has_grown =
+        explorer->known.resources.count > count; /* the first run is bound to meet new users */
+    if (!explorer->known.has_grown &&
         !(explorer->result->only_if_unique && has_second_order(explorer, &root))) {
         bool controller_gave_way = judge_order(explorer, root.order, count);
         if (!explorer->stopped)
@@ -570,22 +441,22 @@ static void explore_contests(struct explorer *explorer)
 
 static void explore_all(struct explorer *explorer, const struct machine *seen)
 {
-    learn_contests(explorer, seen);
-    if (!explorer->resources.count) {
+    contests_learn(&explorer->known, seen);
+    if (!explorer->known.resources.count) {
         struct run *run = execute(explorer, plan_of(explorer, NULL, 0, true));
-        learn_contests(explorer, run->machine);
-        if (!explorer->resources.count)
+        contests_learn(&explorer->known, run->machine);
+        if (!explorer->known.resources.count)
             judge_run(explorer, run);
         run_free(run);
     }
-    while (explorer->learned && !explorer->stopped) {
-        explorer->learned = false;
+    while (explorer->known.has_grown && !explorer->stopped) {
+        explorer->known.has_grown = false;
         explorer->result->orders = 0;
         explore_contests(explorer);
     }
     if (!explorer->result->orders)
         give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
-    arena_free(&explorer->arena);
+    arena_free(&explorer->known.arena);
 }
 
 void explore(const struct run_plan *plan, const struct run *seen, struct exploration *exploration)
