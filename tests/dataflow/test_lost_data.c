@@ -3,6 +3,7 @@
 #include "tests/support/test.h"
 
 #define TILES "scenarios/tiles/design.mlir"
+#define BESIDE "scenarios/../tests/dataflow/"
 #define WITH(edit, options) "sed -e '" edit "' " TILES " >d.mlir; aiesim d.mlir --no-mends " options
 #define IN_CORE(ops) WITH("s/%factor = /" ops " &/", "")
 /* The kernel gives way to a copy of `words` words. */
@@ -80,37 +81,9 @@ SCRATCH_TEST(fills_that_add_up_to_an_argument_must_cover_it)
         {WITH("s/.64, 8, 16, 1./[64, 4, 16, 1]/; s/8x16x/9x16x/", ""), 0, "warning: lost-data"}, );
 }
 
-/* A core adds %A to %B into %C, in two halves. */
-static void write_sum(void)
-{
-    put_file("sum.mlir",
-             "aie.device(npu2) { %shim = aie.tile(0, 0) %core = aie.tile(0, 2)\n"
-             "aie.objectfifo @a(%shim, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>\n"
-             "aie.objectfifo @b(%shim, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>\n"
-             "aie.objectfifo @c(%core, {%shim}, 2 : i32) : !aie.objectfifo<memref<8xi32>>\n"
-             "func.func private @add(memref<8xi32>, memref<8xi32>, memref<8xi32>)\n"
-             "aie.core(%core) { %0 = arith.constant 0 : index %1 = arith.constant 1 : index\n"
-             "%n = arith.constant 100000000 : index scf.for %i = %0 to %n step %1 {\n"
-             "%x = aie.objectfifo.acquire @a(Consume, 1) : memref<8xi32>\n"
-             "%y = aie.objectfifo.acquire @b(Consume, 1) : memref<8xi32>\n"
-             "%z = aie.objectfifo.acquire @c(Produce, 1) : memref<8xi32>\n"
-             "func.call @add(%x, %y, %z) : (memref<8xi32>, memref<8xi32>, memref<8xi32>) -> ()\n"
-             "aie.objectfifo.release @a(Consume, 1) aie.objectfifo.release @b(Consume, 1)\n"
-             "aie.objectfifo.release @c(Produce, 1) } aie.end }\n"
-             "aie.runtime_sequence(%A: memref<16xi32>, %B: memref<16xi32>, %C: memref<16xi32>) {\n"
-#define HALF(arg, offset, id, fifo)                                                           \
-    "aiex.npu.dma_memcpy_nd(%" arg "[0, 0, 0, " offset "][1, 1, 1, 8][0, 0, 0, 1]) {id = " id \
-    ", metadata = @" fifo "} : memref<16xi32>\n"
-             HALF("A", "0", "0", "a") HALF("A", "8", "1", "a") HALF("B", "0", "2", "b")
-                 HALF("B", "8", "3", "b") HALF("C", "0", "4", "c") HALF(
-                     "C", "8", "5",
-                     "c") "aiex.npu.dma_wait {symbol = @c} aiex.npu.dma_wait {symbol = @c} } }\n");
-}
-
 SCRATCH_TEST(an_idle_twin_may_be_a_dummy_but_one_that_lacks_a_part_is_an_error)
 {
-#define SUM(edit) "sed -e '" edit "' sum.mlir >d.mlir; aiesim d.mlir --no-mends"
-    write_sum();
+#define SUM(edit) "sed -e '" edit "' " BESIDE "sum.mlir >d.mlir; aiesim d.mlir --no-mends"
     CHECK_EXAMPLES(
         {SUM(""), 0, "ok: every"},
         {SUM("s/(%C/(%A/"), 0, "d.mlir:19:1: warning: lost-data: A[0:16] is both read and written"},
@@ -152,117 +125,10 @@ SCRATCH_TEST(a_pattern_as_long_as_its_buffer_must_cover_it)
                    {SPLIT("2"), 1, ":8:3: error: lost-data: @a (mem 0,1 MM2S 0) and its peers"}, );
 }
 
-/* A mem tile pads 12 words to 16 for a core, which copies them, with locks of its own. */
-static void write_padder(void)
-{
-#define RING(block, take, bd, give)                                          \
-    block ": aie.use_lock(%" take ", AcquireGreaterEqual, 1) aie.dma_bd(" bd \
-          ") aie.use_lock(%" give ", Release, 1) aie.next_bd " block "\n"
-    put_file(
-        "pad.mlir",
-        "aie.device(npu2) { %shim = aie.tile(0, 0) %mem = aie.tile(0, 1) %core = aie.tile(0, 2)\n"
-        "%m = aie.buffer(%mem) : memref<12xi32> %x = aie.buffer(%core) {sym_name = \"x\"} : "
-        "memref<16xi32>\n"
-        "%m0 = aie.lock(%mem) {init = 1 : i32} %m1 = aie.lock(%mem) {init = 0 : i32}\n"
-        "%x0 = aie.lock(%core) {init = 1 : i32} %x1 = aie.lock(%core) {init = 0 : i32}\n"
-        "aie.flow(%shim, DMA : 0, %mem, DMA : 0) aie.flow(%mem, DMA : 0, %core, DMA : 0)\n"
-        "aie.shim_dma_allocation @in(%shim, MM2S, 0)\n"
-        "aie.objectfifo @out(%core, {%shim}, 2 : i32) : !aie.objectfifo<memref<16xi32>>\n"
-        "aie.memtile_dma(%mem) { aie.dma_start(S2MM, 0, ^a, ^next)\n" RING(
-            "^a", "m0", "%m : memref<12xi32>",
-            "m1") "^next: aie.dma_start(MM2S, 0, ^b, ^end)\n" RING("^b", "m1",
-                                                                   "%m : memref<12xi32> offset = 0 "
-                                                                   "len = 16 sizes = [12] strides "
-                                                                   "= [1] "
-                                                                   "pad [<const_pad_before = 2, "
-                                                                   "const_pad_after = 2>]",
-                                                                   "m0") "^end: aie.end }\n"
-                                                                         "aie.mem(%core) { "
-                                                                         "aie.dma_start(S2MM, 0, "
-                                                                         "^a, ^end)\n" RING(
-                                                                             "^a", "x0",
-                                                                             "%x : memref<16xi32> "
-                                                                             "offset = 0 len = 16",
-                                                                             "x1") "^end: aie.end "
-                                                                                   "}\n"
-                                                                                   "func.func "
-                                                                                   "private "
-                                                                                   "@copy(memref<"
-                                                                                   "16xi32>, "
-                                                                                   "memref<16xi32>)"
-                                                                                   "\n"
-                                                                                   "aie.core(%core)"
-                                                                                   " { %0 = "
-                                                                                   "arith.constant "
-                                                                                   "0 : index %1 = "
-                                                                                   "arith.constant "
-                                                                                   "1 : index\n"
-                                                                                   "%n = "
-                                                                                   "arith.constant "
-                                                                                   "100000000 : "
-                                                                                   "index scf.for "
-                                                                                   "%i = %0 to %n "
-                                                                                   "step %1 {\n"
-                                                                                   "%y = "
-                                                                                   "aie.objectfifo."
-                                                                                   "acquire "
-                                                                                   "@out(Produce, "
-                                                                                   "1) : "
-                                                                                   "memref<16xi32>"
-                                                                                   "\n"
-                                                                                   "aie.use_lock(%"
-                                                                                   "x1, "
-                                                                                   "AcquireGreaterE"
-                                                                                   "qual, 1)\n"
-                                                                                   "func.call "
-                                                                                   "@copy(%x, %y) "
-                                                                                   ": "
-                                                                                   "(memref<16xi32>"
-                                                                                   ", "
-                                                                                   "memref<16xi32>)"
-                                                                                   " -> ()\n"
-                                                                                   "aie.use_lock(%"
-                                                                                   "x0, Release, "
-                                                                                   "1)\n"
-                                                                                   "aie.objectfifo."
-                                                                                   "release "
-                                                                                   "@out(Produce, "
-                                                                                   "1) } aie.end "
-                                                                                   "}\n"
-                                                                                   "aie.runtime_"
-                                                                                   "sequence(%X: "
-                                                                                   "memref<36xi32>,"
-                                                                                   " %Y: "
-                                                                                   "memref<48xi32>)"
-                                                                                   " {\n"
-                                                                                   "aiex.npu.dma_"
-                                                                                   "memcpy_nd(%X[0,"
-                                                                                   " 0, 0, 0][1, "
-                                                                                   "1, 1, 36][0, "
-                                                                                   "0, 0, 1]) {id "
-                                                                                   "= 0, metadata "
-                                                                                   "= @in} : "
-                                                                                   "memref<36xi32>"
-                                                                                   "\n"
-                                                                                   "aiex.npu.dma_"
-                                                                                   "memcpy_nd(%Y[0,"
-                                                                                   " 0, 0, 0][1, "
-                                                                                   "1, 1, 48][0, "
-                                                                                   "0, 0, 1]) {id "
-                                                                                   "= 1, metadata "
-                                                                                   "= @out} : "
-                                                                                   "memref<48xi32>"
-                                                                                   "\n"
-                                                                                   "aiex.npu.dma_"
-                                                                                   "wait {symbol = "
-                                                                                   "@out} } }\n");
-}
-
-#define PADDER(edit) "sed -e '" edit "' pad.mlir >d.mlir; aiesim d.mlir --no-mends"
+#define PADDER(edit) "sed -e '" edit "' " BESIDE "pad.mlir >d.mlir; aiesim d.mlir --no-mends"
 
 SCRATCH_TEST(objects_must_not_drift_apart)
 {
-    write_padder();
     CHECK_EXAMPLES({PADDER(""), 0, "ok: every"},
                    /* Three objects of 16 are four of 12, so nothing is left over. */
                    {PADDER("14s/len = 16/len = 12/; s/48/64/g"), 1,
@@ -273,7 +139,6 @@ SCRATCH_TEST(objects_must_not_drift_apart)
 
 SCRATCH_TEST(a_declared_lock_guards_the_buffer_of_its_bd)
 {
-    write_padder();
     CHECK_EXAMPLES({PADDER("21{h; d}; 22G; s/36/12/g; s/48/16/g"), 1,
                     "d.mlir:21:1: error: data-race: core 0,2 releases @x here, and then still"});
 }
