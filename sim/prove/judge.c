@@ -4,6 +4,7 @@
 #include "sim/prove/dispatches.h"
 #include "sim/prove/margin.h"
 #include "sim/prove/proof.h"
+#include "sim/prove/race/footprints.h"
 #include "sim/prove/witness.h"
 
 #include <string.h>
@@ -320,14 +321,23 @@ static bool rules_out_hangs(const struct run *nominal)
            !nominal->checker.obstacle && !machine_has_contests(nominal->machine);
 }
 
+/* Those that are read, and whose memory is also written. */
+static void find_shared_arguments(const struct machine *machine, bool *shared)
+{
+    bool written[MAX_HOST_BUFFERS + 1] = {0};
+    for (size_t arg = 0; arg <= MAX_HOST_BUFFERS; arg++)
+        if (machine->seen.host_written[arg])
+            written[outermost_arg(machine, arg)] = true;
+    for (size_t arg = 0; arg <= MAX_HOST_BUFFERS; arg++)
+        shared[arg] = machine->seen.host_read[arg] && written[outermost_arg(machine, arg)];
+}
+
 static void judge_every_timing(struct judgement *judgement, bool tries_more_dispatches)
 {
     struct run *nominal = judgement->nominal;
     const struct machine *machine = nominal->machine;
     if (nominal->finished && !checker_has_error(&nominal->checker))
-        for (size_t arg = 0; arg < G_N_ELEMENTS(nominal->plan.host_shared); arg++)
-            nominal->plan.host_shared[arg] =
-                machine->seen.host_written[arg] && machine->seen.host_read[arg];
+        find_shared_arguments(machine, nominal->plan.host_shared);
     if (!rules_out_hangs(nominal) ||
         memchr(nominal->plan.host_shared, true, sizeof nominal->plan.host_shared))
         runs_ahead_drop(nominal->plan.ahead);

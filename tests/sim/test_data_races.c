@@ -47,6 +47,26 @@ TEST(a_wait_between_the_writers_orders_them)
     expect_proved(rig, VERDICT_OK);
 }
 
+/* The host gives one memory as both arguments, the output so many words on. */
+TEST(arguments_that_lie_in_one_another_race_as_one)
+{
+    static const struct {
+        int words;
+        enum verdict verdict;
+    } cases[] = {{0, VERDICT_OK}, {2, VERDICT_RACE}, {-2, VERDICT_OK}, {64, VERDICT_OK}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        RIG(rig, two_loops());
+        rig_task(rig, SHIM_IN, 1, BD(.arg = OUTPUT, .length = 64), 0);
+        rig_task(rig, SHIM_OUT, 0, BD(.arg = INPUT, .length = 64), 0);
+        rig_await_idle(rig, SHIM_IN);
+        rig->data[OUTPUT] = rig->data[INPUT];
+        rig->data[INPUT].place = 0x10000;
+        rig->data[OUTPUT].place = (uint64_t)(0x10000 + 4 * cases[i].words);
+        rig->options.nominal = false;
+        assert_int_equal(rig_run(rig), cases[i].verdict);
+    }
+}
+
 TEST(a_stream_orders_each_read_before_its_own_write)
 {
     for (int32_t shift = 0; shift < 2; shift++) {

@@ -284,7 +284,7 @@ static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *ra
         if (transfer->arg < 0 || (channel->sends && !races->host_written[transfer->arg]))
             return NULL;
         sweep_if_crowded(races);
-        model.pattern.base = host_word((size_t)transfer->arg, model.pattern.base);
+        model.pattern.base = host_word(races->machine, (size_t)transfer->arg, model.pattern.base);
     } else {
         descriptor_window(races->machine, channel, model.pattern.base, &tile);
         model.pattern.base = tile_word(

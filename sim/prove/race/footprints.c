@@ -18,8 +18,17 @@ uint64_t tile_word(const struct machine *machine, struct tile tile, uint64_t wor
     return word + (((uint64_t)tile.row * NPU_MAX_COLUMNS + tile.col) << tile_shift(machine));
 }
 
-uint64_t host_word(size_t arg, uint64_t word)
+uint64_t host_word(const struct machine *machine, size_t arg, uint64_t word)
 {
+    const struct host_data *data = machine->options->data;
+    size_t count = data && arg < machine->program->args.count && data[arg].place
+                       ? machine->program->args.count
+                       : 0;
+    for (size_t other = 0; other < count; other++) {
+        uint64_t offset = data[arg].place - data[other].place;
+        if (offset < data[other].init_bytes && (offset || other < arg))
+            return host_word(machine, other, word + offset / 4);
+    }
     return ((uint64_t)(arg + 1) << HOST_SHIFT) + word;
 }
 

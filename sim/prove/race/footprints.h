@@ -8,7 +8,8 @@
 /* All memories share one space of word addresses: mem tiles side by side, as their windows see
  * them, then core tiles, then host buffers. */
 uint64_t tile_word(const struct machine *machine, struct tile tile, uint64_t word);
-uint64_t host_word(size_t arg, uint64_t word);
+/* Arguments that lie in one another count as the one that begins first. */
+uint64_t host_word(const struct machine *machine, size_t arg, uint64_t word);
 
 struct word_place {
     bool on_host;
@@ -17,6 +18,12 @@ struct word_place {
     uint64_t byte;
 };
 struct word_place place_of(const struct machine *machine, uint64_t word);
+
+static inline size_t outermost_arg(const struct machine *machine, size_t arg)
+{
+    return place_of(machine, host_word(machine, arg, 0)).arg;
+}
+
 const struct named_buffer *buffer_at_word(const struct machine *machine,
                                           uint64_t word); /* or NULL */
 

@@ -4,12 +4,13 @@
 
 enum { CROWDED_WORK = 100000 }; /* a few milliseconds */
 
-static bool may_use_arg(const struct channel *channel, size_t arg)
+static bool may_use_arg(const struct machine *machine, const struct channel *channel, size_t arg)
 {
     bool is_last = chain_is_loaded(channel) && !channel->transfer->chains && !channel->runs_left &&
                    !channel->queued;
     return channel->tile->kind == TILE_SHIM && channel_busy(channel) &&
-           (!is_last || channel->transfer->arg == (int)arg);
+           (!is_last || (channel->transfer->arg >= 0 &&
+                         outermost_arg(machine, (size_t)channel->transfer->arg) == arg));
 }
 
 static bool is_known_over(struct races *races, const struct footprint *footprint,
@@ -28,8 +29,8 @@ static bool is_history(struct races *races, const struct footprint *footprint)
     bool is_over = is_known_over(races, footprint, &races->machine->controller.actor);
     size_t arg = place_of(races->machine, footprint->pattern.base).arg;
     FOR_EACH_CHANNEL (channel, races->machine)
-        is_over = is_over &&
-                  (!may_use_arg(channel, arg) || is_known_over(races, footprint, &channel->actor));
+        is_over = is_over && (!may_use_arg(races->machine, channel, arg) ||
+                              is_known_over(races, footprint, &channel->actor));
     /* A first suspect slows every step. A run that asks for one is made again, so need not keep it.
      */
     bool may_ask = races->more_suspects->count || races->footprints.host_work > *races->work / 2;
