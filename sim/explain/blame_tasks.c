@@ -86,9 +86,13 @@ static const char *blame_spent_channel(const struct story *story, const struct c
     if (channel->transfer && channel->transfer->origin != story->finding->origin)
         NOTE(story, channel->transfer->origin, "the last transfer of %s is here",
              name_briefly(story, &channel->actor));
-    if (part && partner->left < part->length && !as_channel(partner)->task.from_sequence)
-        NOTE(story, part->origin, "that ends inside an object of %s, and only whole ones move on",
-             amount(story, unit, object_words(story->machine, as_channel(partner))));
+    if (part && partner->left < part->length && !as_channel(partner)->task.from_sequence) {
+        uint64_t object = object_words(story->machine, as_channel(partner));
+        if (object && words % object)
+            NOTE(story, part->origin,
+                 "that ends inside an object of %s, and only whole ones move on",
+                 amount(story, unit, object));
+    }
     return TEXT(story,
                 channel->sends ? "%s has nothing more to send after %s"
                                : "%s has no task left to take the data after %s",

@@ -219,3 +219,12 @@ void note_untaken_token(const struct story *story)
         return;
     }
 }
+
+const char *blame_shared_locks(const struct story *story, bool of_fifo)
+{
+    story->finding->is_explained = true;
+    return of_fifo ? "the parts of this join or split share one pair of locks, as older compilers "
+                     "lowered it, so one part can use another's turn; rebuild with a newer "
+                     "mlir-aie, which gives each its own"
+                   : "give each of those channels a pair of locks of its own";
+}

@@ -21,5 +21,7 @@ void note_untaken_token(const struct story *story);
 
 /* arguments.c: the part of the argument that no transfer touches, if there is one. */
 void note_gap(const struct story *story, const struct dataflow *account, size_t arg);
+/* Returns the hint for channels that count on one pair of locks. */
+const char *blame_shared_locks(const struct story *story, bool of_fifo);
 
 #endif

@@ -64,13 +64,8 @@ static const char *advice(const struct story *story, const struct footprint *a,
             "let them use different bytes",
             "give the one transfer wait=True and finish() its TaskGroup before the other, or let "
             "them use different bytes");
-    story->finding->is_explained =
-        buffer && buffer->fifo && (shares_its_locks(a->actor) || shares_its_locks(b->actor));
-    if (story->finding->is_explained)
-        return "the parts of this join or split share one pair of locks, as older compilers "
-               "lowered it, so one part can use another's turn; rebuild with a newer mlir-aie, "
-               "which gives "
-               "each its own";
+    if (buffer && buffer->fifo && (shares_its_locks(a->actor) || shares_its_locks(b->actor)))
+        return blame_shared_locks(story, true);
     if (buffer && buffer->fifo)
         return "touch an object only between its acquire and its release, and leave the fifo's "
                "locks and channels alone while it runs";

@@ -1,6 +1,6 @@
 /* Completes each finding with its ruling, its replay and its margin. */
 #include "sim/explain/explain.h"
-#include "sim/explain/story.h"
+#include "sim/explain/notes.h"
 #include "sim/order.h"
 
 #include <inttypes.h>
@@ -87,6 +87,23 @@ static void tell_margin(const struct story *story, struct margin margin)
     case MARGIN_FIVE_TASKS:
         NOTE(story, NULL, "it happens at the nominal timing if the channel holds only five tasks");
         break;
+    }
+}
+
+/* Only an order of turns can decide whether a design hangs. */
+static void tell_shared_lock(const struct story *story, const struct replay *replay)
+{
+    struct finding *finding = story->finding;
+    for (size_t i = 0; i < replay->order_count && !finding->is_explained; i++) {
+        lock_id lock = (lock_id)replay->order[i].resource;
+        if (!has_rival_channels(&replay->order[i]) ||
+            !VEC_ANY(link, finding->chain, tile_equal(actor_tile(link->actor), lock_tile(lock))))
+            continue;
+        const struct named_lock *named = image_lock(story->machine->image, lock);
+        NOTE(story, named ? named->origin : NULL,
+             "several channels count on %s, so one can take another's turn",
+             name_lock(story, lock));
+        finding->hint = blame_shared_locks(story, named && named->fifo);
     }
 }
 
@@ -215,6 +232,8 @@ static struct finding *complete(const struct judgement *judgement, const struct 
     if (cause->showing.replay == REPLAY_SHOWS_IT)
         tell_replay(story, &fact->replay);
     tell_margin(story, cause->margin);
+    if (fact->kind == FACT_DEADLOCK && finding->some_timings)
+        tell_shared_lock(story, &fact->replay);
     if (!note_lost_state(story) && cause->shows_changes &&
         judgement->nominal->after_dispatch < fact->dispatch)
         note_changes(story, judgement);

@@ -17,6 +17,20 @@ bool facts_alike(const struct fact *a, const struct fact *b)
             (a->origin && a->origin == b->origin) || (a->identity && a->identity == b->identity));
 }
 
+bool has_rival_channels(const struct contest *lock)
+{
+    actor_id last[] = {[S2MM] = NO_ACTOR, [MM2S] = NO_ACTOR};
+    for (size_t i = 0; lock->resource < FIRST_ARBITER && i < lock->count; i++) {
+        actor_id party = lock->turns[i];
+        if (actor_kind(party) != ACTOR_CHANNEL)
+            continue;
+        if (last[actor_direction(party)] != NO_ACTOR && last[actor_direction(party)] != party)
+            return true;
+        last[actor_direction(party)] = party;
+    }
+    return false;
+}
+
 void assumptions_add(struct assumptions *assumptions, unsigned assumption)
 {
     g_assert(assumption < ASSUMPTIONS);

@@ -217,6 +217,8 @@ enum {
 
 /* Whether two facts, of one run or of two, are taken to have one cause. */
 bool facts_alike(const struct fact *a, const struct fact *b);
+/* Whether it is a lock at which two channels of one direction take turns. */
+bool has_rival_channels(const struct contest *lock);
 void assumptions_add(struct assumptions *assumptions, unsigned assumption);
 
 #endif

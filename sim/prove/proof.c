@@ -141,23 +141,6 @@ static bool is_dismissed(const struct evidence *evidence, enum finding_kind kind
                    cause->showing.is_dismissed && cause->showing.kind == kind);
 }
 
-static bool has_rival_channels(const struct replay *replay)
-{
-    for (size_t at = 0; at < replay->order_count; at++) {
-        const struct contest *lock = &replay->order[at];
-        actor_id last[] = {[S2MM] = NO_ACTOR, [MM2S] = NO_ACTOR};
-        for (size_t i = 0; lock->resource < FIRST_ARBITER && i < lock->count; i++) {
-            actor_id party = lock->turns[i];
-            if (actor_kind(party) != ACTOR_CHANNEL)
-                continue;
-            if (last[actor_direction(party)] != NO_ACTOR && last[actor_direction(party)] != party)
-                return true;
-            last[actor_direction(party)] = party;
-        }
-    }
-    return false;
-}
-
 /* Keeps one race of each kind that only the bounds rule out. A wrong token is none itself. */
 static void add_dismissed(struct evidence *bounded, const struct evidence *strict)
 {
@@ -167,7 +150,8 @@ static void add_dismissed(struct evidence *bounded, const struct evidence *stric
             !is_dismissed(bounded, cause->showing.kind)) {
             struct showing *showing = &evidence_append(bounded, &cause->fact)->showing;
             showing->is_dismissed = true;
-            showing->shares_locks = has_rival_channels(&cause->fact.replay);
+            showing->shares_locks = ANY_BELOW(i, cause->fact.replay.order_count,
+                                              has_rival_channels(&cause->fact.replay.order[i]));
         }
     assumptions_add(&bounded->assumptions, ASSUME_BOUNDS);
     bounded->waited = strict->waited; /* a poll is needless only if it is so at any speeds */
