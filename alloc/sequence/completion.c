@@ -1,7 +1,16 @@
 #include "alloc/sequence/completion.h"
 
 #include <string.h>
-#include <sys/param.h>
+
+static bool has_bit(const uint8_t *bits, unsigned index)
+{
+    return bits[index / 8] >> index % 8 & 1;
+}
+
+static void set_bit(uint8_t *bits, unsigned index)
+{
+    bits[index / 8] |= (uint8_t)(1U << index % 8);
+}
 
 void completion_normalise(struct completion *state, unsigned variables)
 {
@@ -12,8 +21,8 @@ void completion_normalise(struct completion *state, unsigned variables)
         uint8_t old = state->identities[i];
         if (old && !names[old])
             names[old] = ++used;
-        if (old && isset(state->forgotten, old))
-            setbit(forgotten, names[old]);
+        if (old && has_bit(state->forgotten, old))
+            set_bit(forgotten, names[old]);
         state->identities[i] = names[old];
     }
     for (unsigned i = 0; i < state->unfinished.count; i++)
@@ -43,7 +52,7 @@ static void keep_newest(struct completion *state, unsigned limit, bool proved)
     uint32_t dropped = queue_keep_newest(&state->unfinished, limit);
     for (uint32_t i = 0; i < dropped && !proved; i++)
         if (state->owners[i])
-            setbit(state->forgotten, state->owners[i]);
+            set_bit(state->forgotten, state->owners[i]);
     drop_owners(state, dropped);
     if (drains)
         prove_forgotten(state);
@@ -60,7 +69,7 @@ void completion_push_unknown(struct completion *state, unsigned depth, unsigned 
 {
     for (unsigned i = 0; i < variables; i++)
         if (state->identities[i])
-            setbit(state->forgotten, state->identities[i]);
+            set_bit(state->forgotten, state->identities[i]);
     state->unfinished.lost_track = true;
     state->unfinished.tokenless = 0;
     completion_push(state, depth, 0, false);
@@ -92,6 +101,6 @@ void completion_idle(struct completion *state)
 bool completion_proves(const struct completion *state, unsigned variable)
 {
     uint8_t owner = state->identities[variable];
-    return owner && !isset(state->forgotten, owner) &&
+    return owner && !has_bit(state->forgotten, owner) &&
            !memchr(state->owners, owner, state->unfinished.count);
 }
