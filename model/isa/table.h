@@ -52,7 +52,7 @@ struct bundle_format {
     uint8_t slot_at[SLOT_KINDS];
 };
 
-/* The instructions that real programs use come first. */
+/* The instructions that real programs use come mostly first. */
 struct isa_slot {
     const struct isa_form *forms;
     size_t count;
@@ -99,6 +99,32 @@ struct isa {
     MODE(mask, match, "", "[$0], $1", POST, REG(PTR, P, (low) + 3, 3), REG(B, M, low, 3), __VA_ARGS__), \
     MODE(mask, match_2d, ".2d", "[$0], $1", WALK_2D, REG(PTR, P, (low) + 3, 3), REG(B, D, low, 3), __VA_ARGS__), \
     MODE((mask) | 4 << (low), match_3d, ".3d", "[$0], $1", WALK_3D, REG(PTR, P, (low) + 3, 3), REG(B, D3, low, 2), __VA_ARGS__)
+
+/* What AIE2 and AIE2P encode alike. The heads of their files name the sources. */
+#define COMMON_ALU \
+    SCALAR(0x1f, 0x5, "adc $0, $1, $2", ADD_CARRY, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x1, "add $0, $1, $2", ADD, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x7, 0x6, "add $0, $1, #$2", ADD, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), SIMM(B, 1, 3, 7)), \
+    SCALAR(0x1f, 0x9, "and $0, $1, $2", AND, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x1d, "ashl $0, $1, $2", SHIFT_SIGNED, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0xf, "eq $0, $1, $2", EQ, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x13, "ge $0, $1, $2", GE, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x17, "geu $0, $1, $2", GEU, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x1b, "lshl $0, $1, $2", SHIFT, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x15, "lt $0, $1, $2", LT, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x19, "ltu $0, $1, $2", LTU, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x7, 0x2, "movx $0, #$1", MOVE, 1, REG(DST, R_LC, 9, 6), SIMM(A, 1, 3, 6, 15, 5)), \
+    SCALAR(0x1f, 0x1f, "mul $0, $1, $2", MUL, 2, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x11, "ne $0, $1, $2", NE, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0xb, "or $0, $1, $2", OR, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x7, "sbc $0, $1, $2", SUB_CARRY, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0x3, "sub $0, $1, $2", SUB, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x1f, 0xd, "xor $0, $1, $2", XOR, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5))
+#define COMMON_JUMPS \
+    SCALAR(0x3e00001ffff, 0x2, "j #$0", JUMP, 0, UIMM(B, 1, 17, 20)), \
+    SCALAR(0x3e00001ffff, 0x4, "jl #$0", CALL, 0, UIMM(B, 1, 17, 20)), \
+    SCALAR(0x1ffff, 0x10006, "jnz $0, #$1", JUMP_NONZERO, 0, REG(A, R, 37, 5), UIMM(B, 1, 17, 20)), \
+    SCALAR(0x1ffff, 0x6, "jz $0, #$1", JUMP_ZERO, 0, REG(A, R, 37, 5), UIMM(B, 1, 17, 20))
 /* clang-format on */
 
 #endif
