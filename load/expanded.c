@@ -12,8 +12,8 @@ bool is_expanded_load(const struct device *device, const struct insn_list *insns
     while (end < insns->count && insns->items[end].op != OP_LOAD_PDI &&
            insns->items[end].op != OP_PATCH)
         end++;
-    struct insn_summary after;
-    summarize_insns(&after, device, insns->items + at, end - at);
+    struct insn_summary after =
+        summarize_insns(device, &(struct insn_list){insns->items + at, end - at, 0});
     *cores = after.cores;
     return after.joined != 0;
 }

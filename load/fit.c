@@ -89,10 +89,7 @@ static void warn_of_unjoined(const struct assembly *assembly)
 {
     uint32_t joined = 0;
     VEC_FOR (image, assembly->program->images) {
-        struct insn_summary config;
-        summarize_insns(&config, assembly->program->device, image->config.items,
-                        image->config.count);
-        joined |= config.joined;
+        joined |= summarize_insns(assembly->program->device, &image->config).joined;
         VEC_FOR (flow, image->flows)
             joined |= shim_bit(flow->from, MM2S) | shim_bit(flow->to, S2MM);
     }

@@ -160,15 +160,14 @@ static void note_sync(struct summary_walk *walk)
         note_impossible(walk, "names a channel that no tile has");
 }
 
-void summarize_insns(struct insn_summary *summary, const struct device *device,
-                     const struct insn *insns, size_t count)
+struct insn_summary summarize_insns(const struct device *device, const struct insn_list *insns)
 {
-    *summary = (struct insn_summary){0};
+    struct insn_summary summary = {0};
     struct summary_walk walk = {
-        .summary = summary, .device = device, .shim = device_tile(device, 0)};
-    for (size_t i = 0; i < count; i++) {
-        const struct insn *insn = walk.insn = &insns[i];
-        summary->ops[insn->op]++;
+        .summary = &summary, .device = device, .shim = device_tile(device, 0)};
+    VEC_FOR (insn, *insns) {
+        walk.insn = insn;
+        summary.ops[insn->op]++;
         if (insn->op <= OP_MASK_WRITE)
             note_stores(&walk, insn_stores(insn));
         else if (insn->op == OP_PATCH)
@@ -179,14 +178,14 @@ void summarize_insns(struct insn_summary *summary, const struct device *device,
             note_tile(&walk, address_tile(insn->address).col, address_tile(insn->address).row);
     }
     for (size_t i = 0; i < TILE_LIMIT; i++)
-        summary->masters_enabled += (unsigned)__builtin_popcount(walk.masters[i]);
-    summary->cores_enabled = (unsigned)__builtin_popcountll(summary->cores);
+        summary.masters_enabled += (unsigned)__builtin_popcount(walk.masters[i]);
+    summary.cores_enabled = (unsigned)__builtin_popcountll(summary.cores);
+    return summary;
 }
 
 const struct insn_summary *summary_of(struct arena *arena, const struct device *device,
                                       const struct insn_list *insns)
 {
-    struct insn_summary *summary = ARENA_NEW(arena, struct insn_summary);
-    summarize_insns(summary, device, insns->items, insns->count);
-    return summary;
+    struct insn_summary summary = summarize_insns(device, insns);
+    return arena_copy(arena, &summary, sizeof summary);
 }

@@ -28,8 +28,7 @@ struct insn_summary {
     uint64_t sent_end[MAX_HOST_BUFFERS]; /* how far shim channels read, but for dimensions */
 };
 
-void summarize_insns(struct insn_summary *summary, const struct device *device,
-                     const struct insn *insns, size_t count);
+struct insn_summary summarize_insns(const struct device *device, const struct insn_list *insns);
 const struct insn_summary *summary_of(struct arena *arena, const struct device *device,
                                       const struct insn_list *insns);
 

@@ -109,8 +109,7 @@ static void print_packets(struct sink *sink, const struct word_span *span)
 static void print_stream(struct sink *sink, const struct product_stream *part)
 {
     const struct stream *stream = &part->stream;
-    struct insn_summary summary;
-    summarize_insns(&summary, sink->device, stream->insns.items, stream->insns.count);
+    struct insn_summary summary = summarize_insns(sink->device, &stream->insns);
     g_autofree char *name =
         part->kernel ? g_strdup_printf("%s (%s of %s)", part->section, part->sequence, part->kernel)
                      : g_strdup(part->section ? part->section : "stream");
@@ -126,8 +125,7 @@ static void print_stream(struct sink *sink, const struct product_stream *part)
 
 static void print_configuration(struct sink *sink, const struct configuration *part)
 {
-    struct insn_summary summary;
-    summarize_insns(&summary, sink->device, part->writes.items, part->writes.count);
+    struct insn_summary summary = summarize_insns(sink->device, &part->writes);
     fprintf(
         sink->out,
         "\n; %s: %zu commands; %zu BDs, %zu queue starts, %u switch masters, %u cores enabled\n",
@@ -168,8 +166,7 @@ static void set_counts(json_t *object, const struct device *device, const struct
         [OP_NOTHING] = "nothing",
         [OP_UNKNOWN] = "unknown",
     };
-    struct insn_summary summary;
-    summarize_insns(&summary, device, insns->items, insns->count);
+    struct insn_summary summary = summarize_insns(device, insns);
     json_t *kinds = json_object(), *columns = json_array();
     for (size_t op = 0; op < G_N_ELEMENTS(op_keys); op++)
         if (op_keys[op])

@@ -210,9 +210,8 @@ static bool has_mismatch(const struct findings *findings)
 /* Without MLIR, only the writes that enable them say which cores there are. */
 static void list_enabled_cores(const struct assembly *assembly, struct image *image)
 {
-    struct insn_summary summary;
-    summarize_insns(&summary, assembly->program->device, image->config.items, image->config.count);
-    expect_cores(assembly->arena, image, summary.cores);
+    expect_cores(assembly->arena, image,
+                 summarize_insns(assembly->program->device, &image->config).cores);
 }
 
 void attach_machine_code(struct assembly *assembly)
