@@ -161,6 +161,11 @@ static inline const char *plural(uint64_t count)
     return count == 1 ? "" : "s";
 }
 
+static inline const char *times_text(struct arena *arena, uint32_t count)
+{
+    return count == 1 ? "once" : count == 2 ? "twice" : arena_printf(arena, "%u times", count);
+}
+
 bool finding_kind_is(enum finding_kind kind, enum finding_trait trait);
 const char *finding_kind_name(enum finding_kind kind);
 const char *severity_name(enum severity severity);

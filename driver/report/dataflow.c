@@ -5,18 +5,13 @@
 
 enum { MOST_PARTS = 8, MOST_HOST_PARTS = 4 }; /* in the text; JSON has them all */
 
-static const char *times(struct arena *arena, uint32_t count)
-{
-    return count == 1 ? "once" : count == 2 ? "twice" : arena_printf(arena, "%u times", count);
-}
-
 const char *part_uses_text(struct arena *arena, const struct argument_part *part)
 {
     const char *text = part->is_trace ? ", kept for trace data" : "";
     if (part->writes)
-        text = arena_printf(arena, ", written %s%s", times(arena, part->writes), text);
+        text = arena_printf(arena, ", written %s%s", times_text(arena, part->writes), text);
     if (part->reads)
-        text = arena_printf(arena, ", read %s%s", times(arena, part->reads), text);
+        text = arena_printf(arena, ", read %s%s", times_text(arena, part->reads), text);
     return *text ? text + 2 : "never touched";
 }
 

@@ -15,18 +15,13 @@ static const char *name_part(const struct story *story, size_t arg,
     return slice_text(story->arena, story->machine->program, arg, part->bytes);
 }
 
-static const char *name_times(const struct story *story, uint32_t count)
-{
-    return count == 1 ? "once" : count == 2 ? "twice" : name_count(story, count, "time");
-}
-
 /* Such as "A[0:8] is read twice". */
 static const char *describe_uses(const struct story *story, size_t arg,
                                  const struct argument_part *part, bool reads)
 {
     uint32_t count = reads ? part->reads : part->writes;
     const char *name = name_part(story, arg, part), *verb = reads ? "read" : "written";
-    return count ? TEXT(story, "%s is %s %s", name, verb, name_times(story, count))
+    return count ? TEXT(story, "%s is %s %s", name, verb, times_text(story->arena, count))
                  : TEXT(story, "%s is never %s", name, verb);
 }
 
