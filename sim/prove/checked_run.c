@@ -287,13 +287,11 @@ struct run *run_make(const struct run_plan *plan)
 {
     struct suspects suspects, more;
     suspects.count = more.count = 0;
-    if (plan->only_race && plan->options.races) {
-        suspects.ids[suspects.count++] = plan->only_race->actor;
-        suspects.ids[suspects.count++] = plan->only_race->other;
-    }
+    if (plan->suspects && plan->options.races)
+        suspects = more = *plan->suspects;
     struct run *run = execute_once(plan, &suspects, &more);
     uint64_t effort = effort_of(run, &suspects);
-    while ((more.count > suspects.count && !plan->only_race) || must_go_unabridged(run)) {
+    while ((more.count > suspects.count && !plan->only_suspects) || must_go_unabridged(run)) {
         struct run_plan again = run->plan;
         again.observer = NULL;
         again.options.every_step |= suspects.count ? must_go_unabridged(run) : !more.count;
@@ -303,6 +301,8 @@ struct run *run_make(const struct run_plan *plan)
         effort += effort_of(run, &suspects);
     }
     run->effort = effort;
+    if (suspects.count)
+        run->suspects = arena_copy(&run->arena, &suspects, sizeof suspects);
     return run;
 }
 

@@ -14,7 +14,8 @@ struct run_plan {
     bool may_read_early; /* and that could hide a data race */
     /* It looks only for data races in which a read comes first, and lets no bound order them. */
     bool only_early_reads;
-    const struct hold *only_race; /* or NULL. Races of others than its two actors are not judged */
+    const struct suspects *suspects; /* known beforehand, which saves a run to find them; or NULL */
+    bool only_suspects;              /* races of others are not judged */
     struct run_ending ending;
     bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
     bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */
@@ -43,10 +44,11 @@ struct run {
     bool repeats;      /* further dispatches would be like those that were run */
     unsigned dispatches_finished;
     bool hold_broken;
-    bool merges_are_harmless;  /* where they were left free */
-    struct tile_groups groups; /* by the bytes that they share, if races were looked for */
-    bool doubts_skip;          /* a checker has needed counts that a skip left out */
-    bool tasks_outlive;        /* a dispatch ended before all the tasks that it started */
+    bool merges_are_harmless;        /* where they were left free */
+    struct tile_groups groups;       /* by the bytes that they share, if races were looked for */
+    const struct suspects *suspects; /* or NULL */
+    bool doubts_skip;                /* a checker has needed counts that a skip left out */
+    bool tasks_outlive;              /* a dispatch ended before all the tasks that it started */
     ticks held_for;
     uint64_t work_skipped;
     uint64_t effort; /* what making it took, in plain steps */

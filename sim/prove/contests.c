@@ -33,19 +33,19 @@ void contests_learn(struct known_contests *known, const struct machine *machine)
     }
 }
 
-static void log_waiters(const struct machine *machine, struct turn_log *log)
+static void log_waiters(const struct machine *machine, struct turn_log *log, struct arena *arena)
 {
     for (size_t i = 0; i < machine->actors.count; i++) {
         struct lock_op op;
         const struct lock *lock = wait_lock(machine, machine->actors.items[i], &op);
         if (lock && lock->contest)
-            *VEC_ADD(machine->arena, log->turns) = (struct turn){
-                (uint16_t)(lock->contest - 1), machine->actors.items[i]->id, op, 0, 0};
+            *VEC_ADD(arena, log->turns) = (struct turn){(uint16_t)(lock->contest - 1),
+                                                        machine->actors.items[i]->id, op, 0, 0};
     }
     VEC_FOR (net, machine->nets) {
         const struct arbiter *arbiter = (*net)->arbiter;
         for (size_t i = 0; arbiter && arbiter->contest && i < arbiter->waiting.count; i++)
-            *VEC_ADD(machine->arena, log->turns) =
+            *VEC_ADD(arena, log->turns) =
                 (struct turn){(uint16_t)(arbiter->contest - machine->contests),
                               arbiter->waiting.items[i]->party,
                               {LOCK_ADD, 0},
@@ -54,21 +54,22 @@ static void log_waiters(const struct machine *machine, struct turn_log *log)
     }
 }
 
-struct turn_log contests_log_turns(struct known_contests *known, const struct machine *machine)
+struct turn_log contests_log_turns(struct known_contests *known, const struct machine *machine,
+                                   struct arena *arena)
 {
     struct turn_log log = {0};
-    VEC_EXTEND(machine->arena, log.turns, machine->turns);
+    VEC_EXTEND(arena, log.turns, machine->turns);
     log.taken = log.turns.count;
-    log_waiters(machine, &log);
+    log_waiters(machine, &log, arena);
     VEC_FOR (turn, log.turns)
         add_user(known, &known->resources.items[turn->contest], turn->party);
     contests_learn(known, machine);
     return log;
 }
 
-struct contest *turns_by_contest(const struct machine *machine, const struct turn_log *log)
+struct contest *turns_by_contest(const struct machine *machine, const struct turn_log *log,
+                                 struct arena *arena)
 {
-    struct arena *arena = machine->arena;
     size_t count = machine->contest_count;
     struct contest *contests = ARENA_ARRAY(arena, struct contest, count);
     for (size_t i = 0; i < log->taken; i++)

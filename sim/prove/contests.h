@@ -26,8 +26,10 @@ struct turn_log {
 
 void contests_learn(struct known_contests *known, const struct machine *machine);
 /* Of a machine that was given the known contests, in their order. It learns from it too. */
-struct turn_log contests_log_turns(struct known_contests *known, const struct machine *machine);
-struct contest *turns_by_contest(const struct machine *machine, const struct turn_log *log);
+struct turn_log contests_log_turns(struct known_contests *known, const struct machine *machine,
+                                   struct arena *arena);
+struct contest *turns_by_contest(const struct machine *machine, const struct turn_log *log,
+                                 struct arena *arena);
 /* False if leaving them free is not worth a run: with no packets, a lock with rival takers leaves
  * as many orders. */
 bool contests_mark_merges(struct known_contests *known, const struct turn_log *log);

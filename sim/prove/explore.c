@@ -2,6 +2,7 @@
 
 #include "sim/prove/ahead.h"
 #include "sim/prove/contests.h"
+#include "sim/prove/race/clocks.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ struct explorer {
     struct run_plan plan;
     struct exploration *result;
     struct known_contests known;
+    const struct machine *first; /* of the run in which every turn was free */
     struct tile_groups groups;
     unsigned group;  /* the one whose turns are being varied; the others' are left free */
     bool has_groups; /* a run has shown them */
@@ -51,6 +53,8 @@ static struct run *execute(struct explorer *explorer, struct run_plan plan)
 {
     struct run *run = run_execute(&plan);
     explorer->work += run_cost(run);
+    if (run->suspects && !explorer->result->suspects)
+        explorer->result->suspects = arena_copy(plan.arena, run->suspects, sizeof *run->suspects);
     if (run->checker.obstacle)
         give_up(explorer, run->checker.obstacle);
     else if (run->cut_short || run->lazy.not_least)
@@ -167,10 +171,12 @@ static bool is_in_group(const struct explorer *explorer, size_t contest)
 
 /* A run, and the turns that it was bound to. Its other turns are where it could have differed. */
 struct search_branch {
-    struct run *run;
+    struct arena arena;
     struct turn_log log;
     const struct contest *bound, *order;
     size_t count;
+    bool out_of_turn;
+    uint64_t progress, diversion_cost;
 };
 
 /* The turns before position `at` of the log, and then `party` in place of whoever came there. */
@@ -208,10 +214,8 @@ static bool each_diversion(
     bool (*try)(struct explorer *explorer, const struct search_branch *branch,
                 const struct contest *turns))
 {
-    size_t *used = ARENA_ARRAY(&branch->run->arena, size_t, branch->count);
-    /* A diversion has to get to its turn, which on average is half way; half of that, to be safe.
-     */
-    uint64_t cost = worth ? 0 : run_cost(branch->run) - branch->run->machine->work * 3 / 4;
+    g_autofree size_t *used = g_new0(size_t, branch->count);
+    uint64_t cost = worth ? 0 : branch->diversion_cost;
     explorer->owed += cost * count_diversions(explorer, branch);
     for (size_t at = 0; at < branch->log.taken; at++) {
         struct turn turn = branch->log.turns.items[at];
@@ -236,14 +240,37 @@ static bool each_diversion(
     return true;
 }
 
+/* How far a run gets before it fails for certain: by the sequence, then by the turns taken. */
+static uint64_t progress(const struct run *run)
+{
+    uint64_t count = run->plan.program->sequence.count + 1, insns = UINT32_MAX;
+    VEC_FOR (fact, run->checker.facts)
+        if (fact->severity == SEVERITY_ERROR && !fact->avoidable)
+            insns = MIN(insns, fact->dispatch * count + fact->insn);
+    return insns << 32 | run->machine->turns.count;
+}
+
+static struct search_branch branch_of(struct explorer *explorer, const struct run *run)
+{
+    struct search_branch branch = {
+        .bound = run->plan.contests,
+        .count = run->plan.contest_count,
+        .out_of_turn = run->out_of_turn,
+        .progress = progress(run),
+        /* A diversion has to get to its turn, on average half way; half of that, to be safe. */
+        .diversion_cost = run_cost(run) - run->machine->work * 3 / 4};
+    branch.log = contests_log_turns(&explorer->known, run->machine, &branch.arena);
+    branch.order = turns_by_contest(run->machine, &branch.log, &branch.arena);
+    return branch;
+}
+
+/* A search goes many branches deep, so none keeps its machine. */
 static struct search_branch start_branch(struct explorer *explorer, const struct contest *bound,
                                          size_t count)
 {
-    struct search_branch branch = {.run = execute(explorer, plan_of(explorer, bound, count, false)),
-                                   .bound = bound,
-                                   .count = count};
-    branch.log = contests_log_turns(&explorer->known, branch.run->machine);
-    branch.order = turns_by_contest(branch.run->machine, &branch.log);
+    struct run *run = execute(explorer, plan_of(explorer, bound, count, false));
+    struct search_branch branch = branch_of(explorer, run);
+    run_free(run);
     return branch;
 }
 
@@ -251,21 +278,11 @@ static bool search(struct explorer *explorer, const struct search_branch *parent
                    const struct contest *bound)
 {
     struct search_branch branch = start_branch(explorer, bound, parent->count);
-    if (!explorer->known.has_grown && !branch.run->out_of_turn)
+    if (!explorer->known.has_grown && !branch.out_of_turn)
         judge_order(explorer, branch.order, branch.count);
     bool go_on = each_diversion(explorer, &branch, NULL, NULL, search);
-    run_free(branch.run);
+    arena_free(&branch.arena);
     return go_on && !explorer->known.has_grown;
-}
-
-/* How far a run gets before it fails for certain: by the sequence, then by the turns taken. */
-static uint64_t progress(const struct search_branch *branch)
-{
-    uint64_t count = branch->run->plan.program->sequence.count + 1, insns = UINT32_MAX;
-    VEC_FOR (fact, branch->run->checker.facts)
-        if (fact->severity == SEVERITY_ERROR && !fact->avoidable)
-            insns = MIN(insns, fact->dispatch * count + fact->insn);
-    return insns << 32 | branch->log.taken;
 }
 
 /* Like `search`, but goes on only from orders that get as far, and stops at one that passes. */
@@ -274,13 +291,12 @@ static bool climb(struct explorer *explorer, const struct search_branch *parent,
 {
     struct search_branch branch = start_branch(explorer, bound, parent->count);
     bool go_on = true;
-    if (!explorer->known.has_grown && !branch.run->out_of_turn &&
-        progress(&branch) >= progress(parent)) {
+    if (!explorer->known.has_grown && !branch.out_of_turn && branch.progress >= parent->progress) {
         judge_order(explorer, branch.order, branch.count);
         go_on = !explorer->result->evidence->some_run_passed &&
                 each_diversion(explorer, &branch, NULL, NULL, climb);
     }
-    run_free(branch.run);
+    arena_free(&branch.arena);
     return go_on && !explorer->known.has_grown;
 }
 
@@ -312,14 +328,14 @@ static bool proves_impossible(struct explorer *explorer, const struct search_bra
                               const struct contest *bound)
 {
     struct search_branch other = start_branch(explorer, bound, branch->count);
-    bool impossible = other.run->out_of_turn;
+    bool impossible = other.out_of_turn;
     for (size_t i = 0; impossible && i < branch->count; i++)
         impossible =
             !is_in_group(explorer, i) ||
             (other.order[i].count <= branch->order[i].count &&
              (!other.order[i].count || memcmp(other.order[i].turns, branch->order[i].turns,
                                               other.order[i].count * sizeof(uint16_t)) == 0));
-    run_free(other.run);
+    arena_free(&other.arena);
     return impossible;
 }
 
@@ -341,7 +357,7 @@ static bool try_free_merges(struct explorer *explorer, const struct search_branc
     free_merges.plan.frees_merges = free_merges.plan.options.every_step = true;
     free_merges.plan.bounded = false;
     free_merges.plan.options.max_steps = EXPLORE_WORK;
-    explore_all(&free_merges, root->run->machine);
+    explore_all(&free_merges, explorer->first);
     explorer->work += free_merges.work;
     VEC_FOR (cause, aside.causes)
         if (cause->fact.kind == FACT_PACKETS_SWAP)
@@ -374,7 +390,7 @@ static void explore_groups(struct explorer *explorer, const struct search_branch
     uint64_t turns[TILE_LIMIT] = {0};
     for (size_t i = 0; i < root->count; i++) {
         struct contested_resource *resource = &explorer->known.resources.items[i];
-        resource->tile = groups_tile_of(root->run->machine, resource->id);
+        resource->tile = groups_tile_of(explorer->first, resource->id);
         turns[groups_find(&explorer->groups, resource->tile)] += root->order[i].count;
     }
     bool is_last;
@@ -427,7 +443,9 @@ static void explore_contests(struct explorer *explorer)
     struct contest *free_turns = ARENA_ARRAY(&explorer->known.arena, struct contest, count);
     for (size_t i = 0; i < count; i++)
         free_turns[i].resource = explorer->known.resources.items[i].id;
-    struct search_branch root = start_branch(explorer, free_turns, count);
+    struct run *first = execute(explorer, plan_of(explorer, free_turns, count, false));
+    struct search_branch root = branch_of(explorer, first);
+    explorer->first = first->machine;
     explorer->known.has_grown =
         explorer->known.resources.count > count; /* the first run is bound to meet new users */
     if (!explorer->known.has_grown &&
@@ -436,7 +454,8 @@ static void explore_contests(struct explorer *explorer)
         if (!explorer->stopped)
             explore_groups(explorer, &root, controller_gave_way);
     }
-    run_free(root.run);
+    arena_free(&root.arena);
+    run_free(first);
 }
 
 static void explore_all(struct explorer *explorer, const struct machine *seen)

@@ -10,6 +10,7 @@ struct exploration {
     struct evidence *evidence; /* gets the lazy run of each order */
     bool only_if_unique;       /* stop at the second order, or at an error */
 
+    const struct suspects *suspects; /* of the first run that had any */
     unsigned orders;
     uint64_t work;
     unsigned obstacle; /* why some timings are not covered, or 0 */

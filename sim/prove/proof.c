@@ -84,6 +84,7 @@ static struct proof go_through(struct run_plan plan, const struct run *nominal, 
     struct exploration exploration = {.evidence = &proof.evidence, .only_if_unique = slack > 1};
     plan = for_slack(plan, slack);
     plan.bounded = strict;
+    plan.suspects = strict ? strict->suspects : NULL;
     /* Where the nominal run passes, one race that the bounds cannot dismiss is the verdict. */
     if (slack == 1 && (strict || !plan.options.trusts_bounds) &&
         !checker_has_error(&nominal->checker))
@@ -93,6 +94,7 @@ static struct proof go_through(struct run_plan plan, const struct run *nominal, 
     proof.obstacle = nominal->checker.obstacle ? nominal->checker.obstacle : exploration.obstacle;
     proof.orders = exploration.orders;
     proof.work = exploration.work;
+    proof.suspects = exploration.suspects;
     return proof;
 }
 

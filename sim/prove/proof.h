@@ -11,6 +11,7 @@ struct proof {
     unsigned slack;    /* it covers FIFOs up to so many times their size */
     unsigned orders;   /* of turns, each with its lazy run */
     uint64_t work;
+    const struct suspects *suspects; /* or NULL */
 };
 
 /* The plan of a lazy run of what `nominal` ran. With choices, its bytes may come out otherwise. */

@@ -11,12 +11,15 @@ struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *
     struct run_plan plan = *nominal;
     const struct replay *replay = &fact->replay;
     plan.ending.after = UINT64_C(1) << fact_finding_kind(fact->kind);
-    const struct hold *hold = arena_copy(plan.arena, &replay->hold, sizeof replay->hold);
     if (replay->holds) {
-        plan.options.holds = hold;
+        plan.options.holds = arena_copy(plan.arena, &replay->hold, sizeof replay->hold);
         plan.options.hold_count = 1;
     }
-    plan.only_race = fact->kind == FACT_DATA_RACE ? hold : NULL;
+    plan.only_suspects = fact->kind == FACT_DATA_RACE;
+    if (plan.only_suspects)
+        plan.suspects =
+            arena_copy(plan.arena, &(struct suspects){{replay->hold.actor, replay->hold.other}, 2},
+                       sizeof *plan.suspects);
     if (replay->order_count) {
         plan.contests = replay->order;
         plan.contest_count = replay->order_count;
