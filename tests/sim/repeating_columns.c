@@ -4,6 +4,7 @@
 struct shape {
     unsigned columns, rows, words, parts, depth, inner, outer, tasks;
     bool strided;
+    unsigned period; /* if not 0, a core counts up to this in its memory, and then works twice */
     enum { SOUND, STARVED, RACY, OVERRUN } flaw;
 };
 
@@ -19,19 +20,37 @@ static struct shape draw_shape(struct rng *rng)
     shape.tasks = between(rng, 1, 3);
     shape.strided = rng_below(rng, 2) && shape.inner * shape.outer <= 1023;
     shape.flaw = rng_below(rng, 4) ? SOUND : between(rng, STARVED, OVERRUN);
+    shape.period = rng_below(rng, 2) ? between(rng, 2, 5) : 0;
     return shape;
+}
+
+static char *counting_in_memory(const struct shape *shape, unsigned column, unsigned row,
+                                const char *work)
+{
+    if (!shape->period)
+        return g_strdup(work);
+    return g_strdup_printf(
+        "%%was = memref.load %%count%u_%u[%%c0] : memref<1xi32>\n"
+        "%%zero = arith.constant 0 : i32\n%%one = arith.constant 1 : i32\n"
+        "%%period = arith.constant %u : i32\n%%next = arith.addi %%was, %%one : i32\n"
+        "%%wraps = arith.cmpi eq, %%next, %%period : i32\n"
+        "%%now = arith.select %%wraps, %%zero, %%next : i32\n"
+        "memref.store %%now, %%count%u_%u[%%c0] : memref<1xi32>\nscf.if %%wraps {\n%s}\n%s",
+        column, row, shape->period, column, row, work, work);
 }
 
 static void print_core(GString *text, const struct shape *shape, unsigned column, unsigned row)
 {
     unsigned words = shape->words;
-    g_autofree char *use = g_strdup_printf(
+    g_autofree char *call = g_strdup_printf(
         "func.call @fold(%%x, %%y) : (memref<%uxi32>, memref<%uxi32>) -> ()\n", words, words);
+    g_autofree char *use = counting_in_memory(shape, column, row, call);
     g_autofree char *release =
         g_strdup_printf("aie.objectfifo.release @feed%u(Consume, 1)\n", column);
     bool racy = shape->flaw == RACY && row == shape->rows - 1;
     g_string_append_printf(
         text,
+        "%%count%u_%u = aie.buffer(%%core%u_%u) : memref<1xi32> = dense<0>\n"
         "aie.core(%%core%u_%u) {\n"
         "%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index\n"
         "%%inner = arith.constant %u : index\n%%ever = arith.constant 4294967295 : index\n"
@@ -40,8 +59,8 @@ static void print_core(GString *text, const struct shape *shape, unsigned column
         "scf.for %%k = %%c0 to %%inner step %%c1 {\n"
         "%%x = aie.objectfifo.acquire @feed%u(Consume, 1) : memref<%uxi32>\n%s%s}\n"
         "aie.objectfifo.release @part%u_%u(Produce, 1)\n}\naie.end\n}\n",
-        column, row, shape->inner, column, row, words, column, words, racy ? release : use,
-        racy ? use : release, column, row);
+        column, row, column, row, column, row, shape->inner, column, row, words, column, words,
+        racy ? release : use, racy ? use : release, column, row);
 }
 
 static void print_column(GString *text, const struct shape *shape, unsigned c)

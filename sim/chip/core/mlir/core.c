@@ -23,7 +23,9 @@ static bool path_applies(const struct core_path *path)
         if (*use->count < use->least || *use->count > use->most)
             return false;
     }
-    return true;
+    return !ANY_BELOW(i, path->word_count,
+                      path->words[i].is_loaded && (*path->words[i].word != path->words[i].before ||
+                                                   *path->words[i].known != WORD_KNOWN));
 }
 
 static struct core_action *next_action(struct core *base)
@@ -38,6 +40,10 @@ static struct core_action *next_action(struct core *base)
     for (unsigned i = 0; i < path->use_count; i++) {
         const struct counter_use *use = &path->uses[i];
         *use->count = (*use->count & use->keep) + use->add;
+    }
+    for (unsigned i = 0; i < path->word_count; i++) {
+        *path->words[i].word = path->words[i].after;
+        *path->words[i].known = WORD_KNOWN;
     }
     replay->reloads |= path->reloads;
     replay->point = path->to;
@@ -183,6 +189,8 @@ struct core *mlir_core_create(const struct core_environment *environment,
 void mlir_core_reload(struct core *base)
 {
     struct mlir_core *core = (struct mlir_core *)base;
-    memset((void *)core->memories, 0, core->program->buffer_count * sizeof(struct memory *));
+    for (uint32_t i = 0; i < core->program->buffer_count; i++)
+        if (core->program->buffers[i].is_private)
+            core->memories[i] = NULL;
     restart(base);
 }

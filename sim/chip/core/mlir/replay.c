@@ -5,6 +5,7 @@
 enum {
     WARM_UP_RUNS = 32,  /* a core with fewer actions would never earn its table back */
     POINT_LIMIT = 2048, /* with more states than this, a core is not in a short loop */
+    PATH_LIMIT = 32,    /* from one state; with more, it is counting in memory */
     POINT_VALUES = 64,  /* comparing more registers costs as much as interpreting */
     TABLE_SIZE = 128,   /* most cores have a few dozen states */
 };
@@ -44,6 +45,34 @@ void record_arm(struct core_replay *replay, int64_t *count)
     struct counter_use *use = use_of(replay, count);
     use->keep = 0;
     use->add = *count;
+}
+
+void record_word(struct mlir_core *core, struct memory *memory, uint32_t address, bool loads)
+{
+    struct core_path *path = &core->replay.path;
+    uint32_t *word = (uint32_t *)(void *)memory->bytes + address / 4;
+    struct word_use *use = path->words;
+    while (use < path->words + path->word_count && use->word != word)
+        use++;
+    /* A core's stack is made anew when it is loaded again. */
+    const struct memory *tiles = core->environment.memories->of;
+    if (use == path->words + PATH_WORDS ||
+        (uintptr_t)memory - (uintptr_t)tiles >= TILE_LIMIT * sizeof *tiles) {
+        core->replay.is_recording = false;
+        return;
+    }
+    if (use == path->words + path->word_count)
+        path->words[path->word_count++] =
+            (struct word_use){word, &memory->known[address / 4], *word, .is_loaded = loads};
+    use->after = *word;
+}
+
+/* A map goes by eight bytes, and both arrays of a tile's memory are aligned to that. */
+static void note_memory(struct mlir_core *core, void *byte)
+{
+    uint64_t *around = (void *)((char *)byte - (uintptr_t)byte % sizeof *around);
+    if (!VEC_HAS(core->replay.memory, around))
+        *VEC_ADD(core->environment.arena, core->replay.memory) = around;
 }
 
 static bool is_at(const struct mlir_core *core, const struct core_point *point)
@@ -102,9 +131,16 @@ static void add_path(struct mlir_core *core, struct core_point *from)
     struct arena *arena = core->environment.arena;
     /* The first path found is most often the one that stays in its loop. */
     struct core_path *path = &from->path;
-    while (path->to)
+    for (unsigned count = 1; path->to; count++) {
+        if (count == PATH_LIMIT)
+            return;
         path = path->other ? path->other : (path->other = alloc_on_line(arena, sizeof *path));
+    }
     *path = core->replay.path;
+    for (const struct word_use *use = path->words; use < path->words + path->word_count; use++) {
+        note_memory(core, use->word);
+        note_memory(core, use->known);
+    }
     path->to = core->replay.point;
     path->reloads = 0;
     for (const struct counter_use *use = path->uses; use < path->uses + path->use_count; use++)
@@ -130,7 +166,7 @@ struct core_action *run_and_record(struct mlir_core *core)
     if (replay->is_ahead)
         catch_up(core);
     replay->is_recording = from != NULL;
-    replay->path.use_count = 0;
+    replay->path.use_count = replay->path.word_count = 0;
     core_run(core);
     replay->point = is_worth_remembering(core) ? current_point(core) : NULL;
     if (from && replay->point && replay->is_recording)
@@ -144,6 +180,9 @@ void mlir_core_map(struct core *base, struct state_map *map)
     struct core_replay *replay = &core->replay;
     MAP_REPEATS(map, replay->repeats);
     MAP_REPEATS(map, core->action.repeats);
+    MAP_SETUP(map, replay->memory.count);
+    VEC_FOR (words, replay->memory)
+        MAP_REPEATS(map, **words);
     map_still(map, &replay->runs);
     size_t first = map->countdowns.count;
     for (const struct core_insn *insn = core->program->lean;

@@ -141,13 +141,16 @@ static inline struct memory *word_memory(const struct mlir_core *core, const str
 static inline bool load(struct mlir_core *core, const struct core_insn *insn,
                         const struct core_value *pointer, struct core_value *result)
 {
-    const struct memory *memory = word_memory(core, insn, pointer);
+    struct memory *memory = word_memory(core, insn, pointer);
     uint32_t address = (uint32_t)pointer->number;
     int32_t word;
-    core->replay.is_recording = false;
-    if (!memory || memory->known[address / 4] != WORD_KNOWN)
+    if (!memory || memory->known[address / 4] != WORD_KNOWN) {
+        core->replay.is_recording = false;
         return run_load(core, insn);
+    }
     memcpy(&word, memory->bytes + address, sizeof word);
+    if (core->replay.is_recording)
+        record_word(core, memory, address, true);
     *result = (struct core_value){word, 0};
     return true;
 }
@@ -157,11 +160,13 @@ static inline bool store(struct mlir_core *core, const struct core_insn *insn,
 {
     struct memory *memory = word_memory(core, insn, pointer);
     uint32_t address = (uint32_t)pointer->number, word = (uint32_t)value->number;
-    core->replay.is_recording = false;
+    core->replay.is_recording &= memory && !value->cause;
     if (!memory)
         return run_store(core, insn);
     memory->known[address / 4] = value->cause ? 0 : WORD_KNOWN;
     memcpy(memory->bytes + address, &word, sizeof word);
+    if (core->replay.is_recording)
+        record_word(core, memory, address, false);
     return true;
 }
 

@@ -7,6 +7,7 @@
 
 enum {
     PATH_COUNTERS = 4,      /* a run that passes more loop ends is rare, and is interpreted */
+    PATH_WORDS = 4,         /* of memory, likewise; a fifo that is lowered dynamically has one */
     SEPARATE_ACCESSES = 32, /* between two actions; further ones join those of their buffer */
 };
 enum { ACCESS_SORTS = ACCESS_KERNEL + 2 }; /* each kind, and the read of a flag */
@@ -17,13 +18,22 @@ struct counter_use {
     int64_t least, most, keep, add;
 };
 
-/* A remembered run from one action to the next, which depended on no memory. */
+/* A word of a tile's memory that a path loads or stores. */
+struct word_use {
+    uint32_t *word;
+    uint8_t *known;
+    uint32_t before, after;
+    bool is_loaded; /* before any store, so it must hold `before` */
+};
+
+/* A remembered run from one action to the next. */
 struct core_path {
     struct core_point *to;
     uint64_t reloads; /* a bit for each counter that it sets or finds run out */
-    unsigned use_count;
+    unsigned use_count, word_count;
     struct core_action action;
     struct core_path *other; /* from the same point, for other counts */
+    struct word_use words[PATH_WORDS];
     struct counter_use uses[PATH_COUNTERS];
 };
 
@@ -46,6 +56,7 @@ struct core_replay {
     uint64_t runs, reloads;
     unsigned point_count;
     struct core_point **table;
+    VEC(uint64_t *) memory; /* all that the paths use, with its entries of `known` */
     struct core_path path;
 };
 
@@ -102,5 +113,7 @@ uint64_t mlir_core_fingerprint(const struct core *base);
 void mlir_core_map(struct core *base, struct state_map *map);
 void record_count(struct core_replay *replay, int64_t *count);
 void record_arm(struct core_replay *replay, int64_t *count);
+/* Called after the load or store, of a word that is then known. */
+void record_word(struct mlir_core *core, struct memory *memory, uint32_t address, bool loads);
 
 #endif
