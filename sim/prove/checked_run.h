@@ -17,8 +17,9 @@ struct run_plan {
     const struct suspects *suspects; /* known beforehand, which saves a run to find them; or NULL */
     bool only_suspects;              /* races of others are not judged */
     struct run_ending ending;
-    bool keeps_account; /* of where the data goes, and judges it. Only a timed run can */
-    bool frees_merges;  /* arbiters, and locks with one taker, are no contests of this lazy run */
+    bool wants_one_error; /* the first that is shown; later ones get no witness */
+    bool keeps_account;   /* of where the data goes, and judges it. Only a timed run can */
+    bool frees_merges;    /* arbiters, and locks with one taker, are no contests of this lazy run */
     bool host_shared[MAX_HOST_BUFFERS + 1]; /* reads of the other host buffers cannot race */
     struct data_history *history;           /* to be filled in, or NULL */
     const struct observer *observer;

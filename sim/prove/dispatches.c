@@ -82,7 +82,7 @@ void judge_later_dispatches(struct judgement *first)
     }
     struct run_plan plan = first->nominal->plan;
     plan.options.dispatches = (unsigned)CLAMP(LATER_WORK / (work + 1), 2, MOST_DISPATCHES);
-    plan.options.terse = plan.options.brief = true;
+    plan.options.terse = plan.options.brief = plan.wants_one_error = true;
     plan.with_data = proof_plan(first->nominal, true).with_data; /* only if bytes can matter */
     struct judgement later = judge_design(plan);
     adopt(first, &later);

@@ -254,6 +254,9 @@ static void find_witnesses(struct judgement *judgement)
             judgement->obstacle = OBSTACLE_NO_WITNESS;
         }
         run_free(witness);
+        if (evidence->causes.items[i].showing.replay == REPLAY_SHOWS_IT &&
+            nominal->plan.wants_one_error)
+            return;
     }
 }
 
