@@ -49,6 +49,7 @@ struct sim_options {
     bool races;           /* run.races: look for data races even under `nominal` */
     double host_slowdown; /* run.host_slowdown: host memory is so many times slower; 0: 1 */
     uint64_t jitter;      /* run.jitter: seeds random speeds for every actor; 0: none */
+    bool stalls_transfers; /* with `jitter`, also between a BD's acquire and its words */
     const struct hold *holds;
     size_t hold_count;
     const char *order;  /* run.order: who goes first at each choice point, as a replay gives it */

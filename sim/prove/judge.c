@@ -70,6 +70,7 @@ static bool some_timing_passes(struct run_plan plan)
     for (unsigned seed = 0; !passes && spent < budget; seed++) {
         plan.options.timing = seed ? usual : slow;
         plan.options.jitter = seed ? MOST_SAMPLES + seed : 0;
+        plan.options.stalls_transfers = seed % 2 == 0;
         struct run *run = run_execute(&plan);
         passes = run->finished && !run->machine->has_unknowns && !run_has_certain_error(run);
         spent += run_cost(run);

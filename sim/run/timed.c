@@ -181,6 +181,8 @@ static inline void run_actor(struct timed *timed, struct actor *actor)
     while (actor->timer == TIMER_NONE) {
         machine->work++;
         if (actor->phase == PHASE_MOVE) {
+            if (G_UNLIKELY(timed->jittered) && machine->options->stalls_transfers)
+                delay_at_random(timed, actor);
             if (!actor->out || !send(timed, actor))
                 break;
             continue;

@@ -192,6 +192,11 @@ TEST(beside_a_race_no_error_is_certain_without_a_proof)
     expect_agreement(4030735, SAMPLED_RIGHT);
 }
 
+TEST(a_poll_may_catch_a_lock_while_a_transfer_holds_it)
+{
+    expect_agreement(5023987, SAMPLED_RIGHT);
+}
+
 TEST(a_reset_may_come_in_the_middle_of_a_transfer)
 {
     expect_agreement(4056114, SAMPLED_RIGHT);
