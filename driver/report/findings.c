@@ -227,7 +227,7 @@ static void print_finding(struct report_printer *printer, const struct findings 
     print_consequences(printer, findings, finding);
     if (finding->some_timings && !is_aside)
         print_remark(printer, "timing: ",
-                     finding->nominal ? "a race: other timings avoid it"
+                     finding->nominal ? "a race: the nominal run shows it, but others may not"
                                       : "a race: the nominal run does not show it",
                      NULL);
     if (repeats) {
