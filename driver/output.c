@@ -1,5 +1,7 @@
 #include "driver/output.h"
 
+#include "load/scenario/npy.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -8,27 +10,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct output_content {
-    void (*write)(FILE *out, const void *context);
-    const void *context;
-};
-
-static bool fill_and_close(FILE *out, struct output_content content)
+static bool fill_and_close(FILE *out, output_writer *write, const void *context)
 {
     if (!out)
         return false;
-    content.write(out, content.context);
+    write(out, context);
     bool failed = ferror(out);
     return fclose(out) == 0 && !failed;
 }
 
-static bool replace_file(const char *path, struct output_content content)
+static bool replace_file(const char *path, output_writer *write, const void *context)
 {
     g_autofree char *draft = g_strconcat(path, ".XXXXXX", NULL);
     int descriptor = g_mkstemp_full(draft, O_WRONLY, 0666);
     if (descriptor < 0)
         return false;
-    if (fill_and_close(fdopen(descriptor, "wb"), content) && rename(draft, path) == 0)
+    if (fill_and_close(fdopen(descriptor, "wb"), write, context) && rename(draft, path) == 0)
         return true;
     int cause = errno;
     unlink(draft);
@@ -37,7 +34,7 @@ static bool replace_file(const char *path, struct output_content content)
 }
 
 /* An interrupt waits until the draft has its name, or is gone. */
-static bool replace_undisturbed(const char *path, struct output_content content)
+static bool replace_undisturbed(const char *path, output_writer *write, const void *context)
 {
     sigset_t interrupts, before;
     sigemptyset(&interrupts);
@@ -46,7 +43,7 @@ static bool replace_undisturbed(const char *path, struct output_content content)
     sigaddset(&interrupts, SIGHUP);
     sigaddset(&interrupts, SIGQUIT);
     pthread_sigmask(SIG_BLOCK, &interrupts, &before);
-    bool replaced = replace_file(path, content);
+    bool replaced = replace_file(path, write, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return replaced;
 }
@@ -56,39 +53,32 @@ bool is_standard_output(const char *path)
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
 }
 
-bool write_output_with(const char *path, void (*write)(FILE *out, const void *context),
-                       const void *context, const struct origin *named_at,
-                       struct findings *findings)
+bool write_output_with(const char *path, output_writer *write, const void *context,
+                       const struct origin *named_at, struct findings *findings)
 {
     if (is_standard_output(path)) {
         write(stdout, context); /* main() sees whether that failed */
         return true;
     }
     /* Renaming a new file into place would replace a device, a pipe or a link itself. */
-    struct output_content content = {write, context};
     struct stat status;
     bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     g_autofree char *target = realpath(path, NULL);
-    return (special ? fill_and_close(fopen(path, "wb"), content)
-                    : replace_undisturbed(target ? target : path, content)) ||
+    return (special ? fill_and_close(fopen(path, "wb"), write, context)
+                    : replace_undisturbed(target ? target : path, write, context)) ||
            refuse_input(findings, named_at, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-struct output_bytes {
-    const void *start;
-    size_t size;
-};
-
 static void write_bytes(FILE *out, const void *context)
 {
-    const struct output_bytes *bytes = context;
-    fwrite(bytes->start, 1, bytes->size, out);
+    const struct byte_span *bytes = context;
+    fwrite(bytes->bytes, 1, bytes->size, out);
 }
 
 bool write_output(const char *path, const void *bytes, size_t size, const struct origin *named_at,
                   struct findings *findings)
 {
-    return write_output_with(path, write_bytes, &(struct output_bytes){bytes, size}, named_at,
+    return write_output_with(path, write_bytes, &(struct byte_span){bytes, size}, named_at,
                              findings);
 }
 

@@ -6,12 +6,13 @@
 
 #include <stdio.h>
 
+typedef void output_writer(FILE *out, const void *context);
+
 /* On failure, adds an error at `named_at`, which may be NULL. */
 bool write_output(const char *path, const void *bytes, size_t size, const struct origin *named_at,
                   struct findings *findings);
-bool write_output_with(const char *path, void (*write)(FILE *out, const void *context),
-                       const void *context, const struct origin *named_at,
-                       struct findings *findings);
+bool write_output_with(const char *path, output_writer *write, const void *context,
+                       const struct origin *named_at, struct findings *findings);
 
 /* "-" names it. `path` may be NULL. */
 bool is_standard_output(const char *path);

@@ -79,10 +79,9 @@ static void report_configuration(struct assembly *assembly, struct finding *find
 }
 
 /* An xclbin may hold the PDIs of other designs too, so one part of each file must match. */
-static void hold_configurations(struct assembly *assembly, const struct input *configs,
-                                size_t count)
+static void hold_configurations(struct assembly *assembly, const struct input_list *configs)
 {
-    struct config_parts parts = gather_configs(assembly, configs, count);
+    struct config_parts parts = gather_configs(assembly, configs);
     struct finding *unmatched = NULL;
     const struct input *matched = NULL;
     VEC_FOR (part, parts) {
@@ -163,9 +162,9 @@ void check_agreement(struct assembly *assembly)
                             "the configuration is built again with the depths given");
         return;
     }
-    hold_configurations(assembly, inputs->binaries.items, inputs->binaries.count);
+    hold_configurations(assembly, &inputs->binaries);
     if (inputs->fallback.count)
-        hold_configurations(assembly, inputs->fallback.items, inputs->fallback.count);
+        hold_configurations(assembly, &inputs->fallback);
     if (inputs->source && assembly->findings->list.count == before)
         hold_source(assembly);
 }

@@ -50,10 +50,10 @@ static inline bool has_full_elf(const struct assembly *assembly)
 }
 
 /* One build may be given in several forms; the most finished is taken. */
-struct config_parts gather_configs(const struct assembly *assembly, const struct input *configs,
-                                   size_t count);
+struct config_parts gather_configs(const struct assembly *assembly,
+                                   const struct input_list *configs);
 /* Makes the images of a Program that has no MLIR, from `configs` or a full ELF. */
-bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count);
+bool images_from_binaries(struct assembly *assembly, const struct input_list *configs);
 /* Whether the stream writes a whole configuration after the load at `at`, and which cores
  * it enables there. */
 bool is_expanded_load(const struct device *device, const struct insn_list *insns, size_t at,

@@ -66,23 +66,22 @@ static void merge_cdos(const struct assembly *assembly, struct config_parts *par
     parts->count = 1;
 }
 
-struct config_parts gather_configs(const struct assembly *assembly, const struct input *configs,
-                                   size_t count)
+struct config_parts gather_configs(const struct assembly *assembly,
+                                   const struct input_list *configs)
 {
     static const enum file_kind kinds[] = {FILE_XCLBIN, FILE_PDI, FILE_CDO, FILE_STREAM};
     struct config_parts parts = {0};
     if (has_full_elf(assembly))
         add_parts(assembly, &parts, assembly->instructions);
     for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++)
-        for (size_t i = 0; i < count; i++) {
-            if (configs[i].role != ROLE_CONFIG || configs[i].file->kind != kinds[k])
+        VEC_FOR (config, *configs) {
+            if (config->role != ROLE_CONFIG || config->file->kind != kinds[k])
                 continue;
             if (!parts.count || parts.items->input->file->kind == kinds[k])
-                add_parts(assembly, &parts, &configs[i]);
+                add_parts(assembly, &parts, config);
             else
                 findings_assume(assembly->findings, "%s is not used: %s gives the configuration",
-                                configs[i].file->source.path,
-                                parts.items->input->file->source.path);
+                                config->file->source.path, parts.items->input->file->source.path);
         }
     size_t routed = 0;
     VEC_FOR (part, parts)

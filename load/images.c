@@ -177,10 +177,10 @@ static bool link_by_elimination(struct assembly *assembly, const struct config_p
     return true;
 }
 
-bool images_from_binaries(struct assembly *assembly, const struct input *configs, size_t count)
+bool images_from_binaries(struct assembly *assembly, const struct input_list *configs)
 {
     struct program *program = assembly->program;
-    struct config_parts parts = gather_configs(assembly, configs, count);
+    struct config_parts parts = gather_configs(assembly, configs);
     struct loads loads = find_loads(assembly);
     enum file_kind kind = has_full_elf(assembly) ? FILE_ELF
                           : parts.count          ? parts.items->input->file->kind

@@ -90,15 +90,16 @@ static bool load_mlir(struct assembly *assembly)
     return true;
 }
 
-static bool load_binaries(struct assembly *assembly, const struct input *configs, size_t count)
+static bool load_binaries(struct assembly *assembly, const struct input_list *configs)
 {
     if (!assembly->options.instructions)
         return refuse_input(assembly->findings,
-                            count ? file_origin(assembly->arena, configs->file) : NULL,
+                            configs->count ? file_origin(assembly->arena, configs->items->file)
+                                           : NULL,
                             "there are no instructions to run; give them, or the MLIR, as well");
     assembly->design = NULL;
     *assembly->program = (struct program){.sequence = *assembly->options.instructions};
-    return images_from_binaries(assembly, configs, count) && choose_device(assembly);
+    return images_from_binaries(assembly, configs) && choose_device(assembly);
 }
 
 /* Settings that only the MLIR can follow must not be dropped with it, or be why it is dropped. */
@@ -132,7 +133,7 @@ static bool load_fallback(struct assembly *assembly, size_t first_finding)
                  file_origin(assembly->arena, inputs->mlir),
                  "this MLIR cannot be used, so the configuration and the cores are taken from %s",
                  instead->file->source.path);
-    return load_binaries(assembly, inputs->fallback.items, inputs->fallback.count);
+    return load_binaries(assembly, &inputs->fallback);
 }
 
 void add_unsized_buffers(struct arena *arena, struct program *program, size_t count)
@@ -185,9 +186,8 @@ bool load_dispatch(struct assembly *assembly)
     if (!choose_instructions(assembly))
         return false;
     size_t first_finding = assembly->findings->list.count;
-    bool loaded = inputs->mlir
-                      ? load_mlir(assembly) || load_fallback(assembly, first_finding)
-                      : load_binaries(assembly, inputs->binaries.items, inputs->binaries.count);
+    bool loaded = inputs->mlir ? load_mlir(assembly) || load_fallback(assembly, first_finding)
+                               : load_binaries(assembly, &inputs->binaries);
     if (!loaded || (assembly->summary && !check_fit(assembly)))
         return false;
     if (inputs->mlir && assembly->design == inputs->mlir)

@@ -25,12 +25,12 @@ struct core_elf {
 struct inputs {
     const struct input_file *scenario, *mlir;
     const struct input_file *source; /* from a folder: the MLIR that `mlir` was lowered from */
-    VEC(struct input) binaries;
+    NAMED_VEC(input_list, struct input) binaries;
     VEC(struct core_elf) core_elfs;
     const char *choice; /* after a folder: a sentence that says which files were taken, and why */
     VEC(const char *) considered; /* the paths of all that was read to make that choice */
     /* From a folder: configurations to hold against its MLIR, or to stand in if that is refused. */
-    VEC(struct input) fallback;
+    struct input_list fallback;
 };
 
 static inline bool inputs_have_design(const struct inputs *inputs)

@@ -235,9 +235,8 @@ void attach_machine_code(struct assembly *assembly)
         has_mlir && !program->is_placed_here && strstr(inputs->mlir->source.text, "address =");
     struct config_parts parts = {0};
     if (has_mlir)
-        parts = inputs->fallback.count
-                    ? gather_configs(assembly, inputs->fallback.items, inputs->fallback.count)
-                    : gather_configs(assembly, inputs->binaries.items, inputs->binaries.count);
+        parts = inputs->fallback.count ? gather_configs(assembly, &inputs->fallback)
+                                       : gather_configs(assembly, &inputs->binaries);
     VEC_FOR (image, program->images) {
         loader.image = image;
 
