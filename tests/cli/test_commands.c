@@ -199,7 +199,7 @@ SCRATCH_TEST(mends_are_offered_only_once_they_pass)
     CHECK_EXAMPLES(
         {"aiesim " HUNG " | grep hint", 0, "give @rows a depth of 4"},
         {"aiesim " HUNG " --set depths.rows=3", 1, "deadlock"},
-        {"aiesim " HUNG " --no-mends | grep -c 'a run with'", 1, "0"},
+        {"aiesim " HUNG " --no-mends | grep -c 'a run with\\|^fault'", 0, "1\n"},
         {"sed '/dma_bd(%numbers/s/len = 1024/len = 300/' " GOOD " | aiesim -", 1,
          "a length of 1024:"},
         {"aiesim " HUNG " --allow deadlock@design.mlir:8 | tail -1", 0, "ok:"},

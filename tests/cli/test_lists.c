@@ -101,29 +101,28 @@ SCRATCH_TEST(a_list_of_one_sequence_is_judged_as_its_repeats_are)
         "\"[a-z]*'; }; "
         "for d in scenarios/*/design.mlir; do r=$(judge $d --dispatches 3); "
         "for more in '' '--set run.every_step=true'; do "
-        "[ \"$r\" = \"$(judge $d --sequence :,:,: $more)\" ] && echo -n . || echo $d; done; done");
+        "[ \"${r:-none}\" = \"$(judge $d --sequence :,:,: $more)\" ] && echo -n . || echo $d; "
+        "done; done");
     assert_true(strlen(run.out) > 20);
     assert_string_equal(run.out + strspn(run.out, "."), "");
 }
 
-#define PROBED(steps)                                                                  \
+#define PROBED(steps, words)                                                           \
     "printf '[shim 0,0 MM2S 0]\\ndelay = 9000\\n[sequence]\\nbd shim 0,0 0 length=64 " \
     "release_lock=2 release_value=1\\npatch shim 0,0 0 arg=0\\n"                       \
-    "push shim 0,0 MM2S 0 bd=0\\npush shim 0,0 MM2S 0 bd=0\\n" steps "\\n' >p.ini; aiesim "
+    "push shim 0,0 MM2S 0 bd=0\\npush shim 0,0 MM2S 0 bd=0\\n" steps "\\n' >p.ini; aiesim " words
 
 SCRATCH_TEST(probes_see_the_array_at_their_time)
 {
     CHECK_EXAMPLES(
         {PROBED("assert-lock shim 0,0 2 value=0\\ndelay cycles=50000\\n"
-                "assert-queue shim 0,0 MM2S 0 tasks=0\\nassert-lock shim 0,0 2 value=2") "p.ini "
-                                                                                         "--"
-                                                                                         "dispatche"
-                                                                                         "s 1",
+                "assert-queue shim 0,0 MM2S 0 tasks=0\\nassert-lock shim 0,0 2 value=2",
+                "p.ini --dispatches 1"),
          0, "assertions have to hold only at the nominal timing"},
-        {PROBED("assert-queue shim 0,0 MM2S 0 tasks=3") "p.ini", 1, "p.ini:8:1: error: assertion"},
-        {PROBED("assert-overflow shim 0,0 MM2S 0 flag=1") "p.ini", 1,
+        {PROBED("assert-queue shim 0,0 MM2S 0 tasks=3", "p.ini"), 1, "p.ini:8:1: error: assertion"},
+        {PROBED("assert-overflow shim 0,0 MM2S 0 flag=1", "p.ini"), 1,
          "the overflow flag of shim 0,0 MM2S 0 is 0 here, and not 1"},
-        {PROBED("assert-queue shim 0,0 MM2S 0") "p.ini", 2, "expected tasks"},
-        {PROBED("assert-lock shim 7,0 0 value=0") "p.ini --device npu1", 2, "has no tile 7,0"},
-        {PROBED("delay cycles=5") "compile p.ini", 2, "no instruction for 'delay'"});
+        {PROBED("assert-queue shim 0,0 MM2S 0", "p.ini"), 2, "expected tasks"},
+        {PROBED("assert-lock shim 7,0 0 value=0", "p.ini --device npu1"), 2, "has no tile 7,0"},
+        {PROBED("delay cycles=5", "compile p.ini"), 2, "no instruction for 'delay'"});
 }

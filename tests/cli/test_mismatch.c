@@ -8,6 +8,7 @@
 #define GOOD "scenarios/add-one/design.mlir"
 #define RELAY "scenarios/../tests/cli/relay.mlir"
 #define EDIT(file, script) "sed '" script "' " file " >a.mlir && "
+#define HELD "aiesim a.mlir insts.bin"
 #define BUILD(file) "aiesim compile " file " -o insts.bin && "
 
 /* The relay as another compiler would build it: other BD ids, lock ids and addresses, and routed.
@@ -58,21 +59,17 @@ SCRATCH_READER_TEST(instructions_are_held_against_the_sequence)
 {
     CHECK_EXAMPLES(
         {BUILD(RELAY) "aiesim " RELAY " insts.bin", 0, "ok: "},
-        {EDIT(RELAY,
-              "s/id = 7/id = 9/; s/1, 1, 1, 64..0, 0, 0, 1/1, 2, 1, 32][0, 32, 0, 1/") "aiesim "
-                                                                                       "a.mlir "
-                                                                                       "insts.bin",
+        {EDIT(RELAY, "s/id = 7/id = 9/; s/1, 1, 1, 64..0, 0, 0, 1/1, 2, 1, 32][0, 32, 0, 1/") HELD,
          0, "ok: "},
-        {EDIT(RELAY, "s/0 len = 64/0 len = 48/") "aiesim a.mlir insts.bin", 1,
+        {EDIT(RELAY, "s/0 len = 64/0 len = 48/") HELD, 1,
          "a.mlir:44:9: error: mismatch: @in (shim 0,0 MM2S 0) reads 192 bytes in all here, but 256 "
          "in insts.bin"},
         {"aiesim a.mlir insts.bin --allow mismatch", 0, "allowed error: mismatch"},
-        {EDIT(RELAY, "s/dma_bd(%a/dma_bd(%b/") "aiesim a.mlir insts.bin", 1,
+        {EDIT(RELAY, "s/dma_bd(%a/dma_bd(%b/") HELD, 1,
          "byte 0 of argument 1 here, but byte 0 of argument 0"},
-        {EDIT(RELAY, "s/1, 1, 1, 64..0, 0, 0, 1/1, 1, 8, 8][0, 0, 1, 8/") "aiesim a.mlir insts.bin",
-         1, "writes byte 32 of argument 1 here, but byte 4"},
-        {EDIT(RELAY, "s/@in(%shim, MM2S, 0/@in(%shim, MM2S, 1/") "aiesim a.mlir insts.bin", 1,
-         "2 channels differ"},
+        {EDIT(RELAY, "s/1, 1, 1, 64..0, 0, 0, 1/1, 1, 8, 8][0, 0, 1, 8/") HELD, 1,
+         "writes byte 32 of argument 1 here, but byte 4"},
+        {EDIT(RELAY, "s/@in(%shim, MM2S, 0/@in(%shim, MM2S, 1/") HELD, 1, "2 channels differ"},
         {"(printf '[design]\\nmlir = a.mlir\\n[sequence]\\n'; aiesim dump insts.bin) >own.ini && "
          "aiesim own.ini",
          0, "ok: "});
@@ -81,9 +78,8 @@ SCRATCH_READER_TEST(instructions_are_held_against_the_sequence)
 /* mlir-aie gives the task the BD that the copy has pinned, and so does aiesim in its name. */
 SCRATCH_READER_TEST(a_miscompile_that_aiesim_repeats_is_found)
 {
-    CHECK_EXAMPLES({EDIT(RELAY, "s/id = 7/id = 0/")
-                        BUILD("--allocator upstream a.mlir") "aiesim a.mlir insts.bin",
-                    1, "reads byte 0 of argument 0 here, but byte 0 of argument 1"});
+    CHECK_EXAMPLES({EDIT(RELAY, "s/id = 7/id = 0/") BUILD("--allocator upstream a.mlir") HELD, 1,
+                    "reads byte 0 of argument 0 here, but byte 0 of argument 1"});
 }
 
 SCRATCH_READER_TEST(a_configuration_is_held_against_the_design)

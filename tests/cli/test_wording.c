@@ -29,7 +29,7 @@ SCRATCH_TEST(an_error_is_not_buried_under_doubts_of_the_allocator)
                  "%0", "%1", "0") ROUND("%2", "%3", "64") "}}\n");
     CHECK_EXAMPLES(
         {"aiesim d.mlir --nominal", 0, "the task is freed here"},
-        {"aiesim d.mlir --set kernels.none=1 2>&1 | grep -c warning", 1, "0"},
+        {"aiesim d.mlir --set kernels.none=1 2>&1 | grep -c 'warning\\|error:'", 0, "1\n"},
         {"aiesim d.mlir --set arg0.size=256", 1, "fault: 1 error;"},
         {"aiesim d.mlir --set arg0.size=256 --allow out-of-bounds --nominal", 0, "is freed here"});
 }

@@ -188,7 +188,7 @@ def main() -> None:
     for target, percent in TARGETS.items():
         met, of = tally(outcomes, target)
         print(f"{target}: {met} of {of}, {100 * met / max(of, 1):.1f}% (target {percent}%, floor {FLOORS[target]}%)")
-        score.missed |= 100 * met < FLOORS[target] * of
+        score.missed |= 100 * met < FLOORS[target] * of or not (of or options.only)
     score.finish()
 
 

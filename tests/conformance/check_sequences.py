@@ -17,8 +17,8 @@ AS_UPSTREAM = ("--allocator", "upstream", "--no-enforce-queue-depth")
 AS_SAFE = ("--allocator", "safe", "--no-enforce-queue-depth")
 SEQUENCE_PASSES = ("assign-runtime", "decompose", "dma-t", "lower-", "materialize", "unroll")
 CONTROLLER_ID_WRITE = re.compile(rb"\x03\0{7}.{4}\0{4}.{4}\0\x1f\0\0\x1c\0\0\0", re.DOTALL)
-# The golden was made with an aiecc flag that rewrites the sequence afterwards.
 OWN_WINDOW = "a mem tile task's address has its window's base, which August's omits on npu1"
+# The golden was made with an aiecc flag that rewrites the sequence afterwards.
 REWRITING_FLAGS = ("--expand-load-pdis", "--load-pdi-to-ctrl-pkt", "--get-ctrlpkt")
 
 

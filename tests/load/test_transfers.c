@@ -1,22 +1,11 @@
 /* The comparison of transfers, held against listing every word. */
 #include "load/compare/transfers.h"
-#include "load/listing.h"
 #include "model/rng.h"
 #include "tests/load/fixture.h"
 #include "tests/load/moved_words.h"
 #include "tests/support/npu.h"
 
 #define ROWS(text) "bd shim 0,0 0 " text "\npatch shim 0,0 0 arg=0\npush shim 0,0 MM2S 0 bd=0"
-
-static struct insn_list steps_of(struct findings *findings, const char *text)
-{
-    struct insn_list insns = {0};
-    g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
-    for (char **line = lines; *line; line++)
-        if (**line && !listing_parse(REAL_NPU, *line, NULL, &insns, findings))
-            fail_msg("%s: %s", *line, take_messages(findings));
-    return insns;
-}
 
 struct comparison {
     enum transfer_likeness likeness;
@@ -68,7 +57,7 @@ READER_TEST(random_tasks_are_alike_exactly_when_their_words_are)
         for (int side = 0; side < 2; side++) {
             size_t start = all->len;
             draw_tasks(all, &rng, words + (rng_below(&rng, 30) == 0));
-            lists[side] = steps_of(findings, all->str + start);
+            lists[side] = parse_steps(arena, all->str + start);
             g_string_append(all, "--\n");
             assert_true(list_moved_words(REAL_NPU, &lists[side], 1000, &moved[side]));
         }
@@ -84,17 +73,19 @@ READER_TEST(random_tasks_are_alike_exactly_when_their_words_are)
 READER_TEST(the_cost_follows_descriptors)
 {
     struct insn_list whole =
-        steps_of(findings, ROWS("length=2000000000 d0_wrap=1000 d1_step=2000"));
+        parse_steps(arena, ROWS("length=2000000000 d0_wrap=1000 d1_step=2000"));
     struct comparison same = compare(
         arena, whole,
-        steps_of(findings,
-                 ROWS("length=2000000000 d0_wrap=1000 d1_step=2000 d1_wrap=500 d2_step=1000000")));
+        parse_steps(
+            arena,
+            ROWS("length=2000000000 d0_wrap=1000 d1_step=2000 d1_wrap=500 d2_step=1000000")));
     assert_int_equal(same.likeness, TRANSFERS_ALIKE);
     assert_in_range(same.rows, 0, 10);
     struct comparison late = compare(
         arena, whole,
-        steps_of(findings,
-                 ROWS("length=2000000000 d0_wrap=1000 d1_step=2000 d1_wrap=500 d2_step=1000001")));
+        parse_steps(
+            arena,
+            ROWS("length=2000000000 d0_wrap=1000 d1_step=2000 d1_wrap=500 d2_step=1000001")));
     assert_int_equal(late.likeness, TRANSFERS_DIFFER);
     assert_int_equal(late.difference.word, 500000);
     assert_int_equal(late.difference.of[0].byte, 4000000);
@@ -104,19 +95,12 @@ READER_TEST(the_cost_follows_descriptors)
 
 READER_TEST(a_chain_is_its_bds_in_turn_and_an_iteration_goes_on_at_the_next_push)
 {
-    struct insn_list plain = steps_of(findings, ROWS("length=32"));
-    assert_int_equal(
-        compare(
-            arena, plain,
-            steps_of(findings, "bd shim 0,0 5 length=24\npatch shim 0,0 5 arg=0 offset=32\n" ROWS(
-                                   "length=8 next=5 use_next=1")))
-            .likeness,
-        TRANSFERS_ALIKE);
-    assert_int_equal(
-        compare(arena, plain,
-                steps_of(findings,
-                         ROWS("length=8 iteration_wrap=4 iteration_step=8") "\npush shim 0,0 MM2S "
-                                                                            "0 bd=0 repeat=2"))
-            .likeness,
-        TRANSFERS_ALIKE);
+    struct insn_list plain = parse_steps(arena, ROWS("length=32"));
+    const char *chain = "bd shim 0,0 5 length=24\npatch shim 0,0 5 arg=0 offset=32\n" ROWS(
+        "length=8 next=5 use_next=1");
+    const char *iterated =
+        ROWS("length=8 iteration_wrap=4 iteration_step=8") "\n"
+                                                           "push shim 0,0 MM2S 0 bd=0 repeat=2";
+    assert_int_equal(compare(arena, plain, parse_steps(arena, chain)).likeness, TRANSFERS_ALIKE);
+    assert_int_equal(compare(arena, plain, parse_steps(arena, iterated)).likeness, TRANSFERS_ALIKE);
 }
