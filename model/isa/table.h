@@ -100,8 +100,26 @@ struct isa {
     MODE(mask, match_2d, ".2d", "[$0], $1", WALK_2D, REG(PTR, P, (low) + 3, 3), REG(B, D, low, 3), __VA_ARGS__), \
     MODE((mask) | 4 << (low), match_3d, ".3d", "[$0], $1", WALK_3D, REG(PTR, P, (low) + 3, 3), REG(B, D3, low, 2), __VA_ARGS__)
 
-/* What AIE2 and AIE2P encode alike. The heads of their files name the sources. */
-#define COMMON_ALU \
+/* What AIE2 and AIE2P encode alike. The heads of their files name the sources. They differ in the
+ * first codes of the unary and the lock operations, and in the mask of a lock named by a register. */
+#define COMMON_ALU(unary, lock, by_register) \
+    SCALAR(0x3ff, (unary) + 0x200, "abs $0, $1", ABS, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    SCALAR(0x3c1f, (lock) + 0x400, "acq #$0, $1", ACQUIRE, 0, UIMM(A, 1, 14, 6), REG(B, R, 5, 5)), \
+    SCALAR(by_register, (lock) + 0x2400, "acq $0, $1", ACQUIRE, 0, REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x3c1f, (lock) + 0xc00, "acq.cond #$0, $1, r26", ACQUIRE_IF, 0, UIMM(A, 1, 14, 6), REG(B, R, 5, 5)), \
+    SCALAR(by_register, (lock) + 0x2c00, "acq.cond $0, $1, r26", ACQUIRE_IF, 0, REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x3ff, unary, "clb $0, $1", OPAQUE, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    SCALAR(0x3ff, (unary) + 0x40, "clz $0, $1", CLZ, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    SCALAR(0x3ff, (unary) + 0x180, "eqz $0, $1", EQ, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    ACCESS(0x3ff, (unary) + 0xc0, "extend.s16 $0, $1", EXTEND_SIGNED, 1, NO_ADDRESS, 2, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    ACCESS(0x3ff, (unary) + 0x80, "extend.s8 $0, $1", EXTEND_SIGNED, 1, NO_ADDRESS, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    ACCESS(0x3ff, (unary) + 0x140, "extend.u16 $0, $1", EXTEND, 1, NO_ADDRESS, 2, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    ACCESS(0x3ff, (unary) + 0x100, "extend.u8 $0, $1", EXTEND, 1, NO_ADDRESS, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    SCALAR(0x3ff, (unary) + 0x1c0, "nez $0, $1", NE, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5)), \
+    SCALAR(0x3c1f, lock, "rel #$0, $1", RELEASE, 0, UIMM(A, 1, 14, 6), REG(B, R, 5, 5)), \
+    SCALAR(by_register, (lock) + 0x2000, "rel $0, $1", RELEASE, 0, REG(A, R, 15, 5), REG(B, R, 5, 5)), \
+    SCALAR(0x3c1f, (lock) + 0x800, "rel.cond #$0, $1, r26", RELEASE_IF, 0, UIMM(A, 1, 14, 6), REG(B, R, 5, 5)), \
+    SCALAR(by_register, (lock) + 0x2800, "rel.cond $0, $1, r26", RELEASE_IF, 0, REG(A, R, 15, 5), REG(B, R, 5, 5)), \
     SCALAR(0x1f, 0x5, "adc $0, $1, $2", ADD_CARRY, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
     SCALAR(0x1f, 0x1, "add $0, $1, $2", ADD, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), REG(B, R, 5, 5)), \
     SCALAR(0x7, 0x6, "add $0, $1, #$2", ADD, 1, REG(DST, R, 10, 5), REG(A, R, 15, 5), SIMM(B, 1, 3, 7)), \
