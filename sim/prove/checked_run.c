@@ -157,7 +157,16 @@ static void run_timed(struct run *run, struct machine *machine)
     timed_free(&timed);
 }
 
-static void run_lazy(struct run *run, struct machine *machine)
+/* A lazy run that has skipped cycles has not counted their steps and words. That is no matter if
+ * all is well, but a finding would give wrong numbers, or might rest on the skip itself. */
+static bool must_go_unabridged(const struct run *run)
+{
+    return run->lazy.skipper.skipped && !run->cut_short &&
+           (run->checker.doubts_skip ||
+            VEC_ANY(fact, run->checker.facts, fact->severity != SEVERITY_WARNING));
+}
+
+static void run_lazy(struct run *run, struct machine *machine, bool has_suspects)
 {
     struct lazy *lazy = &run->lazy;
     struct rest_history history = {0};
@@ -165,8 +174,11 @@ static void run_lazy(struct run *run, struct machine *machine)
     for (unsigned dispatch = 0; dispatch < machine_dispatch_count(machine); dispatch++) {
         enum dispatch_end end =
             begin_dispatch(run, machine, 0) ? lazy_dispatch(lazy) : DISPATCH_OUT_OF_WORK;
-        for (; end == DISPATCH_PAUSED; end = lazy_dispatch(lazy))
+        for (; end == DISPATCH_PAUSED; end = lazy_dispatch(lazy)) {
+            if (has_suspects && must_go_unabridged(run)) /* else it goes on to find them all */
+                break;
             check_next_instruction(&run->checker);
+        }
         run->finished = check_end(run, end);
         if (run->finished)
             check_dispatch_end(&run->checker);
@@ -248,7 +260,7 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
         run->lazy.deadlines.on_met =
             plan->options.races && !plan->only_early_reads ? races_learn_in_time : NULL;
         run->checker.lazy = &run->lazy;
-        run_lazy(run, machine);
+        run_lazy(run, machine, suspects->count);
         run->lazy.watcher = NULL;
     } else {
         run_timed(run, machine);
@@ -260,20 +272,9 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
                                !run->cut_short && !run->still_moving &&
                                merges_are_harmless(&traffic);
     checker_finish(&run->checker);
-    if (plan->options.races) {
-        run->doubts_skip = races.doubts_skip;
+    if (plan->options.races)
         races_free(&races);
-    }
     return run;
-}
-
-/* A lazy run that has skipped cycles has not counted their steps and words. That is no matter if
- * all is well, but a finding would give wrong numbers, or might rest on the skip itself. */
-static bool must_go_unabridged(const struct run *run)
-{
-    bool has_doubt =
-        run->doubts_skip || VEC_ANY(fact, run->checker.facts, fact->severity != SEVERITY_WARNING);
-    return run->plan.lazy && run->work_skipped && has_doubt && !run->cut_short;
 }
 
 /* Clocks make a step half as dear again, and with suspects four times as dear. */

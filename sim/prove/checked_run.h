@@ -48,7 +48,6 @@ struct run {
     bool merges_are_harmless;        /* where they were left free */
     struct tile_groups groups;       /* by the bytes that they share, if races were looked for */
     const struct suspects *suspects; /* or NULL */
-    bool doubts_skip;                /* a checker has needed counts that a skip left out */
     bool tasks_outlive;              /* a dispatch ended before all the tasks that it started */
     ticks held_for;
     uint64_t work_skipped;

@@ -31,6 +31,7 @@ struct checker {
     uint64_t *work_limit; /* the scheduler's; a certain error lowers it */
     struct run_ending ending;
     bool stops_run;
+    bool doubts_skip;       /* a check has needed counts that a skip left out */
     bool checks_assertions; /* they are of the nominal timing alone */
 
     VEC(struct fact) facts;

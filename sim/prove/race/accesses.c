@@ -168,7 +168,7 @@ static G_GNUC_NO_INLINE uint64_t examine(struct races *races, struct footprint_p
     /* A skip takes a long transfer further, but not its steps. */
     if (races->checker->lazy && races->checker->lazy->skipper.skipped &&
         races_can_judge(races, rival->actor))
-        races->doubts_skip = true;
+        races->checker->doubts_skip = true;
     uint64_t word,
         index = first_shared((struct pattern_span){&footprint->pattern, access.from, access.to},
                              unordered_part(rival, known), &word, races->work);

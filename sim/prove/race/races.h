@@ -41,7 +41,6 @@ struct races {
     uint64_t *work;             /* the run's */
     uint64_t units_unknown; /* a weighted sum over the locks; it must come round again in a skip */
     uint64_t unordered_pairs; /* of accesses, or of a release and an acquire */
-    bool doubts_skip;         /* it has needed counts that a skip left out */
     uint64_t reports, splits;
     uint64_t sweep_due; /* the `host_work` at which footprints are next dropped */
 };
