@@ -98,13 +98,19 @@ class Run(unittest.TestCase):
         np.testing.assert_array_equal(numbers, np.arange(1024) + 1)
 
     def test_a_list_of_dispatches_hands_on_what_arrays_share(self):
-        bias, numbers, sums = np.full(16, 5, np.int32), np.arange(128, dtype=np.int32), np.zeros(64, np.int32)
-        report = aiesim.run(aiesim.EXAMPLES / "layer/design.mlir", bias, numbers[:64], numbers[32:96],
-                            numbers[64:], sums, sequence=["load", "add", "add"])
+        bias, numbers, sums = np.full(16, 5, np.int32), np.arange(160, dtype=np.int32), np.zeros(64, np.int32)
+        report = aiesim.run(aiesim.EXAMPLES / "layer/design.mlir", bias, numbers[:64], numbers[64:128],
+                            numbers[96:], sums, sequence=["load", "add", "add"])
         self.assertTrue(report, report)
-        np.testing.assert_array_equal(numbers, np.r_[0:32, 5:69, 96:128])
-        np.testing.assert_array_equal(sums, numbers[64:] + 5)
+        np.testing.assert_array_equal(numbers, np.r_[0:64, 5:69, 128:160])
+        np.testing.assert_array_equal(sums, numbers[96:] + 5)
         self.assertEqual([each["name"] for each in report.json["list"]], ["@load", "@add", "@add"])
+
+    def test_arrays_that_overlap_in_one_dispatch_may_race(self):
+        bias, numbers = np.zeros(16, np.int32), np.arange(96, dtype=np.int32)
+        report = aiesim.run(aiesim.EXAMPLES / "layer/design.mlir", bias, numbers[:64], numbers[32:],
+                            sequence=["load", "add"])
+        self.assertEqual((report.verdict, report.findings[0].kind), ("race", "data-race"))
 
     def test_a_later_dispatch_may_undo_an_earlier_one(self):
         design = add_one_with("func.func private @negate(memref<128xi32>, memref<128xi32>)",
