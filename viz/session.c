@@ -62,14 +62,6 @@ void session_show(struct session *session, struct recording *recording, bool is_
     session->nominal.is_opening = is_opening;
 }
 
-struct session *session_open(const struct request *request)
-{
-    struct session *session = session_new(request);
-    if (session_judge(session))
-        session_show(session, session_record(session, 0), false);
-    return session;
-}
-
 void session_free(struct session *session)
 {
     if (!session)

@@ -47,8 +47,6 @@ bool session_judge(struct session *session);
 /* The nominal run, up to so many steps, or all of it for 0. It only reads the session. */
 struct recording *session_record(const struct session *session, uint64_t steps);
 void session_show(struct session *session, struct recording *recording, bool is_opening);
-/* All of the above in turn. */
-struct session *session_open(const struct request *request);
 void session_free(struct session *session);
 
 /* Whether another run than the nominal one makes the finding happen. */

@@ -21,10 +21,9 @@ struct mend_search {
 
 static struct finding *first_error(const struct findings *findings)
 {
-    VEC_FOR (item, findings->list)
-        if ((*item)->severity == SEVERITY_ERROR && !(*item)->allowed)
-            return *item;
-    return NULL;
+    struct finding **error =
+        VEC_FIND(item, findings->list, (*item)->severity == SEVERITY_ERROR && !(*item)->allowed);
+    return error ? *error : NULL;
 }
 
 enum rerun_outcome { RERUN_FAILS, RERUN_WARNS, RERUN_PASSES };
@@ -108,14 +107,14 @@ static bool shows_error_unedited(struct mend_search *search)
 }
 
 /* Reruns use the MLIR alone, or failing that the given instructions too. If the fault lies in
- * other inputs, any edit would seem to mend it. To see that costs as much as the verdict did, and
- * so does the mend. */
+ * other inputs, any edit would seem to mend it. Beyond the nominal run, to see that costs as much
+ * as the verdict did, and so does the mend. */
 static bool reruns_show_error(struct mend_search *search)
 {
     const struct job *job = search->job;
-    if (job->compiled_here && !job->inputs.binaries.count)
+    if (job->compiled_here && !job->inputs.binaries.count && !job->arrays.count)
         return true;
-    if (2 * job->result.effort / STEPS_A_UNIT > search->most_work)
+    if (!search->error->nominal && 2 * job->result.effort / STEPS_A_UNIT > search->most_work)
         return false;
     if (shows_error_unedited(search))
         return true;

@@ -111,6 +111,7 @@ class Run(unittest.TestCase):
         report = aiesim.run(aiesim.EXAMPLES / "layer/design.mlir", bias, numbers[:64], numbers[32:],
                             sequence=["load", "add"])
         self.assertEqual((report.verdict, report.findings[0].kind), ("race", "data-race"))
+        self.assertIn("nothing orders that", report.findings[0].message)
 
     def test_a_later_dispatch_may_undo_an_earlier_one(self):
         design = add_one_with("func.func private @negate(memref<128xi32>, memref<128xi32>)",

@@ -5,6 +5,14 @@
 #include "viz/panes/panes.h"
 #include "viz/window.h"
 
+static struct session *session_open(const struct request *request)
+{
+    struct session *session = session_new(request);
+    if (session_judge(session))
+        session_show(session, session_record(session, 0), false);
+    return session;
+}
+
 struct stage *stage_open(const char *path, int width, int height)
 {
     struct stage *stage = g_new0(struct stage, 1);
