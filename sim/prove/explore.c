@@ -175,6 +175,7 @@ struct search_branch {
     struct turn_log log;
     const struct contest *bound, *order;
     size_t count;
+    size_t *used; /* scratch: the turns of each contest that have been gone through */
     bool out_of_turn;
     uint64_t progress, diversion_cost;
 };
@@ -214,7 +215,7 @@ static bool each_diversion(
     bool (*try)(struct explorer *explorer, const struct search_branch *branch,
                 const struct contest *turns))
 {
-    g_autofree size_t *used = g_new0(size_t, branch->count);
+    size_t *used = memset(branch->used, 0, branch->count * sizeof *used);
     uint64_t cost = worth ? 0 : branch->diversion_cost;
     explorer->owed += cost * count_diversions(explorer, branch);
     for (size_t at = 0; at < branch->log.taken; at++) {
@@ -261,6 +262,7 @@ static struct search_branch branch_of(struct explorer *explorer, const struct ru
         .diversion_cost = run_cost(run) - run->machine->work * 3 / 4};
     branch.log = contests_log_turns(&explorer->known, run->machine, &branch.arena);
     branch.order = turns_by_contest(run->machine, &branch.log, &branch.arena);
+    branch.used = ARENA_ARRAY(&branch.arena, size_t, branch.count);
     return branch;
 }
 
