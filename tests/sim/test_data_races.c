@@ -51,7 +51,7 @@ TEST(a_wait_between_the_writers_orders_them)
 TEST(arguments_that_lie_in_one_another_race_as_one)
 {
     static const struct {
-        int words;
+        int64_t words;
         enum verdict verdict;
     } cases[] = {{0, VERDICT_OK}, {2, VERDICT_RACE}, {-2, VERDICT_OK}, {64, VERDICT_OK}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
