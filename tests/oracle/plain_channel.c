@@ -149,58 +149,6 @@ static void advance_iteration(const struct dma *dma)
     store_bd(dma->move, dma->tile, dma->state->bd, words);
 }
 
-static bool load(const struct dma *dma)
-{
-    struct plain_channel *state = dma->state;
-    if (state->mode & MODE_OUT_OF_ORDER) {
-        struct stream_word header;
-        if (!plain_receive(dma->move, dma->actor, &header))
-            return false;
-        state->bd = (uint8_t)field_get(WORD_BD, header.marks);
-    }
-    state->loaded = *bd_version(dma->move, dma->tile, state->bd);
-    if (!channel_reaches_bd(dma->spec, actor_channel(dma->actor), state->bd) ||
-        !loaded(dma, BD_VALID))
-        raise_error(dma->move, FINDING_INVALID_BD);
-    advance_iteration(dma);
-    state->phase = loaded(dma, BD_ACQUIRE) ? PHASE_ACQUIRE : first_moving_phase(dma);
-    return true;
-}
-
-static bool acquire(const struct dma *dma)
-{
-    lock_id lock = lock_named(dma, BD_ACQUIRE_LOCK);
-    int operand = lock_operand(loaded(dma, BD_ACQUIRE_VALUE));
-    if (operand < 0 ? !try_acquire(dma->move, lock, -operand)
-                    : *lock_state(dma->move, lock) != operand)
-        return false;
-    dma->state->phase = first_moving_phase(dma);
-    return true;
-}
-
-static void end_bd(const struct dma *dma)
-{
-    struct plain_channel *state = dma->state;
-    int units = lock_operand(loaded(dma, BD_RELEASE_VALUE));
-    bool chains = loaded(dma, BD_USE_NEXT) && !(state->mode & MODE_OUT_OF_ORDER);
-    if (units)
-        release_lock(dma->move, lock_named(dma, BD_RELEASE_LOCK), units);
-    record_event(dma, EV_BD_END);
-    state->bd = (uint8_t)(chains ? loaded(dma, BD_NEXT) : state->running.bd);
-    state->loaded = state->moved = 0;
-    state->phase = PHASE_LOAD;
-    if (chains)
-        return;
-    if (state->running.repeats) {
-        state->running.repeats--;
-        return;
-    }
-    if (state->running.token && tokens_arrive(dma->move->plain, dma->tile, state->controller_id))
-        state->tokens++;
-    record_event(dma, EV_TASK_END);
-    take_next_task(dma);
-}
-
 /* The next word's distance from the base. Returns false if it is padding. */
 static bool next_offset(const struct dma *dma, uint64_t *offset)
 {
@@ -244,6 +192,79 @@ static bool locate(const struct dma *dma, uint64_t offset, struct plain_access *
         access->space = PLAIN_HOST + arg;
     }
     return address < size;
+}
+
+/* A tile's BD is judged when it is loaded, even if no word ever comes. One that finishes on TLAST
+ * need only begin in the memory. */
+static bool leaves_tile_memory(const struct dma *dma)
+{
+    struct plain_channel ahead = *dma->state;
+    struct dma probe = *dma;
+    bool may_end_early =
+        actor_direction(dma->actor) == S2MM && dma->state->mode & MODE_FINISH_ON_TLAST;
+    uint32_t length = dma->spec->kind == TILE_SHIM ? 0 : loaded(dma, BD_LENGTH);
+    probe.state = &ahead;
+    for (; ahead.moved < (may_end_early ? MIN(length, 1) : length); ahead.moved++) {
+        struct plain_access access;
+        uint64_t offset;
+        if (next_offset(&probe, &offset) && !locate(&probe, offset, &access))
+            return true;
+    }
+    return false;
+}
+
+static bool load(const struct dma *dma)
+{
+    struct plain_channel *state = dma->state;
+    if (state->mode & MODE_OUT_OF_ORDER) {
+        struct stream_word header;
+        if (!plain_receive(dma->move, dma->actor, &header))
+            return false;
+        state->bd = (uint8_t)field_get(WORD_BD, header.marks);
+    }
+    state->loaded = *bd_version(dma->move, dma->tile, state->bd);
+    if (!channel_reaches_bd(dma->spec, actor_channel(dma->actor), state->bd) ||
+        !loaded(dma, BD_VALID))
+        raise_error(dma->move, FINDING_INVALID_BD);
+    else if (leaves_tile_memory(dma))
+        raise_error(dma->move, FINDING_OUT_OF_BOUNDS);
+    advance_iteration(dma);
+    state->phase = loaded(dma, BD_ACQUIRE) ? PHASE_ACQUIRE : first_moving_phase(dma);
+    return true;
+}
+
+static bool acquire(const struct dma *dma)
+{
+    lock_id lock = lock_named(dma, BD_ACQUIRE_LOCK);
+    int operand = lock_operand(loaded(dma, BD_ACQUIRE_VALUE));
+    if (operand < 0 ? !try_acquire(dma->move, lock, -operand)
+                    : *lock_state(dma->move, lock) != operand)
+        return false;
+    dma->state->phase = first_moving_phase(dma);
+    return true;
+}
+
+static void end_bd(const struct dma *dma)
+{
+    struct plain_channel *state = dma->state;
+    int units = lock_operand(loaded(dma, BD_RELEASE_VALUE));
+    bool chains = loaded(dma, BD_USE_NEXT) && !(state->mode & MODE_OUT_OF_ORDER);
+    if (units)
+        release_lock(dma->move, lock_named(dma, BD_RELEASE_LOCK), units);
+    record_event(dma, EV_BD_END);
+    state->bd = (uint8_t)(chains ? loaded(dma, BD_NEXT) : state->running.bd);
+    state->loaded = state->moved = 0;
+    state->phase = PHASE_LOAD;
+    if (chains)
+        return;
+    if (state->running.repeats) {
+        state->running.repeats--;
+        return;
+    }
+    if (state->running.token && tokens_arrive(dma->move->plain, dma->tile, state->controller_id))
+        state->tokens++;
+    record_event(dma, EV_TASK_END);
+    take_next_task(dma);
 }
 
 static uint16_t tlast_if(const struct dma *dma, bool last)

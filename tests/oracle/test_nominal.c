@@ -122,6 +122,13 @@ TEST(an_outcome_that_needs_rare_speeds_is_one_of_the_plain_models)
     assert_int_equal(campaign.tallies[SAME_FAULT], 2);
 }
 
+TEST(a_started_bd_that_leaves_its_memory_is_a_fault_though_no_word_comes)
+{
+    struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
+    campaign_try(&campaign, 6016576);
+    assert_int_equal(campaign.tallies[SAME_FAULT], 1);
+}
+
 TEST(the_engine_agrees_with_the_plain_model)
 {
     struct campaign campaign = {DESIGN_SMALL, QUICK_CASES, judge, tallies, 0, 0, {0}};
