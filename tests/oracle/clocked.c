@@ -12,7 +12,8 @@ struct clocked {
     struct plain_record record;
     struct rng rng;
     unsigned period[PLAIN_MOVERS], busy[PLAIN_MOVERS];
-    unsigned wake; /* cycles between two looks of a waiting controller */
+    unsigned wake;    /* cycles between two looks of a waiting controller */
+    unsigned laggard; /* the mover that steps only while the others rest; 0: none */
     bool stalls;
     struct progress *allowed; /* by actor; NULL: there is no limit */
     uint32_t errors;
@@ -72,9 +73,11 @@ static bool tick_array(struct clocked *run)
     unsigned count = plain_mover_count(&run->plain) - 1;
     unsigned first = run->wake ? rng_below(&run->rng, count) : 0;
     bool active = false;
-    for (unsigned i = 0; i < count; i++)
-        active |= tick(run, 1 + (first + i) % count);
-    return active;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned mover = 1 + (first + i) % count;
+        active |= mover != run->laggard && tick(run, mover);
+    }
+    return active || (run->laggard && run->laggard <= count && tick(run, run->laggard));
 }
 
 static void come_to_rest(struct clocked *run)
@@ -155,7 +158,7 @@ static void run_dispatch_in_step(struct clocked *run, const struct event **next,
 }
 
 static struct outcome run_plain(const struct rig *rig, enum pace pace, uint64_t seed,
-                                struct progress *allowed)
+                                unsigned laggard, struct progress *allowed)
 {
     static const unsigned periods[] = {0, 0, 0, 0, 0, 1, 2, 5, 12, 40, 40, 300};
     g_autofree struct clocked *run = g_new0(struct clocked, 1);
@@ -166,6 +169,7 @@ static struct outcome run_plain(const struct rig *rig, enum pace pace, uint64_t 
     run->rng.state = seed;
     run->stalls = seed % 2;
     run->wake = seed % 3 ? rng_below(&run->rng, 1000) : 0;
+    run->laggard = laggard;
     run->allowed = allowed;
     for (unsigned mover = 0; seed && mover < PLAIN_MOVERS; mover++)
         run->period[mover] = periods[rng_below(&run->rng, G_N_ELEMENTS(periods))];
@@ -186,11 +190,16 @@ static struct outcome run_plain(const struct rig *rig, enum pace pace, uint64_t 
 
 struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed)
 {
-    return run_plain(rig, pace, seed, NULL);
+    return run_plain(rig, pace, seed, 0, NULL);
+}
+
+struct outcome run_with_laggard(const struct rig *rig, enum pace pace, unsigned mover)
+{
+    return run_plain(rig, pace, 0, mover, NULL);
 }
 
 struct outcome run_in_step(const struct rig *rig)
 {
     g_autofree struct progress *allowed = g_new0(struct progress, ACTOR_LIMIT);
-    return run_plain(rig, PACE_SLOW, 0, allowed);
+    return run_plain(rig, PACE_SLOW, 0, 0, allowed);
 }

@@ -33,6 +33,10 @@ static inline uint64_t outcome_order(const uint64_t *histories)
 /* `seed` picks the speeds; with 0, everything takes a step each cycle. */
 struct outcome run_clocked(const struct rig *rig, enum pace pace, uint64_t seed);
 
+/* One mover steps only while all the others rest. Speeds alone never delay the first word that a
+ * rested mover takes. */
+struct outcome run_with_laggard(const struct rig *rig, enum pace pace, unsigned mover);
+
 /* Keeps each actor from getting further, before each instruction and acquire, than the rig's events
  * show. That is one more order of the plain model's own steps, and one that random speeds may never
  * hit.

@@ -92,6 +92,8 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
         varies |= differences(&plain, &first);
     }
     plain = run_in_step(rig);
+    for (unsigned mover = 1; mover < PLAIN_MOVERS && differences(&plain, &engine); mover++)
+        plain = run_with_laggard(rig, pace, mover);
     if (!differences(&plain, &engine))
         return (struct ruling){.tally = BIT(verdict == VERDICT_OK ? SAME_OK : SAME_FAULT)};
     unsigned wrong = differences(&first, &engine) & ~varies;
@@ -120,6 +122,13 @@ TEST(an_outcome_that_needs_rare_speeds_is_one_of_the_plain_models)
     campaign_try(&campaign, 1000542);
     assert_int_equal(campaign.tallies[SAME_OK], 1);
     assert_int_equal(campaign.tallies[SAME_FAULT], 2);
+}
+
+TEST(a_copy_may_read_a_word_before_its_own_receiver_overwrites_it)
+{
+    struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
+    campaign_try(&campaign, 7025175);
+    assert_int_equal(campaign.tallies[SAME_OK], 1);
 }
 
 TEST(a_started_bd_that_leaves_its_memory_is_a_fault_though_no_word_comes)
