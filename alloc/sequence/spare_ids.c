@@ -6,8 +6,7 @@
 
 struct piece_ids {
     bd_ids taken;
-    /* The id of the piece that follows one with this id, plus 1; or 0. Last, that of the packets.
-     */
+    /* The id of the piece that follows one with this id, plus 1; or 0. Last, the packets' id. */
     uint8_t after[MAX_BDS + 1];
 };
 

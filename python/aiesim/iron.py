@@ -176,7 +176,7 @@ class _Watcher:
         def call(design: Any, *tensors: Any, **parameters: Any) -> None:
             key = id(design), repr(sorted(parameters.items()))
             if key not in self.calls:
-                self.calls[key] = design  # which keeps its id from being used again
+                self.calls[key] = design, parameters  # the key holds their addresses, so they must live
                 design.as_mlir(*tensors, **parameters)
             self.has_skipped = True
 

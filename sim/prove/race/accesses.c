@@ -245,17 +245,21 @@ static G_GNUC_NO_INLINE void join_groups(struct races *races, const struct footp
             groups_join(races->groups, tile, tile_index(actor_tile((*rival)->actor->id)));
 }
 
+static inline bool may_race(const struct races *races, const struct vector_clock *clock,
+                            const struct footprint *footprint, const struct footprint *rival)
+{
+    return rival->last_step > clocks_known(&races->clocks, clock, rival->actor_index) &&
+           rival->actor != footprint->actor;
+}
+
 /* Returns how far it got: at least one word. */
 static inline uint64_t perform(struct races *races, struct footprint_pass access)
 {
     struct footprint *footprint = access.footprint;
     const struct vector_clock *clock = clock_of(&races->clocks, footprint->actor);
-    VEC_FOR (item, footprint->rivals) {
-        const struct footprint *rival = *item;
-        uint64_t known = clocks_known(&races->clocks, clock, rival->actor_index);
-        if (G_UNLIKELY(rival->last_step > known) && rival->actor != footprint->actor && access.step)
-            access = up_to(access, examine(races, access, rival));
-    }
+    VEC_FOR (rival, footprint->rivals)
+        if (G_UNLIKELY(may_race(races, clock, footprint, *rival)) && access.step)
+            access = up_to(access, examine(races, access, *rival));
     *races->work += footprint->rivals.count / RIVALS_PER_STEP;
     if (G_UNLIKELY(!footprint->touched)) {
         join_groups(races, footprint);
@@ -295,8 +299,8 @@ static G_GNUC_NO_INLINE struct footprint *footprint_of_transfer(struct races *ra
     return footprint;
 }
 
-uint64_t access_by_channel(struct races *races, const struct channel *channel, uint64_t from,
-                           uint64_t to, uint64_t step)
+/* NULL if the transfer cannot race. */
+static inline struct footprint *footprint_in_use(struct races *races, const struct channel *channel)
 {
     struct cached_footprint *cached =
         &races_history(races, &channel->actor)->cache[channel->bd % CACHED_FOOTPRINTS];
@@ -304,9 +308,22 @@ uint64_t access_by_channel(struct races *races, const struct channel *channel, u
                    (cached->footprint && cached->footprint->is_dropped)))
         *cached = (struct cached_footprint){channel->transfer->serial,
                                             footprint_of_transfer(races, channel)};
-    return cached->footprint
-               ? perform(races, (struct footprint_pass){cached->footprint, from, to, step})
-               : to;
+    return cached->footprint;
+}
+
+bool transfer_may_race(struct races *races, const struct channel *channel)
+{
+    const struct footprint *footprint = footprint_in_use(races, channel);
+    const struct vector_clock *clock = clock_of(&races->clocks, &channel->actor);
+    return footprint &&
+           VEC_ANY(rival, footprint->rivals, may_race(races, clock, footprint, *rival));
+}
+
+uint64_t access_by_channel(struct races *races, const struct channel *channel, uint64_t from,
+                           uint64_t to, uint64_t step)
+{
+    struct footprint *footprint = footprint_in_use(races, channel);
+    return footprint ? perform(races, (struct footprint_pass){footprint, from, to, step}) : to;
 }
 
 static struct footprint *footprint_of_range(struct races *races, const struct actor *actor,

@@ -1,7 +1,5 @@
 #include "sim/prove/race/clocks.h"
 
-#include <string.h>
-
 void clocks_init(struct clocks *clocks, const struct machine *machine,
                  const struct suspects *suspects, uint64_t *work)
 {
@@ -55,7 +53,7 @@ static void learn(const struct clocks *clocks, struct vector_clock *clock, size_
                   uint64_t step, const uint64_t *suspects)
 {
     *clocks->work += clocks->width / 32; /* merging so many takes as long as one step of the chip */
-    for (size_t i = 0; i < clocks->width; i++)
+    for (size_t i = 0, width = clocks->width; i < width; i++)
         clock->suspects[i] = MAX(clock->suspects[i], suspects[i]);
     int slot = clocks->of.items[who].slot;
     if (slot >= 0)

@@ -8,6 +8,8 @@
 
 #include "sim/chip/query.h"
 
+#include <string.h>
+
 /* An actor's knowledge at one of its steps. `mark` places it in its queue. */
 struct stamp {
     uint64_t step, mark;
@@ -77,8 +79,9 @@ static inline void stamps_add(struct clocks *clocks, struct stamps *stamps,
     stamp->step = step;
     stamp->mark = mark;
     stamp->who = actor->index;
-    for (size_t i = 0; G_UNLIKELY(i < clocks->width); i++)
-        stamp->suspects[i] = clock_of(clocks, actor)->suspects[i];
+    if (G_UNLIKELY(clocks->width))
+        memcpy(stamp->suspects, clock_of(clocks, actor)->suspects,
+               clocks->width * sizeof *stamp->suspects);
 }
 
 /* Learns the stamp, as of `step` of its maker. */

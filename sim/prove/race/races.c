@@ -171,16 +171,21 @@ static void learn_from_back_pressure(struct races *races, const struct actor *ac
     }
 }
 
-/* `skip` of the event's words are done with, and `count` more follow. Returns how many it took. */
-static uint64_t access_words(struct races *races, const struct actor *actor,
-                             const struct event *event, uint64_t skip, uint64_t count)
+/* The words of memory that the actor's transfer had moved, `ago` words back. */
+static uint64_t words_accessed(const struct actor *actor, uint64_t ago)
 {
     const struct channel *channel = as_channel(actor);
     if (actor->kind != ACTOR_CHANNEL || channel->awaits_header)
-        return count;
-    uint64_t after = (uint64_t)event->value - skip - count;
-    uint64_t to = channel->transfer->length - actor->left - after - channel->transfer->has_header;
-    return to ? count - (to - access_by_channel(races, channel, to - MIN(to, count), to,
+        return 0;
+    return channel->transfer->length - actor->left - ago - channel->transfer->has_header;
+}
+
+/* `skip` of the event's words are done with, and `count` more follow. Returns how many it took. */
+static inline uint64_t access_words(struct races *races, const struct actor *actor,
+                                    const struct event *event, uint64_t skip, uint64_t count)
+{
+    uint64_t after = (uint64_t)event->value - skip - count, to = words_accessed(actor, after);
+    return to ? count - (to - access_by_channel(races, as_channel(actor), to - MIN(to, count), to,
                                                 actor->steps - after))
               : count;
 }
@@ -194,7 +199,10 @@ static G_GNUC_NO_INLINE void on_move_with_suspects(struct races *races, const st
         record_move(races, actor);
     const struct actor *sender =
         actor->in && event->other != NO_ACTOR ? machine_actor(races->machine, event->other) : NULL;
-    for (uint64_t done = 0; done < words;) {
+    /* What the earlier words teach is part of what the last one does, so only a race needs it. */
+    bool may_race = words_accessed(actor, 0) && transfer_may_race(races, as_channel(actor));
+    for (uint64_t done = may_race ? 0 : access_words(races, actor, event, 0, words);
+         done < words;) {
         uint64_t first = event->sender_words - words + done + 1;
         uint64_t count = sender ? learn_move(races, actor, sender, first) - first + 1 : words;
         learn_from_back_pressure(races, actor, position - words + done + 1);

@@ -90,6 +90,8 @@ static inline uint64_t lead_over(const struct actor *actor, const struct tap *ta
 void sweep_if_crowded(struct races *races);
 
 /* accesses.c */
+/* False if the channel knows all other accesses to its transfer's bytes to be over. */
+bool transfer_may_race(struct races *races, const struct channel *channel);
 /* Words `from` to `to` - 1 of the channel's transfer, the last of them at step `step`. Returns
  * where it stopped: with suspects, perhaps at a word that later knowledge could put in order. */
 uint64_t access_by_channel(struct races *races, const struct channel *channel, uint64_t from,
