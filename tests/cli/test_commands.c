@@ -190,8 +190,8 @@ SCRATCH_TEST(polls_are_settled_by_simulation)
         {"sed '/^  await/a free input' scenarios/needless-polls.ini | aiesim - --nominal | grep "
          "warning",
          0, "warning"},
-        {"sed '/^  await/a free input' scenarios/needless-polls.ini | aiesim - | grep -c warning",
-         1, "0"});
+        {"sed '/^  await/a free input' scenarios/needless-polls.ini | aiesim -", 0,
+         "ok: every timing"});
 }
 
 SCRATCH_TEST(mends_are_offered_only_once_they_pass)

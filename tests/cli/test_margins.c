@@ -9,7 +9,7 @@
 TEST(a_race_names_the_kernel_cost_that_brings_it_about)
 {
     CHECK_EXAMPLES({SLOW_KERNEL "10", 4, "it happens if @consume takes over 2000 cycles a call"},
-                   {SLOW_KERNEL "2000 --nominal | grep -c dropped-push", 1, "0"},
+                   {SLOW_KERNEL "2000 --nominal", 0, "ok: 1 warning; nominal"},
                    {SLOW_KERNEL "2200 --nominal | grep dropped-push", 0, "dropped-push"},
                    {SLOW_KERNEL "5000", 4, "it happens at the nominal timing"});
 }
