@@ -1,4 +1,5 @@
 /* What is not over when the dispatch is. */
+#include "sim/explain/blame.h"
 #include "sim/explain/notes.h"
 
 void tell_late_drain(const struct story *story)
@@ -25,6 +26,12 @@ void tell_late_drain(const struct story *story)
             : IN_WORDS(story, "let this task issue a token, and wait for it",
                        "give it issue_token=True, and call dma_wait or dma_await_task for it",
                        "give it wait=True");
+}
+
+void tell_never_begins(const struct story *story)
+{
+    HEADLINE(story, "%s, so its next task never begins",
+             blame_endless_chain(story, as_channel(story->detail->actor)));
 }
 
 void tell_starved_drain(const struct story *story)

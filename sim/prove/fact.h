@@ -36,6 +36,7 @@
     X(OBJECTS_LEFT,    objects_left,    UNFINISHED)    /* leftover */                            \
     X(CORE_IN_MID_STEP, core_in_mid_step, UNFINISHED)  /* leftover */                            \
     X(STUCK_FILL,      stuck_fill,      UNFINISHED)                                              \
+    X(NEVER_BEGINS,    never_begins,    UNFINISHED)                                              \
     X(TRACE_OVER_RESULTS,  trace_over_results,  DATA_RACE) /* misuse */                          \
     X(RESULTS_OVERWRITTEN, results_overwritten, LOST_DATA) /* misuse */                          \
     X(PART_LEFT_OUT,       part_left_out,       LOST_DATA) /* misuse */                          \

@@ -113,6 +113,13 @@ static bool is_stuck_fill(const struct channel *channel)
     return channel->sends && channel->tile->kind == TILE_SHIM && due && due < ENDLESS;
 }
 
+/* A sequence that starts its ring again in each dispatch loses nothing. */
+static bool blocks_other_task(const struct channel *channel)
+{
+    return channel->queued && channel->queue[0].bd != channel->task.bd &&
+           chain_words_left(channel) == ENDLESS;
+}
+
 static void report(struct checker *checker, enum fact_kind kind, const struct actor *actor,
                    struct data_left leftover)
 {
@@ -164,4 +171,8 @@ void check_leftovers(struct checker *checker, const struct dataflow *account)
     FOR_EACH_CHANNEL (channel, machine)
         if (is_stuck_fill(channel))
             report(checker, FACT_STUCK_FILL, &channel->actor, leftover);
+        else if (blocks_other_task(channel))
+            checker_add(checker,
+                        FACT(NEVER_BEGINS, SEVERITY_WARNING, .origin = channel->task.origin),
+                        DETAIL(&channel->actor));
 }
