@@ -2,6 +2,7 @@
 #ifndef AIESIM_MODEL_ORIGIN_H
 #define AIESIM_MODEL_ORIGIN_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct source_file {
@@ -15,5 +16,12 @@ struct origin {
     uint32_t column;           /* from 1, or 0; in a binary file, the byte offset */
     const struct origin *user; /* what a loc(...) names, such as the Python line */
 };
+
+/* False if either is not known. */
+static inline bool origin_precedes(const struct origin *a, const struct origin *b)
+{
+    return a && b && a->file == b->file &&
+           (a->line != b->line ? a->line < b->line : a->column < b->column);
+}
 
 #endif

@@ -76,8 +76,9 @@ struct sim_result simulate(const struct program *program, const struct sim_optio
     if (!make_plan(&plan, findings) || !choose_call(&plan, &choice, findings))
         return (struct sim_result){0};
     struct judgement judgement = judge_design(plan);
-    if (!options->nominal || options->races)
-        follow_objects(judgement.nominal, judgement.followed, &judgement.evidence);
+    if ((!options->nominal || options->races) &&
+        follow_objects(judgement.nominal, judgement.followed, &judgement.evidence))
+        judgement.dispatches = 0;
     if (wants_dataflow(options) && !options->terse)
         judgement.nominal->dataflow.calls =
             follow_calls(judgement.nominal, choice.core, choice.call);

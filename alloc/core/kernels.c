@@ -13,15 +13,19 @@ void bind_unknown_results(struct translator *t, const struct ir_op *op, const ch
                                         append(t, (struct core_node){DO_UNKNOWN, .text = what})};
     /* A result may be a view of any memref that the op was given. */
     struct group *viewed = NULL;
+    struct core_node *base = NULL;
     for (unsigned i = 0; i < op->result_count; i++) {
         enum ir_type_kind kind = op->results[i].type->kind;
         bool may_view = kind == TYPE_MEMREF || kind == TYPE_OTHER;
         for (unsigned k = 0; may_view && k < op->operand_count; k++) {
-            struct group *group = binding_of(t, op->operands[k])->group;
-            if (group)
-                group_merge(viewed = viewed ? viewed : group, group);
+            const struct value_binding *given = binding_of(t, op->operands[k]);
+            if (!given->group)
+                continue;
+            base = !viewed || base == given->base ? given->base : NULL;
+            group_merge(viewed = viewed ? viewed : given->group, given->group);
         }
         unknown.group = may_view ? viewed : NULL;
+        unknown.base = may_view ? base : NULL;
         bind_value(t, &op->results[i], unknown);
     }
 }
@@ -175,7 +179,9 @@ void translate_opaque(struct translator *t, const struct ir_op *op)
                  part == op ? "" : arena_printf(t->arena, " with %s inside", ir_op_name(part)));
             break;
         }
-        bool only_looks = IR_NAMED(part, "memref.dealloc", "memref.dim", "memref.extract_");
+        /* A pointer that is taken as a number cannot be followed, so taking it counts as the use.
+         */
+        bool only_looks = IR_NAMED(part, "memref.dealloc", "memref.dim", "memref.extract_strided");
         for (unsigned i = 0; i < part->operand_count && !only_looks; i++)
             if (part == op || !ir_is_inside(ir_definer(ir_operand(part, i)), op))
                 touch_memref(t, part->operands[i], TOUCH_KERNEL | TOUCH_PERHAPS);

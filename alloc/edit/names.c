@@ -41,14 +41,22 @@ static enum oddness buffer_oddness(struct editor *editor, const struct ir_op *op
     return party_uses(editor, party_of(op), own)->count >= there + 2 ? OFF_BALANCE : FAR_FETCHED;
 }
 
+/* Any other bytes end a race of the sequence, so there only a pattern speaks for an edit. */
+static bool would_prove_nothing(const struct editor *editor, enum oddness oddness)
+{
+    return oddness != UNLIKE_PEERS && editor->error->kind == FINDING_DATA_RACE &&
+           editor->error->some_timings;
+}
+
 static void propose_storage(struct editor *editor, const struct ir_op *op, unsigned slot,
                             const struct ir_value *other)
 {
     const struct ir_value *own = ir_operand(op, slot);
-    if (other != own && ir_type_equal(own->type, other->type))
-        propose_operand(editor, op,
-                        (own->op ? buffer_oddness : argument_oddness)(editor, op, own, other), slot,
-                        other);
+    if (other == own || !ir_type_equal(own->type, other->type))
+        return;
+    enum oddness oddness = (own->op ? buffer_oddness : argument_oddness)(editor, op, own, other);
+    if (own->op || !would_prove_nothing(editor, oddness))
+        propose_operand(editor, op, oddness, slot, other);
 }
 
 static void propose_other_storage(struct editor *editor, const struct ir_op *op, unsigned slot)
@@ -158,13 +166,15 @@ static void propose_parameter_indices(struct editor *editor)
     FOR_KIND (write, editor, IR_RTP_WRITE) {
         int64_t own = CLAMP(ir_get_int(write, KEY_index, 0), 0, INT32_MAX);
         size_t alike = writes_beside(editor, write, own)->count;
-        for (int64_t index = own - 1; index <= own + 1; index += 2)
-            if (writes_beside(editor, write, index)->count < alike)
-                propose_number(editor, write,
-                               index < own ? UNLIKE_PEERS
-                               : alike > 1 ? OFF_BALANCE
-                                           : FAR_FETCHED,
-                               KEY_index, index, "this parameter", "an index");
+        for (int64_t index = own - 1; index <= own + 1; index += 2) {
+            enum oddness oddness = index < own ? UNLIKE_PEERS
+                                   : alike > 1 ? OFF_BALANCE
+                                               : FAR_FETCHED;
+            if (writes_beside(editor, write, index)->count < alike &&
+                !would_prove_nothing(editor, oddness))
+                propose_number(editor, write, oddness, KEY_index, index, "this parameter",
+                               "an index");
+        }
     }
 }
 

@@ -228,7 +228,9 @@ static void print_finding(struct report_printer *printer, const struct findings 
     if (finding->some_timings && !is_aside)
         print_remark(printer, "timing: ",
                      finding->nominal ? "a race: the nominal run shows it, but others may not"
-                                      : "a race: the nominal run does not show it",
+                     : finding->kind == FINDING_DATA_RACE
+                         ? "a race: either access can come first"
+                         : "a race: the nominal run does not show it",
                      NULL);
     if (repeats) {
         g_autofree char *count = g_strdup_printf("%u more time%s", repeats, plural(repeats));

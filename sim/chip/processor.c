@@ -20,6 +20,21 @@ struct processor *processor_at(struct machine *machine, struct tile_state *tile)
     return processor;
 }
 
+static void note_result(struct processor *processor, const struct origin *origin)
+{
+    processor->unanswered = NULL;
+    processor->trip_result = origin;
+}
+
+static void note_input(struct processor *processor, const struct lock *lock,
+                       const struct origin *origin)
+{
+    if (!processor->unanswered)
+        processor->unanswered = lock;
+    if (processor->trip_result && !origin_precedes(processor->trip_result, origin))
+        processor->trip_result = NULL;
+}
+
 static bool is_enabled(const struct processor *processor)
 {
     return processor->enabled && !processor->in_reset;
@@ -66,7 +81,7 @@ void processor_install(struct machine *machine, const struct image_core *source)
     if (core_may(processor->core, CORE_AWAITS_FLAG, 0))
         INTERFERES(machine, INTERFERENCE_FLAG);
     processor->action = NULL;
-    processor->unanswered = NULL;
+    note_result(processor, NULL);
     processor->enabled = !source->dormant;
     processor->in_reset = false;
     if (!source->dormant)
@@ -85,7 +100,7 @@ void processor_control(struct machine *machine, struct actor *writer, struct pro
         actor_abandon(machine, &processor->actor);
         processor->core->ops->restart(processor->core);
         processor->action = NULL;
-        processor->unanswered = NULL;
+        note_result(processor, NULL);
         processor->actor.time = writer->time;
         EMIT(machine, EV_RESET, writer, .other = processor->actor.id,
              .origin = machine->write_origin);
@@ -216,9 +231,9 @@ static bool act(struct machine *machine, struct processor *processor)
                                      : !lock_acquire(machine, actor, lock, op))
         return false;
     if (lock->set_to == 0 && action->kind == CORE_RELEASE)
-        processor->unanswered = NULL;
-    else if (lock->set_to == 0 && action->kind == CORE_ACQUIRE && !processor->unanswered)
-        processor->unanswered = lock;
+        note_result(processor, action->origin);
+    else if (lock->set_to == 0 && action->kind == CORE_ACQUIRE)
+        note_input(processor, lock, action->origin);
     actor->steps++;
     actor->phase = PHASE_LOAD;
     return true;

@@ -78,8 +78,9 @@ static void note_other_fifos(const struct story *story, const struct fifo_accoun
             (last && g_strcmp0(fifo->name, last) == 0))
             continue;
         last = fifo->name;
-        NOTE(story, origin_of_fifo(story, fifo), "%s is left with %s of the %" PRIu64 " sent",
-             name_fifo(story, fifo), name_objects(story, fifo->left, fifo->odd_bytes), fifo->sent);
+        NOTE(story, origin_of_fifo(story, fifo), "%s is sent %s, and is left with %s",
+             name_fifo(story, fifo), name_objects(story, fifo->sent, fifo->odd_bytes),
+             name_objects(story, fifo->left, fifo->odd_bytes));
         if (notes++ == 0)
             note_source(story, machine_actor(story->machine, fifo->sender));
     }

@@ -47,6 +47,10 @@ void tell_unwritten_use(const struct story *story)
     HEADLINE(story, "%s %s %s that nothing has written, %s", name_actor(story, place->actor),
              user == place ? "loads" : "sends", name_count(story, 4 * use->words, "byte"), where);
     note_writers(story, place);
+    const struct parameter_write *late =
+        VEC_FIND(write, place->memory->parameters, write->word == use->first);
+    if (late)
+        NOTE(story, late->origin, "this write comes too late");
     if (user->memory->arg >= 0)
         NOTE(story, user->origin, "they reach the host here, in %s",
              name_host_buffer(story, (size_t)user->memory->arg));

@@ -106,6 +106,17 @@ static bool has_come_round(struct run *run, struct rest_history *history)
     return run->repeats && !run->plan.observer;
 }
 
+/* Rounds after one that loses data would only show its consequences, so no run makes them. */
+static void check_round(struct run *run, unsigned round, bool is_at_rest)
+{
+    struct sim_options *options = &run->plan.options;
+    if (!run->plan.keeps_account || options->ignores_loss || checker_has_error(&run->checker))
+        return;
+    check_dataflow(&run->checker, &run->dataflow, round == 0, is_at_rest);
+    if (run_has_certain_error(run) && !options->runs_past_errors)
+        options->dispatches = round + 1;
+}
+
 static void run_timed(struct run *run, struct machine *machine)
 {
     struct timed timed;
@@ -129,11 +140,13 @@ static void run_timed(struct run *run, struct machine *machine)
         if (dispatch < listed)
             run->cycles += run->dispatch_cycles[dispatch] =
                 to_cycles(end - MIN(end, machine->controller.dispatch_began));
+        bool is_at_rest = false;
         if (run->finished) {
             check_dispatch_end(&run->checker);
             start = end + to_ticks(machine->timing.dispatch_us * machine->timing.clock_mhz);
             timed.keeps_turns = dispatch + 1 < machine_dispatch_count(machine);
-            run->still_moving |= !timed_settle(&timed, timed.keeps_turns ? start : END_OF_TIME);
+            is_at_rest = timed_settle(&timed, timed.keeps_turns ? start : END_OF_TIME);
+            run->still_moving |= !is_at_rest;
             timed.keeps_turns = false;
             check_open_drains(&run->checker);
             if (ends_round(run, dispatch))
@@ -145,11 +158,11 @@ static void run_timed(struct run *run, struct machine *machine)
             run->after = rest_state_of(machine);
             run->after_dispatch = dispatch;
         }
+        if (run->finished && ends_round(run, dispatch))
+            check_round(run, dispatch / listed, is_at_rest);
         if (!run->finished || (has_come_round(run, &history) && !timed_holds_left(&timed)))
             break;
     }
-    if (run->finished && run->plan.keeps_account && !run->plan.options.ignores_loss)
-        check_dataflow(&run->checker, &run->dataflow, !run->still_moving);
     run->hold_broken = timed.hold_broken;
     run->held_for = timed.held_for;
     run->work_skipped = timed.skipper.skipped;

@@ -36,7 +36,13 @@ unsigned dispatches_that_work(const struct judgement *judgement)
     return repeats ? ANY_DISPATCHES : count;
 }
 
-/* The gravest of what the first dispatch has not shown, or NULL. */
+static bool comes_before(const struct cause *a, const struct cause *b)
+{
+    return a->ruling.severity != b->ruling.severity ? a->ruling.severity < b->ruling.severity
+                                                    : a->fact.dispatch < b->fact.dispatch;
+}
+
+/* Of what the first dispatch has not shown, the earliest of the gravest; or NULL. */
 static const struct cause *first_new_cause(const struct judgement *first,
                                            const struct judgement *later)
 {
@@ -46,7 +52,7 @@ static const struct cause *first_new_cause(const struct judgement *first,
         bool is_new = cause->ruling.severity == SEVERITY_WARNING && cause->fact.dispatch &&
                       cause->showing.only == IN_ITSELF &&
                       !evidence_find(&first->evidence, &cause->fact);
-        if ((is_error || is_new) && (!found || cause->ruling.severity < found->ruling.severity))
+        if ((is_error || is_new) && (!found || comes_before(cause, found)))
             found = cause;
     }
     return found;

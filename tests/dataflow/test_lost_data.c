@@ -43,6 +43,31 @@ SCRATCH_TEST(data_left_on_the_chip_is_an_error)
         {WITH("/@out}/d; s/%forever step/%c0 step/", "--dispatches 1"), 0, "warning: unfin"}, );
 }
 
+SCRATCH_TEST(a_trip_of_a_cores_loop_may_end_with_input)
+{
+#define DROPS(words)                                                                              \
+    WITH("s/.*release @out.*/& %spare = aie.objectfifo.acquire @in(Consume, 1) : memref<32xi32> " \
+         "aie.objectfifo.release @in(Consume, 1)/; s/8x16x/" words "x/; "                         \
+         "s/.2, 2, 4, 8..64, 8, 16/[1, 1, 1, " words "][0, 0, 0/",                                \
+         "")
+    CHECK_EXAMPLES({DROPS("192"), 0, "any number of dispatches work"},
+                   {DROPS("224"), 1, "core 0,2 out of step"}, );
+}
+
+SCRATCH_TEST(data_that_only_a_later_dispatch_leaves_is_told_at_that_one)
+{
+#define WEIGHTS(options)                                                                    \
+    WITH("s/%gain = /aie.objectfifo @w(%shim, {%core}, 1 : i32) : "                         \
+         "!aie.objectfifo<memref<4xi32>> &/; s/%pair = /%w = aie.objectfifo.acquire "       \
+         "@w(Consume, 1) : memref<4xi32> &/; s/%C: /%W: memref<4xi32>, &/; "                \
+         "s/.*@gain, 1.*/& aiex.npu.dma_memcpy_nd(%W[0, 0, 0, 0][1, 1, 1, 4][0, 0, 0, 1]) " \
+         "{id = 2, metadata = @w} : memref<4xi32>/",                                        \
+         options)
+    CHECK_EXAMPLES({WEIGHTS(""), 0, "warning: unfinished: in dispatch 2"},
+                   {WEIGHTS(""), 0, "(proved); 1"},
+                   {WEIGHTS("--dispatches 9"), 1, "@w is sent 2 objects, and 1 is taken"}, );
+}
+
 SCRATCH_TEST(a_source_without_input_may_run_ahead)
 {
     CHECK_EXAMPLES({WITH("/@in\\|%factor =/d; s/(%tile, %sum, %factor)/(%sum, %sum, %z)/; "
@@ -160,6 +185,8 @@ SCRATCH_TEST(a_late_use_is_found_however_long_the_run_before_it)
 SCRATCH_TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
 {
     CHECK_EXAMPLES({WITH("/@gain, 1/d", ""), 1, "loads 4 bytes that nothing has written"},
+                   {WITH("/@gain, 1/{h; d}; /dma_wait/G", ""), 1, "comes too late [d.mlir:31]"},
+                   {WITH("/@gain, 1/d", ""), 1, "(proved); 1"}, /* so no dispatch works */
                    {COPYING("32"), 0, "ok: every"},
                    {COPYING("24"), 1, "sends 32 bytes that nothing has written, from byte 96"},
                    {COPYING("24"), 1, "they reach the host here, in arg1 (C)"},
@@ -170,6 +197,34 @@ SCRATCH_TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
                          "@in(Consume, 1) }/",
                          "--set compile.skip_fifo_checks=true"),
                     1, "that nothing has written"}, );
+}
+
+SCRATCH_TEST(a_kernel_may_get_its_object_by_way_of_unknown_ops)
+{
+#define GIVEN(type, ops)                                                                 \
+    WITH("s/, memref<32xi32>, i32)/, " type ", i32)/; s/func.call @add(%tile, %sum/" ops \
+         " func.call @add(%tile, %view/",                                                \
+         "")
+    CHECK_EXAMPLES(
+        {GIVEN("!llvm.ptr", "%at = memref.extract_aligned_pointer_as_index %sum : memref<32xi32> "
+                            "-> index %number = arith.index_cast %at : index to i64 "
+                            "%view = llvm.inttoptr %number : i64 to !llvm.ptr"),
+         0, "ok: every"},
+        {GIVEN("memref<4x8xi32>", "%view = builtin.unrealized_conversion_cast %sum : "
+                                  "memref<32xi32> to memref<4x8xi32>"),
+         0, "ok: every"}, );
+}
+
+SCRATCH_TEST(a_race_of_the_sequence_is_not_mended_by_turning_to_other_bytes)
+{
+#define PASSES(edit) "sed -e '" edit "' " BESIDE "passes.mlir | aiesim -"
+    CHECK_EXAMPLES(
+        {PASSES(""), 0, "ok: every"},
+        {PASSES("/first wait/{h; d}; /second wait/G; /rtp_write/d"), 4,
+         "hint: wait for the one transfer"},
+        {PASSES(
+             "/first wait/{h; d}; /second wait/G; s/%T.0, 0, 0, 0.\\(.*@in\\)/%A[0, 0, 0, 0]\\1/"),
+         4, "only after awaiting the results"}, );
 }
 
 SCRATCH_TEST(an_object_is_not_to_be_used_after_its_release)

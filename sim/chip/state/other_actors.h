@@ -20,6 +20,8 @@ struct processor {
         struct core_action *action;
         /* Of the locks that start empty, the first that it has taken since it last released one. */
         const struct lock *unanswered;
+        /* That release, until it takes such a lock on an earlier line: in a new trip of its loop. */
+        const struct origin *trip_result;
     );
     /* clang-format on */
     bool enabled, in_reset; /* its control register */

@@ -85,12 +85,12 @@ static bool stops_only_at_loads(const struct run *run)
                    what->kind == UNMODELLED_CORE && what->stop->source == FROM_LOAD);
 }
 
-void follow_objects(const struct run *nominal, struct followed_run early, struct evidence *evidence)
+bool follow_objects(const struct run *nominal, struct followed_run early, struct evidence *evidence)
 {
     const struct machine *machine = nominal->machine;
     bool is_suspect = stops_only_at_loads(nominal), is_explained = machine->has_unknowns;
     if (!(nominal->finished || is_suspect) || !is_wanted(nominal))
-        return;
+        return false;
     for (size_t arg = 0; arg < machine->program->args.count; arg++)
         if (machine->program->args.items[arg].bytes && !nominal->dataflow.args[arg].is_counted)
             assumptions_add(&evidence->assumptions, ASSUME_ARGUMENTS_ARE_COVERED);
@@ -117,12 +117,12 @@ void follow_objects(const struct run *nominal, struct followed_run early, struct
         check_unwritten(history);
     if (knows_cores && has_seen_all && !checker_has_error(&run->checker))
         check_parameters(history);
-    VEC_FOR (fact, run->checker.facts)
-        if (needs_history(fact->kind)) {
-            lead_with(evidence, fact);
-            break;
-        }
+    const struct fact *error = VEC_FIND(fact, run->checker.facts, needs_history(fact->kind));
+    bool has_error = error;
+    if (error)
+        lead_with(evidence, error);
     followed_free(early);
+    return has_error;
 }
 
 struct call_accounts follow_calls(const struct run *nominal, actor_id core, uint64_t call)

@@ -12,8 +12,9 @@ struct followed_run {
 
 /* The run that follow_objects mostly needs, for whoever has to wait for a proof anyway. */
 struct followed_run follow_early(const struct run *nominal);
-/* Adds the errors that only a history shows, to causes that have been ruled on. Frees `early`. */
-void follow_objects(const struct run *nominal, struct followed_run early,
+/* Adds the first dispatch's error that only a history shows, to causes that have been ruled on.
+ * False if there is none. Frees `early`. */
+bool follow_objects(const struct run *nominal, struct followed_run early,
                     struct evidence *evidence);
 /* See `account_for_calls`. */
 struct call_accounts follow_calls(const struct run *nominal, actor_id core, uint64_t call);

@@ -229,9 +229,11 @@ static void on_preset(struct data_history *history, const struct event *event)
 {
     uint64_t word = (uint64_t)event->value / 4;
     struct memory_history *memory = memory_of_tile(history, event->tile);
-    if (!history->machine->configuring)
+    if (!history->machine->configuring) {
         *VEC_ADD(&history->arena, memory->parameters) =
             (struct parameter_write){word, memory->touches.count, event->origin};
+        return;
+    }
     struct used_grids *presets = &memory->presets;
     struct grid *last = presets->count ? &presets->items[presets->count - 1].grid : NULL;
     if (last && last->base + grid_size(last) == word)

@@ -53,7 +53,7 @@ struct memory_history {
     int arg;                         /* or -1, for a tile */
     VEC(struct data_place *) places; /* in the order of their first touches */
     VEC(struct data_touch) touches;
-    struct used_grids presets; /* what the configuration, the sequence and control packets write */
+    struct used_grids presets; /* what the configuration writes */
     VEC(struct parameter_write) parameters;
 };
 

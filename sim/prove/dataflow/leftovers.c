@@ -97,13 +97,20 @@ static bool gives_results(const struct machine *machine, const struct actor *cor
                    (*lock)->feeder == core && lock_counts_data(machine, *lock));
 }
 
+/* What it has taken since its last result only ended the trip that made it. */
+static bool is_between_trips(const struct processor *processor)
+{
+    return processor->action && origin_precedes(processor->action->origin, processor->trip_result);
+}
+
 /* It has taken input since its last result, and waits for more. */
 static bool is_in_mid_step(const struct checker *checker, const struct actor *actor)
 {
     const struct machine *machine = checker->machine;
     const struct lock *input = actor_core(actor) ? as_processor(actor)->unanswered : NULL;
     return input && !VEC_HAS(checker->primed.unanswered, input) && actor->phase != PHASE_STOPPED &&
-           input->feeder && lock_counts_data(machine, input) && gives_results(machine, actor) &&
+           !is_between_trips(as_processor(actor)) && input->feeder &&
+           lock_counts_data(machine, input) && gives_results(machine, actor) &&
            is_to_be_used_up(machine, input->feeder, actor);
 }
 

@@ -201,10 +201,13 @@ static void check_arguments(struct checker *checker, const struct argument_accou
     }
 }
 
-void check_dataflow(struct checker *checker, const struct dataflow *account, bool is_at_rest)
+void check_dataflow(struct checker *checker, const struct dataflow *account, bool is_new,
+                    bool is_at_rest)
 {
-    check_arguments(checker, account->args, SEVERITY_ERROR);
+    if (is_new)
+        check_arguments(checker, account->args, SEVERITY_ERROR);
     if (is_at_rest && !is_explained(checker))
         check_leftovers(checker, account);
-    check_arguments(checker, account->args, SEVERITY_WARNING);
+    if (is_new)
+        check_arguments(checker, account->args, SEVERITY_WARNING);
 }

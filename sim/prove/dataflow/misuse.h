@@ -20,8 +20,9 @@ struct misuse {
     const struct host_transfer *other;
 };
 
-/* misuse.c. For a run whose dispatches have all finished. */
-void check_dataflow(struct checker *checker, const struct dataflow *account, bool is_at_rest);
+/* misuse.c. After each round of the program's dispatches; the account is new only in the first. */
+void check_dataflow(struct checker *checker, const struct dataflow *account, bool is_new,
+                    bool is_at_rest);
 const struct argument_part *first_part(const struct argument_account *account, enum part_sort sort);
 /* Of the transfers of the part's first byte in that direction, the last is blamed. */
 void find_transfers(const struct checker *checker, struct misuse *misuse, bool reads);

@@ -31,6 +31,11 @@ static struct word_list unwritten_words(const struct data_place *reader, struct 
         if (preset->grid.base <= reader->last &&
             preset->grid.base + grid_size(&preset->grid) > reader->first)
             *VEC_ADD(arena, grids) = *preset;
+    VEC_FOR (write, reader->memory->parameters)
+        if (write->touches_before <= reader->first_touch && write->word >= reader->first &&
+            write->word <= reader->last)
+            *VEC_ADD(arena, grids) =
+                (struct used_grid){grid_of_range(write->word, 1), {.writes = 1}};
     struct word_list words = {0};
     grids_fold(&grids);
     if (grids_flatten(arena, &grids, 0))
