@@ -30,7 +30,9 @@ unsigned dispatches_that_work(const struct judgement *judgement)
     bool repeats = nominal->repeats && !judgement->evidence.some_run_went_on;
     VEC_FOR (cause, judgement->evidence.causes)
         if (cause->ruling.severity <= SEVERITY_UNDECIDED) {
-            count = MIN(count, cause->fact.dispatch);
+            /* A lazy run may come to a task's race only dispatches after its start. */
+            bool may_be_older = cause->showing.from_clocks && judgement->evidence.tasks_outlive;
+            count = may_be_older ? 0 : MIN(count, cause->fact.dispatch);
             repeats = false;
         }
     return repeats ? ANY_DISPATCHES : count;

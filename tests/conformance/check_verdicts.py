@@ -106,6 +106,7 @@ def check_silicon(score: Score) -> None:
         },
     )
     check_decided(score, full)
+    check_dispatch_counts(score, words, full)
 
 
 def check_decided(score: Score, full: dict[str, Report]) -> None:
@@ -118,6 +119,17 @@ def check_decided(score: Score, full: dict[str, Report]) -> None:
         "silicon designs that are decided",
         {name: unless(r["verdict"] in ("ok", "race"), r) for name, r in reports.items()},
         420,
+    )
+
+
+def check_dispatch_counts(score: Score, words: dict[str, list[str | Path]], full: dict[str, Report]) -> None:
+    """Three dispatches stand for any number."""
+    counts = {name: 3 if r.get("dispatches") == "any" else r.get("dispatches", 0) for name, r in full.items()}
+    names = [name for name, count in counts.items() if count > 1]
+    asked = in_parallel(lambda name: aiesim(*words[name], "--dispatches", str(counts[name])), names)
+    score.count(
+        "designs whose dispatches that are said to work pass when asked for",
+        {name: unless(r["verdict"] == "ok", r) for name, r in zip(names, asked)},
     )
 
 
