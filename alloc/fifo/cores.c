@@ -116,7 +116,7 @@ static struct ir_value *view_part(struct op_builder at, const struct endpoint *e
     plain->strides = NULL;
     plain->offset = 0;
     return build_value(at, IR_VIEW, plain, object,
-                       build_constant(at, &ir_index, offset * end->pool->type->bits / 8));
+                       build_constant(at, &ir_index, offset * ir_stored_bits(end->pool->type) / 8));
 }
 
 static void choose_objects(struct op_builder at, const struct rotation *rotation,

@@ -152,20 +152,27 @@ static bool refuse_overflow(struct ir *ir, const struct tile_layout *memory, int
     return false;
 }
 
-/* A design that gives every address itself may overlay its buffers. */
+/* A design that gives every address itself may overlay its buffers, if it skips mlir-aie's pass. */
 static bool check_layout(struct ir *ir, const struct tile_layout *memory)
 {
     struct piece **order = SORTED(ir->arena, memory->pieces, by_address);
     int64_t end = 0;
+    bool has_warned = false;
     for (size_t i = 0; i < memory->pieces.count; i++) {
         const struct piece *piece = order[i];
         if (!memory->is_complete && piece->address < memory->stack_bytes)
             return ir_error(ir, piece->op, "%s lies in the core's stack, the first %ld bytes",
                             name_of(piece), memory->stack_bytes);
-        if (!memory->is_complete && piece->address < end)
-            return ir_error(ir, piece->op, "%s starts at byte %ld, inside %s", name_of(piece),
-                            piece->address, name_of(order[i - 1])) ||
-                   ir_note(ir, order[i - 1]->op, "which ends at byte %ld", end);
+        if (piece->address < end && !has_warned) {
+            findings_add(ir->findings, FINDING_COMPILE,
+                         memory->is_complete ? SEVERITY_WARNING : SEVERITY_ERROR, piece->op->origin,
+                         "%s starts at byte %ld, inside %s", name_of(piece), piece->address,
+                         name_of(order[i - 1]));
+            ir_note(ir, order[i - 1]->op, "which ends at byte %ld", end);
+            if (!memory->is_complete)
+                return false;
+            has_warned = true;
+        }
         end = MAX(end, piece->address + piece->bytes);
     }
     return end <= memory->spec->memory_bytes || refuse_overflow(ir, memory, end);

@@ -127,7 +127,7 @@ struct element_type ir_element_type(const struct ir_type *type)
 uint64_t ir_type_bytes(const struct ir_type *type)
 {
     int64_t elements = type->element ? type->elements : 1;
-    return elements == IR_DYNAMIC ? 0 : ((uint64_t)elements * type->bits + 7) / 8;
+    return elements == IR_DYNAMIC ? 0 : (uint64_t)elements * ir_stored_bits(type) / 8;
 }
 
 void ir_init_value(struct ir *ir, struct ir_value *value, const struct ir_type *type)

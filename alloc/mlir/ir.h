@@ -236,7 +236,13 @@ struct tile ir_op_tile(const struct ir_op *op);
 bool ir_type_equal(const struct ir_type *a, const struct ir_type *b);
 bool is_float(const struct ir_type *type);        /* of a format that aiesim computes with */
 unsigned scalar_bits(const struct ir_type *type); /* 0 unless a register can hold the type */
-/* Rounded up; 0 where the shape or the element is not known. */
+/* Of one element in memory: mlir-aie gives each whole bytes, an i4 too. */
+static inline uint32_t ir_stored_bits(const struct ir_type *type)
+{
+    return (type->bits + 7) / 8 * 8;
+}
+
+/* 0 where the shape or the element is not known. */
 uint64_t ir_type_bytes(const struct ir_type *type);
 struct element_type ir_element_type(const struct ir_type *type);
 

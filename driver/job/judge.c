@@ -84,11 +84,13 @@ enum verdict job_judge(struct job *job)
     struct observer profiler = job->settings.profile ? profiler_for(job) : (struct observer){0};
     const struct observer *observer = job->settings.profile ? &profiler : NULL;
     job_report_stage(job, "simulating");
-    check_patched_arguments(&job->program, &job->findings);
+    bool has_sound_patches = check_patches(&job->program, &job->findings);
     job->result = job->settings.trace.text
                       ? simulate_traced(job, observer)
                       : simulate(&job->program, &job->options, observer, &job->findings);
     job->judged = true;
+    if (!has_sound_patches)
+        job->result.dispatches = 0;
     if (is_cancelled(&job->options))
         return VERDICT_UNDECIDED;
     if (observer && job->result.needed_data)

@@ -3,6 +3,7 @@
 #include "driver/job/stages.h"
 
 #include "alloc/edit.h"
+#include "load/compare/mismatch.h"
 
 /* Work counts instructions, steps and bytes of MLIR, so the search repeats exactly.
  * All of it takes about a second. */
@@ -56,6 +57,7 @@ static enum rerun_outcome run_edited(struct mend_search *search, const struct ed
     if (!inputs_compile(job->inputs.mlir, &compile, &program, findings) ||
         !bind_settings(&job->settings, &program, &options, findings))
         return RERUN_FAILS;
+    check_patches(&program, findings);
     options.terse = true;
     options.ends_at_error = edit != NULL;
     enum rerun_outcome outcome = RERUN_PASSES;

@@ -1,7 +1,9 @@
-/* Patches against the signature of the MLIR's sequence. */
+/* Patches that the simulator cannot see to be wrong. */
 #include "load/compare/mismatch.h"
 #include "load/compare/pushes.h"
 #include "load/compare/routes.h"
+
+#include <inttypes.h>
 
 static bool is_passed(const struct program *program, int64_t arg)
 {
@@ -42,7 +44,23 @@ static const struct origin *patch_of(const struct program *program, int32_t arg)
     return NULL;
 }
 
-void check_patched_arguments(const struct program *program, struct findings *findings)
+static void check_alignment(const struct program *program, struct findings *findings)
+{
+    const struct insn *odd = VEC_FIND(insn, program->sequence,
+                                      insn->op == OP_PATCH && insn->patch.offset % 4 &&
+                                          reg_at(program->device, insn->address).kind == REG_BD);
+    if (!odd)
+        return;
+    struct finding *finding =
+        findings_add(findings, FINDING_MISALIGNED, SEVERITY_ERROR, odd->origin,
+                     "this transfer starts at byte %" PRIu64 " of argument %u, but a BD holds only "
+                     "addresses of 32-bit words, so it would start at byte %" PRIu64,
+                     odd->patch.offset, odd->patch.arg, odd->patch.offset / 4 * 4);
+    finding->nominal = true;
+    finding->hint = "start the transfer, and the view that it names, on a multiple of 4 bytes";
+}
+
+static void check_signature(const struct program *program, struct findings *findings)
 {
     if (!program->written.origin ||
         !VEC_ANY(insn, program->sequence,
@@ -74,4 +92,12 @@ void check_patched_arguments(const struct program *program, struct findings *fin
             findings->arena, "if the host passes one all the same, give arg%d.size", bd->arg);
     }
     arena_free(&scratch);
+}
+
+bool check_patches(const struct program *program, struct findings *findings)
+{
+    size_t before = findings->list.count;
+    check_alignment(program, findings);
+    check_signature(program, findings);
+    return findings->list.count == before;
 }

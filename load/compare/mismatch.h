@@ -22,8 +22,8 @@ struct finding *match_configuration(const struct program *program, const struct 
                                     const struct image *built, const char *name,
                                     struct findings *findings);
 
-/* Adds an error for each channel that moves data to or from an argument that nothing declares. */
-void check_patched_arguments(const struct program *program, struct findings *findings);
+/* False, with errors, if a channel's data is off a word or in an argument that nothing declares. */
+bool check_patches(const struct program *program, struct findings *findings);
 
 /* "@in (shim 0,0 MM2S 0)" */
 const char *channel_phrase(struct arena *arena, const struct device *device,

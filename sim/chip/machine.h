@@ -111,7 +111,8 @@ struct machine {
         bool needs_data;      /* an unknown byte has stopped something */
         bool steered_by_data; /* bytes may decide what happens, not only what comes out */
         bool kernels_linked;  /* by a cascade that only external kernels can be using */
-        const struct actor *headless_sender;     /* a channel whose header has been assumed */
+        const struct actor *headless_sender; /* a channel whose header has been assumed */
+        const struct origin *headless_bd;
         bool host_written[MAX_HOST_BUFFERS + 1]; /* by argument: an S2MM BD has named it */
         bool host_read[MAX_HOST_BUFFERS + 1];    /* an MM2S BD has */
         bool runs_mlir;

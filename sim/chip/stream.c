@@ -297,8 +297,10 @@ static G_GNUC_NO_INLINE void inspect_sent_words(struct machine *machine, struct 
         machine->seen.steered_by_data |= !own_header;
         bool is_known = own_header || (known && *known == WORD_KNOWN);
         bool is_assumed = !is_known && transfer && machine->options->assumes_headers;
-        if (is_assumed && net->taps.count && net->taps.items[0]->junction)
+        if (is_assumed && net->taps.count && net->taps.items[0]->junction) {
             machine->seen.headless_sender = source;
+            machine->seen.headless_bd = transfer->origin;
+        }
         packet_begin(machine, net,
                      (struct packet){
                          .source = source,

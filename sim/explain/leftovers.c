@@ -104,13 +104,19 @@ void tell_results_left(const struct story *story)
         story->finding->origin =
             origin_of_actor(story->machine, machine_actor(story->machine, fifo->sender));
     const struct actor *sender = machine_actor(story->machine, fifo->sender);
-    if (sender->kind == ACTOR_CHANNEL && as_channel(sender)->transfer)
-        note_once(story, as_channel(sender)->transfer->origin,
-                  TEXT(story, "they are sent from here, %s at a time",
-                       name_count(story, fifo->object_bytes, "byte")));
+    const struct transfer *sent = actor_transfer(sender);
+    bool has_headers = sent && gets_header(drain, sent);
+    if (sent)
+        note_once(story, sent->origin,
+                  TEXT(story, "they are sent from here, %s at a time%s",
+                       name_count(story, fifo->object_bytes, "byte"),
+                       has_headers ? ", after a packet header that the drain gets too" : ""));
+    note_oddities(story, &drain->actor, NULL);
     note_source(story, sender);
     note_other_fifos(story, fifo);
-    story->finding->hint = next_dispatch;
+    story->finding->is_explained = has_headers;
+    story->finding->hint =
+        has_headers ? "drop the headers, or make room for them in the drain" : next_dispatch;
 }
 
 void tell_objects_left(const struct story *story)

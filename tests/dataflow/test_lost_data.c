@@ -68,6 +68,19 @@ SCRATCH_TEST(data_that_only_a_later_dispatch_leaves_is_told_at_that_one)
                    {WEIGHTS("--dispatches 9"), 1, "@w is sent 2 objects, and 1 is taken"}, );
 }
 
+SCRATCH_TEST(a_delay_line_may_end_as_full_as_it_began)
+{
+#define DELAY(edit) "sed -e '" edit "' " BESIDE "delay.mlir | aiesim - --no-mends"
+    CHECK_EXAMPLES({DELAY(""), 0, "ok: every"}, {DELAY("14{h; d}; 15G"), 0, "ok: every"},
+                   {DELAY("s/ = .dense<0>.*//; s/, 1 : i32/, 2 : i32/; 12s/^/%first = "
+                          "aie.objectfifo.acquire @old(Produce, 1) : memref<8xi32> "
+                          "func.call @copy(%first, %first) : (memref<8xi32>, memref<8xi32>) -> () "
+                          "aie.objectfifo.release @old(Produce, 1)/"),
+                    0, "ok: every"},
+                   {DELAY("/%X.0/s/32/40/g; s/%X: memref<32/%X: memref<40/; s/xi40/xi32/"), 1,
+                    "results never reach the host"}, );
+}
+
 SCRATCH_TEST(a_source_without_input_may_run_ahead)
 {
     CHECK_EXAMPLES({WITH("/@in\\|%factor =/d; s/(%tile, %sum, %factor)/(%sum, %sum, %z)/; "
@@ -197,6 +210,41 @@ SCRATCH_TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
                          "@in(Consume, 1) }/",
                          "--set compile.skip_fifo_checks=true"),
                     1, "that nothing has written"}, );
+}
+
+SCRATCH_TEST(an_unwritten_word_that_a_select_discards_is_only_a_warning)
+{
+#define SUMMING(trip)                                                                              \
+    WITH("/func.func/d; s/func.call.*/%w = arith.constant 32 : index %z = arith.constant 0 : i32 " \
+         "%first = arith.cmpi eq, %k, " trip " : index scf.for %i = %c0 to %w step %c1 { "         \
+         "%v = memref.load %tile[%i] : memref<32xi32> %old = memref.load %sum[%i] : "              \
+         "memref<32xi32> "                                                                         \
+         "%base = arith.select %first, %z, %old : i32 %new = arith.addi %base, %v : i32 "          \
+         "memref.store %new, %sum[%i] : memref<32xi32> }/",                                        \
+         "")
+    CHECK_EXAMPLES({SUMMING("%c0"), 0, "ok: 1 warning"},
+                   {SUMMING("%pair"), 1, "loads 128 bytes that nothing has written"}, );
+}
+
+SCRATCH_TEST(a_view_must_start_on_a_word_and_hold_its_transfer)
+{
+#define VIEWED(offset, size)                                                          \
+    WITH("s/8x16xi32/260xi16/; s/.*id = 0.*/%v = memref.subview %A[" offset "][" size \
+         "][1] : memref<260xi16> to "                                                 \
+         "memref<" size "xi16, strided<[1], offset: " offset                          \
+         ">> aiex.npu.dma_memcpy_nd(%v[0, 0, 0, 0]"                                   \
+         "[1, 1, 1, 256][0, 0, 0, 1]) {id = 0, metadata = @in} : memref<" size        \
+         "xi16, strided<[1], offset: " offset ">>/",                                  \
+         "--set run.ignore_lost_data=true")
+    CHECK_EXAMPLES({VIEWED("2", "256"), 0, "ok: every"},
+                   {VIEWED("1", "256"), 1, "misaligned: this transfer starts at byte 2"},
+                   {VIEWED("2", "128"), 0, "reaches 256 elements into a view that has 128"}, );
+}
+
+SCRATCH_TEST(an_element_of_less_than_a_byte_takes_a_whole_one)
+{
+    CHECK_EXAMPLES({WITH("s/32xi32/128xi4/g", ""), 0, "ok: every"},
+                   {WITH("s/8x16xi32/1024xi4/", ""), 2, "whole bytes, not 4 bits"}, );
 }
 
 SCRATCH_TEST(a_kernel_may_get_its_object_by_way_of_unknown_ops)

@@ -160,6 +160,7 @@ TEST(a_sampled_error_that_a_slow_controller_avoids_is_a_race)
 TEST(an_overflow_is_not_proved_while_a_first_taker_can_move)
 {
     expect_agreement(3002712, SAMPLED_RIGHT);
+    expect_agreement(8212444, SAMPLED_RIGHT); /* after the last instruction */
 }
 
 TEST(the_consequence_of_a_race_is_no_fault_that_excuses_a_replay)

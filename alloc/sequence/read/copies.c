@@ -67,6 +67,10 @@ static void check_buffer_type(struct sequence_reader *reader, const struct ir_op
     const struct ir_type *type = ir_operand(op, 0)->type;
     if (type->bits > 32 && type->element && type->element->kind != TYPE_OTHER)
         read_error(reader, op, "a copy's elements have at most 32 bits, not %u", type->bits);
+    if (type->bits % 8)
+        read_error(reader, op,
+                   "a copy's elements must be whole bytes, not %u bits; pack them into i8",
+                   type->bits);
     if (ir_type_bytes(type) && ir_type_bytes(type) < 4)
         read_error(reader, op, "a copy's buffer must hold at least one 32-bit word");
 }

@@ -7,7 +7,7 @@ enum { LENGTH_GRAIN = 16 };
 
 uint32_t element_bits(struct sequence_reader *reader, const struct ir_op *op)
 {
-    uint32_t bits = ir_operand(op, 0)->type->bits;
+    uint32_t bits = ir_stored_bits(ir_operand(op, 0)->type);
     if (!bits)
         read_error(reader, op, "the size of this buffer's elements is not known");
     return MAX(bits, 1);
@@ -37,6 +37,26 @@ bool split_pattern(struct sequence_reader *reader, const struct ir_op *op,
     reader->pieces.limit = limit;
     bool found = pattern_decompose(pattern, outer, count, &reader->pieces);
     return spend_work(reader, op, reader->pieces.work) && found;
+}
+
+/* The simulator knows only the size of the whole argument. Later runs may step further. */
+static void check_view(struct sequence_reader *reader, const struct bd_spec *spec)
+{
+    const struct ir_value *view = ir_operand(spec->op, 0);
+    const struct access_pattern *pattern = &spec->pattern;
+    int64_t end = pattern->offset + 1, elements = view->type->elements;
+    if ((!view->op && view->block == ir_body(reader->root)) || elements == IR_DYNAMIC ||
+        reader->has_left_view)
+        return;
+    for (unsigned d = 0; d < (spec->op->kind == IR_DMA_BD ? ITERATION : DIMENSIONS); d++)
+        end += pattern_multiply(pattern->sizes[d] - 1, pattern->strides[d]);
+    reader->has_left_view = end > elements;
+    if (reader->has_left_view)
+        findings_add(reader->ir->findings, FINDING_OUT_OF_BOUNDS, SEVERITY_WARNING,
+                     spec->op->origin,
+                     "this transfer reaches %" PRId64 " elements into a view that has %" PRId64
+                     ", so it touches other parts of the argument",
+                     end, elements);
 }
 
 static bool set_host_address(struct sequence_reader *reader, const struct ir_op *op,
@@ -110,6 +130,8 @@ bool build_bd(struct sequence_reader *reader, struct bd_spec spec, struct task_b
     if (spec.buffer) {
         bd->addressing = ADDRESS_OF_TILE;
         bd->address = bd_get(pattern->tile, bd->words, BD_ADDRESS);
+    } else {
+        check_view(reader, &spec);
     }
     /* The write that follows replaces this; it is kept so that the bytes are mlir-aie's. */
     if (op->kind == IR_DMA_BD)

@@ -41,7 +41,8 @@ struct sequence_reader {
     VEC(struct value) in_transit; /* from a yield to where it leads */
     size_t work;
     bool failed;
-    bool saw_runtime; /* the current op has read a run-time value */
+    bool has_left_view; /* a transfer has, and one warning is enough */
+    bool saw_runtime;   /* the current op has read a run-time value */
 
     /* The first reading knows no run-time value and makes an outline. If it met any, a second
      * reading runs the sequence as the host would, and follows the outline with `cursor`. */

@@ -182,7 +182,7 @@ static bool subview_shift(struct sequence_reader *reader, const struct ir_op *op
         dense_stride = pattern_multiply(dense_stride, source->shape[d]);
         run = pattern_multiply(run, size);
     }
-    *shift = pattern_multiply(elements, source->bits) / 8;
+    *shift = pattern_multiply(elements, ir_stored_bits(source)) / 8;
     return true;
 }
 

@@ -234,7 +234,7 @@ void check_deadlock(struct checker *checker)
     const struct actor *headless = checker->machine->seen.headless_sender;
     if (headless) {
         checker_add(checker,
-                    FACT(NO_HEADER, SEVERITY_ERROR, .origin = as_channel(headless)->task.bd_origin),
+                    FACT(NO_HEADER, SEVERITY_ERROR, .origin = checker->machine->seen.headless_bd),
                     DETAIL(headless));
         return;
     }

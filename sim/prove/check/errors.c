@@ -78,7 +78,7 @@ static bool may_take(const struct machine *machine, const struct actor *actor,
     return false;
 }
 
-/* A lazy run has not asked the taker to move, and in another run it might have come in time. */
+/* In another run it might have come in time. */
 static bool taker_can_move(const struct machine *machine, const struct actor *feeder,
                            const struct lock *lock)
 {
@@ -94,7 +94,7 @@ static void report_lock_range(struct checker *checker, const struct actor *actor
     struct fact fact = FACT(LOCK_RANGE, machine->has_unknowns ? SEVERITY_UNDECIDED : SEVERITY_ERROR,
                             value > LOCK_MAX && taker_is_ready(machine, actor, lock),
                             .origin = origin_of_actor(machine, actor));
-    if (fact.avoidable || (value > LOCK_MAX && in_least_state(checker) && !checker->obstacle &&
+    if (fact.avoidable || (value > LOCK_MAX && checker->lazy && !checker->obstacle &&
                            taker_can_move(machine, actor, lock)))
         checker->obstacle = OBSTACLE_OVERFLOW_OR_ACQUIRE;
     if (in_least_state(checker) && lock->taker && lock->taker != actor)

@@ -16,8 +16,7 @@ static const struct transfer *usual_transfer(const struct channel *channel)
     return transfer;
 }
 
-/* A circuit passes a header on; a packet route may have dropped it. */
-static bool gets_header(const struct channel *receiver, const struct transfer *sent)
+bool gets_header(const struct channel *receiver, const struct transfer *sent)
 {
     const struct net *net = receiver->tap.net;
     if (!sent->has_header || net->source)

@@ -161,7 +161,8 @@ struct unwritten_use {
     const struct data_touch *user; /* a drain or a core's load */
 };
 
-void check_unwritten(struct data_history *history);
+/* The first; with no `user` if there is none. */
+struct unwritten_use find_unwritten_use(struct data_history *history);
 
 /* misplaced.c: BDs as long as their buffers, whose patterns miss some of them. */
 void check_misplaced(struct data_history *history);

@@ -61,20 +61,31 @@ static bool is_to_be_used_up(const struct machine *machine, const struct actor *
 struct primed_data primed_data(const struct machine *machine)
 {
     struct primed_data primed = {.fifos = fifo_accounts(machine, machine->arena)};
+    VEC_FOR (lock, machine->used_locks)
+        *VEC_ADD(machine->arena, primed.locks) = (struct primed_lock){*lock, (*lock)->value};
     VEC_FOR (actor, machine->actors)
         if (actor_core(*actor) && as_processor(*actor)->unanswered)
             *VEC_ADD(machine->arena, primed.unanswered) = as_processor(*actor)->unanswered;
     return primed;
 }
 
+/* Between cores there is no account until both have used the lock, so its value speaks. */
+static bool is_as_primed(const struct checker *checker, const struct fifo_account *fifo)
+{
+    if (actor_kind(fifo->receiver) != ACTOR_CORE)
+        return VEC_ANY(before, checker->primed.fifos,
+                       before->receiver == fifo->receiver && before->lock == fifo->lock &&
+                           before->left == fifo->left && before->odd_bytes == fifo->odd_bytes);
+    const struct lock *lock = machine_lock(checker->machine, fifo->lock);
+    const struct primed_lock *before = VEC_FIND(item, checker->primed.locks, item->lock == lock);
+    return lock->value == (before ? before->value : lock->set_to);
+}
+
 static bool has_leftovers(const struct checker *checker, const struct fifo_account *fifo)
 {
-    if ((!fifo->left && !fifo->odd_bytes) || fifo->sender == NO_ACTOR)
+    if ((!fifo->left && !fifo->odd_bytes) || fifo->sender == NO_ACTOR ||
+        is_as_primed(checker, fifo))
         return false;
-    VEC_FOR (before, checker->primed.fifos)
-        if (before->receiver == fifo->receiver && before->lock == fifo->lock &&
-            before->left == fifo->left && before->odd_bytes == fifo->odd_bytes)
-            return false;
     const struct machine *machine = checker->machine;
     return is_to_be_used_up(machine, machine_actor(machine, fifo->sender),
                             machine_actor(machine, fifo->receiver));
@@ -91,10 +102,12 @@ static const struct fifo_account *first_left(const struct checker *checker,
     return VEC_FIND(fifo, *fifos, ends_at_host(fifo) == at_host && has_leftovers(checker, fifo));
 }
 
+/* Only on a lock that starts empty does the chip see a release as a result. */
 static bool gives_results(const struct machine *machine, const struct actor *core)
 {
     return VEC_ANY(lock, machine->used_locks,
-                   (*lock)->feeder == core && lock_counts_data(machine, *lock));
+                   (*lock)->feeder == core && (*lock)->set_to == 0 &&
+                       lock_counts_data(machine, *lock));
 }
 
 /* What it has taken since its last result only ended the trip that made it. */

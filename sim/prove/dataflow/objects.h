@@ -25,9 +25,15 @@ struct data_left {
     const struct fifo_account *fifo; /* where it is, or what the core has taken it from */
 };
 
+struct primed_lock {
+    const struct lock *lock;
+    int32_t value;
+};
+
 /* What is on its way before the first dispatch, such as the start of a feedback loop. */
 struct primed_data {
     struct fifo_accounts fifos;
+    VEC(struct primed_lock) locks; /* those that have been used */
     VEC(const struct lock *) unanswered;
 };
 
@@ -40,6 +46,8 @@ struct drift {
 
 /* drift.c. `has_part_left`: the dispatch has ended within one of the receiver's objects. */
 void check_drift(struct checker *checker, const struct channel *receiver, bool has_part_left);
+/* A circuit passes a header on; a packet route may have dropped it. */
+bool gets_header(const struct channel *receiver, const struct transfer *sent);
 
 /* leftovers.c */
 struct primed_data primed_data(const struct machine *machine);
