@@ -85,7 +85,7 @@ static const char *expectation(const struct find *find)
     if (find->trial.kind == FAILURE_FALSE_HANG)
         return "The objectFIFO checks foretell a hang only where the design hangs at every timing.";
     if (find->traits & TRAIT(TOKENLESS))
-        return "An error or a warning, since no token can come for the last await.";
+        return "An error or a warning, since the last await may get no token.";
     if (find->trial.kind == FAILURE_REFUSAL)
         return "Instructions. The sequence has ids to spare, frees each task at most once and "
                "only\n"

@@ -19,7 +19,7 @@
     X(LATE_AWAIT,    LATE_AWAITS,      "await-after-free", "an await of a freed task") \
     X(RESTART,       RESTARTS,         "restart",          "an awaited task that starts twice") \
     X(OTHER_AWAIT,   ANY_AWAITS,       "other-token",      "an await that takes another's token") \
-    X(TOKENLESS,     TOKENLESS_AWAITS, "tokenless-await",  "an await whose token cannot come") \
+    X(TOKENLESS,     TOKENLESS_AWAITS, "tokenless-await",  "an await that may get no token")   \
     X(TASK_SYNC,     SYNCS,            "raw-sync",         "a sync on a channel that has awaits") \
     X(WIDE_SYNC,     WIDE_SYNCS,       "wide-sync",        "a sync over two columns") \
     X(POLL,          POLLS,            "poll",             "a poll in the source") \
