@@ -59,7 +59,10 @@ static unsigned element_bits(const struct ir_type *type)
 static struct core_node *load(struct translator *t, struct element element)
 {
     unsigned bits = element_bits(element.type);
-    struct core_node *touched = touch(t, element, TOUCH_READ, element_bytes(t, element.type));
+    /* What a mask may discard need not have been written. */
+    bool may_be_idle = g_hash_table_contains(t->masked, t->op->results);
+    struct core_node *touched = touch(t, element, TOUCH_READ | (may_be_idle ? TOUCH_PERHAPS : 0),
+                                      element_bytes(t, element.type));
     struct core_node node = {DO_UNKNOWN, .text = "a value too wide to be tracked"};
     if (bits)
         node = (struct core_node){DO_LOAD, (uint8_t)bits, (uint8_t)((bits + 7) / 8),

@@ -149,12 +149,14 @@ bool cores_compile(struct ir *ir, struct ir_op *device, struct image *image)
                             GSIZE_TO_POINTER(i + 1));
     g_autoptr(GHashTable) bindings = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) variable_of = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) masked = g_hash_table_new(NULL, NULL);
     struct translator t = {
         .ir = ir,
         .device = device,
         .device_arena = &scratch,
         .bindings = bindings,
         .variable_of = variable_of,
+        .masked = masked,
         .kernels = kernels,
         .arena = &graph_scratch,
     };

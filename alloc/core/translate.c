@@ -1,6 +1,7 @@
 #include "alloc/core/translate.h"
 
 enum { DEPTH_LIMIT = 256, VARIABLE_LIMIT = 256 };
+enum { MASK_DEPTH = 5 }; /* ops: a comparison, a cast, and an index of two dimensions */
 
 struct core_node *constant(struct translator *t, int64_t number)
 {
@@ -167,6 +168,32 @@ static unsigned find_variables(struct translator *t, const struct ir_op *core)
     return count;
 }
 
+static bool is_of_counters(const struct ir_value *value, unsigned depth)
+{
+    const struct ir_op *op = value->op;
+    if (!op)
+        return value->block->region->op->kind == IR_FOR && value == value->block->args;
+    return depth && op->kind >= IR_CONSTANT && op->kind <= IR_BITCAST &&
+           ALL_BELOW(i, op->operand_count, is_of_counters(ir_operand(op, i), depth - 1));
+}
+
+/* As for the first trip of a sum, or the lanes of a ragged tail. */
+static bool is_mask(const struct ir_op *op)
+{
+    return op->kind == IR_SELECT && is_of_counters(ir_operand(op, 0), MASK_DEPTH);
+}
+
+static void find_masked(struct translator *t, const struct ir_op *core)
+{
+    g_hash_table_remove_all(t->masked);
+    for (const struct ir_op *op = core; op; op = ir_walk(core, op))
+        for (unsigned i = 1; i < op->operand_count && is_mask(op); i++)
+            g_hash_table_add(t->masked, ir_operand(op, i));
+    for (const struct ir_op *op = core; op && g_hash_table_size(t->masked); op = ir_walk(core, op))
+        for (unsigned i = 0; i < op->operand_count && !is_mask(op); i++)
+            g_hash_table_remove(t->masked, ir_operand(op, i));
+}
+
 void translate_core(struct translator *t, const struct ir_op *core)
 {
     t->op = core;
@@ -175,6 +202,7 @@ void translate_core(struct translator *t, const struct ir_op *core)
     t->block = t->graph->entry = block_create(t->graph);
     t->graph->unknown =
         append(t, (struct core_node){DO_UNKNOWN, .certainty = DATA, .text = "a value"});
+    find_masked(t, core);
     t->variable_count = find_variables(t, core);
     t->variables = ARENA_ARRAY(t->arena, struct core_node *, t->variable_count);
     for (unsigned i = 0; i < t->variable_count; i++)

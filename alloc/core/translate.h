@@ -55,6 +55,7 @@ struct translator {
     /* Of the core at hand. */
     GHashTable *bindings;    /* value to its struct value_binding */
     GHashTable *variable_of; /* memref that is kept in a register, to 1 + its index */
+    GHashTable *masked;      /* values that only selects on loop counters use */
     struct arena *arena;     /* freed once its program is made */
     struct graph *graph;
     struct block *block; /* NULL after a terminator */

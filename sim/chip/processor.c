@@ -26,12 +26,14 @@ static void note_result(struct processor *processor, const struct origin *origin
     processor->trip_result = origin;
 }
 
-static void note_input(struct processor *processor, const struct lock *lock,
-                       const struct origin *origin)
+/* Input on an earlier line than the result, or room on a later one, begins the next result. */
+static void note_acquire(struct processor *processor, const struct lock *lock,
+                         const struct origin *origin)
 {
-    if (!processor->unanswered)
+    bool is_input = lock->set_to == 0;
+    if (is_input && !processor->unanswered)
         processor->unanswered = lock;
-    if (processor->trip_result && !origin_precedes(processor->trip_result, origin))
+    if (processor->trip_result && is_input != origin_precedes(processor->trip_result, origin))
         processor->trip_result = NULL;
 }
 
@@ -232,8 +234,8 @@ static bool act(struct machine *machine, struct processor *processor)
         return false;
     if (lock->set_to == 0 && action->kind == CORE_RELEASE)
         note_result(processor, action->origin);
-    else if (lock->set_to == 0 && action->kind == CORE_ACQUIRE)
-        note_input(processor, lock, action->origin);
+    else if (action->kind == CORE_ACQUIRE)
+        note_acquire(processor, lock, action->origin);
     actor->steps++;
     actor->phase = PHASE_LOAD;
     return true;

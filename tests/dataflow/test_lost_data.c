@@ -45,13 +45,17 @@ SCRATCH_TEST(data_left_on_the_chip_is_an_error)
 
 SCRATCH_TEST(a_trip_of_a_cores_loop_may_end_with_input)
 {
-#define DROPS(words)                                                                              \
+#define DROPS(words, more)                                                                        \
     WITH("s/.*release @out.*/& %spare = aie.objectfifo.acquire @in(Consume, 1) : memref<32xi32> " \
-         "aie.objectfifo.release @in(Consume, 1)/; s/8x16x/" words "x/; "                         \
+         "aie.objectfifo.release @in(Consume, 1)" more "/; s/8x16x/" words "x/; "                 \
          "s/.2, 2, 4, 8..64, 8, 16/[1, 1, 1, " words "][0, 0, 0/",                                \
          "")
-    CHECK_EXAMPLES({DROPS("192"), 0, "any number of dispatches work"},
-                   {DROPS("224"), 1, "core 0,2 out of step"}, );
+    CHECK_EXAMPLES(
+        {DROPS("192", ""), 0, "any number of dispatches work"},
+        {DROPS("224", ""), 1, "core 0,2 out of step"},
+        /* A result that is begun and never released. */
+        {DROPS("192", " %lost = aie.objectfifo.acquire @out(Produce, 1) : memref<32xi32>"), 1,
+         "core 0,2 out of step"}, );
 }
 
 SCRATCH_TEST(data_that_only_a_later_dispatch_leaves_is_told_at_that_one)
@@ -212,18 +216,16 @@ SCRATCH_TEST(bytes_that_nothing_wrote_are_an_error_where_they_matter)
                     1, "that nothing has written"}, );
 }
 
-SCRATCH_TEST(an_unwritten_word_that_a_select_discards_is_only_a_warning)
+SCRATCH_TEST(a_word_that_a_loop_counter_masks_need_not_be_written)
 {
-#define SUMMING(trip)                                                                              \
-    WITH("/func.func/d; s/func.call.*/%w = arith.constant 32 : index %z = arith.constant 0 : i32 " \
-         "%first = arith.cmpi eq, %k, " trip " : index scf.for %i = %c0 to %w step %c1 { "         \
-         "%v = memref.load %tile[%i] : memref<32xi32> %old = memref.load %sum[%i] : "              \
-         "memref<32xi32> "                                                                         \
-         "%base = arith.select %first, %z, %old : i32 %new = arith.addi %base, %v : i32 "          \
-         "memref.store %new, %sum[%i] : memref<32xi32> }/",                                        \
+#define SELECTING(test)                                                                          \
+    WITH("/@gain, 1/d; s/func.call.*/%z = arith.constant 0 : i32 %v = memref.load %tile[%c0] : " \
+         "memref<32xi32> "                                                                       \
+         "%b = arith.cmpi eq, " test                                                             \
+         " %f = arith.select %b, %factor, %z : i32 &/; s/%sum, %factor/%sum, %f/",               \
          "")
-    CHECK_EXAMPLES({SUMMING("%c0"), 0, "ok: 1 warning"},
-                   {SUMMING("%pair"), 1, "loads 128 bytes that nothing has written"}, );
+    CHECK_EXAMPLES({SELECTING("%k, %c0 : index"), 0, "ok: every"},
+                   {SELECTING("%v, %z : i32"), 1, "loads 4 bytes that nothing has written"}, );
 }
 
 SCRATCH_TEST(a_view_must_start_on_a_word_and_hold_its_transfer)

@@ -39,12 +39,26 @@ bool split_pattern(struct sequence_reader *reader, const struct ir_op *op,
     return spend_work(reader, op, reader->pieces.work) && found;
 }
 
+/* From its first element to its last; IR_DYNAMIC if that is not known. */
+static int64_t span_of(const struct ir_type *type)
+{
+    int64_t span = 1;
+    if (!type->strides || type->elements == IR_DYNAMIC)
+        return type->elements;
+    for (unsigned d = 0; d < type->rank; d++) {
+        if (type->strides[d] < 0 || type->strides[d] == IR_DYNAMIC)
+            return IR_DYNAMIC;
+        span += pattern_multiply(type->shape[d] - 1, type->strides[d]);
+    }
+    return span;
+}
+
 /* The simulator knows only the size of the whole argument. Later runs may step further. */
 static void check_view(struct sequence_reader *reader, const struct bd_spec *spec)
 {
     const struct ir_value *view = ir_operand(spec->op, 0);
     const struct access_pattern *pattern = &spec->pattern;
-    int64_t end = pattern->offset + 1, elements = view->type->elements;
+    int64_t end = pattern->offset + 1, elements = span_of(view->type);
     if ((!view->op && view->block == ir_body(reader->root)) || elements == IR_DYNAMIC ||
         reader->has_left_view)
         return;

@@ -20,7 +20,7 @@ struct processor {
         struct core_action *action;
         /* Of the locks that start empty, the first that it has taken since it last released one. */
         const struct lock *unanswered;
-        /* That release, until it takes such a lock on an earlier line: in a new trip of its loop. */
+        /* That release, until it begins on another result. */
         const struct origin *trip_result;
     );
     /* clang-format on */

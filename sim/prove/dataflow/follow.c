@@ -9,7 +9,6 @@ enum {
     LAP_WORK = 20000,     /* a millisecond, in which cores go round their buffers many times */
     USUAL_WORK = 400000,  /* some 30 ms; no design of the corpora is new for so long */
     LONG_WORK = 10000000, /* for a suspicion: all of the 4096 GEMM, in a few hundred MiB */
-    MOST_TRIAL_BYTES = 4 << 20, /* a core in MLIR works through so many in about a second */
 };
 
 static struct followed_run follow(const struct run *nominal, uint64_t work)
@@ -86,34 +85,6 @@ static bool stops_only_at_loads(const struct run *run)
                    what->kind == UNMODELLED_CORE && what->stop->source == FROM_LOAD);
 }
 
-/* A core may load words only to discard them, as a select does. Without external kernels, a run
- * with bytes shows that: from known arguments it leaves none unknown. */
-static bool results_are_known(const struct run *nominal)
-{
-    struct run_plan plan = nominal->plan;
-    const struct program *program = plan.program;
-    uint64_t bytes = 0;
-    VEC_FOR (arg, program->args)
-        bytes += arg->bytes ? MIN(arg->bytes, MOST_TRIAL_BYTES + 1) : MOST_TRIAL_BYTES + 1;
-    if (program->kernels.count || bytes > MOST_TRIAL_BYTES)
-        return false;
-    g_autofree uint8_t *zeros = g_malloc0(bytes);
-    g_autofree struct host_data *data = g_new0(struct host_data, program->args.count);
-    for (size_t arg = 0; arg < program->args.count; arg++)
-        data[arg] = (struct host_data){.init = zeros, .init_bytes = program->args.items[arg].bytes};
-    plan.options.data = data;
-    plan.options.dispatches = 1;
-    plan.with_data = true;
-    plan.keeps_account = plan.options.races = false;
-    struct run *run = run_execute(&plan);
-    const struct memory *host = run->machine->host;
-    bool are_known =
-        run->finished && !run->checker.unmodelled.count &&
-        ALL_BELOW(arg, program->args.count, memory_known(&host[arg], 0, host[arg].size));
-    run_free(run);
-    return are_known;
-}
-
 bool follow_objects(const struct run *nominal, struct followed_run early, struct evidence *evidence)
 {
     const struct machine *machine = nominal->machine;
@@ -142,14 +113,8 @@ bool follow_objects(const struct run *nominal, struct followed_run early, struct
         assumptions_add(&evidence->assumptions, ASSUME_OPENING_IS_TYPICAL);
     if (!is_explained && has_seen_all && !checker_has_error(&run->checker))
         check_misplaced(history);
-    if (knows_cores && !checker_has_error(&run->checker)) {
-        struct unwritten_use use = find_unwritten_use(history);
-        if (use.user && (use.user->place->memory->arg >= 0 || !results_are_known(nominal)))
-            checker_add(history->checker,
-                        FACT(UNWRITTEN_USE, SEVERITY_ERROR, .is_inherent = true,
-                             .origin = use.place->origin),
-                        DETAIL(use.place->actor, .unwritten_use = &use));
-    }
+    if (knows_cores && !checker_has_error(&run->checker))
+        check_unwritten(history);
     if (knows_cores && has_seen_all && !checker_has_error(&run->checker))
         check_parameters(history);
     const struct fact *error = VEC_FIND(fact, run->checker.facts, needs_history(fact->kind));

@@ -39,6 +39,7 @@ static struct data_place *add_place(struct data_history *history, struct data_pl
     place->first = place->pattern.base;
     place->last = MAX(place->first, pattern_last(&place->pattern, place->pattern.length));
     place->first_touch = place->memory->touches.count;
+    place->dispatch = history->machine->controller.dispatch;
     if (place->memory->arg < 0)
         place->buffer =
             image_buffer_at(history->machine->image, tile, (uint32_t)(4 * place->first));

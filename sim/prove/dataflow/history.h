@@ -17,6 +17,7 @@ struct data_place {
     uint64_t first, last; /* addresses */
     uint64_t words;       /* of the pattern, that have been reached */
     size_t first_touch;
+    unsigned dispatch; /* of that touch */
     bool sparse;
     bool is_fed, is_drained;           /* another actor writes it; reads it */
     const struct named_buffer *buffer; /* or NULL */
@@ -161,8 +162,7 @@ struct unwritten_use {
     const struct data_touch *user; /* a drain or a core's load */
 };
 
-/* The first; with no `user` if there is none. */
-struct unwritten_use find_unwritten_use(struct data_history *history);
+void check_unwritten(struct data_history *history);
 
 /* misplaced.c: BDs as long as their buffers, whose patterns miss some of them. */
 void check_misplaced(struct data_history *history);

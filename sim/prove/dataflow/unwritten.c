@@ -1,4 +1,5 @@
 /* Words that are read before anything has written them, and that then matter. */
+#include "sim/prove/check/checker.h"
 #include "sim/prove/dataflow/history.h"
 
 enum { SCALAR_WORDS = 2 }; /* a reduction often puts its one result into a larger object */
@@ -60,26 +61,31 @@ static const struct data_touch *user_of(struct data_history *history,
     return trail.host_touch;
 }
 
-static struct unwritten_use use_at(struct data_history *history, const struct data_place *place)
+static bool check_place(struct data_history *history, const struct data_place *place)
 {
-    struct unwritten_use use = {0};
     bool is_sent = place->actor->kind == ACTOR_CHANNEL && place->kind == ACCESS_READ;
     if (!place->words || !(is_sent || is_certain_load(place)))
-        return use;
+        return false;
     struct arena scratch = {0};
     struct word_list words = unwritten_words(place, &scratch);
-    if (words.count)
-        use = (struct unwritten_use){place, words.items[0], words.count,
-                                     user_of(history, place, words)};
+    const struct data_touch *user = words.count ? user_of(history, place, words) : NULL;
+    struct fact *fact = NULL;
+    if (user)
+        fact = checker_add(
+            history->checker,
+            FACT(UNWRITTEN_USE, SEVERITY_ERROR, .is_inherent = true, .origin = place->origin),
+            DETAIL(place->actor, .unwritten_use = &(struct unwritten_use){place, words.items[0],
+                                                                          words.count, user}));
+    if (fact)
+        fact->dispatch = place->dispatch;
     arena_free(&scratch);
-    return use;
+    return user;
 }
 
-struct unwritten_use find_unwritten_use(struct data_history *history)
+void check_unwritten(struct data_history *history)
 {
-    struct unwritten_use use = {0};
     VEC_FOR (memory, history->memories)
-        for (size_t i = 0; !use.user && (*memory)->arg < 0 && i < (*memory)->places.count; i++)
-            use = use_at(history, (*memory)->places.items[i]);
-    return use;
+        for (size_t i = 0; (*memory)->arg < 0 && i < (*memory)->places.count; i++)
+            if (check_place(history, (*memory)->places.items[i]))
+                return;
 }
