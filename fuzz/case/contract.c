@@ -210,7 +210,7 @@ static void take_token(struct contract *contract, unsigned end)
     note_finished(contract, end, push);
 }
 
-/* The allocator undertakes to notice an await whose token may not come, so a case may end on one. */
+/* The allocator undertakes to notice an await that may get no token, so a case may end on one. */
 static bool await(struct contract *contract, unsigned number)
 {
     const struct transfer_spec *transfer = &contract->c->transfers[number];
