@@ -1,6 +1,8 @@
 /* The clock: in each cycle, each mover whose turn has come takes one step if it can. */
 #include "tests/oracle/clocked.h"
 
+enum { ENDLESS_STEPS = 200000 }; /* far more than any generated design that ends */
+
 /* Of one channel or core. */
 struct progress {
     int64_t loads, acquires, words;
@@ -16,7 +18,7 @@ struct clocked {
     unsigned laggard; /* the mover that steps only while the others rest; 0: none */
     bool stalls;
     struct progress *allowed; /* by actor; NULL: there is no limit */
-    uint32_t errors;
+    uint32_t errors, steps;
 };
 
 /* What the mover's next step would use up, or NULL. */
@@ -46,11 +48,12 @@ static bool take_step(struct clocked *run, unsigned mover)
 {
     struct plain_effect effect;
     int64_t *left = allowance(run, mover);
-    if (run->errors || (left && *left <= 0) ||
+    if (run->errors || run->steps == ENDLESS_STEPS || (left && *left <= 0) ||
         !plain_step(&run->plain, &run->state, mover, &effect))
         return false;
     if (left)
         --*left;
+    run->steps++;
     run->errors = effect.errors;
     run->busy[mover] = run->period[mover];
     if (run->stalls && rng_below(&run->rng, 16) == 0)
@@ -183,7 +186,7 @@ static struct outcome run_plain(const struct rig *rig, enum pace pace, uint64_t 
         if (dispatch == 0 && !run->errors)
             outcome.bytes = argument_bytes(&run->plain);
     }
-    outcome.errors = run->errors;
+    outcome.errors = run->steps == ENDLESS_STEPS ? KIND_BIT(FINDING_LIMIT) : run->errors;
     outcome.order = outcome_order(run->record.history);
     return outcome;
 }

@@ -1,11 +1,12 @@
 /* The verdict for every timing against a search of all interleavings. */
 #include "tests/oracle/campaign.h"
+#include "tests/oracle/clocked.h"
 #include "tests/oracle/search.h"
 #include "tests/support/test.h"
 
 #include <string.h>
 
-enum { QUICK_CASES = 500, STATE_LIMIT = 20000 };
+enum { QUICK_CASES = 500, STATE_LIMIT = 20000, SETS_OF_SPEEDS = 24 };
 enum { STEP_LIMIT = 200000 }; /* the rig keeps every event, also of a design that never ends */
 enum {
     PROVED_OK,
@@ -71,11 +72,24 @@ static void check_wider_fifos(struct rig *rig, uint64_t seed, struct ruling *rul
         ruling->complaint = "a proof does not hold for wider FIFOs";
 }
 
+/* The search sees a data race where two steps are possible at once. Transfers that share an arbiter
+ * never are, yet either may come first, and only the bytes that they leave show it. */
+static bool bytes_depend_on_order(const struct rig *rig)
+{
+    struct outcome first = run_clocked(rig, PACE_FREE, 0), other = first;
+    for (uint64_t speeds = 1; speeds <= SETS_OF_SPEEDS; speeds++)
+        if (!other.errors && other.bytes == first.bytes)
+            other = run_clocked(rig, speeds % 4 ? PACE_FREE : PACE_RANDOM, speeds);
+    return !other.errors && other.bytes != first.bytes;
+}
+
 static struct ruling judge(struct rig *rig, uint64_t seed)
 {
     struct search_result search = search_all_orders(rig, STATE_LIMIT);
     if (!search.complete)
         return (struct ruling){.skipped = true};
+    if (!search.errors && !search.packets_swap && bytes_depend_on_order(rig))
+        search.errors = KIND_BIT(FINDING_DATA_RACE);
     rig->options.nominal = false;
     rig->options.max_steps = STEP_LIMIT;
     rig->options.data = seed % 4 ? NULL : rig->data;
@@ -178,6 +192,11 @@ TEST(a_full_route_orders_a_copy_within_one_buffer)
 TEST(but_not_the_earlier_passes_of_a_read_that_is_repeated)
 {
     expect_agreement(3052810, PROVED_RACE);
+}
+
+TEST(an_arbiter_keeps_two_transfers_apart_but_does_not_order_them)
+{
+    expect_agreement(9057458, PROVED_RACE);
 }
 
 TEST(an_error_that_one_order_in_thousands_avoids_is_a_race)
