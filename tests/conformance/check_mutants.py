@@ -161,7 +161,7 @@ def print_table(made: list[Mutant], outcomes: list[dict[str, bool]]) -> None:
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared")
+    parser.add_argument("shared", help="the folder of corpora; it comes before the options")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=1350, help="mutants to make, harmful or not")
     parser.add_argument("--held-out", action="store_true")
