@@ -118,6 +118,23 @@ void payload_write(struct machine *machine, struct channel *channel, const uint3
     }
 }
 
+struct payload_span payload_span(const struct machine *machine, const struct actor *actor)
+{
+    const struct transfer *transfer = actor_transfer(actor);
+    if (!transfer || !transfer->pattern.length || as_channel(actor)->awaits_header)
+        return (struct payload_span){0};
+    const struct pattern *pattern = &transfer->pattern;
+    const struct channel *channel = as_channel(actor);
+    uint64_t first = pattern->base, last = MAX(first, pattern_last(pattern, pattern->length));
+    if (channel->tile->kind == TILE_SHIM)
+        return (struct payload_span){-1 - transfer->arg, first, last};
+    struct tile tile;
+    descriptor_window(machine, channel, first, &tile);
+    uint64_t tile_words = channel->tile->spec->memory_bytes / 4;
+    uint64_t start = tile.col * tile_words + first % tile_words;
+    return (struct payload_span){tile.row, start, start + last - first};
+}
+
 void payload_forget(struct machine *machine, const struct channel *channel,
                     const struct transfer *transfer)
 {

@@ -122,6 +122,13 @@ void payload_read(struct machine *machine, struct channel *channel, uint32_t *da
                   uint64_t count);
 void payload_write(struct machine *machine, struct channel *channel, const uint32_t *data,
                    const uint8_t *known, uint64_t count);
+/* From the lowest to the highest word that a moving actor touches. The memories of a row of tiles
+ * lie end to end, since one transfer can cross from a mem tile's into its neighbour's. */
+struct payload_span {
+    int space; /* the row, or -1 less the host buffer; 0 unless it is a channel that touches one */
+    uint64_t first, last;
+};
+struct payload_span payload_span(const struct machine *machine, const struct actor *actor);
 void payload_forget(struct machine *machine, const struct channel *channel,
                     const struct transfer *transfer);
 

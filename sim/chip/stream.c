@@ -341,16 +341,60 @@ static inline void send_piece(struct machine *machine, struct net *net, uint64_t
         junctions_run(machine);
 }
 
+/* The source, and then each sink that its words reach now. */
+struct ends {
+    struct payload_span spans[ACTOR_LIMIT];
+    size_t count;
+};
+
+/* A piece is read whole, and then written by one sink after another. Where two ends overlap, that
+ * order would show, unless the piece is so small that the FIFOs between them allow it. */
+static uint64_t piece_words(const struct machine *machine, const struct net *net, struct ends *ends)
+{
+    uint64_t words = PIECE_WORDS;
+    VEC_FOR (each, net->taps) {
+        const struct tap *tap = *each;
+        struct payload_span span = payload_span(machine, tap->want ? tap->sink : NULL);
+        for (size_t i = 0; span.space && i < ends->count; i++)
+            if (span.space == ends->spans[i].space && span.first <= ends->spans[i].last &&
+                ends->spans[i].first <= span.last)
+                words = MIN(words, i ? 1 : MAX(tap->capacity, 1));
+        if (span.space)
+            ends->spans[ends->count++] = span;
+        struct junction *junction = tap->junction;
+        if (!junction || !junction->granted || junction->measuring)
+            continue;
+        junction->measuring = true;
+        VEC_FOR (outlet, junction->granted->outlets) {
+            uint64_t onward = piece_words(machine, outlet->net, ends);
+            words = MIN(words, onward);
+        }
+        junction->measuring = false;
+    }
+    return words;
+}
+
+/* Sends all but the last piece, and gives its length. */
+static G_GNUC_NO_INLINE uint64_t send_early_pieces(struct machine *machine, struct net *net,
+                                                   uint64_t words, ticks done)
+{
+    struct ends ends; /* too large to clear at every step */
+    ends.spans[0] = payload_span(machine, net->source);
+    ends.count = 1;
+    for (uint64_t piece = piece_words(machine, net, &ends); words > piece; words -= piece) {
+        double share = (double)piece / (double)words;
+        ticks piece_done = net->began + (ticks)((double)beyond(done, net->began) * share);
+        send_piece(machine, net, piece, piece_done);
+        net->began = piece_done;
+    }
+    return words;
+}
+
 void stream_send(struct machine *machine, struct net *net, uint64_t words, ticks done)
 {
     struct actor *source = net->source;
     if (G_UNLIKELY(machine->with_data))
-        for (; words > PIECE_WORDS; words -= PIECE_WORDS) {
-            double share = (double)PIECE_WORDS / (double)words;
-            ticks piece_done = net->began + (ticks)((double)beyond(done, net->began) * share);
-            send_piece(machine, net, PIECE_WORDS, piece_done);
-            net->began = piece_done;
-        }
+        words = send_early_pieces(machine, net, words, done);
     send_piece(machine, net, words, done);
     if (source->left == 0) {
         if (!machine->seen.used_slack)

@@ -6,7 +6,7 @@
 #include "tests/oracle/clocked.h"
 #include "tests/support/test.h"
 
-enum { QUICK_CASES = 2000, SPEEDS_TRIED = 300, SLOW_CYCLES = 1000000, DEEPER_WORDS = 64 };
+enum { QUICK_CASES = 2000, SPEEDS_TRIED = 300, SLOW_CYCLES = 1000000 };
 enum { PART_VERDICT = 1, PART_ORDER = 2, PART_BYTES = 4 };
 enum { SAME_OK, SAME_FAULT, HANGS_ON_TIMING, UNDECIDED };
 
@@ -55,21 +55,6 @@ static unsigned differences(const struct outcome *plain, const struct outcome *o
            (plain->bytes != other->bytes ? PART_BYTES : 0U);
 }
 
-/* The engine moves words in bulk, so it may read them earlier or later than a FIFO of the given
- * depth would. That shows only where the design has a data race. */
-static bool bytes_are_racy(struct rig *rig, const struct outcome *usual)
-{
-    double *depth = &rig->options.timing.last_switch_words, given = *depth;
-    unsigned changes = 0;
-    for (uint64_t speeds = 0; speeds < SPEEDS_TRIED && !(changes & PART_BYTES); speeds++) {
-        *depth = given + (speeds % 4 ? 0 : DEEPER_WORDS);
-        struct outcome other = run_clocked(rig, PACE_RANDOM, speeds);
-        changes |= differences(&other, usual);
-    }
-    *depth = given;
-    return changes & PART_BYTES;
-}
-
 static struct ruling judge(struct rig *rig, uint64_t seed)
 {
     static const char *const paces[] = {"slow", "free", "default"};
@@ -97,8 +82,6 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
     if (!differences(&plain, &engine))
         return (struct ruling){.tally = BIT(verdict == VERDICT_OK ? SAME_OK : SAME_FAULT)};
     unsigned wrong = differences(&first, &engine) & ~varies;
-    if (wrong == PART_BYTES && bytes_are_racy(rig, &first))
-        wrong = 0;
     if (!wrong)
         return (struct ruling){.tally = BIT(HANGS_ON_TIMING)};
     return (struct ruling){.complaint = wrong & PART_VERDICT ? "the verdicts differ"
@@ -129,6 +112,16 @@ TEST(a_copy_may_read_a_word_before_its_own_receiver_overwrites_it)
     struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
     campaign_try(&campaign, 7025175);
     assert_int_equal(campaign.tallies[SAME_OK], 1);
+}
+
+/* A copy within a buffer, one from a neighbour's window, and two drains of one broadcast. */
+TEST(ends_that_overlap_see_each_others_words_as_the_fifos_allow)
+{
+    struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
+    campaign_try(&campaign, 10034578);
+    campaign_try(&campaign, 10059542);
+    campaign_try(&campaign, 10016320);
+    assert_int_equal(campaign.tallies[SAME_OK], 3);
 }
 
 TEST(a_started_bd_that_leaves_its_memory_is_a_fault_though_no_word_comes)
