@@ -110,8 +110,13 @@ void tell_packets_swap(const struct story *story)
     if (origin)
         NOTE(story, origin, "whichever comes first is written here");
     story->finding->is_explained = true;
-    story->finding->hint = "give each sender a receiving channel of its own, or send the second "
-                           "packet only after the first has gone";
+    story->finding->hint =
+        !second->packet->has_reached_a_sink
+            ? "the receiver takes fewer packets than are sent: let it take them all"
+        : as_channel(story->detail->actor)->out_of_order
+            ? "let each sender's `out_of_order_id` name a BD with bytes of its own"
+            : "give each sender a receiving channel of its own, or send the second packet only "
+              "after the first has gone";
 }
 
 void tell_unwritten_read(const struct story *story)

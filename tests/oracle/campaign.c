@@ -36,10 +36,10 @@ bool races_replay(struct rig *rig)
     return true;
 }
 
-bool reports_a_swap(const struct rig *rig)
+bool reports_a_swap(const struct rig *rig, enum severity severity)
 {
     VEC_FOR (finding, rig->findings.list)
-        if ((*finding)->severity == SEVERITY_ERROR && strstr((*finding)->message, "land where"))
+        if ((*finding)->severity == severity && strstr((*finding)->message, "land where"))
             return true;
     return false;
 }

@@ -34,7 +34,7 @@ void campaign_try(struct campaign *campaign, uint64_t seed);
  * counts as a deadlock too. */
 uint32_t error_kinds(const struct rig *rig);
 bool races_replay(struct rig *rig);
-bool reports_a_swap(const struct rig *rig); /* of two packets, as an error */
+bool reports_a_swap(const struct rig *rig, enum severity severity); /* of two packets */
 const char *kinds_text(struct rig *rig, uint32_t kinds);
 
 #endif

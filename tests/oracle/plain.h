@@ -20,6 +20,7 @@ enum {
     PLAIN_ROUTES = 4,
     PLAIN_WORDS = 2048,
     PLAIN_LANDINGS = 64,
+    PLAIN_NAMED_BDS = 64, /* all that WORD_BD can hold */
     PLAIN_MOVERS = 1 + PLAIN_CHANNELS + PLAIN_CORES + PLAIN_JUNCTIONS,
     PLAIN_NONE = 0xFF,
     PLAIN_HOST = TILE_LIMIT, /* memory spaces are tiles, then arguments */
@@ -45,7 +46,7 @@ struct plain_channel {
     uint8_t phase, queued, bd, tokens;
     uint16_t loaded, moved; /* the version of the BD in use, and its words so far */
     uint8_t mode, controller_id;
-    uint8_t landed; /* words of packets without their headers, up to PLAIN_LANDINGS */
+    uint8_t landed; /* headers that name a BD, or words without headers, up to PLAIN_LANDINGS */
 };
 
 struct plain_state {
@@ -117,8 +118,8 @@ struct plain {
     struct plain_version versions[PLAIN_VERSIONS];
     struct plain_wire wires[PLAIN_WIRES];
     struct plain_junction junctions[PLAIN_JUNCTIONS];
-    /* Over all runs: a bit for each sender whose word has landed there. */
-    uint16_t landings[PLAIN_CHANNELS][PLAIN_LANDINGS];
+    /* Over all runs: a bit for each sender whose word has landed there, by the BD it names. */
+    uint16_t landings[PLAIN_CHANNELS][PLAIN_LANDINGS][PLAIN_NAMED_BDS];
     bool packets_swap; /* one of those has two */
 };
 

@@ -272,13 +272,19 @@ static uint16_t tlast_if(const struct dma *dma, bool last)
     return last && !loaded(dma, BD_NO_TLAST) ? WORD_TLAST : 0;
 }
 
+static uint16_t sender_mark(const struct dma *dma)
+{
+    return (uint16_t)field_put(WORD_SENDER, (uint32_t)(dma->state - dma->move->state->channels));
+}
+
 static bool send_header(const struct dma *dma)
 {
     bool empty = loaded(dma, BD_LENGTH) == 0;
     uint32_t id = loaded(dma, BD_PACKET_ID);
-    struct stream_word header = {
-        (uint16_t)(id | field_put(WORD_BD, loaded(dma, BD_OUT_OF_ORDER_ID)) | tlast_if(dma, empty)),
-        {packet_header(dma->tile, loaded(dma, BD_PACKET_TYPE), id), true}};
+    struct stream_word header = {(uint16_t)(id |
+                                            field_put(WORD_BD, loaded(dma, BD_OUT_OF_ORDER_ID)) |
+                                            tlast_if(dma, empty) | sender_mark(dma)),
+                                 {packet_header(dma->tile, loaded(dma, BD_PACKET_TYPE), id), true}};
     if (!plain_send(dma->move, dma->actor, header))
         return false;
     dma->state->phase = PHASE_MOVE;
@@ -304,8 +310,7 @@ static bool send_word(const struct dma *dma, bool last)
         word.data = plain_load(dma->move->plain, access.space, access.address);
     }
     if (loaded(dma, BD_PACKET))
-        word.marks |=
-            (uint16_t)field_put(WORD_SENDER, (uint32_t)(dma->state - dma->move->state->channels));
+        word.marks |= sender_mark(dma);
     return plain_send(dma->move, dma->actor, word);
 }
 

@@ -82,12 +82,13 @@ bool plain_send(struct move *move, actor_id sender, struct stream_word word)
     return false;
 }
 
-static void note_landing(struct move *move, struct plain_channel *receiver, struct stream_word word)
+static void note_landing(struct move *move, struct plain_channel *receiver, struct stream_word word,
+                         unsigned bd)
 {
     if (receiver->landed == PLAIN_LANDINGS)
         return;
     uint16_t *senders =
-        &move->plain->landings[receiver - move->state->channels][receiver->landed++];
+        &move->plain->landings[receiver - move->state->channels][receiver->landed++][bd];
     *senders |= (uint16_t)BIT(field_get(WORD_SENDER, word.marks));
     move->plain->packets_swap |= (*senders & (*senders - 1)) != 0;
 }
@@ -99,8 +100,11 @@ bool plain_receive(struct move *move, actor_id receiver, struct stream_word *wor
             continue;
         *word = head(move, wire);
         remove_head(move, wire);
-        if (move->plain->wires[wire].drops_header)
-            note_landing(move, channel_state(move, receiver), *word);
+        struct plain_channel *state = channel_state(move, receiver);
+        if (state->phase == PHASE_LOAD)
+            note_landing(move, state, *word, field_get(WORD_BD, word->marks));
+        else if (move->plain->wires[wire].drops_header)
+            note_landing(move, state, *word, 0);
         return true;
     }
     return false;

@@ -30,7 +30,7 @@ static struct ruling judge_within_bounds(struct rig *rig, uint64_t seed)
     struct ruling ruling = {.skipped = !search.complete, .detail = kinds_text(rig, search.errors)};
     if (!search.complete)
         return ruling;
-    bool is_real = search.errors || (search.packets_swap && reports_a_swap(rig));
+    bool is_real = search.errors || (search.packets_swap && reports_a_swap(rig, SEVERITY_ERROR));
     ruling.tally = is_dismissed              ? BIT(DISMISSED)
                    : verdict != VERDICT_RACE ? 0
                                              : BIT(is_real ? REAL_RACE : NOT_DISMISSED);

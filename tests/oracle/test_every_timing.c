@@ -88,14 +88,15 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
     struct search_result search = search_all_orders(rig, STATE_LIMIT);
     if (!search.complete)
         return (struct ruling){.skipped = true};
-    if (!search.errors && !search.packets_swap && bytes_depend_on_order(rig))
-        search.errors = KIND_BIT(FINDING_DATA_RACE);
+    bool bytes_vary = !search.errors && bytes_depend_on_order(rig);
     rig->options.nominal = false;
     rig->options.max_steps = STEP_LIMIT;
     rig->options.data = seed % 4 ? NULL : rig->data;
     enum verdict verdict = rig_run(rig);
     /* Whether packets that swap are an error depends on what the author has written down. */
-    search.errors |= search.packets_swap && reports_a_swap(rig) ? KIND_BIT(FINDING_DATA_RACE) : 0;
+    if ((search.packets_swap && reports_a_swap(rig, SEVERITY_ERROR)) ||
+        (bytes_vary && !reports_a_swap(rig, SEVERITY_WARNING)))
+        search.errors |= KIND_BIT(FINDING_DATA_RACE);
     struct ruling ruling = {.complaint = check_verdict(rig, &search), .tally = tally(rig, &search)};
     if (!ruling.complaint && verdict == VERDICT_RACE && !races_replay(rig))
         ruling.complaint = "a race does not replay";
@@ -197,6 +198,21 @@ TEST(but_not_the_earlier_passes_of_a_read_that_is_repeated)
 TEST(an_arbiter_keeps_two_transfers_apart_but_does_not_order_them)
 {
     expect_agreement(9057458, PROVED_RACE);
+}
+
+TEST(a_packet_of_several_bds_may_swap_with_another)
+{
+    expect_agreement(10002843, PROVED_RACE);
+}
+
+TEST(a_packet_that_is_left_over_may_take_anothers_place)
+{
+    expect_agreement(10005566, PROVED_RACE);
+}
+
+TEST(but_not_if_it_is_empty)
+{
+    expect_agreement(10002605, PROVED_OK);
 }
 
 TEST(an_error_that_one_order_in_thousands_avoids_is_a_race)

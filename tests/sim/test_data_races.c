@@ -98,6 +98,56 @@ TEST(a_full_route_orders_a_write_before_the_read_that_it_overtakes)
         }
 }
 
+TEST(a_copy_reads_the_words_that_it_has_written_so_far_ahead)
+{
+    enum { SHIFT = 100, WORDS = 150 };
+    uint32_t expected[SHIFT + WORDS];
+    for (uint32_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        expected[i] = UNTOUCHED + i % SHIFT;
+    for (int packet = 0; packet < 2; packet++) {
+        RIG(rig, rig_with_args());
+        rig_route(rig, SHIM_OUT, SHIM_IN, ROUTE(.packet = packet));
+        rig_sequence(rig);
+        rig_task(rig, SHIM_IN, 1, BD(.arg = OUTPUT, .address = SHIFT, .length = WORDS), 0);
+        rig_task(rig, SHIM_OUT, 0, BD(.arg = OUTPUT, .length = WORDS, .packet = packet), 0);
+        rig_await_idle(rig, SHIM_IN);
+        expect_clean(rig);
+        expect_words(rig, expected, G_N_ELEMENTS(expected));
+    }
+}
+
+/* Two shims each send two words to a mem tile, whose BD 4 takes them at 0 and BD 5 at `address`. */
+static struct rig *gather_by_header(unsigned second_bd, int32_t address)
+{
+    struct rig *rig = rig_with_args();
+    actor_id senders[] = {SHIM_OUT, SENDER(TILE(1, 0), 0)};
+    for (unsigned i = 0; i < 2; i++)
+        rig_route(rig, senders[i], MEM_IN,
+                  ROUTE(.packet = true, .packet_id = i, .keeps_header = true));
+    rig_control(rig, MEM_IN, CONTROL_OUT_OF_ORDER, 1);
+    rig_bd(rig, MEM, 4, BD(.length = 2));
+    rig_bd(rig, MEM, 5, BD(.address = address, .length = 2));
+    rig_sequence(rig);
+    rig_push(rig, MEM_IN, 0, 2, 0);
+    for (unsigned i = 0; i < 2; i++)
+        rig_task(rig, senders[i], 0,
+                 BD(.address = (int32_t)(2 * i), .length = 2, .packet = true, .packet_id = i,
+                    .out_of_order_id = i ? second_bd : 4),
+                 0);
+    rig_await_idle(rig, MEM_IN);
+    return rig;
+}
+
+TEST(packets_race_where_their_headers_name_the_same_bytes)
+{
+    RIG(apart, gather_by_header(5, 2));
+    RIG(one_bd, gather_by_header(4, 2));
+    RIG(overlapping, gather_by_header(5, 1));
+    expect_proved(apart, VERDICT_OK);
+    assert_contains(expect_race(one_bd, FINDING_DATA_RACE, 0)->hint, "out_of_order_id");
+    expect_race(overlapping, FINDING_DATA_RACE, 0);
+}
+
 /* A mem tile passes four objects through one buffer, whose lock says it has `room` for more. */
 static struct rig *relay(unsigned room)
 {

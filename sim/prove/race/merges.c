@@ -32,22 +32,92 @@ static void report_swap(struct races *races, const struct channel *receiver,
                 DETAIL(&receiver->actor, .swap = {first, second}));
 }
 
-void merges_check_landing(struct traffic_log *traffic)
+static bool have_own_places(const struct arrival *a, const struct arrival *b)
 {
-    FOR_EACH_CHANNEL (channel, traffic->races->machine) {
-        const struct actor_traffic *log = traffic->actors[channel->actor.index];
-        for (size_t i = 1; log && !channel->out_of_order && i < log->arrivals.count; i++) {
-            const struct arrival *first = &log->arrivals.items[i - 1], *second = first + 1;
-            struct knowledge early = first->packet->sender;
-            /* By its header, a packet can be told apart wherever it lands. */
-            if (first->keeps_header || !first->transfer || !second->transfer ||
-                same_bytes(traffic->races->machine, first->packet, second->packet) ||
-                early.actor == second->packet->sender.actor ||
-                knows_step(traffic->races, second->packet->sender, early.actor, early.step + 1) ||
-                !races_can_judge(traffic->races, early.actor))
-                continue;
-            report_swap(traffic->races, channel, first, second);
-            break;
+    return a->transfer->bd != b->transfer->bd &&
+           (a->last_byte < b->first_byte || b->last_byte < a->first_byte);
+}
+
+/* The latest arrival whose place this one would have taken by coming first, or NULL. */
+static const struct arrival *rival_for_place(const struct channel *channel,
+                                             const struct actor_traffic *log,
+                                             const struct arrival *arrival)
+{
+    const struct arrival *other = arrival;
+    while (arrival->transfer && other > log->arrivals.items && (--other)->transfer) {
+        /* By a header that is stored, a packet can be told apart wherever it lands. */
+        if (!channel->out_of_order)
+            return other->keeps_header ? NULL : other;
+        if (!have_own_places(other, arrival))
+            return other;
+    }
+    return NULL;
+}
+
+static bool may_overtake(struct races *races, const struct sent_packet *late,
+                         const struct sent_packet *early)
+{
+    const struct actor *sender = early->sender.actor;
+    return sender != late->sender.actor &&
+           !knows_step(races, late->sender, sender, early->sender.step + 1) &&
+           races_can_judge(races, sender);
+}
+
+static bool check_arrivals(struct races *races, const struct channel *receiver,
+                           const struct actor_traffic *log)
+{
+    VEC_FOR (second, log->arrivals) {
+        const struct arrival *first = rival_for_place(receiver, log, second);
+        if (first && !same_bytes(races->machine, first->packet, second->packet) &&
+            may_overtake(races, second->packet, first->packet)) {
+            report_swap(races, receiver, first, second);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A header alone lands nowhere. */
+static const struct sent_packet *first_left_over(const struct actor_traffic *log)
+{
+    for (size_t i = 0; log && i < log->sent.count; i++)
+        if (!log->sent.items[i]->has_reached_a_sink && log->sent.items[i]->words > 1)
+            return log->sent.items[i];
+    return NULL;
+}
+
+/* A packet that the receiver never took may come before the last that it took from another. */
+static bool check_left_over(struct races *races, const struct channel *receiver,
+                            const struct actor_traffic *log, const struct sent_packet *left_over)
+{
+    const struct arrival *taken = NULL;
+    VEC_FOR (arrival, log->arrivals)
+        if (arrival->transfer && arrival->packet->sender.actor != left_over->sender.actor)
+            taken = arrival;
+    if (!taken || !packet_is_bound_for(races->machine->arena, left_over, &receiver->actor) ||
+        (!receiver->out_of_order &&
+         (taken->keeps_header || same_bytes(races->machine, taken->packet, left_over))) ||
+        !may_overtake(races, left_over, taken->packet))
+        return false;
+    struct arrival instead = *taken;
+    instead.packet = left_over;
+    report_swap(races, receiver, taken,
+                arena_copy(races->machine->arena, &instead, sizeof instead));
+    return true;
+}
+
+void merges_check_landing(struct traffic_log *traffic, bool has_finished)
+{
+    const struct machine *machine = traffic->races->machine;
+    FOR_EACH_CHANNEL (receiver, machine) {
+        const struct actor_traffic *log = traffic->actors[receiver->actor.index];
+        if (!log || !log->arrivals.count || check_arrivals(traffic->races, receiver, log) ||
+            !has_finished || !traffic_is_whole(traffic))
+            continue;
+        for (size_t i = 0; i < machine->actors.count; i++) {
+            const struct sent_packet *left_over = first_left_over(traffic->actors[i]);
+            if (left_over && check_left_over(traffic->races, receiver, log, left_over))
+                break;
         }
     }
 }
@@ -94,9 +164,7 @@ static bool land_apart(const struct arrival *a, const struct arrival *b)
     return a->is_one_bd && a->is_free_when_sent && a->transfer && b->transfer &&
            a->transfer->release == b->transfer->release &&
            a->transfer->release_value == b->transfer->release_value &&
-           (same_flow(a->packet, b->packet) ||
-            (a->transfer->bd != b->transfer->bd &&
-             (a->last_byte < b->first_byte || b->last_byte < a->first_byte)));
+           (same_flow(a->packet, b->packet) || have_own_places(a, b));
 }
 
 /* Whether the receiver ends up the same if `a` takes the place of `b`. */

@@ -10,7 +10,7 @@ struct route_hop {
 
 struct packet_route {
     VEC(const struct route_hop *) hops;
-    unsigned sinks;
+    VEC(const struct actor *) sinks;
     bool has_ready_sink, has_dead_end;
 };
 
@@ -30,7 +30,8 @@ static void follow(struct arena *arena, struct packet_route *route, const struct
 {
     VEC_FOR (tap, net->taps) {
         const struct rule *rule = (*tap)->junction ? junction_rule((*tap)->junction, id) : NULL;
-        route->sinks += (*tap)->sink != NULL;
+        if ((*tap)->sink)
+            *VEC_ADD(arena, route->sinks) = (*tap)->sink;
         route->has_ready_sink |= (*tap)->want || (*tap)->is_exit;
         route->has_dead_end |= (!rule && !(*tap)->sink) || route->hops.count > MOST_HOPS;
         if (!rule || route->has_dead_end)
@@ -45,6 +46,17 @@ static void follow(struct arena *arena, struct packet_route *route, const struct
         VEC_FOR (outlet, rule->outlets)
             follow(arena, route, outlet->net, id, hop);
     }
+}
+
+bool packet_is_bound_for(struct arena *arena, const struct sent_packet *packet,
+                         const struct actor *sink)
+{
+    struct packet_route route = {0};
+    follow(arena, &route, &as_channel(packet->sender.actor)->net, packet->id, NULL);
+    VEC_FOR (each, route.sinks)
+        if (*each == sink)
+            return true;
+    return false;
 }
 
 static bool has_passed(const struct route_hop *hop, const struct route_hop *other)
@@ -150,7 +162,7 @@ static bool packets_arrive(struct packet_routes *routes, const struct channel *c
         const struct packet_route *route = route_of(routes, packet);
         stuck = stuck || packet->has_reached_a_sink ? stuck : packet;
         if (route->has_dead_end ||
-            (stuck ? packet->has_reached_a_sink : packet->arrivals != route->sinks))
+            (stuck ? packet->has_reached_a_sink : packet->arrivals != route->sinks.count))
             return false;
     }
     return !stuck || is_stuck_for_good(routes, channel, stuck);

@@ -37,6 +37,17 @@ static uint64_t place_hash(const struct pattern *pattern)
     return hash;
 }
 
+/* A packet that goes on in another BD has no one place in host memory. */
+static void lengthen(struct sent_packet *sent, const struct packet *open,
+                     const struct actor *sender)
+{
+    uint64_t words = sender->words + sender->left - open->source_start;
+    if (sent->first_word == open->source_start && words > sent->words) {
+        sent->words = words;
+        sent->arg = -1;
+    }
+}
+
 static void on_send(struct traffic_log *traffic, const struct actor *actor, uint64_t words)
 {
     size_t junctions = 0;
@@ -46,27 +57,31 @@ static void on_send(struct traffic_log *traffic, const struct actor *actor, uint
     if (!junctions)
         return;
     /* A sender that can wait in the middle of a packet keeps its arbiters meanwhile. */
-    if (!channel || !channel->transfer->has_header || !channel->transfer->has_last ||
-        junctions < actor->out->taps.count) {
-        traffic->is_beyond = true;
+    traffic->is_beyond |= !channel || !channel->transfer->has_header ||
+                          !channel->transfer->has_last || junctions < actor->out->taps.count;
+    const struct packet *open = packet_at(actor->out, actor->out->sent - 1);
+    if (!channel || !open || !open->header_known)
+        return;
+    struct actor_traffic *log = log_of(traffic, actor);
+    if (open->source_start != actor->words - words) {
+        if (log->sent.count)
+            lengthen(log->sent.items[log->sent.count - 1], open, actor);
         return;
     }
-    if (actor->left + words != channel->transfer->length)
-        return;
     struct sent_packet *packet = ARENA_NEW(traffic->races->machine->arena, struct sent_packet);
     *packet = (struct sent_packet){
         .sender = knowledge_of(traffic, actor, actor->steps - words),
-        .id = field_get(HEADER_ID, channel->transfer->header),
+        .id = field_get(HEADER_ID, open->header),
         .bd = channel->bd,
         .task = channel->task.number,
         .from_sequence = channel->task.from_sequence,
         .releases = channel->transfer->release && channel->transfer->release_value,
         .first_word = actor->words - words,
-        .words = channel->transfer->length,
+        .words = words + actor->left,
         .arg = channel->tile->kind == TILE_SHIM ? channel->transfer->arg : -1,
         .place = place_hash(&channel->transfer->pattern),
         .origin = origin_of_actor(traffic->races->machine, actor)};
-    *VEC_ADD(traffic->races->machine->arena, log_of(traffic, actor)->sent) = packet;
+    *VEC_ADD(traffic->races->machine->arena, log->sent) = packet;
 }
 
 static struct sent_packet *find_sent(struct traffic_log *traffic, const struct packet *packet)
@@ -218,11 +233,16 @@ static void on_step(struct traffic_log *traffic, const struct actor *actor,
         traffic->is_beyond |= traffic->entries > 0;
 }
 
+bool traffic_is_whole(const struct traffic_log *traffic)
+{
+    return traffic->entries < MOST_ENTRIES;
+}
+
 static void on_event(void *context, const struct event *event)
 {
     struct traffic_log *traffic = context;
     const struct actor *actor = event->subject;
-    if (traffic->entries >= MOST_ENTRIES)
+    if (!traffic_is_whole(traffic))
         return;
     if (event->kind != EV_MOVE)
         on_step(traffic, actor, event);

@@ -72,6 +72,7 @@ struct traffic_log {
 
 /* It must see each event after `races` has. */
 struct observer traffic_watch(struct traffic_log *traffic, struct races *races, bool with_locks);
+bool traffic_is_whole(const struct traffic_log *traffic); /* false once it is too long to keep */
 bool gets_packets(const struct actor *actor);
 /* Whether the other actor's step is certainly over. It may ask for another run to find out. */
 bool knows_step(struct races *races, struct knowledge knowledge, const struct actor *other,
