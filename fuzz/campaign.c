@@ -92,7 +92,7 @@ static void run_case(struct campaign_worker *worker, uint64_t number)
         return;
     }
     struct find find = {.index = number * campaign->shards + campaign->shard};
-    draw_steered_case(&find.smallest, hash_mix(hash_mix(0, campaign->seed), find.index),
+    draw_steered_case(&find.smallest, seed_at(seed_at(campaign->seed, 0), find.index),
                       campaign->barred, &campaign->finds, campaign->subject.external);
     arena_free(&worker->arena);
     find.trial = run_trial(&worker->arena, &find.smallest, &campaign->subject);

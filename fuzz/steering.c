@@ -74,14 +74,14 @@ static trait_set open_traits(feature_set barred, const struct find_list *finds)
 void draw_steered_case(struct fuzz_case *c, uint64_t seed, feature_set barred,
                        const struct find_list *finds, bool is_costly)
 {
-    struct rng rng = {hash_mix(seed, 1)};
+    struct rng rng = {seed_at(seed, 1)};
     trait_set aim = 0;
     if (finds->count && rng_below(&rng, RETURN_ODDS) == 0)
         aim = traits_to_return_to(&rng, finds);
     else if (is_costly && rng_below(&rng, LARGE_ODDS) && open_traits(barred, finds))
         aim = any_trait(&rng, open_traits(barred, finds));
     for (unsigned draws = is_costly ? MOST_COSTLY_DRAWS : MOST_DRAWS; draws--;
-         seed = hash_mix(seed, 0)) {
+         seed = seed_at(seed, 0)) {
         generate_case(c, seed, barred | features_to_bar(&rng, finds, aim), features_of(aim));
         if ((!aim && !finds->count) || hits_aim(c, finds, aim))
             return;

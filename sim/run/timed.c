@@ -84,7 +84,7 @@ static void delay_at_random(struct timed *timed, struct actor *actor)
         return;
     timed->jittered[actor->id] = actor->steps + 1;
     uint32_t scale =
-        scales[hash_mix(timed->machine->options->jitter, actor->id) % G_N_ELEMENTS(scales)];
+        scales[seed_at(timed->machine->options->jitter, actor->id) % G_N_ELEMENTS(scales)];
     if (scale && rng_below(&timed->jitter, 2))
         actor->time = MAX(actor->time, timed->now) +
                       (ticks)rng_below(&timed->jitter, scale) * TICKS_PER_CYCLE;

@@ -183,8 +183,10 @@ static struct outcome run_plain(const struct rig *rig, enum pace pace, uint64_t 
             run_dispatch_in_step(run, &next, rig->events.items + rig->events.count, allowed);
         else
             run_dispatch(run, pace);
-        if (dispatch == 0 && !run->errors)
+        if (dispatch == 0 && !run->errors) {
             outcome.bytes = argument_bytes(&run->plain);
+            outcome.tile_bytes = plain_tile_bytes(&run->plain);
+        }
     }
     outcome.errors = run->steps == ENDLESS_STEPS ? KIND_BIT(FINDING_LIMIT) : run->errors;
     outcome.order = outcome_order(run->record.history);

@@ -15,6 +15,7 @@ struct outcome {
     uint32_t errors; /* KIND_BITs. The rest means nothing after an error */
     uint64_t order;  /* every channel's tasks and BDs, in their order */
     uint64_t bytes;  /* the arguments as the first dispatch left them, and which words are known */
+    uint64_t tile_bytes; /* likewise the tiles' memories */
 };
 
 static inline uint64_t outcome_add_word(uint64_t bytes, struct plain_value word)

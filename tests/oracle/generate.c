@@ -335,7 +335,7 @@ struct rig *generate_design(uint64_t seed, enum design_size size)
         wire_out_of_order,
     };
     g_autofree struct draft *draft = g_new0(struct draft, 1);
-    draft->rng.state = hash_mix(seed, size);
+    draft->rng.state = seed_at(seed, size);
     draft->tiny = size != DESIGN_SMALL;
     draft->rig = rig_create(one_in(draft, 3) ? "npu2" : "npu1");
     rig_arg(draft->rig, DRAFT_ARG_WORDS, 0x10000);

@@ -94,6 +94,19 @@ void store_word(struct move *move, unsigned space, uint32_t address, struct plai
                             g_memdup2(&value, sizeof value));
 }
 
+uint64_t plain_tile_bytes(const struct plain *plain)
+{
+    uint64_t bytes = 0;
+    GHashTableIter words;
+    g_hash_table_iter_init(&words, plain->record->memory);
+    for (void *key, *stored; g_hash_table_iter_next(&words, &key, &stored);) {
+        const struct plain_value *word = stored;
+        if (word->known && key < memory_key(PLAIN_HOST, 0))
+            bytes += hash_mix((uintptr_t)key, word->value);
+    }
+    return bytes;
+}
+
 struct plain_value plain_load(const struct plain *plain, unsigned space, uint32_t address)
 {
     struct plain_value value = {0, false};

@@ -150,6 +150,7 @@ bool plain_step(struct plain *plain, struct plain_state *state, unsigned mover,
 /* Moves every word as far as it can go without winning an arbiter that others want too. */
 void plain_settle(struct plain *plain, struct plain_state *state);
 
+uint64_t plain_tile_bytes(const struct plain *plain); /* a hash of the known words in tiles */
 struct plain_value plain_load(const struct plain *plain, unsigned space, uint32_t address);
 /* Folds one thing that a channel did into a summary of all that it did, in order. */
 static inline uint64_t plain_history(uint64_t history, enum event_kind kind, uint32_t subject)

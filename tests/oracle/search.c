@@ -37,7 +37,7 @@ static uint64_t hash_state(const struct plain_state *state, size_t size)
         uint64_t piece;
         memcpy(&piece, (const char *)state + at, sizeof piece);
         if (piece)
-            hash += hash_mix(at * 0xD6E8FEB86659FD93U, piece);
+            hash += hash_mix(at, piece);
     }
     return hash;
 }
@@ -188,7 +188,7 @@ uint32_t search_one_order(const struct rig *rig, uint64_t seed)
         if (effect.errors || (effect.access_count && has_rival(plain, &before, next, &effect)))
             return effect.errors ? effect.errors : KIND_BIT(FINDING_DATA_RACE);
         now = MAX(now, due[next]);
-        due[next] = now + rng_below(&rng, 2 * paces[hash_mix(seed, next) % G_N_ELEMENTS(paces)]);
+        due[next] = now + rng_below(&rng, 2 * paces[seed_at(seed, next) % G_N_ELEMENTS(paces)]);
         stuck = 0;
     }
 }

@@ -48,7 +48,7 @@ static struct ruling judge_by_random_runs(struct rig *rig, uint64_t seed)
     struct ruling ruling = {.detail = "",
                             .tally = passes_by_the_bounds(rig, seed) ? BIT(RUN_AT_RANDOM) : 0};
     for (uint64_t run = 0; ruling.tally && !ruling.complaint && run < RANDOM_RUNS; run++)
-        if (search_one_order(rig, hash_mix(seed, run)))
+        if (search_one_order(rig, seed_at(seed, run)))
             ruling.complaint = "a dismissed race happens in a run within the bounds";
     return ruling;
 }

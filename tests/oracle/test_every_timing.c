@@ -76,11 +76,13 @@ static void check_wider_fifos(struct rig *rig, uint64_t seed, struct ruling *rul
  * never are, yet either may come first, and only the bytes that they leave show it. */
 static bool bytes_depend_on_order(const struct rig *rig)
 {
-    struct outcome first = run_clocked(rig, PACE_FREE, 0), other = first;
-    for (uint64_t speeds = 1; speeds <= SETS_OF_SPEEDS; speeds++)
-        if (!other.errors && other.bytes == first.bytes)
-            other = run_clocked(rig, speeds % 4 ? PACE_FREE : PACE_RANDOM, speeds);
-    return !other.errors && other.bytes != first.bytes;
+    struct outcome first = run_clocked(rig, PACE_FREE, 0);
+    for (uint64_t speeds = 1; !first.errors && speeds <= SETS_OF_SPEEDS; speeds++) {
+        struct outcome other = run_clocked(rig, speeds % 4 ? PACE_FREE : PACE_RANDOM, speeds);
+        if (!other.errors && (other.bytes != first.bytes || other.tile_bytes != first.tile_bytes))
+            return true;
+    }
+    return false;
 }
 
 static struct ruling judge(struct rig *rig, uint64_t seed)
@@ -198,11 +200,17 @@ TEST(but_not_the_earlier_passes_of_a_read_that_is_repeated)
 TEST(an_arbiter_keeps_two_transfers_apart_but_does_not_order_them)
 {
     expect_agreement(9057458, PROVED_RACE);
+    expect_agreement(11040490, PROVED_RACE);
 }
 
 TEST(a_packet_of_several_bds_may_swap_with_another)
 {
     expect_agreement(10002843, PROVED_RACE);
+}
+
+TEST(packets_that_end_at_one_address_are_not_the_same_bytes)
+{
+    expect_agreement(11043987, PROVED_RACE);
 }
 
 TEST(a_packet_that_is_left_over_may_take_anothers_place)

@@ -65,7 +65,7 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
         return (struct ruling){.tally = BIT(UNDECIDED)};
     struct outcome engine = {.errors = error_kinds(rig)};
     if (verdict == VERDICT_OK)
-        engine = (struct outcome){0, engine_order(rig), engine_bytes(rig)};
+        engine = (struct outcome){.order = engine_order(rig), .bytes = engine_bytes(rig)};
 
     struct outcome first = run_clocked(rig, pace, 0), plain = first;
     unsigned varies = 0;

@@ -179,7 +179,7 @@ static void add_side_line(const struct side_line *line)
 
 struct rig *repeating_rig(uint64_t seed)
 {
-    struct rng *rng = &(struct rng){hash_mix(seed, 1)};
+    struct rng *rng = &(struct rng){seed_at(seed, 1)};
     struct rig *rig = generate_design(seed, DESIGN_SMALL);
     struct timing *timing = &rig->options.timing;
     rig->options.data = NULL;

@@ -69,7 +69,7 @@ static void compare(struct comparisons *so_far, uint64_t seed, const struct prog
 
 static void compare_mlir(struct comparisons *so_far, uint64_t seed, const char *text, bool eagerly)
 {
-    struct rng rng = {hash_mix(seed, 2)};
+    struct rng rng = {seed_at(seed, 2)};
     struct arena arena = {0};
     struct findings findings = {.arena = &arena};
     struct program program = {0};
@@ -144,7 +144,7 @@ TEST(columns_of_cores)
 {
     struct comparisons all = {0};
     for (uint64_t seed = 0; seed < scaled(100); seed++) {
-        g_autofree char *text = repeating_columns(&(struct rng){hash_mix(seed, 0)});
+        g_autofree char *text = repeating_columns(&(struct rng){seed_at(seed, 0)});
         compare_mlir(&all, seed, text, seed % 2);
     }
     expect_variety(all, scaled(100));
