@@ -342,14 +342,15 @@ static inline void send_piece(struct machine *machine, struct net *net, uint64_t
 }
 
 /* The source, and then each sink that its words reach now. */
-struct ends {
+struct stream_ends {
     struct payload_span spans[ACTOR_LIMIT];
     size_t count;
 };
 
 /* A piece is read whole, and then written by one sink after another. Where two ends overlap, that
  * order would show, unless the piece is so small that the FIFOs between them allow it. */
-static uint64_t piece_words(const struct machine *machine, const struct net *net, struct ends *ends)
+static uint64_t piece_words(const struct machine *machine, const struct net *net,
+                            struct stream_ends *ends)
 {
     uint64_t words = PIECE_WORDS;
     VEC_FOR (each, net->taps) {
@@ -378,7 +379,7 @@ static uint64_t piece_words(const struct machine *machine, const struct net *net
 static G_GNUC_NO_INLINE uint64_t send_early_pieces(struct machine *machine, struct net *net,
                                                    uint64_t words, ticks done)
 {
-    struct ends ends; /* too large to clear at every step */
+    struct stream_ends ends; /* too large to clear at every step */
     ends.spans[0] = payload_span(machine, net->source);
     ends.count = 1;
     for (uint64_t piece = piece_words(machine, net, &ends); words > piece; words -= piece) {

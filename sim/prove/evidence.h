@@ -37,8 +37,9 @@ struct evidence {
     struct assumptions assumptions;
     bool some_run_passed; /* without an error that its timing could not have avoided */
     bool tasks_outlive;
-    bool some_run_went_on; /* a lazy one, to a state that it had not been in after any dispatch */
-    bool *waited;          /* by instruction: in some least state, it could not run at once */
+    bool stopped_in_motion; /* in some run, a reset has caught an actor that could move */
+    bool some_run_went_on;  /* a lazy one, to a state that it had not been in after any dispatch */
+    bool *waited;           /* by instruction: in some least state, it could not run at once */
 };
 
 /* Adds a run of the proof, or a sample. Its plan says how its facts are replayed. */

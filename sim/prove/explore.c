@@ -55,6 +55,7 @@ static struct run *execute(struct explorer *explorer, struct run_plan plan)
     explorer->work += run_cost(run);
     if (run->suspects && !explorer->result->suspects)
         explorer->result->suspects = arena_copy(plan.arena, run->suspects, sizeof *run->suspects);
+    explorer->result->evidence->stopped_in_motion |= run->checker.stopped_in_motion;
     if (run->checker.obstacle)
         give_up(explorer, run->checker.obstacle);
     else if (run->cut_short || run->lazy.not_least)

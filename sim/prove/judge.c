@@ -91,7 +91,7 @@ static unsigned samples_due(const struct judgement *judgement, uint64_t spent, b
 /* A reset races with what it can catch moving, and no run tries each word at which it might. */
 static bool has_race(const struct judgement *judgement)
 {
-    return judgement->obstacle == OBSTACLE_STOPPED_IN_MOTION ||
+    return judgement->evidence.stopped_in_motion ||
            VEC_ANY(cause, judgement->evidence.causes,
                    cause->showing.elsewhere == SEVERITY_ERROR && cause->showing.avoidable);
 }

@@ -72,17 +72,31 @@ static void check_wider_fifos(struct rig *rig, uint64_t seed, struct ruling *rul
         ruling->complaint = "a proof does not hold for wider FIFOs";
 }
 
+struct variation {
+    bool on_host, in_tiles;
+};
+
 /* The search sees a data race where two steps are possible at once. Transfers that share an arbiter
  * never are, yet either may come first, and only the bytes that they leave show it. */
-static bool bytes_depend_on_order(const struct rig *rig)
+static struct variation vary_speeds(const struct rig *rig)
 {
+    struct variation varies = {0};
     struct outcome first = run_clocked(rig, PACE_FREE, 0);
     for (uint64_t speeds = 1; !first.errors && speeds <= SETS_OF_SPEEDS; speeds++) {
         struct outcome other = run_clocked(rig, speeds % 4 ? PACE_FREE : PACE_RANDOM, speeds);
-        if (!other.errors && (other.bytes != first.bytes || other.tile_bytes != first.tile_bytes))
-            return true;
+        varies.on_host |= !other.errors && other.bytes != first.bytes;
+        varies.in_tiles |= !other.errors && other.tile_bytes != first.tile_bytes;
     }
-    return false;
+    return varies;
+}
+
+/* Whether packets that swap are an error depends on what the author has written down. Bytes in
+ * tiles bear out a race, but they also vary with how far a transfer gets that nothing awaits. */
+static bool is_a_data_race(const struct rig *rig, bool packets_swap, struct variation varies)
+{
+    return (packets_swap && reports_a_swap(rig, SEVERITY_ERROR)) ||
+           (varies.on_host && !reports_a_swap(rig, SEVERITY_WARNING)) ||
+           (varies.in_tiles && error_kinds(rig) & KIND_BIT(FINDING_DATA_RACE));
 }
 
 static struct ruling judge(struct rig *rig, uint64_t seed)
@@ -90,14 +104,12 @@ static struct ruling judge(struct rig *rig, uint64_t seed)
     struct search_result search = search_all_orders(rig, STATE_LIMIT);
     if (!search.complete)
         return (struct ruling){.skipped = true};
-    bool bytes_vary = !search.errors && bytes_depend_on_order(rig);
+    struct variation varies = search.errors ? (struct variation){0} : vary_speeds(rig);
     rig->options.nominal = false;
     rig->options.max_steps = STEP_LIMIT;
     rig->options.data = seed % 4 ? NULL : rig->data;
     enum verdict verdict = rig_run(rig);
-    /* Whether packets that swap are an error depends on what the author has written down. */
-    if ((search.packets_swap && reports_a_swap(rig, SEVERITY_ERROR)) ||
-        (bytes_vary && !reports_a_swap(rig, SEVERITY_WARNING)))
+    if (is_a_data_race(rig, search.packets_swap, varies))
         search.errors |= KIND_BIT(FINDING_DATA_RACE);
     struct ruling ruling = {.complaint = check_verdict(rig, &search), .tally = tally(rig, &search)};
     if (!ruling.complaint && verdict == VERDICT_RACE && !races_replay(rig))
@@ -244,4 +256,9 @@ TEST(a_poll_may_catch_a_lock_while_a_transfer_holds_it)
 TEST(a_reset_may_come_in_the_middle_of_a_transfer)
 {
     expect_agreement(4056114, SAMPLED_RIGHT);
+}
+
+TEST(also_where_a_poll_has_already_cost_the_proof)
+{
+    expect_agreement(12004814, SAMPLED_RIGHT);
 }

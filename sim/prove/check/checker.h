@@ -37,8 +37,9 @@ struct checker {
     VEC(struct fact) facts;
     VEC(struct unmodelled) unmodelled;
     struct assumptions assumptions;
-    unsigned obstacle;     /* the latest reason why steps may not commute, other than a contest */
-    struct replay cut_off; /* holds an actor where it was when a reset or a PDI load caught it */
+    unsigned obstacle;      /* the latest reason why steps may not commute, other than a contest */
+    bool stopped_in_motion; /* that reason has come up, whichever is the latest */
+    struct replay cut_off;  /* holds an actor where it was when a reset or a PDI load caught it */
 
     struct host_log host_log;
     struct primed_data primed;

@@ -110,6 +110,7 @@ void check_cut_off(struct checker *checker, const struct actor *actor, uint64_t 
                    unsigned obstacle)
 {
     checker->obstacle = obstacle;
+    checker->stopped_in_motion |= obstacle == OBSTACLE_STOPPED_IN_MOTION;
     if (!checker->cut_off.holds)
         checker->cut_off =
             held_until(actor->id, step, CONTROLLER, checker->machine->controller.actor.steps + 1);
@@ -128,6 +129,7 @@ static void check_at_rest(const struct pending_write *write, const struct actor 
             fact->avoidable |= fact->actor == actor->id &&
                                (fact->kind == FACT_BAD_BD || fact->kind == FACT_BD_BOUNDS);
         checker->obstacle = OBSTACLE_STOPPED_IN_MOTION;
+        checker->stopped_in_motion = true;
     }
     bool ends = actor->kind == ACTOR_CORE && actor->phase == PHASE_ACT &&
                 as_processor(actor)->action->kind == CORE_END;
