@@ -7,6 +7,8 @@
 
 #include "tests/oracle/generate.h"
 
+enum { STEP_LIMIT = 200000 }; /* the rig keeps every event, also of a design that never ends */
+
 struct ruling {
     bool skipped;          /* the judge could not decide, so the design does not count */
     const char *complaint; /* NULL: they agree */

@@ -14,6 +14,7 @@ static bool passes_by_the_bounds(struct rig *rig, uint64_t seed)
 {
     bounds_set_timing(rig, 1 + (unsigned)(seed % 6));
     rig->options.nominal = rig->options.trusts_bounds = false;
+    rig->options.max_steps = STEP_LIMIT;
     bool passes_anyway = rig_run(rig) == VERDICT_OK && rig->result.coverage == COVERAGE_PROVED;
     rig->options.trusts_bounds = true;
     return !passes_anyway && rig_run(rig) == VERDICT_OK && rig->result.coverage == COVERAGE_PROVED;

@@ -7,7 +7,6 @@
 #include <string.h>
 
 enum { QUICK_CASES = 500, STATE_LIMIT = 20000, SETS_OF_SPEEDS = 24 };
-enum { STEP_LIMIT = 200000 }; /* the rig keeps every event, also of a design that never ends */
 enum {
     PROVED_OK,
     PROVED_RACE,
@@ -90,13 +89,28 @@ static struct variation vary_speeds(const struct rig *rig)
     return varies;
 }
 
+/* A lock that is taken in turns orders its takers either way, and that is no race. */
+static bool takes_turns_at_a_lock(const struct rig *rig)
+{
+    g_autofree const struct event **first = g_new0(const struct event *, LOCK_LIMIT);
+    VEC_FOR (event, rig->events) {
+        if (event->kind != EV_ACQUIRE && !(event->kind == EV_WAIT && event->index == WAIT_LOCK))
+            continue;
+        if (first[event->lock] && first[event->lock]->actor != event->actor)
+            return true;
+        first[event->lock] = event;
+    }
+    return false;
+}
+
 /* Whether packets that swap are an error depends on what the author has written down. Bytes in
  * tiles bear out a race, but they also vary with how far a transfer gets that nothing awaits. */
 static bool is_a_data_race(const struct rig *rig, bool packets_swap, struct variation varies)
 {
     return (packets_swap && reports_a_swap(rig, SEVERITY_ERROR)) ||
-           (varies.on_host && !reports_a_swap(rig, SEVERITY_WARNING)) ||
-           (varies.in_tiles && error_kinds(rig) & KIND_BIT(FINDING_DATA_RACE));
+           (varies.on_host && !reports_a_swap(rig, SEVERITY_WARNING) &&
+            !takes_turns_at_a_lock(rig)) ||
+           ((varies.on_host || varies.in_tiles) && error_kinds(rig) & KIND_BIT(FINDING_DATA_RACE));
 }
 
 static struct ruling judge(struct rig *rig, uint64_t seed)
@@ -213,6 +227,12 @@ TEST(an_arbiter_keeps_two_transfers_apart_but_does_not_order_them)
 {
     expect_agreement(9057458, PROVED_RACE);
     expect_agreement(11040490, PROVED_RACE);
+}
+
+TEST(transfers_that_take_turns_at_a_lock_do_not_race)
+{
+    expect_agreement(13045006, PROVED_OK);
+    expect_agreement(13050650, PROVED_OK);
 }
 
 TEST(a_packet_of_several_bds_may_swap_with_another)
