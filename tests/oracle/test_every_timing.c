@@ -92,7 +92,7 @@ static struct variation vary_speeds(const struct rig *rig)
 /* A lock that is taken in turns orders its takers either way, and that is no race. */
 static bool takes_turns_at_a_lock(const struct rig *rig)
 {
-    g_autofree const struct event **first = g_new0(const struct event *, LOCK_LIMIT);
+    const struct event *first[LOCK_LIMIT] = {0};
     VEC_FOR (event, rig->events) {
         if (event->kind != EV_ACQUIRE && !(event->kind == EV_WAIT && event->index == WAIT_LOCK))
             continue;
