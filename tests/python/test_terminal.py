@@ -21,7 +21,10 @@ def read_until(terminal, end):
 
 class Progress(unittest.TestCase):
     def test_a_long_wait_gets_a_line_that_is_erased_at_the_end(self):
-        terminal, errors = pty.openpty()
+        try:
+            terminal, errors = pty.openpty()
+        except OSError:
+            self.skipTest("no terminal can be opened, as in a chroot without /dev/pts")
         self.addCleanup(os.close, terminal)
         self.addCleanup(os.close, errors)
         command = [os.environ["AIESIM"], "-"]
