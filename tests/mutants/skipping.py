@@ -11,23 +11,30 @@ from pathlib import Path
 
 from run import Mutant, build, read_mutants
 
+# A mistake can corrupt the machine so that a step never ends, which fails the test too.
+MOST_SECONDS = 60  # the test takes a few
 
-def fails(mutant: Mutant, folder: Path) -> bool:
+
+def outcome(mutant: Mutant, folder: Path) -> str:
     mutant.old, mutant.new = (text.replace("\\n", "\n") for text in (mutant.old, mutant.new))
     program = build(mutant, folder, shlex.split(sys.argv[2]), shlex.split(sys.argv[3]), "sim/run/skip")
-    return subprocess.run([program], capture_output=True, env={"CMOCKA_TEST_ABORT": "1"}).returncode != 0
+    try:
+        test = subprocess.run([program], capture_output=True, env={"CMOCKA_TEST_ABORT": "1"}, timeout=MOST_SECONDS)
+    except subprocess.TimeoutExpired:
+        return "caught: the test hangs"
+    return "caught" if test.returncode else "MISSED"
 
 
 def main() -> int:
     folder, mutants = Path(sys.argv[1]), read_mutants("skipping.txt")
     folder.mkdir(parents=True, exist_ok=True)
-    if fails(replace(mutants[0], new=mutants[0].old), folder):
+    if outcome(replace(mutants[0], new=mutants[0].old), folder) != "MISSED":
         sys.exit("the test fails with no mistake")
     caught = 0
     for mutant in mutants:
-        failed = fails(mutant, folder)
-        print(f"{mutant.name:62} {'caught' if failed else 'MISSED'}", flush=True)
-        caught += failed
+        seen = outcome(mutant, folder)
+        print(f"{mutant.name:62} {seen}", flush=True)
+        caught += seen != "MISSED"
     print(f"{caught} of {len(mutants)} mistakes caught")
     return caught < len(mutants)
 
