@@ -97,7 +97,7 @@ void tell_data_race(const struct story *story)
                                   buffer_at_word(story->machine, word));
 }
 
-void tell_packets_swap(const struct story *story)
+static void tell_swap(const struct story *story, const char *why_unordered)
 {
     const struct arrival *first = story->detail->swap.first, *second = story->detail->swap.second;
     const struct origin *origin = first->transfer->origin;
@@ -106,7 +106,7 @@ void tell_packets_swap(const struct story *story)
         "which bytes land where depends on whether this packet of %s or one of %s reaches %s first",
         name_actor(story, second->packet->sender.actor),
         name_actor(story, first->packet->sender.actor), name_actor(story, story->detail->actor));
-    NOTE(story, first->packet->origin, "the other packet is sent here, and nothing orders the two");
+    NOTE(story, first->packet->origin, "the other packet is sent here, %s", why_unordered);
     if (origin)
         NOTE(story, origin, "whichever comes first is written here");
     story->finding->is_explained = true;
@@ -116,7 +116,19 @@ void tell_packets_swap(const struct story *story)
         : as_channel(story->detail->actor)->out_of_order
             ? "let each sender's `out_of_order_id` name a BD with bytes of its own"
             : "give each sender a receiving channel of its own, or send the second packet only "
-              "after the first has gone";
+              "after the first has arrived";
+}
+
+void tell_packets_swap(const struct story *story)
+{
+    tell_swap(story, "and nothing orders the two");
+}
+
+void tell_packet_waits(const struct story *story)
+{
+    tell_swap(story,
+              TEXT(story, "earlier, but it can wait in the FIFOs behind one that %s has not taken",
+                   name_actor(story, story->detail->swap.stalled)));
 }
 
 void tell_unwritten_read(const struct story *story)

@@ -281,6 +281,8 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     run->cut_short |= machine->halted;
     if (logs_traffic)
         merges_check_landing(&traffic, run->finished && !run->cut_short);
+    if (logs_traffic && plan->lazy)
+        merges_check_waiting(&traffic);
     run->merges_are_harmless = logs_traffic && plan->frees_merges && run->finished &&
                                !run->cut_short && !run->still_moving &&
                                merges_are_harmless(&traffic);

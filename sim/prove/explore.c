@@ -137,6 +137,7 @@ static bool judge_run(struct explorer *explorer, struct run *run)
         give_up(explorer, OBSTACLE_ORDER_NOT_REPEATED);
     } else if (explorer->plan.frees_merges && !run->merges_are_harmless) {
         evidence_add_facts(evidence, run, FACT_PACKETS_SWAP);
+        evidence_add_facts(evidence, run, FACT_PACKET_WAITS);
         give_up(explorer, OBSTACLE_SEVERAL_ORDERS);
         explorer->stopped = true;
     } else if (explorer->result->only_if_unique && checker_has_error(&run->checker)) {
@@ -363,7 +364,7 @@ static bool try_free_merges(struct explorer *explorer, const struct search_branc
     explore_all(&free_merges, explorer->first);
     explorer->work += free_merges.work;
     VEC_FOR (cause, aside.causes)
-        if (cause->fact.kind == FACT_PACKETS_SWAP)
+        if (cause->fact.kind == FACT_PACKETS_SWAP || cause->fact.kind == FACT_PACKET_WAITS)
             *VEC_ADD(aside.arena, explorer->result->evidence->causes) = *cause;
     if (result.obstacle || explorer->plan.bounded)
         return false;

@@ -27,6 +27,7 @@
     X(LOCK_RUNS_AHEAD, lock_runs_ahead, LOCK_RANGE)    /* lock, with its taker */                \
     X(DATA_RACE,       data_race,       DATA_RACE)     /* race */                                \
     X(PACKETS_SWAP,    packets_swap,    DATA_RACE)     /* swap */                                \
+    X(PACKET_WAITS,    packet_waits,    DATA_RACE)     /* swap, with who is stalled */           \
     X(UNWRITTEN_READ,  unwritten_read,  DATA_RACE)     /* unwritten */                           \
     X(UNWRITTEN_USE,   unwritten_use,   DATA_RACE)     /* unwritten_use */                       \
     X(USE_AFTER_RELEASE, use_after_release, DATA_RACE) /* late_use */                            \
@@ -156,6 +157,7 @@ struct fact_detail {
         } race;
         struct {
             const struct arrival *first, *second;
+            const struct actor *stalled; /* the receiver that keeps `first` in the FIFOs */
         } swap;
         struct {
             uint64_t word;

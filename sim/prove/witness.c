@@ -5,6 +5,7 @@
 /* A race that needs its own order of turns seldom shows in the nominal one, and a run with clocks
  * can cost a hundred times this. */
 enum { FLIP_WORK = 100000 };
+enum { NEVER_REACHED = 1000000000 }; /* more steps than a dispatch may take */
 
 struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *fact)
 {
@@ -54,21 +55,25 @@ const struct fact *witness_shows(const struct run *run, const struct fact *like)
     return same_kind;
 }
 
+static bool can_be_kept(struct run_plan plan, struct hold hold)
+{
+    plan.options.holds = &hold;
+    plan.options.hold_count = 1;
+    plan.options.races = false;
+    struct run *run = run_execute(&plan);
+    bool is_kept = !run->hold_broken;
+    run_free(run);
+    return is_kept;
+}
+
 /* `flip` turns round the order in which a run has seen two accesses. But packets pass their
  * switches in bulk, which can show an order that full FIFOs forbid; the opposite hold tells. */
 static bool order_is_real(const struct run *witness, struct hold flip)
 {
     const struct actor *later = machine_actor(witness->machine, flip.other);
-    if (!later || !gets_packets(later))
-        return true;
-    struct run_plan plan = witness->plan;
-    plan.options.holds = &(struct hold){flip.other, flip.actor, flip.other_step - 1, flip.step + 1};
-    plan.options.hold_count = 1;
-    plan.options.races = false;
-    struct run *run = run_execute(&plan);
-    bool is_real = !run->hold_broken;
-    run_free(run);
-    return is_real;
+    return !later || !gets_packets(later) ||
+           can_be_kept(witness->plan,
+                       (struct hold){flip.other, flip.actor, flip.other_step - 1, flip.step + 1});
 }
 
 static struct run *try_replay(const struct run_plan *nominal, const struct fact *fact)
@@ -117,6 +122,35 @@ static struct run *flip_timed_order(const struct run_plan *nominal, struct fact 
     return run;
 }
 
+/* A packet waits longest in the FIFOs if the receiver stops at the first step that lets its rival
+ * be sent, and stays there until nothing else can move. */
+static struct run *overtake_in_fifos(const struct run_plan *nominal, struct fact *fact,
+                                     uint64_t receiver_steps)
+{
+    struct fact stalled = *fact;
+    struct hold *hold = &stalled.replay.hold;
+    stalled.replay.order_count = 0; /* an arbiter that keeps to turns would let anything overtake */
+    struct run_plan plan = witness_plan(nominal, &stalled);
+    for (uint64_t enough = receiver_steps; hold->step < enough;) {
+        struct hold middle = *hold;
+        middle.step += (enough - hold->step) / 2;
+        if (can_be_kept(plan, middle))
+            enough = middle.step;
+        else
+            hold->step = middle.step + 1;
+    }
+    hold->other_step = NEVER_REACHED;
+    plan = witness_plan(nominal, &stalled);
+    struct run *run = run_execute(&plan);
+    const struct fact *seen = witness_shows(run, fact);
+    if (seen && seen->kind == FACT_PACKETS_SWAP) {
+        *fact = stalled;
+        return run;
+    }
+    run_free(run);
+    return NULL;
+}
+
 struct run *witness_run(const struct run *nominal, struct fact *fact)
 {
     const struct run_plan *plan = &nominal->plan;
@@ -125,6 +159,10 @@ struct run *witness_run(const struct run *nominal, struct fact *fact)
     unsigned round = fact->dispatch / program_dispatch_count(plan->program);
     if (round)
         fact->replay.dispatches = MAX(plan->options.dispatches, round + 1);
+    if (fact->kind == FACT_PACKET_WAITS) {
+        const struct actor *receiver = machine_actor(nominal->machine, fact->replay.hold.actor);
+        return receiver ? overtake_in_fifos(plan, fact, receiver->steps * (round + 1)) : NULL;
+    }
     struct run *run = flips ? flip_timed_order(plan, fact, false) : NULL;
     if (flips && has_turns && !run)
         run = flip_timed_order(plan, fact, true);

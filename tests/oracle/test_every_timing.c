@@ -245,6 +245,11 @@ TEST(packets_that_end_at_one_address_are_not_the_same_bytes)
     expect_agreement(11043987, PROVED_RACE);
 }
 
+TEST(a_packet_that_waits_in_the_fifos_may_be_overtaken)
+{
+    expect_agreement(13019342, PROVED_RACE);
+}
+
 TEST(a_packet_that_is_left_over_may_take_anothers_place)
 {
     expect_agreement(10005566, PROVED_RACE);

@@ -148,6 +148,55 @@ TEST(packets_race_where_their_headers_name_the_same_bytes)
     expect_race(overlapping, FINDING_DATA_RACE, 0);
 }
 
+enum { AHEAD = 20 }; /* more packets than fit behind the arbiters */
+enum packets_ahead { FOR_THE_DRAIN, FOR_ANOTHER };
+
+/* One shim sends packets of `words`, the last of them to the drain. Only once they have all gone
+ * does another shim send one there. */
+static struct rig *senders_in_turn(enum packets_ahead ahead, uint32_t words, bool awaits_arrival)
+{
+    struct rig *rig = rig_with_args();
+    actor_id second = SENDER(TILE(1, 0), 0);
+    uint32_t first_words = ahead == FOR_THE_DRAIN ? (AHEAD + 1) * words : words;
+    rig_route(rig, SHIM_OUT, SHIM_IN, ROUTE(.packet = true, .packet_id = 0));
+    rig_route(rig, second, SHIM_IN, ROUTE(.packet = true, .packet_id = 1));
+    if (ahead == FOR_ANOTHER)
+        rig_route(rig, SHIM_OUT, MEM_IN,
+                  ROUTE(.packet = true, .packet_id = 2, .keeps_header = true, .arbiter = 1));
+    rig_sequence(rig);
+    if (ahead == FOR_ANOTHER)
+        rig_task(rig, MEM_IN, 0, BD(.length = AHEAD * (words + 1)), 0);
+    rig_task(rig, SHIM_IN, 2, BD(.arg = OUTPUT, .length = first_words), QUEUE_TOKEN);
+    rig_task(rig, SHIM_IN, 3, BD(.arg = OUTPUT, .address = (int32_t)first_words, .length = 2), 0);
+    rig_bd(rig, SHIM, 0,
+           BD(.length = words, .packet = true, .packet_id = ahead == FOR_ANOTHER ? 2 : 0));
+    rig_push(rig, SHIM_OUT, 0, AHEAD, 0);
+    rig_task(rig, SHIM_OUT, 1, BD(.address = 50, .length = words, .packet = true), 0);
+    rig_await_idle(rig, SHIM_OUT);
+    if (awaits_arrival)
+        rig_sync(rig, SHIM_IN);
+    rig_task(rig, second, 0, BD(.address = 100, .length = 2, .packet = true, .packet_id = 1), 0);
+    if (!awaits_arrival)
+        rig_sync(rig, SHIM_IN);
+    rig_await_idle(rig, SHIM_IN);
+    return rig;
+}
+
+TEST(a_packet_that_has_gone_can_be_overtaken_while_it_waits_behind_another)
+{
+    for (enum packets_ahead ahead = FOR_THE_DRAIN; ahead <= FOR_ANOTHER; ahead++) {
+        RIG(fits_in_fifos, senders_in_turn(ahead, 2, false));
+        RIG(too_long, senders_in_turn(ahead, 8, false));
+        RIG(has_arrived, senders_in_turn(ahead, 2, true));
+        const struct finding *race = expect_race(fits_in_fifos, FINDING_DATA_RACE, 0);
+        assert_contains(race->notes.items[0].message, ahead == FOR_THE_DRAIN
+                                                          ? "one that shim 0,0 S2MM 0"
+                                                          : "one that mem 0,1 S2MM 0");
+        expect_proved(too_long, VERDICT_OK);
+        expect_proved(has_arrived, VERDICT_OK);
+    }
+}
+
 /* A mem tile passes four objects through one buffer, whose lock says it has `room` for more. */
 static struct rig *relay(unsigned room)
 {

@@ -17,19 +17,24 @@ static bool same_bytes(const struct machine *machine, const struct sent_packet *
 
 /* The author has meant one order if the sequence starts both, or each place has locks of its own.
  * Otherwise packets may be meant to be taken as they come. */
+static bool any_order_is_meant(const struct arrival *first, const struct arrival *second)
+{
+    return !(first->packet->from_sequence && second->packet->from_sequence) &&
+           first->transfer->release == second->transfer->release;
+}
+
 static void report_swap(struct races *races, const struct channel *receiver,
                         const struct arrival *first, const struct arrival *second)
 {
     struct knowledge early = first->packet->sender, late = second->packet->sender;
-    bool is_meant = !(first->packet->from_sequence && second->packet->from_sequence) &&
-                    first->transfer->release == second->transfer->release;
+    bool is_meant = any_order_is_meant(first, second);
     struct replay replay =
         held_until(early.actor->id, early.step, late.actor->id, late.step + second->packet->words);
     replay.from_clocks = true;
     checker_add(races->checker,
                 FACT(PACKETS_SWAP, is_meant ? SEVERITY_WARNING : SEVERITY_ERROR, true,
                      .origin = second->packet->origin, .replay = replay),
-                DETAIL(&receiver->actor, .swap = {first, second}));
+                DETAIL(&receiver->actor, .swap = {first, second, NULL}));
 }
 
 static bool have_own_places(const struct arrival *a, const struct arrival *b)
@@ -120,6 +125,67 @@ void merges_check_landing(struct traffic_log *traffic, bool has_finished)
                 break;
         }
     }
+}
+
+/* One that, for all that `late` knows, has yet to take a packet in front of `queued`: a packet for
+ * the same `receiver`, or of the same sender. */
+static const struct actor *receiver_in_the_way(const struct traffic_log *traffic,
+                                               const struct channel *receiver,
+                                               const struct arrival *queued, struct knowledge late)
+{
+    struct races *races = traffic->races;
+    struct knowledge sender = queued->packet->sender;
+    FOR_EACH_CHANNEL (other, races->machine) {
+        const struct actor_traffic *log = traffic->actors[other->actor.index];
+        if (!log)
+            continue;
+        const struct arrival *ahead = NULL;
+        VEC_FOR (arrival, log->arrivals) {
+            struct knowledge earlier = arrival->packet->sender;
+            if (other == receiver ? arrival < queued
+                                  : earlier.actor == sender.actor && earlier.step < sender.step)
+                ahead = arrival;
+        }
+        *races->work += log->arrivals.count / PAIRS_PER_STEP;
+        if (ahead && !knows_step(races, late, &other->actor, ahead->last_step) &&
+            races_can_judge(races, &other->actor))
+            return &other->actor;
+    }
+    return NULL;
+}
+
+static void check_waiting(const struct traffic_log *traffic, const struct channel *receiver,
+                          const struct actor_traffic *log)
+{
+    struct races *races = traffic->races;
+    VEC_FOR (second, log->arrivals) {
+        const struct arrival *first = rival_for_place(receiver, log, second);
+        struct knowledge late = second->packet->sender;
+        if (!first || first->packet->sender.actor == late.actor ||
+            any_order_is_meant(first, second) ||
+            same_bytes(races->machine, first->packet, second->packet) ||
+            may_overtake(races, second->packet, first->packet) ||
+            !packet_fits_in_fifos(races->machine->arena, first->packet) ||
+            knows_step(races, late, &receiver->actor, first->last_step))
+            continue;
+        const struct actor *stalled = receiver_in_the_way(traffic, receiver, first, late);
+        if (!stalled)
+            continue;
+        struct replay replay = held_until(stalled->id, 0, late.actor->id, late.step + 1);
+        replay.from_clocks = true;
+        checker_add(races->checker,
+                    FACT(PACKET_WAITS, SEVERITY_ERROR, true, .origin = second->packet->origin,
+                         .replay = replay),
+                    DETAIL(&receiver->actor, .swap = {first, second, stalled}));
+        return;
+    }
+}
+
+void merges_check_waiting(const struct traffic_log *traffic)
+{
+    FOR_EACH_CHANNEL (receiver, traffic->races->machine)
+        if (traffic->actors[receiver->actor.index])
+            check_waiting(traffic, receiver, traffic->actors[receiver->actor.index]);
 }
 
 static bool comes_after(struct races *races, const struct lock_step *late,

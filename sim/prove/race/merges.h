@@ -7,12 +7,17 @@
 
 /* Reports packets whose bytes land in each other's place if they come in the other order. */
 void merges_check_landing(struct traffic_log *traffic, bool has_finished);
+/* Suspects short packets that have been sent of being overtaken while they wait behind others. Only
+ * a timed run can tell whether the FIFOs allow it. */
+void merges_check_waiting(const struct traffic_log *traffic);
 /* For a run that has come to rest: every other order of its free turns does the same. */
 bool merges_are_harmless(struct traffic_log *traffic);
 
 /* packet_routes.c */
 bool packet_is_bound_for(struct arena *arena, const struct sent_packet *packet,
                          const struct actor *sink);
+/* Whether all of it can be sent before its header has won the last arbiter. */
+bool packet_fits_in_fifos(struct arena *arena, const struct sent_packet *packet);
 /* If receivers get ready, the packets that have arrived do so in every order. */
 bool packets_never_block(const struct traffic_log *traffic);
 

@@ -11,6 +11,7 @@ struct route_hop {
 struct packet_route {
     VEC(const struct route_hop *) hops;
     VEC(const struct actor *) sinks;
+    uint64_t queued_words; /* that fit in front of its arbiters */
     bool has_ready_sink, has_dead_end;
 };
 
@@ -36,6 +37,7 @@ static void follow(struct arena *arena, struct packet_route *route, const struct
         route->has_dead_end |= (!rule && !(*tap)->sink) || route->hops.count > MOST_HOPS;
         if (!rule || route->has_dead_end)
             continue;
+        route->queued_words += (*tap)->capacity;
         const struct route_hop *hop = before;
         VEC_FOR (outlet, rule->outlets) /* a junction takes all its arbiters at once */
             if (hop == before || hop->arbiter != outlet->net->arbiter) {
@@ -57,6 +59,13 @@ bool packet_is_bound_for(struct arena *arena, const struct sent_packet *packet,
         if (*each == sink)
             return true;
     return false;
+}
+
+bool packet_fits_in_fifos(struct arena *arena, const struct sent_packet *packet)
+{
+    struct packet_route route = {0};
+    follow(arena, &route, &as_channel(packet->sender.actor)->net, packet->id, NULL);
+    return packet->words <= route.queued_words;
 }
 
 static bool has_passed(const struct route_hop *hop, const struct route_hop *other)
