@@ -216,11 +216,68 @@ void stream_relieve(struct machine *machine, struct net *net)
         junction_wake(machine, net->arbiter->holder);
 }
 
+/* The source, and then each sink that its words reach now. */
+struct stream_ends {
+    struct payload_span spans[ACTOR_LIMIT];
+    size_t count;
+};
+
+/* A piece is read whole, and then written by one sink after another. Where two ends overlap, that
+ * order would show, unless the piece is so small that the FIFOs between them allow it. */
+static uint64_t piece_words(const struct machine *machine, const struct net *net,
+                            struct stream_ends *ends)
+{
+    uint64_t words = PIECE_WORDS;
+    VEC_FOR (each, net->taps) {
+        const struct tap *tap = *each;
+        struct payload_span span = payload_span(machine, tap->want ? tap->sink : NULL);
+        for (size_t i = 0; span.space && i < ends->count; i++)
+            if (span.space == ends->spans[i].space && span.first <= ends->spans[i].last &&
+                ends->spans[i].first <= span.last)
+                words = MIN(words, i ? 1 : MAX(tap->capacity, 1));
+        if (span.space)
+            ends->spans[ends->count++] = span;
+        struct junction *junction = tap->junction;
+        if (!junction || !junction->granted || junction->measuring)
+            continue;
+        junction->measuring = true;
+        VEC_FOR (outlet, junction->granted->outlets) {
+            uint64_t onward = piece_words(machine, outlet->net, ends);
+            words = MIN(words, onward);
+        }
+        junction->measuring = false;
+    }
+    return words;
+}
+
+/* Sinks that overlap take the words that have waited for them in the stream's order, so that none
+ * gets further ahead of another than its branch allows. */
+static G_GNUC_NO_INLINE void take_in_step(struct machine *machine, struct net *net)
+{
+    struct stream_ends ends; /* too large to clear at every step */
+    ends.spans[0] = (struct payload_span){0};
+    ends.count = 1;
+    if (piece_words(machine, net, &ends) > 1)
+        return;
+    for (;;) {
+        struct tap *last = NULL;
+        VEC_FOR (tap, net->taps)
+            if (!(*tap)->junction && (*tap)->share && (!last || (*tap)->taken < last->taken))
+                last = *tap;
+        if (!last)
+            return;
+        last->share--;
+        take(machine, last, 1);
+    }
+}
+
 /* Every sink takes what it can see. How far each may go is settled before any of them moves. */
 static G_GNUC_NO_INLINE void deliver_unevenly(struct machine *machine, struct net *net)
 {
     VEC_FOR (tap, net->taps)
         (*tap)->share = (*tap)->want ? stream_available(*tap) : 0;
+    if (machine->with_data && net->taps.count > 1)
+        take_in_step(machine, net);
     VEC_FOR (tap, net->taps) {
         if ((*tap)->junction)
             junction_wake(machine, (*tap)->junction);
@@ -242,7 +299,7 @@ void stream_deliver(struct machine *machine, struct net *net)
     bool all_accept = net->all_accept = all_can_take_all(net);
     if (machine->throttle) {
         machine->throttle->deliver(machine, net);
-    } else if (all_accept) {
+    } else if (all_accept && !(machine->with_data && net->taps.count > 1)) {
         VEC_FOR (tap, net->taps)
             if (net->sent > (*tap)->taken)
                 take(machine, *tap, net->sent - (*tap)->taken);
@@ -339,40 +396,6 @@ static inline void send_piece(struct machine *machine, struct net *net, uint64_t
     stream_deliver(machine, net);
     if (G_UNLIKELY(machine->awake_junctions))
         junctions_run(machine);
-}
-
-/* The source, and then each sink that its words reach now. */
-struct stream_ends {
-    struct payload_span spans[ACTOR_LIMIT];
-    size_t count;
-};
-
-/* A piece is read whole, and then written by one sink after another. Where two ends overlap, that
- * order would show, unless the piece is so small that the FIFOs between them allow it. */
-static uint64_t piece_words(const struct machine *machine, const struct net *net,
-                            struct stream_ends *ends)
-{
-    uint64_t words = PIECE_WORDS;
-    VEC_FOR (each, net->taps) {
-        const struct tap *tap = *each;
-        struct payload_span span = payload_span(machine, tap->want ? tap->sink : NULL);
-        for (size_t i = 0; span.space && i < ends->count; i++)
-            if (span.space == ends->spans[i].space && span.first <= ends->spans[i].last &&
-                ends->spans[i].first <= span.last)
-                words = MIN(words, i ? 1 : MAX(tap->capacity, 1));
-        if (span.space)
-            ends->spans[ends->count++] = span;
-        struct junction *junction = tap->junction;
-        if (!junction || !junction->granted || junction->measuring)
-            continue;
-        junction->measuring = true;
-        VEC_FOR (outlet, junction->granted->outlets) {
-            uint64_t onward = piece_words(machine, outlet->net, ends);
-            words = MIN(words, onward);
-        }
-        junction->measuring = false;
-    }
-    return words;
 }
 
 /* Sends all but the last piece, and gives its length. */

@@ -121,7 +121,8 @@ TEST(ends_that_overlap_see_each_others_words_as_the_fifos_allow)
     campaign_try(&campaign, 10034578);
     campaign_try(&campaign, 10059542);
     campaign_try(&campaign, 10016320);
-    assert_int_equal(campaign.tallies[SAME_OK], 3);
+    campaign_try(&campaign, 16029761); /* one of the drains starts late */
+    assert_int_equal(campaign.tallies[SAME_OK], 4);
 }
 
 TEST(a_started_bd_that_leaves_its_memory_is_a_fault_though_no_word_comes)
