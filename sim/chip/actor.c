@@ -101,7 +101,5 @@ void actor_abandon(struct machine *machine, struct actor *actor)
     actor->phase = PHASE_IDLE;
     actor->left = actor->chunk = 0;
     actor->timer = TIMER_NONE;
-    if (actor->in)
-        actor->in->intake = 0;
     stream_refresh(machine, actor);
 }

@@ -87,6 +87,7 @@ void channel_reset(struct machine *machine, struct channel *channel)
         channel->killed = channel->tasks_begun;
         channel->killed_at = machine->write_origin;
     }
+    channel->tap.intake = 0;
     actor_abandon(machine, &channel->actor);
     channel->tasks_ended = channel->tasks_begun;
     channel->queued = 0;

@@ -125,6 +125,14 @@ TEST(ends_that_overlap_see_each_others_words_as_the_fifos_allow)
     assert_int_equal(campaign.tallies[SAME_OK], 4);
 }
 
+TEST(a_reset_closes_the_intake_of_a_channel_that_has_never_received)
+{
+    struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
+    campaign_try(&campaign, 18000495);
+    assert_int_equal(campaign.disagreements, 0);
+    assert_int_equal(campaign.tallies[SAME_OK], 1);
+}
+
 TEST(a_started_bd_that_leaves_its_memory_is_a_fault_though_no_word_comes)
 {
     struct campaign campaign = {.size = DESIGN_SMALL, .judge = judge, .tally_names = tallies};
