@@ -243,6 +243,14 @@ static struct machine *make_machine(struct run *run, bool follows_words)
     return machine;
 }
 
+/* Which packets are in order can depend on the turns at a lock, so one run does not speak for all.
+ */
+static bool has_lock_and_arbiter_turns(const struct run_plan *plan)
+{
+    return ANY_BELOW(i, plan->contest_count, plan->contests[i].resource < FIRST_ARBITER) &&
+           ANY_BELOW(i, plan->contest_count, plan->contests[i].resource >= FIRST_ARBITER);
+}
+
 static struct run *execute_once(const struct run_plan *plan, const struct suspects *suspects,
                                 struct suspects *more)
 {
@@ -251,7 +259,8 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     struct machine *machine = make_machine(run, suspects->count > 0);
     struct races races;
     struct traffic_log traffic;
-    bool logs_traffic = plan->options.races && (plan->frees_merges || !plan->lazy);
+    bool logs_traffic = plan->options.races &&
+                        (plan->frees_merges || !plan->lazy || has_lock_and_arbiter_turns(plan));
     if (plan->options.races) {
         struct observer watcher =
             races_watch(&races, &run->checker, suspects, more, &machine->work);
@@ -262,6 +271,7 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     }
     if (logs_traffic) {
         struct observer logger = traffic_watch(&traffic, &races, plan->frees_merges);
+        traffic.has_forced_turns = plan->lazy && !plan->frees_merges;
         machine_observe(machine, &logger);
     }
     machine_boot(machine);
@@ -281,7 +291,7 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     run->cut_short |= machine->halted;
     if (logs_traffic)
         merges_check_landing(&traffic, run->finished && !run->cut_short);
-    if (logs_traffic && plan->lazy)
+    if (logs_traffic && plan->frees_merges)
         merges_check_waiting(&traffic);
     run->merges_are_harmless = logs_traffic && plan->frees_merges && run->finished &&
                                !run->cut_short && !run->still_moving &&

@@ -59,22 +59,26 @@ static const struct arrival *rival_for_place(const struct channel *channel,
     return NULL;
 }
 
-static bool may_overtake(struct races *races, const struct sent_packet *late,
+static bool may_overtake(const struct traffic_log *traffic, const struct sent_packet *late,
                          const struct sent_packet *early)
 {
+    struct races *races = traffic->races;
     const struct actor *sender = early->sender.actor;
     return sender != late->sender.actor &&
+           !(traffic->has_forced_turns &&
+             knows_step(races, early->sender, late->sender.actor, late->sender.step + 1)) &&
            !knows_step(races, late->sender, sender, early->sender.step + 1) &&
            races_can_judge(races, sender);
 }
 
-static bool check_arrivals(struct races *races, const struct channel *receiver,
+static bool check_arrivals(const struct traffic_log *traffic, const struct channel *receiver,
                            const struct actor_traffic *log)
 {
+    struct races *races = traffic->races;
     VEC_FOR (second, log->arrivals) {
         const struct arrival *first = rival_for_place(receiver, log, second);
         if (first && !same_bytes(races->machine, first->packet, second->packet) &&
-            may_overtake(races, second->packet, first->packet)) {
+            may_overtake(traffic, second->packet, first->packet)) {
             report_swap(races, receiver, first, second);
             return true;
         }
@@ -92,9 +96,10 @@ static const struct sent_packet *first_left_over(const struct actor_traffic *log
 }
 
 /* A packet that the receiver never took may come before the last that it took from another. */
-static bool check_left_over(struct races *races, const struct channel *receiver,
+static bool check_left_over(const struct traffic_log *traffic, const struct channel *receiver,
                             const struct actor_traffic *log, const struct sent_packet *left_over)
 {
+    struct races *races = traffic->races;
     const struct arrival *taken = NULL;
     VEC_FOR (arrival, log->arrivals)
         if (arrival->transfer && arrival->packet->sender.actor != left_over->sender.actor)
@@ -102,7 +107,7 @@ static bool check_left_over(struct races *races, const struct channel *receiver,
     if (!taken || !packet_is_bound_for(races->machine->arena, left_over, &receiver->actor) ||
         (!receiver->out_of_order &&
          (taken->keeps_header || same_bytes(races->machine, taken->packet, left_over))) ||
-        !may_overtake(races, left_over, taken->packet))
+        !may_overtake(traffic, left_over, taken->packet))
         return false;
     struct arrival instead = *taken;
     instead.packet = left_over;
@@ -116,12 +121,12 @@ void merges_check_landing(struct traffic_log *traffic, bool has_finished)
     const struct machine *machine = traffic->races->machine;
     FOR_EACH_CHANNEL (receiver, machine) {
         const struct actor_traffic *log = traffic->actors[receiver->actor.index];
-        if (!log || !log->arrivals.count || check_arrivals(traffic->races, receiver, log) ||
+        if (!log || !log->arrivals.count || check_arrivals(traffic, receiver, log) ||
             !has_finished || !traffic_is_whole(traffic))
             continue;
         for (size_t i = 0; i < machine->actors.count; i++) {
             const struct sent_packet *left_over = first_left_over(traffic->actors[i]);
-            if (left_over && check_left_over(traffic->races, receiver, log, left_over))
+            if (left_over && check_left_over(traffic, receiver, log, left_over))
                 break;
         }
     }
@@ -164,7 +169,7 @@ static void check_waiting(const struct traffic_log *traffic, const struct channe
         if (!first || first->packet->sender.actor == late.actor ||
             any_order_is_meant(first, second) ||
             same_bytes(races->machine, first->packet, second->packet) ||
-            may_overtake(races, second->packet, first->packet) ||
+            may_overtake(traffic, second->packet, first->packet) ||
             !packet_fits_in_fifos(races->machine->arena, first->packet) ||
             knows_step(races, late, &receiver->actor, first->last_step))
             continue;
