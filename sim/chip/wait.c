@@ -131,9 +131,12 @@ static void wait_on_stream(const struct machine *machine, const struct actor *ac
         find_room(machine, actor->out, wait);
         wait->reason = wait->arbiter ? WAIT_ARBITER : WAIT_ROOM;
     } else if (actor->in && stream_available(actor->in) == 0) {
+        const struct tap *laggard = tap_level(actor->in) ? stream_laggard(actor->in) : NULL;
+        if (tap_level(actor->in) && !laggard) /* a monitor asks while its transfer is ending */
+            return;
         wait->reason = WAIT_DATA;
-        if (tap_level(actor->in))
-            find_taker(machine, stream_laggard(actor->in), ENDLESS, wait);
+        if (laggard)
+            find_taker(machine, laggard, ENDLESS, wait);
         else
             find_supply(machine, actor->in->net, MIN(words, actor->in->want), wait);
     }

@@ -206,6 +206,11 @@ TEST(an_overflow_is_not_proved_while_a_first_taker_can_move)
     expect_agreement(8212444, SAMPLED_RIGHT); /* after the last instruction */
 }
 
+TEST(a_taker_may_wait_for_the_very_step_that_overflows_its_lock)
+{
+    expect_agreement(19009527, SAMPLED_RIGHT);
+}
+
 TEST(the_consequence_of_a_race_is_no_fault_that_excuses_a_replay)
 {
     expect_agreement(3018707, REPLAYED);
