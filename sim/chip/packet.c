@@ -202,6 +202,11 @@ static void forward(struct machine *machine, struct junction *junction)
     struct tap *in = &junction->in;
     if (tap_level(in) && (junction->granted || win_grant(machine, junction))) {
         uint64_t words = words_to_pass(machine, junction);
+        if (machine->with_data && words > 1 && junction->granted->outlets.count > 1 &&
+            stream_sinks_overlap(machine, in->net)) {
+            words = 1; /* else one sink would get all of them before the next gets any */
+            junction_wake(machine, junction);
+        }
         if (words) {
             struct packet packet = *packet_at(in->net, in->taken);
             ticks arrived = in->net->time + in->latency,

@@ -160,6 +160,8 @@ void stream_take(struct machine *machine, struct tap *tap, uint64_t words);
 void stream_drag_siblings(struct machine *machine, const struct tap *tap, uint64_t words);
 void stream_deliver(struct machine *machine, struct net *net);
 void stream_settle(struct machine *machine); /* lets every net do what it now can */
+/* Whether two sinks that its words reach now write the same memory. */
+bool stream_sinks_overlap(const struct machine *machine, const struct net *net);
 void stream_relieve(struct machine *machine, struct net *net); /* it has more room than it had */
 /* Makes room for `words` more in the net's data, and gives their index. */
 size_t stream_reserve(struct machine *machine, struct net *net, uint64_t words);

@@ -250,15 +250,18 @@ static uint64_t piece_words(const struct machine *machine, const struct net *net
     return words;
 }
 
-/* Sinks that overlap take the words that have waited for them in the stream's order, so that none
- * gets further ahead of another than its branch allows. */
-static G_GNUC_NO_INLINE void take_in_step(struct machine *machine, struct net *net)
+bool stream_sinks_overlap(const struct machine *machine, const struct net *net)
 {
     struct stream_ends ends; /* too large to clear at every step */
     ends.spans[0] = (struct payload_span){0};
     ends.count = 1;
-    if (piece_words(machine, net, &ends) > 1)
-        return;
+    return piece_words(machine, net, &ends) == 1;
+}
+
+/* Sinks that overlap take the words that have waited for them in the stream's order, so that none
+ * gets further ahead of another than its branch allows. */
+static G_GNUC_NO_INLINE void take_in_step(struct machine *machine, struct net *net)
+{
     for (;;) {
         struct tap *last = NULL;
         VEC_FOR (tap, net->taps)
@@ -276,7 +279,7 @@ static G_GNUC_NO_INLINE void deliver_unevenly(struct machine *machine, struct ne
 {
     VEC_FOR (tap, net->taps)
         (*tap)->share = (*tap)->want ? stream_available(*tap) : 0;
-    if (machine->with_data && net->taps.count > 1)
+    if (machine->with_data && net->taps.count > 1 && stream_sinks_overlap(machine, net))
         take_in_step(machine, net);
     VEC_FOR (tap, net->taps) {
         if ((*tap)->junction)

@@ -122,7 +122,8 @@ TEST(ends_that_overlap_see_each_others_words_as_the_fifos_allow)
     campaign_try(&campaign, 10059542);
     campaign_try(&campaign, 10016320);
     campaign_try(&campaign, 16029761); /* one of the drains starts late */
-    assert_int_equal(campaign.tallies[SAME_OK], 4);
+    campaign_try(&campaign, 19040826); /* and its words are a packet's */
+    assert_int_equal(campaign.tallies[SAME_OK], 5);
 }
 
 TEST(a_reset_closes_the_intake_of_a_channel_that_has_never_received)
