@@ -271,7 +271,6 @@ static struct run *execute_once(const struct run_plan *plan, const struct suspec
     }
     if (logs_traffic) {
         struct observer logger = traffic_watch(&traffic, &races, plan->frees_merges);
-        traffic.has_forced_turns = plan->lazy && !plan->frees_merges;
         machine_observe(machine, &logger);
     }
     machine_boot(machine);

@@ -5,7 +5,7 @@
 /* A race that needs its own order of turns seldom shows in the nominal one, and a run with clocks
  * can cost a hundred times this. */
 enum { FLIP_WORK = 100000 };
-enum { NEVER_REACHED = 1000000000 }; /* more steps than a dispatch may take */
+enum { NEVER_REACHED = 1000000000 }; /* more steps than a dispatch takes by default */
 
 struct run_plan witness_plan(const struct run_plan *nominal, const struct fact *fact)
 {

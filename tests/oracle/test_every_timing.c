@@ -260,14 +260,14 @@ TEST(a_packet_that_is_left_over_may_take_anothers_place)
     expect_agreement(10005566, PROVED_RACE);
 }
 
-TEST(also_if_only_one_order_at_a_lock_leaves_the_two_unordered)
-{
-    expect_agreement(17030730, PROVED_RACE);
-}
-
 TEST(but_not_if_it_is_empty)
 {
     expect_agreement(10002605, PROVED_OK);
+}
+
+TEST(packets_race_if_one_order_at_a_lock_leaves_them_unordered)
+{
+    expect_agreement(17030730, PROVED_RACE);
 }
 
 TEST(an_error_that_one_order_in_thousands_avoids_is_a_race)

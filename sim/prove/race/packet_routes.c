@@ -50,12 +50,18 @@ static void follow(struct arena *arena, struct packet_route *route, const struct
     }
 }
 
+static struct packet_route *find_route(struct arena *arena, const struct sent_packet *packet)
+{
+    struct packet_route *route = ARENA_NEW(arena, struct packet_route);
+    follow(arena, route, &as_channel(packet->sender.actor)->net, packet->id, NULL);
+    return route;
+}
+
 bool packet_is_bound_for(struct arena *arena, const struct sent_packet *packet,
                          const struct actor *sink)
 {
-    struct packet_route route = {0};
-    follow(arena, &route, &as_channel(packet->sender.actor)->net, packet->id, NULL);
-    VEC_FOR (each, route.sinks)
+    const struct packet_route *route = find_route(arena, packet);
+    VEC_FOR (each, route->sinks)
         if (*each == sink)
             return true;
     return false;
@@ -63,9 +69,7 @@ bool packet_is_bound_for(struct arena *arena, const struct sent_packet *packet,
 
 bool packet_fits_in_fifos(struct arena *arena, const struct sent_packet *packet)
 {
-    struct packet_route route = {0};
-    follow(arena, &route, &as_channel(packet->sender.actor)->net, packet->id, NULL);
-    return packet->words <= route.queued_words;
+    return packet->words <= find_route(arena, packet)->queued_words;
 }
 
 static bool has_passed(const struct route_hop *hop, const struct route_hop *other)
@@ -94,8 +98,7 @@ static const struct packet_route *route_of(struct packet_routes *routes,
         routes->of[sender->index] = ARENA_ARRAY(routes->arena, struct packet_route *, PACKET_IDS);
     struct packet_route **route = &routes->of[sender->index][packet->id];
     if (!*route) {
-        *route = ARENA_NEW(routes->arena, struct packet_route);
-        follow(routes->arena, *route, &as_channel(sender)->net, packet->id, NULL);
+        *route = find_route(routes->arena, packet);
         add_waits(routes, *route);
     }
     return *route;

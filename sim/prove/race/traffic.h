@@ -61,8 +61,7 @@ struct actor_traffic {
 
 struct traffic_log {
     struct races *races;
-    bool with_locks;       /* and with all else that a proof needs */
-    bool has_forced_turns; /* arbiters may then reverse packets that no timing would */
+    bool with_locks;                           /* and with all else that a proof needs */
     struct actor_traffic *actors[ACTOR_LIMIT]; /* by index */
     struct lock_traffic **locks;               /* by id */
     size_t entries;
